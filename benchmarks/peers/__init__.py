@@ -1,0 +1,1 @@
+"""The baselines and hard inputs that speed is measured against."""

@@ -1,0 +1,1 @@
+"""How a learner could set the parameters of a grammar from the sentences that it hears."""

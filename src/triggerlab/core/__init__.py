@@ -1,0 +1,1 @@
+"""Spaces, environments, scenarios and what a learner is."""

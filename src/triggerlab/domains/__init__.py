@@ -1,0 +1,1 @@
+"""Linguistic theories, each turned into a space."""

@@ -1,0 +1,1 @@
+"""Files, turned into spaces and inputs."""
