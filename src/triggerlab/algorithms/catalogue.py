@@ -1,0 +1,48 @@
+"""The built-in learners, and specs such as `tla:greedy=no,propose=any`.
+
+To add a learner, write its class and list it here.
+"""
+
+from dataclasses import fields
+from importlib import import_module
+from typing import Any, get_type_hints
+
+from triggerlab.core.learner import Learner
+from triggerlab.support.errors import TriggerlabError, unknown
+from triggerlab.support.specs import read_value, split_spec
+
+# Each is imported on first use, so one learner's job does not load the others.
+LEARNERS = {
+    "tla": "tla.Tla",
+    "enumerative": "enumerative.Enumerative",
+    "genetic": "genetic.Genetic",
+    "variational": "variational.Variational",
+    "expectation": "expectation.Expectation",
+    "edcd": "ranking_values.Edcd",
+    "gla": "ranking_values.Gla",
+}
+
+
+def learner_class(name: str) -> type[Learner]:
+    if name not in LEARNERS:
+        raise unknown("learner", name, LEARNERS, "`triggerlab learners` describes them.")
+    module, _, kind = LEARNERS[name].partition(".")
+    return getattr(import_module(f"triggerlab.algorithms.{module}"), kind)
+
+
+def parse_learner(spec: str) -> Learner:
+    name, settings = split_spec(spec)
+    return configured(learner_class(name.casefold()), settings)
+
+
+def configured(kind: type[Learner], settings: dict[str, str]) -> Learner:
+    """A learner of this class, with its settings read from text."""
+    known, types = [each.name for each in fields(kind)], get_type_hints(kind)
+    values: dict[str, Any] = {}
+    for key, text in settings.items():
+        if not known:
+            raise TriggerlabError(f"{kind.name} has no settings. Leave out {key}={text}.")
+        if key not in known:
+            raise unknown(f"setting of {kind.name} called", key, known)
+        values[key] = read_value(f"{kind.name}:{key}", text, types[key])
+    return kind(**values)

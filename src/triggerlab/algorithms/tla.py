@@ -1,0 +1,99 @@
+"""The Triggering Learning Algorithm (Gibson and Wexler 1994) and its variants."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+
+from triggerlab.core.branches import Branches
+from triggerlab.core.guards import EVERYTHING
+from triggerlab.core.learner import Learner, NoChainError, setting
+from triggerlab.core.parameters import find_parameter
+from triggerlab.core.process import Process, States, Youth
+from triggerlab.core.scenario import Scenario
+from triggerlab.core.space import Space
+from triggerlab.support.arrays import Array, number, numbers, rows_of
+
+MOST_GRAMMARS_TO_PAIR = 4_096
+MOST_FROZEN_SENTENCES = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tla(Learner):
+    """On an error, try one change of one parameter, and keep it only if it licenses the form."""
+
+    name = "tla"
+    source = "Gibson and Wexler 1994; variants from Niyogi and Berwick 1996 and Turkel 1997"
+
+    greedy: bool = setting(True, "no: keep the change even if it fails too")
+    neutral: float = setting(0.0, "the chance of keeping a change that fails too")
+    propose: Literal["neighbour", "any", "parsing"] = setting(
+        "neighbour", "any: any other grammar; parsing: any that licenses the form"
+    )
+    freeze: tuple[str, ...] = setting((), "parameters that cannot change at first, joined by +")
+    until: int = setting(50, "how many sentences the freeze lasts")
+    memory: int = setting(0, "a change must also license this many earlier forms")
+    hypotheses: int = setting(1, "how many grammars are held, and tried in turn")
+
+    def __post_init__(self) -> None:
+        self.require(0 <= self.neutral <= 1, "neutral must be a chance from 0 to 1")
+        self.require(self.greedy or not self.neutral, "greedy=no already keeps every change, so leave out neutral")
+        self.require(
+            self.propose != "parsing" or not self.leniency, "no proposal fails, so leave out greedy and neutral"
+        )
+        self.require(bool(self.freeze) or self.until == Tla.until, "until needs a parameter, as in freeze=P3")
+        self.require(0 <= self.until <= MOST_FROZEN_SENTENCES, f"until can be at most {MOST_FROZEN_SENTENCES:,}")
+        self.require(0 <= self.memory <= 1_000, "memory must be from 0 to 1,000")
+        self.require(1 <= self.hypotheses <= 1_000, "hypotheses must be from 1 to 1,000")
+
+    @property
+    def leniency(self) -> float:
+        """The chance of keeping a proposal that fails."""
+        return self.neutral if self.greedy else 1.0
+
+    def process(self, scenario: Scenario) -> Process:
+        space, environment = scenario.space, scenario.environment
+        mature = _branches(self, space, (), scenario.exact)
+        youth = None
+        if self.freeze:
+            frozen = tuple(find_parameter(space.parameters, name) for name in self.freeze)
+            young = _branches(self, space, frozen, scenario.exact)
+            youth = Youth(young.chain(environment), self.until, branches=young)
+        states = States.of_grammars(len(space))
+        return Process(states=states, chain=mature.chain(environment), youth=youth, branches=mature)
+
+    def proposals(self, space: Space, frozen: tuple[int, ...], exact: bool) -> tuple[Array, Array, Array]:
+        """Each source, the grammar that it may propose, and the chance of that."""
+        if self.propose == "neighbour":
+            source, proposal, odds = rows_of(space.moves.offsets), space.moves.to, space.moves.odds
+        elif len(space) <= MOST_GRAMMARS_TO_PAIR:
+            source, proposal = np.nonzero(~np.eye(len(space), dtype=bool))
+            odds = np.full(len(source), len(space) - 1 if self.propose == "any" else 1)
+        else:
+            raise NoChainError(
+                f"{self.spec} links every pair of grammars, which is exact only up to {MOST_GRAMMARS_TO_PAIR:,} "
+                "of them. Use `simulate`."
+            )
+        before, after = space.settings[:, frozen][source], space.settings[:, frozen][proposal]
+        allowed = ((before == after) | (before < 0) | (after < 0)).all(axis=1)
+        return source[allowed], proposal[allowed], 1 / numbers(odds[allowed], exact)
+
+
+@lru_cache(maxsize=4)
+def _branches(tla: Tla, space: Space, frozen: tuple[int, ...], exact: bool) -> Branches:
+    """On a form that the source rejects, a proposal is kept if it accepts the form, or out of leniency."""
+    source, proposal, chance = tla.proposals(space, frozen, exact)
+    leniency = number(tla.leniency, exact)
+    ways = [(1 - leniency, proposal), (leniency, np.full_like(proposal, EVERYTHING))]
+    ways = [way for way in ways if way[0]]
+    return Branches.gathered(
+        len(space),
+        source=np.tile(source, len(ways)),
+        chance=np.concatenate([share * chance for share, _ in ways]),
+        accepts=np.concatenate([accepts for _, accepts in ways]),
+        rejects=np.tile(source, len(ways)),
+        to=np.tile(proposal, len(ways)),
+        sets=space.by_form,
+        rivals=np.maximum(np.diff(space.by_form.indptr), 1).astype(np.int64) if tla.propose == "parsing" else None,
+    )

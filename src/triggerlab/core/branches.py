@@ -1,0 +1,73 @@
+"""A finite learner as data: in each state, what it may try and which forms let it through."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from triggerlab.core.environment import Environment
+from triggerlab.core.guards import guard_masses
+from triggerlab.markov import MarkovChain
+from triggerlab.support.arrays import Array, offsets_of
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Branches:
+    """State s has branches offsets[s] to offsets[s + 1].
+
+    On hearing a form, the learner goes `to` a state with a branch's `chance` if the form is in the set
+    `accepts` and not in the set `rejects`. Otherwise it stays. The sets are rows of `sets` (the space's
+    languages, as a rule), or EVERYTHING or NOTHING.
+    """
+
+    offsets: Array
+    chance: Array
+    accepts: Array
+    rejects: Array
+    to: Array
+    sets: csc_array
+    rivals: Array | None = None  # if the chance depends on the form: what each form divides it by
+
+    @classmethod
+    def gathered(
+        cls,
+        size: int,
+        *,
+        source: Array,
+        chance: Array,
+        accepts: Array,
+        rejects: Array,
+        to: Array,
+        sets: csc_array,
+        rivals: Array | None = None,
+    ) -> "Branches":
+        """From branches in any order, each with its source state. Those with no chance are dropped."""
+        order = np.argsort(source, kind="stable")
+        order = order[chance[order] > 0]
+        return cls(
+            offsets=offsets_of(np.bincount(source[order], minlength=size)),
+            chance=chance[order],
+            accepts=accepts[order].astype(np.int32),
+            rejects=rejects[order].astype(np.int32),
+            to=to[order].astype(np.int32),
+            sets=sets,
+            rivals=rivals,
+        )
+
+    def chain(self, environment: Environment) -> MarkovChain:
+        """Each branch adds its chance times the mass of the forms that meet its guard."""
+        return MarkovChain.from_moves(self.offsets, self.to, self.chance * self.masses(environment))
+
+    def masses(self, environment: Environment) -> Array:
+        if not environment.parts:
+            return guard_masses(self.sets, self.discounted(environment), self.accepts, self.rejects)
+        for _, part in environment.parts:
+            if self not in part.memo:
+                part.memo[self] = self.masses(part)
+        return np.sum([share * part.memo[self] for share, part in environment.parts], axis=0)
+
+    def discounted(self, environment: Environment) -> Environment:
+        """The forms heard, with their chances divided among `rivals`."""
+        if self.rivals is None:
+            return environment
+        return Environment(environment.forms, environment.chances / self.rivals[environment.forms])

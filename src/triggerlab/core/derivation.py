@@ -1,0 +1,37 @@
+"""How a theory gets from a setting to a form."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Tree:
+    label: str
+    children: tuple["Tree", ...] = ()
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One step of a derivation: what was done, and the trees or words that stand after it."""
+
+    action: str
+    trees: tuple[Tree, ...]
+
+
+@dataclass(frozen=True)
+class Derivation:
+    form: str
+    stages: tuple[Stage, ...]
+
+
+class Theory(Protocol):
+    """The linguistics behind a space. A setting is a row of `Space.settings`."""
+
+    def derivations(self, setting: Sequence[int]) -> Iterable[Derivation]:
+        """Each way in which the grammar derives each of its forms."""
+        ...
+
+    def structures(self, setting: Sequence[int]) -> Iterable[tuple[str, Hashable]]:
+        """Each form with each structure that the grammar gives it. Equal structures compare equal."""
+        ...

@@ -1,0 +1,99 @@
+"""What a learner hears: a distribution over forms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from triggerlab.core.space import Space
+from triggerlab.support.arrays import Array, Number, number, numbers, shares
+from triggerlab.support.errors import TriggerlabError
+
+
+@dataclass(frozen=True, eq=False)
+class Environment:
+    """Form numbers, in rising order, and the positive chance of hearing each: floats, or fractions."""
+
+    forms: Array
+    chances: Array
+    parts: tuple[tuple[Number, "Environment"], ...] = ()  # if it is a mixture: each share and what it is of
+    memo: dict[Any, Any] = field(default_factory=dict, repr=False)  # lets mixtures reuse work done on their parts
+
+    @property
+    def exact(self) -> bool:
+        return self.chances.dtype == object
+
+    @cached_property
+    def even(self) -> bool:
+        return bool((self.chances == self.chances[0]).all())
+
+    @classmethod
+    def of(cls, weights: Array) -> "Environment":
+        """From a weight for every form number."""
+        forms = np.flatnonzero(weights > 0).astype(np.int32)
+        return cls(forms, weights[forms] / weights[forms].sum())
+
+
+def speaker(space: Space, grammar: int, exact: bool = False) -> Environment:
+    """One grammar's forms, evenly or by the space's weights."""
+    forms = space.forms_of(grammar)
+    weights = np.ones(len(forms)) if space.weights is None else space.weights[space.entries_of(grammar)]
+    return Environment(forms[weights > 0], shares(weights[weights > 0], exact))
+
+
+def community(space: Space, population: Array) -> Environment:
+    """What is heard among speakers who have each grammar in the given shares."""
+    exact = population.dtype == object
+    if space.weights is None:
+        spoken = np.repeat(population / numbers(space.sizes, exact), space.sizes)
+    else:
+        weights = numbers(space.weights, exact)
+        spoken = weights * np.repeat(population / np.add.reduceat(weights, space.licensed.indptr[:-1]), space.sizes)
+    heard = np.zeros(len(space.forms), spoken.dtype)
+    np.add.at(heard, space.licensed.indices, spoken)
+    return Environment.of(heard)
+
+
+def mixture(main: Environment, other: Environment, share: float) -> Environment:
+    """`other` takes this share of the sentences, and `main` the rest."""
+    minor = number(share, main.exact)
+    parts = (1 - minor, main), (minor, other)
+    heard = np.zeros(max(main.forms[-1], other.forms[-1]) + 1, main.chances.dtype)
+    for weight, part in parts:
+        heard[part.forms] += weight * part.chances
+    mixed = Environment.of(heard)
+    return Environment(mixed.forms, mixed.chances, parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """Forms as text with how often each is heard, before any space is chosen."""
+
+    weights: Mapping[str, float]
+    source: str = "the input"
+    note: str = ""  # what was used and what was skipped, for the reader
+
+    def __post_init__(self) -> None:
+        values = np.fromiter(self.weights.values(), float)
+        if not (np.isfinite(values) & (values >= 0)).all() or not values.any():
+            raise TriggerlabError(f"The weights in {self.source} must be finite, none below 0 and some above 0.")
+
+    def outside(self, form_numbers: Mapping[str, int]) -> dict[str, float]:
+        """The forms that the space lacks, with their weights."""
+        return {form: weight for form, weight in self.weights.items() if weight and form not in form_numbers}
+
+    def environment(self, form_numbers: Mapping[str, int], exact: bool = False) -> Environment:
+        """Forms that the space lacks are heard too, under the number after its last form."""
+        outside = len(form_numbers)
+        places = np.array([form_numbers.get(form, outside) for form in self.weights])
+        weights = numbers(np.fromiter(self.weights.values(), float), exact)
+        heard = np.zeros(outside + 1, weights.dtype)
+        np.add.at(heard, places, weights)
+        if not heard[:outside].any():
+            raise TriggerlabError(
+                f"No form in {self.source} belongs to this space: it starts with {next(iter(self.weights))!r}, and "
+                f"the space's forms look like {next(iter(form_numbers))!r}. `show SPACE --forms` lists them."
+            )
+        return Environment.of(heard)

@@ -1,0 +1,88 @@
+"""How much of what is heard one set of forms accepts and another rejects.
+
+The sets are usually languages. They are cut down to the forms that are heard and packed as bitsets,
+so the cost follows the input, not the whole space.
+"""
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from triggerlab.core.environment import Environment
+from triggerlab.support.arrays import Array, count_bits, lowest_bit
+from triggerlab.support.errors import TooLargeError
+from triggerlab.support.kernels import kernel
+
+# Two more sets that every guard may use.
+EVERYTHING = -1
+NOTHING = -2
+
+MOST_BITS = 2**34
+
+
+def heard_bits(sets: csc_array, forms: Array) -> Array:
+    """A row of uint64 words for each set, then for NOTHING and EVERYTHING: bit k says if it has forms[k]."""
+    count = sets.shape[0]
+    if count * len(forms) > MOST_BITS:
+        raise TooLargeError(
+            f"{count:,} grammars hearing {len(forms):,} different forms is past the limit of {MOST_BITS:,} pairs. "
+            "Leave out --noise, or use a smaller space or input."
+        )
+    bits = np.zeros((count + 2, -(-len(forms) // 64)), np.uint64)
+    _pack.for_work(len(forms) * (1 + sets.nnz / sets.shape[1]))(sets.indptr, sets.indices, forms, bits)
+    return bits
+
+
+def guard_masses(sets: csc_array, environment: Environment, accepts: Array, rejects: Array) -> Array:
+    """For each guard, the total chance of the forms that are in set accepts[k] and not in set rejects[k]."""
+    bits = heard_bits(sets, environment.forms)
+    masses = np.zeros(len(accepts), environment.chances.dtype)
+    work = len(accepts) * bits.shape[1] * (4 if environment.even else 30)
+    if environment.exact:
+        _weigh.plain(bits, accepts, rejects, environment.chances, masses)
+    elif environment.even:
+        _count.for_work(work)(bits, accepts, rejects, environment.chances[0], masses)
+    else:
+        _weigh.for_work(work)(bits, accepts, rejects, environment.chances, masses)
+    return masses
+
+
+def coverage(sets: csc_array, environment: Environment) -> Array:
+    """The share of what is heard that each set has."""
+    each = np.arange(sets.shape[0], dtype=np.int32)
+    return guard_masses(sets, environment, each, np.full_like(each, NOTHING))
+
+
+def guard_forms(bits: Array, accepts: int, rejects: int) -> Array:
+    """The positions, among the forms heard, of those that meet one guard."""
+    met = (bits[accepts] & ~bits[rejects]).astype("<u8")
+    return np.flatnonzero(np.unpackbits(met.view(np.uint8), bitorder="little"))
+
+
+@kernel
+def _pack(offsets: Array, members: Array, forms: Array, bits: Array) -> None:
+    for position in range(len(forms)):
+        column, bit = bits[:, position >> 6], np.uint64(1) << np.uint64(position & 63)
+        column[EVERYTHING] |= bit
+        for member in members[offsets[forms[position]] : offsets[forms[position] + 1]]:
+            column[np.uint32(member)] |= bit
+
+
+@kernel
+def _count(bits: Array, accepts: Array, rejects: Array, each: float, masses: Array) -> None:
+    for guard in range(len(masses)):
+        accepted, rejected, count = bits[accepts[guard]], bits[rejects[guard]], 0
+        for word in range(len(accepted)):
+            count += count_bits(accepted[word] & ~rejected[word])
+        masses[guard] = count * each
+
+
+@kernel
+def _weigh(bits: Array, accepts: Array, rejects: Array, chances: Array, masses: Array) -> None:
+    for guard in range(len(masses)):
+        accepted, rejected, mass = bits[accepts[guard]], bits[rejects[guard]], masses[guard]
+        for word in range(len(accepted)):
+            met = accepted[word] & ~rejected[word]
+            while met:
+                mass += chances[64 * word + lowest_bit(met)]
+                met &= met - np.uint64(1)
+        masses[guard] = mass

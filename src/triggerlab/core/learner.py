@@ -1,0 +1,109 @@
+"""What a learner is: a frozen dataclass of settings that can be solved exactly, simulated or both."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+import numpy as np
+
+from triggerlab.core.process import Process
+from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.errors import TriggerlabError
+
+if TYPE_CHECKING:
+    from triggerlab.core.scenario import Scenario
+
+Value = TypeVar("Value")
+
+
+class NoChainError(TriggerlabError):
+    """The learner has no exact chain here: it has none at all, or it is too large. It can still be simulated."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Runs:
+    """How some simulated learners ended, a row a run."""
+
+    final: Array  # a grammar's number; in a RankingScenario, the constraints from highest to lowest
+    success: Mask
+    sentences: Array  # int64: how many were heard before stopping
+    timed_out: Mask  # it had a reason to stop early, and did not meet it
+    grammar_at: Array | None = None  # runs x checkpoints: the grammar held then, in a listed space
+    success_at: Mask  # runs x checkpoints; a run that has stopped keeps its verdict
+    details: dict[str, Array] = field(default_factory=dict)  # more of this learner's own, such as final weights
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batch:
+    """Runs `first` to `first + count - 1` of the stream `key`. A run's outcome depends on its number alone."""
+
+    key: np.uint64
+    first: int
+    count: int
+    sentences: int
+    checkpoints: Array  # rising sentence counts, none above `sentences`
+
+
+Simulator = Callable[[Batch], Runs]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """One line of a trace."""
+
+    sentence: int
+    heard: str
+    held: str  # before the sentence
+    tried: str
+    kept: str  # after it
+    why: str
+    success: bool
+    values: dict[str, float] = field(default_factory=dict)  # weights or ranking values after it
+
+
+def setting(default: Value, meaning: str) -> Value:
+    """A field that a spec such as `tla:greedy=no` may set."""
+    return field(default=default, metadata={"meaning": meaning})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner:
+    """The first line of a subclass's docstring is its summary in `triggerlab learners`."""
+
+    name: ClassVar[str]
+    source: ClassVar[str] = ""
+    default_runs: ClassVar[int] = 1_000
+    default_sentences: ClassVar[int] = 10_000
+    needs_tableaux: ClassVar[bool] = False  # it takes a RankingScenario, even where rankings could be listed
+
+    @property
+    def spec(self) -> str:
+        """The name and the settings that differ from the defaults."""
+        changed = [
+            f"{each.name}={spell_value(value)}"
+            for each in fields(self)
+            if (value := getattr(self, each.name)) != each.default
+        ]
+        return f"{self.name}:{','.join(changed)}" if changed else self.name
+
+    def process(self, scenario: "Scenario") -> Process:
+        """The learner's Markov chain. Raises NoChainError, at once, if there is none of workable size."""
+        raise NoChainError(f"{self.name} is not a finite Markov chain, so it has no exact analysis. Use `simulate`.")
+
+    def simulator(self, scenario: Any) -> Simulator:
+        """Prepare once for a Scenario or RankingScenario. The simulator may be called from several threads."""
+        raise NotImplementedError
+
+    def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
+        """One learner's history over at most this many sentences, or over the form numbers in `hear`."""
+        raise NotImplementedError
+
+    def require(self, holds: bool, rule: str) -> None:
+        if not holds:
+            raise TriggerlabError(f"In {self.spec}, {rule}.")
+
+
+def spell_value(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "+".join(value) if isinstance(value, tuple) else str(value).removesuffix(".0")

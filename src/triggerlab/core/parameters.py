@@ -1,0 +1,68 @@
+"""Parameters, and settings of them as people type and read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from triggerlab.support.errors import TriggerlabError, listing, unknown
+
+SUSPENDED = -1
+SUSPENDED_MARKS = ("*", "◇", "_")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    values: tuple[str, ...] = ("0", "1")
+    meaning: str = ""
+
+    def code(self, text: str) -> int | None:
+        """The value that `text` spells, in any case or by its first letter if that is unambiguous."""
+        if text in self.values:
+            return self.values.index(text)
+        if text in SUSPENDED_MARKS:
+            return SUSPENDED
+        for length in (None, 1):
+            found = [k for k, value in enumerate(self.values) if value[:length].casefold() == text.casefold()]
+            if len(found) == 1:
+                return found[0]
+        return None
+
+    def spell(self, code: int) -> str:
+        return "*" if code == SUSPENDED else self.values[code]
+
+
+def find_parameter(parameters: Sequence[Parameter], name: str) -> int:
+    names = [parameter.name for parameter in parameters]
+    if name in names:
+        return names.index(name)
+    for position, candidate in enumerate(names):
+        if candidate.casefold() == name.casefold():
+            return position
+    raise unknown("parameter", name, names)
+
+
+def spell_setting(parameters: Sequence[Parameter], setting: Sequence[int]) -> str:
+    """'010' or 'LLLN*N' where every value is one character, and otherwise 'head=first,subject=null'."""
+    values = [parameter.spell(code) for parameter, code in zip(parameters, setting)]
+    if all(len(value) == 1 for parameter in parameters for value in parameter.values):
+        return "".join(values)
+    return ",".join(f"{parameter.name}={value}" for parameter, value in zip(parameters, values))
+
+
+def read_setting(parameters: Sequence[Parameter], text: str) -> dict[int, int] | None:
+    """The value that `text` fixes for each parameter that it names, or None if it is not a setting at all."""
+    if "=" not in text:
+        codes = [parameter.code(letter) for parameter, letter in zip(parameters, text)]
+        fixed = {position: code for position, code in enumerate(codes) if code is not None}
+        return fixed if len(fixed) == len(text) == len(parameters) else None
+    fixed = {}
+    for pair in filter(str.strip, text.split(",")):
+        name, _, value = (part.strip() for part in pair.partition("="))
+        position = find_parameter(parameters, name)
+        parameter = parameters[position]
+        code = parameter.code(value)
+        if code is None:
+            raise TriggerlabError(f"{parameter.name} can be {listing(parameter.values, last='or')}, not {value!r}.")
+        if fixed.setdefault(position, code) != code:
+            raise TriggerlabError(f"{text!r} gives {parameter.name} two values. Keep one.")
+    return fixed

@@ -1,0 +1,72 @@
+"""A finite learner in an environment: a Markov chain whose states hold grammars."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from triggerlab.core.branches import Branches
+from triggerlab.markov import MarkovChain
+from triggerlab.support.arrays import Array, Mask
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class States:
+    holds: Array  # states x hypotheses: the grammars that each state holds
+    initial: Mask | None = None  # where a learner may begin: one state for each row of `holds`; all, if None
+    needs_all: bool = False  # whether success needs every hypothesis to succeed, or any one
+    label: Callable[[int], str] | None = None  # names for states that the grammars held do not tell apart
+
+    @classmethod
+    def of_grammars(cls, count: int) -> "States":
+        return cls(holds=np.arange(count)[:, None])
+
+    def __len__(self) -> int:
+        return len(self.holds)
+
+    @property
+    def are_grammars(self) -> bool:
+        """Whether state g is just grammar g."""
+        return self.holds.shape[1] == 1 and self.initial is None
+
+    def succeeding(self, goal: Mask) -> Mask:
+        if self.are_grammars:
+            return goal
+        return goal[self.holds].all(axis=1) if self.needs_all else goal[self.holds].any(axis=1)
+
+    def beginning(self, start: Array) -> Array:
+        """The distribution over states when each hypothesis is drawn from `start`; or, for a mask, its support."""
+        if self.are_grammars:
+            return start
+        drawn = start[self.holds].prod(axis=1, dtype=start.dtype)
+        return drawn if self.initial is None else drawn * self.initial
+
+    def entries(self) -> Array:
+        """For each grammar, the state of a learner that starts with it as every hypothesis."""
+        alike = (self.holds == self.holds[:, :1]).all(axis=1)
+        states = np.flatnonzero(alike if self.initial is None else alike & self.initial)
+        return states[np.argsort(self.holds[states, 0])]
+
+    def outcomes(self, goal: Mask) -> Array:
+        """The one grammar that each state ends up speaking: its first that agrees with the verdict on the state."""
+        agrees = goal[self.holds] == self.succeeding(goal)[:, None]
+        return self.holds[np.arange(len(self)), agrees.argmax(axis=1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Youth:
+    """The first steps, where they follow another chain than the later ones."""
+
+    chain: MarkovChain
+    steps: int
+    judged: bool = True  # whether a success counts before they are over
+    branches: Branches | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Process:
+    states: States
+    chain: MarkovChain
+    youth: Youth | None = None
+    sentences_a_step: int = 1
+    branches: Branches | None = None  # what `chain` was built from, if the learner hears one form a step

@@ -1,0 +1,59 @@
+"""Small array tools that serve floats and fractions alike."""
+
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from triggerlab.support.kernels import inlined
+
+Array: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+Number: TypeAlias = Any  # a float, or a Fraction in an exact analysis
+
+
+def number(value: float, exact: bool) -> Number:
+    """A typed value, as the fraction that was meant if `exact`: 0.1 is 1/10, and 1 / 3 is 1/3."""
+    if not exact:
+        return float(value)
+    simple = Fraction(value).limit_denominator(10**6)
+    return simple if float(simple) == value else Fraction(repr(float(value)))
+
+
+def numbers(values: Array, exact: bool) -> Array:
+    if not exact:
+        return np.asarray(values, float)
+    distinct, which = np.unique(np.asarray(values, float), return_inverse=True)
+    return np.array([number(value, exact) for value in distinct.tolist()], object)[which].reshape(np.shape(values))
+
+
+def shares(weights: Array, exact: bool = False) -> Array:
+    """Weights scaled to sum to 1. A mask gives the uniform distribution on it."""
+    scaled = numbers(weights, exact)
+    return scaled / scaled.sum()
+
+
+def offsets_of(counts: Array) -> Array:
+    """Where each row starts in a flat array whose rows have these lengths, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+
+
+def rows_of(offsets: Array) -> Array:
+    """The row of each entry of a flat array."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+@inlined
+def count_bits(word: Any) -> Any:
+    """The set bits of a uint64. LLVM turns this into one instruction."""
+    word = word - ((word >> np.uint64(1)) & np.uint64(0x5555555555555555))
+    word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
+    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))
+
+
+@inlined
+def lowest_bit(word: Any) -> Any:
+    """The position of the lowest set bit of a uint64."""
+    return count_bits(~word & (word - np.uint64(1)))

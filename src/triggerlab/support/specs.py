@@ -1,0 +1,65 @@
+"""Specs: a name and its settings, as in `stress-qi:syllables=2-7` or `tla:freeze=P3,until=50`."""
+
+import math
+from decimal import Decimal, InvalidOperation
+from typing import Any, Literal, get_args, get_origin
+
+from triggerlab.support.errors import TriggerlabError, listing
+
+_ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+_LARGEST_COUNT = 10**18
+
+
+def split_spec(spec: str) -> tuple[str, dict[str, str]]:
+    name, _, rest = spec.partition(":")
+    return name.strip(), split_settings(rest, spec)
+
+
+def split_settings(text: str, spec: str) -> dict[str, str]:
+    settings: dict[str, str] = {}
+    for pair in filter(str.strip, text.split(",")):
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals or not value:
+            raise TriggerlabError(f"In {spec!r}, {pair.strip()!r} needs a value: write settings as name=value.")
+        if key.casefold() in settings:
+            raise TriggerlabError(f"{spec!r} sets {key} twice. Keep one.")
+        settings[key.casefold()] = value
+    return settings
+
+
+def read_value(label: str, text: str, kind: Any) -> Any:
+    """Read a bool, int, float, str, Literal or tuple of names joined by '+'."""
+    if kind is bool or get_origin(kind) is Literal:
+        choices = _ANSWERS if kind is bool else {choice: choice for choice in get_args(kind)}
+        if text.casefold() not in choices:
+            options = "yes or no" if kind is bool else listing(list(choices), last="or")
+            raise TriggerlabError(f"{label} can be {options}, not {text!r}.")
+        return choices[text.casefold()]
+    if get_origin(kind) is tuple:
+        return tuple(part.strip() for part in text.split("+"))
+    if kind is int:
+        return read_count(label, text)
+    return read_share(label, text) if kind is float else text
+
+
+def read_count(label: str, value: str | float, least: int = 0) -> int:
+    """A whole number, which may be typed as 1e9, 10^9 or 1_000."""
+    try:
+        count = Decimal(str(value).replace("10^", "1e", str(value).startswith("10^")))
+        if least <= count <= _LARGEST_COUNT and count == int(count):
+            return int(count)
+    except InvalidOperation:
+        pass
+    raise TriggerlabError(f"{label} must be a whole number from {least} to 10^18, not {value!r}.")
+
+
+def read_share(label: str, value: str | float) -> float:
+    """A number, which may be typed as a percentage."""
+    text = str(value).strip()
+    try:
+        share = float(Decimal(text[:-1]) / 100 if text.endswith("%") else text)
+        if math.isfinite(share):
+            return share
+    except (InvalidOperation, ValueError):
+        pass
+    raise TriggerlabError(f"{label} must be a number, such as 0.08 or 8%, not {value!r}.")
