@@ -1,0 +1,199 @@
+"""Small blocks of states, each solved exactly by elimination without subtraction.
+
+For a block with moves Q among its states, let A = diag(chance of moving) - Q. Gaussian elimination would find each
+pivot by subtracting, which loses every digit of a rare exit. Grassmann, Taksar and Heyman (1985) add up the chances
+of moving on instead. Every number here is a sum, product or quotient of non-negative ones, so each has a small
+relative error, however stiff the chain.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from triggerlab.markov.moves import Moves
+from triggerlab.markov.numbers import check_fraction_work, is_exact, runner, zeros
+from triggerlab.support.kernels import inlined, kernel
+
+
+class Blocks(NamedTuple):
+    """Block b is `states[bounds[b]:bounds[b + 1]]`, and its square of factors starts at `factors[corners[b]]`.
+
+    A square holds pivots on its diagonal, the chances of moving to each state as it was eliminated below that,
+    and the shares of each pivot that move on above it. A block that was not factored has an empty square.
+    """
+
+    states: np.ndarray
+    bounds: np.ndarray
+    corners: np.ndarray
+    factors: np.ndarray
+
+
+def factor_blocks(moves: Moves, states: np.ndarray, bounds: np.ndarray, chosen: np.ndarray) -> Blocks:
+    """Factor the chosen blocks, each of which some move must leave."""
+    sizes = (bounds[1:] - bounds[:-1]) * chosen
+    corners = np.zeros(len(bounds), np.int64)
+    np.cumsum(sizes * sizes, out=corners[1:])
+    largest = int(sizes.max(initial=0))
+    if is_exact(moves.chances):  # the numbers grow about as long as the block is large
+        work = (sizes**3.0 * (1 + sizes / 40)).sum() / 3 + 10 * len(moves.chances)
+        check_fraction_work(work, f"A chain of {moves.size:,} states, {largest:,} of them in one component,")
+    blocks = Blocks(states, bounds, corners, zeros(corners[-1], moves.chances))
+    factor = runner(_factor, moves.chances, len(moves.chances) + corners[-1] * largest / 3)
+    factor(*moves, *blocks, zeros(largest, moves.chances))
+    return blocks
+
+
+def pull(moves: Moves, blocks: Blocks, span: range, unknown: np.ndarray, gains: np.ndarray, values: np.ndarray) -> None:
+    """Solve A values = gains + (moves to other blocks) values, for each block of unknown states in turn."""
+    run = runner(_pull, values, _work(moves, blocks, span))
+    run(*moves, *blocks, span.start, span.stop, unknown, gains, values, np.empty_like(values))
+
+
+def push(moves: Moves, blocks: Blocks, span: range, arrivals: np.ndarray, visits: np.ndarray) -> None:
+    """Solve visits A = arrivals for each block, last first, and add what leaves it to the arrivals elsewhere."""
+    run = runner(_push, visits, _work(moves, blocks, span))
+    run(*moves, *blocks, span.start, span.stop, arrivals, visits, np.empty_like(visits))
+
+
+def _work(moves: Moves, blocks: Blocks, span: range) -> float:
+    return (len(moves.chances) + len(blocks.factors)) * len(span) / len(blocks.bounds)
+
+
+@inlined
+def eliminate(factors: np.ndarray, corner: int, size: int, exits: np.ndarray) -> None:
+    """Factor a square of moves in place. `exits` holds each state's chance of leaving the block, and is used up."""
+    for gone in range(size):
+        row = corner + gone * size
+        pivot = exits[gone]
+        for column in range(gone + 1, size):
+            pivot += factors[row + column]
+        factors[row + gone] = pivot
+        exits[gone] /= pivot
+        for column in range(gone + 1, size):
+            factors[row + column] /= pivot
+        for later in range(gone + 1, size):
+            other = corner + later * size
+            chance = factors[other + gone]
+            if chance:
+                exits[later] += chance * exits[gone]
+                for column in range(gone + 1, size):
+                    factors[other + column] += chance * factors[row + column]
+
+
+@inlined
+def substitute(factors: np.ndarray, corner: int, size: int, vector: np.ndarray) -> None:
+    """Replace a vector v by the solution of A x = v."""
+    for state in range(size):
+        row, total = corner + state * size, vector[state]
+        for column in range(state):
+            total += factors[row + column] * vector[column]
+        vector[state] = total / factors[row + state]
+    for state in range(size - 2, -1, -1):
+        row, total = corner + state * size, vector[state]
+        for column in range(state + 1, size):
+            total += factors[row + column] * vector[column]
+        vector[state] = total
+
+
+@inlined
+def substitute_transposed(factors: np.ndarray, corner: int, size: int, vector: np.ndarray) -> None:
+    """Replace a vector v by the solution of x A = v."""
+    for state in range(size - 1):
+        row, share = corner + state * size, vector[state]
+        for column in range(state + 1, size):
+            vector[column] += share * factors[row + column]
+    for state in range(size - 1, -1, -1):
+        row = corner + state * size
+        share = vector[state] = vector[state] / factors[row + state]
+        for column in range(state):
+            vector[column] += share * factors[row + column]
+
+
+@kernel
+def _factor(
+    offsets: np.ndarray,
+    destinations: np.ndarray,
+    chances: np.ndarray,
+    states: np.ndarray,
+    bounds: np.ndarray,
+    corners: np.ndarray,
+    factors: np.ndarray,
+    exits: np.ndarray,
+) -> None:
+    place = np.full(len(offsets) - 1, -1)
+    for block in range(len(bounds) - 1):
+        first, size, corner = bounds[block], bounds[block + 1] - bounds[block], corners[block]
+        if corner == corners[block + 1]:
+            continue
+        for row in range(size):
+            place[states[first + row]] = first + row
+        for row in range(size):
+            state, leaving = states[first + row], factors[corner]  # still zero, of the right kind
+            for entry in range(offsets[state], offsets[state + 1]):
+                column = place[destinations[entry]] - first
+                if column >= 0:
+                    factors[corner + row * size + column] = chances[entry]
+                else:
+                    leaving += chances[entry]
+            exits[row] = leaving
+        eliminate(factors, corner, size, exits)
+
+
+@kernel
+def _pull(
+    offsets: np.ndarray,
+    destinations: np.ndarray,
+    chances: np.ndarray,
+    states: np.ndarray,
+    bounds: np.ndarray,
+    corners: np.ndarray,
+    factors: np.ndarray,
+    start: int,
+    stop: int,
+    unknown: np.ndarray,
+    gains: np.ndarray,
+    values: np.ndarray,
+    vector: np.ndarray,
+) -> None:
+    for block in range(start, stop):
+        first, size = bounds[block], bounds[block + 1] - bounds[block]
+        if not unknown[states[first]]:
+            continue
+        for row in range(size):
+            state = states[first + row]
+            total = gains[state]
+            for entry in range(offsets[state], offsets[state + 1]):
+                total += chances[entry] * values[destinations[entry]]  # zero within the block
+            vector[row] = total
+        substitute(factors, corners[block], size, vector)
+        for row in range(size):
+            values[states[first + row]] = vector[row]
+
+
+@kernel
+def _push(
+    offsets: np.ndarray,
+    destinations: np.ndarray,
+    chances: np.ndarray,
+    states: np.ndarray,
+    bounds: np.ndarray,
+    corners: np.ndarray,
+    factors: np.ndarray,
+    start: int,
+    stop: int,
+    arrivals: np.ndarray,
+    visits: np.ndarray,
+    vector: np.ndarray,
+) -> None:
+    for block in range(stop - 1, start - 1, -1):
+        first, size = bounds[block], bounds[block + 1] - bounds[block]
+        if corners[block] == corners[block + 1]:
+            continue
+        for row in range(size):
+            vector[row] = arrivals[states[first + row]]
+        substitute_transposed(factors, corners[block], size, vector)
+        for row in range(size):
+            state = states[first + row]
+            stays = visits[state] = vector[row]
+            for entry in range(offsets[state], offsets[state + 1]):
+                arrivals[destinations[entry]] += stays * chances[entry]

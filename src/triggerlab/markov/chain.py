@@ -1,0 +1,166 @@
+"""`MarkovChain`: checks what it is given, keeps what is worth keeping, and leaves each job to its module."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from triggerlab.markov import graph
+from triggerlab.markov.checks import checked_mask, checked_moves, checked_start, checked_steps, checked_values
+from triggerlab.markov.decay import decay_rate
+from triggerlab.markov.evolution import Evolution
+from triggerlab.markov.limits import class_totals, stationary_shares
+from triggerlab.markov.moves import Moves, tidy
+from triggerlab.markov.numbers import converted, is_exact, zeros
+from triggerlab.markov.reach import Reach
+from triggerlab.markov.solver import Solver
+from triggerlab.support.errors import TriggerlabError, counted
+
+
+class MarkovChain:
+    """A finite Markov chain, from a SciPy sparse matrix, an array or nested lists whose rows sum to 1.
+
+    A matrix of `Fraction`s gives an exact chain, whose answers are fractions too.
+    """
+
+    moves: Moves
+
+    def __init__(self, matrix: Any) -> None:
+        self.moves = checked_moves(matrix)
+
+    @classmethod
+    def from_moves(cls, offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> "MarkovChain":
+        """A chain from unchecked CSR arrays (int64, int32, and float64 or fractions).
+
+        Zeros, repeats and self-entries are allowed. Whatever is left of a row is the chance of staying.
+        """
+        return cls._of(tidy(offsets, destinations, chances))
+
+    @classmethod
+    def _of(cls, moves: Moves) -> "MarkovChain":
+        chain = cls.__new__(cls)
+        chain.moves = moves
+        return chain
+
+    def __repr__(self) -> str:
+        return f"<MarkovChain: {counted(self.size, 'state')}, {counted(len(self.moves.chances), 'move')}>"
+
+    @property
+    def size(self) -> int:
+        return self.moves.size
+
+    @property
+    def exact(self) -> bool:
+        return is_exact(self.moves.chances)
+
+    @cached_property
+    def stay(self) -> np.ndarray:
+        """Each state's chance of staying where it is."""
+        return np.maximum(1 - self.moves.leaving(), zeros(self.size, self.moves.chances))
+
+    @cached_property
+    def matrix(self) -> sparse.csr_array:
+        """The transition matrix, in floats."""
+        matrix = self.moves.as_sparse() + sparse.diags_array(self.stay.astype(float), format="csr")
+        matrix.sort_indices()
+        return matrix
+
+    @cached_property
+    def decomposition(self) -> graph.Decomposition:
+        return graph.decompose(self._components)
+
+    def absorbing(self, mask: ArrayLike) -> "MarkovChain":
+        """The chain that stops in these states."""
+        return self._of(self.moves.stopped_at(checked_mask(mask, self.size)))
+
+    def is_closed(self, mask: ArrayLike) -> bool:
+        """Whether no move leaves these states."""
+        return bool(np.count_nonzero(self.reachable(mask)) == np.count_nonzero(mask))
+
+    def reachable(self, mask: ArrayLike) -> np.ndarray:
+        """The states that some path from these leads to, with these themselves."""
+        return graph.reachable(self.moves, checked_mask(mask, self.size))
+
+    def can_reach(self, mask: ArrayLike) -> np.ndarray:
+        """The states from which some path leads to these, with these themselves."""
+        marks = checked_mask(mask, self.size).astype(np.uint8)
+        return graph.marks_downstream(self.moves, self._components, marks) > 0
+
+    def reach(self, goal: ArrayLike) -> Reach:
+        """From each state: whether, how surely and how soon the chain first enters the goal."""
+        mask = checked_mask(goal, self.size)
+        return Reach(self._stopped_at(mask)._solver, mask)
+
+    def absorption(self, start: ArrayLike) -> np.ndarray:
+        """The chance of ending in each closed class, from a start distribution."""
+        shares = checked_start(start, self.moves)
+        return class_totals(self.decomposition, self._solver.forward(shares)[1])
+
+    def long_run(self, start: ArrayLike) -> np.ndarray:
+        """The share of time spent in each state in the long run, from a start distribution."""
+        return self._stationary * self.absorption(start)[self.decomposition.closed_class]
+
+    def long_run_mean(self, values: ArrayLike) -> np.ndarray:
+        """From each state, the long-run mean of a value for each state. A mask gives the share of time spent in it."""
+        weighted = self._stationary * checked_values(values, self.moves)
+        means = class_totals(self.decomposition, weighted)
+        closed, nothing = self._components.closed, zeros(self.size, means)
+        at_end = np.where(closed, means[self.decomposition.closed_class], nothing)
+        # The solver never subtracts, so gains and losses are solved apart.
+        gain, loss = (self._solver.backward(~closed, nothing, np.maximum(part, nothing)) for part in (at_end, -at_end))
+        return np.clip(gain - loss, means.min(), means.max())
+
+    def after(self, start: ArrayLike, steps: int) -> np.ndarray:
+        """The distribution after this many steps."""
+        evolution = Evolution(self.moves, self.stay, forward=True, limit=self.long_run)
+        return next(evolution.at(checked_start(start, self.moves), checked_steps([steps])))
+
+    def mean_after(self, values: ArrayLike, steps: int) -> np.ndarray:
+        """From each state, the mean after this many steps of a value for each state."""
+        evolution = Evolution(self.moves, self.stay, forward=False, limit=self.long_run_mean)
+        return next(evolution.at(checked_values(values, self.moves), checked_steps([steps])))
+
+    def curve(self, start: ArrayLike, values: ArrayLike, steps: ArrayLike) -> np.ndarray:
+        """The mean of a value for each state, from a start distribution, after each of some increasing step counts."""
+        evolution = Evolution(self.moves, self.stay, forward=True, limit=self.long_run)
+        weights = checked_values(values, self.moves)
+        distributions = evolution.at(checked_start(start, self.moves), checked_steps(steps))
+        return np.array([shares @ weights for shares in distributions], weights.dtype)
+
+    def decay_rate(self) -> float:
+        """The largest modulus below 1 of an eigenvalue: what each step leaves, in the end, of the way to the limit."""
+        return decay_rate(self.matrix, self._components)
+
+    def steps_to_confidence(self, goal: ArrayLike, confidence: float, start: ArrayLike | None = None) -> int | None:
+        """The fewest steps in which the goal is reached with this chance, or None if no number is enough.
+
+        The chance is from a start distribution, or without one from the slowest state.
+        """
+        if not 0 <= confidence <= 1:
+            raise TriggerlabError(f"A confidence must be from 0 to 1, such as 0.99, not {confidence}.")
+        mask = checked_mask(goal, self.size)
+        chain = self._stopped_at(mask)
+        shares = None if start is None else checked_start(start, self.moves).astype(float)
+        worst = np.max if shares is None else shares.dot
+        if worst(1 - chain.reach(mask).probability.astype(float)) > 1 - confidence:
+            return None
+        evolution = Evolution(chain.moves, chain.stay, forward=False, limit=chain.long_run_mean)
+        return evolution.first(converted(~mask, self.moves.chances), lambda missing: worst(missing) <= 1 - confidence)
+
+    def _stopped_at(self, goal: np.ndarray) -> "MarkovChain":
+        """A chain that never leaves the goal: this one if possible, to share its components and factors."""
+        return self if self.is_closed(goal) else self.absorbing(goal)
+
+    @cached_property
+    def _components(self) -> graph.Components:
+        return graph.find_components(self.moves)
+
+    @cached_property
+    def _solver(self) -> Solver:
+        return Solver(self.moves, self._components)
+
+    @cached_property
+    def _stationary(self) -> np.ndarray:
+        return stationary_shares(self.moves, self.decomposition)

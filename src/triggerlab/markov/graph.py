@@ -1,0 +1,165 @@
+"""What the graph of moves decides without arithmetic: components, closed classes, and what can reach what."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from triggerlab.markov.moves import Moves
+from triggerlab.support.kernels import kernel
+
+
+class Components(NamedTuple):
+    """Strongly connected components, downstream ones first: number c is `states[bounds[c]:bounds[c + 1]]`."""
+
+    states: np.ndarray
+    bounds: np.ndarray
+    closed: np.ndarray  # for each state, whether no move leaves its component
+    label: np.ndarray  # for each state, its component
+
+    def members(self, component: int) -> np.ndarray:
+        return self.states[self.bounds[component] : self.bounds[component + 1]]
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition:
+    """The canonical decomposition: closed classes, numbered by their lowest state, and the transient states."""
+
+    closed_class: np.ndarray
+    """For each state, the number of its closed class, or -1 if it is transient."""
+
+    @cached_property
+    def closed(self) -> list[np.ndarray]:
+        """The states of each closed class."""
+        by_class = np.argsort(self.closed_class, kind="stable")
+        return np.split(by_class, np.cumsum(np.bincount(self.closed_class + 1))[:-1])[1:]
+
+    @cached_property
+    def transient(self) -> np.ndarray:
+        """The states that the chain sooner or later leaves for good."""
+        return np.flatnonzero(self.closed_class < 0)
+
+
+def find_components(moves: Moves) -> Components:
+    return Components(*_tarjan.for_work(_work(moves))(moves.offsets, moves.destinations))
+
+
+def decompose(components: Components) -> Decomposition:
+    return Decomposition(_number_classes.for_work(len(components.label))(components.closed, components.label))
+
+
+def reachable(moves: Moves, mask: np.ndarray) -> np.ndarray:
+    return distances(moves, mask) >= 0
+
+
+def distances(moves: Moves, mask: np.ndarray) -> np.ndarray:
+    """The fewest moves from the mask to each state, or -1."""
+    return _search.for_work(_work(moves))(moves.offsets, moves.destinations, np.flatnonzero(mask))
+
+
+def marks_downstream(moves: Moves, components: Components, marks: np.ndarray) -> np.ndarray:
+    """For each state, the union of the marks (bits of a uint8) on all the states that it can reach."""
+    inherit = _inherit.for_work(_work(moves))
+    return inherit(moves.offsets, moves.destinations, components.states, components.bounds, marks)
+
+
+def _work(moves: Moves) -> int:
+    return moves.size + len(moves.destinations)
+
+
+@kernel
+def _tarjan(offsets: np.ndarray, destinations: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Tarjan's depth-first search, without recursion. A state's rank is its place on the stack, from 1."""
+    size = len(offsets) - 1
+    finished = size + 1
+    rank = np.zeros(size, np.int32)
+    stack, states, label = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    path = np.empty((size, 4), np.int64)
+    bounds, closed = np.zeros(size + 1, np.int64), np.empty(size, np.bool_)
+    height = depth = count = placed = 0
+    for root in range(size):
+        if rank[root]:
+            continue
+        state, entry, lowest, highest = root, offsets[root], 1, 0
+        stack[0], rank[root], height = root, 1, 1
+        while True:
+            end = offsets[state + 1]
+            while entry < end:
+                seen = rank[destinations[entry]]
+                if not seen:
+                    break
+                lowest, highest = min(lowest, seen), max(highest, seen)
+                entry += 1
+            if entry < end:
+                path[depth, 0], path[depth, 1], path[depth, 2], path[depth, 3] = state, entry, lowest, highest
+                depth += 1
+                state = destinations[entry]
+                stack[height] = state
+                height += 1
+                rank[state] = height
+                entry, lowest, highest = offsets[state], height, 0
+                continue
+            if lowest == rank[state]:
+                while height >= lowest:
+                    height -= 1
+                    member = stack[height]
+                    states[placed], label[member], rank[member] = member, count, finished
+                    closed[member] = highest != finished
+                    placed += 1
+                count += 1
+                bounds[count], highest = placed, finished
+            if not depth:
+                break
+            depth -= 1
+            state, entry = path[depth, 0], path[depth, 1] + 1
+            lowest, highest = min(lowest, path[depth, 2]), max(highest, path[depth, 3])
+    return states, bounds[: count + 1], closed, label
+
+
+@kernel
+def _number_classes(closed: np.ndarray, label: np.ndarray) -> np.ndarray:
+    numbers, closed_class = np.full(len(label), -1), np.full(len(label), -1)
+    count = 0
+    for state in range(len(label)):
+        if closed[state]:
+            if numbers[label[state]] < 0:
+                numbers[label[state]] = count
+                count += 1
+            closed_class[state] = numbers[label[state]]
+    return closed_class
+
+
+@kernel
+def _search(offsets: np.ndarray, destinations: np.ndarray, origins: np.ndarray) -> np.ndarray:
+    distance, queue = np.full(len(offsets) - 1, -1), np.empty(len(offsets) - 1, np.int64)
+    head = tail = 0
+    for state in origins:
+        distance[state], queue[tail] = 0, state
+        tail += 1
+    while head < tail:
+        state = queue[head]
+        head += 1
+        for entry in range(offsets[state], offsets[state + 1]):
+            destination = destinations[entry]
+            if distance[destination] < 0:
+                distance[destination], queue[tail] = distance[state] + 1, destination
+                tail += 1
+    return distance
+
+
+@kernel
+def _inherit(
+    offsets: np.ndarray, destinations: np.ndarray, states: np.ndarray, bounds: np.ndarray, own: np.ndarray
+) -> np.ndarray:
+    marks = own.copy()
+    for component in range(len(bounds) - 1):
+        union = np.uint8(0)
+        for place in range(bounds[component], bounds[component + 1]):
+            state = states[place]
+            union |= marks[state]
+            for entry in range(offsets[state], offsets[state + 1]):
+                union |= marks[destinations[entry]]
+        for place in range(bounds[component], bounds[component + 1]):
+            marks[states[place]] = union
+    return marks

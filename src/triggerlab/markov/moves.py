@@ -1,0 +1,84 @@
+"""A chain's moves between different states, as compressed sparse rows.
+
+The chance of staying is never stored: it is whatever the moves leave. So an exit of 1e-130 keeps all its digits.
+"""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from triggerlab.markov.numbers import is_exact, runner, zeros
+from triggerlab.support.kernels import kernel
+
+
+class Moves(NamedTuple):
+    """State i moves to `destinations[offsets[i]:offsets[i + 1]]`: other states, each once, with positive chances."""
+
+    offsets: np.ndarray
+    destinations: np.ndarray
+    chances: np.ndarray
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    def sources(self) -> np.ndarray:
+        return np.repeat(np.arange(self.size), np.diff(self.offsets))
+
+    def leaving(self) -> np.ndarray:
+        """Each state's chance of moving."""
+        totals = zeros(self.size, self.chances)
+        movers = np.flatnonzero(np.diff(self.offsets))
+        totals[movers] = np.add.reduceat(self.chances, self.offsets[movers])
+        return totals
+
+    def stopped_at(self, mask: np.ndarray) -> "Moves":
+        """Without the moves of these states."""
+        counts = np.diff(self.offsets)
+        kept = np.repeat(~mask, counts)
+        return Moves(np.append(0, np.cumsum(counts * ~mask)), self.destinations[kept], self.chances[kept])
+
+    def as_sparse(self) -> sparse.csr_array:
+        # SciPy sorts rows in place, so it gets copies.
+        parts = self.chances.astype(float), self.destinations.copy(), self.offsets.astype(np.int32)
+        return sparse.csr_array(parts, shape=(self.size, self.size))
+
+
+def tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> Moves:
+    """Drop zeros and self-entries, and add up repeated destinations."""
+    tidied = Moves(np.empty_like(offsets), np.empty_like(destinations), np.empty_like(chances))
+    count = runner(_tidy, chances, len(chances))(offsets, destinations, chances, *tidied)
+    kept = tidied.chances[:count]
+    if is_exact(kept):
+        kept[:] = [Fraction(chance) for chance in kept]
+    return Moves(tidied.offsets, tidied.destinations[:count], kept)
+
+
+@kernel
+def _tidy(
+    offsets: np.ndarray,
+    destinations: np.ndarray,
+    chances: np.ndarray,
+    new_offsets: np.ndarray,
+    new_destinations: np.ndarray,
+    new_chances: np.ndarray,
+) -> int:
+    size = len(offsets) - 1
+    written_at = np.full(size, -1)
+    count = new_offsets[0] = 0
+    for state in range(size):
+        first = count
+        for entry in range(offsets[state], offsets[state + 1]):
+            destination, chance = destinations[entry], chances[entry]
+            if written_at[destination] >= first:
+                new_chances[written_at[destination]] += chance
+                continue
+            # Zeros come in no pattern, so write every entry and step past the real ones: a branch would be slower.
+            real = int((chance > 0) & (destination != state))
+            new_destinations[count], new_chances[count] = destination, chance
+            written_at[destination] = (count + 1) * real - 1
+            count += real
+        new_offsets[state + 1] = count
+    return count
