@@ -1,0 +1,76 @@
+"""The built-in spaces. To add one, write a function that builds it and list it here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from triggerlab.core.space import Space
+from triggerlab.support.errors import TriggerlabError, unknown
+
+if TYPE_CHECKING:
+    from triggerlab.core.rankings import RankingSpace
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    builder: str  # module.function, imported on first use; it takes each setting as text
+    summary: str
+    source: str
+    settings: Mapping[str, str] = field(default_factory=dict)  # each with its default
+
+
+SPACES = {
+    "v2": BuiltIn(
+        "v2.v2",
+        "Word order from two X-bar parameters and verb second",
+        "Gibson and Wexler (1994), as in Turkel (1997)",
+    ),
+    "stress-qi": BuiltIn(
+        "stress.stress_qi",
+        "Word stress that ignores syllable weight",
+        "Dresher and Kaye (1990), as in Turkel (1997)",
+        {"syllables": "2-9"},
+    ),
+    "stress": BuiltIn(
+        "stress.stress",
+        "Word stress with heavy syllables and unbounded feet",
+        "Our reconstruction of Dresher and Kaye (1990)",
+        {"syllables": "2-6"},
+    ),
+    "colag": BuiltIn(
+        "colag.colag",
+        "Clause syntax: word order, questions, topics and null subjects",
+        "Our reconstruction of Sakas and Fodor (2012)",
+    ),
+    "ot-metrics": BuiltIn(
+        "ot_metrics.ot_metrics",
+        "Word stress from rankings of 12 constraints",
+        "Tesar and Smolensky (2000)",
+    ),
+}
+
+
+def built_in(name: str, settings: Mapping[str, str] | None = None) -> "Space | RankingSpace":
+    """A built-in space. Asking again gives the same object, with all that it has worked out."""
+    if name not in SPACES:
+        raise unknown("space", name, SPACES, "`triggerlab spaces` describes them.")
+    defaults, settings = SPACES[name].settings, settings or {}
+    for key, text in settings.items():
+        if not defaults:
+            raise TriggerlabError(f"{name} has no settings. Leave out {key}={text}.")
+        if key not in defaults:
+            raise unknown(f"setting of {name} called", key, defaults)
+    return _built(name, tuple((key, text) for key, text in settings.items() if text != defaults[key]))
+
+
+@lru_cache(maxsize=16)
+def _built(name: str, changed: tuple[tuple[str, str], ...]) -> "Space | RankingSpace":
+    entry = SPACES[name]
+    module, _, function = entry.builder.partition(".")
+    space = getattr(import_module(f"triggerlab.domains.{module}"), function)(**{**entry.settings, **dict(changed)})
+    if not isinstance(space, Space):
+        return space
+    spec = f"{name}:{','.join(f'{key}={text}' for key, text in changed)}" if changed else name
+    return replace(space, name=spec, description=f"{entry.summary}. {entry.source}.")
