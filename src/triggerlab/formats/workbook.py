@@ -1,0 +1,83 @@
+"""The visible worksheets of an xlsx file."""
+
+import re
+import zipfile
+import zlib
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from xml.etree import ElementTree
+
+import fastexcel
+import polars as pl
+
+from triggerlab.formats.sheet import Sheet, cell_type, check_extent, fault, sheet_of
+from triggerlab.formats.text import MOST_BYTES, read_bytes
+from triggerlab.support.errors import TooLargeError, TriggerlabError
+
+MOST_WORKSHEET_CELLS = 20_000_000
+_DAMAGE = (
+    *(fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError),
+    *(KeyError, EOFError, OSError, RuntimeError, UnicodeError),
+)
+
+
+def read_workbook(path: str | Path) -> list[Sheet]:
+    data = read_bytes(path)
+    try:
+        archive = zipfile.ZipFile(BytesIO(data))
+        if (size := sum(part.file_size for part in archive.infolist())) > MOST_BYTES:
+            raise TooLargeError(f"{path} unpacks to {size:,} bytes, and the limit is {MOST_BYTES:,}. Save it as CSV.")
+        parts, book = _visible_parts(archive), fastexcel.read_excel(data)
+        return [
+            _worksheet(f"{path}, sheet {name!r}" if len(parts) > 1 else str(path), book, name, archive.read(part))
+            for name, part in parts.items()
+        ]
+    except _DAMAGE as error:
+        raise TriggerlabError(f"{path} is damaged, or is not an xlsx workbook. Save it as .xlsx or CSV.") from error
+
+
+def _visible_parts(archive: zipfile.ZipFile) -> dict[str, str]:
+    """Where each worksheet is in the archive. fastexcel shows neither merged cells nor errors, but its XML does."""
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.attrib["Target"] for link in links if link.attrib["Type"].endswith("/worksheet")}
+    return {
+        sheet.attrib["name"]: str(PurePosixPath("/xl", targets[value]))[1:]
+        for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        for key, value in sheet.items()
+        if key.endswith("}id") and value in targets and sheet.get("state", "visible") == "visible"
+    }
+
+
+def _worksheet(source: str, book: fastexcel.ExcelReader, name: str, xml: bytes) -> Sheet:
+    height, left, right = _extent(xml)
+    check_extent(source, height, right + 1, MOST_WORKSHEET_CELLS)
+    if broken := re.search(rb' r="([A-Z]+)(\d+)"[^<>]* t="e"', xml):
+        raise fault(source, int(broken[2]), f"the formula in column {broken[1].decode()} gives an error. Mend it.")
+    texts, numbers = (
+        book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars() for kind in ("string", "float")
+    )
+    kind = cell_type()
+    margin = [pl.repeat(None, texts.height, dtype=pl.String, eager=True)] * left
+    columns = margin + [_unrounded(text, number) for text, number in zip(texts, numbers)]
+    for letters, first, last in re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', xml):
+        column, top, bottom = _column_number(letters.decode()), int(first) - 1, min(int(last), texts.height)
+        if column < len(columns) and top + 1 < bottom:
+            columns[column] = columns[column].scatter(range(top + 1, bottom), columns[column][top])
+    return sheet_of(source, pl.DataFrame({str(k): column.cast(kind) for k, column in enumerate(columns)}), kind)
+
+
+def _extent(xml: bytes) -> tuple[int, int, int]:
+    """The last row and the first and last columns that hold a value. Every cell between them takes memory."""
+    cells = pl.Series([xml.decode()]).str.extract_all(r' r="[A-Z]{1,3}\d{1,9}"[^<>/]*><(?:\w+:)?(?:v|is|f)\b').item()
+    columns = [_column_number(letters) for letters in cells.str.extract("([A-Z]+)").unique()] or [0]
+    return cells.str.extract(r"(\d+)").cast(int).max() or 0, min(columns), max(columns)
+
+
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters))) - 1
+
+
+def _unrounded(text: pl.Series, number: pl.Series) -> pl.Series:
+    """fastexcel spells numbers with nine decimals, which would make a small weight 0."""
+    rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
+    return number.cast(pl.String).zip_with(rounded, text)
