@@ -1,0 +1,39 @@
+"""The factorial typology: every language that some ranking gives, exactly, without listing the rankings."""
+
+import numpy as np
+import polars as pl
+
+from triggerlab.core.ranking_names import Ranking
+from triggerlab.core.rankings import RankingSpace
+
+_LARGEST_COUNT = 2**63 - 1
+
+
+def default_targets(space: RankingSpace) -> list[Ranking]:
+    """One ranking for each distinct language, in the order of `ranking_typology`."""
+    return space.typology.samples
+
+
+def ranking_typology(space: RankingSpace) -> pl.DataFrame:
+    """A row a language, from the one that most rankings give.
+
+    `grammars` counts its rankings, `share` is their share of all, `sample` is one of them, and `forms` lists
+    the language. Past 20 constraints the counts outgrow a 64-bit integer, and are given as text to stay exact.
+    """
+    typology, size = space.typology, space.size
+    languages = space.languages_of(typology.winners)
+    forms = pl.DataFrame(
+        {
+            "language": np.repeat(np.arange(len(typology.counts)), np.diff(languages.indptr)),
+            "forms": pl.Series(space.forms, dtype=pl.String).gather(languages.indices),
+        }
+    )
+    return pl.DataFrame(
+        {
+            "language": np.arange(1, len(typology.counts) + 1),
+            "grammars": typology.counts if size <= _LARGEST_COUNT else [str(count) for count in typology.counts],
+            "share": [count / size for count in typology.counts],
+            "sample": [space.name_of(sample) for sample in typology.samples],
+            "forms": forms.group_by("language", maintain_order=True).agg("forms")["forms"],
+        }
+    )
