@@ -32,9 +32,17 @@ def heard_bits(sets: csc_array, forms: Array) -> Array:
     return bits
 
 
+def bits_in(environment: Environment, sets: csc_array) -> Array:
+    """`heard_bits`, kept with the environment for the next use of the same sets."""
+    kept = environment.memo.get("bits")
+    if kept is None or kept[0] is not sets:
+        kept = environment.memo["bits"] = sets, heard_bits(sets, environment.forms)
+    return kept[1]
+
+
 def guard_masses(sets: csc_array, environment: Environment, accepts: Array, rejects: Array) -> Array:
     """For each guard, the total chance of the forms that are in set accepts[k] and not in set rejects[k]."""
-    bits = heard_bits(sets, environment.forms)
+    bits = bits_in(environment, sets)
     masses = np.zeros(len(accepts), environment.chances.dtype)
     work = len(accepts) * bits.shape[1] * (4 if environment.even else 30)
     if environment.exact:
@@ -50,6 +58,11 @@ def coverage(sets: csc_array, environment: Environment) -> Array:
     """The share of what is heard that each set has."""
     each = np.arange(sets.shape[0], dtype=np.int32)
     return guard_masses(sets, environment, each, np.full_like(each, NOTHING))
+
+
+def failure_rates(sets: csc_array, environment: Environment, which: Array) -> Array:
+    """The share of what is heard that each of these sets lacks. It is 0 only if nothing is lacking."""
+    return guard_masses(sets, environment, np.full(len(which), EVERYTHING, np.int32), which.astype(np.int32))
 
 
 def guard_forms(bits: Array, accepts: int, rejects: int) -> Array:

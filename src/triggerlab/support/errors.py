@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 _MOST_CANDIDATES = 50_000
+_CONTROLS = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)] if chr(code) not in "\n\t"}
 
 
 class TriggerlabError(ValueError):
@@ -37,3 +38,8 @@ def listing(names: Sequence[str], *, last: str = "and", most: int = 8) -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """'1 trap', '3,072 grammars'."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelled out, so that a terminal shows them and does not obey them."""
+    return text.translate(_CONTROLS)

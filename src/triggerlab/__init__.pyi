@@ -1,0 +1,31 @@
+from .algorithms.rule import RuleLearner as RuleLearner
+from .api.chain import chain as chain
+from .api.change import change as change
+from .api.compare import compare as compare
+from .api.corpus import corpus as corpus
+from .api.learnability import learnability as learnability
+from .api.learners import learners as learners
+from .api.loading import load as load
+from .api.noise import noise as noise
+from .api.rank import rank as rank
+from .api.repair import repair as repair
+from .api.report import report as report
+from .api.reproduce import reproduce as reproduce
+from .api.result import Result as Result
+from .api.show import show as show
+from .api.simulate import simulate as simulate
+from .api.smoothness import smoothness as smoothness
+from .api.spaces import spaces as spaces
+from .api.trace import trace as trace
+from .api.triggers import triggers as triggers
+from .api.typology import typology as typology
+from .core.learner import Learner as Learner
+from .core.rankings import RankingSpace as RankingSpace
+from .core.space import Space as Space
+from .domains.custom import define_space as define_space
+from .domains.custom_rankings import define_rankings as define_rankings
+from .markov import MarkovChain as MarkovChain
+from .support.errors import TooLargeError as TooLargeError
+from .support.errors import TriggerlabError as TriggerlabError
+
+__version__: str

@@ -1,0 +1,5 @@
+"""`python -m triggerlab`."""
+
+from triggerlab.cli.main import main
+
+main()

@@ -1,0 +1,67 @@
+"""Is a target learnable, how surely and how fast?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.traps import KINDS, find_traps
+from triggerlab.core.scenario import Scenario
+from triggerlab.support.arrays import Array, Number
+
+Times = Sequence[int | None]  # numbers of sentences, or None for the long run
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One target, over the scenario's starts."""
+
+    learnable: bool | None  # None where noise keeps a learner from ever settling
+    probabilities: list[Number]  # one a time
+    expected_sentences: list[Number | None]
+    sources: int
+    doomed: int
+    at_risk: int
+    traps: list[int]  # how many of each kind
+    caught: list[Number]  # the chance of ending in each kind
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """One target at one time, an entry for each source."""
+
+    sources: Array
+    probability: Array
+    expected_sentences: Array  # NaN where no learner succeeds
+
+
+def judge(scenario: Scenario, times: Times = (None,)) -> Verdict:
+    course = Course(scenario)
+    traps, sources = find_traps(course), course.entries[scenario.starts]
+    possible, certain = course.possible[sources], course.certain[sources]
+    decidable = not scenario.noise and (course.settles or scenario.clean)
+    kinds = [traps.kinds == kind for kind in range(len(KINDS))]
+    return Verdict(
+        learnable=bool(course.certain[course.states.beginning(scenario.starts)].all()) if decidable else None,
+        probabilities=[course.probability(after) for after in times],
+        expected_sentences=[course.expected_sentences(after) for after in times],
+        sources=len(sources),
+        doomed=int(np.count_nonzero(~possible)),
+        at_risk=int(np.count_nonzero(possible & ~certain)),
+        traps=[int(np.count_nonzero(kind)) for kind in kinds],
+        caught=[traps.caught[kind].sum() for kind in kinds],
+    )
+
+
+def by_source(scenario: Scenario, times: Times = (None,)) -> list[Pairs]:
+    course = Course(scenario)
+    return [pairs_of(course, after) for after in times]
+
+
+def pairs_of(course: Course, after: int | None = None) -> Pairs:
+    sources = np.flatnonzero(course.sources(after))
+    states = course.entries[sources]
+    chance, sentences = (values[states] for values in course.first_success)
+    expected = np.divide(sentences, chance, out=np.full(len(states), np.nan, chance.dtype), where=chance > 0)
+    return Pairs(sources, course.success(after)[states], expected)

@@ -1,0 +1,210 @@
+"""Where a finite learner ends up in a scenario, exactly.
+
+`Course` joins a learner's chain to the scenario's goal and starts. It is the one place that knows
+that a state may hold several grammars, that a step may take several sentences, and that the first
+steps may follow another chain. `after` is a number of sentences, or None for the long run.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from triggerlab.core.learner import NoChainError
+from triggerlab.core.scenario import Scenario
+from triggerlab.markov import MarkovChain
+from triggerlab.markov.reach import Reach
+from triggerlab.support.arrays import Array, Mask, Number, numbers, rows_of, shares
+from triggerlab.support.errors import TriggerlabError
+
+
+class FirstSuccess(NamedTuple):
+    """From each state: the chance of ever succeeding, and the sentences that it takes times that chance."""
+
+    chance: Array
+    weighted_sentences: Array
+
+
+class Course:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        self.process = scenario.learner.process(scenario)
+        self.chain, self.states, self.youth = self.process.chain, self.process.states, self.process.youth
+        self.goal = self.states.succeeding(scenario.goal)
+
+    @cached_property
+    def settles(self) -> bool:
+        """Whether a learner that succeeds stays successful."""
+        return self.chain.is_closed(self.goal)
+
+    @cached_property
+    def entries(self) -> Array:
+        """The state in which a learner starts from each grammar."""
+        return np.arange(len(self.goal)) if self.states.are_grammars else self.states.entries()
+
+    def sources(self, after: int | None = None) -> Mask:
+        """The grammars that a learner starts from. Of several worst starts, the slowest is taken."""
+        if self.scenario.start != "worst":
+            return self.scenario.starts
+        chances, (_, sentences) = self.success(after)[self.entries], self.first_success
+        worst = np.flatnonzero(chances == chances.min())
+        return self.scenario.space.only(worst[np.argmax(sentences[self.entries][worst])])
+
+    def start(self, after: int | None = None) -> Array:
+        """The distribution over states before the first sentence."""
+        return self.states.beginning(shares(self.sources(after), self.scenario.exact))
+
+    # From each state
+
+    def success(self, after: int | None = None) -> Array:
+        """The chance of holding a successful grammar."""
+        if after is None:
+            return self._long_run_success
+        early, late = self._steps(after)
+        return self._bounded(self._through_youth(self.chain.mean_after(self.goal, late), early))
+
+    @cached_property
+    def _long_run_success(self) -> Array:
+        mature = self._reach.probability if self.settles else self.chain.long_run_mean(self.goal)
+        if self.settles and not self.youth:
+            return mature
+        chances = self._bounded(self._through_youth(mature, self._steps(None)[0]))
+        return np.where(self.possible & ~self.certain, chances, numbers(self.certain, self.scenario.exact))
+
+    @cached_property
+    def possible(self) -> Mask:
+        """Whether long-run success has any chance. Decided from the graph, as is `certain`."""
+        mature = self._reach.possible if self.settles else self.chain.can_reach(self._recurrent & self.goal)
+        return self._spread_over_youth(mature, forward=False)
+
+    @cached_property
+    def certain(self) -> Mask:
+        unsafe = ~self._reach.certain if self.settles else self.chain.can_reach(self._recurrent & ~self.goal)
+        return ~self._spread_over_youth(unsafe, forward=False)
+
+    @cached_property
+    def first_success(self) -> FirstSuccess:
+        chance = self._reach.probability
+        steps = chance * np.where(chance > 0, self._reach.expected_steps, 0)
+        if self.youth:
+            counting = ~self.goal if self.youth.judged else True
+            chain = self.youth.chain.absorbing(self.goal) if self.youth.judged else self.youth.chain
+            for _ in range(self.youth.steps):
+                chance = chain.mean_after(chance, 1)
+                steps = chain.mean_after(steps, 1) + chance * counting
+        return FirstSuccess(chance, steps * self.process.sentences_a_step)
+
+    # From the scenario's start
+
+    def probability(self, after: int | None = None) -> Number:
+        start, chances = self.start(after), self.success(after)
+        possible = chances[start > 0]
+        return possible[0] if (possible == possible[0]).all() else min(start @ chances, possible.max())
+
+    def expected_sentences(self, after: int | None = None) -> Number | None:
+        """The mean time to first success, among the learners that ever succeed."""
+        start, (chance, sentences) = self.start(after), self.first_success
+        total = start @ chance
+        return (start @ sentences) / total if total else None
+
+    def distribution(self, after: int | None = None) -> Array:
+        """The distribution over states."""
+        early, late = self._steps(after)
+        grown = self.youth.chain.after(self.start(after), early) if self.youth else self.start(after)
+        return self.chain.long_run(grown) if after is None else self.chain.after(grown, late)
+
+    def grammar_shares(self, after: int | None = None) -> Array:
+        """The share of learners that speak each grammar."""
+        distribution = self.distribution(after)
+        spoken = np.zeros(len(self.scenario.space), distribution.dtype)
+        np.add.at(spoken, self.states.outcomes(self.scenario.goal), distribution)
+        return spoken
+
+    def curve(self, sentences: Array, start: Array | None = None) -> Array:
+        """The chance of holding a successful grammar after each of some rising numbers of sentences."""
+        start = self.start() if start is None else start
+        steps, back = np.unique(np.asarray(sentences) // self.process.sentences_a_step, return_inverse=True)
+        if not self.youth:
+            return self._bounded(self.chain.curve(start, self.goal, steps))[back]
+        young, end = self.youth.chain, self.youth.steps
+        parts = [(young, start, steps[steps < end]), (self.chain, young.after(start, end), steps[steps >= end] - end)]
+        values = [chain.curve(begin, self.goal, counts) for chain, begin, counts in parts if len(counts)]
+        return self._bounded(np.concatenate(values))[back]
+
+    def sentences_to(self, confidence: float, start: Array) -> int | None:
+        """The fewest sentences within which this share of learners has succeeded, or None if it never has."""
+        elapsed = 0
+        if self.youth:
+            young = self.youth.chain.absorbing(self.goal) if self.youth.judged else self.youth.chain
+            early = young.steps_to_confidence(self.goal, confidence, start) if self.youth.judged else None
+            if early is not None and early <= self.youth.steps:
+                return early * self.process.sentences_a_step
+            start, elapsed = young.after(start, self.youth.steps), self.youth.steps
+        steps = self.chain.steps_to_confidence(self.goal, confidence, start)
+        return None if steps is None else (elapsed + steps) * self.process.sentences_a_step
+
+    def absorption(self) -> Array:
+        """The chance of ending in each closed class."""
+        start = self.youth.chain.after(self.start(), self.youth.steps) if self.youth else self.start()
+        return self.chain.absorption(start)
+
+    @cached_property
+    def visited(self) -> Mask:
+        """The states that a learner from any allowed start may be in once it is mature."""
+        allowed = self._spread_over_youth(self.states.beginning(self.scenario.starts), forward=True)
+        return allowed if allowed.all() else self.chain.reachable(allowed)
+
+    def state_name(self, state: int) -> str:
+        if self.states.label:
+            return self.states.label(state)
+        return " + ".join(self.scenario.space.names_of(self.states.holds[state]))
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return self.chain.reach(self.goal)
+
+    @cached_property
+    def _recurrent(self) -> Mask:
+        return self.chain.decomposition.closed_class >= 0
+
+    def _steps(self, after: int | None) -> tuple[int, int]:
+        """How many steps of youth, and of maturity, these sentences make."""
+        youth = self.youth.steps if self.youth else 0
+        steps = youth if after is None else after // self.process.sentences_a_step
+        return min(steps, youth), max(steps - youth, 0)
+
+    def _through_youth(self, values: Array, steps: int) -> Array:
+        return self.youth.chain.mean_after(values, steps) if self.youth else values
+
+    def _spread_over_youth(self, mask: Mask, *, forward: bool) -> Mask:
+        return _joined(self.youth.chain, mask, self.youth.steps, forward) if self.youth else mask
+
+    def _bounded(self, chances: Array) -> Array:
+        return chances if self.scenario.exact else np.minimum(chances, 1.0)
+
+
+def _joined(chain: MarkovChain, mask: Mask, steps: int, forward: bool) -> Mask:
+    """The states that a path of exactly this many steps joins to the mask."""
+    ends = rows_of(chain.moves.offsets), chain.moves.destinations
+    near, far = ends if forward else ends[::-1]
+    for _ in range(steps):
+        previous, mask = mask, mask & (chain.stay > 0)
+        mask[far[previous[near]]] = True
+        if (mask == previous).all():
+            break
+    return mask
+
+
+def with_worst_start(scenario: Scenario, after: int | None = None) -> Scenario:
+    """The scenario with the start 'worst' replaced by the grammar that it stands for."""
+    if scenario.start != "worst":
+        return scenario
+    try:
+        worst = int(Course(scenario).sources(after).argmax())
+    except NoChainError as error:
+        raise TriggerlabError(
+            f"Finding the worst start needs an exact chain, and {scenario.learner.spec} has none on "
+            f"{scenario.space.name}. Use --start random or --start farthest."
+        ) from error
+    return replace(scenario, start=scenario.space.names[worst])

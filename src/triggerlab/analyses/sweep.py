@@ -1,0 +1,87 @@
+"""One exact analysis over many scenarios: in parallel, and only once where answers must be equal."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from triggerlab.analyses.outcomes import Course
+from triggerlab.core.scenario import Scenario
+from triggerlab.support.errors import TooLargeError
+from triggerlab.support.parallel import Pool
+from triggerlab.support.progress import tracked
+
+Answer = TypeVar("Answer")
+Question = Callable[[Scenario], Answer]
+
+_MOST_A_TASK = 32
+_ENTRIES_A_TASK = 2_000_000
+_TOO_SMALL_TO_SHARE = 2_000
+MOST_UNASKED_STEPS = 6e10  # about a minute on one core
+
+
+def sweep(question: Question[Answer], scenarios: Sequence[Scenario], pool: Pool, activity: str) -> Iterator[Answer]:
+    """The answer for each scenario in order, holding only a few at a time."""
+    space = scenarios[0].space
+    if len(scenarios) * len(space) < _TOO_SMALL_TO_SHARE and not pool.scheduler:
+        pool = Pool(1)
+    length = int(np.clip(min(_ENTRIES_A_TASK // (len(space.moves.to) + 1), len(scenarios) // 16), 1, _MOST_A_TASK))
+    tasks = [range(first, min(first + length, len(scenarios))) for first in range(0, len(scenarios), length)]
+    for answers in tracked(pool.map(_answer, (question, scenarios), tasks), len(tasks), activity):
+        yield from answers
+
+
+def sweep_languages(
+    question: Question[Answer], scenarios: Sequence[Scenario], pool: Pool, activity: str
+) -> list[Answer]:
+    """As `sweep`, for small answers that do not name the target: those with one language share one."""
+    keys = [_identity(scenario) for scenario in scenarios]
+    distinct = dict(zip(reversed(keys), reversed(scenarios)))
+    answers = dict(zip(distinct, sweep(question, list(distinct.values()), pool, activity)))
+    return [answers[key] for key in keys]
+
+
+def refuse_if_long(scenarios: Sequence[Scenario], steps_each: Callable[[Course], float]) -> None:
+    """Refuse to start, unasked, on every target of a space if that would take long."""
+    if len(scenarios) <= 16:
+        return
+    samples = {scenario.learner.spec: scenario for scenario in scenarios}.values()
+    each = np.mean([steps_each(Course(replace(scenario))) for scenario in samples])
+    if each * len({_identity(scenario) for scenario in scenarios}) > MOST_UNASKED_STEPS:
+        first = scenarios[0]
+        example = next(iter(first.space.aliases), first.target_name)
+        raise TooLargeError(
+            f"With these options, every target of {first.space.name} is a long job. Choose some, as in "
+            f"--target {example!r}, or ask for the long job with --target all."
+        )
+
+
+def building_steps(course: Course) -> float:
+    """Roughly the nanoseconds that building the chain takes."""
+    heard, branches = course.scenario.environment, course.process.branches
+    guards = len(branches.to) if branches else 20 * len(course.chain.moves.chances)
+    return guards * (10 + len(heard.forms) / (64 if heard.even else 16)) + 20 * len(heard.forms)
+
+
+def solving_steps(course: Course, after: int | None = None) -> float:
+    """Roughly the nanoseconds that building and solving the chain take."""
+    from scipy.sparse.csgraph import connected_components
+
+    largest = float(np.bincount(connected_components(course.chain.matrix, connection="strong")[1]).max())
+    moves = len(course.chain.moves.chances)
+    youth = 3 * course.youth.steps * (20_000 + moves) if course.youth else 0
+    stepping = min(after or 0, 100_000) * (moves + course.chain.size)
+    return building_steps(course) + youth + stepping + 20 * moves + min(largest**3 / 20, 5_000 * moves)
+
+
+def _answer(shared: tuple[Question[Answer], Sequence[Scenario]], task: range) -> list[Answer]:
+    question, scenarios = shared
+    # A copy, so that what a scenario caches is freed once it is answered.
+    return [question(replace(scenarios[position])) for position in task]
+
+
+def _identity(scenario: Scenario) -> Hashable:
+    by_language = scenario.success != "grammar" and scenario.start != "farthest" and scenario.space.weights is None
+    target = scenario.space.language_of[scenario.target] if by_language and scenario.target is not None else None
+    return id(scenario.learner), scenario.target if target is None else target

@@ -1,0 +1,96 @@
+"""From what people type to spaces, learners and inputs."""
+
+import os
+import re
+import runpy
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+from triggerlab.algorithms.catalogue import configured, parse_learner
+from triggerlab.core.environment import Input
+from triggerlab.core.learner import Learner
+from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.space import Space
+from triggerlab.domains.catalogue import SPACES, built_in
+from triggerlab.support.errors import TriggerlabError, unknown
+from triggerlab.support.specs import split_settings, split_spec
+
+Item = TypeVar("Item")
+
+SpaceLike: TypeAlias = str | os.PathLike[str] | Space | RankingSpace
+LearnerLike: TypeAlias = str | Learner
+InputLike: TypeAlias = str | os.PathLike[str] | Mapping[str, float] | Input
+Several: TypeAlias = Item | Iterable[Item]
+
+_SCRIPT = re.compile(r"(?P<path>.+\.py):(?P<name>\w+)(?::(?P<settings>.*))?")
+
+
+def load(space: SpaceLike) -> Space | RankingSpace:
+    """A built-in space such as 'stress-qi:syllables=2-7', a file, or 'script.py:name' for one defined in Python."""
+    if isinstance(space, Space | RankingSpace):
+        return space
+    text = os.fspath(space)
+    if isinstance(space, str) and text.partition(":")[0].strip().casefold() in SPACES:
+        name, settings = split_spec(text)
+        return built_in(name.casefold(), settings)
+    if script := _SCRIPT.fullmatch(text):
+        defined = _defined_in(script)
+        if not isinstance(defined, Space | RankingSpace):
+            raise TriggerlabError(f"{text} is not a space. Make one with triggerlab.define_space.")
+        return defined
+    if not Path(text).exists() and not Path(text).suffix:
+        raise unknown("space or file", text, SPACES, "`triggerlab spaces` lists those built in.")
+    if text.endswith(".py"):
+        raise TriggerlabError(f"Say which name in the script is the space, as in {text}:space.")
+    from triggerlab.formats.reading import read_space
+
+    return read_space(Path(text))
+
+
+def load_listed(space: SpaceLike) -> Space:
+    """The space with its grammars listed, as exact analyses need. Too many rankings are refused."""
+    loaded = load(space)
+    return loaded.listed() if isinstance(loaded, RankingSpace) else loaded
+
+
+def load_learner(learner: LearnerLike) -> Learner:
+    """A spec such as 'tla:greedy=no', or 'script.py:Class' for a learner defined in Python."""
+    found: Any = learner
+    settings = {}
+    if isinstance(learner, str):
+        script = _SCRIPT.fullmatch(learner)
+        if not script:
+            return parse_learner(learner)
+        found, settings = _defined_in(script), split_settings(script["settings"] or "", learner)
+    if isinstance(found, type) and issubclass(found, Learner):
+        return configured(found, settings)
+    if not isinstance(found, Learner) or settings:
+        raise TriggerlabError(f"{learner!r} is not a learner. Give a spec, or a subclass of triggerlab.RuleLearner.")
+    return found
+
+
+def load_input(heard: InputLike | None) -> Input | None:
+    if heard is None or isinstance(heard, Input):
+        return heard
+    if isinstance(heard, Mapping):
+        return Input(dict(heard))
+    from triggerlab.formats.reading import read_input
+
+    return read_input(Path(heard))
+
+
+def several(given: Any) -> list[Any]:
+    """An option that may be absent, single or repeated, as a list."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _defined_in(script: re.Match[str]) -> object:
+    if not Path(script["path"]).is_file():
+        raise TriggerlabError(f"There is no file {script['path']}.")
+    names = runpy.run_path(script["path"])
+    if script["name"] not in names:
+        raise unknown(f"name in {script['path']} called", script["name"], (n for n in names if n[0] != "_"))
+    return names[script["name"]]

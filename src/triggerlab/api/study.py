@@ -1,0 +1,137 @@
+"""From the options that commands share to the scenarios that they stand for."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from triggerlab.api.loading import InputLike, LearnerLike, Several, SpaceLike, load, load_input, load_learner, several
+from triggerlab.core.environment import Input
+from triggerlab.core.learner import Learner
+from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.scenario import STARTS, Scenario
+from triggerlab.core.space import Space
+from triggerlab.support.errors import TriggerlabError, counted, listing
+from triggerlab.support.specs import read_count, read_share
+from triggerlab.views.document import percent
+
+Targets: TypeAlias = Several[str | int] | None
+Learners: TypeAlias = Several[LearnerLike]
+Counts: TypeAlias = Several[int | str] | None
+
+EVERY_TARGET = "all"
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Each target with each learner, the learners varying fastest."""
+
+    space: Space | RankingSpace
+    learners: list[Learner]
+    scenarios: list[Any]  # Scenario; or RankingScenario, in a study that is only simulated
+    chosen: bool  # whether the targets were asked for, or are just the default
+    record: dict[str, Any]  # for Result.scenario
+    notices: tuple[str, ...]
+
+    @property
+    def single(self) -> Any:
+        """The one scenario, for commands that follow one learner to one target."""
+        if len(self.learners) > 1:
+            raise TriggerlabError("This command follows one learner. Give --learner once.")
+        if len(self.scenarios) > 1:
+            example = self.scenarios[0].target_name
+            raise TriggerlabError(f"This command needs exactly one target, as in --target {example!r}.")
+        return self.scenarios[0]
+
+
+def plan(
+    space: SpaceLike,
+    *,
+    target: Targets = None,
+    learner: Learners = "tla",
+    start: str | int = "random",
+    success: str = "language",
+    noise: float | str = 0.0,
+    noise_model: str = "speakers",
+    input: InputLike | None = None,
+    exact: bool = False,
+    simulated: bool = False,
+) -> Study:
+    """Check and resolve the shared options. Only a `simulated` study may have rankings that are not listed."""
+    loaded, names, heard = load(space), [str(name) for name in several(target)], load_input(input)
+    learners = list({each.spec: each for each in map(load_learner, several(learner) or ["tla"])}.values())
+    if heard is None and not names and isinstance(loaded, RankingSpace):
+        heard = loaded.input
+    start = str(start).strip()
+    shared: dict[str, Any] = {
+        "start": start.casefold() if start.casefold() in STARTS else start,
+        "success": success.casefold(),
+        "noise": read_share("--noise", noise),
+        "noise_model": noise_model.casefold(),
+        "input": heard,
+    }
+    columns = [_scenarios(loaded, each, names, shared, exact, simulated) for each in learners]
+    record = {"space": loaded.name, "target": names or None, "learner": [each.spec for each in learners], **shared}
+    return Study(
+        space=loaded,
+        learners=learners,
+        scenarios=[scenario for row in zip(*columns, strict=True) for scenario in row],
+        chosen=bool(names) or heard is not None,
+        record={**record, "input": heard and heard.source, "exact": exact},
+        notices=_input_notices(heard, loaded) if heard else (),
+    )
+
+
+def sentence_counts(after: Counts) -> list[int]:
+    """The values of --after, rising and without repeats."""
+    return sorted({read_count("--after", count) for count in several(after)})
+
+
+def _scenarios(
+    space: Space | RankingSpace,
+    learner: Learner,
+    names: list[str],
+    shared: dict[str, Any],
+    exact: bool,
+    simulated: bool,
+) -> list[Any]:
+    if isinstance(space, Space):
+        if learner.needs_tableaux:
+            raise TriggerlabError(
+                f"{learner.name} ranks constraints, and {space.name} has parameters. "
+                "Use a ranking space such as ot-metrics, or a learner such as tla or variational."
+            )
+    elif simulated and (learner.needs_tableaux or not space.can_be_listed):
+        from triggerlab.core.ranking_scenario import RankingScenario
+
+        targets = _targets(space, names, shared["input"])
+        return [RankingScenario(space=space, target=target, learner=learner, **shared) for target in targets]
+    else:
+        space = space.listed()
+    if shared["start"] not in STARTS:
+        space.matching(shared["start"])
+    targets = _targets(space, names, shared["input"])
+    return [Scenario(space=space, target=target, learner=learner, exact=exact, **shared) for target in targets]
+
+
+def _targets(space: Space | RankingSpace, names: list[str], heard: Input | None) -> list[Any]:
+    if heard is not None and not names:
+        return [None]
+    is_a_grammar = isinstance(space, Space) and EVERY_TARGET in space.names
+    if names and (names != [EVERY_TARGET] or is_a_grammar):
+        return list(dict.fromkeys(map(space.find, names)))
+    if isinstance(space, Space):
+        return space.default_targets().tolist()
+    from triggerlab.analyses.ranking_typology import default_targets
+
+    return list(default_targets(space))
+
+
+def _input_notices(heard: Input, space: Space | RankingSpace) -> tuple[str, ...]:
+    notices = [heard.note] if heard.note else []
+    if outside := heard.outside(space.form_numbers):
+        commonest = [repr(form) for form in sorted(outside, key=lambda form: -outside[form])]
+        notices.append(
+            f"No grammar of {space.name} licenses {counted(len(outside), 'form')} in {heard.source} "
+            f"({percent(sum(outside.values()) / sum(heard.weights.values()))} of what is heard): "
+            f"{listing(commonest, most=4)}. Learners still hear them."
+        )
+    return tuple(notices)

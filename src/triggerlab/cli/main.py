@@ -1,0 +1,87 @@
+"""The `triggerlab` command. Only the command that is asked for gets loaded."""
+
+import io
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated, Any
+
+import typer
+
+from triggerlab.cli.notices import print_notice
+from triggerlab.support import progress
+from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.version import VERSION
+
+COMMANDS = {
+    "What is there": ("spaces", "learners", "show", "triggers", "smoothness", "typology", "rank"),
+    "What gets learned": ("learnability", "chain", "repair", "compare", "noise", "change", "corpus"),
+    "Simulate, teach and check": ("simulate", "trace", "report", "reproduce"),
+}
+EXAMPLES = ("learnability v2", "chain v2 --target english --plot chain.png", "report v2 -o v2.html")
+
+
+def build(asked: str | None) -> typer.Typer:
+    """The application, with full options for the command `asked` and a line of help for the others."""
+    app = typer.Typer(
+        help="Given these grammars, this input and this learner: what gets learned, how surely and how fast?",
+        epilog=_examples(EXAMPLES),
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_top_level)
+    known = any(asked in names for names in COMMANDS.values())
+    for panel, names in COMMANDS.items():
+        for name in [name for name in names if name == asked or not known]:
+            if not find_spec(f"triggerlab.cli.commands.{name}"):
+                continue
+            module = import_module(f"triggerlab.cli.commands.{name}")
+            add = app.command(name, help=module.__doc__, epilog=_examples(module.EXAMPLES), rich_help_panel=panel)
+            if known:
+                from triggerlab.cli.binding import bind
+
+                add(bind(name, module))
+            else:
+                add(lambda: None)
+    return app
+
+
+def main(words: Sequence[str] | None = None) -> None:
+    words = sys.argv[1:] if words is None else list(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise fail on IPA
+    watching = progress.watcher.set(_watch)
+    try:
+        build(next((word for word in words if not word.startswith("-")), None))(words, prog_name="triggerlab")
+    except TriggerlabError as error:
+        print_notice(f"Error: {error}")
+        sys.exit(2)
+    finally:
+        progress.watcher.reset(watching)
+
+
+def _watch(items: Iterable[Any], total: int, activity: str) -> Iterator[Any]:
+    from triggerlab.cli.progress import watch
+
+    return watch(items, total, activity)
+
+
+def _examples(examples: Sequence[str]) -> str:
+    return "\n\n".join(["Examples:", *(f"triggerlab {example}" for example in examples)])
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"triggerlab {VERSION}")
+        raise typer.Exit
+
+
+def _top_level(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Holds the options that come before a command."""

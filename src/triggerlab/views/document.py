@@ -1,0 +1,99 @@
+"""What a result says to a person, apart from how it is drawn: paragraphs, tables and verbatim text."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Table:
+    frame: pl.DataFrame
+    title: str = ""
+    headings: Mapping[str, str] = field(default_factory=dict)  # by default, the column's name with spaces
+    formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # by default, `spell`
+    most_rows: int = 50
+    total_rows: int | None = None  # if `frame` is only the start of the table
+
+    @property
+    def header(self) -> list[str]:
+        return [self.headings.get(name, name.replace("_", " ")) for name in self.frame.columns]
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [kind.is_numeric() or name in self.formats for name, kind in self.frame.schema.items()]
+
+    @property
+    def cells(self) -> list[list[str]]:
+        spellers = [self.formats.get(name, spell) for name in self.frame.columns]
+        return [
+            ["" if value is None else speller(value) for speller, value in zip(spellers, row)]
+            for row in self.frame.head(self.most_rows).iter_rows()
+        ]
+
+    @property
+    def omission(self) -> str:
+        total = self.total_rows or self.frame.height
+        shown = min(self.most_rows, self.frame.height)
+        return f"{shown:,} of {total:,} rows. --format csv gives them all." if total > shown else ""
+
+
+@dataclass(frozen=True)
+class Verbatim:
+    """Lines whose spacing matters, such as a tree."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """Small print: what a column means, or how the numbers were got."""
+
+    text: str
+
+
+Block: TypeAlias = str | Table | Verbatim | Note
+
+
+def spell(value: Any) -> str:
+    """A cell for a person: yes or no, and numbers to about four digits."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if not isinstance(value, float):
+        return str(value)
+    if math.isnan(value):
+        return ""
+    if 0.9999 < value < 1:
+        return ">0.9999"
+    return f"{value:,.0f}" if 1_000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def chance(value: Any) -> str:
+    """A probability to four places. It reads 0 or 1 only if it is; a fraction stays one."""
+    if isinstance(value, str | Fraction):
+        return str(value)
+    if value in (0, 1):
+        return f"{value:.0f}"
+    if value < 0.0001:
+        return f"{value:.1e}"
+    return ">0.9999" if value > 0.9999 else f"{value:.4f}"
+
+
+def percent(value: Any) -> str:
+    """A share in running text, never rounded to 0% or 100%."""
+    share = float(value)
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    return "over 99.9%" if 0.999 < share < 1 else f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+
+def mean(value: Any) -> str:
+    """A mean number of sentences."""
+    if isinstance(value, str | Fraction):
+        return str(value)
+    return f"{value:,.1f}" if value < 1e9 else f"{value:.3g}"

@@ -1,0 +1,55 @@
+"""A document in a terminal. Everything is passed as literal text, so nothing in a name is read as markup."""
+
+from collections.abc import Iterable
+from typing import TextIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as Grid
+from rich.text import Text
+
+from triggerlab.support.errors import printable
+from triggerlab.views.document import Block, Note, Table, Verbatim
+
+_WIDEST_PROSE = 100
+_PIPED_WIDTH = 120
+
+
+def literal(text: str, style: str = "") -> Text:
+    return Text(printable(text), style=style)
+
+
+def print_document(blocks: Iterable[Block], stream: TextIO) -> None:
+    console = Console(file=stream, highlight=False)
+    if not console.is_terminal:
+        console.width = max(console.width, _PIPED_WIDTH)
+    for position, block in enumerate(blocks):
+        if position:
+            console.print()
+        if isinstance(block, Table):
+            _print_table(console, block)
+        elif isinstance(block, Verbatim):
+            console.print(literal(block.text), soft_wrap=True)
+        elif isinstance(block, Note):
+            _print_prose(console, block.text, "dim")
+        else:
+            _print_prose(console, block, "" if position else "bold")
+
+
+def _print_prose(console: Console, text: str, style: str) -> None:
+    for line in literal(text, style).wrap(console, min(console.width, _WIDEST_PROSE)):
+        line.rstrip()
+        console.print(line)
+
+
+def _print_table(console: Console, table: Table) -> None:
+    if table.title:
+        _print_prose(console, table.title, "bold")
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading, numeric in zip(table.header, table.numeric):
+        grid.add_column(literal(heading), justify="right" if numeric else "left", overflow="fold")
+    for row in table.cells:
+        grid.add_row(*map(literal, row))
+    console.print(grid)
+    if table.omission:
+        _print_prose(console, table.omission, "dim")

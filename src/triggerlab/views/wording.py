@@ -1,0 +1,77 @@
+"""Phrases that several commands use, so that one thing is always said in one way."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, SUPERSET, Trap
+from triggerlab.core.space import Space
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import counted, listing
+from triggerlab.views.document import percent
+
+_STARTS = {
+    "random": "a random start",
+    "others": "a random start that does not already succeed",
+    "farthest": "the farthest start",
+    "worst": "the worst start",
+}
+
+
+def grammar_phrase(space: Space, grammar: int) -> str:
+    """'L5 (SVO-V2)'."""
+    aliases = space.aliases_of(grammar)
+    return f"{space.names[grammar]} ({aliases[0]})" if aliases else space.names[grammar]
+
+
+def target_phrase(scenario: Any) -> str:
+    if scenario.target is None:
+        return "the best fit to the input"
+    return (
+        grammar_phrase(scenario.space, scenario.target) if isinstance(scenario.space, Space) else scenario.target_name
+    )
+
+
+def start_phrase(start: str) -> str:
+    return _STARTS.get(start, f"the start {start}")
+
+
+def time_phrase(after: int | None) -> str:
+    return "in the long run" if after is None else f"after {counted(after, 'sentence')}"
+
+
+def noise_phrase(noise: float) -> str:
+    return f" with {percent(noise)} noise" if noise else ""
+
+
+def grammar_list(space: Space, grammars: Array, most: int = 6, last: str = "and") -> str:
+    return _list_of(space.names_of(grammars[:most]), len(grammars), most, last)
+
+
+def form_list(space: Space, forms: Array, most: int = 4) -> str:
+    return _list_of([f"‘{space.spell_form(form)}’" for form in forms[:most].tolist()], len(forms), most, "and")
+
+
+def _list_of(first: Sequence[str], total: int, most: int, last: str) -> str:
+    return listing([*first, *[""] * (total - len(first))], most=most, last=last)
+
+
+def agreeing(count: int, singular: str, plural: str) -> str:
+    return singular if count == 1 else plural
+
+
+def trap_kind(trap: Trap) -> str:
+    return f"{'an' if trap.kind == ARCHIPELAGO else 'a'} {KINDS[trap.kind]}"
+
+
+def trap_reason(space: Space, trap: Trap) -> str:
+    """Why no learner leaves a trap, as a clause."""
+    if trap.kind == SUPERSET:
+        return "it licenses every form heard, so there is never an error to learn from"
+    if trap.helped:
+        return "a neighbour licenses a form that it fails on, but this learner never makes that move"
+    if not len(trap.neighbours):
+        return "it has no neighbour to move to"
+    neighbours = grammar_list(space, trap.neighbours, last="or")
+    if trap.kind == ARCHIPELAGO:
+        return f"its grammars mend each other's errors, and no grammar next to them ({neighbours}) mends any"
+    return f"no neighbour ({neighbours}) licenses any form that it fails on"
