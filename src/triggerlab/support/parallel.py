@@ -1,17 +1,37 @@
 """Running many tasks that share one large object, on local cores or a cluster."""
 
 import os
-from collections import deque
+import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from itertools import islice
+from queue import SimpleQueue
+from typing import Any, NamedTuple, TypeVar
 
 from triggerlab.support.errors import TriggerlabError
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
+
+MOST_WORKERS = 1_024
+_TASKS_A_THREAD = 2  # one that runs and one that waits, so no thread is idle while an outcome is used
+_SECONDS_A_WAIT = 0.25  # Windows notices Ctrl-C only between waits
+
+
+class Stride(NamedTuple):
+    """For `progress.tracked`, when tasks are unequal: an item that counts as this many parts of the job."""
+
+    parts: float
+
+
+class Crew(NamedTuple):
+    """Threads, here or on a cluster, that already hold the work and the shared object."""
+
+    submit: Callable[[Any], Future[Any]]
+    threads: Callable[[], int]
 
 
 @dataclass(frozen=True)
@@ -22,8 +42,10 @@ class Pool:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        if self.workers is not None and self.workers < 1:
-            raise TriggerlabError(f"--workers must be at least 1, not {self.workers}.")
+        if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
+            raise TriggerlabError(f"--workers must be at least 1 and at most {MOST_WORKERS:,}, not {self.workers}.")
+        if self.workers is not None and self.scheduler is not None:
+            raise TriggerlabError("--workers counts local cores, and --scheduler uses a cluster's. Give one of them.")
 
     @property
     def cores(self) -> int:
@@ -32,17 +54,60 @@ class Pool:
 
     def map(self, work: Callable[[Shared, Task], Outcome], shared: Shared, tasks: Iterable[Task]) -> Iterator[Outcome]:
         """`work(shared, task)` for each task, in order, with only a few outcomes held at a time."""
-        if self.cores == 1:
-            yield from (work(shared, task) for task in tasks)
-            return
-        threads = ThreadPoolExecutor(self.cores)
-        pending: deque[Future[Outcome]] = deque()
-        try:
-            for task in tasks:
-                pending.append(threads.submit(work, shared, task))
-                if len(pending) > 2 * self.cores:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
+        return self._outcomes(work, shared, iter(tasks), in_order=True)
+
+    def unordered(
+        self, work: Callable[[Shared, Task], Outcome], shared: Shared, tasks: Iterable[Task]
+    ) -> Iterator[Outcome]:
+        """The same outcomes, each as soon as it is ready. Tasks are drawn only when there is room for them."""
+        return self._outcomes(work, shared, iter(tasks), in_order=False)
+
+    def _outcomes(self, work: Callable[..., Any], shared: Any, tasks: Iterator[Any], in_order: bool) -> Iterator[Any]:
+        pending: list[Future[Any]] = []
+        with self._crew(work, shared) as crew:
+            try:
+                while True:
+                    room = max(0, _TASKS_A_THREAD * crew.threads() - len(pending))
+                    pending.extend(map(crew.submit, islice(tasks, room)))
+                    if not pending:
+                        return
+                    for future in wait(pending[:1] if in_order else pending, _SECONDS_A_WAIT, FIRST_COMPLETED).done:
+                        pending.remove(future)
+                        yield future.result()
+            finally:
+                for future in pending:
+                    future.cancel()
+
+    def _crew(self, work: Callable[..., Any], shared: Any) -> AbstractContextManager[Crew]:
+        if self.scheduler is None:
+            return _local_crew(work, shared, self.cores)
+        from triggerlab.support.cluster import cluster_crew
+
+        return cluster_crew(work, shared, self.scheduler)
+
+
+@contextmanager
+def _local_crew(work: Callable[..., Any], shared: Any, cores: int) -> Iterator[Crew]:
+    """Daemon threads: a kernel cannot be interrupted, and Python would wait for a ThreadPoolExecutor's on Ctrl-C."""
+    queue: SimpleQueue[tuple[Future[Any], Any] | None] = SimpleQueue()
+
+    def serve() -> None:
+        for future, task in iter(queue.get, None):
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(work(shared, task))
+                except BaseException as error:
+                    future.set_exception(error)
+
+    def submit(task: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        queue.put((future, task))
+        return future
+
+    try:
+        for _ in range(cores):
+            threading.Thread(target=serve, daemon=True).start()
+        yield Crew(submit, lambda: cores)
+    finally:
+        for _ in range(cores):
+            queue.put(None)

@@ -1,0 +1,186 @@
+"""Running many learners on many scenarios, with the same outcome wherever and in whatever order they run."""
+
+import copy
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from triggerlab.analyses.pacing import Lane, Span, Task, gaps, paced_tasks, share_done
+from triggerlab.analyses.tallies import Tally
+from triggerlab.core.learner import Batch, NoChainError, Runs, Simulator
+from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.parallel import Pool, Stride
+from triggerlab.support.progress import tracked
+from triggerlab.support.streams import stream_key
+
+_SENTENCES_A_FIRST_TASK = 2_000_000
+_MOST_RUNS_A_FIRST_TASK = 256
+_SIMULATORS_KEPT = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effort:
+    """How much one scenario is simulated."""
+
+    runs: int
+    sentences: int
+    checkpoints: tuple[int, ...] = ()  # rising, and none above `sentences`
+
+
+class Piece(NamedTuple):
+    """A finished span: its tally, and those of its runs that the job keeps."""
+
+    span: Span
+    tally: Tally
+    rows: Runs | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Job:
+    """All that a worker needs."""
+
+    scenarios: Sequence[Any]  # Scenario or RankingScenario
+    efforts: Sequence[Effort]  # one for each scenario
+    seed: int
+    labels: tuple[object, ...] = ()  # what else tells this job's random streams from another's
+    keep: int = 0  # how many of each scenario's first runs are kept as rows
+    finals: bool = False  # whether final grammars are tallied
+
+    def run(self, span: Span) -> Piece:
+        scenario, effort = self.scenarios[span.scenario], self.efforts[span.scenario]
+        prepared = _Prepared(scenario) if span.runs == effort.runs else self._shared(span.scenario)
+        batch = Batch(
+            key=stream_key(self.seed, scenario.target_name, scenario.learner.spec, *self.labels),
+            first=span.first,
+            count=span.runs,
+            sentences=effort.sentences,
+            checkpoints=np.array(effort.checkpoints, np.int64),
+        )
+        runs = prepared.simulator()(batch)
+        return Piece(span, Tally.of(runs, finals=self.finals), first_rows(runs, self.keep - span.first))
+
+    @cached_property
+    def _shared(self) -> Callable[[int], "_Prepared"]:
+        """A scenario that is cut into several spans is prepared once in each process."""
+        scenarios = self.scenarios
+        return lru_cache(_SIMULATORS_KEPT)(lambda number: _Prepared(scenarios[number]))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+
+def tally_runs(
+    scenarios: Sequence[Any],
+    *,
+    runs: int,
+    sentences: int,
+    seed: int,
+    pool: Pool,
+    checkpoints: Sequence[int] = (),
+    labels: Sequence[object] = (),
+    activity: str | None = "Simulating",
+) -> list[Tally]:
+    """The tally of `runs` learners on each scenario. With no `activity`, no progress is shown."""
+    efforts = [Effort(runs=runs, sentences=sentences, checkpoints=tuple(checkpoints))] * len(scenarios)
+    job = Job(scenarios=scenarios, efforts=efforts, seed=seed, labels=tuple(labels), finals=True)
+    tallies: dict[int, Tally] = {}
+
+    def count(pieces: list[Piece]) -> None:
+        for span, tally, _ in pieces:
+            tallies[span.scenario] = tallies[span.scenario] + tally if span.scenario in tallies else tally
+
+    run_job(job, pool, count, activity=activity)
+    return [tallies[number] for number in range(len(scenarios))]
+
+
+def run_job(
+    job: Job,
+    pool: Pool,
+    receive: Callable[[list[Piece]], None],
+    *,
+    finished: Iterable[Span] = (),
+    activity: str | None = "Simulating",
+) -> None:
+    """Do every run that is not yet `finished`, and hand over the pieces as they come, in any order."""
+    lanes = _lanes(job, finished)
+
+    def strides() -> Iterator[Stride]:
+        for task, pieces, seconds in pool.unordered(_run_task, job, paced_tasks(lanes, pool.cores)):
+            receive(pieces)
+            before = share_done(lanes)
+            lanes[task.lane].record(task.runs, seconds)
+            yield Stride(share_done(lanes) - before)
+
+    for _ in tracked(strides(), 1, activity) if activity else strides():
+        pass
+
+
+def first_rows(runs: Runs, count: int) -> Runs | None:
+    """The first runs, holding on to no more memory than they need."""
+    if count <= 0:
+        return None
+    cut = (lambda column: column[:count].copy()) if count < len(runs.success) else (lambda column: column)
+    return Runs(
+        final=cut(runs.final),
+        success=cut(runs.success),
+        sentences=cut(runs.sentences),
+        timed_out=cut(runs.timed_out),
+        success_at=cut(runs.success_at),
+        details={name: cut(column) for name, column in runs.details.items()},
+    )
+
+
+def _run_task(job: Job, task: Task) -> tuple[Task, list[Piece], float]:
+    began = time.perf_counter()
+    pieces = [job.run(span) for span in task.spans]
+    return task, pieces, time.perf_counter() - began
+
+
+def _lanes(job: Job, finished: Iterable[Span]) -> list[Lane]:
+    spans = defaultdict(list)
+    for span in finished:
+        spans[span.scenario].append(span)
+    lanes: dict[int, Lane] = {}
+    for number, (scenario, effort) in enumerate(zip(job.scenarios, job.efforts)):
+        if (learner := id(scenario.learner)) not in lanes:
+            opening = min(_SENTENCES_A_FIRST_TASK / max(effort.sentences, 1), _MOST_RUNS_A_FIRST_TASK)
+            lanes[learner] = Lane(unit=getattr(scenario.learner, "batch_runs", 1), longest=opening)
+        lanes[learner].add(gaps(number, effort.runs, spans.get(number, ())))
+    return list(lanes.values())
+
+
+@dataclass(eq=False)
+class _Prepared:
+    """A scenario's simulator, made by whichever thread needs it first."""
+
+    scenario: Any
+    made: Simulator | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def simulator(self) -> Simulator:
+        with self.lock:
+            if self.made is None:
+                # On a copy, so that what it caches is freed afterwards: a job may have thousands.
+                scenario = _with_start(copy.copy(self.scenario))
+                self.made = scenario.learner.simulator(scenario)
+            return self.made
+
+
+def _with_start(scenario: Any) -> Any:
+    if scenario.start != "worst":
+        return scenario
+    from triggerlab.analyses.outcomes import with_worst_start
+
+    try:
+        return with_worst_start(scenario)
+    except NoChainError as error:
+        raise TriggerlabError(
+            f"The worst start is found exactly, and {scenario.learner.spec} has no exact analysis here. "
+            "Use --start random, farthest or a grammar."
+        ) from error

@@ -1,0 +1,91 @@
+"""What is counted about simulated runs. Counts are integers, so the order in which they are added never matters."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from triggerlab.core.learner import Runs
+from triggerlab.support.arrays import Array
+
+_Z = 1.959963984540054  # the normal quantile of a two-sided 95% interval
+
+
+class Histogram(NamedTuple):
+    """Distinct whole numbers, rising, and how often each occurs."""
+
+    values: Array
+    counts: Array
+
+    @classmethod
+    def of(cls, observed: Array) -> "Histogram":
+        if observed.max(initial=0) > 4 * len(observed):
+            values, counts = np.unique(observed, return_counts=True)
+            return cls(values.astype(np.int64), counts)
+        counts = np.bincount(observed)
+        return cls(np.flatnonzero(counts), counts[counts > 0])
+
+    def merged(self, other: "Histogram") -> "Histogram":
+        values = np.concatenate([self.values, other.values])
+        order = np.argsort(values, kind="stable")
+        firsts = np.flatnonzero(np.diff(values[order], prepend=-1))
+        counts = np.concatenate([self.counts, other.counts])[order]
+        return Histogram(values[order[firsts]], np.add.reduceat(counts, firsts))
+
+    @property
+    def median(self) -> float | None:
+        if not len(self.values):
+            return None
+        reached = np.cumsum(self.counts)
+        lower, upper = self.values[reached.searchsorted([(reached[-1] - 1) // 2, reached[-1] // 2], side="right")]
+        return (int(lower) + int(upper)) / 2
+
+    def dense(self, size: int) -> Array:
+        """The count of each number from 0 to size - 1."""
+        counts = np.zeros(size, np.int64)
+        counts[self.values] = self.counts
+        return counts
+
+
+NOTHING_COUNTED = Histogram(np.zeros(0, np.int64), np.zeros(0, np.int64))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Tally:
+    """Some runs of one scenario, in space that does not grow with their number."""
+
+    runs: int
+    successes: int
+    timed_out: int
+    successes_at: Array  # at each checkpoint
+    sentences: Histogram = NOTHING_COUNTED  # of the successful runs
+    finals: Histogram = NOTHING_COUNTED  # the final grammars, in a listed space
+
+    @classmethod
+    def of(cls, runs: Runs, *, finals: bool) -> "Tally":
+        return cls(
+            runs=len(runs.success),
+            successes=int(np.count_nonzero(runs.success)),
+            timed_out=int(np.count_nonzero(runs.timed_out)),
+            successes_at=np.array([np.count_nonzero(column) for column in runs.success_at.T], np.int64),
+            sentences=Histogram.of(runs.sentences.compress(runs.success)),
+            finals=Histogram.of(runs.final) if finals and runs.final.ndim == 1 else NOTHING_COUNTED,
+        )
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            runs=self.runs + other.runs,
+            successes=self.successes + other.successes,
+            timed_out=self.timed_out + other.timed_out,
+            successes_at=self.successes_at + other.successes_at,
+            sentences=self.sentences.merged(other.sentences),
+            finals=self.finals.merged(other.finals),
+        )
+
+
+def wilson(successes: Any, runs: Any) -> tuple[Array, Array]:
+    """Wilson's (1927) 95% interval for a success rate, for numbers or arrays. It reaches 0 or 1 if the rate does."""
+    won, runs = np.asarray(successes, float), np.asarray(runs, float)
+    centre, reach = won + _Z**2 / 2, _Z * np.sqrt(won * (runs - won) / runs + _Z**2 / 4)
+    low, high = (centre - reach) / (runs + _Z**2), (centre + reach) / (runs + _Z**2)
+    return np.where(won == 0, 0.0, low), np.where(won == runs, 1.0, high)
