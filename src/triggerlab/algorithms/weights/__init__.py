@@ -1,0 +1,1 @@
+"""What the learners that hold a weight for each value of each parameter have in common."""

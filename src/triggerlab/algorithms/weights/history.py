@@ -1,0 +1,88 @@
+"""One weight learner's history, thinned as it grows so that any length fits in memory."""
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from triggerlab.algorithms.weights.cohort import Cohort, carry_on, new_cohort
+from triggerlab.algorithms.weights.columns import SettingTime, details_of, named_slots, setting_order
+from triggerlab.algorithms.weights.stopping import Stopping
+from triggerlab.algorithms.weights.tree import NO_GRAMMAR, tree_of
+from triggerlab.core.learner import Event
+from triggerlab.core.scenario import Scenario
+from triggerlab.core.space import Space
+from triggerlab.support.arrays import Array
+
+MOST_EVENTS = 1_000
+_MOST_FORMS_AT_ONCE = 2**16
+
+Account = Callable[[Space, Array, Array], tuple[str, str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightEvent(Event):
+    order: tuple[SettingTime, ...] = ()  # on the last event: when each parameter was set
+
+
+def order_in_trace(events: Sequence[Event]) -> list[SettingTime]:
+    """When each parameter was set, earliest first, however the trace was thinned. Empty for other learners."""
+    return list(events[-1].order) if events and isinstance(events[-1], WeightEvent) else []
+
+
+def history(
+    scenario: Scenario,
+    rule: Any,
+    stopping: Stopping,
+    account: Account,
+    key: np.uint64,
+    sentences: int,
+    hear: Array | None,
+) -> list[Event]:
+    tree, speakers = tree_of(scenario.space), np.random.default_rng(int(key))
+    cumulative = np.cumsum(scenario.environment.chances) if hear is None else np.ones(1)
+
+    def next_forms(heard: int, count: int) -> Array:
+        if hear is not None:
+            return hear[heard : heard + count]
+        return scenario.environment.forms[cumulative.searchsorted(speakers.random(count) * cumulative[-1])]
+
+    def after(cohort: Cohort, forms: Array) -> Cohort:
+        later = deepcopy(cohort)._replace(pauses=cohort.heard + len(forms), held=np.full((1, 1), NO_GRAMMAR))
+        carry_on(rule, tree, stopping, later, forms.astype(np.int64))
+        return later
+
+    now = after(new_cohort(tree, key, np.arange(1), np.zeros(1)), np.zeros(0))
+    steps: list[tuple[Cohort, int, Cohort]] = []
+    stride, heard = 1, 0
+    while heard < sentences and not now.stopped[0]:
+        earlier, forms = now, next_forms(heard, min(stride - heard % stride, sentences - heard, _MOST_FORMS_AT_ONCE))
+        before = after(earlier, forms[:-1])
+        if before.stopped[0]:  # go back, to show the very sentence that it stopped at
+            forms = forms[: before.heard[0] - heard]
+            before = after(earlier, forms[:-1])
+        now, heard = after(before, forms[-1:]), heard + len(forms)
+        if heard % stride == 0 or heard == sentences or now.stopped[0]:
+            if len(steps) == MOST_EVENTS:
+                steps, stride = steps[1::2], 2 * stride
+            if heard % stride == 0 or heard == sentences or now.stopped[0]:
+                steps.append((before, int(forms[-1]), now))
+    return [_event(scenario, account, *step, last=step is steps[-1]) for step in steps]
+
+
+def _event(scenario: Scenario, account: Account, before: Cohort, form: int, after: Cohort, *, last: bool) -> Event:
+    space = scenario.space
+    tried, why = account(space, before.notes[0], after.notes[0])
+    return WeightEvent(
+        sentence=int(after.heard[0]),
+        heard=space.spell_form(form),
+        held=space.names[before.held[0, 0]],
+        tried=tried,
+        kept=space.names[after.held[0, 0]],
+        why=f"{why}; every parameter that matters is now set" if after.stopped[0] else why,
+        success=bool(scenario.goal[after.held[0, 0]]),
+        values={name: float(after.weights[0, slot]) for name, slot in named_slots(space.parameters)},
+        order=tuple(setting_order(details_of(space.parameters, after.weights, after.set_at))) if last else (),
+    )
