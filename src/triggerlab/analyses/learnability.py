@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from triggerlab.analyses.outcomes import Course
-from triggerlab.analyses.traps import KINDS, find_traps
+from triggerlab.analyses.traps import KINDS, Traps, find_traps
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array, Number
 
@@ -38,7 +38,12 @@ class Pairs:
 
 def judge(scenario: Scenario, times: Times = (None,)) -> Verdict:
     course = Course(scenario)
-    traps, sources = find_traps(course), course.entries[scenario.starts]
+    return verdict_on(course, find_traps(course), times)
+
+
+def verdict_on(course: Course, traps: Traps, times: Times = (None,)) -> Verdict:
+    scenario = course.scenario
+    sources = course.entries[scenario.starts]
     possible, certain = course.possible[sources], course.certain[sources]
     decidable = not scenario.noise and (course.settles or scenario.clean)
     kinds = [traps.kinds == kind for kind in range(len(KINDS))]
@@ -65,3 +70,16 @@ def pairs_of(course: Course, after: int | None = None) -> Pairs:
     chance, sentences = (values[states] for values in course.first_success)
     expected = np.divide(sentences, chance, out=np.full(len(states), np.nan, chance.dtype), where=chance > 0)
     return Pairs(sources, course.success(after)[states], expected)
+
+
+def heat_row(scenario: Scenario, after: int | None, bins: int) -> Array:
+    """The chance of success from each source, averaged over at most `bins` runs of consecutive sources."""
+    course = Course(scenario)
+    return binned(course.success(after)[course.entries].astype(float), bins)
+
+
+def binned(values: Array, bins: int) -> Array:
+    """Means over equal runs of consecutive rows, so that at most `bins` are left."""
+    width = -(-len(values) // bins)
+    edges = np.arange(0, len(values), width)
+    return (np.add.reduceat(values, edges).T / np.diff(edges, append=len(values))).T

@@ -53,7 +53,10 @@ class Course:
 
     def start(self, after: int | None = None) -> Array:
         """The distribution over states before the first sentence."""
-        return self.states.beginning(shares(self.sources(after), self.scenario.exact))
+        return self.start_among(self.sources(after))
+
+    def start_among(self, grammars: Mask) -> Array:
+        return self.states.beginning(shares(grammars, self.scenario.exact))
 
     # From each state
 
@@ -89,11 +92,16 @@ class Course:
         steps = chance * np.where(chance > 0, self._reach.expected_steps, 0)
         if self.youth:
             counting = ~self.goal if self.youth.judged else True
-            chain = self.youth.chain.absorbing(self.goal) if self.youth.judged else self.youth.chain
             for _ in range(self.youth.steps):
-                chance = chain.mean_after(chance, 1)
-                steps = chain.mean_after(steps, 1) + chance * counting
+                chance = self._stopping_youth.mean_after(chance, 1)
+                steps = self._stopping_youth.mean_after(steps, 1) + chance * counting
         return FirstSuccess(chance, steps * self.process.sentences_a_step)
+
+    def reached(self, after: int) -> Array:
+        """The chance of having succeeded at some time within these sentences."""
+        early, late = self._steps(after)
+        mature = self.chain.absorbing(self.goal).mean_after(self.goal, late)
+        return self._stopping_youth.mean_after(mature, early) if self.youth else mature
 
     # From the scenario's start
 
@@ -136,7 +144,7 @@ class Course:
         """The fewest sentences within which this share of learners has succeeded, or None if it never has."""
         elapsed = 0
         if self.youth:
-            young = self.youth.chain.absorbing(self.goal) if self.youth.judged else self.youth.chain
+            young = self._stopping_youth
             early = young.steps_to_confidence(self.goal, confidence, start) if self.youth.judged else None
             if early is not None and early <= self.youth.steps:
                 return early * self.process.sentences_a_step
@@ -163,6 +171,12 @@ class Course:
     @cached_property
     def _reach(self) -> Reach:
         return self.chain.reach(self.goal)
+
+    @cached_property
+    def _stopping_youth(self) -> MarkovChain:
+        """The chain of youth, stopped at a success that counts."""
+        assert self.youth
+        return self.youth.chain.absorbing(self.goal) if self.youth.judged else self.youth.chain
 
     @cached_property
     def _recurrent(self) -> Mask:

@@ -38,7 +38,7 @@ def sweep_languages(
     """As `sweep`, for small answers that do not name the target: those with one language share one."""
     keys = [_identity(scenario) for scenario in scenarios]
     distinct = dict(zip(reversed(keys), reversed(scenarios)))
-    answers = dict(zip(distinct, sweep(question, list(distinct.values()), pool, activity)))
+    answers = dict(zip(distinct, sweep(question, list(distinct.values()), pool, activity), strict=True))
     return [answers[key] for key in keys]
 
 
@@ -49,11 +49,10 @@ def refuse_if_long(scenarios: Sequence[Scenario], steps_each: Callable[[Course],
     samples = {scenario.learner.spec: scenario for scenario in scenarios}.values()
     each = np.mean([steps_each(Course(replace(scenario))) for scenario in samples])
     if each * len({_identity(scenario) for scenario in scenarios}) > MOST_UNASKED_STEPS:
-        first = scenarios[0]
-        example = next(iter(first.space.aliases), first.target_name)
+        space = scenarios[0].space
         raise TooLargeError(
-            f"With these options, every target of {first.space.name} is a long job. Choose some, as in "
-            f"--target {example!r}, or ask for the long job with --target all."
+            f"With these options, every target of {space.name} is a long job. Choose some, as in "
+            f"--target {space.example!r}, or ask for the long job with --target all."
         )
 
 

@@ -213,7 +213,7 @@ class Learnability(Result):
     def _pair_frames(self, scenarios: list[Scenario]) -> Iterator[pl.DataFrame]:
         names, exact = pl.Series(scenarios[0].space.names, dtype=pl.String), scenarios[0].exact
         answers = sweep(partial(by_source, times=self.times), scenarios, self.pool, "Listing pairs")
-        for scenario, answer in zip(scenarios, answers):
+        for scenario, answer in zip(scenarios, answers, strict=True):
             for after, pairs in zip(self.times, answer):
                 yield self._labelled(
                     scenario,
@@ -227,7 +227,8 @@ class Learnability(Result):
         self, scenarios: list[Scenario], most: int | None = None, listed: int = _FORMS_LISTED
     ) -> Iterator[pl.DataFrame]:
         space, text = scenarios[0].space, partial(pl.Series, dtype=pl.String)
-        for scenario, traps in zip(scenarios, sweep(partial(_traps, most=most), scenarios, self.pool, "Listing traps")):
+        answers = sweep(partial(_traps, most=most), scenarios, self.pool, "Listing traps")
+        for scenario, traps in zip(scenarios, answers, strict=True):
             yield self._labelled(
                 scenario,
                 trap=text([trap.name for trap in traps]),

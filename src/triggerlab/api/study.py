@@ -31,11 +31,14 @@ class Study:
     record: dict[str, Any]  # for Result.scenario
     notices: tuple[str, ...]
 
+    def require_one_learner(self) -> None:
+        if len(self.learners) > 1:
+            raise TriggerlabError("This command follows one learner. Give --learner once.")
+
     @property
     def single(self) -> Any:
         """The one scenario, for commands that follow one learner to one target."""
-        if len(self.learners) > 1:
-            raise TriggerlabError("This command follows one learner. Give --learner once.")
+        self.require_one_learner()
         if len(self.scenarios) > 1:
             example = self.scenarios[0].target_name
             raise TriggerlabError(f"This command needs exactly one target, as in --target {example!r}.")
@@ -83,6 +86,14 @@ def plan(
 def sentence_counts(after: Counts) -> list[int]:
     """The values of --after, rising and without repeats."""
     return sorted({read_count("--after", count) for count in several(after)})
+
+
+def one_count(after: Counts) -> int:
+    """The value of --after, for commands that take just one."""
+    counts = sentence_counts(after)
+    if len(counts) != 1:
+        raise TriggerlabError("This command takes one number of sentences. Give --after once.")
+    return counts[0]
 
 
 def _scenarios(

@@ -1,7 +1,7 @@
 """One question's worth of choices: a space, what is heard, a learner, where it starts and what counts as success."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -118,9 +118,13 @@ class Scenario(Conditions):
                 raise TriggerlabError(f"Every grammar succeeds for {self.target_name}. Use --start random.")
             return ~self.goal
         if self.start == "farthest":
-            distances = np.min([self.space.distances(model) for model in np.flatnonzero(self.models)], axis=0)
-            return distances == distances.max()
+            return self.distances == self.distances.max()
         return self.space.matching(self.start)
+
+    @cached_property
+    def distances(self) -> Array:
+        """How many parameters each grammar has wrong."""
+        return reduce(np.minimum, map(self.space.distances, np.flatnonzero(self.models)))
 
     def at_noise(self, level: float) -> "Scenario":
         """The same at another level of noise, sharing the work that does not depend on it."""

@@ -51,6 +51,11 @@ class Space:
         parts = {"grammar": len(self), "parameter": len(self.parameters), "form": len(self.forms)}
         return ", ".join(counted(count, noun) for noun, count in parts.items())
 
+    @property
+    def example(self) -> str:
+        """A grammar to suggest in a message."""
+        return "english" if "english" in self.aliases else self.names[0]
+
     # By name, for people and for their own learners
 
     def language(self, grammar: str) -> list[str]:
@@ -92,8 +97,7 @@ class Space:
         fixed = read_setting(self.parameters, text)
         if not fixed:
             raise unknown(f"grammar of {self.name} called", text, self._numbers, f"`show {self.name}` lists them.")
-        columns = self.settings[:, list(fixed)]
-        fits = ((columns == list(fixed.values())) | (columns == SUSPENDED)).all(axis=1)
+        fits = self.fitting(fixed)
         if not fits.any():
             raise TriggerlabError(f"{text!r} is not a legal setting in {self.name}. `show {self.name}` lists them.")
         return fits
@@ -108,6 +112,11 @@ class Space:
 
     def spell(self, grammar: int) -> str:
         return spell_setting(self.parameters, self.settings[grammar].tolist())
+
+    def fitting(self, fixed: Mapping[int, int]) -> Mask:
+        """The grammars that have these values of these parameters, or suspend them."""
+        columns = self.settings[:, list(fixed)]
+        return ((columns == list(fixed.values())) | (columns == SUSPENDED)).all(axis=1)
 
     def only(self, grammar: int) -> Mask:
         return np.arange(len(self)) == grammar

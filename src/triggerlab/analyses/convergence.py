@@ -1,0 +1,52 @@
+"""How fast a learner gets there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from triggerlab.analyses.outcomes import Course
+from triggerlab.support.arrays import Array
+
+_LONGEST_CURVE = 10**9
+_MOST_STEPS_DRAWN = 2e8  # moves times sentences, for chains too large to square
+_POINTS = 120
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The fewest sentences within which a share of learners has succeeded; None where that never happens."""
+
+    from_start: int | None
+    from_slowest: int | None
+
+
+def pace(course: Course, confidence: float) -> Pace:
+    typical = course.sentences_to(confidence, course.start())
+    if course.states.are_grammars and not course.youth:
+        return Pace(typical, course.chain.steps_to_confidence(course.goal, confidence))
+    chance, weighted = (values[course.entries] for values in course.first_success)
+    if chance.min() < confidence:
+        return Pace(typical, None)
+    # The slowest on average is the likeliest to be slowest here; any start that it leaves behind takes over.
+    slowest = int(np.argmax(weighted))
+    while (needed := course.sentences_to(confidence, named_start(course, slowest))) is not None:
+        reached = course.reached(needed)[course.entries]
+        if reached.min() >= min(confidence, reached[slowest]):
+            break
+        slowest = int(reached.argmin())
+    return Pace(typical, needed)
+
+
+def named_start(course: Course, grammar: int) -> Array:
+    return course.start_among(course.scenario.space.only(grammar))
+
+
+def curve_points(course: Course) -> Array:
+    """Numbers of sentences, from 0 to about where the curve has levelled off."""
+    chance, weighted = (values.astype(float) for values in course.first_success)
+    waits = weighted[chance > 0] / chance[chance > 0]
+    longest = _LONGEST_CURVE if course.chain.size <= 300 else _MOST_STEPS_DRAWN / (len(course.chain.moves.chances) + 1)
+    end = np.clip(4 * np.quantile(waits, 0.9) if len(waits) else 0, 20, max(longest, 300))
+    end = np.ceil(end / (unit := 10 ** np.floor(np.log10(end)) / 2)) * unit
+    spaced = np.linspace(0, end, _POINTS + 1) if end <= 1_000 else np.r_[0, np.geomspace(1, end, _POINTS)]
+    return np.unique(spaced.round().astype(np.int64))

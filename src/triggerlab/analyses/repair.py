@@ -1,0 +1,125 @@
+"""The best cure of each kind for each unlearnable target, and what it costs the other targets."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from triggerlab.analyses.cures import Cure, added_forms, default_values, freezes, noise_levels
+from triggerlab.analyses.outcomes import Course
+from triggerlab.core.scenario import Scenario
+from triggerlab.support.arrays import Array
+from triggerlab.support.progress import tracked
+
+MOST_TARGETS = 64
+_SAMPLED_BYSTANDERS = 16
+_NOTICEABLE_LOSS = 1e-4
+_NOTICEABLE_DELAY = 1.25  # times as many sentences
+_NO_CURE = Cure("none", "as it is", {})
+
+
+class Score(NamedTuple):
+    """How a target fares. Larger is better, field by field."""
+
+    certain: bool
+    worst: float
+    mean: float
+
+
+@dataclass(frozen=True)
+class Remedy:
+    target: str | None  # None: all the targets at once
+    cure: Cure
+    score: Score
+    losses: dict[str, float]  # how far each harmed target's chance of success falls
+    delays: dict[str, float]  # how many more sentences each slowed target takes
+
+
+@dataclass(frozen=True)
+class Prescription:
+    unlearnable: dict[str, Score]
+    remedies: list[Remedy]
+    bystanders: int  # how many targets were checked for harm
+
+
+def prescribe(scenarios: Sequence[Scenario], until: int, after: int) -> Prescription:
+    """The scenarios differ only in their targets, and start at random."""
+    trial, first = _Trial(scenarios), scenarios[0]
+    space, learner = first.space, first.learner
+    ailing = [scenario for scenario in scenarios if not trial.score(scenario, _NO_CURE).certain]
+    groups = [list(scenarios)] * (len(ailing) > 1) + [[scenario] for scenario in ailing]
+    remedies = []
+    for group in tracked(groups, len(groups), "Trying cures"):
+        courses = [Course(replace(scenario)) for scenario in group]
+        default = default_values(space, np.min([_safety(course) for course in courses], axis=0))
+        kinds: list[Iterable[Cure]] = [
+            [default] if default else [],
+            freezes(space, learner, until),
+            added_forms(courses[0]) if len(group) == 1 else [],
+            noise_levels(after) if len(space) > 1 else [],
+        ]
+        remedies += filter(None, (trial.best(group, cures) for cures in kinds))
+    unlearnable = {scenario.target_name: trial.score(scenario, _NO_CURE) for scenario in ailing}
+    return Prescription(unlearnable, remedies, len(trial.bystanders))
+
+
+def _safety(course: Course) -> Array:
+    """Each start's chance of success, with certainty ranked above every chance."""
+    return (course.success() + course.certain)[course.entries].round(12)
+
+
+class _Trial:
+    """Tries cures, remembering each outcome."""
+
+    def __init__(self, scenarios: Sequence[Scenario]) -> None:
+        targets = scenarios[0].space.default_targets()
+        if len(targets) > MOST_TARGETS:
+            targets = targets[np.linspace(0, len(targets) - 1, _SAMPLED_BYSTANDERS).astype(int)]
+        self.bystanders = [replace(scenarios[0], target=target) for target in targets.tolist()]
+        self._scores: dict[tuple[int | None, Cure], Score] = {}
+        self._effects: dict[Cure, Array] = {}
+
+    def score(self, scenario: Scenario, cure: Cure) -> Score:
+        key = scenario.target, replace(cure, changes={})
+        if key not in self._scores:
+            course = Course(cure.applied(scenario))
+            starts = course.entries[course.scenario.starts]
+            chances = course.success(cure.after)[starts]
+            certain = cure.after is None and bool(course.certain[starts].all())
+            self._scores[key] = Score(certain, float(chances.min()), float(chances.mean()))
+        return self._scores[key]
+
+    def best(self, group: list[Scenario], cures: Iterable[Cure]) -> Remedy | None:
+        """The cure that does most for the group, if any does something."""
+        cure = max(cures, key=lambda cure: _rounded(self._joint_score(group, cure)), default=None)
+        if cure is None:
+            return None
+        score = self._joint_score(group, cure)
+        if _rounded(score) <= _rounded(self._joint_score(group, replace(_NO_CURE, after=cure.after))):
+            return None
+        (was, took), (now, takes) = self._effect(replace(_NO_CURE, after=cure.after)), self._effect(cure)
+        names = [scenario.target_name for scenario in self.bystanders]
+        losses = {names[k]: float(was[k] - now[k]) for k in np.flatnonzero(now < was - _NOTICEABLE_LOSS)}
+        # Rescuing slow learners raises the mean time too, and that is no harm.
+        slowed = (takes > _NOTICEABLE_DELAY * took) & (abs(now - was) <= _NOTICEABLE_LOSS)
+        delays = {names[k]: float(takes[k] - took[k]) for k in np.flatnonzero(slowed)}
+        return Remedy(group[0].target_name if len(group) == 1 else None, cure, score, losses, delays)
+
+    def _joint_score(self, group: list[Scenario], cure: Cure) -> Score:
+        certain, worst, mean = zip(*(self.score(scenario, cure) for scenario in group))
+        return Score(all(certain), min(worst), float(np.mean(mean)))
+
+    def _effect(self, cure: Cure) -> Array:
+        """Each bystander's chance of success, and its sentences to success."""
+        key = replace(cure, changes={})
+        if key not in self._effects:
+            courses = (Course(cure.applied(scenario)) for scenario in self.bystanders)
+            timed = cure.after is None
+            rows = [(c.probability(cure.after), c.expected_sentences() if timed else None) for c in courses]
+            self._effects[key] = np.array(rows, float).T
+        return self._effects[key]
+
+
+def _rounded(score: Score) -> tuple[bool, float, float]:
+    return score.certain, round(score.worst, 12), round(score.mean, 12)

@@ -1,0 +1,3 @@
+"""The built-in learners, with their settings and sources."""
+
+EXAMPLES = ("learners", "learners --format json")
