@@ -5,13 +5,15 @@ Cells repeat a great deal, so each is stored as the number of its text, and each
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
+
+Position: TypeAlias = int | np.integer  # among a sheet's rows, from 0
 
 BLANK = 0
 MOST_ROWS = 20_000_000
@@ -41,12 +43,27 @@ class Sheet:
         for row, number in enumerate(self.numbers):
             yield Row(int(number), [self.texts[column[row]] for column in self.columns])
 
+    def text_at(self, column: int, row: Position) -> str:
+        return self.texts[self.columns[column][row]]
+
+    def texts_at(self, column: int, rows: Array) -> list[str]:
+        return [self.texts[place] for place in self.columns[column][rows].tolist()]
+
+    def labels(self, column: int) -> tuple[list[str], Array, Array]:
+        """A column's distinct texts, where each first appears, and which of them every row has."""
+        rows, which = distinct(self.columns[column])
+        texts = self.texts_at(column, rows)
+        for text, row in zip(texts, rows):
+            if "\n" in text:
+                raise self.fault(row, f"{text[:60]!r} has a line break in it. Remove it, or close the quote before it.")
+        return texts, rows, which
+
     def only(self, rows: slice | Mask) -> "Sheet":
         if not isinstance(rows, slice) and rows.all():
             return self
         return replace(self, numbers=self.numbers[rows], columns=[column[rows] for column in self.columns])
 
-    def fault(self, row: int, problem: str) -> TriggerlabError:
+    def fault(self, row: Position, problem: str) -> TriggerlabError:
         """The error for the row at this position."""
         return fault(self.source, self.numbers[row], problem)
 
@@ -88,3 +105,16 @@ def sheet_of(source: str, cells: pl.DataFrame, kind: pl.Categorical, separator: 
     while columns and not columns[-1].any():
         columns.pop()
     return Sheet(source, numbers, columns, texts.to_list(), separator).only(filled)
+
+
+def distinct(*columns: Array) -> tuple[Array, Array]:
+    """Where each distinct row of these columns first appears, in order, and which of them every row is."""
+    if len(columns) == 1:  # small whole numbers need no hashing
+        firsts = np.full(int(columns[0].max(initial=0)) + 1, len(columns[0]), np.int32)
+        np.minimum.at(firsts, columns[0], np.arange(len(columns[0]), dtype=np.int32))
+        first = firsts[columns[0]]
+    else:
+        table = pl.DataFrame(list(columns), orient="col")
+        first = table.with_row_index().select(pl.first("index").over(table.columns)).to_series().to_numpy()
+    opens = first == np.arange(len(first), dtype=np.int32)
+    return np.flatnonzero(opens), (np.cumsum(opens, dtype=np.int32) - 1)[first]

@@ -1,0 +1,106 @@
+"""CUNY's own CoLAG files, which have no header and repeat a sentence once for each of its trees."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from triggerlab.core.environment import Input, community
+from triggerlab.core.space import Space, licensing
+from triggerlab.domains.catalogue import built_in
+from triggerlab.domains.colag import LANGUAGES, PARAMETERS
+from triggerlab.formats.sheet import Sheet, distinct
+from triggerlab.formats.table import MOST_TITLE_ROWS
+from triggerlab.support.arrays import Array, rows_of, shares
+from triggerlab.support.errors import counted
+
+_BITS = len(PARAMETERS)
+_NUMBER = ("a number", "[0-9]{1,9}")
+_GRAMMAR = (f"a grammar's number or {_BITS} bits", f"[0-9]{{1,{_BITS}}}")
+_FORCE = ("DEC, Q or IMP", "DEC|Q|IMP")
+_WORDS = ("a sentence", ".+")
+
+
+class Layout(NamedTuple):
+    cells: tuple[tuple[str, str], ...]  # what each leading cell is, and its pattern
+    form: tuple[int, ...]  # the columns that make up the form
+
+
+_LAYOUTS = (
+    Layout((_GRAMMAR, _NUMBER, _FORCE, _WORDS), (2, 3)),
+    Layout((_GRAMMAR, _FORCE, _WORDS), (1, 2)),
+    Layout((_GRAMMAR, _NUMBER, _NUMBER, ("nothing", "")), (1,)),
+)
+
+
+def find_layout(sheet: Sheet) -> tuple[Layout, Sheet] | None:
+    """The layout of the first row that starts with a number, and the rows from that one on."""
+    for top, (_, cells) in enumerate(islice(sheet.rows(), MOST_TITLE_ROWS + 1)):
+        if cells[0].isdecimal():
+            fits = (layout for layout in _LAYOUTS if len(cells) > max(2, *layout.form) and _fits(layout, cells))
+            return next(((layout, sheet.only(slice(top, None))) for layout in fits), None)
+    return None
+
+
+def space_from_cuny(name: str, layout: Layout, sheet: Sheet) -> Space:
+    for column, (meaning, pattern) in enumerate(layout.cells[: len(sheet.columns)]):
+        for text, row in zip(*sheet.labels(column)[:2]):
+            if not re.fullmatch(pattern, text):
+                raise sheet.fault(row, f"column {column + 1} of this CoLAG file needs {meaning}, not {text!r}.")
+    numbers, grammar_of = _grammars(sheet)
+    rows, form_of = distinct(*(sheet.columns[column] for column in layout.form))
+    space = Space(
+        name=name,
+        parameters=PARAMETERS,
+        settings=(numbers[:, None] >> np.arange(_BITS)[::-1] & 1).astype(np.int16),
+        names=list(map(str, numbers.tolist())),
+        forms=list(map(" ".join, zip(*(sheet.texts_at(column, rows) for column in layout.form)))),
+        licensed=licensing(grammar_of, form_of, (len(numbers), len(rows))),
+        aliases={alias: int(numbers.searchsorted(n)) for alias, n in LANGUAGES.items() if n in numbers},
+        description="A CUNY CoLAG file.",
+    )
+    return _with_sentences(space) if len(layout.form) == 1 else space
+
+
+def input_from_cuny(name: str, layout: Layout, sheet: Sheet) -> Input:
+    """What speakers of the file's grammars say. As in the space, a sentence counts once however many trees it has."""
+    space = space_from_cuny(name, layout, sheet)
+    heard = community(space, shares(np.ones(len(space))))
+    speakers = f"grammar {space.names[0]}" if len(space) == 1 else f"{len(space):,} grammars in equal shares"
+    note = f"{counted(len(space.forms), 'CoLAG sentence')} of {speakers}. A sentence with several trees counts once."
+    return Input(dict(zip(space.forms, heard.chances.tolist())), name, note)
+
+
+def _fits(layout: Layout, cells: list[str]) -> bool:
+    return all(re.fullmatch(pattern, cell) for (_, pattern), cell in zip(layout.cells, cells))
+
+
+def _grammars(sheet: Sheet) -> tuple[Array, Array]:
+    """The grammars' numbers in rising order, and which of them each row has."""
+    texts, rows, which = sheet.labels(0)
+    binary = any(len(text) == _BITS for text in texts)
+    for text, row in zip(texts, rows):
+        if not (re.fullmatch(f"[01]{{{_BITS}}}", text) if binary else int(text) < 2**_BITS):
+            raise sheet.fault(
+                row,
+                f"{text} is not a CoLAG grammar. Write every one as {_BITS} bits with its leading zeros, "
+                f"or every one as a number below {2**_BITS:,}.",
+            )
+    numbers, places = np.unique([int(text, 2 if binary else 10) for text in texts], return_inverse=True)
+    return numbers, places.astype(np.int32)[which]
+
+
+def _with_sentences(space: Space) -> Space:
+    """Spell out sentence ids if they agree with `colag`, which numbers its forms as CUNY does."""
+    colag = built_in("colag")
+    assert isinstance(colag, Space)
+    ids = np.array(list(map(int, space.forms)))
+    places = {name: place for place, name in enumerate(colag.names)}
+    if ids.max() < len(colag.forms) and places.keys() >= set(space.names):
+        grammars = np.array([places[name] for name in space.names])[rows_of(space.licensed.indptr)]
+        claimed = licensing(grammars, ids[space.licensed.indices], colag.licensed.shape)
+        if claimed.multiply(colag.licensed).nnz == space.licensed.nnz:
+            return replace(space, forms=[colag.forms[number] for number in ids])
+    return replace(space, description="A CUNY CoLAG file whose sentence ids are not those of `colag`.")

@@ -1,0 +1,85 @@
+"""The part of a sheet that lies under a header with a `form` or `forms` column."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from triggerlab.formats.sheet import BLANK, Row, Sheet, fault
+from triggerlab.support.errors import TriggerlabError, listing
+
+MOST_TITLE_ROWS = 50
+_REMARKS = ("notes", "note", "comment", "comments")
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    body: Sheet
+    header: Row
+    columns: dict[str, int]  # by heading in lower case, without the ignored ones
+
+    def heading(self, column: int) -> str:
+        return " ".join(self.header.cells[column].split())
+
+    def others(self, known: Collection[str]) -> list[int]:
+        return [column for heading, column in self.columns.items() if heading not in known]
+
+    def fault(self, problem: str) -> TriggerlabError:
+        """The error for the header."""
+        return fault(self.body.source, self.header.number, problem)
+
+
+def find_header(sheet: Sheet) -> Row | None:
+    """The fullest of the first rows that has a `form` or `forms` cell. Any above it are titles."""
+    rows = islice(sheet.rows(), MOST_TITLE_ROWS + 1)
+    headers = [row for row in rows if any(cell.casefold() in ("form", "forms") for cell in row.cells)]
+    return min(headers, key=lambda row: row.cells.count(""), default=None)
+
+
+def no_header(sheet: Sheet, example: str) -> TriggerlabError:
+    number, cells = next(sheet.rows())
+    found = listing([repr(cell[:30]) for cell in cells if cell])
+    return fault(sheet.source, number, f"no column is headed `form`: the row has {found}. Use a header like {example}.")
+
+
+def table_under(header: Row, sheet: Sheet) -> Table:
+    top = int(sheet.numbers.searchsorted(header.number))
+    body = sheet.only(slice(top + 1, None))
+    if len(sheet.columns) > 1:  # files that were joined end to end repeat their header
+        body = body.only(np.logical_or.reduce([rest != whole[top] for rest, whole in zip(body.columns, sheet.columns)]))
+    table = Table(body, header, {})
+    if not body:
+        raise table.fault("there is nothing under the header. Add a row for each form.")
+    for column in range(len(sheet.columns)):
+        heading = table.heading(column).casefold()
+        if heading in table.columns:
+            raise table.fault(f"two columns are headed {table.heading(column)!r}. Rename or remove one.")
+        if not heading:
+            _check_unheaded(body, column)
+        elif is_read(heading):
+            table.columns[heading] = column
+    if "form" in table.columns and "forms" in table.columns:
+        raise table.fault("there is a `form` and a `forms` column. Keep one.")
+    return table
+
+
+def is_read(heading: str) -> bool:
+    return heading.casefold() not in ("", *_REMARKS) and not heading.startswith("#")
+
+
+def _check_unheaded(body: Sheet, column: int) -> None:
+    filled = body.columns[column] != BLANK
+    if filled.any() and not (column == 0 and _counts_rows(body)):
+        raise body.fault(
+            filled.argmax(),
+            f"{body.text_at(column, filled.argmax())[:60]!r} is in column {column + 1}, which has no heading. Give "
+            "it one (`notes` is ignored)"
+            + (f", or quote cells that hold {body.separator!r}." if body.separator else "."),
+        )
+
+
+def _counts_rows(body: Sheet) -> bool:
+    """Whether the first column holds the row numbers that R and pandas write."""
+    texts = body.texts_at(0, np.arange(len(body)))
+    return all(map(str.isdecimal, texts)) and len(set(texts)) == len(texts)

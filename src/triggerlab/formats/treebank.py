@@ -1,0 +1,95 @@
+"""The `v2` forms of the main clauses in a Universal Dependencies treebank (CoNLL-U)."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from conllu import Token, TokenList, parse_token_and_metadata
+from conllu.exceptions import ParseException
+
+from triggerlab.core.environment import Input
+from triggerlab.formats.sheet import fault
+from triggerlab.formats.text import read_text
+from triggerlab.support.errors import TriggerlabError, counted, listing
+
+MOST_TREEBANK_BYTES = 2**29
+_FIELDS = ("id", "form", "lemma", "upos", "xpos", "features", "head", "deprel")  # `feats` would be parsed, slowly
+_ADVERBIALS = ("advmod", "obl", "advcl")
+
+
+@dataclass(frozen=True)
+class Treebank:
+    source: str
+    forms: Counter[str]
+    skipped: Counter[str]  # by reason
+
+    @property
+    def input(self) -> Input:
+        used = f"Of {counted(self.forms.total() + self.skipped.total(), 'sentence')}, {self.forms.total():,} used"
+        reasons = listing([f"{count:,} {reason}" for reason, count in self.skipped.most_common()])
+        note = f"{used} and {self.skipped.total():,} skipped" + (f": {reasons}." if reasons else ".")
+        if not self.forms:
+            raise TriggerlabError(f"{self.source} has no main clause to learn from. {note} Use a larger treebank.")
+        return Input(dict(self.forms.most_common()), self.source, note)
+
+
+def read_treebank(path: str | Path) -> Treebank:
+    treebank = Treebank(str(path), Counter(), Counter())
+    for sentence, root in _sentences(path):
+        dependents = _dependents(sentence, root)
+        if reason := _reason_to_skip(sentence, root, dependents):
+            treebank.skipped[reason] += 1
+        else:
+            treebank.forms[_form(root, dependents)] += 1
+    return treebank
+
+
+def _reason_to_skip(sentence: TokenList, root: Token, dependents: dict[str, int]) -> str | None:
+    if sentence.metadata.get("speaker_role") == "Target_Child":
+        return "spoken by the child"
+    if any(mark in word["form"] for word in sentence for mark in "?？؟"):
+        return "with a question mark"
+    if root["upos"] != "VERB":
+        return "with no verb as the root"
+    return None if "nsubj" in dependents else "with no subject"
+
+
+def _dependents(sentence: TokenList, root: Token) -> dict[str, int]:
+    """Where the root's first dependent of each kind stands. Subtypes, as in nsubj:pass, are ignored."""
+    return {word["deprel"].partition(":")[0]: word["id"] for word in reversed(sentence) if word["head"] == root["id"]}
+
+
+def _form(root: Token, dependents: dict[str, int]) -> str:
+    objects = {"iobj": "O1", "obj": "O2"} if {"iobj", "obj"} <= dependents.keys() else {"obj": "O"}
+    labels = {"nsubj": "S", "aux": "Aux", **objects}
+    words = {root["id"]: "V"} | {dependents[kind]: label for kind, label in labels.items() if kind in dependents}
+    fronted = any(dependents[kind] < min(words) for kind in _ADVERBIALS if kind in dependents)
+    return " ".join(["Adv"] * fronted + [words[place] for place in sorted(words)])
+
+
+def _sentences(path: str | Path) -> Iterator[tuple[TokenList, Token]]:
+    """Each sentence with its root."""
+    text = read_text(path, most=MOST_TREEBANK_BYTES)
+    for block in re.finditer(r"(?:^[^\S\n]*+\S.*\n?)++", text, re.MULTILINE):
+        try:
+            sentence = parse_token_and_metadata(block[0].replace("\ufeff", ""), fields=_FIELDS)
+            if sentence:
+                yield sentence, _root(sentence)
+        except ParseException as error:
+            problem = f"the sentence that starts here is not CoNLL-U ({str(error)[:120]}). Mend or remove it."
+            raise fault(path, text.count("\n", 0, block.start()) + 1, problem) from error
+
+
+def _root(sentence: TokenList) -> Token:
+    """The root of a whole tree. The parser itself lets cut and merged sentences pass."""
+    if any(len(word) < len(_FIELDS) for word in sentence):
+        raise ParseException("a word has too few tab-separated fields")
+    words = [word for word in sentence if isinstance(word["id"], int)]  # not ranges or empty nodes
+    if [word["id"] for word in words] != list(range(1, len(words) + 1)):
+        raise ParseException("its words are not numbered 1, 2, 3 up to an empty line")
+    roots = [word for word in words if word["head"] == 0]
+    if len(roots) != 1 or not all(word["head"] in range(len(words) + 1) for word in words):
+        raise ParseException("it needs one root, and a head for every word")
+    return roots[0]

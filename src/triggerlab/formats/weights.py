@@ -1,0 +1,53 @@
+"""A column of frequencies, spelled as any country's spreadsheet does."""
+
+import numpy as np
+import polars as pl
+
+from triggerlab.formats.sheet import BLANK, Sheet, distinct
+from triggerlab.support.arrays import Array
+
+_LARGEST = 1e300  # so that no sum overflows
+
+
+def read_weights(sheet: Sheet, column: int) -> Array:
+    """Each row's number, 0 or more, or NaN where it is blank. One decimal mark must fit the whole column."""
+    rows, which = distinct(sheet.columns[column])
+    texts = pl.Series(sheet.texts_at(column, rows), dtype=pl.String)
+    point, comma = _values(texts, ".", ","), _values(texts, ",", ".")
+    filled = sheet.columns[column][rows] != BLANK
+    not_point, not_comma = filled & np.isnan(point), filled & np.isnan(comma)
+
+    def refuse(wrong: Array, problem: str) -> None:
+        if wrong.any():
+            first = int(wrong.argmax())
+            raise sheet.fault(rows[first], f"{texts[first]!r} {problem}")
+
+    refuse(not_point & not_comma, "is not a number. Write a weight such as 3, 0.25, 1/4 or 25%.")
+    if not_point.any():
+        refuse(not_comma, f"does not go with {texts[int(not_point.argmax())]!r}. Use one decimal mark in the column.")
+    elif not not_comma.any():
+        # Readings that scale every weight alike agree, and files with commas or typed cells have decimal points.
+        differs = filled & (point != comma)
+        unsure = texts.str.contains("," if sheet.separator in ("", ",") else "[.,]").to_numpy()
+        larger = (point > comma)[filled & (point != 0)]
+        if not (differs[filled & (point != 0)].all() and (larger.all() or not larger.any())):
+            refuse(differs & unsure, "may have decimals or thousands. Add a 0 after decimals, or leave out the mark.")
+    values = comma if not_point.any() else point
+    refuse(values < 0, "is a negative weight. Use 0 or more.")
+    refuse(values > _LARGEST, "is too large a weight. Scale the column down.")
+    return values[which]
+
+
+def require_weights(sheet: Sheet, weights: Array) -> None:
+    if (blank := np.isnan(weights)).any():
+        raise sheet.fault(blank.argmax(), "the weight is blank. Give every form a weight, or remove the column.")
+
+
+def _values(texts: pl.Series, decimal: str, thousands: str) -> Array:
+    """What each text means where numbers have these marks, or NaN."""
+    whole = f"[0-9]*|[1-9][0-9]{{0,2}}(?:[{thousands} '’][0-9]{{3}})+"
+    number = f"(?:{whole})(?:[{decimal}][0-9]*)?(?:[eE][-+]?[0-9]+)?"
+    parts = texts.str.replace("−", "-").str.extract_groups(f"^([-+]?{number})(?: ?(%)| ?/ ?([1-9][0-9]*))?$").struct
+    plain = parts[0].str.replace_all(f"[{thousands} '’]", "").str.replace(",", ".")
+    divisor = parts[1].str.replace("%", "100").fill_null(parts[2]).fill_null("1")
+    return (plain.cast(pl.Float64, strict=False) / divisor.cast(pl.Float64)).to_numpy()
