@@ -15,6 +15,7 @@ from math import factorial
 import numpy as np
 
 from triggerlab.core.derivation import Derivation, Stage, Tree
+from triggerlab.core.genes import Genes, genes_of
 from triggerlab.core.moves import Moves
 from triggerlab.core.parameters import Parameter, read_setting
 from triggerlab.core.ranking_names import Ranking, read_ranking
@@ -65,6 +66,10 @@ class ListedRankings(Space):
 
     def default_targets(self) -> Array:
         return np.unique(self.language_of)
+
+    @cached_property
+    def genes(self) -> Genes:
+        return genes_of(self.orders, are_orders=True)
 
     @cached_property
     def moves(self) -> Moves:

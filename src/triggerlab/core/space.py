@@ -12,6 +12,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.derivation import Theory
+from triggerlab.core.genes import Genes, genes_of
 from triggerlab.core.moves import Moves, moves_between
 from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, spell_setting
 from triggerlab.support.arrays import Array, Mask
@@ -162,6 +163,11 @@ class Space:
     @cached_property
     def moves(self) -> Moves:
         return moves_between(self.settings, len(self.parameters))
+
+    @cached_property
+    def genes(self) -> Genes:
+        """What a crossover cuts and joins."""
+        return genes_of(self.settings)
 
     @cached_property
     def by_form(self) -> csc_array:
