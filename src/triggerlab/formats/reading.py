@@ -11,7 +11,7 @@ from triggerlab.core.space import Space
 from triggerlab.formats.cells import read_sheets
 from triggerlab.formats.input_table import WEIGHT_HEADINGS, input_from_table
 from triggerlab.formats.sheet import Row, Sheet
-from triggerlab.formats.space_table import RESERVED, space_from_table
+from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
 from triggerlab.formats.table import MOST_TITLE_ROWS, Table, find_header, is_read, no_header, table_under
 from triggerlab.formats.text import read_bytes
 from triggerlab.support.errors import TriggerlabError, listing
@@ -28,7 +28,7 @@ def read_space(path: str | Path) -> "Space | RankingSpace":
         from triggerlab.formats.praat import read_praat
 
         return read_praat(path)
-    if is_treebank(path):
+    if _is_treebank(path):
         raise TriggerlabError(f"{path} is a treebank, not a space. Give it to `corpus`, or after --input.")
     sheets = read_sheets(path)
     if table := _table(sheets, _has_parameters):
@@ -46,10 +46,10 @@ def read_space(path: str | Path) -> "Space | RankingSpace":
 
 def read_input(path: str | Path) -> Input:
     """What a learner hears, from a table of forms, a treebank or a CUNY CoLAG file."""
-    if is_treebank(path):
+    if _is_treebank(path):
         from triggerlab.formats.treebank import read_treebank
 
-        return read_treebank(path).input
+        return read_treebank(path)
     sheets = read_sheets(path)
     if table := _table(sheets, lambda header: not _has_parameters(header)):
         return input_from_table(str(path), table)
@@ -60,7 +60,7 @@ def read_input(path: str | Path) -> Input:
     raise no_header(sheets[0], "`form,weight`")
 
 
-def is_treebank(path: str | Path) -> bool:
+def _is_treebank(path: str | Path) -> bool:
     first_word = rb"^1(\t[^\t\n]+){5}\t\d+\t[a-z][^\t\n]*(\t[^\t\n]+){2}$"
     return Path(path).suffix.casefold() == ".conllu" or bool(
         re.search(first_word, opening := _opening(path), re.MULTILINE) and b"\t0\troot\t" in opening
@@ -83,7 +83,7 @@ def _table(sheets: list[Sheet], suits: Callable[[Row], bool]) -> Table | None:
 
 
 def _has_parameters(header: Row) -> bool:
-    return any(is_read(cell) and cell.casefold() not in (*RESERVED, *WEIGHT_HEADINGS) for cell in header.cells)
+    return any(is_read(cell) and cell.casefold() not in (*NOT_PARAMETERS, *WEIGHT_HEADINGS) for cell in header.cells)
 
 
 def _has_tableaux(sheet: Sheet) -> bool:

@@ -12,6 +12,7 @@ import polars as pl
 
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
+from triggerlab.support.formulas import FORMULA
 
 Position: TypeAlias = int | np.integer  # among a sheet's rows, from 0
 
@@ -82,7 +83,7 @@ def check_extent(source: str, rows: int, columns: int, most_cells: int = MOST_CE
             raise TooLargeError(f"{source} has {count:,} {noun}, and the limit is {most:,}. Use a part of it.")
 
 
-def tidy(texts: pl.Series) -> pl.Series:
+def _tidy(texts: pl.Series) -> pl.Series:
     """Remove the differences that nobody can see: padding, kinds and runs of spaces, and Unicode normal forms."""
     visible = texts.str.replace_all("[\ufeff\u200b]", "").str.normalize("NFC")
     return visible.str.replace_all(r"[^\S\n]{2,}|[^\S\n ]", " ").str.strip_chars()
@@ -95,7 +96,9 @@ def cell_type() -> pl.Categorical:
 
 def sheet_of(source: str, cells: pl.DataFrame, kind: pl.Categorical, separator: str = "") -> Sheet:
     """The sheet whose row 1 is the first of `cells`, which are of this `cell_type` and are used up."""
-    spellings = tidy(pl.concat([pl.Series([""]), kind.categories.to_series().fill_null("")]))
+    spellings = _tidy(pl.concat([pl.Series([""]), kind.categories.to_series().fill_null("")]))
+    if separator:
+        spellings = spellings.str.replace(f"^'{FORMULA}", "$1")
     texts = spellings.unique(maintain_order=True)
     places = spellings.cast(pl.Enum(texts)).to_physical().to_numpy()
     numbers, filled, columns = np.arange(1, cells.height + 1, dtype=np.int32), np.zeros(cells.height, bool), []

@@ -9,11 +9,11 @@ from scipy.sparse import csr_array
 from triggerlab.core.space import Space, check_size, licensing
 from triggerlab.formats.grammar_columns import Grammars, read_grammars
 from triggerlab.formats.sheet import BLANK, Sheet, distinct
-from triggerlab.formats.table import Table
+from triggerlab.formats.table import REMARKS, Table
 from triggerlab.formats.weights import read_weights, require_weights
 from triggerlab.support.arrays import Array, offsets_of, rows_of
 
-RESERVED = ("grammar", "form", "forms", "weight")
+NOT_PARAMETERS = ("grammar", "form", "forms", "weight", *REMARKS)
 
 
 def space_from_table(name: str, table: Table) -> Space:
@@ -38,7 +38,7 @@ def space_from_table(name: str, table: Table) -> Space:
 
 
 def _grammars(table: Table, form_column: int) -> Grammars:
-    body, parameters = table.body, table.others(RESERVED)
+    body, parameters = table.body, table.others(NOT_PARAMETERS)
     if not parameters:
         raise table.fault(
             "no column is a parameter. Add one for each, as in `grammar,P1,P2,form`. "

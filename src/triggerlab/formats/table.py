@@ -10,7 +10,7 @@ from triggerlab.formats.sheet import BLANK, Row, Sheet, fault
 from triggerlab.support.errors import TriggerlabError, listing
 
 MOST_TITLE_ROWS = 50
-_REMARKS = ("notes", "note", "comment", "comments")
+REMARKS = ("notes", "note", "comment", "comments")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +65,7 @@ def table_under(header: Row, sheet: Sheet) -> Table:
 
 
 def is_read(heading: str) -> bool:
-    return heading.casefold() not in ("", *_REMARKS) and not heading.startswith("#")
+    return heading.casefold() not in ("", *REMARKS) and not heading.startswith("#")
 
 
 def _check_unheaded(body: Sheet, column: int) -> None:

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from conllu import Token, TokenList, parse_token_and_metadata
 from conllu.exceptions import ParseException
 
 from triggerlab.core.environment import Input
+from triggerlab.domains.catalogue import built_in
 from triggerlab.formats.sheet import fault
 from triggerlab.formats.text import read_text
 from triggerlab.support.errors import TriggerlabError, counted, listing
@@ -19,31 +19,25 @@ _FIELDS = ("id", "form", "lemma", "upos", "xpos", "features", "head", "deprel") 
 _ADVERBIALS = ("advmod", "obl", "advcl")
 
 
-@dataclass(frozen=True)
-class Treebank:
-    source: str
-    forms: Counter[str]
-    skipped: Counter[str]  # by reason
-
-    @property
-    def input(self) -> Input:
-        used = f"Of {counted(self.forms.total() + self.skipped.total(), 'sentence')}, {self.forms.total():,} used"
-        reasons = listing([f"{count:,} {reason}" for reason, count in self.skipped.most_common()])
-        note = f"{used} and {self.skipped.total():,} skipped" + (f": {reasons}." if reasons else ".")
-        if not self.forms:
-            raise TriggerlabError(f"{self.source} has no main clause to learn from. {note} Use a larger treebank.")
-        return Input(dict(self.forms.most_common()), self.source, note)
-
-
-def read_treebank(path: str | Path) -> Treebank:
-    treebank = Treebank(str(path), Counter(), Counter())
+def read_treebank(path: str | Path) -> Input:
+    """Each form, weighted by how many sentences have it."""
+    forms, skipped = Counter[str](), Counter[str]()
     for sentence, root in _sentences(path):
         dependents = _dependents(sentence, root)
         if reason := _reason_to_skip(sentence, root, dependents):
-            treebank.skipped[reason] += 1
+            skipped[reason] += 1
         else:
-            treebank.forms[_form(root, dependents)] += 1
-    return treebank
+            forms[_form(root, dependents)] += 1
+    reasons = listing([f"{count:,} {reason}" for reason, count in skipped.most_common()])
+    note = (
+        f"{counted(forms.total() + skipped.total(), 'sentence')}: {forms.total():,} used, {skipped.total():,} skipped"
+    )
+    note += f" ({reasons})." if reasons else "."
+    if not forms:
+        raise TriggerlabError(f"{path} has no main clause to learn from. {note} Use a larger treebank.")
+    known = built_in("v2").form_numbers
+    outside = sum(count for form, count in forms.items() if form not in known)
+    return Input(dict(forms.most_common()), str(path), f"{note} Of those used, {outside:,} outside v2.")
 
 
 def _reason_to_skip(sentence: TokenList, root: Token, dependents: dict[str, int]) -> str | None:
