@@ -1,5 +1,6 @@
 """The built-in spaces. To add one, write a function that builds it and list it here."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class BuiltIn:
-    builder: str  # module.function, imported on first use; it takes each setting as text
+    builder: str  # module.function, imported on first use
     summary: str
     source: str
     settings: Mapping[str, str] = field(default_factory=dict)  # each with its default
@@ -48,6 +49,7 @@ SPACES = {
         "ot_metrics.ot_metrics",
         "Word stress from rankings of 12 constraints",
         "Tesar and Smolensky (2000)",
+        {"syllables": "standard"},
     ),
 }
 
@@ -69,8 +71,18 @@ def built_in(name: str, settings: Mapping[str, str] | None = None) -> "Space | R
 def _built(name: str, changed: tuple[tuple[str, str], ...]) -> "Space | RankingSpace":
     entry = SPACES[name]
     module, _, function = entry.builder.partition(".")
-    space = getattr(import_module(f"triggerlab.domains.{module}"), function)(**{**entry.settings, **dict(changed)})
-    if not isinstance(space, Space):
-        return space
+    settings = {key: _lengths(name, text) for key, text in {**entry.settings, **dict(changed)}.items()}
+    space = getattr(import_module(f"triggerlab.domains.{module}"), function)(**settings)
     spec = f"{name}:{','.join(f'{key}={text}' for key, text in changed)}" if changed else name
     return replace(space, name=spec, description=f"{entry.summary}. {entry.source}.")
+
+
+def _lengths(name: str, syllables: str) -> range | None:
+    """How long the words are; None for the standard list of a space that has one."""
+    if syllables == SPACES[name].settings["syllables"] == "standard":
+        return None
+    match = re.fullmatch(r"([0-9]{1,9})(?: *[-–] *([0-9]{1,9}))?", syllables)
+    lengths = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+    if not lengths or lengths[0] < 2:
+        raise TriggerlabError(f"{name}:syllables is a length of 2 or more, or a range such as 2-7, not {syllables!r}.")
+    return lengths

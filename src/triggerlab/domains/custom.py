@@ -172,9 +172,9 @@ def _language(source: str, label: str, given: Any, earlier: int) -> dict[str, fl
         if not isinstance(form, str) or not form.strip():
             raise TriggerlabError(f"{where} has the form {form!r}. A form is text that is not empty, such as 'S V O'.")
         weight: Any = given[form] if isinstance(given, Mapping) else 1.0
-        if not (isinstance(weight, float | Real) and 0 <= weight < math.inf):
+        if not (isinstance(weight, float | Real) and 0 <= float(weight) < math.inf):
             raise TriggerlabError(f"{where} gives {form!r} the weight {weight!r}. Use a finite number, 0 or more.")
-        if language.setdefault(form.strip(), weight) != weight:
+        if language.setdefault(form.strip(), float(weight)) != float(weight):
             raise TriggerlabError(f"{where} gives {form.strip()!r} two weights. Keep one.")
         if count % 100_000 == 0:  # a generator may never end
             check_size(source, pairs=earlier + count)

@@ -4,7 +4,6 @@
 `stress` is our reconstruction of the whole space, and has the 216 grammars that Turkel reports.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from itertools import product
 
@@ -15,7 +14,7 @@ from triggerlab.core.space import Space, licensing
 from triggerlab.domains.custom import Setting, legal_settings, named
 from triggerlab.domains.metrical import PARAMETERS, MetricalTheory, heavy_kinds, parse, stresses, weights_of
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TooLargeError, TriggerlabError
+from triggerlab.support.errors import TooLargeError
 
 MOST_SYLLABLES = {"stress-qi": 30, "stress": 9}  # each further syllable triples the words of `stress`
 INSENSITIVE = ("P1", "P3", "P4", "P8A", "P8", "P10")
@@ -33,9 +32,9 @@ INSENSITIVE_LANGUAGES = {
 LATIN = "P1=R,P2=B,P3=R,P4=L,P5=Y,P6=R,P8A=Y,P8=R,P10=N"
 
 
-def stress_qi(syllables: str = "2-9") -> Space:
+def stress_qi(syllables: range) -> Space:
     parameters = tuple(parameter for parameter in PARAMETERS if parameter.name in INSENSITIVE)
-    theory = MetricalTheory(parameters, tuple("L" * length for length in _lengths("stress-qi", syllables)), False)
+    theory = MetricalTheory(parameters, tuple("L" * length for length in _within_limit("stress-qi", syllables)), False)
 
     def place_in_table(setting: Sequence[int]) -> tuple[str, ...]:
         g = theory.grammar(setting)
@@ -44,8 +43,8 @@ def stress_qi(syllables: str = "2-9") -> Space:
     return _space("stress-qi", theory, sorted(_settings(parameters), key=place_in_table), INSENSITIVE_LANGUAGES)
 
 
-def stress(syllables: str = "2-6") -> Space:
-    words = ("".join(word) for length in _lengths("stress", syllables) for word in product("LCV", repeat=length))
+def stress(syllables: range) -> Space:
+    words = ("".join(word) for length in _within_limit("stress", syllables) for word in product("LCV", repeat=length))
     aliases = {language: f"{setting},P2=B,P5=N" for language, setting in INSENSITIVE_LANGUAGES.items()}
     theory = MetricalTheory(PARAMETERS, tuple(words), True)
     return _space("stress", theory, _settings(PARAMETERS), aliases | {"latin": LATIN})
@@ -71,14 +70,10 @@ def _settings(parameters: Sequence[Parameter]) -> list[tuple[int, ...]]:
     return legal_settings("stress", {p.name: p.values for p in parameters}, _legal, _suspended)
 
 
-def _lengths(name: str, syllables: str) -> range:
-    match = re.fullmatch(r"([0-9]{1,9})(?: *[-–] *([0-9]{1,9}))?", syllables)
-    lengths = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
-    if not lengths or lengths[0] < 2:
-        raise TriggerlabError(f"{name}:syllables is a length of 2 or more, or a range such as 2-7, not {syllables!r}.")
-    if lengths[-1] > MOST_SYLLABLES[name]:
+def _within_limit(name: str, syllables: range) -> range:
+    if syllables[-1] > MOST_SYLLABLES[name]:
         raise TooLargeError(f"Words in {name} have at most {MOST_SYLLABLES[name]} syllables. Ask for shorter ones.")
-    return lengths
+    return syllables
 
 
 def _space(name: str, theory: MetricalTheory, settings: list[tuple[int, ...]], aliases: Mapping[str, str]) -> Space:

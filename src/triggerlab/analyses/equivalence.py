@@ -1,0 +1,63 @@
+"""Whether grammars that share a form also share its structure (Turkel 1997, chapter 2).
+
+A form is strongly equivalent in some grammars if one structure for it is common to them all, and
+weakly equivalent if they agree only on how it sounds.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+
+from triggerlab.core.listed_rankings import ListedRankings
+from triggerlab.core.space import Space, licensing
+from triggerlab.support.arrays import Array, Mask, rows_of
+from triggerlab.support.progress import tracked
+
+
+@dataclass(frozen=True, eq=False)
+class Structures:
+    space: Space
+    given: csr_array  # grammars x structures
+    form_of: Array  # each structure's form
+
+    @cached_property
+    def strong(self) -> Mask:
+        """The forms that are strongly equivalent in all the grammars that license them."""
+        givers = np.bincount(self.given.indices, minlength=len(self.form_of))
+        common = givers == np.diff(self.space.by_form.indptr)[self.form_of]
+        return np.bincount(self.form_of[common], minlength=len(self.space.forms)) > 0
+
+    def strong_with(self, target: int) -> csc_array:
+        """Grammars x the target's forms: where a grammar gives the form a structure that the target does."""
+        own, forms = self.given[[target]].indices, self.space.forms_of(target)
+        alike = self._by_structure[:, own]
+        places = forms.searchsorted(self.form_of[own])[rows_of(alike.indptr)]
+        return licensing(alike.indices, places, (len(self.space), len(forms))).tocsc()
+
+    @cached_property
+    def _by_structure(self) -> csc_array:
+        return self.given.tocsc()
+
+
+def has_structures(space: Space) -> bool:
+    """Tableaux have them only if some candidates sound alike."""
+    if isinstance(space, ListedRankings):
+        return len(space.rankings.tableaux.candidates) > len(space.rankings.forms)
+    return space.theory is not None
+
+
+def structures_in(space: Space) -> Structures:
+    assert space.theory is not None
+    numbers: dict[tuple[str, Hashable], int] = defaultdict(count().__next__)
+    entries, offsets = array("i"), [0]
+    for setting in tracked(space.settings.tolist(), len(space), "Building structures"):
+        entries.extend(map(numbers.__getitem__, space.theory.structures(setting)))
+        offsets.append(len(entries))
+    given = licensing(rows_of(np.array(offsets)), np.asarray(entries), (len(space), len(numbers)))
+    return Structures(space, given, np.array([space.form_numbers[form] for form, _ in numbers]))

@@ -1,0 +1,139 @@
+"""`smoothness`: whether neighbouring grammars have similar languages."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from triggerlab.analyses.measures import MEASURES, measure_for
+from triggerlab.analyses.smoothness import mean_distances
+from triggerlab.api.columns import number_column
+from triggerlab.api.loading import SpaceLike, load, load_listed
+from triggerlab.api.result import Result
+from triggerlab.api.space_columns import text_column
+from triggerlab.api.study import Targets
+from triggerlab.api.targets import chosen_targets
+from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.space import Space
+from triggerlab.support.errors import counted, listing
+from triggerlab.support.specs import read_count
+from triggerlab.support.streams import fresh_seed
+from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.wording import agreeing
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_ROWS_SHOWN = 48
+_ROWS_SAMPLED = 12
+_HEADINGS = {"non_neighbours": "non-neighbours", "non_neighbours_low": "from", "non_neighbours_high": "to"}
+
+
+def smoothness(
+    space: SpaceLike,
+    *,
+    measure: str | None = None,
+    target: Targets = None,
+    samples: int | str = 2000,
+    seed: int | None = None,
+) -> "Smoothness":
+    """Each grammar's mean distance to its neighbours' languages, beside that to all the others.
+
+    It is exact wherever grammars can be listed. Otherwise `samples` non-neighbours are drawn, and give an interval.
+    """
+    loaded = load(space)
+    measure, draws = measure_for(loaded, measure), read_count("--samples", samples)
+    record = {"space": loaded.name, "measure": measure, "target": target}
+    one_a_language = isinstance(loaded, RankingSpace) and not chosen_targets(loaded, target)
+    if isinstance(loaded, Space) or loaded.can_be_listed:
+        return Smoothness(
+            summary=_exact(load_listed(loaded), measure, target), one_a_language=one_a_language, scenario=record
+        )
+    drawn = fresh_seed() if seed is None else seed
+    return Smoothness(
+        summary=_sampled(loaded, measure, target, draws, drawn),
+        one_a_language=one_a_language,
+        scenario={**record, "samples": draws},
+        seed=drawn,
+        notices=(f"Non-neighbours were sampled. To repeat this, add --seed {drawn}.",) * (seed is None),
+    )
+
+
+def _exact(space: Space, measure: str, target: Targets) -> pl.DataFrame:
+    grammars = np.array(chosen_targets(space, target) or space.default_targets())
+    distances = mean_distances(space, measure, grammars)
+    return pl.DataFrame(
+        {
+            "grammar": text_column(space.names).gather(grammars),
+            "neighbours": number_column(distances.neighbours, False),
+            "non_neighbours": number_column(distances.non_neighbours, False),
+            "smooth": pl.Series(distances.smooth).scatter(np.flatnonzero(~distances.defined), None),
+        }
+    )
+
+
+def _sampled(space: RankingSpace, measure: str, target: Targets, samples: int, seed: int) -> pl.DataFrame:
+    from triggerlab.analyses.ranking_smoothness import ranking_smoothness
+
+    return ranking_smoothness(space, measure, chosen_targets(space, target) or None, samples=samples, seed=seed)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Smoothness(Result):
+    summary: pl.DataFrame  # a row a grammar
+    one_a_language: bool  # whether the grammars are a ranking space's default targets
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        yield self.summary
+
+    def blocks(self) -> list[Block]:
+        summary, measure = self.summary, self.scenario["measure"]
+        formats = {name: "{:.3f}".format for name in summary.columns if summary.schema[name].is_float()}
+        table = Table(summary, "", _HEADINGS, formats, _ROWS_SHOWN)
+        if summary.height > _ROWS_SHOWN:
+            margin = pl.col("non_neighbours") - pl.col("neighbours")
+            roughest = summary.sort(margin.round(12), nulls_last=True, maintain_order=True)
+            table = Table(roughest, "The least smooth", _HEADINGS, formats, _ROWS_SAMPLED)
+        method = "The means are exact."
+        if self.seed is not None:
+            method = (
+                f"The neighbours' mean is exact. The other is from {self.scenario['samples']:,} random rankings "
+                f"(seed {self.seed}), with its 95% interval; a grammar is undecided if that covers the neighbours'. "
+                "Unchanged is the share of swaps that change no form."
+            )
+        meaning = "A grammar is smooth if its neighbours are closer on average than its non-neighbours."
+        return [self._verdict, table, Note(f"{meaning} The distance, {measure}, is {MEASURES[measure]}. {method}")]
+
+    def plot(self) -> "Figure":
+        """Each grammar's two mean distances."""
+        from triggerlab.views.figures.smoothness import smoothness_figure
+
+        return smoothness_figure(self.summary, self.scenario["space"], self.scenario["measure"])
+
+    @property
+    def _verdict(self) -> str:
+        summary, name = self.summary, self.scenario["space"]
+        judged = summary.drop_nulls(["neighbours", "non_neighbours"])
+        if judged.is_empty():
+            return f"In {name}, smoothness is undefined: no grammar here has both neighbours and non-neighbours."
+        smooth, rough = int(judged["smooth"].sum()), judged.filter(~pl.col("smooth"))["grammar"].to_list()
+        if summary.height == 1:
+            claim = f"{judged['grammar'][0]} is {'smooth' if smooth else 'not smooth' if rough else 'undecided'}"
+        elif smooth == summary.height:
+            claim = f"all {smooth:,} grammars{self._selection} are smooth"
+        else:
+            claim = f"{smooth:,} of {summary.height:,} grammars{self._selection} {agreeing(smooth, 'is', 'are')} smooth"
+            if rough:
+                named = listing(rough) if sum(map(len, rough)) < 40 else f"{len(rough):,}"
+                claim += f"; {named} {agreeing(len(rough), 'is', 'are')} not"
+            if unsure := summary["smooth"].null_count():
+                claim += f"; {counted(unsure, 'is', 'are')} {'undefined' if self.seed is None else 'undecided'}"
+        near, far = judged.select("neighbours", "non_neighbours").mean().row(0)
+        means = f"The mean distance is {near:.3f} to neighbours and {far:.3f} to the rest."
+        return f"By {self.scenario['measure']} in {name}, {claim}. {means}"
+
+    @property
+    def _selection(self) -> str:
+        return " (one for each language)" if self.one_a_language else ""

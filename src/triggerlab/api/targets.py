@@ -1,0 +1,17 @@
+"""The grammars that --target names."""
+
+from typing import Any
+
+from triggerlab.api.loading import Several, several
+from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.space import Space
+
+EVERY_TARGET = "all"
+
+
+def chosen_targets(space: Space | RankingSpace, target: Several[str | int] | None) -> list[Any]:
+    """Grammar numbers or rankings, without repeats; none if the space's default targets are meant."""
+    names = [str(name) for name in several(target)]
+    if names == [EVERY_TARGET] and not (isinstance(space, Space) and EVERY_TARGET in space.names):
+        return []
+    return list(dict.fromkeys(map(space.find, names)))

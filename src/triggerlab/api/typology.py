@@ -1,0 +1,107 @@
+"""`typology`: the distinct languages of a space, and how many grammars give each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from triggerlab.analyses.overlap import languages_in
+from triggerlab.analyses.ranking_typology import ranking_typology
+from triggerlab.api.loading import SpaceLike, load
+from triggerlab.api.result import Result
+from triggerlab.api.space_columns import in_pieces, joined, spans, text_column
+from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.space import Space
+from triggerlab.support.arrays import rows_of
+from triggerlab.support.errors import counted
+from triggerlab.views.document import Block, Note, Table, percent
+
+_ROWS_SHOWN = 48
+_ROWS_SAMPLED = 15
+_LONGEST_CELL = 160
+
+
+def typology(space: SpaceLike, *, forms: bool = False) -> "Typology":
+    """The distinct languages, from the one that most grammars give. It is exact, however many rankings there are.
+
+    The result has `.summary` and `.forms`; the flag chooses the second to be printed.
+    """
+    loaded = load(space)
+    summary = _of_rankings(loaded) if isinstance(loaded, RankingSpace) else _of_listed(loaded)
+    return Typology(space=loaded, found=summary, by_form=forms, scenario={"space": loaded.name})
+
+
+def _of_rankings(space: RankingSpace) -> pl.DataFrame:
+    return ranking_typology(space).select(pl.exclude("forms"), size=pl.col("forms").list.len(), forms="forms")
+
+
+def _of_listed(space: Space) -> pl.DataFrame:
+    languages, names = languages_in(space), text_column(space.names)
+    frame = pl.DataFrame(
+        {
+            "grammars": languages.counts,
+            "share": languages.counts / len(space),
+            "sample": names.gather(languages.first),
+            "size": languages.sizes,
+            "members": joined(names, languages.members.indices, languages.members.indptr),
+            "first": languages.first,
+        }
+    )
+    return frame.sort("grammars", descending=True, maintain_order=True).with_row_index("language", 1)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Typology(Result):
+    space: Space | RankingSpace
+    found: pl.DataFrame
+    by_form: bool
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """A row a language: how many `grammars` give it, a `sample` of them, and its `size` in forms.
+
+        Listed spaces add all its `members`, and ranking spaces its `forms`.
+        """
+        if isinstance(self.space, RankingSpace):
+            return self.found.with_columns(pl.col("forms").list.join(", "))
+        return self.found.drop("first")
+
+    @property
+    def forms(self) -> pl.DataFrame:
+        """A row for each form of each language."""
+        return pl.concat(self._form_frames())
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        return self._form_frames() if self.by_form else iter([self.summary])
+
+    def blocks(self) -> list[Block]:
+        space, summary = self.space, self.summary
+        ranked = isinstance(space, RankingSpace)
+        grammars = counted(space.size, "ranking") if isinstance(space, RankingSpace) else counted(len(space), "grammar")
+        verdict = f"The {grammars} of {space.name} give {counted(summary.height, 'distinct language')}."
+        if not ranked and (alone := int((summary["grammars"] == 1).sum())) < summary.height:
+            verdict += f" {len(self.space) - alone:,} grammars share theirs, and no input can tell those apart."  # type: ignore[arg-type]
+        if self.by_form:
+            return [verdict, Table(next(self._form_frames()), total_rows=int(summary["size"].sum()))]
+        shown = summary if summary.height <= _ROWS_SHOWN else summary.head(_ROWS_SAMPLED)
+        detail = shown.columns[-1]
+        if (shown[detail].str.len_chars() > _LONGEST_CELL).any():
+            shown = shown.drop(detail)
+        elif not ranked:
+            shown = shown.drop("sample")
+        headings = {"grammars": "rankings" if ranked else "grammars", "sample": "for example"}
+        shown = shown.drop("size") if "forms" in shown.columns else shown.rename({"size": "forms"})
+        table = Table(shown, "", headings, {"share": percent}, total_rows=summary.height)
+        return [verdict, table, Note("The counts are exact. --forms lists each language.")]
+
+    def _form_frames(self) -> Iterator[pl.DataFrame]:
+        space, labels = self.space, self.found.select("language", "grammars", "sample")
+        if isinstance(space, RankingSpace):
+            yield labels.with_columns(form=self.found["forms"]).explode("form")
+            return
+        forms, first = text_column(space.forms), self.found["first"].to_numpy()
+        for rows in in_pieces(np.arange(len(first)), space.sizes[first]):
+            entries, offsets = spans(space.licensed.indptr, first[rows])
+            yield labels[rows[rows_of(offsets)]].with_columns(form=forms.gather(space.licensed.indices[entries]))

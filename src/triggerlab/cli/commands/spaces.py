@@ -1,0 +1,3 @@
+"""List the built-in spaces, with their settings and sources."""
+
+EXAMPLES = ("spaces", "spaces --format markdown")
