@@ -7,7 +7,7 @@ steps may follow another chain. `after` is a number of sentences, or None for th
 
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -208,6 +208,17 @@ def _joined(chain: MarkovChain, mask: Mask, steps: int, forward: bool) -> Mask:
         if (mask == previous).all():
             break
     return mask
+
+
+def is_solvable(scenario: Any) -> bool:
+    """Whether the learner has a chain of workable size here."""
+    if not isinstance(scenario, Scenario):
+        return False
+    try:
+        scenario.learner.process(replace(scenario))
+    except NoChainError:
+        return False
+    return True
 
 
 def with_worst_start(scenario: Scenario, after: int | None = None) -> Scenario:

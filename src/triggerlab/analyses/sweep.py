@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -49,11 +49,15 @@ def refuse_if_long(scenarios: Sequence[Scenario], steps_each: Callable[[Course],
     samples = {scenario.learner.spec: scenario for scenario in scenarios}.values()
     each = np.mean([steps_each(Course(replace(scenario))) for scenario in samples])
     if each * len({_identity(scenario) for scenario in scenarios}) > MOST_UNASKED_STEPS:
-        space = scenarios[0].space
-        raise TooLargeError(
-            f"With these options, every target of {space.name} is a long job. Choose some, as in "
-            f"--target {space.example!r}, or ask for the long job with --target all."
-        )
+        raise too_many_targets(scenarios[0])
+
+
+def too_many_targets(scenario: Any) -> TooLargeError:
+    example = scenario.space.example if isinstance(scenario, Scenario) else scenario.target_name
+    return TooLargeError(
+        f"With these options, every target of {scenario.space.name} is a long job. Choose some, as in "
+        f"--target {example!r}, or ask for the long job with --target all."
+    )
 
 
 def building_steps(course: Course) -> float:

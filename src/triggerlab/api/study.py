@@ -31,6 +31,11 @@ class Study:
     record: dict[str, Any]  # for Result.scenario
     notices: tuple[str, ...]
 
+    @property
+    def by_learner(self) -> list[list[Any]]:
+        """Each learner's scenarios."""
+        return [self.scenarios[position :: len(self.learners)] for position in range(len(self.learners))]
+
     def require_one_learner(self) -> None:
         if len(self.learners) > 1:
             raise TriggerlabError("This command follows one learner. Give --learner once.")
@@ -86,6 +91,10 @@ def plan(
 def sentence_counts(after: Counts) -> list[int]:
     """The values of --after, rising and without repeats."""
     return sorted({read_count("--after", count) for count in several(after)})
+
+
+def seed_notice(seed: int) -> tuple[str, ...]:
+    return (f"The seed was {seed}; --seed {seed} repeats this result.",)
 
 
 def one_count(after: Counts) -> int:

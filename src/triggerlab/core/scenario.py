@@ -62,7 +62,9 @@ class Scenario(Conditions):
 
     @cached_property
     def goal(self) -> Mask:
-        """The grammars that count as success."""
+        """The grammars that count as success. Among mixed speakers there is no target, so none does."""
+        if self.heard is not None:
+            return np.zeros(len(self.space), bool)
         if self.target is None or self.success == "grammar":
             return self.models
         if self.success == "language":

@@ -3,7 +3,7 @@
 import numpy as np
 
 from triggerlab.analyses.outcomes import Course
-from triggerlab.support.arrays import Array
+from triggerlab.support.arrays import Array, rows_of
 
 MOST_STATES_DRAWN = 64
 FATES = ("success", "safe", "at risk", "doomed", "trap")
@@ -25,10 +25,8 @@ def state_distances(course: Course) -> Array:
 
 def positions(course: Course) -> Array:
     """Points in the unit square: a cube for three binary parameters, or else columns by distance to the target."""
-    space = course.scenario.space
-    binary = all(len(parameter.values) == 2 for parameter in space.parameters) and (space.settings >= 0).all()
-    if course.states.are_grammars and binary and len(space.parameters) == 3:
-        return space.settings @ _CUBE_AXES
+    if _is_cube(course):
+        return course.scenario.space.settings @ _CUBE_AXES
     levels, column = np.unique(-state_distances(course), return_inverse=True)
     points = np.column_stack([column / (len(levels) - 1) if len(levels) > 1 else column + 0.5, np.zeros(len(column))])
     linked = (course.chain.matrix + course.chain.matrix.T).toarray() > 0
@@ -41,3 +39,17 @@ def positions(course: Course) -> Array:
         spread = (np.arange(len(members)) - (len(members) - 1) / 2) / max(tallest - 1, 1)
         points[members[np.argsort(height, kind="stable")], 1] = 0.5 + spread * (tallest / len(members)) ** 0.5
     return points
+
+
+def cube_edges(course: Course) -> list[tuple[int, int]]:
+    """The pairs of neighbours to join faintly if the diagram is a cube, and otherwise none."""
+    if not _is_cube(course):
+        return []
+    moves = course.scenario.space.moves
+    return [(source, to) for source, to in zip(rows_of(moves.offsets).tolist(), moves.to.tolist()) if source < to]
+
+
+def _is_cube(course: Course) -> bool:
+    space = course.scenario.space
+    binary = [len(parameter.values) for parameter in space.parameters] == [2, 2, 2]
+    return course.states.are_grammars and binary and bool((space.settings >= 0).all())

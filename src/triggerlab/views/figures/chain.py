@@ -9,8 +9,8 @@ from matplotlib.patches import FancyArrowPatch
 from triggerlab.analyses.convergence import named_start
 from triggerlab.analyses.outcomes import Course
 from triggerlab.support.arrays import Array, rows_of
-from triggerlab.views.figures.style import BLACK, GREY, new_figure, plain, series, styled
-from triggerlab.views.layout import FATES, MOST_STATES_DRAWN, positions, state_distances
+from triggerlab.views.figures.style import BLACK, GREY, PALE, new_figure, plain, series, styled
+from triggerlab.views.layout import FATES, MOST_STATES_DRAWN, cube_edges, positions, state_distances
 from triggerlab.views.transitions import simplest
 from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
 
@@ -73,6 +73,8 @@ def _draw_diagram(axes: Axes, course: Course, fate: Array) -> None:
     points, moves, small = positions(course), course.chain.moves, course.chain.size <= 16
     radius = 17 if small else 9
     arrows = list(zip(rows_of(moves.offsets), moves.destinations, moves.chances))
+    for source, to in cube_edges(course):
+        axes.plot(*points[[source, to]].T, color=PALE, linewidth=0.8, linestyle=":", zorder=0)
     linked, strongest = {(source, to) for source, to, _ in arrows}, float(max(moves.chances, default=1))
     for source, to, chance in arrows:
         bend, strength = _BEND * ((to, source) in linked), float(chance) / strongest

@@ -1,0 +1,44 @@
+"""Language change (Niyogi and Berwick 1995): children hear the whole population, and become the next one."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from triggerlab.analyses.outcomes import Course
+from triggerlab.core.environment import community
+from triggerlab.core.scenario import Scenario
+from triggerlab.support.arrays import Array
+from triggerlab.support.parallel import Pool
+from triggerlab.support.progress import tracked
+
+Upbringing = Callable[[Scenario, int], Array]  # from what a generation hears, and its number, to its grammars
+
+
+def follow(scenario: Scenario, population: Array, count: int, upbringing: Upbringing) -> Array:
+    """The share of each grammar in generations 0 to `count`."""
+    history = [population]
+    for generation in tracked(range(1, count + 1), count, "Raising generations"):
+        history.append(upbringing(among(scenario, history[-1]), generation))
+    return np.array(history)
+
+
+def among(scenario: Scenario, population: Array) -> Scenario:
+    return replace(scenario, heard=community(scenario.space, population))
+
+
+def solved(after: int) -> Upbringing:
+    return lambda scenario, _: Course(scenario).grammar_shares(after)
+
+
+def simulated(after: int, runs: int, seed: int, pool: Pool) -> Upbringing:
+    """Each generation is `runs` children, so chance drift adds to the change."""
+    from triggerlab.analyses.simulation import tally_runs
+
+    def upbringing(scenario: Scenario, generation: int) -> Array:
+        [tally] = tally_runs(
+            [scenario], runs=runs, sentences=after, seed=seed, pool=pool, labels=[generation], activity=None
+        )
+        return tally.finals.dense(len(scenario.space)) / runs
+
+    return upbringing
