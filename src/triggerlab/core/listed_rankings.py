@@ -65,7 +65,7 @@ class ListedRankings(Space):
         return self.names[grammar]
 
     def default_targets(self) -> Array:
-        return np.unique(self.language_of)
+        return self.numbers_of(np.array(self.rankings.typology.samples))
 
     @cached_property
     def genes(self) -> Genes:
@@ -98,7 +98,7 @@ def list_rankings(space: RankingSpace) -> ListedRankings:
         parameters=tuple(_order_parameter(*pair) for pair in combinations(space.constraints, 2)),
         settings=(places[:, first] > places[:, second]).astype(np.int16),
         names=space.names_of(orders),
-        forms=[space.forms[form] for form in spoken],
+        forms=[space.forms[form] for form in spoken.tolist()],
         licensed=licensed,
         theory=Optimality(space),
         word_of=space.word_of[spoken],

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable
 
 from triggerlab.core.tableaux import Tableaux
+from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, unknown
 
 Ranking = tuple[int, ...]  # constraints, highest first
+
+SAVED = "file"  # the ranking that a Praat file was saved with
 
 _SEPARATOR = r"\s*(?:>>|≫|,|$)\s*"
 
@@ -17,6 +20,10 @@ def spell_ranking(tableaux: Tableaux, ranking: Iterable[int]) -> str:
 
 def read_ranking(tableaux: Tableaux, text: str) -> Ranking:
     """The constraints that `text` names, in its order. It need not name them all."""
+    if (values := saved_values(tableaux, text)) is not None:
+        if len(set(values)) < len(values):
+            raise TriggerlabError(f"Some of the file's ranking values are equal. Type a ranking in place of {text!r}.")
+        return tuple((-values).argsort().tolist())
     ranking: list[int] = []
     rest = text.strip()
     while rest:
@@ -25,6 +32,11 @@ def read_ranking(tableaux: Tableaux, text: str) -> Ranking:
             raise TriggerlabError(f"{text!r} ranks {tableaux.constraints[constraint]} twice. Keep one.")
         ranking.append(constraint)
     return tuple(ranking)
+
+
+def saved_values(tableaux: Tableaux, text: str) -> Array | None:
+    """The file's ranking values, if `text` asks for them."""
+    return tableaux.saved_values if text.strip().casefold() == SAVED else None
 
 
 def _first_constraint(tableaux: Tableaux, text: str) -> tuple[int, str]:

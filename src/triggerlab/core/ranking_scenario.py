@@ -12,9 +12,9 @@ from triggerlab.core.ranking_names import Ranking, read_ranking
 from triggerlab.core.rankings import RankingSpace
 from triggerlab.core.scenario import Conditions
 from triggerlab.core.survivors import least_loss
-from triggerlab.support.arrays import Array, shares
+from triggerlab.support.arrays import Array, Mask, shares
 from triggerlab.support.errors import TriggerlabError
-from triggerlab.support.kernels import inlined
+from triggerlab.support.kernels import inlined, kernel
 
 # Sums of floats that are equal on paper may differ in their last bits.
 _ROUNDING = 1e-13
@@ -41,6 +41,12 @@ def meets_goal(contests: Contests, goal: Goal, ranking: Array) -> bool:
     return True
 
 
+@kernel
+def _judge(contests: Contests, goal: Goal, rankings: Array, verdicts: Mask) -> None:
+    for row in range(len(rankings)):
+        verdicts[row] = meets_goal(contests, goal, rankings[row])
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RankingScenario(Conditions):
     space: RankingSpace
@@ -59,6 +65,13 @@ class RankingScenario(Conditions):
 
     def names_of(self, rankings: Array) -> list[str]:
         return self.space.names_of(rankings)
+
+    def succeeding(self, rankings: Array) -> Mask:
+        """Which of these rows count as success."""
+        verdicts = np.empty(len(rankings), bool)
+        judge = _judge.for_work(20 * len(rankings) * len(self.space.tableaux.inputs))
+        judge(self.space.contests, self.goal, np.array(rankings, np.int32, order="C"), verdicts)
+        return verdicts
 
     @cached_property
     def start_order(self) -> Array:

@@ -32,14 +32,17 @@ class RankingWalk(NamedTuple):
     licensable: Mask  # for each of `forms`, if licensers will be proposed
 
 
-def ranking_walk(scenario: RankingScenario, hear: Array | None, freeze: Sequence[str], parsing: bool) -> RankingWalk:
+def ranking_walk(
+    scenario: RankingScenario, hear: Array | None, freeze: Sequence[str], parsing: bool, *, judged: bool = True
+) -> RankingWalk:
+    """A walk that is not `judged` is spared the search for the rankings that fit its input best."""
     space, heard = scenario.space, scenario.environment
     forms = np.asarray(heard.forms if hear is None else hear, np.int32)
     return RankingWalk(
         forms=forms,
         heard=urn_of(heard.chances),
         contests=space.contests,
-        goal=scenario.goal,
+        goal=scenario.goal if judged else Goal(np.empty(0), 0.0, np.empty(0, np.int32)),
         start_order=scenario.start_order,
         start_failing=scenario.start == "others",
         frozen=np.array([_pair(space, name) for name in freeze], np.int32).reshape(-1, 2),

@@ -3,7 +3,7 @@
 It never lists them unless asked to, so it serves any number of constraints.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import factorial
@@ -16,15 +16,13 @@ from triggerlab.core.environment import Input
 from triggerlab.core.evaluation import Contests, contests_of, winners_under
 from triggerlab.core.ranking_names import Ranking, read_ranking, spell_ranking
 from triggerlab.core.space import licensing
+from triggerlab.core.survivors import Typology, typology_of
 from triggerlab.core.tableaux import Tableaux
 from triggerlab.support.arrays import Array, offsets_of
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from triggerlab.core.listed_rankings import ListedRankings
-    from triggerlab.core.survivors import Typology
 
 MOST_LISTED_CONSTRAINTS = 8
 
@@ -36,7 +34,7 @@ class RankingSpace:
     name: str
     tableaux: Tableaux
     description: str = ""
-    stress_of: Array | None = None  # as in Space
+    stress_of: Array | None = None  # as in Space; only where winners that tie sound alike
 
     def __repr__(self) -> str:
         return f"<RankingSpace {self.name}: {self.dimensions}>"
@@ -46,7 +44,7 @@ class RankingSpace:
         return self.tableaux.constraints
 
     @property
-    def forms(self) -> "Sequence[str]":
+    def forms(self) -> Sequence[str]:
         """Every candidate's overt form, whether or not it can win."""
         return self.tableaux.forms
 
@@ -125,7 +123,7 @@ class RankingSpace:
     def names_of(self, rankings: Array) -> list[str]:
         return [self.name_of(ranking) for ranking in np.asarray(rankings).tolist()]
 
-    def winners_of(self, rankings: "Array | Sequence[Ranking]") -> Array:
+    def winners_of(self, rankings: Array | Sequence[Ranking]) -> Array:
         """Rankings x inputs: the optimal candidate; of several that tie, their leader."""
         return winners_under(self.contests, np.asarray(rankings))
 
@@ -163,9 +161,7 @@ class RankingSpace:
         return contests_of(self.tableaux)
 
     @cached_property
-    def typology(self) -> "Typology":
-        from triggerlab.core.survivors import typology_of
-
+    def typology(self) -> Typology:
         return typology_of(self.tableaux, self.name)
 
     @cached_property

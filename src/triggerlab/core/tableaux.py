@@ -31,6 +31,8 @@ class Tableaux:
     form_of: Array  # each candidate's overt form, int32
     frequencies: Array | None = None  # how often each candidate is attested
     long_names: tuple[str, ...] = ()  # of the constraints, if those are abbreviations
+    rows: Array | None = None  # where each candidate stands in its file
+    saved_values: Array | None = None  # the constraints' ranking values, if the file has any
 
     @cached_property
     def input_of(self) -> Array:

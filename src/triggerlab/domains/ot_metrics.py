@@ -72,12 +72,7 @@ def ot_metrics(syllables: range | None = None) -> RankingSpace:
     for row, form in zip(stress_of, tableaux.forms):
         levels = [{"1": 2, "2": 1, "": 0}[syllable[1:]] for syllable in form.split()]
         row[: len(levels)] = levels
-    return RankingSpace(
-        name=f"ot-metrics:syllables={syllables[0]}-{syllables[-1]}" if syllables else "ot-metrics",
-        description="Tesar and Smolensky's (2000) twelve constraints on metrical stress",
-        tableaux=tableaux,
-        stress_of=stress_of,
-    )
+    return RankingSpace(name="ot-metrics", tableaux=tableaux, stress_of=stress_of)
 
 
 def footings(length: int, start: int = 0) -> Iterator[tuple[Foot, ...]]:
