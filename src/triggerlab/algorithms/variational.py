@@ -1,10 +1,13 @@
 """Yang's variational learner (Yang 2002): draw a grammar by weight, and reward it if it licenses the form."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
-from triggerlab.algorithms.weights.cohort import LICENSED, TALLY, TRIED
+from triggerlab.algorithms.weights.cohort import LICENSED, TALLY, TRIED, Cohort
 from triggerlab.algorithms.weights.learner import WeightLearner
 from triggerlab.algorithms.weights.reward import Reward
+from triggerlab.algorithms.weights.stopping import Stopping
 from triggerlab.algorithms.weights.tree import (
     equal_weights,
     tree_of,
@@ -17,6 +20,8 @@ from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
 
 MOST_STEPS_A_DRAW = 50_000
+MOST_LOCKSTEP_PARAMETERS = 21
+LEAST_LOCKSTEP_RATE = 1e-4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +50,16 @@ class Variational(WeightLearner):
             )
         chances, attempts = coverage(sets, environment), 2 + len(tree.slot) // (4 * len(space.parameters))
         return Reward(float(self.rate), self.penalty, self.batch, attempts, chances, sets.indptr, sets.indices)
+
+    def head_start(self, space: Space, rule: Reward, stopping: Stopping) -> Callable[[Cohort], None] | None:
+        binary = all(len(parameter.values) == 2 for parameter in space.parameters)
+        # Float32 would round a smaller step unevenly, and a larger one could leap from set to set.
+        steady = LEAST_LOCKSTEP_RATE <= self.rate <= 0.5 - self.threshold
+        if not (binary and steady and len(space.parameters) <= MOST_LOCKSTEP_PARAMETERS):
+            return None
+        from triggerlab.algorithms.weights.lockstep import chances_by_setting, race  # loads Numba
+
+        return partial(race, rule, tree_of(space), stopping, chances_by_setting(space, rule.coverage))
 
     def account(self, space: Space, before: Array, after: Array) -> tuple[str, str]:
         verdict = "licenses the form" if after[LICENSED] else "fails on the form"

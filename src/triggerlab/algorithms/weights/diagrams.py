@@ -68,7 +68,7 @@ def _merged(edges: Array, counts: Array, nodes: Array) -> tuple[Array, Array]:
     form, child, slot = edges.astype(np.int64)
     first = offsets_of(counts)[:-1]
     # A node is known by its form and a 64-bit hash of its edges.
-    hashes = np.add.reduceat(seed_word(seed_word(np.uint64(0), child, 0), slot + 1, 0), first)  # type: ignore[arg-type]
+    hashes = np.add.reduceat(seed_word(seed_word(np.uint64(0), child, 0), slot + 1, 0), first)
     ranked = np.lexsort((hashes, form[first]))
     distinct = _changes(form[first][ranked]) | _changes(hashes[ranked])
     owners = form[first][ranked[distinct]]

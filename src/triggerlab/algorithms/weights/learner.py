@@ -1,5 +1,6 @@
 """What `simulate` and `trace` ask of a weight learner."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -47,18 +48,21 @@ class WeightLearner(Learner):
         """From a run's notes on either side of a sentence: the grammar that it tried, and what came of that."""
         raise NotImplementedError
 
-    def hasten(self, space: Space, rule: Any, stopping: Stopping, cohort: Cohort) -> None:
-        """Take the runs as far as some faster way can. The rule takes them the rest of the way."""
+    def head_start(self, space: Space, rule: Any, stopping: Stopping) -> Callable[[Cohort], None] | None:
+        """A faster way to take fresh runs as far as it can, if there is one. The rule takes them the rest of the way."""
+        return None
 
     def simulator(self, scenario: Scenario) -> Simulator:
         stopping = self._stopping(scenario)
         space, goal = scenario.space, scenario.goal
         tree, rule = tree_of(space), self.rule(space, scenario.environment)
+        head_start = self.head_start(space, rule, stopping)
 
         def simulate(batch: Batch) -> Runs:
             runs = np.arange(batch.first, batch.first + batch.count)
             cohort = new_cohort(tree, batch.key, runs, np.append(batch.checkpoints, batch.sentences))
-            self.hasten(space, rule, stopping, cohort)
+            if head_start:
+                head_start(cohort)
             carry_on(rule, tree, stopping, cohort)
             return Runs(
                 final=cohort.held[:, -1],

@@ -46,7 +46,7 @@ class Bands(NamedTuple):
 def stopping_rule(space: Space, threshold: float, *, stops: bool) -> Stopping:
     stops = stops and threshold > 0
     drifts = drifting(space) if stops else np.zeros((1, len(space.parameters)), bool)
-    return Stopping(float(threshold), stops, drifts, drifts.any(axis=0), int(drifts.sum(axis=1).max()))
+    return Stopping(float(threshold), stops, drifts, drifts.max(axis=0), int(drifts.sum(axis=1).max()))
 
 
 @lru_cache(maxsize=2)
