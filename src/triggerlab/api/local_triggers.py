@@ -14,7 +14,7 @@ from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
 from triggerlab.support.progress import tracked
 from triggerlab.views.document import Block, Note, Table
-from triggerlab.views.wording import agreeing, grammar_list, grammar_phrase
+from triggerlab.views.wording import grammar_list, grammar_phrase
 
 MOST_STEPS = 2 * 10**10  # a step is 64 forms checked along one move
 MOST_ROWS = 500_000_000
@@ -69,7 +69,7 @@ class LocalTriggerTable:
             if len(lacking) <= 8
             else counted(len(lacking), "target")
         )
-        return f"In {space.name}, {count:,} source-target {agreeing(count, 'pair has', 'pairs have')} no local trigger, toward {targets}."
+        return f"In {space.name}, {count:,} source-target pairs have no local trigger, toward {targets}."
 
     @property
     def _goal(self) -> str:

@@ -14,13 +14,12 @@ from triggerlab.api.show_rankings import ShownRanking, ShownTableaux
 from triggerlab.api.space_columns import in_pieces, joined, setting_columns, spans, text_column
 from triggerlab.core.rankings import RankingSpace
 from triggerlab.core.space import Space
+from triggerlab.formats.space_table import NOT_PARAMETERS
 from triggerlab.support.arrays import Array, rows_of
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 from triggerlab.views.document import Block, Note, Table
 from triggerlab.views.wording import grammar_list, grammar_phrase
 
-# The headers that a space file does not read as parameters.
-_FILE_COLUMNS = ("grammar", "form", "forms", "weight", "notes", "comment")
 _ROWS_SHOWN = 64
 _ROWS_SAMPLED = 12
 
@@ -137,7 +136,7 @@ class ShownLanguages(ShownSpace):
         space, forms = self.space, text_column(self.space.forms)
         for grammars in in_pieces(self.grammars, space.sizes[self.grammars]):
             entries, offsets = spans(space.licensed.indptr, grammars)
-            speakers = {"grammar": self._names.gather(grammars), **setting_columns(space, grammars, _FILE_COLUMNS)}
+            speakers = {"grammar": self._names.gather(grammars), **setting_columns(space, grammars, NOT_PARAMETERS)}
             said = {"form": forms.gather(space.licensed.indices[entries])}
             weights = {} if space.weights is None else {"weight": pl.Series(space.weights[entries])}
             yield pl.DataFrame(speakers)[rows_of(offsets)].with_columns(**said, **weights)
@@ -151,7 +150,7 @@ class ShownLanguages(ShownSpace):
                 Table(next(self.frames()), most_rows=_ROWS_SHOWN if total <= _ROWS_SHOWN else 24, total_rows=total),
             ]
         languages = joined(text_column(space.forms), space.licensed.indices, space.licensed.indptr)
-        settings = setting_columns(space, self.grammars, _FILE_COLUMNS)
+        settings = setting_columns(space, self.grammars, NOT_PARAMETERS)
         return [
             opening,
             Table(pl.DataFrame({"grammar": self._names, **settings, "forms": languages}), most_rows=len(space)),

@@ -12,7 +12,7 @@ from triggerlab.analyses.smoothness import mean_distances
 from triggerlab.api.columns import number_column
 from triggerlab.api.loading import SpaceLike, load, load_listed
 from triggerlab.api.result import Result
-from triggerlab.api.space_columns import text_column
+from triggerlab.api.space_columns import breakable, text_column
 from triggerlab.api.study import Targets
 from triggerlab.api.targets import chosen_targets
 from triggerlab.core.rankings import RankingSpace
@@ -89,7 +89,7 @@ class Smoothness(Result):
         yield self.summary
 
     def blocks(self) -> list[Block]:
-        summary, measure = self.summary, self.scenario["measure"]
+        summary, measure = self.summary.with_columns(breakable("grammar")), self.scenario["measure"]
         formats = {name: "{:.3f}".format for name in summary.columns if summary.schema[name].is_float()}
         table = Table(summary, "", _HEADINGS, formats, _ROWS_SHOWN)
         if summary.height > _ROWS_SHOWN:

@@ -11,7 +11,7 @@ from triggerlab.analyses.overlap import languages_in
 from triggerlab.analyses.ranking_typology import ranking_typology
 from triggerlab.api.loading import SpaceLike, load
 from triggerlab.api.result import Result
-from triggerlab.api.space_columns import in_pieces, joined, spans, text_column
+from triggerlab.api.space_columns import breakable, in_pieces, joined, spans, text_column
 from triggerlab.core.rankings import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import rows_of
@@ -77,24 +77,30 @@ class Typology(Result):
         return self._form_frames() if self.by_form else iter([self.summary])
 
     def blocks(self) -> list[Block]:
-        space, summary = self.space, self.summary
-        ranked = isinstance(space, RankingSpace)
-        grammars = counted(space.size, "ranking") if isinstance(space, RankingSpace) else counted(len(space), "grammar")
-        verdict = f"The {grammars} of {space.name} give {counted(summary.height, 'distinct language')}."
-        if not ranked and (alone := int((summary["grammars"] == 1).sum())) < summary.height:
-            verdict += f" {len(self.space) - alone:,} grammars share theirs, and no input can tell those apart."  # type: ignore[arg-type]
         if self.by_form:
-            return [verdict, Table(next(self._form_frames()), total_rows=int(summary["size"].sum()))]
-        shown = summary if summary.height <= _ROWS_SHOWN else summary.head(_ROWS_SAMPLED)
+            first = next(self._form_frames()).head(_ROWS_SHOWN).drop("sample")
+            return [self._verdict, Table(first, total_rows=int(self.summary["size"].sum()))]
+        return [self._verdict, self._overview, Note("The counts are exact. --forms lists each language.")]
+
+    @property
+    def _verdict(self) -> str:
+        space, languages = self.space, counted(self.summary.height, "distinct language")
+        if isinstance(space, RankingSpace):
+            return f"The rankings of {space.name} give {languages}. There are {space.dimensions}."
+        verdict = f"{space.name} has {counted(len(space), 'grammar')} and {languages}."
+        twins = self.summary.filter(pl.col("grammars") > 1)["grammars"].sum()
+        return f"{verdict} {twins:,} grammars have the language of another." if twins else verdict
+
+    @property
+    def _overview(self) -> Table:
+        """The last column, of members or of forms, stays if its cells are short, and then makes another needless."""
+        ranked, total = isinstance(self.space, RankingSpace), self.summary.height
+        shown = self.summary.head(total if total <= _ROWS_SHOWN else _ROWS_SAMPLED).with_columns(breakable("sample"))
         detail = shown.columns[-1]
-        if (shown[detail].str.len_chars() > _LONGEST_CELL).any():
-            shown = shown.drop(detail)
-        elif not ranked:
-            shown = shown.drop("sample")
-        headings = {"grammars": "rankings" if ranked else "grammars", "sample": "for example"}
-        shown = shown.drop("size") if "forms" in shown.columns else shown.rename({"size": "forms"})
-        table = Table(shown, "", headings, {"share": percent}, total_rows=summary.height)
-        return [verdict, table, Note("The counts are exact. --forms lists each language.")]
+        short = (shown[detail].str.len_chars() <= _LONGEST_CELL).all()
+        shown = shown.drop(("size" if ranked else "sample") if short else detail)
+        headings = {"grammars": "rankings" if ranked else "grammars", "sample": "for example", "size": "forms"}
+        return Table(shown, "", headings, {"share": percent}, total_rows=total)
 
     def _form_frames(self) -> Iterator[pl.DataFrame]:
         space, labels = self.space, self.found.select("language", "grammars", "sample")

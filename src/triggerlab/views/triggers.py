@@ -62,8 +62,9 @@ def inclusion(languages: Languages, smaller: Array, larger: Array, targets: list
         return "No language is a proper subset of another."
     inner, outer = (grammar_phrase(space, languages.first[side[0]]) for side in (smaller, larger))
     return (
-        f"In {counted(subset_count(languages, smaller, larger), 'pair')} of grammars one language is a proper subset of "
-        f"the other, as that of {inner} is of {outer}. A learner who holds the larger and hears the smaller never meets an error."
+        f"In {counted(subset_count(languages, smaller, larger), 'pair')} of grammars one language is a proper subset "
+        f"of the other, as that of {inner} is of {outer}. "
+        "A learner who holds the larger and hears the smaller never meets an error."
     )
 
 
@@ -90,7 +91,8 @@ def equivalence(languages: Languages, structures: Structures | None, targets: li
         shown = named if len(groups) <= _GROUPS_NAMED and sum(map(len, named)) < 120 else [named[0], "…"]
         sentence = (
             f"The {len(space):,} grammars give {counted(len(languages), 'language')}, with "
-            f"{counted(len(groups), 'group')} of weakly equivalent grammars that no form tells apart ({'; '.join(shown)})."
+            f"{counted(len(groups), 'group')} of weakly equivalent grammars that no form tells apart "
+            f"({'; '.join(shown)})."
         )
     if structures is None:
         return sentence

@@ -30,7 +30,7 @@ def _side_by_side(axes: Axes, summary: pl.DataFrame, label: str) -> None:
     axes.plot(places, far, "s", color=VERMILION, fillstyle="none", label="non-neighbours", clip_on=False)
     name_ticks(axes.xaxis, summary["grammar"].to_list(), _MOST_NAMED)
     axes.set(xlabel="grammar", ylabel=f"mean {label}", xlim=(-0.7, summary.height - 0.3))
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
 
 
 def _cloud(axes: Axes, summary: pl.DataFrame, label: str) -> None:
