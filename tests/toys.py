@@ -1,6 +1,9 @@
-"""A learner whose outcomes are known in closed form, for testing everything around learners."""
+"""Learners whose outcomes are known in closed form, for testing everything around learners."""
 
+import os
+import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -35,3 +38,28 @@ class Dice(Learner):
             )
 
         return simulate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gated(Dice):
+    """Dice that wait at run 5,000 while the folder $GATE has a file `closed`, leaving their process id there."""
+
+    def simulator(self, scenario):
+        simulate, gate = super().simulator(scenario), Path(os.environ["GATE"])
+
+        def wait_and_simulate(batch):
+            while batch.first + batch.count > 5_000 and (gate / "closed").exists():
+                (gate / f"{os.getpid()}.pid").touch()
+                time.sleep(0.02)
+            return simulate(batch)
+
+        return wait_and_simulate
+
+
+def waiting_at(gate):
+    """The id of a process that has reached the gate."""
+    deadline = time.monotonic() + 120
+    while not (found := list(gate.glob("*.pid"))):
+        assert time.monotonic() < deadline, "nothing reached the gate"
+        time.sleep(0.02)
+    return int(found[0].stem)

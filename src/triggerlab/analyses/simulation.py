@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from triggerlab.analyses.outcomes import with_worst_start
 from triggerlab.analyses.pacing import Lane, Span, Task, gaps, paced_tasks, share_done
+from triggerlab.analyses.rows import first_rows
 from triggerlab.analyses.tallies import Tally
-from triggerlab.core.learner import Batch, NoChainError, Runs, Simulator
+from triggerlab.core.learner import Batch, Runs, Simulator
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool, Stride
 from triggerlab.support.progress import tracked
@@ -64,6 +66,17 @@ class Job:
         )
         runs = prepared.simulator()(batch)
         return Piece(span, Tally.of(runs, finals=self.finals), first_rows(runs, self.keep - span.first))
+
+    @cached_property
+    def learner_of(self) -> list[int]:
+        """Each scenario's learner, numbered in order of appearance."""
+        numbers: dict[int, int] = {}
+        return [numbers.setdefault(id(scenario.learner), len(numbers)) for scenario in self.scenarios]
+
+    @cached_property
+    def examples(self) -> list[int]:
+        """Each learner's first scenario."""
+        return np.unique(self.learner_of, return_index=True)[1].tolist()
 
     @cached_property
     def _shared(self) -> Callable[[int], "_Prepared"]:
@@ -121,21 +134,6 @@ def run_job(
         pass
 
 
-def first_rows(runs: Runs, count: int) -> Runs | None:
-    """The first runs, holding on to no more memory than they need."""
-    if count <= 0:
-        return None
-    cut = (lambda column: column[:count].copy()) if count < len(runs.success) else (lambda column: column)
-    return Runs(
-        final=cut(runs.final),
-        success=cut(runs.success),
-        sentences=cut(runs.sentences),
-        timed_out=cut(runs.timed_out),
-        success_at=cut(runs.success_at),
-        details={name: cut(column) for name, column in runs.details.items()},
-    )
-
-
 def _run_task(job: Job, task: Task) -> tuple[Task, list[Piece], float]:
     began = time.perf_counter()
     pieces = [job.run(span) for span in task.spans]
@@ -146,13 +144,16 @@ def _lanes(job: Job, finished: Iterable[Span]) -> list[Lane]:
     spans = defaultdict(list)
     for span in finished:
         spans[span.scenario].append(span)
-    lanes: dict[int, Lane] = {}
-    for number, (scenario, effort) in enumerate(zip(job.scenarios, job.efforts)):
-        if (learner := id(scenario.learner)) not in lanes:
-            opening = min(_SENTENCES_A_FIRST_TASK / max(effort.sentences, 1), _MOST_RUNS_A_FIRST_TASK)
-            lanes[learner] = Lane(unit=getattr(scenario.learner, "batch_runs", 1), longest=opening)
+    lanes = [
+        Lane(
+            unit=getattr(job.scenarios[number].learner, "batch_runs", 1),
+            longest=min(_SENTENCES_A_FIRST_TASK / max(job.efforts[number].sentences, 1), _MOST_RUNS_A_FIRST_TASK),
+        )
+        for number in job.examples
+    ]
+    for number, (learner, effort) in enumerate(zip(job.learner_of, job.efforts)):
         lanes[learner].add(gaps(number, effort.runs, spans.get(number, ())))
-    return list(lanes.values())
+    return lanes
 
 
 @dataclass(eq=False)
@@ -167,20 +168,14 @@ class _Prepared:
         with self.lock:
             if self.made is None:
                 # On a copy, so that what it caches is freed afterwards: a job may have thousands.
-                scenario = _with_start(copy.copy(self.scenario))
+                scenario = _started(copy.copy(self.scenario))
                 self.made = scenario.learner.simulator(scenario)
             return self.made
 
 
-def _with_start(scenario: Any) -> Any:
-    if scenario.start != "worst":
-        return scenario
-    from triggerlab.analyses.outcomes import with_worst_start
-
+def _started(scenario: Any) -> Any:
     try:
         return with_worst_start(scenario)
-    except NoChainError as error:
-        raise TriggerlabError(
-            f"The worst start is found exactly, and {scenario.learner.spec} has no exact analysis here. "
-            "Use --start random, farthest or a grammar."
-        ) from error
+    except TriggerlabError:
+        scenario.learner.simulator(scenario)  # a learner that takes no start at all has the better message
+        raise

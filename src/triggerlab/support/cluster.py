@@ -20,7 +20,7 @@ from triggerlab.support.parallel import Crew
 from triggerlab.support.version import VERSION
 
 try:
-    import cloudpickle
+    import cloudpickle  # type: ignore[import-untyped]
     import distributed
 except ImportError as error:
     raise TriggerlabError("--scheduler needs Dask. Install it with: pip install 'triggerlab[cluster]'") from error
