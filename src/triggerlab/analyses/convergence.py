@@ -10,6 +10,7 @@ from triggerlab.support.arrays import Array
 _LONGEST_CURVE = 10**9
 _MOST_STEPS_DRAWN = 2e8  # moves times sentences, for chains too large to square
 _POINTS = 120
+_MOST_CURVES = 8
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,16 @@ def pace(course: Course, confidence: float) -> Pace:
 
 def named_start(course: Course, grammar: int) -> Array:
     return course.start_among(course.scenario.space.only(grammar))
+
+
+def curve_starts(course: Course) -> dict[str, Array]:
+    """The starts worth a curve each, by label: every grammar of a small space, or else a few distances."""
+    space, distances = course.scenario.space, course.scenario.distances
+    if len(space) <= _MOST_CURVES:
+        return {f"from {name}": named_start(course, grammar) for grammar, name in enumerate(space.names)}
+    wrong = np.unique(distances[distances > 0])
+    chosen = np.unique(np.quantile(wrong, [0, 0.33, 0.67, 1], method="nearest")) if len(wrong) else []
+    return {f"from distance {d}": course.start_among(distances == d) for d in chosen}
 
 
 def curve_points(course: Course) -> Array:

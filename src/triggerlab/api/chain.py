@@ -165,7 +165,7 @@ class Chain(Result):
             return [arithmetic(self.course, self.explained), *[Table(forms, formats=shares)] * bool(forms.height)]
         start, formats = start_phrase(self.course.scenario.start), {"probability": chance}
         return [
-            self._summary,
+            self.outlook,
             self._matrix,
             Table(
                 self.closed_classes, f"Closed classes, and the chance of ending in each from {start}", {}, formats, 10
@@ -185,7 +185,8 @@ class Chain(Result):
         return find_traps(self.course)
 
     @property
-    def _summary(self) -> str:
+    def outlook(self) -> str:
+        """How many learners succeed and how soon, in words."""
         scenario, sure = self.course.scenario, percent(self.confidence)
         opening = (
             f"On its way to {target_phrase(scenario)}{noise_phrase(scenario.noise)}, {scenario.learner.spec} has "

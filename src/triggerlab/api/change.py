@@ -133,10 +133,10 @@ class Change(Result):
     def blocks(self) -> list[Block]:
         last = len(self.history) - 1
         rows = np.unique(np.r_[0 : min(last, 3) + 1, np.linspace(0, last, 7).round().astype(int)])
-        columns = {f"share of {self.space.names[g]}": self.history[rows, g] for g in self._leaders}
+        columns = {f"share of {self.space.names[g]}": self.history[rows, g] for g in self.leaders}
         headings = {name: name.removeprefix("share of ") for name in columns}
         if len(self.space) > _GRAMMARS_SHOWN:
-            columns["all others"] = np.delete(self.history[rows], self._leaders, axis=1).sum(axis=1)
+            columns["all others"] = np.delete(self.history[rows], self.leaders, axis=1).sum(axis=1)
         table = Table(pl.DataFrame({"generation": rows, **columns}), "", headings, dict.fromkeys(columns, chance))
         how = "The shares are exact, for an infinite population."
         if self.seed is not None:
@@ -155,10 +155,10 @@ class Change(Result):
 
         how = "" if self.seed is None else ", simulated"
         title = f"{self.scenario['learner'][0]} in {self.space.name}, {self.scenario['after']:,} sentences a child{how}"
-        return change_figure(self.space, self.history, self._leaders, title)
+        return change_figure(self.space, self.history, self.leaders, title)
 
     @cached_property
-    def _leaders(self) -> Array:
+    def leaders(self) -> Array:
         """The grammars whose share is ever largest, in the space's order."""
         return np.sort(np.argsort(-self.history.max(axis=0), kind="stable")[:_GRAMMARS_SHOWN])
 

@@ -23,6 +23,14 @@ def state_distances(course: Course) -> Array:
     return course.scenario.distances[course.states.holds].sum(axis=1)
 
 
+def fate_counts(course: Course, fate: Array) -> Array:
+    """How many states have each fate, at each distance from the target: fates x distances."""
+    distances = state_distances(course)
+    counts = np.zeros((len(FATES), distances.max() + 1), int)
+    np.add.at(counts, (fate, distances), 1)
+    return counts
+
+
 def positions(course: Course) -> Array:
     """Points in the unit square: a cube for three binary parameters, or else columns by distance to the target."""
     if _is_cube(course):

@@ -63,7 +63,7 @@ def verdict_sentence(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict],
 def why_unlearnable(course: Course) -> str:
     """A paragraph on one target's largest traps, and the starts that they threaten."""
     traps, space = find_traps(course), course.scenario.space
-    sentences = [_trap_sentences(course, trap) for trap in examine(course, traps, _TRAPS_EXPLAINED)]
+    sentences = [trap_sentences(course, trap) for trap in examine(course, traps, _TRAPS_EXPLAINED)]
     if (more := len(traps.kinds) - _TRAPS_EXPLAINED) > 0:
         sentences.append(f"There {agreeing(more, 'is', 'are')} {counted(more, 'more trap')}.")
     if not sentences:
@@ -83,7 +83,7 @@ def why_unlearnable(course: Course) -> str:
     return f"Why not {target_phrase(course.scenario)}? {' '.join(sentences)}"
 
 
-def _trap_sentences(course: Course, trap: Trap) -> str:
+def trap_sentences(course: Course, trap: Trap) -> str:
     space = course.scenario.space
     name = trap.name if len(trap.grammars) == 1 else f"The group {grammar_list(space, trap.grammars, 4)}"
     opening = f"{name} is {trap_kind(trap)} that catches {percent(trap.caught)} of learners"

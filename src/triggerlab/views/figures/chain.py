@@ -6,11 +6,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
-from triggerlab.analyses.convergence import named_start
+from triggerlab.analyses.convergence import curve_starts
 from triggerlab.analyses.outcomes import Course
 from triggerlab.support.arrays import Array, rows_of
 from triggerlab.views.figures.style import BLACK, GREY, PALE, new_figure, plain, series, styled
-from triggerlab.views.layout import FATES, MOST_STATES_DRAWN, cube_edges, positions, state_distances
+from triggerlab.views.layout import FATES, MOST_STATES_DRAWN, cube_edges, fate_counts, positions
 from triggerlab.views.transitions import simplest
 from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
 
@@ -19,7 +19,6 @@ _MARKERS = ("h", "o", "D", "s", "8")
 _FILLS = ("#7FD8BE", "#FFFFFF", "#F7D98B", "#D0D0D0", "#F0A27A")
 _HATCHES = ("", "", "..", "//", "xx")
 _MOST_LABELLED_ARROWS = 26
-_MOST_CURVES = 8
 _BEND = 0.12
 
 
@@ -36,14 +35,7 @@ def chain_figure(course: Course, fate: Array, sentences: Array) -> Figure:
 
 
 def draw_curves(axes: Axes, course: Course, sentences: Array) -> None:
-    space = course.scenario.space
-    if len(space) <= _MOST_CURVES:
-        starts = {f"from {name}": named_start(course, grammar) for grammar, name in enumerate(space.names)}
-    else:
-        distances = course.scenario.distances
-        chosen = np.unique(np.quantile(np.unique(distances[distances > 0]), [0, 0.33, 0.67, 1], method="nearest"))
-        starts = {f"from distance {d}": course.start_among(distances == d) for d in chosen}
-    for position, (label, start) in enumerate(starts.items()):
+    for position, (label, start) in enumerate(curve_starts(course).items()):
         look = {**series(position, markers=True), "linewidth": 1.2, "markevery": (position * 2, 18)}
         axes.plot(sentences, course.curve(sentences, start).astype(float), label=plain(label), **look)
     label = plain(f"from {start_phrase(course.scenario.start)}")
@@ -57,9 +49,7 @@ def draw_curves(axes: Axes, course: Course, sentences: Array) -> None:
 
 def draw_fates(axes: Axes, course: Course, fate: Array) -> None:
     """For chains too large to draw: what becomes of the states at each distance from the target."""
-    distances = state_distances(course)
-    counts = np.zeros((len(FATES), distances.max() + 1))
-    np.add.at(counts, (fate, distances), 1)
+    counts = fate_counts(course, fate)
     for kind in np.unique(fate):
         look = {"color": _FILLS[kind], "hatch": _HATCHES[kind], "edgecolor": BLACK, "linewidth": 0.5}
         label = f"{FATES[kind]} ({counts[kind].sum():,.0f})"
