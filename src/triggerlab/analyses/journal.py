@@ -39,10 +39,11 @@ class Journal:
             # Polars draws the rows of a Parquet file from a thread of its own.
             database = sqlite3.connect(path.absolute() if path else "", timeout=0, check_same_thread=False)
             self._database, self.close = database, weakref.finalize(self, database.close)
-            database.execute("PRAGMA locking_mode = EXCLUSIVE")
-            with database:
-                database.execute("BEGIN EXCLUSIVE")
-                self._create_or_check()
+            try:
+                self._claim()
+            except BaseException:
+                self.close()
+                raise
 
     @property
     def description(self) -> dict[str, Any] | None:
@@ -75,16 +76,19 @@ class Journal:
         if self.path:
             self.path.unlink(missing_ok=True)
 
-    def _create_or_check(self) -> None:
+    def _claim(self) -> None:
+        """Take the lock, and create the tables or check their format."""
         run = self._database.execute
+        run("PRAGMA locking_mode = EXCLUSIVE")
+        run("BEGIN EXCLUSIVE")
         if not run("SELECT * FROM sqlite_master").fetchone():
             marks = f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT_VERSION}"
             for statement in (*_TABLES, *marks):
                 run(statement)
+        run("COMMIT")
         if run("PRAGMA application_id").fetchone() != (_APPLICATION,):
             raise sqlite3.DatabaseError("another program wrote it")
         if (version := run("PRAGMA user_version").fetchone()[0]) != FORMAT_VERSION:
-            self.close()
             raise TriggerlabError(
                 f"{self.path} is in format {version}, and this triggerlab reads format {FORMAT_VERSION}. "
                 "Resume with the version that wrote it, or delete it to start again."

@@ -214,7 +214,7 @@ def _result(ledger: Ledger, request: _Request, store: Journal | None) -> Simulat
     job, study = ledger.job, request.study
     efforts = [job.efforts[number] for number in job.examples]
     used = {"runs": [effort.runs for effort in efforts], "sentences": [effort.sentences for effort in efforts]}
-    drawn = [] if request.seeded else [seed_notice(job.seed)]
+    drawn = () if request.seeded else seed_notice(job.seed)
     return Simulation(
         request=request,
         ledger=ledger,

@@ -32,7 +32,10 @@ def bind(name: str, module: ModuleType) -> Callable[..., None]:
         # A function with an `output` of its own writes it as it goes.
         output = None if "output" in own else given.pop("output")
         _check_destinations(kind, format, output, plot, given)
-        _deliver(function(**given), format, output, plot)
+        if "format" in own:  # then what it writes is the table itself, which is not printed as well
+            _deliver(function(**given, format=format), format, given["output"], plot, written=True)
+        else:
+            _deliver(function(**given), format, output, plot)
 
     defaults = {key: parameter.default for key, parameter in own.items()}
     extras = ["format", "output", *["plot"] * (kind.plot is not Result.plot)]
@@ -76,11 +79,11 @@ def _is_same(source: Path, destination: str) -> bool:
         return False
 
 
-def _deliver(result: Result, format: str | None, output: str | None, plot: str | None) -> None:
-    if output:
-        result.save(output, format)
-    else:
+def _deliver(result: Result, format: str | None, output: str | None, plot: str | None, written: bool = False) -> None:
+    if not output:
         result.write(sys.stdout, format or "table")
+    elif not written:
+        result.save(output, format)
     if plot:
         result.save(plot)
     for notice in [*result.notices, *(f"Wrote {path}" for path in (output, plot) if path)]:

@@ -9,6 +9,7 @@ import polars.selectors as cs
 
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 from triggerlab.views.document import Table
+from triggerlab.views.parquet import write_parquet
 
 ENDINGS = {
     ".txt": "table",
@@ -67,7 +68,7 @@ def write_text(frames: Iterable[pl.DataFrame], format: str, stream: TextIO) -> N
 
 def write_binary(frames: Iterable[pl.DataFrame], format: str, path: Path) -> None:
     if format == "parquet":
-        pl.concat(frames, rechunk=False).write_parquet(path)
+        write_parquet(frames, path)
         return
     from xlsxwriter import Workbook
 

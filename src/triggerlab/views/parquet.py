@@ -5,7 +5,6 @@ from itertools import chain
 from pathlib import Path
 
 import polars as pl
-from polars.io.plugins import register_io_source
 
 _ROWS_A_GROUP = 2**17
 
@@ -17,7 +16,7 @@ def write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
     if first.height < _ROWS_A_GROUP:
         first.write_parquet(path)
     else:
-        source = register_io_source(lambda *_: chain([first], groups), schema=first.schema)
+        source = pl.io.plugins.register_io_source(lambda *_: chain([first], groups), schema=first.schema)
         source.sink_parquet(path, row_group_size=_ROWS_A_GROUP)
 
 

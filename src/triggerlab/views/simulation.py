@@ -113,6 +113,8 @@ def legend(examples: Sequence[Any], summary: pl.DataFrame, seed: int, sampled: i
     parts = [f"Simulated with seed {seed}. A run hears at most {limit}{start}, and is judged by its final grammar."]
     if first.noise:
         parts.append("Under noise it hears them all.")
+    elif ranked := [each.learner.spec for each in examples if each.learner.needs_tableaux]:
+        parts.append(f"A run of {listing(ranked, last='or')} hears them all.")
     if summary["timed_out"].sum():
         parts.append("One that timed out reached that limit before its own rule stopped it.")
     if sampled and (summary["runs"] > sampled).any():
@@ -131,15 +133,16 @@ def _sentence(scenario: Any, rows: pl.DataFrame, fit: "RankingFit | None") -> st
     interval = f"95% interval {percent(total['success_low'])} to {percent(total['success_high'])}"
     outcome = f"in {percent(total['success'])} of {runs}{noise_phrase(scenario.noise)} ({interval})"
     if rows.height > 1:
-        always, never = (rows["success"] == 1).sum(), (rows["success"] == 0).sum()
-        return (
-            f"Over {rows.height:,} targets, {spec} succeeded {outcome}. "
-            f"Every run succeeded for {counted(int(always), 'target')}, and none did for {never:,}."
-        )
+        return f"Over {rows.height:,} targets, {spec} succeeded {outcome}.{_extremes(rows['success'])}"
     row = rows.row(0, named=True)
     said = row["median_sentences"] is not None and row["median_sentences"] < row["sentence_limit"]
     speed = f" Successful runs took a median of {_median(row)} sentences." if said else ""
     return f"{spec} learned {target_phrase(scenario)} {outcome}.{speed}"
+
+
+def _extremes(rates: pl.Series) -> str:
+    counts = {"Every run succeeded": int((rates == 1).sum()), "Every run failed": int((rates == 0).sum())}
+    return "".join(f" {what} for {counted(n, 'target')}." for what, n in counts.items() if 0 < n < len(rates))
 
 
 def _median(row: dict[str, Any]) -> str | None:
@@ -154,7 +157,7 @@ def _count(median: float) -> str:
 
 
 def _rate(value: float) -> str:
-    return f"{value:.3f}" if 0.001 <= value <= 0.999 else chance(value)
+    return f"{value:.3f}" if 0.001 <= value <= 0.999 or value in (0, 1) else chance(value)
 
 
 def _without_constant(frame: pl.DataFrame, column: str) -> pl.DataFrame:

@@ -1,0 +1,138 @@
+"""A real Dask cluster on loopback, started as the manual says."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+import toys
+from running import run
+
+import triggerlab as tl
+from triggerlab.support.parallel import Pool
+
+distributed = pytest.importorskip("distributed")
+
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+
+class Cluster(NamedTuple):
+    address: str
+    scheduler: subprocess.Popen
+    workers: dict
+    gate: Path
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return outcome
+
+
+def ask(address, question):
+    with distributed.Client(address, set_as_default=False) as client:
+        return question(client)
+
+
+@contextmanager
+def started(folder, workers):
+    environment = {**os.environ, "GATE": str(folder), "PYTHONPATH": str(Path(toys.__file__).parent)}
+    processes, contact = [], folder / "scheduler.json"
+
+    def dask(*words):
+        command = [sys.executable, "-m", "dask", *map(str, words), *LOOPBACK, "--scheduler-file", contact]
+        processes.append(subprocess.Popen(command, env=environment, cwd=folder, stderr=subprocess.DEVNULL))
+        return processes[-1]
+
+    try:
+        scheduler = dask("scheduler", "--port", 0)
+        crew = [dask("worker", "--no-nanny", "--nthreads", 1, "--local-directory", folder) for _ in range(workers)]
+        address = json.loads(eventually(lambda: contact.exists() and contact.read_text()))["address"]
+        ask(address, lambda client: workers and client.wait_for_workers(workers, timeout=120))
+        yield Cluster(address, scheduler, {worker.pid: worker for worker in crew}, folder)
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with started(tmp_path_factory.mktemp("cluster"), workers=2) as cluster:
+        yield cluster
+
+
+def test_the_shared_object_reaches_each_worker_once_and_is_cleared_away(cluster):
+    def sign(visitors, task):
+        visitors.append(task)
+        time.sleep(0.01)
+        return task, os.getpid(), len(visitors)
+
+    outcomes = list(Pool(scheduler=cluster.address).map(sign, [], range(40)))
+    assert [task for task, _, _ in outcomes] == list(range(40))
+    for worker in cluster.workers:
+        signed = sorted(visits for _, pid, visits in outcomes if pid == worker)
+        assert signed == list(range(1, len(signed) + 1))
+    plugins = lambda client: client.run(lambda dask_worker: list(dask_worker.plugins))  # noqa: E731
+    assert eventually(lambda: "triggerlab" not in str(ask(cluster.address, plugins)))
+
+
+def test_an_exact_sweep_is_the_same_on_a_cluster(cluster):
+    command = "learnability v2 --pairs --format csv"
+    assert run(command, "--scheduler", cluster.address).rows == run(command).rows
+
+
+def test_built_in_learners_are_the_same_on_a_cluster(cluster):
+    options = {"learner": ["tla", "genetic"], "target": "L5", "runs": 20, "sentences": 40, "seed": 3}
+    there = tl.simulate("v2", scheduler=cluster.address, **options)
+    assert there.runs.equals(tl.simulate("v2", workers=1, **options).runs)
+
+
+def test_a_refusal_on_a_worker_is_an_ordinary_error(cluster):
+    ran = run("simulate v2 --learner variational --start L1 --scheduler", cluster.address)
+    assert ran.status == 2
+    assert "--start L1" in ran.err
+
+
+def test_a_killed_worker_changes_nothing(cluster, monkeypatch):
+    monkeypatch.setenv("GATE", str(cluster.gate))
+    options = {"learner": f"{toys.__file__}:Gated", "target": ["L1", "L5"], "runs": 30_000, "seed": 4}
+    expected = tl.simulate("v2", workers=1, **options)
+    (cluster.gate / "closed").touch()
+    with ThreadPoolExecutor(1) as thread:
+        job = thread.submit(tl.simulate, "v2", scheduler=cluster.address, **options)
+        try:
+            victim = cluster.workers.pop(toys.waiting_at(cluster.gate))
+            victim.kill()
+            victim.wait()
+        finally:
+            (cluster.gate / "closed").unlink()
+        result = job.result(120)
+    assert result.runs.equals(expected.runs)
+    assert result.summary.equals(expected.summary)
+
+
+def test_an_address_that_does_not_answer(monkeypatch):
+    monkeypatch.setattr("triggerlab.support.cluster.SECONDS_TO_CONNECT", 0.3)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        ran = run("simulate v2 --scheduler", f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+    assert ran.status == 2
+    assert "dask scheduler" in ran.err
+
+
+def test_without_dask_the_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.delitem(sys.modules, "triggerlab.support.cluster", raising=False)
+    ran = run("simulate v2 --scheduler unused")
+    assert ran.status == 2
+    assert "triggerlab[cluster]" in ran.err
