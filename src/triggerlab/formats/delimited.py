@@ -5,10 +5,11 @@ from pathlib import Path
 
 import polars as pl
 
-from triggerlab.formats.sheet import Sheet, cell_type, check_extent, fault, sheet_of
+from triggerlab.formats.sheet import Sheet, check_extent, fault, sheet_of
 from triggerlab.formats.text import read_text
 
 _SEPARATORS = "\t;,|"
+_CELLS_A_PIECE = 2**21
 _SAMPLE = 2**16
 _INSIDE_QUOTES = rb'[^"]*+(?:""[^"]*+)*+'
 
@@ -66,9 +67,8 @@ def _width(data: bytes, separator: str) -> int:
 
 def _parse(source: str, data: bytes, separator: str, width: int) -> Sheet:
     check_extent(source, data.count(b"\n"), width)
-    kind = cell_type()
-    schema = {str(column): kind for column in range(width)}
-    cells = pl.read_csv(
+    schema = {str(column): pl.String for column in range(width)}
+    cells = pl.scan_csv(
         data, has_header=False, separator=separator, schema=schema, missing_columns="insert", raise_if_empty=False
     )
-    return sheet_of(source, cells, kind, separator)
+    return sheet_of(source, cells.collect_batches(chunk_size=_CELLS_A_PIECE // width), separator)

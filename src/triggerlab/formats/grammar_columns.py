@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from triggerlab.core.moves import overlapping_pair
 from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter, spell_setting
@@ -30,7 +31,7 @@ def read_grammars(cells: Sheet, headings: list[str], *, continued: bool) -> Gram
     check_size(cells.source, grammars=len(rows))
     settings = np.stack(codes, axis=1)[rows]
     given = _names(spelled, grammar_of, headings)
-    names = [given.get(g) or spell_setting(parameters, settings[g].tolist()) for g in range(len(rows))]
+    names = [given.get(grammar, text) for grammar, text in enumerate(_spelled_settings(parameters, settings))]
     if overlap := overlapping_pair(settings):
         first, second = overlap
         raise spelled.fault(
@@ -38,10 +39,21 @@ def read_grammars(cells: Sheet, headings: list[str], *, continued: bool) -> Gram
             f"no parameter tells {names[second]} from {names[first]} (row {spelled.numbers[rows[first]]}), since a "
             "suspended one matches every value. Make them differ in a parameter that both set.",
         )
-    if len(set(names)) < len(names):
-        unnamed = next(g for g, name in enumerate(names) if g not in given and name in given.values())
+    if 0 < len(given) < len(names) and len(set(names)) < len(names):
+        taken = set(given.values())
+        unnamed = next(g for g, name in enumerate(names) if g not in given and name in taken)
         raise spelled.fault(rows[unnamed], f"this grammar has no name, and another is {names[unnamed]!r}. Name it.")
     return Grammars(parameters, settings, names, grammar_of[spelling_of_row])
+
+
+def _spelled_settings(parameters: tuple[Parameter, ...], settings: Array) -> list[str]:
+    """`spell_setting` for up to a million rows."""
+    brief = len(spell_setting(parameters, settings[0].tolist())) == len(parameters)
+    columns = [
+        pl.Series(p.name, [value if brief else f"{p.name}={value}" for value in (*p.values, "*")]).gather(codes)
+        for p, codes in zip(parameters, settings.T)
+    ]
+    return pl.select(pl.concat_str(columns, separator="" if brief else ",")).to_series().to_list()
 
 
 def _spellings(cells: Sheet, continued: bool) -> tuple[Sheet, Array]:

@@ -3,8 +3,9 @@
 Cells repeat a great deal, so each is stored as the number of its text, and each text is tidied once.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -83,41 +84,62 @@ def check_extent(source: str, rows: int, columns: int, most_cells: int = MOST_CE
             raise TooLargeError(f"{source} has {count:,} {noun}, and the limit is {most:,}. Use a part of it.")
 
 
-def _tidy(texts: pl.Series) -> pl.Series:
-    """Remove the differences that nobody can see: padding, kinds and runs of spaces, and Unicode normal forms."""
-    visible = texts.str.replace_all("[\ufeff\u200b]", "").str.normalize("NFC")
-    return visible.str.replace_all(r"[^\S\n]{2,}|[^\S\n ]", " ").str.strip_chars()
-
-
-def cell_type() -> pl.Categorical:
-    """A column type whose numbering of texts belongs to one sheet."""
-    return pl.Categorical(pl.Categories.random())
-
-
-def sheet_of(source: str, cells: pl.DataFrame, kind: pl.Categorical, separator: str = "") -> Sheet:
-    """The sheet whose row 1 is the first of `cells`, which are of this `cell_type` and are used up."""
-    spellings = _tidy(pl.concat([pl.Series([""]), kind.categories.to_series().fill_null("")]))
-    if separator:
-        spellings = spellings.str.replace(f"^'{FORMULA}", "$1")
-    texts = spellings.unique(maintain_order=True)
-    places = spellings.cast(pl.Enum(texts)).to_physical().to_numpy()
-    numbers, filled, columns = np.arange(1, cells.height + 1, dtype=np.int32), np.zeros(cells.height, bool), []
-    for name in cells.columns:
-        columns.append(places.take((cells.drop_in_place(name).to_physical() + 1).fill_null(BLANK).to_numpy()))
-        filled |= columns[-1] != BLANK
+def sheet_of(source: str, pieces: Iterable[pl.DataFrame], separator: str = "") -> Sheet:
+    """The sheet with these text cells, given a few rows at a time from row 1 on."""
+    spellings, parts = _numbered(pieces)
+    texts, places = _tidied(spellings, marked=bool(separator))
+    columns = [_narrow(places.take(np.concatenate(parts.pop(name)))) for name in list(parts)]
     while columns and not columns[-1].any():
         columns.pop()
-    return Sheet(source, numbers, columns, texts.to_list(), separator).only(filled)
+    filled = reduce(np.logical_or, columns, np.zeros(len(columns[0]) if columns else 0, bool))
+    return Sheet(source, np.arange(1, len(filled) + 1, dtype=np.int32), columns, texts, separator).only(filled)
 
 
-def distinct(*columns: Array) -> tuple[Array, Array]:
+def _numbered(pieces: Iterable[pl.DataFrame]) -> tuple[pl.Series, dict[str, list[Array]]]:
+    """The distinct spellings, blank first, and each column's cells as places among them."""
+    # Polars numbers texts as it meets them, and remembers them for as long as a series of this type lives.
+    blank = pl.Series([""], dtype=pl.Categorical(pl.Categories.random()))
+    parts: dict[str, list[Array]] = {}
+    for piece in pieces:
+        # Most cells repeat the one above, and need not be looked up.
+        opens = piece.select(pl.all().ne_missing(pl.all().shift()) | (pl.int_range(pl.len()) == 0))
+        for cells, starts in zip(piece, opens):
+            places = cells.filter(starts).cast(blank.dtype).to_physical().fill_null(BLANK).to_numpy()
+            lengths = np.diff(np.flatnonzero(starts.to_numpy()), append=piece.height)
+            parts.setdefault(cells.name, []).append(_narrow(places).repeat(lengths))
+    count = max((int(part.max(initial=BLANK)) for column in parts.values() for part in column), default=BLANK) + 1
+    return pl.int_range(count, dtype=pl.UInt32, eager=True).cat.to(blank.dtype).cast(pl.String), parts
+
+
+def _tidied(spellings: pl.Series, *, marked: bool) -> tuple[list[str], Array]:
+    """Texts without the differences that nobody can see, and each spelling's place among them.
+
+    These are padding, kinds and runs of spaces, Unicode normal forms and, if `marked`, the apostrophe before a formula.
+    """
+    suspects = spellings.str.contains("[^ -~]|^[ ']| $|  ").arg_true()
+    tidy = spellings[suspects].str.replace_all("[\ufeff\u200b]", "").str.normalize("NFC")
+    tidy = tidy.str.replace_all(r"[^\S\n]{2,}|[^\S\n ]", " ").str.strip_chars()
+    if marked:
+        tidy = tidy.str.replace(f"^'{FORMULA}", "$1")
+    if tidy.equals(spellings[suspects]):
+        return spellings.to_list(), _narrow(np.arange(len(spellings)))
+    spellings = spellings.scatter(suspects, tidy)
+    firsts, places = distinct(spellings)
+    return spellings[firsts].to_list(), _narrow(places)
+
+
+def _narrow(places: Array) -> Array:
+    return places.astype(np.min_scalar_type(places.max(initial=BLANK)), copy=False)
+
+
+def distinct(*columns: Array | pl.Series) -> tuple[Array, Array]:
     """Where each distinct row of these columns first appears, in order, and which of them every row is."""
-    if len(columns) == 1:  # small whole numbers need no hashing
+    if len(columns) == 1 and isinstance(columns[0], np.ndarray):  # small whole numbers need no hashing
         firsts = np.full(int(columns[0].max(initial=0)) + 1, len(columns[0]), np.int32)
         np.minimum.at(firsts, columns[0], np.arange(len(columns[0]), dtype=np.int32))
         first = firsts[columns[0]]
     else:
-        table = pl.DataFrame(list(columns), orient="col")
+        table = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
         first = table.with_row_index().select(pl.first("index").over(table.columns)).to_series().to_numpy()
     opens = first == np.arange(len(first), dtype=np.int32)
     return np.flatnonzero(opens), (np.cumsum(opens, dtype=np.int32) - 1)[first]

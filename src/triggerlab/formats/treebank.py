@@ -29,9 +29,8 @@ def read_treebank(path: str | Path) -> Input:
         else:
             forms[_form(root, dependents)] += 1
     reasons = listing([f"{count:,} {reason}" for reason, count in skipped.most_common()])
-    note = (
-        f"{counted(forms.total() + skipped.total(), 'sentence')}: {forms.total():,} used, {skipped.total():,} skipped"
-    )
+    used, unused = forms.total(), skipped.total()
+    note = f"{counted(used + unused, 'sentence')}: {used:,} used, {unused:,} skipped"
     note += f" ({reasons})." if reasons else "."
     if not forms:
         raise TriggerlabError(f"{path} has no main clause to learn from. {note} Use a larger treebank.")

@@ -1,9 +1,11 @@
 """A column of frequencies, spelled as any country's spreadsheet does."""
 
+from collections.abc import Callable
+
 import numpy as np
 import polars as pl
 
-from triggerlab.formats.sheet import BLANK, Sheet, distinct
+from triggerlab.formats.sheet import Sheet, distinct
 from triggerlab.support.arrays import Array
 
 _LARGEST = 1e300  # so that no sum overflows
@@ -13,26 +15,15 @@ def read_weights(sheet: Sheet, column: int) -> Array:
     """Each row's number, 0 or more, or NaN where it is blank. One decimal mark must fit the whole column."""
     rows, which = distinct(sheet.columns[column])
     texts = pl.Series(sheet.texts_at(column, rows), dtype=pl.String)
-    point, comma = _values(texts, ".", ","), _values(texts, ",", ".")
-    filled = sheet.columns[column][rows] != BLANK
-    not_point, not_comma = filled & np.isnan(point), filled & np.isnan(comma)
 
     def refuse(wrong: Array, problem: str) -> None:
         if wrong.any():
             first = int(wrong.argmax())
             raise sheet.fault(rows[first], f"{texts[first]!r} {problem}")
 
-    refuse(not_point & not_comma, "is not a number. Write a weight such as 3, 0.25, 1/4 or 25%.")
-    if not_point.any():
-        refuse(not_comma, f"does not go with {texts[int(not_point.argmax())]!r}. Use one decimal mark in the column.")
-    elif not not_comma.any():
-        # Readings that scale every weight alike agree, and files with commas or typed cells have decimal points.
-        differs = filled & (point != comma)
-        unsure = texts.str.contains("," if sheet.separator in ("", ",") else "[.,]").to_numpy()
-        larger = (point > comma)[filled & (point != 0)]
-        if not (differs[filled & (point != 0)].all() and (larger.all() or not larger.any())):
-            refuse(differs & unsure, "may have decimals or thousands. Add a 0 after decimals, or leave out the mark.")
-    values = comma if not_point.any() else point
+    values = texts.cast(pl.Float64, strict=False).to_numpy()
+    if not np.isfinite(values).all() or _may_group_thousands(texts):
+        values = _in_any_spelling(texts, refuse, points_are_decimal=sheet.separator in ("", ","))
     refuse(values < 0, "is a negative weight. Use 0 or more.")
     refuse(values > _LARGEST, "is too large a weight. Scale the column down.")
     return values[which]
@@ -41,6 +32,25 @@ def read_weights(sheet: Sheet, column: int) -> Array:
 def require_weights(sheet: Sheet, weights: Array) -> None:
     if (blank := np.isnan(weights)).any():
         raise sheet.fault(blank.argmax(), "the weight is blank. Give every form a weight, or remove the column.")
+
+
+def _may_group_thousands(texts: pl.Series) -> bool:
+    """Whether there are points, each with three digits after it."""
+    return 0 < texts.str.contains(".", literal=True).sum() == texts.str.contains(r"\.[0-9]{3}$").sum()
+
+
+def _in_any_spelling(texts: pl.Series, refuse: Callable[[Array, str], None], *, points_are_decimal: bool) -> Array:
+    point, comma, filled = _values(texts, ".", ","), _values(texts, ",", "."), (texts != "").to_numpy()
+    not_point, not_comma = filled & np.isnan(point), filled & np.isnan(comma)
+    refuse(not_point & not_comma, "is not a number. Write a weight such as 3, 0.25, 1/4 or 25%.")
+    if not_point.any():
+        refuse(not_comma, f"does not go with {texts[int(not_point.argmax())]!r}. Use one decimal mark in the column.")
+        return comma
+    # Two readings agree if they scale every weight alike, since only proportions count.
+    if not not_comma.any() and len(np.unique(np.sign(point - comma)[filled & (point != 0)])) > 1:
+        unsure = texts.str.contains("," if points_are_decimal else "[.,]").to_numpy() & (point != comma)
+        refuse(unsure, "may have decimals or thousands. Add a 0 after decimals, or leave out the thousands mark.")
+    return point
 
 
 def _values(texts: pl.Series, decimal: str, thousands: str) -> Array:

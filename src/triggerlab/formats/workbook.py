@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import fastexcel
 import polars as pl
 
-from triggerlab.formats.sheet import Sheet, cell_type, check_extent, fault, sheet_of
+from triggerlab.formats.sheet import Sheet, check_extent, fault, sheet_of
 from triggerlab.formats.text import MOST_BYTES, read_bytes
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 
@@ -56,14 +56,13 @@ def _worksheet(source: str, book: fastexcel.ExcelReader, name: str, xml: bytes) 
     texts, numbers = (
         book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars() for kind in ("string", "float")
     )
-    kind = cell_type()
     margin = [pl.repeat(None, texts.height, dtype=pl.String, eager=True)] * left
     columns = margin + [_unrounded(text, number) for text, number in zip(texts, numbers)]
     for letters, first, last in re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', xml):
         column, top, bottom = _column_number(letters.decode()), int(first) - 1, min(int(last), texts.height)
         if column < len(columns) and top + 1 < bottom:
             columns[column] = columns[column].scatter(range(top + 1, bottom), columns[column][top])
-    return sheet_of(source, pl.DataFrame({str(k): column.cast(kind) for k, column in enumerate(columns)}), kind)
+    return sheet_of(source, [pl.DataFrame({str(place): column for place, column in enumerate(columns)})])
 
 
 def _extent(xml: bytes) -> tuple[int, int, int]:

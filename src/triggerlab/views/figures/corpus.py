@@ -22,7 +22,9 @@ def corpus_figure(names: Sequence[str], coverage: Array, held: Mapping[str, Arra
     fit.bar_label(fit.barh(rows, coverage, 0.76, color=GREY), fmt=percent, padding=3, fontsize=8, color=BLACK)
     for position, (label, shares) in enumerate(held.items()):
         look = {"color": series(position)["color"], "hatch": _HATCHES[position % len(_HATCHES)], "edgecolor": "white"}
-        bars = fate.barh(rows - 0.38 + (position + 0.5) * height, shares, height, label=plain(label), **look)
+        bars = fate.barh(
+            rows - 0.38 + (position + 0.5) * height, shares, height, label=plain(label), linewidth=0, **look
+        )
         fate.bar_label(bars, [percent(share) * bool(share >= 0.001) for share in shares], padding=3, fontsize=7)
     name_ticks(fit.yaxis, names)
     fit.invert_yaxis()
