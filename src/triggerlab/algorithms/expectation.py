@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from triggerlab.algorithms.weights.cohort import LICENSED
-from triggerlab.algorithms.weights.diagrams import END, diagrams_of
+from triggerlab.algorithms.weights.diagrams import END, PARENT, diagrams_of
 from triggerlab.algorithms.weights.learner import WeightLearner
 from triggerlab.algorithms.weights.posterior import Posterior
 from triggerlab.core.environment import Environment
 from triggerlab.core.learner import setting
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import Array
+from triggerlab.support.urns import urn_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,11 +26,9 @@ class Expectation(WeightLearner):
     rate: float = setting(0.1, "how far the weights move towards the posterior")
 
     def rule(self, space: Space, environment: Environment) -> Posterior:
-        diagrams, count = diagrams_of(space, environment.forms), len(environment.forms)
-        bounds = np.append(np.cumsum(environment.chances)[:-1], np.inf)
-        guide = bounds.searchsorted(np.arange(count) / count)
-        nodes = int(diagrams.parent.max(initial=END)) + 1
-        return Posterior(float(self.rate), environment.forms.astype(np.int64), bounds, guide, diagrams, nodes)
+        forms, diagrams = environment.forms.astype(np.int64), diagrams_of(space, environment.forms)
+        nodes = int(diagrams.edges[:, PARENT].max(initial=END)) + 1
+        return Posterior(float(self.rate), forms, urn_of(environment.chances), diagrams, nodes)
 
     def account(self, space: Space, before: Array, after: Array) -> tuple[str, str]:
         if after[LICENSED]:

@@ -15,6 +15,7 @@ from triggerlab.support.arrays import Array, Mask, offsets_of
 from triggerlab.support.streams import seed_word
 
 END = 0
+PARENT, CHILD, SLOT = range(3)
 
 
 class Diagrams(NamedTuple):
@@ -24,9 +25,7 @@ class Diagrams(NamedTuple):
     """
 
     first_edge: Array
-    parent: Array
-    child: Array
-    slot: Array
+    edges: Array  # a row each, a node's together; unsigned, which makes indexing by them quicker
 
 
 def diagrams_of(space: Space, forms: Array) -> Diagrams:
@@ -55,9 +54,9 @@ def _diagrams(space: Space, packed_forms: bytes) -> Diagrams:
             node[needed], new_edges = _merged(below, counts[needed], nodes)
             edges.append(new_edges)
     owner, parent, child, slot = np.concatenate(edges, axis=1)
-    by_form = np.argsort(owner, kind="stable")
+    rows = np.column_stack([parent, child, np.where(slot == ANY, tree.first_slot[-1], slot)]).astype(np.uint32)
     first_edge = offsets_of(np.bincount(owner, minlength=space.outside + 1))
-    return Diagrams(first_edge, parent[by_form], child[by_form], slot[by_form])
+    return Diagrams(first_edge, rows[np.lexsort((parent, owner))])
 
 
 def _merged(edges: Array, counts: Array, nodes: Array) -> tuple[Array, Array]:

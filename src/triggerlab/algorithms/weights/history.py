@@ -64,11 +64,10 @@ def history(
             forms = forms[: before.heard[0] - heard]
             before = after(earlier, forms[:-1])
         now, heard = after(before, forms[-1:]), heard + len(forms)
+        if len(steps) == MOST_EVENTS:
+            steps, stride = steps[1::2], 2 * stride
         if heard % stride == 0 or heard == sentences or now.stopped[0]:
-            if len(steps) == MOST_EVENTS:
-                steps, stride = steps[1::2], 2 * stride
-            if heard % stride == 0 or heard == sentences or now.stopped[0]:
-                steps.append((before, int(forms[-1]), now))
+            steps.append((before, int(forms[-1]), now))
     return [_event(scenario, account, *step, last=step is steps[-1]) for step in steps]
 
 

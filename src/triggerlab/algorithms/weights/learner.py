@@ -49,7 +49,7 @@ class WeightLearner(Learner):
         raise NotImplementedError
 
     def head_start(self, space: Space, rule: Any, stopping: Stopping) -> Callable[[Cohort], None] | None:
-        """A faster way to take fresh runs as far as it can, if there is one. The rule takes them the rest of the way."""
+        """A faster way, if there is one, to take fresh runs as far as it can. The rule takes them on from there."""
         return None
 
     def simulator(self, scenario: Scenario) -> Simulator:

@@ -40,6 +40,7 @@ CERTAIN = 2**30  # a chance of 1 in the table of settings
 ILLEGAL = -1
 _HEAVIEST_MINOR = 0.75
 _LONGEST_STRETCH = 2**30
+_EVERY_LANE = 2**LANES - 1
 
 # The rows of `Lanes.counts`: each parameter's major value as a bit, the sentences to the next pause,
 # the count towards a batch, and the illegal settings drawn since the last legal one.
@@ -108,15 +109,10 @@ def _rows(count: int, kind: type) -> Array:
 
 @kernel
 def _race(track: Track, lanes: Lanes, cohort: Cohort) -> None:
-    _run_all(track, lanes, cohort)
-
-
-@inlined
-def _run_all(track: Track, lanes: Lanes, cohort: Cohort) -> None:
     busy, started = 0, 0
     while busy or started < len(cohort.heard):
-        if started < len(cohort.heard) and busy != 2**LANES - 1:
-            lane = lowest_bit(np.uint64(~busy))
+        if started < len(cohort.heard) and busy != _EVERY_LANE:
+            lane = lowest_bit(np.uint64(busy ^ _EVERY_LANE))
             _enter(lanes, lane, cohort, started)
             busy, started, due, strayed = busy | 1 << lane, started + 1, 1 << lane, 1 << lane
         else:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.algorithms.weights.cohort import ANY_FORM, LICENSED, learn
-from triggerlab.algorithms.weights.diagrams import END, Diagrams
+from triggerlab.algorithms.weights.diagrams import CHILD, END, PARENT, SLOT, Diagrams
 from triggerlab.algorithms.weights.tree import LEAST_WEIGHT, Tree
-from triggerlab.support.arrays import Array
+from triggerlab.support.arrays import Array, rows_of
 from triggerlab.support.kernels import inlined
-from triggerlab.support.streams import uniform
+from triggerlab.support.urns import Urns, draw
 
 _NEAR_UNDERFLOW = 1e-250
 
@@ -22,78 +22,79 @@ class Room(NamedTuple):
     below: Array  # for each node, the chance of getting from it to the end
     above: Array  # for each node, the posterior chance of passing it, divided by `below`
     flow: Array  # for each slot, the posterior chance of taking an edge that chooses it
+    decided: Array  # for each parameter, the sum of its slots' flows
+    parameter_of: Array  # for each slot
 
 
 class Posterior(NamedTuple):
     rate: float
     forms: Array
-    bounds: Array  # their cumulative chances
-    guide: Array  # where to start looking in `bounds`, for each of as many equal stretches (Chen and Asau 1974)
+    urn: Urns
     diagrams: Diagrams
     most_nodes: int
 
     def room(self, tree: Tree) -> Room:
-        return Room(np.zeros(self.most_nodes), np.zeros(self.most_nodes), np.zeros(tree.first_slot[-1] + 1))
+        parameter_of = np.append(rows_of(tree.first_slot), len(tree.suspendable)).astype(np.uint32)
+        below, above = np.zeros((2, self.most_nodes))
+        return Room(below, above, np.zeros(len(parameter_of)), np.zeros(len(tree.first_slot)), parameter_of)
 
 
 @learn.register(Posterior)
 def _learn(rule: Posterior, room: Room, tree: Tree, weights: Array, notes: Array, stream: Array, form: int) -> bool:
     if form == ANY_FORM:
-        form = _draw_form(rule, stream)
-    first, end = rule.diagrams.first_edge[form], rule.diagrams.first_edge[form + 1]
-    notes[LICENSED] = first < end
-    if first == end:
+        form = rule.forms[draw(rule.urn, 0, stream)]
+    edges = rule.diagrams.edges[rule.diagrams.first_edge[form] : rule.diagrams.first_edge[form + 1]]
+    notes[LICENSED] = len(edges) > 0
+    if len(edges) == 0:
         return False
-    if not _add_flows(rule.diagrams, first, end, weights, room):
-        _add_flows_by_logarithms(rule.diagrams, first, end, weights, room)
-    for parameter in range(len(tree.suspendable)):
+    if not _add_flows(edges, weights, room):
+        _add_flows_by_logarithms(edges, weights, room)
+    for slot in range(len(weights) - 1):
         # On the paths that skip a parameter, its posterior is its present weights.
-        chosen = 0.0
-        for slot in range(tree.first_slot[parameter], tree.first_slot[parameter + 1]):
-            chosen += room.flow[slot]
-        for slot in range(tree.first_slot[parameter], tree.first_slot[parameter + 1]):
-            weights[slot] = max(weights[slot] + rule.rate * (room.flow[slot] - chosen * weights[slot]), LEAST_WEIGHT)
-            room.flow[slot] = 0.0
+        shift = room.flow[slot] - room.decided[room.parameter_of[slot]] * weights[slot]
+        weights[slot], room.flow[slot] = max(weights[slot] + rule.rate * shift, LEAST_WEIGHT), 0.0
+    for parameter in range(len(room.decided)):
+        room.decided[parameter] = 0.0
     return True
 
 
 @inlined
-def _draw_form(rule: Posterior, stream: Array) -> int:
-    die = uniform(stream)
-    place = rule.guide[int(die * len(rule.guide))]
-    while rule.bounds[place] <= die:
-        place += 1
-    return rule.forms[place]
-
-
-@inlined
-def _add_flows(diagrams: Diagrams, first: int, end: int, weights: Array, room: Room) -> bool:
+def _add_flows(edges: Array, weights: Array, room: Room) -> bool:
     """One pass up the diagram and one down. False, with nothing added, if the form is too unlikely for floats."""
-    root = diagrams.parent[end - 1]
-    room.below[: root + 1], room.above[: root + 1] = 0.0, 0.0
+    node, total = edges[0, PARENT], 0.0
     room.below[END] = 1.0
-    for edge in range(first, end):
-        room.below[diagrams.parent[edge]] += weights[diagrams.slot[edge]] * room.below[diagrams.child[edge]]
-    if room.below[root] < _NEAR_UNDERFLOW:
+    for edge in range(len(edges)):
+        parent, child, slot = edges[edge, PARENT], edges[edge, CHILD], edges[edge, SLOT]
+        node, total = parent, (total if parent == node else 0.0) + weights[slot] * room.below[child]
+        room.below[node], room.above[node] = total, 0.0
+    if total < _NEAR_UNDERFLOW:
         return False
-    room.above[root] = 1 / room.below[root]
-    for edge in range(end - 1, first - 1, -1):
-        passing = room.above[diagrams.parent[edge]] * weights[diagrams.slot[edge]]
-        room.above[diagrams.child[edge]] += passing
-        room.flow[diagrams.slot[edge]] += passing * room.below[diagrams.child[edge]]
+    room.above[node], room.above[END] = 1 / total, 0.0
+    for edge in range(len(edges) - 1, -1, -1):
+        parent, child, slot = edges[edge, PARENT], edges[edge, CHILD], edges[edge, SLOT]
+        passing = room.above[parent] * weights[slot]
+        room.above[child] += passing
+        _add_flow(room, slot, passing * room.below[child])
     return True
 
 
 @inlined
-def _add_flows_by_logarithms(diagrams: Diagrams, first: int, end: int, weights: Array, room: Room) -> None:
-    root = diagrams.parent[end - 1]
-    room.below[: root + 1], room.above[: root + 1] = -np.inf, -np.inf
+def _add_flows_by_logarithms(edges: Array, weights: Array, room: Room) -> None:
+    root = edges[-1, PARENT]
+    room.below[:], room.above[:] = -np.inf, -np.inf
     room.below[END] = 0.0
-    for edge in range(first, end):
-        onward = math.log(weights[diagrams.slot[edge]]) + room.below[diagrams.child[edge]]
-        room.below[diagrams.parent[edge]] = np.logaddexp(room.below[diagrams.parent[edge]], onward)
+    for edge in range(len(edges)):
+        parent, child, slot = edges[edge, PARENT], edges[edge, CHILD], edges[edge, SLOT]
+        room.below[parent] = np.logaddexp(room.below[parent], math.log(weights[slot]) + room.below[child])
     room.above[root] = -room.below[root]
-    for edge in range(end - 1, first - 1, -1):
-        passing = room.above[diagrams.parent[edge]] + math.log(weights[diagrams.slot[edge]])
-        room.above[diagrams.child[edge]] = np.logaddexp(room.above[diagrams.child[edge]], passing)
-        room.flow[diagrams.slot[edge]] += math.exp(passing + room.below[diagrams.child[edge]])
+    for edge in range(len(edges) - 1, -1, -1):
+        parent, child, slot = edges[edge, PARENT], edges[edge, CHILD], edges[edge, SLOT]
+        passing = room.above[parent] + math.log(weights[slot])
+        room.above[child] = np.logaddexp(room.above[child], passing)
+        _add_flow(room, slot, math.exp(passing + room.below[child]))
+
+
+@inlined
+def _add_flow(room: Room, slot: int, flow: float) -> None:
+    room.flow[slot] += flow
+    room.decided[room.parameter_of[slot]] += flow
