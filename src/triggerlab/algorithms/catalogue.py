@@ -3,7 +3,6 @@
 To add a learner, write its class and list it here.
 """
 
-from dataclasses import fields
 from importlib import import_module
 from typing import Any, get_type_hints
 
@@ -37,7 +36,7 @@ def parse_learner(spec: str) -> Learner:
 
 def configured(kind: type[Learner], settings: dict[str, str]) -> Learner:
     """A learner of this class, with its settings read from text."""
-    known, types = [each.name for each in fields(kind)], get_type_hints(kind)
+    known, types = [each.name for each in kind.setting_fields()], get_type_hints(kind)
     values: dict[str, Any] = {}
     for key, text in settings.items():
         if not known:

@@ -1,22 +1,34 @@
-"""The Triggering Learning Algorithm (Gibson and Wexler 1994) and its variants."""
+"""The Triggering Learning Algorithm (Gibson and Wexler 1994) and its variants.
+
+The plain learner's chain is all that the main job needs, so the rest is imported on first use.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.guards import EVERYTHING
-from triggerlab.core.learner import Learner, NoChainError, setting
+from triggerlab.core.guards import EVERYTHING, failure_rates
+from triggerlab.core.learner import Event, Learner, NoChainError, Simulator, setting
 from triggerlab.core.parameters import find_parameter
 from triggerlab.core.process import Process, States, Youth
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import Space
+from triggerlab.markov import MarkovChain
 from triggerlab.support.arrays import Array, number, numbers, rows_of
+
+if TYPE_CHECKING:
+    from triggerlab.algorithms.finite.stepping import Ground
+    from triggerlab.algorithms.finite.tla_steps import Rules
 
 MOST_GRAMMARS_TO_PAIR = 4_096
 MOST_FROZEN_SENTENCES = 100_000
+
+# Past this many proposals times forms heard, hearing each sentence is quicker than building a chain to jump on.
+_MOST_WORK_TO_JUMP = 250_000_000
+_WORK_A_PROPOSAL = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,22 +58,78 @@ class Tla(Learner):
         self.require(0 <= self.until <= MOST_FROZEN_SENTENCES, f"until can be at most {MOST_FROZEN_SENTENCES:,}")
         self.require(0 <= self.memory <= 1_000, "memory must be from 0 to 1,000")
         self.require(1 <= self.hypotheses <= 1_000, "hypotheses must be from 1 to 1,000")
+        self.require(
+            self.greedy or not self.memory or self.hypotheses > 1, "every change is kept, so leave out memory or greedy"
+        )
 
     @property
     def leniency(self) -> float:
         """The chance of keeping a proposal that fails."""
         return self.neutral if self.greedy else 1.0
 
+    @property
+    def plain(self) -> bool:
+        """Whether its whole state is one grammar."""
+        return not self.memory and self.hypotheses == 1
+
     def process(self, scenario: Scenario) -> Process:
-        space, environment = scenario.space, scenario.environment
-        mature = _branches(self, space, (), scenario.exact)
-        youth = None
-        if self.freeze:
-            frozen = tuple(find_parameter(space.parameters, name) for name in self.freeze)
-            young = _branches(self, space, frozen, scenario.exact)
-            youth = Youth(young.chain(environment), self.until, branches=young)
-        states = States.of_grammars(len(space))
-        return Process(states=states, chain=mature.chain(environment), youth=youth, branches=mature)
+        space, environment, exact = scenario.space, scenario.environment, scenario.exact
+        frozen = tuple(find_parameter(space.parameters, name) for name in self.freeze)
+        if self.plain:
+            states, mature = States.of_grammars(len(space)), _branches(self, space, (), exact)
+            young = _branches(self, space, frozen, exact) if frozen else None
+        else:
+            from triggerlab.algorithms.finite.tla_chain import composed
+
+            states, mature, young = composed(self, space, environment.forms.astype(np.int32).tobytes(), frozen, exact)
+
+        def chain(branches: Branches) -> MarkovChain:
+            # The hypotheses before a successful one would go on changing, if the learner did not stop.
+            stops = self.hypotheses > 1 and scenario.clean
+            moving = branches.chain(environment)
+            return moving.absorbing(states.succeeding(scenario.goal)) if stops else moving
+
+        youth = Youth(chain(young), self.until, branches=young) if young else None
+        return Process(states=states, chain=chain(mature), youth=youth, branches=mature)
+
+    def simulator(self, scenario: Any) -> Simulator:
+        from triggerlab.algorithms.finite.jumps import jump_simulator
+
+        if self.plain and self._chain_is_cheap(scenario):
+            return jump_simulator(self.process(scenario), scenario)
+        return self.stepping_simulator(scenario)
+
+    def stepping_simulator(self, scenario: Any) -> Simulator:
+        """The simulator that hears every sentence, and needs no chain."""
+        from triggerlab.algorithms.finite.tla_steps import CONTENT, MOBILE, STUCK, stepping_simulator
+
+        fates = np.zeros(0, np.int8)
+        if self._chain_is_cheap(scenario):
+            # What the plain learner cannot do, one with a memory or a freeze cannot do either.
+            space, heard = scenario.space, scenario.environment
+            mobile = np.diff(_branches(self, space, (), False).chain(heard).moves.offsets) > 0
+            errs = failure_rates(space.by_form, heard, np.arange(len(space))) > 0
+            fates = np.select([mobile, errs], [MOBILE, STUCK], CONTENT).astype(np.int8)
+        return stepping_simulator(*self._steps(scenario, None), fates)
+
+    def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
+        from triggerlab.algorithms.finite.tla_trace import tla_trace
+
+        return tla_trace(*self._steps(scenario, hear), key, sentences)
+
+    def _steps(self, scenario: Any, hear: Array | None) -> "tuple[Rules, Ground]":
+        from triggerlab.algorithms.finite.stepping import Ground
+        from triggerlab.algorithms.finite.tla_steps import PROPOSALS, Rules
+
+        until = self.until if self.freeze else 0
+        rules = Rules(PROPOSALS.index(self.propose), float(self.leniency), until, self.memory, self.hypotheses)
+        return rules, Ground.of(scenario, hear, freeze=self.freeze, parsing=self.propose == "parsing")
+
+    def _chain_is_cheap(self, scenario: Any) -> bool:
+        if not isinstance(scenario, Scenario):
+            return False
+        proposals = len(scenario.space.moves.to) if self.propose == "neighbour" else len(scenario.space) ** 2
+        return proposals * (_WORK_A_PROPOSAL + len(scenario.environment.forms)) <= _MOST_WORK_TO_JUMP
 
     def proposals(self, space: Space, frozen: tuple[int, ...], exact: bool) -> tuple[Array, Array, Array]:
         """Each source, the grammar that it may propose, and the chance of that."""

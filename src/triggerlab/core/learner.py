@@ -1,7 +1,7 @@
 """What a learner is: a frozen dataclass of settings that can be solved exactly, simulated or both."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
@@ -66,9 +66,10 @@ def setting(default: Value, meaning: str) -> Value:
     return field(default=default, metadata={"meaning": meaning})
 
 
-@dataclass(frozen=True, kw_only=True)
 class Learner:
     """The first line of a subclass's docstring is its summary in `triggerlab learners`."""
+
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 
     name: ClassVar[str]
     source: ClassVar[str] = ""
@@ -76,12 +77,16 @@ class Learner:
     default_sentences: ClassVar[int] = 10_000
     needs_tableaux: ClassVar[bool] = False  # it takes a RankingScenario, even where rankings could be listed
 
+    @classmethod
+    def setting_fields(cls) -> tuple[Field[Any], ...]:
+        return fields(cls)
+
     @property
     def spec(self) -> str:
         """The name and the settings that differ from the defaults."""
         changed = [
             f"{each.name}={spell_value(value)}"
-            for each in fields(self)
+            for each in self.setting_fields()
             if (value := getattr(self, each.name)) != each.default
         ]
         return f"{self.name}:{','.join(changed)}" if changed else self.name
@@ -106,4 +111,4 @@ class Learner:
 def spell_value(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "+".join(value) if isinstance(value, tuple) else str(value).removesuffix(".0")
+    return "+".join(map(str, value)) if isinstance(value, tuple) else str(value).removesuffix(".0")

@@ -1,0 +1,62 @@
+"""Identification by enumeration (Gold 1967)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from triggerlab.algorithms.finite.jumps import jump_simulator
+from triggerlab.algorithms.finite.stepping import Ground, require_listed
+from triggerlab.core.branches import Branches
+from triggerlab.core.guards import EVERYTHING
+from triggerlab.core.learner import Event, Learner, Simulator
+from triggerlab.core.process import Process, States
+from triggerlab.core.scenario import Scenario
+from triggerlab.core.walk import licenses
+from triggerlab.support.arrays import Array, numbers
+
+
+@dataclass(frozen=True, kw_only=True)
+class Enumerative(Learner):
+    """On an error, go to the next grammar in the space's order, wrapping round."""
+
+    name = "enumerative"
+    source = "Gold 1967"
+
+    def process(self, scenario: Scenario) -> Process:
+        space = require_listed(scenario).space
+        each = np.arange(len(space))
+        branches = Branches.gathered(
+            len(space),
+            source=each,
+            chance=numbers(np.ones(len(space)), scenario.exact),
+            accepts=np.full_like(each, EVERYTHING),
+            rejects=each,
+            to=np.roll(each, -1),
+            sets=space.by_form,
+        )
+        return Process(
+            states=States.of_grammars(len(space)), chain=branches.chain(scenario.environment), branches=branches
+        )
+
+    def simulator(self, scenario: Any) -> Simulator:
+        return jump_simulator(self.process(scenario), scenario)
+
+    @np.errstate(over="ignore")  # the generator wraps round on purpose
+    def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
+        ground, events = Ground.of(require_listed(scenario), hear), []
+        stream, [grammar] = ground.begin(key, 1)
+        for sentence, form in enumerate(ground.hear(stream, sentences), 1):
+            held, errs = ground.name(grammar), not licenses(ground.walk, grammar, form)
+            grammar[0] = (grammar[0] + errs) % len(scenario.space)
+            kept, success = ground.name(grammar), bool(scenario.goal[grammar[0]])
+            why = (
+                f"{held} fails, so the next in order is taken untested" if errs else f"{held} licenses it, so it stays"
+            )
+            heard, tried = ground.spell(form), kept if errs else ""
+            events.append(
+                Event(sentence=sentence, heard=heard, held=held, tried=tried, kept=kept, why=why, success=success)
+            )
+            if success and ground.stops:
+                break
+        return events

@@ -1,0 +1,90 @@
+"""One TLA learner's history in words, from the same steps that the kernel takes."""
+
+import numpy as np
+
+from triggerlab.algorithms.finite.stepping import Ground, first_judged
+from triggerlab.algorithms.finite.tla_steps import (
+    FAILS_TOO,
+    FROZEN,
+    MENDED,
+    NO_PROPOSAL,
+    PROPOSALS,
+    Rules,
+    first_failure,
+    mend,
+    remember,
+)
+from triggerlab.core.learner import Event
+from triggerlab.core.walk import licenses
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import listing
+
+
+@np.errstate(over="ignore")  # the generator wraps round on purpose
+def tla_trace(rules: Rules, ground: Ground, key: np.uint64, sentences: int) -> list[Event]:
+    stream, held = ground.begin(key, rules.hypotheses)
+    recent, events = np.empty(rules.memory, np.int64), []
+    for heard, form in enumerate(ground.hear(stream, sentences)):
+        before = ground.names(held)
+        tried, reasons = _turn(rules, ground, stream, held, form, recent, heard)
+        remember(recent, heard, form)
+        success = first_judged(ground.walk, held, True) >= 0
+        events.append(
+            Event(
+                sentence=heard + 1,
+                heard=ground.spell(form),
+                held=before,
+                tried=", ".join(tried),
+                kept=ground.names(held),
+                why=". ".join(reasons),
+                success=success,
+            )
+        )
+        if success and ground.stops:
+            break
+    return events
+
+
+def _turn(
+    rules: Rules, ground: Ground, stream: Array, held: Array, form: int, recent: Array, heard: int
+) -> tuple[list[str], list[str]]:
+    """Let the hypotheses meet one form. Return the grammars tried, and a sentence on each hypothesis."""
+    walk, trial = ground.walk, held[0].copy()
+    tried: list[str] = []
+    reasons = []
+    for position, grammar in enumerate(held, 1):
+        # Rankings have names too long for running text.
+        who = ground.name(grammar) if ground.listed else "The ranking" if len(held) == 1 else f"Ranking {position}"
+        if licenses(walk, grammar, form):
+            return tried, [*reasons, f"{who} licenses it, so it stays"]
+        before = grammar.copy()
+        outcome, kept = mend(walk, rules, stream, grammar, trial, form, recent, heard)
+        if outcome == NO_PROPOSAL:
+            parsing = PROPOSALS[rules.propose] == "parsing"
+            lack = "no grammar licenses it" if parsing else "the parameter picked has no legal change"
+            reasons.append(f"{who} fails, but {lack}")
+            continue
+        change = _change(ground, before, trial)
+        if outcome == FROZEN:
+            reasons.append(f"{who} fails, but {change} is frozen until sentence {rules.until + 1:,}")
+            continue
+        tried.append(ground.name(trial))
+        if outcome == MENDED:
+            return tried, [*reasons, f"{who} fails; {change} licenses it, so the change is kept"]
+        fault = "fails too"
+        if outcome != FAILS_TOO:
+            fault = f"licenses it but not the earlier ‘{ground.spell(first_failure(walk, trial, recent, heard))}’"
+        reasons.append(f"{who} fails; {change} {fault}, {'but is kept anyway' if kept else 'so it is undone'}")
+    return tried, reasons
+
+
+def _change(ground: Ground, before: Array, after: Array) -> str:
+    """'changing P3 to 1', or 'raising A above B'."""
+    space = ground.scenario.space
+    if ground.listed:
+        old, new = space.settings[before[0]], space.settings[after[0]]
+        changed = np.flatnonzero((old != new) & (old >= 0) & (new >= 0))
+        values = [f"{space.parameters[k].name} to {space.parameters[k].spell(new[k])}" for k in changed]
+        return f"changing {listing(values, most=4)}"
+    moved = [space.constraints[constraint] for constraint in after[before != after]]
+    return f"raising {moved[0]} above {moved[1]}" if len(moved) == 2 else f"moving {len(moved)} constraints"
