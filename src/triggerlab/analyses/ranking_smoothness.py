@@ -1,7 +1,7 @@
 """Smoothness where rankings are too many to list: all of a ranking's neighbours against a sample of the rest."""
 
 from collections.abc import Sequence
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,13 +9,27 @@ import polars as pl
 from triggerlab.analyses.measures import jaccard, stress_distance
 from triggerlab.core.ranking_names import Ranking
 from triggerlab.core.rankings import RankingSpace, swaps_of
-from triggerlab.support.arrays import Array
+from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.progress import tracked
 
 LEAST_SAMPLES = 100
+MOST_SAMPLES = 100_000
 MOST_SAMPLED_WINNERS = 50_000_000
 _SPREADS_FOR_95_PERCENT = 1.959963984540054
+
+
+class Estimate(NamedTuple):
+    mean: float
+    margin: float  # half the width of the 95% interval
+
+
+class WholeSpace(NamedTuple):
+    """Means over all rankings, each counting once, however many share its language."""
+
+    neighbours: Estimate
+    non_neighbours: Estimate
+    unchanged: Estimate  # the share of swaps that change no form
 
 
 def ranking_smoothness(
@@ -27,26 +41,16 @@ def ranking_smoothness(
     have its language. `non_neighbours` is the mean over random rankings, with a 95% interval. `smooth` is
     undefined where that interval covers `neighbours`.
     """
-    width, outcome_of = len(space.constraints), space.tableaux.outcome_of
-    if samples < LEAST_SAMPLES:
-        raise TriggerlabError(f"An interval needs at least {LEAST_SAMPLES} sampled rankings, not {samples}.")
-    if samples * max(width, len(space.tableaux.inputs)) > MOST_SAMPLED_WINNERS:
-        most = MOST_SAMPLED_WINNERS // max(width, len(space.tableaux.inputs))
-        raise TooLargeError(f"{space.name} can be sampled at most {most:,} times. Ask for fewer samples.")
-    if width < 4:
-        raise TriggerlabError(f"{space.name} has too few rankings to sample. Use its `listed()` space.")
+    sample = _random_rankings(space, samples, seed)
     chosen = np.array(space.typology.samples if targets is None else targets)
-    sample = np.random.default_rng(seed).permuted(np.tile(np.arange(width), (samples, 1)), axis=1)
     # Many rankings share a language, so each language is measured once.
-    languages, language_of = np.unique(outcome_of[space.winners_of(sample)], axis=0, return_inverse=True)
-    distances, rows = partial(_distances, space, measure), []
+    languages, language_of = np.unique(_languages(space, sample), axis=0, return_inverse=True)
+    places, rows = sample.argsort(axis=1), []
     for target in tracked(chosen, len(chosen), "Measuring"):
-        near = np.vstack([target, swaps_of(target[None])[0]])
-        winners = outcome_of[space.winners_of(near)]
-        own, close = winners[0], winners[1:]
-        far = distances(own, languages)[language_of[~_within_a_swap(sample, target)]]
-        margin = _SPREADS_FOR_95_PERCENT * far.std(ddof=1) / np.sqrt(len(far))
-        rows.append((distances(own, close).mean(), (close == own).all(axis=1).mean(), far.mean(), margin))
+        own, *close = _languages(space, np.vstack([target, *swaps_of(target[None])]))
+        distances = _distances(space, measure, own, np.vstack([*close, languages]))
+        near, far = distances[: len(close)], distances[len(close) :][language_of]
+        rows.append((near.mean(), (near == 0).mean(), *_estimate(far[_apart(places, target.argsort())])))
     neighbours, unchanged, rest, margins = np.array(rows).T
     return pl.DataFrame(
         {
@@ -61,19 +65,57 @@ def ranking_smoothness(
     )
 
 
-def _within_a_swap(rankings: Array, target: Array) -> Array:
-    return np.abs(target.argsort()[rankings] - np.arange(len(target))).sum(axis=1) <= 2
+def whole_space_smoothness(space: RankingSpace, measure: str, *, samples: int = 2_000, seed: int) -> WholeSpace:
+    """Random rankings, each against all its neighbours and against one other random ranking."""
+    sample, rows = _random_rankings(space, samples, seed), []
+    others = np.random.default_rng([seed, 1]).permuted(sample, axis=1)
+    for ranking, other in zip(tracked(sample, samples, "Sampling"), others):
+        languages = _languages(space, np.vstack([ranking, other, *swaps_of(ranking[None])]))
+        distances = _distances(space, measure, languages[0], languages[1:])
+        rows.append((distances[1:].mean(), distances[0], (distances[1:] == 0).mean()))
+    near, far, unchanged = np.array(rows).T
+    apart = _apart(sample.argsort(axis=1), others.argsort(axis=1))
+    return WholeSpace(_estimate(near), _estimate(far[apart]), _estimate(unchanged))
+
+
+def _random_rankings(space: RankingSpace, samples: int, seed: int) -> Array:
+    width = len(space.constraints)
+    if width < 4:
+        raise TriggerlabError(f"{space.name} has too few rankings to sample. Use its `listed()` space.")
+    if samples < LEAST_SAMPLES:
+        raise TriggerlabError(f"An interval needs at least {LEAST_SAMPLES} sampled rankings, not {samples}.")
+    if samples > (most := min(MOST_SAMPLES, MOST_SAMPLED_WINNERS // len(space.tableaux.inputs))):
+        raise TooLargeError(f"{space.name} can be sampled at most {most:,} times. Ask for fewer with --samples.")
+    if seed < 0:
+        raise TriggerlabError(f"--seed must be 0 or more, not {seed}.")
+    return np.random.default_rng(seed).permuted(np.tile(np.arange(width, dtype=np.int32), (samples, 1)), axis=1)
+
+
+def _languages(space: RankingSpace, rankings: Array) -> Array:
+    """Each ranking's language, as each input's outcome."""
+    return space.tableaux.outcome_of[space.winners_of(rankings)]
+
+
+def _apart(places: Array, other_places: Array) -> Mask:
+    """Whether rankings, given as each constraint's place, are more than a swap apart."""
+    return np.abs(places - other_places).sum(axis=-1) > 2
+
+
+def _estimate(draws: Array) -> Estimate:
+    return Estimate(float(draws.mean()), float(_SPREADS_FOR_95_PERCENT * draws.std(ddof=1) / np.sqrt(len(draws))))
 
 
 def _distances(space: RankingSpace, measure: str, own: Array, others: Array) -> Array:
-    """From one language to each row of others. A language is given as each input's outcome."""
+    """From one language to each row of others. It is 0 just if they are the same."""
     if measure == "mdt":
         return (others != own).mean(axis=1)
     if measure == "gds":
         assert space.stress_of is not None
-        said = space.tableaux.form_of[own[space.word_of]]
-        by_form = stress_distance(space.stress_of, space.stress_of[said])
-        return by_form[space.tableaux.form_of].take(others).mean(axis=1)
+        form_of = space.tableaux.form_of
+        said, stress_of = form_of[others], space.stress_of
+        forms, by_form = np.flatnonzero(np.bincount(said.ravel())), np.zeros(len(space.forms))
+        by_form[forms] = stress_distance(stress_of[forms], stress_of[form_of[own[space.word_of[forms]]]])
+        return by_form.take(said).mean(axis=1)
     spoken, sizes = np.zeros(len(space.forms)), np.diff(space.sounds.indptr)
     spoken[space.sounds[own].indices] = 1
     return jaccard((space.sounds @ spoken).take(others).sum(axis=1), spoken.sum(), sizes.take(others).sum(axis=1))

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.measures import MEASURES, measure_for
+from triggerlab.analyses.ranking_smoothness import WholeSpace, ranking_smoothness, whole_space_smoothness
 from triggerlab.analyses.smoothness import mean_distances
 from triggerlab.api.columns import number_column
 from triggerlab.api.loading import SpaceLike, load, load_listed
@@ -53,7 +54,8 @@ def smoothness(
         )
     drawn = fresh_seed() if seed is None else seed
     return Smoothness(
-        summary=_sampled(loaded, measure, target, draws, drawn),
+        summary=ranking_smoothness(loaded, measure, chosen_targets(loaded, target) or None, samples=draws, seed=drawn),
+        whole_space=whole_space_smoothness(loaded, measure, samples=draws, seed=drawn),
         one_a_language=one_a_language,
         scenario={**record, "samples": draws},
         seed=drawn,
@@ -74,16 +76,11 @@ def _exact(space: Space, measure: str, target: Targets) -> pl.DataFrame:
     )
 
 
-def _sampled(space: RankingSpace, measure: str, target: Targets, samples: int, seed: int) -> pl.DataFrame:
-    from triggerlab.analyses.ranking_smoothness import ranking_smoothness
-
-    return ranking_smoothness(space, measure, chosen_targets(space, target) or None, samples=samples, seed=seed)
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Smoothness(Result):
     summary: pl.DataFrame  # a row a grammar
     one_a_language: bool  # whether the grammars are a ranking space's default targets
+    whole_space: WholeSpace | None = None  # where rankings are sampled: the means over all of them
 
     def frames(self) -> Iterator[pl.DataFrame]:
         yield self.summary
@@ -104,7 +101,11 @@ class Smoothness(Result):
                 "Unchanged is the share of swaps that change no form."
             )
         meaning = "A grammar is smooth if its neighbours are closer on average than its non-neighbours."
-        return [self._verdict, table, Note(f"{meaning} The distance, {measure}, is {MEASURES[measure]}. {method}")]
+        return [
+            self._verdict + self._typical,
+            table,
+            Note(f"{meaning} The distance, {measure}, is {MEASURES[measure]}. {method}"),
+        ]
 
     def plot(self) -> "Figure":
         """Each grammar's two mean distances."""
@@ -133,6 +134,16 @@ class Smoothness(Result):
         near, far = judged.select("neighbours", "non_neighbours").mean().row(0)
         means = f"The mean distance is {near:.3f} to neighbours and {far:.3f} to the rest."
         return f"By {self.scenario['measure']} in {name}, {claim}. {means}"
+
+    @property
+    def _typical(self) -> str:
+        if self.whole_space is None:
+            return ""
+        near, far, unchanged = self.whole_space
+        return (
+            f" For a random ranking they are {near.mean:.3f} ± {near.margin:.3f} and {far.mean:.3f} ± "
+            f"{far.margin:.3f}, and {unchanged.mean:.1%} ± {unchanged.margin:.1%} of swaps change no form."
+        )
 
     @property
     def _selection(self) -> str:

@@ -24,6 +24,8 @@ from triggerlab.support.errors import TriggerlabError, listing
 
 _INPUT, _CANDIDATE, _FREQUENCY, _FIRST_CONSTRAINT = range(4)
 _UNREADABLE = -1
+_REMARKS = ("note", "notes", "comment", "comments")
+_FREQUENCY_HEADING = re.compile(r"freq|count|token|weight|prob|observ|attest|win|^[fnp#%]$", re.IGNORECASE)
 
 
 def read_otsoft(path: str | Path) -> RankingSpace:
@@ -52,6 +54,9 @@ def _split(sheet: Sheet) -> tuple[list[str], list[str], Sheet]:
     header, *below = (row.cells for row in islice(sheet.rows(), 2))
     if header[_CANDIDATE] and all(_marks(cell) != _UNREADABLE for cell in header[_FIRST_CONSTRAINT:]):
         raise sheet.fault(0, "this looks like a candidate. Above it, name the constraints from the fourth column on.")
+    if header[_FREQUENCY] and not any(header[:_FREQUENCY]) and not _FREQUENCY_HEADING.search(header[_FREQUENCY]):
+        problem = f"{header[_FREQUENCY]!r} stands over the frequencies. Begin the constraints in the fourth column"
+        raise sheet.fault(0, f"{problem}, after the input, the candidate and the frequency, which may be blank.")
     abbreviated = bool(below) and below[0][_CANDIDATE] in ("", header[_CANDIDATE])
     abbreviations = below[0] if abbreviated else header
     if abbreviated and abbreviations[_INPUT] not in ("", header[_INPUT]):
@@ -65,7 +70,7 @@ def _constraint_columns(body: Sheet, names: list[str]) -> list[int]:
     for column in range(_FIRST_CONSTRAINT, len(names)):
         if not names[column] and len(filled := np.flatnonzero(body.columns[column] != BLANK)):
             raise body.fault(filled[0], f"column {column + 1} has no constraint above it. Name one, or clear the cell.")
-    return [column for column, name in enumerate(names) if name]
+    return [column for column, name in enumerate(names) if name and name.casefold() not in _REMARKS]
 
 
 def _candidates(body: Sheet, used: list[int], names: list[str]) -> Iterator[Candidate]:
@@ -81,13 +86,15 @@ def _candidates(body: Sheet, used: list[int], names: list[str]) -> Iterator[Cand
 
 
 def _violations(body: Sheet, used: list[int], names: list[str]) -> Array:
+    if not used:
+        raise TriggerlabError(f"{body.source} has no constraints. Name them in row 1, from the fourth column on.")
     cells = np.column_stack([body.columns[column] for column in used])
     violations = np.array([_marks(text) for text in body.texts], np.int32)[cells]
     for row, column in np.argwhere(violations == _UNREADABLE)[:1]:
         raise body.fault(
             row,
-            f"{names[column]} has {body.texts[cells[row, column]]!r} violations. Give a whole number, 0 or more: "
-            "negative and fractional violations are not supported.",
+            f"{body.texts[cells[row, column]]!r} under {names[column]} is not a count of violations. Give a whole "
+            "number, 0 or more: negative and fractional violations are not supported.",
         )
     return violations
 

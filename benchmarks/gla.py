@@ -1,0 +1,54 @@
+"""The Gradual Learning Algorithm beside Praat's, on one core, on stress systems of ot-metrics."""
+
+import sys
+
+import numpy as np
+from measure import best_time, command_cost, python_cost, report
+from peers.praat_peer import praat_gla
+
+import triggerlab as tl
+
+SENTENCES = 10_000
+RUNS = 200
+LANGUAGES = 5
+PEER = """
+import sys; sys.path.insert(0, {folder!r})
+from peers.praat_peer import praat_gla
+praat_gla({forms!r}, {sentences})()
+"""
+
+
+def compare(space: tl.RankingSpace, number: int, target: str) -> dict[str, object]:
+    def ours() -> object:
+        return tl.simulate(space, target=target, learner="gla", runs=RUNS, sentences=SENTENCES, seed=1, workers=1)
+
+    ours()
+    rate = RUNS * SENTENCES / best_time(ours)
+    forms = space.language(target)
+    # Each call of Praat's goes on from the last, so every timing needs a new learner.
+    peer_rate = SENTENCES / min(best_time(praat_gla(forms, SENTENCES), repeats=1) for _ in range(3))
+    return {"language": number, "forms a second": int(rate), "Praat": int(peer_rate), "ratio": rate / peer_rate}
+
+
+def main() -> None:
+    space = tl.load("ot-metrics")
+    assert isinstance(space, tl.RankingSpace)
+    samples = space.names_of(np.array(space.typology.samples))
+    target = samples[0]
+    simulate = "simulate", "ot-metrics", "--learner", "gla", "--target", target, "--workers", "1", "--seed", "1"
+    costs = {
+        "typology ot-metrics": command_cost("typology", "ot-metrics"),
+        f"simulate, {RUNS} learners": command_cost(*simulate, "--runs", str(RUNS)),
+        "Praat, 1 learner": python_cost(
+            PEER.format(folder=sys.path[0], forms=space.language(target), sentences=SENTENCES)
+        ),
+    }
+    report("Whole processes", [{"job": job, **cost._asdict()} for job, cost in costs.items()])
+
+    chosen = np.geomspace(1, len(samples), LANGUAGES).round().astype(int).tolist()
+    rows = [compare(space, number, samples[number - 1]) for number in chosen]
+    report(f"gla, {SENTENCES:,} forms a learner, from the commonest language to the rarest", rows)
+
+
+if __name__ == "__main__":
+    main()
