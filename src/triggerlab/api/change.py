@@ -66,7 +66,7 @@ def change(
     exact = is_solvable(among(study.single, shares(np.ones(len(listed)))))
     children, drawn = read_count("--runs", runs, least=1), fresh_seed() if seed is None else seed
     upbringing = solved(heard) if exact else simulated(heard, children, drawn, Pool(workers, scheduler))
-    record = {key: study.record[key] for key in ("space", "learner", "start", "noise")}
+    record = {key: value for key, value in study.record.items() if key not in ("target", "success", "input")}
     record["population"] = {listed.names[grammar]: float(founders[grammar]) for grammar in np.flatnonzero(founders)}
     return Change(
         space=listed,
@@ -166,7 +166,8 @@ class Change(Result):
     def _verdict(self) -> str:
         space, first, last = self.space, self.history[0], self.history[-1]
         founder, heir = int(first.argmax()), int(last.argmax())
-        span = f"{'In simulation, after' if self.seed is not None else 'After'} {counted(len(self.history) - 1, 'generation')}"
+        span = "After" if self.seed is None else "In simulation, after"
+        span += f" {counted(len(self.history) - 1, 'generation')}"
         if space.language_of[founder] == space.language_of[heir]:
             kin = space.language_of == space.language_of[founder]
             return (

@@ -13,7 +13,8 @@ from triggerlab.analyses.outcomes import Course
 from triggerlab.analyses.sweep import refuse_if_long, solving_steps, sweep_languages
 from triggerlab.api.loading import SpaceLike, load_listed, several
 from triggerlab.api.result import Result
-from triggerlab.api.study import EVERY_TARGET, Learners, Targets, plan
+from triggerlab.api.study import Learners, Targets, plan
+from triggerlab.api.targets import EVERY_TARGET
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import Array
@@ -71,7 +72,13 @@ def compare(
             refuse_if_long(listed, solving_steps)
         standings = sweep_languages(standing, listed, Pool(workers, scheduler), "Solving") if listed else []
         sides.append(Side(space, scenarios, dict(zip(scenarios, standings))))
-    record = {**study.record, "space": [space.name for space in spaces], "target": names or None, "start": start}
+    record = {
+        **study.record,
+        "parameters": None,
+        "space": [space.name for space in spaces],
+        "target": names or None,
+        "start": start,
+    }
     return Comparison(a=sides[0], b=sides[1], matching=matching, pairs=pairs, scenario=record)
 
 

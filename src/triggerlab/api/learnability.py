@@ -242,7 +242,8 @@ class Learnability(Result):
     def _labelled(self, scenario: Scenario, **columns: Any) -> pl.DataFrame:
         """A frame of these columns, behind those that say which scenario it is for."""
         labels = {"target": scenario.target_name, "learner": scenario.learner.spec, **columns}
-        return pl.DataFrame({name: column for name, column in labels.items() if name not in self._unvaried})
+        frame = pl.DataFrame({name: column for name, column in labels.items() if name not in self._unvaried})
+        return frame.cast({pl.Null: pl.String})  # labels have no type when there are no rows
 
 
 def _traps(scenario: Scenario, most: int | None) -> list[Trap]:

@@ -200,12 +200,12 @@ class Noise(Result):
         else:
             opening += f" {learner} hears {percent(self.levels[0])} noise."
         level, chances = overall.best[0, -1], overall.probability[0, -1]
-        subject = f"{'Simulated mean' if curves.runs else 'Mean'} success" if count > 1 else "Success"
-        subject = "Simulated success" if curves.runs and count == 1 else subject
+        subject = f"{'simulated ' * bool(curves.runs)}{'mean ' * (count > 1)}success".capitalize()
         first = f"{percent(chances[0])} at {percent(self.levels[0])} noise"
         if not overall.helps[0, -1]:
             return f"{opening} {subject} is {first}."
-        return f"{opening} {subject} rises from {first} to a peak of {percent(chances[level])} at {percent(self.levels[level])}."
+        peak = f"{percent(chances[level])} at {percent(self.levels[level])}"
+        return f"{opening} {subject} rises from {first} to a peak of {peak}."
 
     @property
     def _method(self) -> str:
@@ -215,7 +215,7 @@ class Noise(Result):
         if simulated:
             how = (
                 f"The numbers for {listing(simulated)} are simulated, with {self.scenario['runs']:,} runs a level and "
-                f"seed {self.seed}: the best of many samples flatters, so noise counts as helping only beyond their error."
+                f"seed {self.seed}. The best of many samples flatters, so noise must help by more than their error."
             )
         stoppers = [
             each.spec for each in self.study.learners if each.name == "genetic" or isinstance(each, WeightLearner)

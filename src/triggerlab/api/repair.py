@@ -120,12 +120,10 @@ class Repair(Result):
     def _advice(self) -> str:
         ailing, remedies = self.prescription.unlearnable, self.prescription.remedies
         general = [remedy for remedy in remedies if remedy.target is None or len(ailing) == 1]
-        cured = {remedy.target for remedy in remedies if remedy.score.certain and remedy.target}
-        each = f" One at a time, {len(cured)} of the {len(ailing)} can be cured outright." * (len(ailing) > 1)
+        each = self._separate_cures * (len(ailing) > 1)
         if not general:
             return f"No one cure helps them all.{each}"
-        # Of cures that work, the cheapest harms the fewest targets.
-        best = max(general, key=lambda r: (r.score.certain, round(r.score.worst, 9), -len(r.losses), -len(r.delays)))
+        best = max(general, key=_merit)
         effect = (
             "makes success certain" if best.score.certain else f"lifts the worst case to {percent(best.score.worst)}"
         )
@@ -133,6 +131,21 @@ class Repair(Result):
             effect = f"lifts mean success to {percent(best.score.mean)}, though some starts stay doomed"
         harm = f"It lowers success for {counted(len(best.losses), 'target')}." if best.losses else "No target loses."
         return f"The best {'cure for all at once' if each else 'cure'}, {best.cure.description}, {effect}. {harm}{each}"
+
+    @property
+    def _separate_cures(self) -> str:
+        certain = [remedy for remedy in self.prescription.remedies if remedy.target and remedy.score.certain]
+        cheapest = {remedy.target: remedy for remedy in sorted(certain, key=_merit)}
+        count = f" One at a time, {len(cheapest)} of the {len(self.prescription.unlearnable)} can be made learnable"
+        if not 0 < len(cheapest) <= 3:
+            return f"{count}."
+        cures = (f"for {name}, {cheapest[name].cure.description}" for name in sorted(cheapest, key=str))
+        return f"{count}, most cheaply thus: {'; '.join(cures)}."
+
+
+def _merit(remedy: Remedy) -> tuple[bool, float, int, int]:
+    """Of cures that work equally well, the cheapest harms the fewest targets."""
+    return remedy.score.certain, round(remedy.score.worst, 9), -len(remedy.losses), -len(remedy.delays)
 
 
 def _harms(remedy: Remedy) -> str:

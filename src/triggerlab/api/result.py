@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, TextIO
 
 import polars as pl
 
-from triggerlab.support.errors import TriggerlabError, unknown
+from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.support.files import replacing
 from triggerlab.support.version import VERSION
-from triggerlab.views.document import Block
+from triggerlab.views.document import Block, Note
 from triggerlab.views.export import ENDINGS, TEXT_FORMATS, format_of, write_binary, write_text
 from triggerlab.views.terminal import print_document
 
@@ -61,7 +61,7 @@ class Result:
         if format not in TEXT_FORMATS:
             raise unknown("format", format, TEXT_FORMATS)
         if format == "table":
-            print_document(self.blocks(), stream)
+            print_document(self._document(), stream)
         else:
             write_text(self.frames(), format, stream)
 
@@ -85,10 +85,15 @@ class Result:
                 with draft.open("w", encoding="utf-8", newline="") as stream:
                     self.write(stream, format)
 
+    def _document(self) -> list[Block]:
+        if not (parameters := self.scenario.get("parameters")):
+            return self.blocks()
+        return [*self.blocks(), Note(f"Parameters read from {self.scenario['space']}: {listing(parameters, most=30)}.")]
+
     def __repr__(self) -> str:
         return "\n".join([self.text().rstrip("\n"), *self.notices])
 
     def _repr_html_(self) -> str:
         from triggerlab.views.markup import notebook_html
 
-        return notebook_html([*self.blocks(), *self.notices])
+        return notebook_html([*self._document(), *self.notices])

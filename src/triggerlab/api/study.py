@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from triggerlab.api.loading import InputLike, LearnerLike, Several, SpaceLike, load, load_input, load_learner, several
+from triggerlab.api.targets import chosen_targets
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
 from triggerlab.core.rankings import RankingSpace
 from triggerlab.core.scenario import STARTS, Scenario
 from triggerlab.core.space import Space
+from triggerlab.domains.catalogue import SPACES
 from triggerlab.support.errors import TriggerlabError, counted, listing
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.views.document import percent
@@ -16,8 +18,6 @@ from triggerlab.views.document import percent
 Targets: TypeAlias = Several[str | int] | None
 Learners: TypeAlias = Several[LearnerLike]
 Counts: TypeAlias = Several[int | str] | None
-
-EVERY_TARGET = "all"
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +77,7 @@ def plan(
         "input": heard,
     }
     columns = [_scenarios(loaded, each, names, shared, exact, simulated) for each in learners]
-    record = {"space": loaded.name, "target": names or None, "learner": [each.spec for each in learners], **shared}
+    record = {**space_record(loaded), "target": names or None, "learner": [each.spec for each in learners], **shared}
     return Study(
         space=loaded,
         learners=learners,
@@ -86,6 +86,13 @@ def plan(
         record={**record, "input": heard and heard.source, "exact": exact},
         notices=_input_notices(heard, loaded) if heard else (),
     )
+
+
+def space_record(space: Space | RankingSpace) -> dict[str, Any]:
+    """For Result.scenario. A user's own space is recorded with the parameters that were read."""
+    if type(space) is not Space or space.name.partition(":")[0] in SPACES:
+        return {"space": space.name}
+    return {"space": space.name, "parameters": [parameter.name for parameter in space.parameters]}
 
 
 def sentence_counts(after: Counts) -> list[int]:
@@ -126,18 +133,24 @@ def _scenarios(
         return [RankingScenario(space=space, target=target, learner=learner, **shared) for target in targets]
     else:
         space = space.listed()
-    if shared["start"] not in STARTS:
-        space.matching(shared["start"])
+    _check_start(space, shared["start"])
     targets = _targets(space, names, shared["input"])
     return [Scenario(space=space, target=target, learner=learner, exact=exact, **shared) for target in targets]
+
+
+def _check_start(space: Space, start: str) -> None:
+    try:
+        if start not in STARTS:
+            space.matching(start)
+    except TriggerlabError as error:
+        raise TriggerlabError(f"{error} A start may also be {listing(STARTS, last='or')}.") from error
 
 
 def _targets(space: Space | RankingSpace, names: list[str], heard: Input | None) -> list[Any]:
     if heard is not None and not names:
         return [None]
-    is_a_grammar = isinstance(space, Space) and EVERY_TARGET in space.names
-    if names and (names != [EVERY_TARGET] or is_a_grammar):
-        return list(dict.fromkeys(map(space.find, names)))
+    if chosen := chosen_targets(space, names):
+        return chosen
     if isinstance(space, Space):
         return space.default_targets().tolist()
     from triggerlab.analyses.ranking_typology import default_targets

@@ -37,9 +37,15 @@ def print_document(blocks: Iterable[Block], stream: TextIO) -> None:
 
 
 def _print_prose(console: Console, text: str, style: str) -> None:
-    for line in literal(text, style).wrap(console, min(console.width, _WIDEST_PROSE)):
+    _print_trimmed(console, literal(text, style), min(console.width, _WIDEST_PROSE))
+
+
+def _print_trimmed(console: Console, drawing: Text | Grid, width: int) -> None:
+    """Without the spaces that Rich leaves at the ends of lines."""
+    for segments in console.render_lines(drawing, console.options.update_width(width), pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
         line.rstrip()
-        console.print(line)
+        console.print(line, soft_wrap=True)
 
 
 def _print_table(console: Console, table: Table) -> None:
@@ -50,6 +56,6 @@ def _print_table(console: Console, table: Table) -> None:
         grid.add_column(literal(heading), justify="right" if numeric else "left", overflow="fold")
     for row in table.cells:
         grid.add_row(*map(literal, row))
-    console.print(grid)
+    _print_trimmed(console, grid, console.width)
     if table.omission:
         _print_prose(console, table.omission, "dim")

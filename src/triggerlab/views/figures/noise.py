@@ -13,6 +13,7 @@ from triggerlab.views.figures.style import BLACK, PALE, new_figure, plain, serie
 
 _MOST_NAMED = 8
 _MOST_DRAWN = 300
+_PEAK: dict[str, Any] = {"marker": "o", "markersize": 9, "fillstyle": "none", "color": BLACK, "linestyle": ""}
 
 
 @styled
@@ -34,6 +35,8 @@ def noise_figure(
     axes.set(xlabel="noise", ylabel=f"{mean}chance of success{sampled}", title=plain(title))
     axes.set_ylim(0, min(1.02, axes.get_ylim()[1]))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
+    if any(line.get_gid() == "peak" for line in axes.lines):
+        axes.plot([], [], label="best level", **_PEAK)
     figure.legend(loc="outside right center")
     return figure
 
@@ -59,5 +62,4 @@ def _draw(
         axes.fill_between(np.array(levels), low[row], high[row], color=look["color"], alpha=0.15, linewidth=0)
     if curves.helps[row]:
         best = curves.best[row]
-        peak = "" if any(line.get_label() == "best level" for line in axes.lines) else "best level"
-        axes.plot(levels[best], chances[best], "o", markersize=9, fillstyle="none", color=BLACK, label=peak)
+        axes.plot(levels[best], chances[best], gid="peak", **_PEAK)

@@ -1,0 +1,135 @@
+import json
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+from running import run
+
+import triggerlab as tl
+from triggerlab.cli.main import COMMANDS
+
+AWKWARD = ["[bold]a[/]", "<b>$x_1$ & |y|", "=1+1", "\x1b[31mʃ", "_\\z%"]
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    space = tl.define_space("$odd$", {"p": range(5)}, lambda s: [AWKWARD[s["p"]]], names=lambda s: AWKWARD[s["p"]])
+    return tl.learnability(space)
+
+
+def test_csv_and_json_hold_the_whole_table_at_full_precision(tmp_path):
+    frame = tl.learnability("v2").pairs
+    assert json.loads(run("learnability v2 --pairs --format json").out) == frame.to_dicts()
+    for ending, read in {"csv": pl.read_csv, "parquet": pl.read_parquet, "json": pl.read_json}.items():
+        ran = run("learnability v2 --pairs -o", tmp_path / f"pairs.{ending}")
+        assert (ran.status, ran.out) == (0, "")
+        assert read(tmp_path / f"pairs.{ending}").equals(frame)
+
+
+def test_an_empty_table_keeps_its_header():
+    assert run("learnability v2 --target L1 --traps --format csv").out.startswith("target,trap,kind,probability")
+    assert json.loads(run("learnability v2 --target L1 --traps --format json").out) == []
+    assert "trap" in run("learnability v2 --target L1 --traps --format latex").out
+
+
+def test_names_stay_text(awkward, tmp_path):
+    assert "[bold]a[/]" in awkward.text()
+    assert "\x1b" not in awkward.text()
+    assert r"\<b\>\$x\_1\$ \& \|y\|" in awkward.text("markdown")
+    assert r"\_\textbackslash{}z\%" in awkward.text("latex")
+    assert "\n'=1+1," in awkward.text("csv")
+    assert "&lt;b&gt;$x_1$ &amp; |y|" in awkward._repr_html_()
+    assert [row["target"] for row in json.loads(awkward.text("json"))] == AWKWARD
+    awkward.save(tmp_path / "names.xlsx")
+    assert pl.read_excel(tmp_path / "names.xlsx")["target"].to_list()[:3] == AWKWARD[:3]
+
+
+def test_dollars_are_not_mathematics_in_a_figure(awkward):
+    labels = awkward.plot().axes[0].get_yticklabels()
+    assert labels[1]._preprocess_math(labels[1].get_text()) == (AWKWARD[1], False)
+
+
+@pytest.mark.parametrize(("ending", "magic"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
+def test_the_ending_chooses_the_figure_format(ending, magic, tmp_path):
+    assert run("learnability v2 --plot", tmp_path / f"heat.{ending}").status == 0
+    assert (tmp_path / f"heat.{ending}").read_bytes().startswith(magic)
+
+
+def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
+    def fail(frames, format, stream):
+        stream.write("half")
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("triggerlab.api.result.write_text", fail)
+    (tmp_path / "old.csv").write_text("whole")
+    assert "No space left" in run("learnability v2 -o", tmp_path / "old.csv").err
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old.csv", "whole")]
+
+
+def test_output_never_replaces_the_space_that_is_read(tmp_path):
+    path = tmp_path / "space.csv"
+    run("show v2 --forms -o", path)
+    before = path.read_text()
+    assert run("learnability", path, "-o", path).status == 2
+    assert path.read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("learnability v3", "Did you mean v2?"),
+        ("learnability v2 --learner tal", "Did you mean tla"),
+        ("learnability v2 --learner tla:greedy=maybe", "yes or no"),
+        ("learnability v2 --learner tla:gredy=no", "Did you mean greedy"),
+        ("learnability v2 --learner tla:freeze=P9", "no parameter 'P9'"),
+        ("learnability v2 --noise 8", "0.08 or 8%"),
+        ("learnability v2 --noise nan", "must be a number"),
+        ("learnability v2 --after -1", "whole number"),
+        ("learnability v2 --after 1e99999999", "whole number"),
+        ("learnability v2 --start farthst", "farthest"),
+        ("learnability v2 --success all", "language"),
+        ("learnability v2 --format yaml", "csv"),
+        ("learnability v2 -o result.doc", ".csv"),
+        ("learnability v2 -o no/such/folder.csv", "no folder"),
+        ("learnability v2 --plot heat.gif", ".png"),
+        ("learnability v2 --learner gla", "ot-metrics"),
+        ("chain v2", "--target"),
+        ("chain v2 --target L1 --explain L1", "L1:L2"),
+        ("change v2 --population L5:-1", "negative"),
+        ("change v2 --population L5:1,L9:2", "L9"),
+        ("repair colag", "--target"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_status_2(line, words):
+    ran = run(line)
+    assert (ran.status, ran.out, ran.err.count("\n")) == (2, "", 1)
+    assert words in ran.err
+
+
+@pytest.mark.parametrize("command", [name for names in COMMANDS.values() for name in names])
+def test_every_command_has_help_with_examples(command):
+    assert f"triggerlab {command}" in run(f"{command} --help").prose.partition("Examples:")[2]
+    assert command in run("--help").out
+
+
+def test_the_readable_output_says_which_parameters_a_file_gave(tmp_path):
+    (tmp_path / "two.csv").write_text("head,notes,form\nfirst,x,V O\nlast,y,O V\n")
+    assert run("learnability", tmp_path / "two.csv").prose.endswith("two.csv: head.")
+
+
+def test_version():
+    assert run("--version").out == f"triggerlab {tl.__version__}\n"
+
+
+def test_the_main_job_loads_nothing_heavy():
+    code = """
+import sys
+from triggerlab.cli.main import main
+try:
+    main(["learnability", "v2"])
+finally:
+    print([name for name in ("numba", "matplotlib", "jinja2", "distributed", "scipy.stats") if name in sys.modules])
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, encoding="utf-8", check=True)
+    assert ran.stdout.splitlines()[-1] == "[]"

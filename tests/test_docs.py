@@ -1,0 +1,69 @@
+"""The examples in the README, the manual and the notebook run, and print what they show."""
+
+import doctest
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from running import run
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r'^```(?P<language>\w*)(?: title="(?P<file>[^"]+)")?\n(?P<body>.*?)^```$', re.M | re.S)
+
+
+def squeezed(text):
+    return " ".join(re.sub("─+", "─", text).split())
+
+
+def check_console(body):
+    for session in re.split(r"^\$ ", body.replace("\\\n", ""), flags=re.M)[1:]:
+        line, _, shown = session.partition("\n")
+        program, *words = shlex.split(line, comments=True)
+        assert program == "triggerlab"
+        ran = run("", *words)
+        assert ran.status == (2 if "Error:" in shown else 0), f"{line}\n{ran.err}"
+        printed = squeezed(ran.out + ran.err)
+        for piece in (piece for shown_line in shown.splitlines() for piece in shown_line.split("...")):
+            assert squeezed(piece) in printed, line
+
+
+def check_python(body, names, page):
+    if not body.startswith(">>>"):
+        exec(compile(body, page.name, "exec"), names)
+        return
+    test = doctest.DocTestParser().get_doctest(body, names, page.name, None, 0)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    assert not doctest.DocTestRunner(optionflags=flags).run(test, clear_globs=False).failed
+    names.update(test.globs)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for block in FENCE.finditer(page.read_text(encoding="utf-8")):
+        if block["file"]:
+            Path(block["file"]).write_text(block["body"], encoding="utf-8")
+        if block["language"] == "python":
+            check_python(block["body"], names, page)
+        elif block["language"] == "console":
+            check_console(block["body"])
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    prose = FENCE.sub("", page.read_text(encoding="utf-8"))
+    links = [link for link in re.findall(r"\]\(([^)#\s]+)", prose) if "://" not in link]
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_notebook_runs_the_tutorial(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cells = json.loads((ROOT / "docs" / "tutorial.ipynb").read_text(encoding="utf-8"))["cells"]
+    sources, names = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"], {}
+    for source in sources:
+        exec(source, names)
+    assert names["result"].summary["learnable"].sum() == 5
