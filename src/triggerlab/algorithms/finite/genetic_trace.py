@@ -20,12 +20,12 @@ def genetic_trace(rules: Rules, ground: Ground, key: np.uint64, sentences: int) 
         before, tried, licensed = kept, ground.name(held[hypothesis]), licenses(walk, held[hypothesis], form)
         scores[hypothesis] = (scores[hypothesis] if tested else 0) + licensed
         verb = "licenses it" if licensed else "fails"
-        why = f"Hypothesis {hypothesis + 1} {verb}: {scores[hypothesis]} of {tested + 1}"
+        why = f"hypothesis {hypothesis + 1} {verb}: {scores[hypothesis]} of {tested + 1}"
         breeds = (hypothesis + 1, tested + 1) == (rules.population, rules.sample)
         if breeds:
             nursery.totals[:], elders = scores.cumsum(), held.copy()
             breed(walk, rules, stream, held, nursery)
-            why = ". ".join([why, *_breeding(ground, scores, elders, nursery, held)])
+            why = "; ".join([why, *_breeding(ground, scores, elders, nursery, held)])
             kept, success = ground.names(held), first_judged(walk, held, False) < 0
         events.append(
             Event(
@@ -45,14 +45,14 @@ def genetic_trace(rules: Rules, ground: Ground, key: np.uint64, sentences: int) 
 
 def _breeding(ground: Ground, scores: Array, elders: Array, nursery: Nursery, children: Array) -> list[str]:
     chosen = listing([str(hypothesis + 1) for hypothesis in nursery.chosen])
-    story = [f"On scores of {listing(list(map(str, scores)))}, the parents drawn are hypotheses {chosen}"]
+    story = [f"on scores of {listing(list(map(str, scores)))}, the parents drawn are hypotheses {chosen}"]
     for slot, parent in enumerate(nursery.parents):
         if not same_grammar(parent, elders[nursery.chosen[slot]]):
-            story.append(f"Parent {slot + 1} mutates" + f" to {ground.name(parent)}" * ground.listed)
+            story.append(f"parent {slot + 1} mutates" + f" to {ground.name(parent)}" * ground.listed)
     for pair, cut in enumerate(nursery.cuts.tolist()):
         couple = slice(2 * pair, 2 * pair + 2)
         if (children[couple] != nursery.parents[couple]).any():
-            story.append(f"Parents {2 * pair + 1} and {2 * pair + 2} cross over after {_place(ground, cut)}")
+            story.append(f"parents {2 * pair + 1} and {2 * pair + 2} cross over after {_place(ground, cut)}")
     return story
 
 

@@ -109,9 +109,9 @@ class Follower:
 
     def _why(self, state: Hashable, answer: Answer, later: Hashable) -> str:
         if len(answer) == 1:
-            return "The rule keeps this state" if later == state else "The rule leaves no other choice"
+            return "the rule keeps this state" if later == state else "the rule leaves no other choice"
         choices = listing([f"{self.asker.spell(to)} ({chance:.3g})" for to, chance in answer], last="or", most=5)
-        return f"The rule gives {choices}, and chance picks {self.asker.spell(later)}"
+        return f"the rule gives {choices}, and chance picks {self.asker.spell(later)}"
 
 
 def _pick(answer: Answer, spot: float) -> Hashable:

@@ -36,7 +36,7 @@ def tla_trace(rules: Rules, ground: Ground, key: np.uint64, sentences: int) -> l
                 held=before,
                 tried=", ".join(tried),
                 kept=ground.names(held),
-                why=". ".join(reasons),
+                why="; then ".join(reasons),
                 success=success,
             )
         )
@@ -48,13 +48,13 @@ def tla_trace(rules: Rules, ground: Ground, key: np.uint64, sentences: int) -> l
 def _turn(
     rules: Rules, ground: Ground, stream: Array, held: Array, form: int, recent: Array, heard: int
 ) -> tuple[list[str], list[str]]:
-    """Let the hypotheses meet one form. Return the grammars tried, and a sentence on each hypothesis."""
+    """Let the hypotheses meet one form. Return the grammars tried, and a clause on each hypothesis."""
     walk, trial = ground.walk, held[0].copy()
     tried: list[str] = []
     reasons = []
     for position, grammar in enumerate(held, 1):
         # Rankings have names too long for running text.
-        who = ground.name(grammar) if ground.listed else "The ranking" if len(held) == 1 else f"Ranking {position}"
+        who = ground.name(grammar) if ground.listed else "the ranking" if len(held) == 1 else f"ranking {position}"
         if licenses(walk, grammar, form):
             return tried, [*reasons, f"{who} licenses it, so it stays"]
         before = grammar.copy()
@@ -70,11 +70,11 @@ def _turn(
             continue
         tried.append(ground.name(trial))
         if outcome == MENDED:
-            return tried, [*reasons, f"{who} fails; {change} licenses it, so the change is kept"]
+            return tried, [*reasons, f"{who} fails, but {change} licenses it, so the change is kept"]
         fault = "fails too"
         if outcome != FAILS_TOO:
             fault = f"licenses it but not the earlier ‘{ground.spell(first_failure(walk, trial, recent, heard))}’"
-        reasons.append(f"{who} fails; {change} {fault}, {'but is kept anyway' if kept else 'so it is undone'}")
+        reasons.append(f"{who} fails, and {change} {fault}, {'but is kept anyway' if kept else 'so it is undone'}")
     return tried, reasons
 
 
