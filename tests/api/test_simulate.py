@@ -82,7 +82,7 @@ def test_after_raises_a_default_limit():
 def test_every_target_of_a_large_space_gets_fewer_runs_and_says_so():
     result = tl.simulate("stress", learner=Dice(), seed=1)
     assert set(result.summary["runs"]) == {80}
-    assert "80 runs a target for dice instead of 300" in result.notices[0]
+    assert "80 runs of up to 80 sentences for dice" in result.notices[0]
     assert "The hardest targets" in result.text()
     assert not tl.simulate("stress", learner=Dice(), runs=2, seed=1).notices
 
@@ -114,7 +114,7 @@ def test_varying_input_is_judged_by_frequencies(tmp_path):
     assert result.runs["success"].null_count() == 3
     assert result.fits["gla"].frequencies["predicted"].to_list() == pytest.approx([0.75, 0.25], abs=0.12)
     assert "judged by frequencies" in result.verdict
-    assert result.plot().axes[0].get_xlabel() == "observed"
+    assert result.plot().axes[1].lines[-1].get_xdata().tolist() == [0.75, 0.25]
 
 
 @pytest.mark.parametrize(("space", "learners"), [("v2", TWO), ("stress-qi", TWO[:1])])

@@ -13,7 +13,7 @@ from typing import NamedTuple
 _LONGEST_SECONDS = 0.25
 _SHORTEST_SECONDS = 0.004
 _MOST_RUNS = 2**16
-_MOST_GROWTH = 64
+_MOST_GROWTH = 512
 
 
 class Span(NamedTuple):

@@ -118,10 +118,10 @@ def run_frames(ledger: Ledger, pieces: Iterable[Piece], after: Sequence[int]) ->
 
 
 def _labels(job: Job) -> dict[str, pl.Series]:
-    specs = pl.Series([job.scenarios[number].learner.spec for number in job.examples])
+    specs = [job.scenarios[number].learner.spec for number in job.examples]
     return {
         "target": pl.Series([scenario.target_name for scenario in job.scenarios]),
-        "learner": specs.gather(job.learner_of),
+        "learner": pl.Series([specs[learner] for learner in job.learner_of]),
     }
 
 

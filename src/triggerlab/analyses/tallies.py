@@ -9,6 +9,7 @@ from triggerlab.core.learner import Runs
 from triggerlab.support.arrays import Array
 
 _Z = 1.959963984540054  # the normal quantile of a two-sided 95% interval
+_DENSE_UP_TO = 2**14  # below this, a slot for every number is quicker than sorting
 
 
 class Histogram(NamedTuple):
@@ -19,13 +20,21 @@ class Histogram(NamedTuple):
 
     @classmethod
     def of(cls, observed: Array) -> "Histogram":
-        if observed.max(initial=0) > 4 * len(observed):
+        if observed.max(initial=0) > _DENSE_UP_TO + 4 * len(observed):
             values, counts = np.unique(observed, return_counts=True)
             return cls(values.astype(np.int64), counts)
-        counts = np.bincount(observed)
-        return cls(np.flatnonzero(counts), counts[counts > 0])
+        return cls.of_dense(np.bincount(observed))
+
+    @classmethod
+    def of_dense(cls, counts: Array) -> "Histogram":
+        values = np.flatnonzero(counts != 0)
+        return cls(values, counts[values])
 
     def merged(self, other: "Histogram") -> "Histogram":
+        if not len(self.values) or not len(other.values):
+            return self if len(self.values) else other
+        if (largest := max(self.values[-1], other.values[-1])) <= _DENSE_UP_TO:
+            return Histogram.of_dense(self.dense(largest + 1) + other.dense(largest + 1))
         values = np.concatenate([self.values, other.values])
         order = np.argsort(values, kind="stable")
         firsts = np.flatnonzero(np.diff(values[order], prepend=-1))

@@ -1,57 +1,69 @@
 """How much `simulate` does for each learner, when the options leave it open."""
 
 from triggerlab.analyses.simulation import Effort
-from triggerlab.api.study import EVERY_TARGET, Study
+from triggerlab.api.study import Study
+from triggerlab.api.targets import EVERY_TARGET
 from triggerlab.core.learner import Learner
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing
 from triggerlab.support.specs import read_count
 
 MOST_CHECKPOINTS = 100
 MOST_TARGETS_IN_FULL = 64
+MOST_SENTENCES_IN_A_SURVEY = 100_000
+_MORE_RUNS_IF_SHORTER = 4
 
 
-def efforts_for(study: Study, runs: int | str | None, sentences: int | str | None, after: list[int]) -> list[Effort]:
-    """One for each learner."""
+def efforts_for(
+    study: Study, runs: int | str | None, sentences: int | str | None, after: list[int]
+) -> tuple[list[Effort], tuple[str, ...]]:
+    """One effort for each learner, and a notice if they are less than the learners' defaults."""
     if len(after) > MOST_CHECKPOINTS:
         raise TooLargeError(f"--after is given {len(after):,} times, and the limit is {MOST_CHECKPOINTS}. Give fewer.")
-    if sentences is None:
-        limits = [max([learner.default_sentences, *after]) for learner in study.learners]
-    else:
-        limits = [read_count("--sentences", sentences, least=1)] * len(study.learners)
-    if after and after[-1] > min(limits):
-        raise TriggerlabError(
-            f"--after {after[-1]} is past --sentences {limits[0]}. Raise --sentences or leave it out."
-        )
-    checkpoints = after or (_checkpoints(limits) if len(limits) > 1 else [])
-    return [
-        Effort(
-            runs=_default_runs(study, learner) if runs is None else read_count("--runs", runs, least=1),
-            sentences=limit,
-            checkpoints=tuple(count for count in checkpoints if count <= limit),
-        )
+    targets = len(study.scenarios) // len(study.learners)
+    survey = runs is None and targets > MOST_TARGETS_IN_FULL and study.record["target"] in (None, [EVERY_TARGET])
+    limits = [_limit(learner, sentences, after, survey) for learner in study.learners]
+    checkpoints = after or (_checkpoints(limits) if len(limits) > 1 or study.record["noise"] else [])
+    counts = [
+        _share_of_runs(learner, limit, targets) if survey else _runs(learner, runs)
         for learner, limit in zip(study.learners, limits)
     ]
-
-
-def thinning_notices(study: Study) -> list[str]:
-    """What to tell a reader who gave no --runs."""
-    fewer = [
-        f"{counted(runs, 'run')} a target for {learner.spec} instead of {learner.default_runs:,}"
-        for learner in study.learners
-        if (runs := _default_runs(study, learner)) < learner.default_runs
+    efforts = [
+        Effort(runs=count, sentences=limit, checkpoints=tuple(step for step in checkpoints if step <= limit))
+        for count, limit in zip(counts, limits)
     ]
-    reason = f"{study.space.name} has {len(study.scenarios) // len(study.learners):,} targets, so this is"
-    return [f"{reason} {listing(fewer)}. Give --runs for more, or --target for fewer targets."] * bool(fewer)
+    return efforts, (_survey_notice(study, targets, efforts),) if survey else ()
 
 
-def _default_runs(study: Study, learner: Learner) -> int:
-    """Every target of a large space shares the runs of 64, rounded down to one digit."""
-    if study.record["target"] not in (None, [EVERY_TARGET]):
-        return learner.default_runs
-    runs = learner.default_runs * MOST_TARGETS_IN_FULL * len(study.learners) // len(study.scenarios)
-    if runs >= learner.default_runs:
-        return learner.default_runs
-    return max(1, runs - runs % 10 ** (len(str(runs)) - 1))
+def _runs(learner: Learner, runs: int | str | None) -> int:
+    return learner.default_runs if runs is None else read_count("--runs", runs, least=1)
+
+
+def _limit(learner: Learner, sentences: int | str | None, after: list[int], survey: bool) -> int:
+    if sentences is None:
+        default = min(learner.default_sentences, MOST_SENTENCES_IN_A_SURVEY) if survey else learner.default_sentences
+        return max([default, *after])
+    limit = read_count("--sentences", sentences, least=1)
+    if after and after[-1] > limit:
+        raise TriggerlabError(f"--after {after[-1]} is past --sentences {limit}. Raise --sentences or leave it out.")
+    return limit
+
+
+def _share_of_runs(learner: Learner, limit: int, targets: int) -> int:
+    """The runs of 64 targets, shared among them all and rounded down to one digit."""
+    shortened = limit <= MOST_SENTENCES_IN_A_SURVEY < learner.default_sentences
+    runs = learner.default_runs * MOST_TARGETS_IN_FULL * (_MORE_RUNS_IF_SHORTER if shortened else 1) // targets
+    return min(learner.default_runs, max(1, runs - runs % 10 ** (len(str(runs)) - 1)))
+
+
+def _survey_notice(study: Study, targets: int, efforts: list[Effort]) -> str:
+    amounts = [
+        f"{counted(effort.runs, 'run')} of up to {counted(effort.sentences, 'sentence')} for {learner.spec}"
+        for learner, effort in zip(study.learners, efforts)
+    ]
+    return (
+        f"{study.space.name} has {targets:,} targets, so each got less than the usual defaults: {listing(amounts)}. "
+        "Give --runs for a fuller job, or --target for fewer targets."
+    )
 
 
 def _checkpoints(limits: list[int]) -> list[int]:

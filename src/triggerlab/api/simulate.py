@@ -14,7 +14,7 @@ from triggerlab.analyses.journal import Journal
 from triggerlab.analyses.ledger import Ledger, sample_size
 from triggerlab.analyses.run_tables import checkpoint_table, run_frames, summary_table
 from triggerlab.analyses.simulation import Job, Piece, run_job
-from triggerlab.api.efforts import efforts_for, thinning_notices
+from triggerlab.api.efforts import efforts_for
 from triggerlab.api.loading import InputLike, SpaceLike, several
 from triggerlab.api.result import Result
 from triggerlab.api.study import Counts, Learners, Study, Targets, plan, seed_notice, sentence_counts
@@ -75,7 +75,8 @@ def simulate(
         simulated=True,
     )
     pool, times = Pool(workers, scheduler), sentence_counts(after)
-    efforts = efforts_for(study, runs, sentences, times) * (len(study.scenarios) // len(study.learners))
+    each_learner, reductions = efforts_for(study, runs, sentences, times)
+    efforts = each_learner * (len(study.scenarios) // len(study.learners))
     total = sum(effort.runs for effort in efforts)
     every_row = each or (total <= _MOST_RUNS_HELD and not output)
     job = Job(
@@ -84,7 +85,7 @@ def simulate(
         seed=fresh_seed() if seed is None else seed,
         keep=max(effort.runs for effort in efforts) if every_row else sample_size(len(efforts)),
     )
-    request = _Request(study, pool, times, each, thinned=runs is None, seeded=seed is not None)
+    request = _Request(study, pool, times, each, seeded=seed is not None, notices=(*study.notices, *reductions))
     format = format or (format_of(output, ENDINGS) if output else None)
     _check_format(format, total if each else len(efforts))
     if output:
@@ -101,8 +102,8 @@ class _Request:
     pool: Pool
     after: list[int]
     each: bool
-    thinned: bool  # whether the number of runs was left to us
     seeded: bool
+    notices: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -171,12 +172,16 @@ class Simulation(Result):
         return [view.verdict(examples, summary, self.fits), *tables, *sampled, legend]
 
     def plot(self) -> "Figure":
-        """Success for each target, beside success after equal numbers of sentences or the sentences needed."""
+        """Success for each target, beside success after equal numbers of sentences or the sentences needed.
+
+        For ranking values learned from one target, those values and the frequencies that they predict.
+        """
         from triggerlab.views.figures.simulation import fit_figure, simulation_figure
 
-        if self.summary["success"].is_null().all() and self.fits:
+        unjudged = self.summary["success"].is_null().all()
+        if self.fits and (unjudged or self.checkpoints.is_empty()):
             return fit_figure(self.fits)
-        if self.summary["success"].is_null().all():
+        if unjudged:
             raise TriggerlabError("This input varies, so the figure is of one target's frequencies. Give one --target.")
         return simulation_figure(self.summary.drop_nulls("success"), self.checkpoints, self.request.study.space.name)
 
@@ -221,7 +226,7 @@ def _result(ledger: Ledger, request: _Request, store: Journal | None) -> Simulat
         store=store,
         scenario={**study.record, **used, "after": request.after or None},
         seed=job.seed,
-        notices=(*study.notices, *(thinning_notices(study) if request.thinned else []), *drawn),
+        notices=(*request.notices, *drawn),
     )
 
 

@@ -42,16 +42,21 @@ def simulation_figure(summary: pl.DataFrame, checkpoints: pl.DataFrame, space: s
 
 @styled
 def fit_figure(fits: Mapping[str, "RankingFit"]) -> Figure:
-    figure = new_figure(5, 5)
-    axes = figure.subplots()
-    axes.axline((0, 0), slope=1, color=PALE, zorder=0)
+    constraints = next(iter(fits.values())).values["constraint"].to_list()[::-1]
+    figure = new_figure(9.6, 4.8)
+    left, right = figure.subplots(1, 2)
+    right.axline((0, 0), slope=1, color=PALE, zorder=0)
     for position, (spec, fit) in enumerate(fits.items()):
         look = {**series(position, markers=True), "linestyle": "none", "fillstyle": "none", "markersize": 7}
-        axes.plot(fit.frequencies["observed"], fit.frequencies["predicted"], label=plain(spec), **look)
-    _show_shares(axes, "predicted")
-    axes.set(title="Each form's share of its input's outputs", xlabel="observed", xlim=_SHARES, aspect="equal")
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend()
+        places = [constraints.index(name) for name in fit.values["constraint"]]
+        left.errorbar(fit.values["value"], places, xerr=fit.values["value_sd"].fill_null(0), **look)
+        right.plot(fit.frequencies["observed"], fit.frequencies["predicted"], label=plain(spec), **look)
+    name_ticks(left.yaxis, constraints, most=40)
+    left.set(title="Ranking values", xlabel="mean and standard deviation over runs")
+    _show_shares(right, "predicted")
+    right.set(title="Each form's share of its input's outputs", xlabel="observed", xlim=_SHARES)
+    right.xaxis.set_major_formatter(PercentFormatter(1))
+    right.legend()
     return figure
 
 
