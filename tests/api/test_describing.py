@@ -111,6 +111,7 @@ def test_what_a_person_reads(line, words):
         ("triggers v2 --subsets --pairs", "a table of its own"),
         ("smoothness v2 --measure mdt", "--measure jaccard"),
         ("smoothness v2 --measure gds", "--measure jaccard"),
+        ("smoothness ot-metrics --seed -1", "--seed must be"),
         ("smoothness v2 --measure jacard", "Did you mean jaccard"),
     ],
 )

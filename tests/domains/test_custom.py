@@ -79,6 +79,10 @@ def test_contradictions_are_refused(changes, message):
         tl.define_space(**{"name": "order", "parameters": ORDER, "forms": clauses, **changes})
 
 
+def test_an_accent_is_one_form_however_it_was_typed():
+    assert tl.define_space("accents", {"p": [0, 1]}, lambda s: ["a\u0301" if s["p"] else "\u00e1"]).forms == ["\u00e1"]
+
+
 def test_an_endless_language_is_refused(monkeypatch):
     monkeypatch.setattr(limits, "MOST_PAIRS", 1_000)
     with pytest.raises(tl.TooLargeError, match="grammar-form pairs"):

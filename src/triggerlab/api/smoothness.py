@@ -52,7 +52,7 @@ def smoothness(
         return Smoothness(
             summary=_exact(load_listed(loaded), measure, target), one_a_language=one_a_language, scenario=record
         )
-    drawn = fresh_seed() if seed is None else seed
+    drawn = fresh_seed() if seed is None else read_count("--seed", seed)
     return Smoothness(
         summary=ranking_smoothness(loaded, measure, chosen_targets(loaded, target) or None, samples=draws, seed=drawn),
         whole_space=whole_space_smoothness(loaded, measure, samples=draws, seed=drawn),

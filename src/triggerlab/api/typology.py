@@ -86,7 +86,7 @@ class Typology(Result):
     def _verdict(self) -> str:
         space, languages = self.space, counted(self.summary.height, "distinct language")
         if isinstance(space, RankingSpace):
-            return f"The rankings of {space.name} give {languages}. There are {space.dimensions}."
+            return f"The rankings of {counted(len(space.constraints), 'constraint')} in {space.name} give {languages}."
         verdict = f"{space.name} has {counted(len(space), 'grammar')} and {languages}."
         twins = self.summary.filter(pl.col("grammars") > 1)["grammars"].sum()
         return f"{verdict} {twins:,} grammars have the language of another." if twins else verdict

@@ -9,14 +9,13 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csc_array, csr_array, vstack
 
 from triggerlab.core.derivation import Derivation, Stage
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.space import Space
 from triggerlab.domains.clauses import SILENCE, Clause, Grammars, Verbs, clauses, structure
-from triggerlab.domains.phrases import ORDERS, Phrase
-from triggerlab.support.arrays import Array, Mask, offsets_of
+from triggerlab.domains.phrases import HCP, HIP, ORDERS, SP, Phrase
 
 PARAMETERS = (
     Parameter("SP", meaning="The subject comes first (0) or last (1)"),
@@ -43,7 +42,7 @@ class Syntax(NamedTuple):
     settings: list[tuple[int, ...]]  # the legal ones
     clauses: list[Clause]
     phrases: list[Phrase]
-    allowed: Mask  # settings x clauses
+    allowed: csc_array  # settings x clauses
 
 
 class ColagTheory:
@@ -60,22 +59,19 @@ class ColagTheory:
 
 
 def colag() -> Space:
-    forms = sorted({form for order in ORDERS for form in _forms(order)})
+    forms = sorted(dict.fromkeys(form for order in ORDERS for form in _forms(order)))
     numbers = {form: number for number, form in enumerate(forms)}
     settings = np.array(
         [(*order, *rest) for order in product((0, 1), repeat=_ORDER_BITS) for rest in _syntax().settings]
     )
     names = (settings @ 2 ** np.arange(len(PARAMETERS))[::-1]).tolist()
-    languages = [_languages(np.array([numbers[form] for form in _forms(order)], np.int32)) for order in ORDERS]
-    for block in languages:
-        block.resize(block.shape[0], len(forms))
     return Space(
         name="colag",
         parameters=PARAMETERS,
         settings=settings.astype(np.int16),
         names=list(map(str, names)),
         forms=forms,
-        licensed=vstack(languages, format="csr"),
+        licensed=vstack([_languages(order, numbers) for order in ORDERS], format="csr"),
         aliases={language: names.index(name) for language, name in LANGUAGES.items()},
         theory=ColagTheory(),
     )
@@ -88,7 +84,7 @@ def _syntax() -> Syntax:
     legal = every[(g.OPT | ~g.NS) & ~(g.NT & g.OPT) & ~(g.AH & g.VtoI)]
     found, allowed = zip(*clauses(Grammars(*np.ascontiguousarray(legal.T, bool))))
     phrases = [structure(clause.force, clause.negation, clause.verbs, clause.items) for clause in found]
-    return Syntax(list(map(tuple, legal.tolist())), list(found), phrases, np.ascontiguousarray(np.array(allowed).T))
+    return Syntax(list(map(tuple, legal.tolist())), list(found), phrases, csr_array(np.array(allowed)).T)
 
 
 @cache
@@ -102,21 +98,27 @@ def _analyses(order: int) -> list[tuple[str, str]]:
     return [(form, phrase.brackets[order]) for form, phrase in zip(_forms(order), _syntax().phrases)]
 
 
-def _languages(form_of: Array) -> csr_array:
-    """The rows of `licensed` for one word order, in which each clause has the form with this number."""
+def _languages(order: int, numbers: dict[str, int]) -> csr_array:
+    """The rows of `licensed` for one word order."""
+    form_of = np.array([numbers[form] for form in _forms(order)], np.int32)
     by_form = np.argsort(form_of)
-    allowed = _syntax().allowed.take(by_form, axis=1)
-    settings, places = np.divmod(np.flatnonzero(allowed).astype(np.int32), np.int32(len(form_of)))
-    offsets = offsets_of(np.bincount(settings)).astype(np.int32)
-    rows = csr_array((np.ones(len(places), bool), form_of[by_form][places], offsets))
+    allowed = _syntax().allowed[:, by_form].tocsr()
+    rows = csr_array(
+        (allowed.data, form_of[by_form][allowed.indices], allowed.indptr), (allowed.shape[0], len(numbers))
+    )
     rows.sum_duplicates()
     return rows
+
+
+@cache
+def _clauses_by_setting() -> dict[tuple[int, ...], list[int]]:
+    return dict(zip(_syntax().settings, _syntax().allowed.tolil().rows))
 
 
 def _split(setting: Sequence[int]) -> tuple[int, list[int]]:
     """A grammar's word order, and the clauses that it allows."""
     sp, hip, hcp, *rest = map(int, setting)
-    return 4 * sp + 2 * hip + hcp, np.flatnonzero(_syntax().allowed[_syntax().settings.index(tuple(rest))]).tolist()
+    return SP * sp + HIP * hip + HCP * hcp, _clauses_by_setting()[tuple(rest)]
 
 
 def _steps(clause: Clause) -> Iterator[tuple[str, Phrase]]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import product
 from numbers import Real
 from typing import Any, TypeAlias
+from unicodedata import normalize
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -174,8 +175,9 @@ def _language(source: str, label: str, given: Any, earlier: int) -> dict[str, fl
         weight: Any = given[form] if isinstance(given, Mapping) else 1.0
         if not (isinstance(weight, float | Real) and 0 <= float(weight) < math.inf):
             raise TriggerlabError(f"{where} gives {form!r} the weight {weight!r}. Use a finite number, 0 or more.")
-        if language.setdefault(form.strip(), float(weight)) != float(weight):
-            raise TriggerlabError(f"{where} gives {form.strip()!r} two weights. Keep one.")
+        text = normalize("NFC", form.strip())  # as in files, so that an --input table's accents match
+        if language.setdefault(text, float(weight)) != float(weight):
+            raise TriggerlabError(f"{where} gives {text!r} two weights. Keep one.")
         if count % 100_000 == 0:  # a generator may never end
             check_size(source, pairs=earlier + count)
     check_size(source, pairs=earlier + len(language))

@@ -60,7 +60,7 @@ def heavy_kinds(grammar: Grammar) -> str:
     return "" if grammar.P5 == "N" else "CV" if grammar.P6 == "R" else "V"
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=2**17)
 def weights_of(word: str, heavy: str) -> tuple[bool, ...]:
     return tuple(syllable in heavy for syllable in word)
 
@@ -123,12 +123,15 @@ class MetricalTheory:
     def structures(self, setting: Sequence[int]) -> Iterator[tuple[str, Hashable]]:
         grammar = self.grammar(setting)
         heavy = heavy_kinds(grammar)
-        known: dict[tuple[bool, ...], tuple[str, Parse]] = {}
+        known: dict[tuple[bool, ...], tuple[str, bytes]] = {}
         for word in self.words:
             if (weights := weights_of(word, heavy)) not in known:
                 parsed = parse(grammar, weights)
-                known[weights] = stresses(parsed, len(word)), parsed
-            yield self.form(word, known[weights][0]), known[weights][1]
+                # Given the stresses, the feet fix the tree. As bytes they are quick to compare.
+                feet = bytes(place for span, head in parsed.feet for place in (span.start, span.stop, head))
+                known[weights] = stresses(parsed, len(word)), feet
+            digits, feet = known[weights]
+            yield self.form(word, digits), feet
 
     def derivations(self, setting: Sequence[int]) -> Iterator[Derivation]:
         grammar = self.grammar(setting)

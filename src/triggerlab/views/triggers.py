@@ -84,8 +84,9 @@ def equivalence(languages: Languages, structures: Structures | None, targets: li
     sentence = "Each grammar has a language of its own."
     if len(groups):
         members = languages.members[groups[:_GROUPS_NAMED]]
+        most = 5 if len(space.names[0]) < 12 else 2
         named = [
-            " = ".join(space.names_of(row[:5]) + ["…"] * (len(row) > 5))
+            " = ".join(space.names_of(row[:most]) + ["…"] * (len(row) > most))
             for row in np.split(members.indices, members.indptr[1:-1])
         ]
         shown = named if len(groups) <= _GROUPS_NAMED and sum(map(len, named)) < 120 else [named[0], "…"]
