@@ -72,13 +72,8 @@ def compare(
             refuse_if_long(listed, solving_steps)
         standings = sweep_languages(standing, listed, Pool(workers, scheduler), "Solving") if listed else []
         sides.append(Side(space, scenarios, dict(zip(scenarios, standings))))
-    record = {
-        **study.record,
-        "parameters": None,
-        "space": [space.name for space in spaces],
-        "target": names or None,
-        "start": start,
-    }
+    record = {"space": [space.name for space in spaces], "target": names or None, "learner": study.record["learner"]}
+    record |= {"start": start, "success": success}
     return Comparison(a=sides[0], b=sides[1], matching=matching, pairs=pairs, scenario=record)
 
 

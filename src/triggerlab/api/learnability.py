@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -239,11 +239,13 @@ class Learnability(Result):
                 why=text([trap_reason(space, trap) for trap in traps]),
             )
 
-    def _labelled(self, scenario: Scenario, **columns: Any) -> pl.DataFrame:
-        """A frame of these columns, behind those that say which scenario it is for."""
-        labels = {"target": scenario.target_name, "learner": scenario.learner.spec, **columns}
-        frame = pl.DataFrame({name: column for name, column in labels.items() if name not in self._unvaried})
-        return frame.cast({pl.Null: pl.String})  # labels have no type when there are no rows
+    def _labelled(self, scenario: Scenario, after: int | None = None, **columns: pl.Series) -> pl.DataFrame:
+        """A frame of these columns, behind those that say which scenario and time it is for."""
+        labels = {"target": pl.lit(scenario.target_name), "learner": pl.lit(scenario.learner.spec)}
+        if after is not None:
+            labels["after"] = pl.lit(after, pl.Int64)
+        shown = [label.alias(name) for name, label in labels.items() if name not in self._unvaried]
+        return pl.DataFrame(columns).select(*shown, pl.all())
 
 
 def _traps(scenario: Scenario, most: int | None) -> list[Trap]:

@@ -1,5 +1,6 @@
 """`repair`: the smallest cures for unlearnable targets."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _ALL = "(all)"
 _ROWS_SHOWN = 28
+_CURES_NAMED = 3
 _SCHEMA = {
     "target": pl.String,
     "kind": pl.String,
@@ -97,12 +99,15 @@ class Repair(Result):
         if not self.prescription.remedies:
             return [f"{opening} No default value, freeze, added form or level of noise helps."]
         shown = self.cures.select("target", "cure", "learnable", "worst_case", "harms")
+        if long := shown.height > _ROWS_SHOWN:
+            remedies, cheapest = self.prescription.remedies, self._cheapest
+            shown = shown.filter(pl.Series([r.target is None or r is cheapest[r.target] for r in remedies]))
         everyone = len(self.study.scenarios[0].space.default_targets())
         checked = self.prescription.bystanders
         scope = "every target" if checked == everyone else f"{checked} evenly spaced targets of {everyone:,}"
         return [
             f"{opening} {self._advice}",
-            Table(shown, formats={"worst_case": chance}, most_rows=_ROWS_SHOWN),
+            Table(shown, "The cheapest cures" * long, {}, {"worst_case": chance}, _ROWS_SHOWN, self.cures.height),
             Note(
                 "Each row is the best cure of its kind that was found; a kind that does not help is left out. The "
                 "worst case is the exact chance of success from the worst start that the cure allows. Harm is a fall "
@@ -132,15 +137,27 @@ class Repair(Result):
         harm = f"It lowers success for {counted(len(best.losses), 'target')}." if best.losses else "No target loses."
         return f"The best {'cure for all at once' if each else 'cure'}, {best.cure.description}, {effect}. {harm}{each}"
 
+    @cached_property
+    def _cheapest(self) -> dict[str | None, Remedy]:
+        return {remedy.target: remedy for remedy in sorted(self.prescription.remedies, key=_merit)}
+
     @property
     def _separate_cures(self) -> str:
-        certain = [remedy for remedy in self.prescription.remedies if remedy.target and remedy.score.certain]
-        cheapest = {remedy.target: remedy for remedy in sorted(certain, key=_merit)}
-        count = f" One at a time, {len(cheapest)} of the {len(self.prescription.unlearnable)} can be made learnable"
-        if not 0 < len(cheapest) <= 3:
+        ailing = self.prescription.unlearnable
+        cured = [
+            self._cheapest[name] for name in ailing if name in self._cheapest and self._cheapest[name].score.certain
+        ]
+        count = f" One at a time, {len(cured)} of the {len(ailing)} can be made learnable"
+        if not cured:
             return f"{count}."
-        cures = (f"for {name}, {cheapest[name].cure.description}" for name in sorted(cheapest, key=str))
-        return f"{count}, most cheaply thus: {'; '.join(cures)}."
+        if len(cured) <= _CURES_NAMED:
+            return f"{count}, most cheaply thus: {'; '.join(f'for {r.target}, {r.cure.description}' for r in cured)}."
+        served = defaultdict(list)
+        for remedy in self.prescription.remedies:
+            if remedy.target and remedy.score.certain:
+                served[remedy.cure.description].append(remedy.target)
+        widest = max(served, key=lambda cure: len(served[cure]))
+        return f"{count}; the one change that cures most ({listing(served[widest])}) is to {widest}."
 
 
 def _merit(remedy: Remedy) -> tuple[bool, float, int, int]:

@@ -77,7 +77,9 @@ class Reproduction(Result):
             4: ("The mean over all targets", pl.Series(["mean"]), soon.mean(axis=0, keepdims=True)),
         }
         return {"figure1": derivation_figure(figure_1(load_listed("stress-qi")))} | {
-            f"figure{number}": noise_figure(LEVELS, TIMES[:1], targets.to_list(), {"tla": NoiseCurves(chances)}, title)
+            f"figure{number}": noise_figure(
+                LEVELS, TIMES[:1], targets.to_list(), {"tla": NoiseCurves(chances)}, title, mean=False
+            )
             for number, (title, targets, chances) in panels.items()
         }
 

@@ -85,10 +85,11 @@ def why_unlearnable(course: Course) -> str:
 
 def trap_sentences(course: Course, trap: Trap) -> str:
     space = course.scenario.space
-    name = trap.name if len(trap.grammars) == 1 else f"The group {grammar_list(space, trap.grammars, 4)}"
+    name = trap.name if len(trap.grammars) == 1 else f"The group of {grammar_list(space, trap.grammars, 4)}"
     opening = f"{name} is {trap_kind(trap)} that catches {percent(trap.caught)} of learners"
     if trap.kind == SUPERSET or not len(trap.failures):
         return f"{opening}: {trap_reason(space, trap)}."
     heard = counted(len(course.scenario.environment.forms), "form")
     failures = f"{len(trap.failures):,} of the {heard} heard ({form_list(space, trap.failures, 3)})"
-    return f"{opening}. It fails on {failures}, but {trap_reason(space, trap)}."
+    subject = "It fails" if len(trap.grammars) == 1 else "One or another of them fails"
+    return f"{opening}. {subject} on {failures}, but {trap_reason(space, trap)}."

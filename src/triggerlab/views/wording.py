@@ -73,5 +73,5 @@ def trap_reason(space: Space, trap: Trap) -> str:
         return "it has no neighbour to move to"
     neighbours = grammar_list(space, trap.neighbours, last="or")
     if trap.kind == ARCHIPELAGO:
-        return f"its grammars mend each other's errors, and no grammar next to them ({neighbours}) mends any"
+        return f"its grammars lead only to one another, since no outside neighbour ({neighbours}) mends any error"
     return f"no neighbour ({neighbours}) licenses any form that it fails on"

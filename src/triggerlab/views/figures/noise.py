@@ -18,21 +18,28 @@ _PEAK: dict[str, Any] = {"marker": "o", "markersize": 9, "fillstyle": "none", "c
 
 @styled
 def noise_figure(
-    levels: Sequence[float], times: Sequence[int], targets: Sequence[str], curves: Mapping[str, NoiseCurves], title: str
+    levels: Sequence[float],
+    times: Sequence[int],
+    targets: Sequence[str],
+    curves: Mapping[str, NoiseCurves],
+    title: str,
+    mean: bool = True,
 ) -> Figure:
     figure = new_figure(7.4, 4.4)
     axes = figure.subplots()
     if len(curves) * len(times) == 1:
         [(learner, only)] = curves.items()
         _draw_targets(axes, levels, targets, only)
+        if mean and len(targets) > 1:
+            _draw(axes, levels, only.overall, (0, 0), "mean", {"color": BLACK, "linewidth": 2.8})
         title += f": {learner} after {times[0]:,} sentences"
     else:
         for position, (learner, time) in enumerate((each, time) for each in curves for time in range(len(times))):
             label = f"{learner}, {times[time]:,} sentences"
             _draw(axes, levels, curves[learner].overall, (0, time), label, series(position, markers=True))
-    mean = "mean " * (len(targets) > 1 and len(curves) * len(times) > 1)
+    pooled = "mean " * (len(targets) > 1 and len(curves) * len(times) > 1)
     sampled = " (simulated; 95% intervals)" * any(each.runs for each in curves.values())
-    axes.set(xlabel="noise", ylabel=f"{mean}chance of success{sampled}", title=plain(title))
+    axes.set(xlabel="noise", ylabel=f"{pooled}chance of success{sampled}", title=plain(title))
     axes.set_ylim(0, min(1.02, axes.get_ylim()[1]))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     if any(line.get_gid() == "peak" for line in axes.lines):
@@ -48,8 +55,6 @@ def _draw_targets(axes: Axes, levels: Sequence[float], targets: Sequence[str], c
     else:
         shown = curves.probability[:: -(-len(targets) // _MOST_DRAWN), 0]
         axes.plot(levels, shown.T, color=PALE, linewidth=0.7)[0].set_label("single targets")
-    if len(targets) > 1:
-        _draw(axes, levels, curves.overall, (0, 0), "mean", {"color": BLACK, "linewidth": 2.8})
 
 
 def _draw(
