@@ -1,0 +1,75 @@
+"""The report's targets: the summary of all of them, and each chosen one in detail."""
+
+import numpy as np
+
+from triggerlab.analyses.learnability import Verdict, binned, verdict_on
+from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.sweep import sweep_languages
+from triggerlab.analyses.traps import find_traps
+from triggerlab.api.chain import chain
+from triggerlab.api.report_plan import Coverage
+from triggerlab.api.trace import trace
+from triggerlab.core.scenario import Scenario
+from triggerlab.support.arrays import Array
+from triggerlab.support.progress import tracked
+from triggerlab.views.document import Note
+from triggerlab.views.layout import AT_RISK, DOOMED, FATES, SAFE, SUCCESS, TRAP, fates
+from triggerlab.views.learnability import GLOSSARY, verdict_sentence
+from triggerlab.views.report.charts import MOST_HEAT_CELLS, heat_map
+from triggerlab.views.report.page import Data, Section
+from triggerlab.views.report.target import sample_history, target_detail
+
+_SAMPLE_SENTENCES = 100
+
+
+def overview(cover: Coverage) -> Section:
+    """The verdict and the heat map."""
+    scenarios = cover.summarised
+    verdicts, rows = zip(*sweep_languages(_summary_of, scenarios, cover.pool, "Solving"))
+    targets, detailed = ([scenario.target for scenario in group] for group in (scenarios, cover.detailed))
+    return Section(
+        blocks=[verdict_sentence(scenarios, verdicts, None), Note(GLOSSARY)],
+        command=cover.command("learnability", **cover.question | {"target": cover.spelled(scenarios)}),
+        data=heat_map(cover.space, targets, np.array(rows), detailed),
+    )
+
+
+def details(cover: Coverage) -> list[Data]:
+    return [_detail_of(cover, each) for each in tracked(cover.detailed, len(cover.detailed), "Adding detail")]
+
+
+def _summary_of(scenario: Scenario) -> tuple[Verdict, Array]:
+    """The verdict and the heat map's row, from one solution of the chain."""
+    course = Course(scenario)
+    return verdict_on(course, find_traps(course)), binned(course.success()[course.entries], MOST_HEAT_CELLS)
+
+
+def _detail_of(cover: Coverage, scenario: Scenario) -> Data:
+    question = cover.question | {"target": scenario.target_name}
+    result = chain(cover.space, **question)
+    return {
+        **target_detail(result.course, " ".join([result.outlook, *result.notices])),
+        "command": cover.command("chain", **question),
+        "samples": [_sample(cover, result.course, *start) for start in _telling_starts(result.course)],
+    }
+
+
+def _telling_starts(course: Course) -> list[tuple[int, str]]:
+    """For each fate of a learner with somewhere to go, the farthest grammar that has it."""
+    fate, distances = fates(course, find_traps(course).states)[course.entries], course.scenario.distances
+    kinds = [kind for kind in (AT_RISK, SAFE, DOOMED) if kind in fate] or [TRAP if TRAP in fate else SUCCESS]
+    return [(int(np.where(fate == kind, distances, -1).argmax()), FATES[kind]) for kind in kinds]
+
+
+def _sample(cover: Coverage, course: Course, start: int, fate: str) -> Data:
+    name = cover.space.names[start]
+    options = cover.question | {"target": course.scenario.target_name, "start": name}
+    options |= {"sentences": _SAMPLE_SENTENCES, "seed": cover.seed}
+    result = trace(cover.space, **options)
+    return {
+        **sample_history(course, result.events),
+        "label": f"{name} ({fate})",
+        "state": int(course.entries[start]),
+        "ending": result.verdict,
+        "command": cover.command("trace", **options),
+    }

@@ -1,0 +1,67 @@
+"""What is on the page, and the one self-contained HTML file that holds it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any, TypeAlias
+
+from triggerlab.support.version import VERSION
+from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.layout import FATES
+
+Data: TypeAlias = dict[str, Any]  # handed to the scripts as JSON
+
+_STYLES = ("page", "figures", "media")
+_SCRIPTS = ("elements", "charts", "heat", "diagram", "target", "noise", "sample", "main")
+
+
+@dataclass(frozen=True)
+class Section:
+    """One analysis. Without `blocks` it was left out, and `omission` says why."""
+
+    blocks: Sequence[Block] = ()  # the verdict first
+    command: str = ""  # what gives its numbers in full
+    sampled: bool = False
+    data: Data | None = None
+    omission: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    space: str
+    description: str
+    dimensions: str
+    learner: str
+    verdict: str
+    reasons: list[str]
+    scope: list[str]  # what was left out
+    targets: list[Data]
+    first_target: int  # the position of the one that the page opens on
+    sections: dict[str, Section] = field(default_factory=dict)
+
+
+def render(page: Page, command: str) -> str:
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests.update(table=lambda block: isinstance(block, Table), note=lambda block: isinstance(block, Note))
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
+    figures = {name: section.data for name, section in page.sections.items()}
+    return environment.get_template("page.html").render(
+        page=page,
+        command=command,
+        version=VERSION,
+        data={"fates": FATES, "targets": page.targets, "firstTarget": page.first_target, **figures},
+        style=_joined("styles", _STYLES, "css"),
+        script=_joined("scripts", _SCRIPTS, "js"),
+    )
+
+
+def _joined(folder: str, names: Sequence[str], ending: str) -> str:
+    return "\n".join((files(__package__) / folder / f"{name}.{ending}").read_text("utf-8") for name in names)

@@ -1,0 +1,123 @@
+// The state diagram. A state's fate is its shape as well as its colour.
+
+// For each of data.fates: the sides, size and turn of its polygon.
+const SHAPES = [[6, 1.12, 0], [40, 1, 0], [4, 1.3, 0], [4, 1.25, 0.5], [8, 1.1, 0.5]];
+const MOST_ROOMY_STATES = 16;
+const MOST_LABELLED_ARROWS = 26;
+
+function fateShape(fate, radius) {
+  const [sides, size, turn] = SHAPES[fate];
+  return svg("path", { class: `shape fate-${fate}`, d: polygon(sides, size * radius, turn) });
+}
+
+function fateKey(fate) {
+  return drawing(24, 24, {}, svg("g", { transform: "translate(12,12)" }, fateShape(fate, 8)));
+}
+
+// Pixels for the positions that Python chose in the unit square.
+function diagramLayout(diagram, available) {
+  const columns = new Map();
+  for (const { at } of diagram.states) columns.set(at[0], (columns.get(at[0]) ?? 0) + 1);
+  const roomy = diagram.states.length <= MOST_ROOMY_STATES;
+  const longest = Math.max(...diagram.states.map((state) => [...state.name].length));
+  const outside = longest > (roomy ? 4 : 3);
+  const width = Math.max(available, roomy ? 0 : 60 * columns.size);
+  const radius = !roomy ? 14 : width < 450 ? 17 : 23;
+  const padding = [outside ? Math.min(4.2 * longest + 20, width / (2 * columns.size) + 20) : radius + 16, radius + (outside ? 30 : 16)];
+  const rows = Math.max(...columns.values());
+  const height = diagram.edges.length ? clamp(width * 0.76, 330, 520) : rows * (2 * radius + (roomy ? 50 : outside ? 30 : 14)) + 40;
+  const points = diagram.states.map(({ at }) => [
+    padding[0] + at[0] * (width - 2 * padding[0]),
+    height - padding[1] - at[1] * (height - 2 * padding[1]),
+  ]);
+  const letters = Math.max(5, Math.floor(Math.min(2 * padding[0], (1.6 * width) / columns.size) / 7.5));
+  return { width, height, radius, points, outside, roomy, letters };
+}
+
+function towards(from, to, distance) {
+  const length = Math.hypot(to[0] - from[0], to[1] - from[1]) || 1;
+  return from.map((value, k) => value + ((to[k] - value) * distance) / length);
+}
+
+function arrowElement(arrow, layout, bend, strength) {
+  const [from, to] = arrow.ends.map((state) => layout.points[state]);
+  const control = [(from[0] + to[0]) / 2 + bend * (to[1] - from[1]), (from[1] + to[1]) / 2 - bend * (to[0] - from[0])];
+  const [gap, size] = [layout.radius * 1.3, layout.roomy ? 12 : 8];
+  const [start, tip, neck] = [towards(from, control, gap), towards(to, control, gap), towards(to, control, gap + size)];
+  const barb = [0.42 * (tip[1] - neck[1]), -0.42 * (tip[0] - neck[0])];
+  const middle = [0, 1].map((k) => 0.36 * start[k] + 0.48 * control[k] + 0.16 * neck[k]);
+  const d = `M${start}Q${control} ${neck}`;
+  return svg(
+    "g",
+    { class: "arrow" },
+    svg("path", { class: "reach", d }),
+    svg("path", { class: "shaft", d, "stroke-width": (layout.roomy ? 1.2 : 0.7) + 1.6 * strength }),
+    svg("path", { class: "head", d: `M${tip}L${neck.map((v, k) => v + barb[k])}L${neck.map((v, k) => v - barb[k])}Z` }),
+    svg("text", { x: middle[0], y: middle[1] }, arrow.label),
+  );
+}
+
+// An arrow bends to pass its reverse, or any state that stands in its way.
+function bendOf(arrow, diagram, layout) {
+  const [source, destination] = arrow.ends;
+  const [from, to] = arrow.ends.map((state) => layout.points[state]);
+  const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
+  const blocks = (point, state) => !arrow.ends.includes(state) &&
+    Math.hypot(point[0] - from[0], point[1] - from[1]) + Math.hypot(point[0] - to[0], point[1] - to[1]) < length + 1;
+  if (layout.points.some(blocks)) return Math.min(0.5, (4 * layout.radius) / length);
+  return diagram.arrows.some(({ ends }) => ends[0] === destination && ends[1] === source) ? Math.min(0.2, 34 / length) : 0;
+}
+
+function stateElement(state, at, layout) {
+  const label = layout.outside
+    ? svg("text", { class: "outside", y: layout.radius * 1.3 + 11, "font-size": 13 }, shortened(state.name, layout.letters))
+    : svg("text", { "font-size": layout.radius > 20 ? 16 : layout.roomy ? 13 : 11 }, state.name);
+  return svg(
+    "g",
+    { class: "state", transform: `translate(${at})` },
+    svg("title", {}, state.title),
+    svg("circle", { class: "halo", r: layout.radius * 1.3 + 4 }),
+    fateShape(state.fate, layout.radius),
+    label,
+  );
+}
+
+// Gives the `parts` to show, and the elements of the `states` and `arrows` in the diagram's order.
+function drawDiagram(diagram, available) {
+  const layout = diagramLayout(diagram, available);
+  const strongest = Math.max(...diagram.arrows.map((arrow) => arrow.chance));
+  const arrows = diagram.arrows.map((arrow) => arrowElement(arrow, layout, bendOf(arrow, diagram, layout), arrow.chance / strongest));
+  const states = diagram.states.map((state, k) => stateElement(state, layout.points[k], layout));
+  const edges = diagram.edges.map((ends) => svg("path", { class: "edge", d: `M${ends.map((k) => layout.points[k]).join("L")}` }));
+  const crowded = arrows.length > MOST_LABELLED_ARROWS;
+  const picture = drawing(layout.width, layout.height, {
+    class: crowded ? "crowded" : null, role: "group", "aria-label": "State diagram",
+    style: layout.width > available ? `min-width:${layout.width}px` : null,
+  }, edges, arrows, states);
+  const fates = [...new Set(diagram.states.map((state) => state.fate))].sort();
+  const key = legend(fates.map((fate) => [fateKey(fate), data.fates[fate]]));
+  return { parts: [html("div", { class: "graph" }, picture), key], states, arrows, crowded };
+}
+
+// For a chain too large to draw: a bar for each distance from the target, with a shape on each fate's part.
+function drawCensus(census, width) {
+  const count = census.counts.length;
+  const across = { place: (k) => (k + 0.5) / count, ticks: [...census.counts.keys()], spell: String, title: "parameters set wrongly" };
+  across.ticks = across.ticks.filter((k) => k % Math.ceil((count * 26) / width) === 0);
+  const tallest = Math.max(...census.counts.map((counts) => counts.reduce((sum, each) => sum + each)));
+  const up = { ...roundedAxis(tallest, 5, asNumber, { whole: true }), title: "states" };
+  const marks = (x, y) => census.counts.map((counts, distance) => {
+    const [half, centre] = [0.42 * (x(1) - x(0)), x(distance)];
+    let below = 0;
+    return counts.map((states, fate) => {
+      const [bottom, top] = [y(below), y((below += states))];
+      return states > 0 && [
+        svg("rect", { class: `shape fate-${fate}`, style: "stroke-width:0.7", x: centre - half, y: top, width: 2 * half, height: bottom - top },
+          svg("title", {}, `${data.fates[fate]}: ${asNumber(states)}`)),
+        bottom - top > 13 && svg("g", { transform: `translate(${centre},${(top + bottom) / 2})` }, fateShape(fate, 4)),
+      ];
+    });
+  });
+  const keys = census.totals.map((total, fate) => total !== "0" && [fateKey(fate), `${data.fates[fate]} (${total})`]);
+  return [plot(width, clamp(width * 0.6, 280, 420), across, up, marks), legend(keys.filter(Boolean)), html("p", { class: "note" }, census.note)];
+}

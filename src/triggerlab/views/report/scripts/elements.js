@@ -1,0 +1,65 @@
+// Making elements. Strings always become text nodes, so a user's names and forms stay text.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const byId = (id) => document.getElementById(id);
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== null && value !== undefined) element.setAttribute(name, value);
+  }
+  return fill(element, children);
+}
+
+function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+function drawing(width, height, attributes, ...children) {
+  return svg("svg", { viewBox: `0 0 ${width} ${height}`, width, height, ...attributes }, children);
+}
+
+function legend(entries) {
+  return html("ul", { class: "legend" }, entries.map(([mark, label]) => html("li", {}, mark, label)));
+}
+
+const scrolling = (label, child) => html("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": label }, child);
+const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
+
+function shortened(text, most) {
+  const letters = [...text];
+  return letters.length > most ? letters.slice(0, most - 1).join("") + "…" : text;
+}
+
+// The corners of a regular polygon, the first of them `turn` of a side clockwise from the top.
+function polygon(sides, radius, turn = 0) {
+  const angles = Array.from({ length: sides }, (_, corner) => (2 * Math.PI * (corner + turn)) / sides);
+  return `M${angles.map((angle) => [radius * Math.sin(angle), -radius * Math.cos(angle)]).join("L")}Z`;
+}
+
+// A figure is drawn at the width that it has, so that its lettering is the same size on a phone.
+const painters = new Map();
+const resizes = new ResizeObserver((entries) => {
+  for (const { target } of entries) {
+    const painter = painters.get(target);
+    if (target.clientWidth && target.clientWidth !== painter.width) requestAnimationFrame(() => paint(target, painter.draw));
+  }
+});
+
+function paint(figure, draw) {
+  if (!painters.has(figure)) resizes.observe(figure);
+  painters.set(figure, { draw, width: figure.clientWidth });
+  const zoom = Math.max(1, parseFloat(getComputedStyle(document.documentElement).fontSize) / 17);
+  fill(figure, draw(Math.max(280, figure.clientWidth / zoom)));
+  for (const each of figure.querySelectorAll("svg[width]")) each.style.width = `${each.getAttribute("width") * zoom}px`;
+}
+
+// The chosen target, as a position in data.targets.
+const targetListeners = [];
+const onTarget = (listener) => targetListeners.push(listener);
+const chooseTarget = (position) => targetListeners.forEach((listener) => listener(data.targets[position], position));

@@ -1,0 +1,154 @@
+"""One target in detail: its state diagram, what stands behind each state and arrow, and its curves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from triggerlab.analyses.convergence import curve_points, curve_starts
+from triggerlab.analyses.learnability import verdict_on
+from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.transitions import transition
+from triggerlab.analyses.traps import Trap, Traps, examine, find_traps
+from triggerlab.core.learner import Event
+from triggerlab.support.arrays import Array, rows_of
+from triggerlab.support.errors import counted
+from triggerlab.views.document import mean, percent
+from triggerlab.views.layout import MOST_STATES_DRAWN, SUCCESS, TRAP, cube_edges, fate_counts, fates, positions
+from triggerlab.views.learnability import trap_sentences, verdict_sentence, why_unlearnable
+from triggerlab.views.report.charts import drawn, sentence_chart
+from triggerlab.views.report.page import Data
+from triggerlab.views.transitions import arithmetic, simplest
+from triggerlab.views.wording import grammar_phrase, start_phrase, target_phrase
+
+MOST_ARROWS_DRAWN = 400
+_FORMS_SHOWN = 12
+_TRAPS_SHOWN = 12
+
+
+def is_drawn(course: Course) -> bool:
+    return course.chain.size <= MOST_STATES_DRAWN and len(course.chain.moves.chances) <= MOST_ARROWS_DRAWN
+
+
+def target_detail(course: Course, outlook: str) -> Data:
+    scenario, traps = course.scenario, find_traps(course)
+    verdict, fate = verdict_on(course, traps), fates(course, traps.states)
+    return {
+        "name": scenario.target_name,
+        "title": target_phrase(scenario),
+        "learnable": verdict.learnable,
+        "verdict": verdict_sentence([scenario], [verdict], None),
+        "why": why_unlearnable(course) if verdict.learnable is False else "",
+        "outlook": outlook,
+        "curves": _curves(course),
+        "diagram": _diagram(course, traps, fate) if is_drawn(course) else None,
+        "census": None if is_drawn(course) else _census(course, traps, fate),
+    }
+
+
+def sample_history(course: Course, events: Sequence[Event]) -> Data:
+    """A trace, with the place in the diagram of each state that it names."""
+    states = {course.state_name(state): state for state in range(course.chain.size * is_drawn(course))}
+    steps = [
+        {
+            **{key: getattr(event, key) for key in ("sentence", "heard", "held", "tried", "kept", "why", "success")},
+            "states": [states.get(name) for name in (event.held, event.tried, event.kept)],
+        }
+        for event in events
+    ]
+    return {"steps": steps}
+
+
+def _curves(course: Course) -> Data:
+    sentences = curve_points(course)
+    starts = {**curve_starts(course), f"from {start_phrase(course.scenario.start)}": course.start()}
+    lines = [{"label": label, "values": drawn(course.curve(sentences, start))} for label, start in starts.items()]
+    return sentence_chart(sentences, [*lines[:-1], {**lines[-1], "bold": True}], "chance of success")
+
+
+def _diagram(course: Course, traps: Traps, fate: Array) -> Data:
+    moves, points = course.chain.moves, positions(course)
+    trap_at = {grammar: trap for trap in examine(course, traps) for grammar in trap.grammars.tolist()}
+    successes = course.success()
+    states = []
+    for state, kind in enumerate(fate.tolist()):
+        trap = trap_at[state] if kind == TRAP and course.states.are_grammars else None
+        prospect = trap_sentences(course, trap) if trap else _prospect(course, state, kind, successes[state])
+        staying = arithmetic(course, transition(course, state, state))
+        states.append(
+            {
+                "name": course.state_name(state),
+                "fate": kind,
+                "at": drawn(points[state]),
+                "paragraphs": [prospect, staying],
+                **_about_grammar(course, state),
+            }
+        )
+    ends = zip(rows_of(moves.offsets).tolist(), moves.destinations.tolist())
+    return {"states": states, "arrows": [_arrow(course, *pair) for pair in ends], "edges": cube_edges(course)}
+
+
+def _prospect(course: Course, state: int, fate: int, success: float) -> str:
+    if fate == SUCCESS and course.settles:
+        return "A learner that gets here has succeeded."
+    if not course.possible[state]:
+        return "No learner that is here ever succeeds."
+    chance, weighted = (values[state] for values in course.first_success)
+    wait = f"{mean(weighted / chance if chance else 0)} sentences on average"
+    if course.certain[state]:
+        return f"From here, every learner succeeds, after {wait}."
+    return f"From here, {percent(success)} of learners succeed in the long run. Those that do first need {wait}."
+
+
+def _about_grammar(course: Course, state: int) -> Data:
+    """A state's title and, if it is a grammar, its setting and the forms heard that it fails on."""
+    space, heard = course.scenario.space, course.scenario.environment
+    if not course.states.are_grammars:
+        return {"title": course.state_name(state)}
+    failures = np.setdiff1d(heard.forms, space.forms_of(state))
+    total = counted(len(heard.forms), "form")
+    caption = f"It fails on {len(failures):,} of the {total} heard:" if len(failures) else "It licenses all it hears."
+    setting = ", ".join(f"{p.name}={p.spell(code)}" for p, code in zip(space.parameters, space.settings[state]))
+    return {"title": grammar_phrase(space, state), "setting": setting, **_forms(course, caption, failures)}
+
+
+def _arrow(course: Course, source: int, destination: int) -> Data:
+    step = transition(course, source, destination)
+    forms = np.array(list(dict.fromkeys(form for term in step.terms for form in term.forms.tolist())), int)
+    return {
+        "ends": [source, destination],
+        "chance": float(f"{step.probability:.3g}"),
+        "label": simplest(step.probability),
+        "paragraphs": [arithmetic(course, step)],
+        **_forms(course, "The forms that make this move:" * bool(len(forms)), forms),
+    }
+
+
+def _forms(course: Course, caption: str, forms: Array) -> Data:
+    more = len(forms) - _FORMS_SHOWN
+    spelled = [course.scenario.space.spell_form(form) for form in forms[:_FORMS_SHOWN].tolist()]
+    return {"caption": caption, "forms": spelled, "more": f"and {more:,} more" if more > 0 else ""}
+
+
+def _census(course: Course, traps: Traps, fate: Array) -> Data:
+    """For a chain too large to draw: the fates at each distance from the target, and the largest traps."""
+    counts, largest = fate_counts(course, fate), examine(course, traps, _TRAPS_SHOWN)
+    size = f"{counted(course.chain.size, 'state')} and {counted(len(course.chain.moves.chances), 'arrow')}"
+    scope = f"The {len(largest)} largest of {len(traps.kinds):,} traps" if len(traps.kinds) > len(largest) else "Traps"
+    return {
+        "note": f"With {size}, the diagram is left out. The bars count the states at each distance from the target.",
+        "counts": counts.T.tolist(),
+        "totals": [f"{total:,}" for total in counts.sum(axis=1).tolist()],
+        "heading": f"{scope}, and the share of learners that each catches" if largest else "There are no traps.",
+        "traps": [_trap(course, trap) for trap in largest],
+    }
+
+
+def _trap(course: Course, trap: Trap) -> Data:
+    name = trap.name if len(trap.grammars) == 1 else f"{course.scenario.space.names[trap.grammars[0]]} and others"
+    return {
+        "title": name,
+        "fate": TRAP,
+        "caught": percent(trap.caught),
+        "paragraphs": [trap_sentences(course, trap)],
+        **_forms(course, "It fails on:" * bool(len(trap.failures)), trap.failures),
+    }
