@@ -1,5 +1,7 @@
 """The lockstep kernel's generator and dice, and its vectors compiled and plain."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -23,10 +25,12 @@ def test_dice_are_fair_and_independent_even_below_their_own_16_bits(monkeypatch)
     lanes, rounds = 2**15, 600
     monkeypatch.setattr(vectors, "LANES", lanes)
     weights = np.array([0.5, 0.3, 2.5 / lockstep.ONE, 0.4 / lockstep.ONE, 0.01])
-    minor = (weights * lockstep.ONE).astype(np.float32)[:, None]
+    minor, bit = (weights * lockstep.ONE).astype(np.float32)[:, None], 16 >> np.arange(5, dtype=np.int32)[:, None]
+    held = SimpleNamespace(minor=minor, bit=bit, counts=np.full((5, 1), 5))
+    monkeypatch.setattr(lockstep, "marked", np.any)
     state, counts = tuple(np.random.default_rng(0).integers(2**32, size=(4, lanes), dtype=np.uint32)), 0
     for _ in range(rounds):
-        drawn, die, state = lockstep._draw(minor, state)
+        drawn, die, state = lockstep._draw(held, 5, state)
         counts += np.bincount(2 * drawn + (die < lockstep.CERTAIN // 4), minlength=64)
     outcomes, chances = np.arange(64)[:, None] >> np.arange(6)[::-1] & 1, np.append(weights, 0.25)
     expected = np.where(outcomes, chances, 1 - chances).prod(axis=1) * lanes * rounds

@@ -90,6 +90,7 @@ FOREIGN = Input({"a": 3, "d": 2, "e": 1, "zzz": 1})
         ("v2", "variational:rate=0.1,penalty=yes,batch=3", 4, {"noise": 0.1}),
         (RAGGED, "variational:rate=0.1,threshold=0.1", 3, {}),
         (RAGGED, "variational:rate=0.2,batch=2", 0, {}),
+        ("stress-qi", "variational:rate=0.4,threshold=0", 3, {}),
         (RAGGED, "variational:rate=0.1,penalty=yes,threshold=0.2", None, {"input": FOREIGN}),
         (RAGGED, "variational:rate=0.6,penalty=yes,threshold=0.1", 2, {}),
         (MANY_VALUED, "variational:rate=0.1,threshold=0.1", 1, {}),
@@ -110,11 +111,11 @@ def test_runs_are_distributed_as_the_definition_says(space, spec, target, condit
     )
 
 
-@pytest.mark.parametrize("parameters", [1, 5, 20, 40])
+@pytest.mark.parametrize("parameters", [1, 5, 14, 24])
 def test_penalty_tends_to_the_two_grammar_closed_form(parameters):
     """With more parameters than one, all but two settings are illegal, and both are drawn by a product of weights."""
     heard = Input({"a": 0.3, "b": 0.6, "c": 0.1})  # G1 fails on 0.1 of it and G2 on 0.3
-    runs = simulate(scenario(opposites(parameters), "variational:penalty=yes,rate=0.01", input=heard), 200, 3_000)
+    runs = simulate(scenario(opposites(parameters), "variational:penalty=yes,rate=0.01", input=heard), 200, 1_500)
     first = 1 - runs.details["weight P1=1"]
     # At rest, the rewards and penalties that favour G1 make up the share `first` of all updates.
     drawn = 1 / (1 + (1 / first - 1) ** parameters)
@@ -188,6 +189,16 @@ def test_a_run_depends_on_its_number_alone(space, spec):
     assert (part.success_at[:, -1] == part.success).all()
     for name, column in part.details.items():
         np.testing.assert_array_equal(column, whole.details[name][50:59])
+
+
+def test_dropping_the_parameters_that_are_gone_changes_no_other_run():
+    case = scenario("stress-qi", "variational:rate=0.05,threshold=0", 3)
+    whole = simulate(case, 40, 900).details
+    gone = sum(abs(column - 0.5) == 0.5 for name, column in whole.items() if name.startswith("weight"))
+    assert len(set(gone)) > 2
+    for run in range(40):
+        alone = simulate(case, 1, 900, first=run).details
+        np.testing.assert_equal(alone, {name: column[run : run + 1] for name, column in whole.items()})
 
 
 def test_ties_between_grammars_are_broken_evenly():

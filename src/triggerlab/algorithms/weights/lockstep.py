@@ -5,7 +5,9 @@ no branch. An illegal setting is a step at which no sentence is heard. A lane ge
 leaves its bands or reaches a pause, and takes on the next run when it is done.
 
 Lanes hold float32s, which are precise near 0 but would stick near 1. So for each parameter a lane holds the weight
-of the *minor* value, and swaps the two when that grows heavy.
+of the *minor* value, and swaps the two when that grows heavy. Without penalty, a minor value that gets too light for
+any die to draw is gone for good. Each lane keeps its other, *live* parameters in its first rows, and a step visits
+only as many rows as are live in some lane.
 """
 
 from functools import lru_cache
@@ -39,20 +41,22 @@ ONE = 2.0**16  # a weight of 1, so that 16 random bits are a die as they stand
 CERTAIN = 2**30  # a chance of 1 in the table of settings
 ILLEGAL = -1
 _HEAVIEST_MINOR = 0.75
+_LOWEST_DIE = 0.5 / ONE**2
 _LONGEST_STRETCH = 2**30
 _EVERY_LANE = 2**LANES - 1
 
-# The rows of `Lanes.counts`: each parameter's major value as a bit, the sentences to the next pause,
-# the count towards a batch, and the illegal settings drawn since the last legal one.
-MAJORS, LEFT, COUNT, MISSES = range(4)
+# The rows of `Lanes.counts`: each parameter's major value as a bit, how many parameters are live, the sentences
+# to the next pause, the count towards a batch, and the illegal settings drawn since the last legal one.
+MAJORS, LIVE, LEFT, COUNT, MISSES = range(5)
 
 
 class Lanes(NamedTuple):
-    """A column a lane. The first three have a row for each parameter."""
+    """A column a lane. The first four have a row for each parameter, in the lane's own order."""
 
     minor: Array
     low: Array
     high: Array
+    bit: Array  # 1 << the parameter's number
     streams: Array
     counts: Array
     run: Array
@@ -79,7 +83,7 @@ def chances_by_setting(space: Space, coverage: Array) -> Array:
 @lru_cache(maxsize=2)
 def _grammar_by_setting(space: Space) -> Array:
     grammars, codes = np.arange(len(space)), np.zeros(len(space), np.int64)
-    for column in space.settings.T:
+    for column in space.settings.T[::-1]:
         values = column[grammars]
         zero, one = values != 1, (values == 1) | (values == SUSPENDED)
         grammars, codes = np.r_[grammars[zero], grammars[one]], np.r_[2 * codes[zero], 2 * codes[one] + 1]
@@ -93,8 +97,9 @@ def race(rule: Reward, tree: Tree, stopping: Stopping, chances: Array, cohort: C
     parameters = len(tree.suspendable)
     lanes = Lanes(
         *(_rows(parameters, np.float32) for _ in range(3)),
+        _rows(parameters, np.int32),
         _rows(4, np.uint32),
-        _rows(4, np.int32),
+        _rows(5, np.int32),
         *np.zeros((3, LANES), np.int64),
     )
     track = Track(rule, tree, stopping, new_search(tree), new_bands(tree), chances, 1_000 + 4 * len(tree.slot))
@@ -130,17 +135,20 @@ def _step_until_due(track: Track, lanes: Lanes, busy: int) -> tuple[int, int]:
     rule, counts, streams = track.rule, lanes.counts, lanes.streams
     state = load(streams, 0), load(streams, 1), load(streams, 2), load(streams, 3)
     left, count, misses = load(counts, LEFT), load(counts, COUNT), load(counts, MISSES)
-    due = strayed = 0
+    reward, penalty = spread(np.float32(rule.rate)), spread(np.float32(rule.rate * rule.penalty))
+    due = strayed = rows = 0
+    for lane in range(LANES):
+        rows = max(rows, counts[LIVE, lane] * (busy >> lane & 1))
     while not due:
-        minors, die, state = _draw(lanes.minor, state)
+        minors, die, state = _draw(lanes, rows, state)
         chance = look_up(track.chances, minors ^ load(counts, MAJORS))
-        illegal, licensed = chance == ILLEGAL, die < chance
+        illegal = chance == ILLEGAL
         left, misses = choose(illegal, left, left - 1), choose(illegal, misses + 1, 0)
-        count = choose(illegal, count, choose(licensed, count + 1, count - 1))
+        count = choose(illegal, count, choose(die < chance, count + 1, count - 1))
         rewarded, failed = count == rule.batch, count == -rule.batch
         count = choose((rewarded | failed) ^ True, count, 0)
-        rate = choose(rewarded | (failed & rule.penalty), spread(np.float32(rule.rate)), 0)
-        strayed = marked(_update(lanes, choose(failed, minors ^ -1, minors), rate))
+        rate = choose(rewarded, reward, choose(failed, penalty, 0))
+        strayed = marked(_update(lanes, rows, choose(failed, minors ^ -1, minors), rate))
         due = (strayed | marked((left == 0) | (misses == track.patience))) & busy
     for row in range(4):
         store(streams, row, state[row])
@@ -151,7 +159,7 @@ def _step_until_due(track: Track, lanes: Lanes, busy: int) -> tuple[int, int]:
 
 
 @inlined
-def _draw(minor: Array, state: tuple[Vector, ...]) -> tuple[Vector, Vector, tuple[Vector, ...]]:
+def _draw(lanes: Lanes, rows: int, state: tuple[Vector, ...]) -> tuple[Vector, Vector, tuple[Vector, ...]]:
     """A bit for each parameter that drew its minor value, a die from 0 to CERTAIN, and the generator's next state.
 
     Each die has 16 leading bits of its own. They share the trailing bits, which matter only if the leading ones tie
@@ -159,38 +167,42 @@ def _draw(minor: Array, state: tuple[Vector, ...]) -> tuple[Vector, Vector, tupl
     """
     bits, a, b, c, d = advance_lanes(*state)
     die, trailing = bits_of(bits >> 2), (as_floats(bits & 0xFFFF) + 0.5) * (1 / ONE)
-    minors = spread(np.int32(0))
-    for parameter in range(0, len(minor), 2):
-        bits, a, b, c, d = advance_lanes(a, b, c, d)
-        minors = _with_bit(minors, as_floats(bits >> 16) + trailing < load(minor, parameter))
-        if parameter + 1 < len(minor):
-            minors = _with_bit(minors, as_floats(bits & 0xFFFF) + trailing < load(minor, parameter + 1))
+    minors, live = spread(np.int32(0)), load(lanes.counts, LIVE)
+    for row in range(0, rows, 2):
+        bits, e, f, g, h = advance_lanes(a, b, c, d)
+        spare = live <= row  # such lanes must not use up their streams, or their runs would depend on the others
+        if marked(spare):
+            e, f, g, h = choose(spare, a, e), choose(spare, b, f), choose(spare, c, g), choose(spare, d, h)
+        a, b, c, d = e, f, g, h
+        minors = minors | _drawn_bit(lanes, row, as_floats(bits >> 16) + trailing)
+        if row + 1 < rows:
+            minors = minors | _drawn_bit(lanes, row + 1, as_floats(bits & 0xFFFF) + trailing)
     return minors, die, (a, b, c, d)
 
 
 @inlined
-def _with_bit(bits: Vector, mask: Vector) -> Vector:
-    return bits + bits - choose(mask, spread(np.int32(-1)), 0)
+def _drawn_bit(lanes: Lanes, row: int, die: Vector) -> Vector:
+    return choose(die < load(lanes.minor, row), load(lanes.bit, row), 0)
 
 
 @inlined
-def _update(lanes: Lanes, gaining: Vector, rate: Vector) -> Vector:
+def _update(lanes: Lanes, rows: int, gaining: Vector, rate: Vector) -> Vector:
     """Move each minor weight up if its bit is in `gaining`, and else down. Says which lanes have left their bands."""
-    gaining, inside = gaining << 32 - len(lanes.minor), spread(np.int32(-1))
-    for parameter in range(len(lanes.minor)):
-        weight = load(lanes.minor, parameter)
-        weight = weight + rate * (choose(gaining < 0, spread(np.float32(ONE)), ONE * LEAST_WEIGHT) - weight)
-        store(lanes.minor, parameter, weight)
+    inside = spread(np.int32(-1))
+    for row in range(rows):
+        weight, loses = load(lanes.minor, row), (gaining & load(lanes.bit, row)) == 0
+        weight = weight + rate * (choose(loses, spread(np.float32(ONE * LEAST_WEIGHT)), ONE) - weight)
+        store(lanes.minor, row, weight)
         # The sign bit of a difference does the work of a comparison.
-        inside = inside & bits_of(load(lanes.low, parameter) - weight) & bits_of(weight - load(lanes.high, parameter))
-        gaining = gaining + gaining
+        inside = inside & bits_of(load(lanes.low, row) - weight) & bits_of(weight - load(lanes.high, row))
     return inside >= 0
 
 
 @inlined
 def _enter(lanes: Lanes, lane: int, cohort: Cohort, run: int) -> None:
-    lanes.minor[:, lane], lanes.counts[:, lane] = ONE / 2, 0
-    lanes.run[lane], lanes.pause[lane], lanes.goal[lane] = run, 0, 0
+    lanes.run[lane], lanes.pause[lane], lanes.goal[lane], lanes.counts[:, lane] = run, 0, 0, 0
+    for row in range(len(lanes.minor)):
+        lanes.minor[row, lane], lanes.bit[row, lane] = ONE / 2, 1 << row
     for word in range(4):
         lanes.streams[word, lane] = cohort.streams[run, word] >> np.uint64(32)
 
@@ -207,7 +219,7 @@ def _attend(track: Track, lanes: Lanes, lane: int, cohort: Cohort, strayed: int)
         if review(track.tree, track.stopping, track.search, track.bands, weights, cohort.set_at[run], heard, luck):
             cohort.stopped[run] = True
             return False
-        _write_weights(lanes, lane, weights, track.bands)
+        _write_weights(lanes, lane, weights, track.bands, 0.0 if track.rule.penalty else _LOWEST_DIE)
     while heard == cohort.pauses[lanes.pause[lane]]:
         cohort.held[run, lanes.pause[lane]] = likeliest(track.tree, track.search, weights, luck)
         lanes.pause[lane] += 1
@@ -220,19 +232,24 @@ def _attend(track: Track, lanes: Lanes, lane: int, cohort: Cohort, strayed: int)
 
 @inlined
 def _read_weights(lanes: Lanes, lane: int, weights: Array) -> None:
-    for parameter in range(len(lanes.minor)):
-        major = 2 * parameter + (lanes.counts[MAJORS, lane] >> len(lanes.minor) - 1 - parameter & 1)
-        weight = np.float64(lanes.minor[parameter, lane]) / ONE
+    for row in range(len(lanes.minor)):
+        parameter, weight = lowest_bit(np.uint64(lanes.bit[row, lane])), np.float64(lanes.minor[row, lane]) / ONE
+        major = 2 * parameter + (lanes.counts[MAJORS, lane] >> parameter & 1)
         weights[major], weights[major ^ 1] = 1 - weight, weight
 
 
 @inlined
-def _write_weights(lanes: Lanes, lane: int, weights: Array, bands: Bands) -> None:
-    majors = 0
+def _write_weights(lanes: Lanes, lane: int, weights: Array, bands: Bands, gone: float) -> None:
+    """Live parameters fill the rows from the top, and those whose minor weight is at most `gone` from the bottom."""
+    majors, live = 0, 0
     for parameter in range(len(lanes.minor)):
         major = 2 * parameter + int(weights[2 * parameter + 1] > 0.5)
-        minor, majors = major ^ 1, 2 * majors + major % 2
-        lanes.minor[parameter, lane] = ONE * weights[minor]
-        lanes.low[parameter, lane] = ONE * max(bands.low[minor], 1 - bands.high[major])
-        lanes.high[parameter, lane] = ONE * min(bands.high[minor], 1 - bands.low[major], _HEAVIEST_MINOR)
-    lanes.counts[MAJORS, lane] = majors
+        minor, majors = major ^ 1, majors | major % 2 << parameter
+        if weights[minor] > gone:
+            row, weight, low = live, weights[minor], max(bands.low[minor], 1 - bands.high[major], gone)
+            live += 1
+        else:
+            row, weight, low = len(lanes.minor) - 1 - parameter + live, LEAST_WEIGHT, 0.0
+        lanes.minor[row, lane], lanes.bit[row, lane], lanes.low[row, lane] = ONE * weight, 1 << parameter, ONE * low
+        lanes.high[row, lane] = ONE * min(bands.high[minor], 1 - bands.low[major], _HEAVIEST_MINOR)
+    lanes.counts[MAJORS, lane], lanes.counts[LIVE, lane] = majors, live
