@@ -9,11 +9,12 @@ from scipy import sparse
 
 from triggerlab.markov import graph
 from triggerlab.markov.checks import checked_mask, checked_moves, checked_start, checked_steps, checked_values
+from triggerlab.markov.confidence import steps_to_confidence
 from triggerlab.markov.decay import decay_rate
 from triggerlab.markov.evolution import Evolution
 from triggerlab.markov.limits import class_totals, stationary_shares
 from triggerlab.markov.moves import Moves, tidy
-from triggerlab.markov.numbers import converted, is_exact, zeros
+from triggerlab.markov.numbers import is_exact, zeros
 from triggerlab.markov.reach import Reach
 from triggerlab.markov.solver import Solver
 from triggerlab.support.errors import TriggerlabError, counted
@@ -58,7 +59,7 @@ class MarkovChain:
     @cached_property
     def stay(self) -> np.ndarray:
         """Each state's chance of staying where it is."""
-        return np.maximum(1 - self.moves.leaving(), zeros(self.size, self.moves.chances))
+        return self.moves.staying()
 
     @cached_property
     def matrix(self) -> sparse.csr_array:
@@ -108,30 +109,26 @@ class MarkovChain:
         means = class_totals(self.decomposition, weighted)
         closed, nothing = self._components.closed, zeros(self.size, means)
         at_end = np.where(closed, means[self.decomposition.closed_class], nothing)
-        # The solver never subtracts, so gains and losses are solved apart.
-        gain, loss = (self._solver.backward(~closed, nothing, np.maximum(part, nothing)) for part in (at_end, -at_end))
-        return np.clip(gain - loss, means.min(), means.max())
+        return np.clip(self._solver.backward(~closed, nothing, at_end), means.min(), means.max())
 
     def after(self, start: ArrayLike, steps: int) -> np.ndarray:
         """The distribution after this many steps."""
-        evolution = Evolution(self.moves, self.stay, forward=True, limit=self.long_run)
-        return next(evolution.at(checked_start(start, self.moves), checked_steps([steps])))
+        return self._from(start).at(*checked_steps([steps]))
 
     def mean_after(self, values: ArrayLike, steps: int) -> np.ndarray:
         """From each state, the mean after this many steps of a value for each state."""
-        evolution = Evolution(self.moves, self.stay, forward=False, limit=self.long_run_mean)
-        return next(evolution.at(checked_values(values, self.moves), checked_steps([steps])))
+        evolution = Evolution(self.moves, checked_values(values, self.moves), forward=False, limit=self.long_run_mean)
+        return evolution.at(*checked_steps([steps]))
 
     def curve(self, start: ArrayLike, values: ArrayLike, steps: ArrayLike) -> np.ndarray:
         """The mean of a value for each state, from a start distribution, after each of some increasing step counts."""
-        evolution = Evolution(self.moves, self.stay, forward=True, limit=self.long_run)
-        weights = checked_values(values, self.moves)
-        distributions = evolution.at(checked_start(start, self.moves), checked_steps(steps))
-        return np.array([shares @ weights for shares in distributions], weights.dtype)
+        evolution, weights = self._from(start), checked_values(values, self.moves)
+        return np.array([evolution.at(count) @ weights for count in checked_steps(steps)], weights.dtype)
 
     def decay_rate(self) -> float:
-        """The largest modulus below 1 of an eigenvalue: what each step leaves, in the end, of the way to the limit."""
-        return decay_rate(self.matrix, self._components)
+        """The largest eigenvalue modulus below 1: in the end, each step leaves this share of the way to the limit."""
+        floats = self._of(self.moves.in_floats()) if self.exact else self
+        return decay_rate(floats.moves, self._components, floats._stationary)
 
     def steps_to_confidence(self, goal: ArrayLike, confidence: float, start: ArrayLike | None = None) -> int | None:
         """The fewest steps in which the goal is reached with this chance, or None if no number is enough.
@@ -140,14 +137,14 @@ class MarkovChain:
         """
         if not 0 <= confidence <= 1:
             raise TriggerlabError(f"A confidence must be from 0 to 1, such as 0.99, not {confidence}.")
-        mask = checked_mask(goal, self.size)
-        chain = self._stopped_at(mask)
+        chain = self._stopped_at(checked_mask(goal, self.size))
         shares = None if start is None else checked_start(start, self.moves).astype(float)
-        worst = np.max if shares is None else shares.dot
-        if worst(1 - chain.reach(mask).probability.astype(float)) > 1 - confidence:
-            return None
-        evolution = Evolution(chain.moves, chain.stay, forward=False, limit=chain.long_run_mean)
-        return evolution.first(converted(~mask, self.moves.chances), lambda missing: worst(missing) <= 1 - confidence)
+        return steps_to_confidence(
+            chain.moves.in_floats(), chain._components, chain.reach(goal), float(confidence), shares
+        )
+
+    def _from(self, start: ArrayLike) -> Evolution:
+        return Evolution(self.moves, checked_start(start, self.moves), forward=True, limit=self.long_run)
 
     def _stopped_at(self, goal: np.ndarray) -> "MarkovChain":
         """A chain that never leaves the goal: this one if possible, to share its components and factors."""

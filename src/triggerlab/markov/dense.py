@@ -1,23 +1,23 @@
 """The elimination of `blocks`, arranged by halves so that matrix products do nearly all the work."""
 
 import numpy as np
-from scipy import sparse
 
 from triggerlab.markov.blocks import eliminate, substitute
+from triggerlab.markov.moves import Moves
 from triggerlab.support.kernels import kernel
 
 _LARGEST_LEAF = 48
 
 
 class Dense:
-    """Solves with A = diag(chance of moving) - moves, for states that leave the set with the chances `exits`."""
+    """A `Method` that always works, in time that grows as the cube of the region's size."""
 
-    def __init__(self, moves: sparse.csr_array, exits: np.ndarray) -> None:
-        self._factors = moves.toarray()
-        _factor(self._factors, exits)
+    def __init__(self, region: Moves) -> None:
+        square = region.as_dense()
+        self._factors = square[:-1, :-1]
+        _factor(self._factors, square[:-1, -1])
 
     def solve(self, vector: np.ndarray, *, forward: bool) -> np.ndarray:
-        """The solution of A x = vector, or of x A = vector if `forward`."""
         solution = vector.copy()
         (_solve_forward if forward else _solve)(self._factors, solution)
         return solution

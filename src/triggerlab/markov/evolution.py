@@ -1,54 +1,160 @@
-"""A chain after a given number of steps."""
+"""A vector after any number of steps: a distribution going forward, or a value for each state going backward.
 
-from collections.abc import Callable, Iterator
+Few steps are taken one by one. Many are taken by squaring the matrix if it is small, and in leaps if it is not.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
+from triggerlab.markov.leaps import Leap, leap
 from triggerlab.markov.moves import Moves
-from triggerlab.markov.numbers import check_fraction_work, is_exact
+from triggerlab.markov.numbers import check_fraction_work, is_exact, runner
+from triggerlab.markov.regions import UnsuitedError
 from triggerlab.support.errors import TooLargeError
+from triggerlab.support.kernels import kernel
+
+_ALWAYS_SQUARED = 64
+_LARGEST_SQUARED = 1500
+_MOST_STEPS = 1_000_000  # one by one, so that rounding stays under 1e-10
+_MOST_WORK = 2e10  # moves followed one by one
+_STEPS_BEFORE_LEAPING = 2048
+_WORK_OF_A_LEAP = 1e9
+_SETTLED = 1e-10
+_NEGLIGIBLE = 1e-290  # arithmetic on numbers much smaller than this is very slow
 
 
 class Evolution:
-    def __init__(self, moves: Moves, stay: np.ndarray, *, forward: bool, limit: Callable[..., np.ndarray]) -> None:
-        self._moves, self._stay, self._forward = moves, stay, forward
+    """`at` may be asked in increasing order, or as in a bisection. `limit` gives a vector's long-run average."""
+
+    def __init__(
+        self, moves: Moves, vector: np.ndarray, *, forward: bool, limit: Callable[[np.ndarray], np.ndarray]
+    ) -> None:
+        self._moves, self._first, self._forward, self._limit_of = moves, vector, forward, limit
+        self._stay, self._work = moves.staying(), len(moves.chances) + moves.size
+        self._known = {0: vector}
         self._powers: list[np.ndarray] = []
+        self._leaps: list[Leap] = []
+        self._can_leap = True
+        self._settled_at = np.inf
 
-    def at(self, vector: np.ndarray, counts: list[int]) -> Iterator[np.ndarray]:
-        size, (_, destinations, chances), sources = len(vector), self._moves, self._moves.sources()
-        into, out_of = (destinations, sources) if self._forward else (sources, destinations)
+    def at(self, steps: int) -> np.ndarray:
+        begun = max(known for known in self._known if known <= steps)
+        self._known = {begun: self._known[begun], steps: self._advanced(self._known[begun], begun, steps)}
+        if is_exact(self._first):
+            return self._known[steps]
+        least, most = (0, 1) if self._forward else (self._first.min(), self._first.max())
+        return np.clip(self._known[steps], least, most)
+
+    def _advanced(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
+        size, steps = len(vector), end - begun
         if is_exact(vector):
-            check_fraction_work(len(chances) * counts[-1] * (1 + counts[-1] / 100), f"{counts[-1]:,} steps")
-        for steps in np.diff([0, *counts]).tolist():
-            if is_exact(vector) or steps * (len(chances) + 1000) < size**3:
-                for _ in range(steps):
-                    vector, moved = vector * self._stay, vector[out_of] * chances
-                    np.add.at(vector, into, moved)
-            else:
-                for bit in range(steps.bit_length()):
-                    if steps >> bit & 1:
-                        vector = self._leap(vector, bit)
-            yield vector
+            # The numbers gain digits at every step, and arithmetic on them takes the square of their length.
+            digits = end * self._digits_a_step
+            check_fraction_work(4 * self._work * end * (1 + digits / 300 + (digits / 1500) ** 2), f"Step {end:,}")
+            return self._stepped(vector, steps)
+        if size <= _LARGEST_SQUARED:
+            squarings = max(steps.bit_length() - len(self._powers), 0)
+            dearer = steps * self._work > squarings * size**3 / 20 + steps.bit_length() * size**2
+            if size <= _ALWAYS_SQUARED or dearer or steps > _MOST_STEPS:
+                return self._squared(vector, steps)
+        elif self._can_leap and end > max(8 * _STEPS_BEFORE_LEAPING, _WORK_OF_A_LEAP / self._work):
+            try:
+                return self._leapt(end)
+            except UnsuitedError:
+                self._can_leap = False
+        return self._stepped_until_settled(vector, begun, end)
 
-    def first(self, vector: np.ndarray, enough: Callable[[np.ndarray], bool]) -> int | None:
-        vector = vector.astype(float)
-        if enough(vector):
-            return 0
-        top = next((bit for bit in range(200) if enough(self._leap(vector, bit))), None)
-        if top is None:
-            return None
-        steps = 0
-        for bit in reversed(range(top)):
-            if not enough(later := self._leap(vector, bit)):
-                vector, steps = later, steps + (1 << bit)
-        return steps + 1
+    def _stepped(self, vector: np.ndarray, steps: int) -> np.ndarray:
+        offsets, destinations, chances = self._moves
+        step = runner(_step, vector, steps * self._work)
+        return step(offsets, destinations.view(np.uint32), chances, self._stay, vector.copy(), steps, self._forward)
 
-    def _leap(self, vector: np.ndarray, bit: int) -> np.ndarray:
-        if len(vector) > 4096:
-            raise TooLargeError("Too many steps for a chain of this size.")
+    def _stepped_until_settled(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
+        most = int(min(_MOST_STEPS, _MOST_WORK / self._work))
+        # A job that is too long unless the chain settles gets only a short trial.
+        last = end if end <= most else min(most, max(_STEPS_BEFORE_LEAPING, most // 20))
+        while begun < last and begun < self._settled_at:
+            steps = min(last - begun, max(begun, 64))
+            vector, begun = self._stepped(vector, steps), begun + steps
+            if (end - begun) * self._work > _WORK_OF_A_LEAP / 4:
+                self._note_if_settled(vector, begun)
+        if begun < end < self._settled_at:
+            raise TooLargeError(
+                f"This chain of {len(vector):,} states has not settled, and cannot be followed exactly for {end:,} "
+                f"steps. Ask for at most {most:,}, or for the long run."
+            )
+        return vector if begun == end else self._limit
+
+    def _squared(self, vector: np.ndarray, steps: int) -> np.ndarray:
         if not self._powers:
-            self._powers.append(self._moves.as_sparse().toarray() + np.diag(self._stay.astype(float)))
-        while len(self._powers) <= bit:
-            square = self._powers[-1] @ self._powers[-1]
-            self._powers.append(square / square.sum(axis=1, keepdims=True))
-        return vector @ self._powers[bit] if self._forward else self._powers[bit] @ vector
+            self._powers.append(self._moves.as_dense() + np.diag(self._stay))
+        for bit in range(steps.bit_length()):
+            if bit == len(self._powers):
+                square = self._powers[-1] @ self._powers[-1]
+                # Left alone, the rounding in a row's sum would double with each squaring.
+                square /= square.sum(axis=1, keepdims=True)
+                square[square < _NEGLIGIBLE] = 0
+                self._powers.append(self._powers[-1] if np.array_equal(square, self._powers[-1]) else square)
+            if steps >> bit & 1:
+                vector = vector @ self._powers[bit] if self._forward else self._powers[bit] @ vector
+        return vector
+
+    def _leapt(self, steps: int) -> np.ndarray:
+        while steps < self._settled_at and not (self._leaps and steps <= self._leaps[-1].end):
+            begun = self._leaps[-1].end if self._leaps else _STEPS_BEFORE_LEAPING
+            vector = self._leaps[-1].at(begun) if self._leaps else self._stepped_until_settled(self._first, 0, begun)
+            self._note_if_settled(vector, begun)
+            if begun < self._settled_at:
+                self._leaps.append(leap(self._moves, vector, begun, norm=self._norm, forward=self._forward))
+        if steps >= self._settled_at:
+            return self._limit
+        return next(each for each in self._leaps if steps <= each.end).at(steps)
+
+    def _note_if_settled(self, vector: np.ndarray, steps: int) -> None:
+        """No step takes a vector farther from its limit, so one that is there stays there."""
+        if self._norm(vector - self._limit) <= _SETTLED:
+            self._settled_at = min(self._settled_at, steps)
+
+    def _norm(self, vector: np.ndarray) -> float:
+        """The norm that no step increases, as a share of the first vector's."""
+        measure = np.sum if self._forward else np.max
+        return float(measure(abs(vector)) / (measure(abs(self._first)) or 1))
+
+    @cached_property
+    def _limit(self) -> np.ndarray:
+        return self._limit_of(self._first)
+
+    @cached_property
+    def _digits_a_step(self) -> int:
+        return math.ceil(math.log10(math.lcm(*{chance.denominator for chance in self._moves.chances})))
+
+
+@kernel
+def _step(
+    offsets: np.ndarray,
+    destinations: np.ndarray,
+    chances: np.ndarray,
+    stay: np.ndarray,
+    vector: np.ndarray,
+    steps: int,
+    forward: bool,
+) -> np.ndarray:
+    spare = vector.copy()
+    for _ in range(steps):
+        for state in range(len(stay)):
+            spare[state] = stay[state] * vector[state]
+        for state in range(len(stay)):
+            entries = range(np.uint64(offsets[state]), np.uint64(offsets[state + 1]))
+            if not forward:
+                total = spare[state]
+                for entry in entries:
+                    total += chances[entry] * vector[destinations[entry]]
+                spare[state] = total
+            elif share := vector[state]:
+                for entry in entries:
+                    spare[destinations[entry]] += share * chances[entry]
+        vector, spare = spare, vector
+    return vector

@@ -1,24 +1,53 @@
-"""A component too large for the block kernels."""
+"""Choose how to solve a component that is too large for the block kernels."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from triggerlab.markov.censoring import by_pinning, by_thinning
 from triggerlab.markov.dense import Dense
+from triggerlab.markov.iteration import Iteration
 from triggerlab.markov.moves import Moves
-from triggerlab.support.errors import TooLargeError
+from triggerlab.markov.regions import Method, MethodFor, UnsuitedError
+from triggerlab.support.errors import TriggerlabError
+
+_ALWAYS_DENSE = 400
+_LARGEST_DENSE = 6000
+_THIN = 3  # moves a state
 
 
 class LargeComponent:
-    def __init__(self, moves: Moves, states: np.ndarray) -> None:
-        if len(states) > 6000:
-            raise TooLargeError("A component of more than 6,000 states cannot be solved.")
-        self.states, self._rows = states, moves.as_sparse()[states]
-        outside = np.ones(moves.size)
-        outside[states] = 0
-        self._method = Dense(self._rows[:, states], self._rows @ outside)
+    """A `Method` that tries the quickest way first, and keeps to one for as long as it can vouch for its answers."""
 
-    def pull(self, gains: np.ndarray, values: np.ndarray) -> None:
-        values[self.states] = self._method.solve(gains[self.states] + self._rows @ values, forward=False)
+    def __init__(self, region: Moves, method_for: MethodFor) -> None:
+        self._size, self._untried = region.size - 1, _methods(region, method_for)
+        self._method: Method | None = None
 
-    def push(self, arrivals: np.ndarray, visits: np.ndarray) -> None:
-        visits[self.states] = self._method.solve(arrivals[self.states], forward=True)
-        arrivals += visits[self.states] @ self._rows
+    def solve(self, vector: np.ndarray, *, forward: bool) -> np.ndarray:
+        while self._method is not None or self._untried:
+            try:
+                # Trouble shows as a failed proof or as a number that is not finite, and the caller checks for those.
+                with np.errstate(all="ignore"):
+                    if self._method is None:
+                        self._method = self._untried.pop(0)()
+                    return self._method.solve(vector, forward=forward)
+            except UnsuitedError:
+                self._method = None
+        raise TriggerlabError(
+            f"A component of {self._size:,} states mixes too slowly to be solved to nine digits, and is too large to "
+            f"eliminate (the limit is {_LARGEST_DENSE:,} states). Use a smaller model, or simulate this one."
+        )
+
+
+def _methods(region: Moves, method_for: MethodFor) -> list[Callable[[], Method]]:
+    size, moves = region.size - 1, len(region.chances)
+    dense, iteration = partial(Dense, region), partial(Iteration, region, method_for)
+    if size <= _ALWAYS_DENSE:
+        return [dense]
+    if size <= _LARGEST_DENSE:
+        # Give up on sweeps when they have cost a fraction of what elimination would.
+        return [partial(iteration, budget=size**3 / 200 / (moves + 50_000)), dense]
+    thinning = partial(by_thinning, region, method_for, _LARGEST_DENSE)
+    first_two: list[Callable[[], Method]] = [thinning, iteration] if moves <= _THIN * size else [iteration, thinning]
+    return [*first_two, partial(by_pinning, region, method_for)]

@@ -12,6 +12,8 @@ from scipy import sparse
 from triggerlab.markov.numbers import is_exact, runner, zeros
 from triggerlab.support.kernels import kernel
 
+_ROUNDING = 1e-15
+
 
 class Moves(NamedTuple):
     """State i moves to `destinations[offsets[i]:offsets[i + 1]]`: other states, each once, with positive chances."""
@@ -34,16 +36,38 @@ class Moves(NamedTuple):
         totals[movers] = np.add.reduceat(self.chances, self.offsets[movers])
         return totals
 
+    def staying(self) -> np.ndarray:
+        """Each state's chance of staying. What is only the rounding of a full row is not a chance."""
+        left = 1 - self.leaving()
+        return np.where(left > (0 if is_exact(left) else _ROUNDING), left, zeros(self.size, left))
+
     def stopped_at(self, mask: np.ndarray) -> "Moves":
         """Without the moves of these states."""
         counts = np.diff(self.offsets)
         kept = np.repeat(~mask, counts)
         return Moves(np.append(0, np.cumsum(counts * ~mask)), self.destinations[kept], self.chances[kept])
 
+    def in_floats(self) -> "Moves":
+        return self._replace(chances=self.chances.astype(float, copy=False))
+
+    def reversed(self) -> "Moves":
+        """The same moves listed by destination. Floats only."""
+        return Moves.of(self.as_sparse().T.tocsr())
+
+    @staticmethod
+    def of(matrix: sparse.csr_array) -> "Moves":
+        """The positive entries off the diagonal."""
+        return tidy(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), matrix.data)
+
     def as_sparse(self) -> sparse.csr_array:
         # SciPy sorts rows in place, so it gets copies.
         parts = self.chances.astype(float), self.destinations.copy(), self.offsets.astype(np.int32)
         return sparse.csr_array(parts, shape=(self.size, self.size))
+
+    def as_dense(self) -> np.ndarray:
+        square = np.zeros((self.size, self.size))
+        square[self.sources(), self.destinations] = self.chances
+        return square
 
 
 def tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> Moves:

@@ -21,7 +21,7 @@ class Reach:
 
     def __init__(self, solver: Solver, goal: np.ndarray) -> None:
         """No move of the solver's chain may leave the goal."""
-        self._solver, self._goal, self._chances = solver, goal.copy(), solver.moves.chances
+        self._solver, self.goal, self._chances = solver, goal.copy(), solver.moves.chances
         marks = goal * _GOAL | (solver.components.closed & ~goal) * _TRAP
         ahead = marks_downstream(solver.moves, solver.components, marks)
         self.possible, self.certain = ahead != _TRAP, ahead == _GOAL
@@ -38,6 +38,6 @@ class Reach:
         """The mean steps to the goal among the paths that reach it: NaN (None among fractions) where none does."""
         chance = self.probability
         # Each step counts with the chance that its path goes on to reach the goal.
-        weighted = self._solver.backward(self.possible ^ self._goal, chance, zeros(len(chance), chance))
+        weighted = self._solver.backward(self.possible ^ self.goal, chance, zeros(len(chance), chance))
         undefined = np.full(len(chance), None if is_exact(chance) else np.nan)
         return np.divide(weighted, chance, out=undefined, where=chance > 0)

@@ -4,17 +4,19 @@ With A = diag(chance of moving) - moves, `backward` solves A x = gains, downstre
 solves x A = start, upstream ones first. A run of small components takes one kernel call.
 """
 
-from functools import cached_property
-
 import numpy as np
+from scipy import sparse
 
 from triggerlab.markov.blocks import factor_blocks, pull, push
-from triggerlab.markov.graph import Components
+from triggerlab.markov.graph import Components, find_components
 from triggerlab.markov.large import LargeComponent
 from triggerlab.markov.moves import Moves
 from triggerlab.markov.numbers import is_exact, zeros
+from triggerlab.markov.regions import cut_out
+from triggerlab.support.errors import TriggerlabError
 
 _LARGEST_BLOCK = 96
+_LARGE_ONES_KEPT = 8  # the rest are prepared again for each solution, which bounds the memory
 
 
 class Solver:
@@ -26,10 +28,7 @@ class Solver:
         self._blocks = factor_blocks(moves, states, bounds, transient ^ large)
         self._large = np.flatnonzero(large).tolist()
         self._spans = [range(a + 1, b) for a, b in zip([-1, *self._large], [*self._large, len(transient)])]
-
-    @cached_property
-    def _large_components(self) -> list[LargeComponent]:
-        return [LargeComponent(self.moves, self.components.members(number)) for number in self._large]
+        self._kept: dict[int, tuple[np.ndarray, LargeComponent, sparse.csr_array]] = {}
 
     def backward(self, unknown: np.ndarray, gains: np.ndarray, values: np.ndarray) -> np.ndarray:
         """From each unknown state: the gains of each step, summed until a known state is met, plus that state's value.
@@ -37,17 +36,60 @@ class Solver:
         `unknown` covers whole transient components, and `values` is zero there. It is filled in and returned.
         """
         pull(self.moves, self._blocks, self._spans[0], unknown, gains, values)
-        for component, span in zip(self._large_components, self._spans[1:]):
-            if unknown[component.states[0]]:
-                component.pull(gains, values)
+        for component, span in zip(self._large, self._spans[1:]):
+            if unknown[self.components.members(component)[0]]:
+                states, method, outward = self._prepared(component)
+                values[states] = method.solve(gains[states] + outward @ values, forward=False)
             pull(self.moves, self._blocks, span, unknown, gains, values)
-        return values
+        return _finite(values)
 
     def forward(self, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean time spent in each transient state, and the chance that each closed state is the first one met."""
         arrivals, visits = start.copy(), zeros(len(start), start)
         push(self.moves, self._blocks, self._spans[-1], arrivals, visits)
-        for component, span in zip(self._large_components[::-1], self._spans[-2::-1]):
-            component.push(arrivals, visits)
+        for component, span in zip(self._large[::-1], self._spans[-2::-1]):
+            if arrivals[self.components.members(component)].any():
+                states, method, outward = self._prepared(component)
+                visits[states] = method.solve(arrivals[states], forward=True)
+                arrivals += visits[states] @ outward
             push(self.moves, self._blocks, span, arrivals, visits)
-        return visits, arrivals * self.components.closed
+        return _finite(visits), arrivals * self.components.closed
+
+    def _prepared(self, component: int) -> tuple[np.ndarray, LargeComponent, sparse.csr_array]:
+        if component in self._kept:
+            return self._kept[component]
+        states = np.sort(self.components.members(component))  # the caller's order tends to keep neighbours near
+        region, outward = cut_out(self.moves, states)
+        prepared = states, LargeComponent(region, RegionSolver), outward
+        if len(self._kept) < _LARGE_ONES_KEPT:
+            self._kept[component] = prepared
+        return prepared
+
+
+class RegionSolver:
+    """The `Method` for any region, whatever its components."""
+
+    def __init__(self, region: Moves) -> None:
+        self._solver = Solver(region, find_components(region))
+        self._inside = np.arange(region.size) < region.size - 1
+        if self._solver.components.closed[:-1].any():  # a way out has underflowed
+            raise _out_of_range()
+
+    def solve(self, vector: np.ndarray, *, forward: bool) -> np.ndarray:
+        padded = np.append(vector, 0)
+        if forward:
+            return self._solver.forward(padded)[0][:-1]
+        return self._solver.backward(self._inside, padded, np.zeros(len(padded)))[:-1]
+
+
+def _finite(numbers: np.ndarray) -> np.ndarray:
+    if not (is_exact(numbers) or np.isfinite(numbers).all()):
+        raise _out_of_range()
+    return numbers
+
+
+def _out_of_range() -> TriggerlabError:
+    return TriggerlabError(
+        "The chain stays in some states for more than 1e308 steps, which floating point cannot hold. "
+        "Use fractions (--exact), or make the rarest moves likelier."
+    )

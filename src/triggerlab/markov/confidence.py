@@ -1,0 +1,42 @@
+"""How many steps it takes to have reached a goal with a given chance."""
+
+from itertools import count
+
+import numpy as np
+
+from triggerlab.markov.evolution import Evolution
+from triggerlab.markov.graph import Components, reachable
+from triggerlab.markov.moves import Moves
+from triggerlab.markov.reach import Reach
+
+_TIE = 1e-14  # chances this close, relatively, are equal but for rounding
+
+
+def steps_to_confidence(
+    moves: Moves, components: Components, reach: Reach, confidence: float, start: np.ndarray | None
+) -> int | None:
+    """No move may leave the goal. Without a start, the chance must hold from every state."""
+    chance = reach.probability.astype(float)
+    # The chance to spare, which arrivals that are still to come may use up.
+    spare = (chance if start is None else start @ chance / start.sum()) - confidence
+    if np.min(spare) < -_TIE * confidence:
+        return None
+    on_the_way = reach.possible & ~reach.goal
+    tight = (spare <= _TIE * confidence) & (True if start is None else start > 0)
+    can_linger = (moves.staying() > 0) | (np.diff(components.bounds) > 1)[components.label]
+    if confidence and (reachable(moves, tight) & on_the_way & can_linger).any():
+        return None  # the chance only tends to the confidence
+    to_come = Evolution(moves, chance * on_the_way, forward=False, limit=np.zeros_like)
+
+    def enough(steps: int) -> bool:
+        late = to_come.at(steps)
+        return bool(np.all((late if start is None else start @ late) <= np.maximum(spare, 0) * (1 + _TIE)))
+
+    if not confidence or enough(0):
+        return 0
+    most = next(1 << bit for bit in count() if enough(1 << bit))
+    too_few = most // 2
+    while most - too_few > 1:
+        middle = (too_few + most) // 2
+        too_few, most = (too_few, middle) if enough(middle) else (middle, most)
+    return most

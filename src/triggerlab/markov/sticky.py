@@ -1,0 +1,47 @@
+"""Find the small clusters of a region that only weak moves leave. A sweep would go round them almost for ever."""
+
+import numpy as np
+
+from triggerlab.markov.graph import find_components, marks_downstream
+from triggerlab.markov.moves import Moves, tidy
+from triggerlab.markov.regions import cut_out
+from triggerlab.support.kernels import kernel
+
+_WEAK = 0.02  # as a share of the state's likeliest move
+_LARGEST_CLUSTER = 256
+_PASSES = 4
+
+
+def sticky_states(region: Moves) -> tuple[np.ndarray, np.ndarray]:
+    """The states from which strong moves lead only to small closed clusters, and a group for each to be solved in."""
+    doubtful = np.flatnonzero(~_quick_escapes.for_work(len(region.chances))(*region))
+    if not len(doubtful):
+        return doubtful, doubtful
+    offsets, destinations, chances = part = cut_out(region, doubtful)[0]
+    likeliest = np.maximum.reduceat(chances, offsets[:-2])
+    strong = tidy(offsets, destinations, chances * (chances >= _WEAK * likeliest[part.sources()]))
+    components = find_components(strong)
+    open_ended = (np.diff(components.bounds) > _LARGEST_CLUSTER)[components.label]
+    open_ended[-1] = True
+    sticky = marks_downstream(strong, components, open_ended.astype(np.uint8)) == 0
+    # Solving them all together covers clusters that leak into each other, but is no help if they are most of the region.
+    apart = np.count_nonzero(sticky) > region.size / 2
+    return doubtful[sticky[:-1]], components.label[sticky] * apart
+
+
+@kernel
+def _quick_escapes(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> np.ndarray:
+    """States with strong moves all the way out, as far as a few passes show. That is nearly all, and saves a search."""
+    size = len(offsets) - 2
+    escapes = np.zeros(size + 1, np.bool_)
+    escapes[size] = True
+    for turn in range(_PASSES):
+        for step in range(size):
+            state = size - 1 - step if turn % 2 else step
+            if not escapes[state]:
+                likeliest = likeliest_escape = 0.0
+                for entry in range(offsets[state], offsets[state + 1]):
+                    likeliest = max(likeliest, chances[entry])
+                    likeliest_escape = max(likeliest_escape, chances[entry] * escapes[destinations[entry]])
+                escapes[state] = likeliest_escape >= _WEAK * likeliest
+    return escapes

@@ -1,0 +1,68 @@
+"""One Gauss-Seidel sweep over a region: each state in turn from its neighbours, then the sticky ones exactly.
+
+A sweep is x -> G x + c, where G has no negative entry and the solution is the fixed point. It never subtracts.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from triggerlab.markov.moves import Moves
+from triggerlab.markov.regions import MethodFor, cut_out
+from triggerlab.markov.sticky import sticky_states
+from triggerlab.support.kernels import kernel
+
+_MOVES_TO_SAMPLE = 4000
+
+
+class Sweep:
+    """Vectors have an entry for the outside too, which stays zero."""
+
+    def __init__(self, region: Moves, method_for: MethodFor, *, forward: bool) -> None:
+        self._forward = forward
+        self._moves = region.reversed() if forward else region
+        self._sticky, groups = sticky_states(region)
+        self._clusters = method_for(cut_out(region, self._sticky, groups)[0]) if len(self._sticky) else None
+        self._around = cut_out(self._moves, self._sticky, groups)[1]
+        self.holding = np.append(1 / region.leaving()[:-1], 0)  # the mean length of a stay
+
+    def __call__(self, values: np.ndarray, gains: np.ndarray) -> np.ndarray:
+        """Update the values in place."""
+        offsets, destinations, chances = self._moves
+        sweep = _sweep.for_work(len(chances))
+        sweep(offsets, destinations.view(np.uint32), chances, self.holding, self._order, gains, values)
+        if self._clusters is not None:
+            known = gains[self._sticky] + self._around @ values
+            values[self._sticky] = self._clusters.solve(known, forward=self._forward)
+        return values
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        """Up or down the ordinary states: whichever lets most of them use values from the same sweep."""
+        ordinary = self.holding > 0
+        ordinary[self._sticky] = False
+        order = np.flatnonzero(ordinary).astype(np.uint32)
+        chances, destinations = self._moves.chances, self._moves.destinations
+        entries = np.random.default_rng(0).integers(len(chances), size=_MOVES_TO_SAMPLE)
+        rows, columns = np.searchsorted(self._moves.offsets, entries, side="right") - 1, destinations[entries]
+        shares = (
+            chances[entries] * self.holding[columns if self._forward else rows] * ordinary[rows] * ordinary[columns]
+        )
+        return order if (shares * np.sign(rows - columns)).sum() >= 0 else order[::-1].copy()
+
+
+@kernel
+def _sweep(
+    offsets: np.ndarray,
+    destinations: np.ndarray,
+    chances: np.ndarray,
+    holding: np.ndarray,
+    order: np.ndarray,
+    gains: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    for state in order:
+        total = gains[state]
+        for entry in range(np.uint64(offsets[state]), np.uint64(offsets[state + 1])):  # unsigned indexing is faster
+            total += chances[entry] * values[destinations[entry]]
+        values[state] = total * holding[state]
