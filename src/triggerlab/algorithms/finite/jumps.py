@@ -47,7 +47,7 @@ def jump_simulator(process: Process, scenario: Scenario) -> Simulator:
 
     def simulate(batch: Batch) -> Runs:
         ledger = Ledger.blank(batch)
-        changes = min(pace * batch.sentences, 20 if stops else math.inf)
+        changes = min(pace * batch.sentences, table.size if stops else math.inf)
         _jump.for_work(batch.count * (len(ledger.pauses) + 30 * (1 + changes)))(table, batch.key, batch.first, ledger)
         return ledger.runs(stops=stops)
 
