@@ -36,11 +36,12 @@ _LAYOUTS = (
 
 
 def find_layout(sheet: Sheet) -> tuple[Layout, Sheet] | None:
-    """The layout of the first row that starts with a number, and the rows from that one on."""
-    for top, (_, cells) in enumerate(islice(sheet.rows(), MOST_TITLE_ROWS + 1)):
-        if cells[0].isdecimal():
-            fits = (layout for layout in _LAYOUTS if len(cells) > max(2, *layout.form) and _fits(layout, cells))
-            return next(((layout, sheet.only(slice(top, None))) for layout in fits), None)
+    """The layout of the first rows that start with a number, and the rows below any titles."""
+    rows = [cells for _, cells in islice(sheet.rows(), MOST_TITLE_ROWS + 1)]
+    numbered = [cells for cells in rows if cells[0].isdecimal()]
+    for layout in _LAYOUTS:
+        if len(sheet.columns) > max(2, *layout.form) and any(_fits(layout, cells) for cells in numbered[:2]):
+            return layout, sheet.only(slice(rows.index(numbered[0]), None))
     return None
 
 

@@ -71,4 +71,5 @@ def _parse(source: str, data: bytes, separator: str, width: int) -> Sheet:
     cells = pl.scan_csv(
         data, has_header=False, separator=separator, schema=schema, missing_columns="insert", raise_if_empty=False
     )
-    return sheet_of(source, cells.collect_batches(chunk_size=_CELLS_A_PIECE // width), separator)
+    pieces = cells.collect_batches(chunk_size=_CELLS_A_PIECE // width)
+    return sheet_of(source, pieces, separator, points_are_decimal=separator == ",")

@@ -1,5 +1,7 @@
 """Which grammar each row of a space file belongs to, from its name and parameter cells."""
 
+import re
+import unicodedata
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -108,9 +110,9 @@ def _parameter(spelled: Sheet, column: int, name: str) -> tuple[Parameter, Array
 
 def _gist(value: str) -> str:
     """The same for spellings that probably mean one value: Yes and yes, 1 and 1.0, a hyphen and a dash."""
-    whole, mark, decimals = value.replace(",", ".").partition(".")
-    plain = whole if whole.isdecimal() and mark and not decimals.strip("0") else value
-    return plain.casefold().replace("−", "-").replace("–", "-")
+    plain = unicodedata.normalize("NFKC", value).casefold().replace("−", "-").replace("–", "-")
+    is_number = re.fullmatch(r"-?(0|[1-9][0-9]{0,8})([.,][0-9]{1,6})?(e[-+][0-9]{1,2})?", plain)  # 01 is not 1
+    return str(float(plain.replace(",", "."))) if is_number else plain
 
 
 def _names(spelled: Sheet, grammar_of: Array, headings: list[str]) -> dict[int, str]:

@@ -58,7 +58,8 @@ def _is_total(form: str, weights: Array) -> bool:
 
 def _note(table: Table, weight_column: int | None, *, rows: int, forms: int) -> str:
     weighing = "each row counts once" if weight_column is None else f"weighted by {table.heading(weight_column)!r}"
-    note = f"{counted(forms, 'form')} in {counted(rows, 'row')}, {weighing}."
+    below = f" below row {table.header.number}" if table.header.number > 1 else ""
+    note = f"{counted(forms, 'form')} in {counted(rows, 'row')}{below}, {weighing}."
     if rows > forms:
         note += " The rows of a repeated form are added up."
     if unused := [repr(table.heading(column)) for column in table.others(["form"]) if column != weight_column]:

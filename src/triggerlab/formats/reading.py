@@ -89,7 +89,7 @@ def _has_parameters(header: Row) -> bool:
 def _has_tableaux(sheet: Sheet) -> bool:
     """OTSoft's layout: constraint names from column 4 on, and below them an input, a candidate and only numbers."""
     rows = [cells for _, cells in islice(sheet.rows(), MOST_TITLE_ROWS)]
-    if len(sheet.columns) < 4 or not any(cells[3] for cells in rows):
+    if len(sheet.columns) < 4 or any(cell.casefold() == "grammar" for cells in rows for cell in cells[:3]):
         return False
     numbers_only = (re.fullmatch(r"[-\d.,*! ]*", "".join(cells[2:])) for cells in rows[2:])
     return any(cells[3] and not any(cells[:3]) for cells in rows[:3]) or (len(rows) > 2 and all(numbers_only))

@@ -21,6 +21,8 @@ BLANK = 0
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 2_000
 MOST_CELLS = 300_000_000
+THOUSANDS_POINT = r"\.[0-9]{3}$"  # or a decimal point
+_SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#N/A", "#NUM!", "#NULL!", "#ERROR!"}
 
 
 class Row(NamedTuple):
@@ -37,6 +39,7 @@ class Sheet:
     columns: list[Array]  # each cell's place in `texts`
     texts: list[str]
     separator: str = ""  # none in a worksheet
+    points_are_decimal: bool = False  # whether 1.234 cannot be over a thousand
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -58,6 +61,8 @@ class Sheet:
         for text, row in zip(texts, rows):
             if "\n" in text:
                 raise self.fault(row, f"{text[:60]!r} has a line break in it. Remove it, or close the quote before it.")
+            if text in _SPREADSHEET_ERRORS:
+                raise self.fault(row, f"{text} is a spreadsheet's error. Type text such as +V2 with a ' before it.")
         return texts, rows, which
 
     def only(self, rows: slice | Mask) -> "Sheet":
@@ -84,7 +89,7 @@ def check_extent(source: str, rows: int, columns: int, most_cells: int = MOST_CE
             raise TooLargeError(f"{source} has {count:,} {noun}, and the limit is {most:,}. Use a part of it.")
 
 
-def sheet_of(source: str, pieces: Iterable[pl.DataFrame], separator: str = "") -> Sheet:
+def sheet_of(source: str, pieces: Iterable[pl.DataFrame], separator: str = "", *, points_are_decimal: bool) -> Sheet:
     """The sheet with these text cells, given a few rows at a time from row 1 on."""
     spellings, parts = _numbered(pieces)
     texts, places = _tidied(spellings, marked=bool(separator))
@@ -92,7 +97,9 @@ def sheet_of(source: str, pieces: Iterable[pl.DataFrame], separator: str = "") -
     while columns and not columns[-1].any():
         columns.pop()
     filled = reduce(np.logical_or, columns, np.zeros(len(columns[0]) if columns else 0, bool))
-    return Sheet(source, np.arange(1, len(filled) + 1, dtype=np.int32), columns, texts, separator).only(filled)
+    return Sheet(
+        source, np.arange(1, len(filled) + 1, dtype=np.int32), columns, texts, separator, points_are_decimal
+    ).only(filled)
 
 
 def _numbered(pieces: Iterable[pl.DataFrame]) -> tuple[pl.Series, dict[str, list[Array]]]:

@@ -1,6 +1,7 @@
 """The bytes and the text of a user's file."""
 
 import math
+import re
 from pathlib import Path
 
 import charset_normalizer
@@ -9,6 +10,7 @@ from triggerlab.support.errors import TooLargeError, TriggerlabError
 
 MOST_BYTES = 2**30
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_PARTLY_UTF_8 = rb"[\xc2-\xcc][\x80-\xbf]|\xe2[\x80-\xbf]{2}"  # accents, IPA and symbols
 
 
 def read_bytes(path: str | Path, *, first: int = -1, most: int = MOST_BYTES) -> bytes:
@@ -37,6 +39,6 @@ def read_text(path: str | Path, *, most: int = MOST_BYTES) -> str:
         text = "\0" if match is None else str(match)
     except UnicodeError:
         text = "\0"
-    if "\0" in text:
-        raise TriggerlabError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as 'CSV UTF-8' or as .xlsx.")
+    if "\0" in text or (match and match.encoding == "cp1252" and re.search(_PARTLY_UTF_8, data)):
+        raise TriggerlabError(f"{path} is not all UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8 or as .xlsx.")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -13,6 +13,7 @@ from triggerlab.domains.catalogue import built_in
 from triggerlab.formats.sheet import fault
 from triggerlab.formats.text import read_text
 from triggerlab.support.errors import TriggerlabError, counted, listing
+from triggerlab.support.progress import tracked
 
 MOST_TREEBANK_BYTES = 2**29
 _FIELDS = ("id", "form", "lemma", "upos", "xpos", "features", "head", "deprel")  # `feats` would be parsed, slowly
@@ -65,7 +66,8 @@ def _form(root: Token, dependents: dict[str, int]) -> str:
 def _sentences(path: str | Path) -> Iterator[tuple[TokenList, Token]]:
     """Each sentence with its root."""
     text = read_text(path, most=MOST_TREEBANK_BYTES)
-    for block in re.finditer(r"(?:^[^\S\n]*+\S.*\n?)++", text, re.MULTILINE):
+    blocks = list(re.finditer(r"(?:^[^\S\n]*+\S.*\n?)++", text, re.MULTILINE))
+    for block in tracked(blocks, len(blocks), "Reading the treebank"):
         try:
             sentence = parse_token_and_metadata(block[0].replace("\ufeff", ""), fields=_FIELDS)
             if sentence:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from triggerlab.formats.sheet import Sheet, distinct
+from triggerlab.formats.sheet import THOUSANDS_POINT, Sheet, distinct
 from triggerlab.support.arrays import Array
 
 _LARGEST = 1e300  # so that no sum overflows
@@ -23,7 +23,7 @@ def read_weights(sheet: Sheet, column: int) -> Array:
 
     values = texts.cast(pl.Float64, strict=False).to_numpy()
     if not np.isfinite(values).all() or _may_group_thousands(texts):
-        values = _in_any_spelling(texts, refuse, points_are_decimal=sheet.separator in ("", ","))
+        values = _in_any_spelling(texts, refuse, points_are_decimal=sheet.points_are_decimal)
     refuse(values < 0, "is a negative weight. Use 0 or more.")
     refuse(values > _LARGEST, "is too large a weight. Scale the column down.")
     return values[which]
@@ -36,7 +36,7 @@ def require_weights(sheet: Sheet, weights: Array) -> None:
 
 def _may_group_thousands(texts: pl.Series) -> bool:
     """Whether there are points, each with three digits after it."""
-    return 0 < texts.str.contains(".", literal=True).sum() == texts.str.contains(r"\.[0-9]{3}$").sum()
+    return 0 < texts.str.contains(".", literal=True).sum() == texts.str.contains(THOUSANDS_POINT).sum()
 
 
 def _in_any_spelling(texts: pl.Series, refuse: Callable[[Array, str], None], *, points_are_decimal: bool) -> Array:
@@ -47,7 +47,8 @@ def _in_any_spelling(texts: pl.Series, refuse: Callable[[Array, str], None], *, 
         refuse(not_comma, f"does not go with {texts[int(not_point.argmax())]!r}. Use one decimal mark in the column.")
         return comma
     # Two readings agree if they scale every weight alike, since only proportions count.
-    if not not_comma.any() and len(np.unique(np.sign(point - comma)[filled & (point != 0)])) > 1:
+    scalings = ((point > comma).astype(int) - (point < comma))[filled & (point != 0)]
+    if not not_comma.any() and len(np.unique(scalings)) > 1:
         unsure = texts.str.contains("," if points_are_decimal else "[.,]").to_numpy() & (point != comma)
         refuse(unsure, "may have decimals or thousands. Add a 0 after decimals, or leave out the thousands mark.")
     return point

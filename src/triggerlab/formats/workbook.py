@@ -5,16 +5,19 @@ import zipfile
 import zlib
 from io import BytesIO
 from pathlib import Path, PurePosixPath
+from typing import Literal
 from xml.etree import ElementTree
 
 import fastexcel
+import numpy as np
 import polars as pl
 
-from triggerlab.formats.sheet import Sheet, check_extent, fault, sheet_of
+from triggerlab.formats.sheet import THOUSANDS_POINT, Sheet, check_extent, fault, sheet_of
 from triggerlab.formats.text import MOST_BYTES, read_bytes
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 
 MOST_WORKSHEET_CELLS = 20_000_000
+_BROKEN_FORMULA = rb' r="([A-Z]+)(\d+)"(?:[^<>]* t="e"|(?![^<>]*"str")[^<>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>)'
 _DAMAGE = (
     *(fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError),
     *(KeyError, EOFError, OSError, RuntimeError, UnicodeError),
@@ -51,18 +54,32 @@ def _visible_parts(archive: zipfile.ZipFile) -> dict[str, str]:
 def _worksheet(source: str, book: fastexcel.ExcelReader, name: str, xml: bytes) -> Sheet:
     height, left, right = _extent(xml)
     check_extent(source, height, right + 1, MOST_WORKSHEET_CELLS)
-    if broken := re.search(rb' r="([A-Z]+)(\d+)"[^<>]* t="e"', xml):
-        raise fault(source, int(broken[2]), f"the formula in column {broken[1].decode()} gives an error. Mend it.")
-    texts, numbers = (
-        book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars() for kind in ("string", "float")
-    )
+    if broken := re.search(_BROKEN_FORMULA, xml):
+        problem = f"the formula in column {broken[1].decode()} gives an error or nothing."
+        raise fault(source, int(broken[2]), f"{problem} Mend it; type text such as +V2 with a ' before it.")
+
+    def load(kind: Literal["string", "float", "boolean"]) -> pl.DataFrame:
+        return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=kind).to_polars()
+
+    texts = load("string")
     margin = [pl.repeat(None, texts.height, dtype=pl.String, eager=True)] * left
-    columns = margin + [_unrounded(text, number) for text, number in zip(texts, numbers)]
-    for letters, first, last in re.findall(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"', xml):
-        column, top, bottom = _column_number(letters.decode()), int(first) - 1, min(int(last), texts.height)
-        if column < len(columns) and top + 1 < bottom:
-            columns[column] = columns[column].scatter(range(top + 1, bottom), columns[column][top])
-    return sheet_of(source, [pl.DataFrame({str(place): column for place, column in enumerate(columns)})])
+    columns = _unmerged(margin + [_unrounded(text, number) for text, number in zip(texts, load("float"))], xml)
+    # A cell that holds a number is never ambiguous. Only such cells have a truth value.
+    doubtful = [text.str.contains(THOUSANDS_POINT) for text in texts]
+    typed_as_text = any(cells.any() for cells in doubtful) and any(
+        (cells & truth.is_null()).any() for cells, truth in zip(doubtful, load("boolean"))
+    )
+    cells = pl.DataFrame({str(place): column for place, column in enumerate(columns)})
+    return sheet_of(source, [cells], points_are_decimal=not typed_as_text)
+
+
+def _unmerged(columns: list[pl.Series], xml: bytes) -> list[pl.Series]:
+    """The columns with the text of each merged cell in all of its rows."""
+    sources = [np.arange(len(column), dtype=np.int32) for column in columns]
+    for letters, first, last in re.findall(rb'mergeCell ref="([A-Z]{1,3})([1-9]\d{0,8}):[A-Z]+(\d{1,9})"', xml):
+        if (place := _column_number(letters.decode())) < len(columns):
+            sources[place][int(first) : int(last)] = int(first) - 1
+    return [column.gather(rows) for column, rows in zip(columns, sources)]
 
 
 def _extent(xml: bytes) -> tuple[int, int, int]:

@@ -8,6 +8,7 @@ import polars as pl
 import polars.selectors as cs
 
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
+from triggerlab.support.formulas import FORMULA
 from triggerlab.views.document import Table
 from triggerlab.views.parquet import write_parquet
 
@@ -24,8 +25,6 @@ ENDINGS = {
 TEXT_FORMATS = ("table", "csv", "tsv", "json", "markdown", "latex")
 MOST_ROWS = {"markdown": 100_000, "latex": 100_000, "xlsx": 1_000_000}
 
-# What a spreadsheet would run as a formula: '=1+1', '@x', '+V2' or '-ed', but not '+' or '-1'.
-_FORMULA = r"^([=@].|[+-].*[^0-9.])"
 _ROWS_A_WRITE = 200_000
 
 
@@ -40,9 +39,9 @@ def format_of(path: str | Path, endings: dict[str, str]) -> str:
 def delimited(frame: pl.DataFrame, *, header: bool = True, separator: str = ",") -> str:
     """CSV. Text that would run as a formula gets the apostrophe that spreadsheets use to mark text."""
     guarded = frame.with_columns(
-        (cs.string() | cs.enum() | cs.categorical()).cast(pl.String).str.replace(_FORMULA, "'$1")
+        (cs.string() | cs.enum() | cs.categorical()).cast(pl.String).str.replace(f"^{FORMULA}", "'$1")
     )
-    guarded.columns = pl.Series(frame.columns).str.replace(_FORMULA, "'$1").to_list()
+    guarded.columns = pl.Series(frame.columns).str.replace(f"^{FORMULA}", "'$1").to_list()
     return guarded.write_csv(include_header=header, separator=separator)
 
 

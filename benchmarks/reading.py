@@ -1,0 +1,88 @@
+"""Reading large files, beside a plain script and the time that Polars takes only to parse them."""
+
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from measure import python_cost, report
+
+ROWS = 3_000_000
+SENTENCES = 20_000
+LOAD = "import triggerlab; triggerlab.load({path!r})"
+PARSE = "import polars; polars.read_csv({path!r}, infer_schema=False)"
+SCRIPT = """
+import csv
+languages, numbers = {{}}, {{}}
+for row in csv.DictReader(open({path!r}, newline="")):
+    form, weight = numbers.setdefault(row.pop("form"), len(numbers)), float(row.pop("weight", 1))
+    languages.setdefault(tuple(row.values()), {{}})[form] = weight
+"""
+HEAR = "from triggerlab.formats.reading import read_input; read_input({path!r})"
+CONLLU = "import conllu\nfor sentence in conllu.parse_incr(open({path!r})): pass"
+
+
+def space_files(folder: Path) -> dict[str, Path]:
+    """Files shaped like CoLAG: 13 parameters, 800 forms a grammar and 48,000 forms in all."""
+    grammar, place = np.divmod(np.arange(ROWS), 800)
+    rows = pl.DataFrame(
+        {
+            "grammar": grammar,
+            **{f"P{k}": grammar >> k & 1 for k in range(13)},
+            "form": (grammar * 997 + place * 59) % 48_000,
+        }
+    ).with_columns(form=pl.format("DEC Adv S Aux Verb O1 {}", "form"))
+    tables = {
+        "300,000 rows": rows.head(ROWS // 10),
+        "3 million rows": rows,
+        "3 million rows, shuffled": rows.sample(fraction=1, shuffle=True, seed=1),
+        "3 million rows, weighted": rows.with_columns(weight=np.random.default_rng(1).integers(1, 10_000, ROWS)),
+    }
+    paths = {name: folder / f"{number}.csv" for number, name in enumerate(tables)}
+    for name, table in tables.items():
+        table.write_csv(paths[name])
+    return paths
+
+
+def treebank(folder: Path) -> Path:
+    relations = ["advmod", "nsubj", "root", "obj", *["obl"] * 12]
+    words = [
+        f"{n}\tword\tword\tVERB\tVB\tMood=Ind|Tense=Past\t{3 * (kind != 'root')}\t{kind}\t3:{kind}\tSpaceAfter=No\n"
+        for n, kind in enumerate(relations, 1)
+    ]
+    path = folder / "treebank.conllu"
+    path.write_text(f"# text = A sentence.\n{''.join(words)}\n" * SENTENCES)
+    return path
+
+
+def compare(name: str, path: Path, ours: str, peer: str) -> dict[str, object]:
+    own, other = python_cost(ours.format(path=str(path))), python_cost(peer.format(path=str(path)), repeats=1)
+    return {
+        "file": name,
+        "seconds": own.seconds,
+        "MB": round(own.megabytes),
+        "script seconds": other.seconds,
+        "script MB": round(other.megabytes),
+        "speed-up": other.seconds / own.seconds,
+    }
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # A child's peak memory starts from its parent's, so the files are made in a process of their own.
+        with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as maker:
+            files = maker.submit(space_files, folder).result()
+        rows = [
+            {**compare(label, path, LOAD, SCRIPT), "Polars parse": python_cost(PARSE.format(path=str(path))).seconds}
+            for label, path in files.items()
+        ]
+        report("Loading a space file, start-up included (target: 3 million rows in under 5 s)", rows)
+        row = compare(f"{SENTENCES:,} sentences", treebank(folder), HEAR, CONLLU)
+        report("Reading a treebank, beside conllu's full parse", [row])
+
+
+if __name__ == "__main__":
+    main()
