@@ -58,9 +58,9 @@ class Evolution:
         if size <= _LARGEST_SQUARED:
             squarings = max(steps.bit_length() - len(self._powers), 0)
             dearer = steps * self._work > squarings * size**3 / 20 + steps.bit_length() * size**2
-            if size <= _ALWAYS_SQUARED or dearer or steps > _MOST_STEPS:
-                return self._squared(vector, steps)
-        elif self._can_leap and end > max(8 * _STEPS_BEFORE_LEAPING, _WORK_OF_A_LEAP / self._work):
+            square = size <= _ALWAYS_SQUARED or dearer or steps > _MOST_STEPS
+            return self._squared(vector, steps) if square else self._stepped(vector, steps)
+        if self._can_leap and end > max(8 * _STEPS_BEFORE_LEAPING, _WORK_OF_A_LEAP / self._work):
             try:
                 return self._leapt(end)
             except UnsuitedError:
@@ -147,14 +147,14 @@ def _step(
         for state in range(len(stay)):
             spare[state] = stay[state] * vector[state]
         for state in range(len(stay)):
-            entries = range(np.uint64(offsets[state]), np.uint64(offsets[state + 1]))
+            first, last, share = np.uint64(offsets[state]), np.uint64(offsets[state + 1]), vector[state]
             if not forward:
                 total = spare[state]
-                for entry in entries:
+                for entry in range(first, last):
                     total += chances[entry] * vector[destinations[entry]]
                 spare[state] = total
-            elif share := vector[state]:
-                for entry in entries:
+            elif share:
+                for entry in range(first, last):
                     spare[destinations[entry]] += share * chances[entry]
-        vector, spare = spare, vector
+        vector[:] = spare
     return vector

@@ -20,7 +20,7 @@ _MOST_SWEEPS = 1500  # for one solution
 
 
 class Iteration:
-    """A `Method` that raises `UnsuitedError` unless it proves its answer, or once it has made `budget` sweeps in all."""
+    """A `Method` that raises `UnsuitedError` unless it proves its answer, or after `budget` sweeps in all."""
 
     def __init__(self, region: Moves, method_for: MethodFor, *, budget: float = np.inf) -> None:
         self._region, self._method_for, self._budget = region, method_for, budget
@@ -93,7 +93,7 @@ class _Attempt:
         return float(times.max() / margin)
 
     def _krylov(self, wanted: np.ndarray, scale: np.ndarray, tolerance: float, *, relative: bool = False) -> np.ndarray:
-        """Solve x - G x = wanted, in units of `scale`, by BiCGSTAB (van der Vorst 1992). It stops early on breakdown."""
+        """Solve x - G x = wanted, in units of `scale`, by BiCGSTAB (van der Vorst 1992). A breakdown ends it early."""
 
         def apply(vector: np.ndarray) -> np.ndarray:
             swept = self._swept(vector * scale, self._no_gains)

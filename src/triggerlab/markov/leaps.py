@@ -1,7 +1,7 @@
 """Follow a large chain for a long stretch in a few dozen dimensions, with a bound on the error.
 
 By step m the fast modes have died. What is left lies close to the Krylov space of R = (I + h (I - P))^-1, where the
-horizon h is near m, and applying R is one solve with a chain that leaks 1 / h a step (van den Eshof and Hochbruck 2006).
+horizon h is near m, and applying R is one solve with a chain that leaks 1 / h a step (shift-and-invert).
 Arnoldi's relation R V = V H + v e' makes the step B = I - (H^-1 - I) / h in that space. Its error at step t is
 (I / h + I - P) v w(t), with w(t) = e' H^-1 B^t c. Since P never increases the norm, summing by parts bounds the whole
 error by |v| (sum |w| / h + total variation of w + the two end values of |w|). We sample w to find that.

@@ -24,7 +24,7 @@ def sticky_states(region: Moves) -> tuple[np.ndarray, np.ndarray]:
     open_ended = (np.diff(components.bounds) > _LARGEST_CLUSTER)[components.label]
     open_ended[-1] = True
     sticky = marks_downstream(strong, components, open_ended.astype(np.uint8)) == 0
-    # Solving them all together covers clusters that leak into each other, but is no help if they are most of the region.
+    # Solving them together covers clusters that leak into each other, but is no help if they are most of the region.
     apart = np.count_nonzero(sticky) > region.size / 2
     return doubtful[sticky[:-1]], components.label[sticky] * apart
 
