@@ -35,8 +35,9 @@ def test_a_short_job_says_nothing(capsys):
     assert capsys.readouterr() == ("", "")
 
 
-def test_a_log_gets_one_line_whose_estimate_leaves_out_the_slow_start(capsys):
-    watched(range(603), [500, *[1] * 602], 603)
+@pytest.mark.parametrize("start", [[500], [0.1, 0.1, 30]])
+def test_a_log_gets_one_line_whose_estimate_leaves_out_the_slow_start(capsys, start):
+    watched(range(603), [*start, *[1] * 602], 603)
     assert capsys.readouterr() == ("", "Simulating: about 10 minutes left.\n")
 
 

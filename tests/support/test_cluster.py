@@ -25,7 +25,6 @@ LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127
 
 class Cluster(NamedTuple):
     address: str
-    scheduler: subprocess.Popen
     workers: dict
     gate: Path
 
@@ -54,11 +53,11 @@ def started(folder, workers):
         return processes[-1]
 
     try:
-        scheduler = dask("scheduler", "--port", 0)
+        dask("scheduler", "--port", 0)
         crew = [dask("worker", "--no-nanny", "--nthreads", 1, "--local-directory", folder) for _ in range(workers)]
         address = json.loads(eventually(lambda: contact.exists() and contact.read_text()))["address"]
         ask(address, lambda client: workers and client.wait_for_workers(workers, timeout=120))
-        yield Cluster(address, scheduler, {worker.pid: worker for worker in crew}, folder)
+        yield Cluster(address, {worker.pid: worker for worker in crew}, folder)
     finally:
         for process in processes:
             process.kill()
@@ -71,19 +70,26 @@ def cluster(tmp_path_factory):
         yield cluster
 
 
-def test_the_shared_object_reaches_each_worker_once_and_is_cleared_away(cluster):
-    def sign(visitors, task):
-        visitors.append(task)
-        time.sleep(0.01)
-        return task, os.getpid(), len(visitors)
+def parcels_on(cluster):
+    plugins = ask(cluster.address, lambda client: client.run(lambda dask_worker: list(dask_worker.plugins)))
+    return str(plugins).count("triggerlab")
 
-    outcomes = list(Pool(scheduler=cluster.address).map(sign, [], range(40)))
+
+def test_a_large_object_reaches_each_worker_once_and_is_cleared_away(cluster):
+    def sign(shared, task):
+        shared["book"].append(task)
+        time.sleep(0.01)
+        return task, os.getpid(), len(shared["book"])
+
+    book = []
+    with Pool(scheduler=cluster.address).holding(book) as pool:
+        outcomes = [*pool.map(sign, {"book": book}, range(20)), *pool.map(sign, {"book": book}, range(20, 40))]
+        assert parcels_on(cluster) == len(cluster.workers)
     assert [task for task, _, _ in outcomes] == list(range(40))
     for worker in cluster.workers:
         signed = sorted(visits for _, pid, visits in outcomes if pid == worker)
         assert signed == list(range(1, len(signed) + 1))
-    plugins = lambda client: client.run(lambda dask_worker: list(dask_worker.plugins))  # noqa: E731
-    assert eventually(lambda: "triggerlab" not in str(ask(cluster.address, plugins)))
+    assert parcels_on(cluster) == 0
 
 
 def test_an_exact_sweep_is_the_same_on_a_cluster(cluster):
@@ -101,6 +107,7 @@ def test_a_refusal_on_a_worker_is_an_ordinary_error(cluster):
     ran = run("simulate v2 --learner variational --start L1 --scheduler", cluster.address)
     assert ran.status == 2
     assert "--start L1" in ran.err
+    assert eventually(lambda: parcels_on(cluster) == 0)
 
 
 def test_a_killed_worker_changes_nothing(cluster, monkeypatch):

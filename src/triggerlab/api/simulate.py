@@ -164,12 +164,15 @@ class Simulation(Result):
         job, summary = self.ledger.job, self.summary
         examples = [job.scenarios[number] for number in job.examples]
         if self.request.each:
-            tables, sampled = view.run_blocks(next(self._run_frames()), summary), []
+            tables, described = view.run_blocks(next(self._run_frames()), summary), []
         else:
             tables = [*view.summary_blocks(summary), *view.checkpoint_blocks(self.checkpoints)]
-            sampled = [*view.order_blocks(self.setting_order), *view.fit_blocks(self.fits)]
-        legend = view.legend(examples, summary, job.seed, self.ledger.sample_size if sampled else None)
-        return [view.verdict(examples, summary, self.fits), *tables, *sampled, legend]
+            tables += [*view.order_blocks(self.setting_order), *view.fit_blocks(self.fits)]
+            described = [*self.setting_order["learner"], *self.fits]
+        size = self.ledger.sample_size
+        sampled = any(spec in described and runs > size for spec, runs in summary["learner", "runs"].rows())
+        legend = view.legend(examples, summary, job.seed, size if sampled else None)
+        return [view.verdict(examples, summary, self.fits), *tables, legend]
 
     def plot(self) -> "Figure":
         """Success for each target, beside success after equal numbers of sentences or the sentences needed.

@@ -13,6 +13,8 @@ from triggerlab.support.parallel import Stride
 Item = TypeVar("Item")
 
 _SECONDS_TO_MEASURE = 2.0
+_SECONDS_A_STALL = 1.5
+_SECONDS_TO_WARM_UP = 10.0
 _SECONDS_WORTH_SHOWING = 3.0
 _UNITS = (("year", 31_557_600), ("day", 86_400), ("hour", 3_600), ("minute", 60))
 
@@ -21,20 +23,38 @@ def watch(
     items: Iterable[Item], total: int, activity: str, clock: Callable[[], float] = time.monotonic
 ) -> Iterator[Item]:
     """The same items, with a bar in a terminal and one line with the estimate anywhere else."""
-    done, show = 0.0, None
-    began, done_before = clock(), 0.0
+    pace, show = _Pace(clock), None
     with ExitStack() as stack:
         for item in items:
-            done += item.parts if isinstance(item, Stride) else 1
-            if not done_before:  # the first part includes loading and compiling, so the clock starts after it
-                began, done_before = clock(), done
-            elif (spent := clock() - began) >= _SECONDS_TO_MEASURE and done > done_before:
-                left = spent * (total - done) / (done - done_before)
+            pace.advance(item.parts if isinstance(item, Stride) else 1)
+            if (left := pace.seconds_until(total)) is not None:
                 if show is None and left >= _SECONDS_WORTH_SHOWING:
                     show = _bar(activity, stack) if sys.stderr.isatty() else _line(activity, left)
                 if show:
-                    show(done / total, left)
+                    show(pace.done / total, left)
             yield item
+
+
+class _Pace:
+    """Loading and compiling would spoil an estimate, so the first part and any early stall are left out of it."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self._opened = self._since = self._latest = clock()
+        self.done = self._done_before = 0.0
+
+    def advance(self, parts: float) -> None:
+        if not parts:
+            return
+        now, first = self._clock(), not self.done
+        self.done += parts
+        if first or (now - self._latest > _SECONDS_A_STALL and self._latest - self._opened < _SECONDS_TO_WARM_UP):
+            self._since, self._done_before = now, self.done
+        self._latest = now
+
+    def seconds_until(self, total: float) -> float | None:
+        spent = self._latest - self._since
+        return spent * (total - self.done) / (self.done - self._done_before) if spent >= _SECONDS_TO_MEASURE else None
 
 
 def duration(seconds: float) -> str:

@@ -4,13 +4,16 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from itertools import islice
 from queue import SimpleQueue
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from triggerlab.support.errors import TriggerlabError
+
+if TYPE_CHECKING:
+    from triggerlab.support.cluster import Cluster
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -40,6 +43,7 @@ class Pool:
 
     workers: int | None = None
     scheduler: str | None = None
+    _cluster: "Cluster | None" = None
 
     def __post_init__(self) -> None:
         if self.workers is not None and not 1 <= self.workers <= MOST_WORKERS:
@@ -62,6 +66,12 @@ class Pool:
         """The same outcomes, each as soon as it is ready. Tasks are drawn only when there is room for them."""
         return self._outcomes(work, shared, iter(tasks), in_order=False)
 
+    @contextmanager
+    def holding(self, large: object) -> Iterator["Pool"]:
+        """A pool for several maps whose shared objects all refer to `large`. A cluster is sent that only once."""
+        with self._connection() as cluster, cluster.holding(large) if cluster else nullcontext():
+            yield replace(self, _cluster=cluster)
+
     def _outcomes(self, work: Callable[..., Any], shared: Any, tasks: Iterator[Any], in_order: bool) -> Iterator[Any]:
         pending: list[Future[Any]] = []
         with self._crew(work, shared) as crew:
@@ -78,12 +88,20 @@ class Pool:
                 for future in pending:
                     future.cancel()
 
-    def _crew(self, work: Callable[..., Any], shared: Any) -> AbstractContextManager[Crew]:
-        if self.scheduler is None:
-            return _local_crew(work, shared, self.cores)
-        from triggerlab.support.cluster import cluster_crew
+    @contextmanager
+    def _crew(self, work: Callable[..., Any], shared: Any) -> Iterator[Crew]:
+        with (
+            self._connection() as cluster,
+            cluster.crew(work, shared) if cluster else _local_crew(work, shared, self.cores) as crew,
+        ):
+            yield crew
 
-        return cluster_crew(work, shared, self.scheduler)
+    def _connection(self) -> AbstractContextManager["Cluster | None"]:
+        if self.scheduler is None or self._cluster:
+            return nullcontext(self._cluster)
+        from triggerlab.support.cluster import connected
+
+        return connected(self.scheduler)
 
 
 @contextmanager

@@ -80,10 +80,12 @@ def checkpoint_blocks(checkpoints: pl.DataFrame) -> list[Block]:
 def order_blocks(order: pl.DataFrame) -> list[Block]:
     headings = {"share_set": "share of runs that set it", "median_sentences": "median sentences if set"}
     formats = {"share_set": _rate, "median_sentences": _count}
-    return [
-        Table(rows.drop("learner"), f"The order in which {rows['learner'][0]} sets parameters", headings, formats)
+    tables: list[Block] = [
+        Table(rows.drop("learner"), f"The order in which {rows['learner'][0]} sets parameters", headings, formats, 200)
         for rows in order.partition_by("learner")
     ]
+    unset = Note("The order is by the median over all runs. A run that leaves a parameter unset counts it as last.")
+    return [*tables, unset] if (order["share_set"] < 1).any() else tables
 
 
 def fit_blocks(fits: Mapping[str, "RankingFit"]) -> list[Block]:
@@ -103,7 +105,7 @@ def fit_blocks(fits: Mapping[str, "RankingFit"]) -> list[Block]:
 
 
 def legend(examples: Sequence[Any], summary: pl.DataFrame, seed: int, sampled: int | None) -> Note:
-    """`sampled` is how many runs of each target the learners' own tables rest on, if there are any."""
+    """`sampled` is how many runs of each target the learners' own tables rest on, if that is not all of them."""
     first, limits = examples[0], summary.unique("learner", maintain_order=True)["learner", "sentence_limit"]
     if limits["sentence_limit"].n_unique() == 1:
         limit = counted(limits["sentence_limit"][0], "sentence")
@@ -117,7 +119,7 @@ def legend(examples: Sequence[Any], summary: pl.DataFrame, seed: int, sampled: i
         parts.append(f"A run of {listing(ranked, last='or')} hears them all.")
     if summary["timed_out"].sum():
         parts.append("One that timed out reached that limit before its own rule stopped it.")
-    if sampled and (summary["runs"] > sampled).any():
+    if sampled:
         parts.append(f"Parameters and constraints are described from the first {counted(sampled, 'run')} of a target.")
     return Note(" ".join(parts))
 
