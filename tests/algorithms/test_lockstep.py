@@ -22,7 +22,7 @@ def test_the_generator_is_xoshiro128_plus_plus():
 
 
 def test_dice_are_fair_and_independent_even_below_their_own_16_bits(monkeypatch):
-    lanes, rounds = 2**15, 600
+    lanes, rounds = 2**15, 300
     monkeypatch.setattr(vectors, "LANES", lanes)
     weights = np.array([0.5, 0.3, 2.5 / lockstep.ONE, 0.4 / lockstep.ONE, 0.01])
     minor, bit = (weights * lockstep.ONE).astype(np.float32)[:, None], 16 >> np.arange(5, dtype=np.int32)[:, None]

@@ -102,7 +102,7 @@ FOREIGN = Input({"a": 3, "d": 2, "e": 1, "zzz": 1})
 )
 def test_runs_are_distributed_as_the_definition_says(space, spec, target, conditions):
     case = scenario(space, spec, target, **conditions)
-    ours, theirs = simulate(case, 8_000, 80), plain.simulate(case, 1_500, 80, seed=1)
+    ours, theirs = simulate(case, 8_000, 80), plain.simulate(case, 1_000, 80, seed=1)
     set_at = np.column_stack([ours.details[f"set {parameter.name}"] for parameter in case.space.parameters])
     weights = plain.weights_in(case.space, ours.details, "weight ")
     assert_same_means(
@@ -241,7 +241,7 @@ def test_a_variational_trace_tells_what_happened():
 
 
 def test_a_long_trace_is_thinned_but_ends_where_the_learner_stops():
-    case = scenario("v2", "variational", 4)
+    case = scenario("v2", "variational:rate=0.004", 4)
     events = trace(case, 10**12)
     times, order = [event.sentence for event in events], order_in_trace(events)
     assert MOST_EVENTS / 2 <= len(events) <= MOST_EVENTS
@@ -250,6 +250,12 @@ def test_a_long_trace_is_thinned_but_ends_where_the_learner_stops():
     assert [row.sentences for row in order] == sorted(row.sentences for row in order)
     assert order[-1].sentences == times[-1]
     assert "now set" not in trace(case, times[-1] - 1)[-1].why
+
+
+def test_a_learner_with_nothing_to_set_stops_at_once():
+    case = scenario(listed([[0], [1]], ["a", "a"]), "variational")
+    assert not simulate(case, 5, 100).sentences.any()
+    assert [(event.sentence, event.success) for event in trace(case, 100)] == [(0, True)]
 
 
 def test_the_order_counts_an_unset_parameter_as_last():

@@ -1,7 +1,6 @@
 """One weight learner's history, thinned as it grows so that any length fits in memory."""
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,16 +49,19 @@ def history(
         return scenario.environment.forms[cumulative.searchsorted(speakers.random(count) * cumulative[-1])]
 
     def after(cohort: Cohort, forms: Array) -> Cohort:
-        later = deepcopy(cohort)._replace(pauses=cohort.heard + len(forms), held=np.full((1, 1), NO_GRAMMAR))
+        later = Cohort(*map(np.copy, cohort))
+        later.pauses[:], later.held[:] = cohort.heard + len(forms), NO_GRAMMAR
         carry_on(rule, tree, stopping, later, forms.astype(np.int64))
         return later
 
     now = after(new_cohort(tree, key, np.arange(1), np.zeros(1)), np.zeros(0))
+    if now.stopped[0]:
+        return [_event(scenario, now, now, "", "", "nothing is heard", last=True)]
     steps: list[tuple[Cohort, int, Cohort]] = []
     stride, heard = 1, 0
     while heard < sentences and not now.stopped[0]:
         earlier, forms = now, next_forms(heard, min(stride - heard % stride, sentences - heard, _MOST_FORMS_AT_ONCE))
-        before = after(earlier, forms[:-1])
+        before = after(earlier, forms[:-1]) if len(forms) > 1 else earlier
         if before.stopped[0]:  # go back, to show the very sentence that it stopped at
             forms = forms[: before.heard[0] - heard]
             before = after(earlier, forms[:-1])
@@ -68,15 +70,18 @@ def history(
             steps, stride = steps[1::2], 2 * stride
         if heard % stride == 0 or heard == sentences or now.stopped[0]:
             steps.append((before, int(forms[-1]), now))
-    return [_event(scenario, account, *step, last=step is steps[-1]) for step in steps]
-
-
-def _event(scenario: Scenario, account: Account, before: Cohort, form: int, after: Cohort, *, last: bool) -> Event:
     space = scenario.space
-    tried, why = account(space, before.notes[0], after.notes[0])
+    return [
+        _event(scenario, old, new, space.spell_form(form), *account(space, old.notes[0], new.notes[0]), last=new is now)
+        for old, form, new in steps
+    ]
+
+
+def _event(scenario: Scenario, before: Cohort, after: Cohort, heard: str, tried: str, why: str, *, last: bool) -> Event:
+    space = scenario.space
     return WeightEvent(
         sentence=int(after.heard[0]),
-        heard=space.spell_form(form),
+        heard=heard,
         held=space.names[before.held[0, 0]],
         tried=tried,
         kept=space.names[after.held[0, 0]],

@@ -95,20 +95,16 @@ def _grammar_by_setting(space: Space) -> Array:
 def race(rule: Reward, tree: Tree, stopping: Stopping, chances: Array, cohort: Cohort) -> None:
     """Take fresh runs to their end, or to where they meet too few legal settings."""
     parameters = len(tree.suspendable)
-    lanes = Lanes(
-        *(_rows(parameters, np.float32) for _ in range(3)),
-        _rows(parameters, np.int32),
-        _rows(4, np.uint32),
-        _rows(5, np.int32),
-        *np.zeros((3, LANES), np.int64),
-    )
+    minor, low, high = (_rows(parameters, np.float32) for _ in range(3))
+    bit, streams, counts = _rows(parameters, np.int32), _rows(4, np.uint32), _rows(5, np.int32)
+    lanes = Lanes(minor, low, high, bit, streams, counts, *np.zeros((3, LANES), np.int64))
     track = Track(rule, tree, stopping, new_search(tree), new_bands(tree), chances, 1_000 + 4 * len(tree.slot))
     _race.compiled(track, lanes, cohort)
 
 
 def _rows(count: int, kind: type) -> Array:
     """Zeros that start on a cache line, so that no vector straddles two."""
-    room = np.zeros(count * LANES + 16, kind)
+    room: Array = np.zeros(count * LANES + 16, kind)
     return room[-room.ctypes.data % 64 // 4 :][: count * LANES].reshape(count, LANES)
 
 
