@@ -1,13 +1,19 @@
 """The examples in the README, the manual and the notebook run, and print what they show."""
 
+import ast
 import doctest
+import inspect
 import json
 import re
+import runpy
 import shlex
 from pathlib import Path
 
 import pytest
 from running import run
+
+import triggerlab as tl
+from triggerlab.cli.main import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -32,7 +38,10 @@ def check_console(body):
 
 def check_python(body, names, page):
     if not body.startswith(">>>"):
-        exec(compile(body, page.name, "exec"), names)
+        *statements, last = ast.parse(body).body
+        exec(compile(ast.Module(statements, []), page.name, "exec"), names)
+        # The last statement is displayed, as a notebook would.
+        exec(compile(ast.Interactive([last]), page.name, "single"), names)
         return
     test = doctest.DocTestParser().get_doctest(body, names, page.name, None, 0)
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -60,10 +69,14 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_notebook_runs_the_tutorial(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    cells = json.loads((ROOT / "docs" / "tutorial.ipynb").read_text(encoding="utf-8"))["cells"]
-    sources, names = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"], {}
-    for source in sources:
-        exec(source, names)
-    assert names["result"].summary["learnable"].sum() == 5
+def test_the_notebook_is_the_tutorial():
+    stored = json.loads((ROOT / "docs" / "tutorial.ipynb").read_text(encoding="utf-8"))
+    assert stored == runpy.run_path(ROOT / "docs" / "make_notebook.py")["notebook"](), "run docs/make_notebook.py"
+
+
+@pytest.mark.parametrize("command", [name for names in COMMANDS.values() for name in names])
+def test_the_reference_gives_each_signature(command):
+    parameters = inspect.signature(getattr(tl, command)).parameters.values()
+    words = [each.name if each.default is each.empty else f"{each.name}={each.default!r}" for each in parameters]
+    reference = squeezed((ROOT / "docs" / "reference.md").read_text(encoding="utf-8"))
+    assert f"`{command}({', '.join(words)})`" in reference.replace('"', "'")

@@ -6,13 +6,12 @@ Grammars with one language are compared once, and so are forms that the same lan
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from triggerlab.core.space import Space
-from triggerlab.support.arrays import Array, offsets_of
+from triggerlab.support.arrays import Array, first_equal, offsets_of
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import tracked
 
@@ -51,13 +50,6 @@ class Languages:
 
 def languages_in(space: Space) -> Languages:
     return Languages(space, *np.unique(space.language_of, return_inverse=True, return_counts=True))
-
-
-def first_equal(offsets: Array, entries: Array) -> Array:
-    """For each row of a flat array, the first row with the same entries."""
-    first: dict[bytes, int] = {}
-    rows = enumerate(pairwise(offsets.tolist()))
-    return np.array([first.setdefault(entries[start:stop].tobytes(), row) for row, (start, stop) in rows])
 
 
 def shared_counts(sets: csr_array, rows: Array) -> Iterator[Array]:

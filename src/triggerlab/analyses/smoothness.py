@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from triggerlab.analyses.measures import jaccard, stress_distance
-from triggerlab.analyses.overlap import Languages, first_equal, languages_in, shared_counts
+from triggerlab.analyses.overlap import Languages, languages_in, shared_counts
 from triggerlab.core.space import Space, licensing
-from triggerlab.support.arrays import Array, Mask, rows_of
+from triggerlab.support.arrays import Array, Mask, first_equal, rows_of
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.progress import tracked
 

@@ -11,7 +11,7 @@ from triggerlab.analyses.measures import MEASURES, measure_for
 from triggerlab.analyses.ranking_smoothness import WholeSpace, ranking_smoothness, whole_space_smoothness
 from triggerlab.analyses.smoothness import mean_distances
 from triggerlab.api.columns import number_column
-from triggerlab.api.loading import SpaceLike, load, load_listed
+from triggerlab.api.loading import SpaceLike, load, load_listed, several
 from triggerlab.api.result import Result
 from triggerlab.api.space_columns import breakable, text_column
 from triggerlab.api.study import Targets
@@ -46,6 +46,7 @@ def smoothness(
     """
     loaded = load(space)
     measure, draws = measure_for(loaded, measure), read_count("--samples", samples)
+    target = several(target) or None
     record = {"space": loaded.name, "measure": measure, "target": target}
     one_a_language = isinstance(loaded, RankingSpace) and not chosen_targets(loaded, target)
     if isinstance(loaded, Space) or loaded.can_be_listed:

@@ -15,7 +15,7 @@ from triggerlab.core.derivation import Theory
 from triggerlab.core.genes import Genes, genes_of
 from triggerlab.core.moves import Moves, moves_between
 from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, spell_setting
-from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.arrays import Array, Mask, first_equal
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing, unknown
 
 MOST_GRAMMARS = 2**20
@@ -179,9 +179,7 @@ class Space:
     @cached_property
     def language_of(self) -> Array:
         """For each grammar, the first one with the same language."""
-        first: dict[bytes, int] = {}
-        forms, offsets = self.licensed.indices, self.licensed.indptr.tolist()
-        return np.array([first.setdefault(forms[offsets[g] : offsets[g + 1]].tobytes(), g) for g in range(len(self))])
+        return first_equal(self.licensed.indptr, self.licensed.indices)
 
     @cached_property
     def form_numbers(self) -> dict[str, int]:

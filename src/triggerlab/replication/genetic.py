@@ -39,8 +39,8 @@ def reproduce_genetic(v2: Space) -> Chapter:
     outlier = next(row for row in rows if (row["start"], row["target"]) == _OUTLIER)
     remarks = {
         "Tables 6 to 8": (
-            f"They are samples of 100 runs a pair. {inside['median'].sum()} of the {len(rows)} medians lie in the exact "
-            f"chain's 99% sampling interval, as do {inside['minimum'].sum()} minima and {inside['maximum'].sum()} "
+            f"They are samples of 100 runs a pair. {inside['median'].sum()} of the {len(rows)} medians lie in the "
+            f"exact chain's 99% interval, as do {inside['minimum'].sum()} minima and {inside['maximum'].sum()} "
             f"maxima. SOV to OVS is printed as {outlier['median']}, but its exact median is {outlier['exact_median']}."
         ),
         "Time in local maxima": (

@@ -1,6 +1,7 @@
 """Small array tools that serve floats and fractions alike."""
 
 from fractions import Fraction
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,6 +45,13 @@ def rows_of(offsets: Array) -> Array:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
+def first_equal(offsets: Array, entries: Array) -> Array:
+    """For each row of a flat array, the first row with the same entries."""
+    first: dict[bytes, int] = {}
+    rows = enumerate(pairwise(offsets.tolist()))
+    return np.array([first.setdefault(entries[start:stop].tobytes(), row) for row, (start, stop) in rows])
+
+
 @inlined
 def count_bits(word: Any) -> Any:
     """The set bits of a uint64. LLVM turns this into one instruction."""
@@ -57,3 +65,9 @@ def count_bits(word: Any) -> Any:
 def lowest_bit(word: Any) -> Any:
     """The position of the lowest set bit of a uint64."""
     return count_bits(~word & (word - np.uint64(1)))
+
+
+@inlined
+def has_bit(words: Array, position: int) -> bool:
+    """Whether a bitset of uint64 words has this member."""
+    return bool(words[np.uint64(position >> 6)] >> np.uint64(position & 63) & np.uint64(1))
