@@ -13,7 +13,7 @@ from triggerlab.api.report_sections import optional
 from triggerlab.api.report_targets import details, overview
 from triggerlab.api.result import Result
 from triggerlab.api.study import Learners, Targets, seed_notice
-from triggerlab.support.errors import counted, listing, unknown
+from triggerlab.support.errors import listing, unknown
 from triggerlab.support.files import check_writable, replacing
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
@@ -21,9 +21,9 @@ from triggerlab.support.streams import fresh_seed
 from triggerlab.views.document import Block, Note
 from triggerlab.views.export import format_of
 from triggerlab.views.report.page import Page, Section, render
+from triggerlab.views.wording import target_phrase
 
 _RUNS, _SENTENCES = 100, 10_000
-_MOST_REASONS = 4
 
 
 def report(
@@ -108,10 +108,8 @@ def _page(cover: Coverage, population: list[Any], runs: int, sentences: int) -> 
     change = sections.change_section(cover, population, asked=True) if population else None
     heat, targets = overview(cover), details(cover)
     unlearnable = [position for position, each in enumerate(targets) if each["learnable"] is False]
-    english = [
-        position for position, each in enumerate(cover.detailed) if each.target == cover.space.aliases.get("english")
-    ]
-    first = [*english, *unlearnable, 0][0]
+    favourites = [k for k, each in enumerate(cover.detailed) if each.target == cover.space.aliases.get("english")]
+    first = [*favourites, *unlearnable, 0][0]
     made = {
         "noise": optional(sections.noise_section, cover),
         "smoothness": optional(sections.smoothness_section, cover),
@@ -126,7 +124,6 @@ def _page(cover: Coverage, population: list[Any], runs: int, sentences: int) -> 
         dimensions=cover.space.dimensions,
         learner=cover.learners[0].spec,
         verdict=str(heat.blocks[0]),
-        reasons=[targets[position]["why"] for position in unlearnable] * (len(unlearnable) <= _MOST_REASONS),
         scope=_scope(cover, made),
         targets=targets,
         first_target=first,
@@ -136,7 +133,7 @@ def _page(cover: Coverage, population: list[Any], runs: int, sentences: int) -> 
 
 def _scope(cover: Coverage, made: Mapping[str, Section]) -> list[str]:
     """What the page leaves out."""
-    everyone, names = len(cover.space.default_targets()), [scenario.target_name for scenario in cover.detailed]
+    everyone, names = len(cover.space.default_targets()), [target_phrase(each) for each in cover.detailed]
     notes = []
     if everyone < len(cover.space):
         notes.append(f"Of the {len(cover.space):,} rankings, one for each language is taken as a target.")
@@ -147,7 +144,7 @@ def _scope(cover: Coverage, made: Mapping[str, Section]) -> list[str]:
         )
     elif not cover.is_whole:
         notes.append(
-            f"The verdict and the map cover {counted(len(cover.summarised), 'target')}. Diagrams, noise, sample learners, "
+            f"The verdict and the map cover all {len(cover.summarised):,} targets. Diagrams, noise, sample learners, "
             f"repairs and the comparison cover only {listing(names)}; --target chooses others."
         )
     if missing := [name for name, section in made.items() if section.omission]:

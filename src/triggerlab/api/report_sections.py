@@ -19,7 +19,7 @@ from triggerlab.views.report import charts
 from triggerlab.views.report.page import Section
 
 _FEWER_LEVELS = (0, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
-_NOISY_SENTENCES = 300
+_AFTER = 300
 _MOST_STEPS = 1e10  # for one section, in the units of analyses.sweep
 _SOLVES_A_REPAIR = 100
 _GENERATIONS = 30
@@ -40,13 +40,19 @@ def noise_section(cover: Coverage) -> Section:
     if len(cover.space) == 1:
         return Section(omission="Noise comes from other grammars, and there are none here.")
     course, count = Course(replace(cover.detailed[0])), len(cover.detailed)
-    for levels in (LEVELS, _FEWER_LEVELS):
-        if count * sweeping_steps(course, len(levels), _NOISY_SENTENCES) <= _MOST_STEPS:
-            options = {**cover.question, "noise": None if levels is LEVELS else levels, "after": _NOISY_SENTENCES}
-            result = noise(cover.loaded, **options, seed=cover.seed, workers=cover.pool.workers)
-            command = cover.command("noise", **options, seed=result.seed)
-            return Section(result.blocks(), command, result.sampled, charts.noise_chart(levels, result.curves[0]))
-    return _too_long(cover.command("noise", **cover.question))
+    affordable = (
+        each for each in (LEVELS, _FEWER_LEVELS) if count * sweeping_steps(course, len(each), _AFTER) <= _MOST_STEPS
+    )
+    if not (levels := next(affordable, None)):
+        return _too_long(cover.command("noise", **cover.question))
+    # Where no level rescues the farthest start, a random one has more to show.
+    for start in (None, "random"):
+        options = {**cover.question, "start": start, "noise": None if levels is LEVELS else levels, "after": _AFTER}
+        result = noise(cover.loaded, **options, seed=cover.seed, workers=cover.pool.workers)
+        if result.curves[0].probability.any():
+            break
+    chart = charts.noise_chart(levels, result.curves[0], result.scenario["start"])
+    return Section(result.blocks(), cover.command("noise", **options, seed=result.seed), result.sampled, chart)
 
 
 def smoothness_section(cover: Coverage) -> Section:
@@ -82,7 +88,7 @@ def change_section(cover: Coverage, population: Any, asked: bool) -> Section:
     options = {"population": population, "learner": cover.learners[0]}
     if not asked and len(cover.space) > 1:
         course = Course(replace(cover.detailed[0]))
-        if _GENERATIONS * sweeping_steps(course, 1, _NOISY_SENTENCES) > 4 * _MOST_STEPS:
+        if _GENERATIONS * sweeping_steps(course, 1, _AFTER) > 4 * _MOST_STEPS:
             return _too_long(cover.command("change", **options))
     result = change(cover.space, **options, generations=_GENERATIONS, seed=cover.seed, workers=cover.pool.workers)
     chart = charts.change_chart(cover.space, result.history, result.leaders)

@@ -17,9 +17,10 @@ from triggerlab.views.layout import AT_RISK, DOOMED, FATES, SAFE, SUCCESS, TRAP,
 from triggerlab.views.learnability import GLOSSARY, verdict_sentence
 from triggerlab.views.report.charts import MOST_HEAT_CELLS, heat_map
 from triggerlab.views.report.page import Data, Section
-from triggerlab.views.report.target import sample_history, target_detail
+from triggerlab.views.report.target import is_drawn, sample_history, target_detail
 
 _SAMPLE_SENTENCES = 100
+_LONG_SAMPLE_SENTENCES = 500  # for chains too large to draw, where moves are rarer
 
 
 def overview(cover: Coverage) -> Section:
@@ -64,7 +65,7 @@ def _telling_starts(course: Course) -> list[tuple[int, str]]:
 def _sample(cover: Coverage, course: Course, start: int, fate: str) -> Data:
     name = cover.space.names[start]
     options = cover.question | {"target": course.scenario.target_name, "start": name}
-    options |= {"sentences": _SAMPLE_SENTENCES, "seed": cover.seed}
+    options |= {"sentences": _SAMPLE_SENTENCES if is_drawn(course) else _LONG_SAMPLE_SENTENCES, "seed": cover.seed}
     result = trace(cover.space, **options)
     return {
         **sample_history(course, result.events),

@@ -14,6 +14,7 @@ from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted
 from triggerlab.views.document import percent
 from triggerlab.views.report.page import Data
+from triggerlab.views.wording import start_phrase
 
 MOST_HEAT_CELLS = 256  # along each side
 _LONGEST_LINEAR_AXIS = 1_000
@@ -38,23 +39,18 @@ def heat_map(space: Space, targets: Sequence[int], rows: Array, detailed: Sequen
     """`rows` has a row a target, already binned over sources. `detailed` are the targets that can be chosen."""
     cells, row_of = binned(rows, MOST_HEAT_CELLS), {target: row for row, target in enumerate(targets)}
     height = -(-len(targets) // MOST_HEAT_CELLS)
-    averaged = len(space) > MOST_HEAT_CELLS
-    extent = f"Sources run from {space.names[0]} to {space.names[-1]}, in the order of the space."
-    runs = (
-        f" A cell is a mean over runs of {-(-len(space) // MOST_HEAT_CELLS):,} sources and {counted(height, 'target')}."
-    )
+    width = -(-len(space) // MOST_HEAT_CELLS)
     return {
         "columns": _bin_names(space.names),
         "rows": _bin_names([space.names[target] for target in targets]),
         "values": cells.round(3).tolist(),
         "labels": [[percent(value) for value in row] for row in np.minimum(cells, 1).tolist()],
         "rowOfTarget": [row_of[target] // height for target in detailed],
-        "averaged": averaged,
-        "extent": extent + runs * averaged,
+        "averaging": f"A cell is the mean over {width:,} sources and {counted(height, 'target')}." * (width > 1),
     }
 
 
-def noise_chart(levels: Sequence[float], curves: NoiseCurves) -> Data:
+def noise_chart(levels: Sequence[float], curves: NoiseCurves, start: str) -> Data:
     """A curve for each target in detail, and their mean."""
 
     def worded(part: NoiseCurves) -> list[Data]:
@@ -69,6 +65,7 @@ def noise_chart(levels: Sequence[float], curves: NoiseCurves) -> Data:
         ]
 
     return {
+        "start": start_phrase(start),
         "levels": list(levels),
         "labels": [percent(level) for level in levels],
         "targets": worded(curves),
@@ -80,7 +77,12 @@ def smoothness_chart(summary: pl.DataFrame) -> Data | None:
     judged = summary.drop_nulls(["neighbours", "non_neighbours"])
     if judged.is_empty():
         return None
-    return {"x": drawn(judged["neighbours"]), "y": drawn(judged["non_neighbours"]), "smooth": list(judged["smooth"])}
+    return {
+        "names": list(judged["grammar"]),
+        "x": drawn(judged["neighbours"]),
+        "y": drawn(judged["non_neighbours"]),
+        "smooth": list(judged["smooth"]),
+    }
 
 
 def comparison_chart(checkpoints: pl.DataFrame) -> Data:

@@ -33,7 +33,6 @@ class Page:
     dimensions: str
     learner: str
     verdict: str
-    reasons: list[str]
     scope: list[str]  # what was left out
     targets: list[Data]
     first_target: int  # the position of the one that the page opens on

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from triggerlab.analyses.convergence import curve_points, curve_starts
-from triggerlab.analyses.learnability import verdict_on
+from triggerlab.analyses.learnability import Verdict, verdict_on
 from triggerlab.analyses.outcomes import Course
 from triggerlab.analyses.transitions import transition
 from triggerlab.analyses.traps import Trap, Traps, examine, find_traps
@@ -23,6 +23,7 @@ from triggerlab.views.wording import grammar_phrase, start_phrase, target_phrase
 MOST_ARROWS_DRAWN = 400
 _FORMS_SHOWN = 12
 _TRAPS_SHOWN = 12
+_STATUSES = {True: "learnable", False: "unlearnable", None: "never settled"}
 
 
 def is_drawn(course: Course) -> bool:
@@ -36,8 +37,9 @@ def target_detail(course: Course, outlook: str) -> Data:
         "name": scenario.target_name,
         "title": target_phrase(scenario),
         "learnable": verdict.learnable,
+        "status": _STATUSES[verdict.learnable],
         "verdict": verdict_sentence([scenario], [verdict], None),
-        "why": why_unlearnable(course) if verdict.learnable is False else "",
+        "why": why_unlearnable(course) if verdict.learnable is False else _why_learnable(course, verdict),
         "outlook": outlook,
         "curves": _curves(course),
         "diagram": _diagram(course, traps, fate) if is_drawn(course) else None,
@@ -56,6 +58,13 @@ def sample_history(course: Course, events: Sequence[Event]) -> Data:
         for event in events
     ]
     return {"steps": steps}
+
+
+def _why_learnable(course: Course, verdict: Verdict) -> str:
+    if verdict.learnable is None:
+        return verdict_sentence([course.scenario], [verdict], None)
+    wait = f"{mean(verdict.expected_sentences[0])} sentences on average"
+    return f"Nothing traps the learner. It succeeds from every start, and from a random one it needs {wait}."
 
 
 def _curves(course: Course) -> Data:

@@ -14,16 +14,19 @@ function roundStep(span, count) {
   return unit * [1, 2, 5, 10].find((factor) => span / (unit * factor) <= count + 1e-9);
 }
 
-// An axis from 0: `place` maps a value to a share of its length.
-function linearAxis(end, count, spell, { whole = false } = {}) {
-  const step = Math.max(roundStep(end, count), whole ? 1 : 0);
-  const ticks = Array.from({ length: Math.floor(end / step + 1e-9) + 1 }, (_, k) => k * step);
-  return { place: (value) => value / end, ticks, spell };
+// An axis has `ticks`, a way to `spell` them, and `place`, which maps a value to a share of its length.
+function linearAxis(end, count, spell, { start = 0, whole = false } = {}) {
+  const step = Math.max(roundStep(end - start, count), whole ? 1 : 0);
+  const ticks = Array.from({ length: Math.floor((end - start) / step + 1e-9) + 1 }, (_, k) => start + k * step);
+  return { place: (value) => (value - start) / (end - start), ticks, spell, start, end };
 }
 
-function roundedAxis(largest, count, spell, options) {
-  const step = roundStep(largest || 1, count);
-  return linearAxis(Math.ceil((largest || 1) / step - 1e-9) * step, count, spell, options);
+// The same, widened to round numbers.
+function roundedAxis(largest, count, spell, { start = 0, whole = false } = {}) {
+  const [low, high] = largest - start > 1e-6 ? [start, largest] : [0, largest || 1];
+  const step = roundStep(high - low, count);
+  const options = { start: Math.floor(low / step) * step, whole };
+  return linearAxis(Math.ceil(high / step - 1e-9) * step, count + 1, spell, options);
 }
 
 function logarithmicAxis(start, end, count) {
@@ -44,7 +47,7 @@ function plot(width, height, across, up, marks) {
     "g",
     { class: "axis" },
     up.ticks.map((tick) => [
-      svg("line", { x1: left, x2: right, y1: y(tick), y2: y(tick), class: tick ? null : "base" }),
+      svg("line", { x1: left, x2: right, y1: y(tick), y2: y(tick), class: tick === up.ticks[0] ? "base" : null }),
       svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, up.spell(tick)),
     ]),
     across.ticks.map((tick) => svg("text", { x: x(tick), y: bottom + 20, "text-anchor": "middle" }, across.spell(tick))),
@@ -93,17 +96,34 @@ function lineChart(chart, width, overlay = () => null) {
   ];
 }
 
+// Points that nearly coincide share one label.
+function pointLabels(places, names) {
+  const groups = [];
+  places.forEach(([x, y], k) => {
+    const near = groups.find((group) => Math.abs(group.x - x) < 30 && Math.abs(group.y - y) < 16);
+    if (near) near.names.push(names[k]);
+    else groups.push({ x, y, names: [names[k]] });
+  });
+  return groups.map((group) =>
+    svg("text", { x: group.x, y: group.y - 12, "text-anchor": "middle" }, shortened(group.names.join(", "), 18)));
+}
+
 function smoothnessChart(points, width) {
-  const axis = roundedAxis(Math.max(...points.x, ...points.y), 5, asNumber);
-  const [end, many] = [axis.ticks.at(-1), points.x.length > 300];
-  const dot = (smooth, at) => svg("path", {
+  const distances = [...points.x, ...points.y];
+  const axis = roundedAxis(Math.max(...distances), 5, asNumber, { start: Math.min(...distances) });
+  const [few, many] = [points.x.length <= 16, points.x.length > 300];
+  const dot = (smooth, at, name) => svg("path", {
     d: smooth ? polygon(12, many ? 2.5 : 5) : polygon(3, 7), transform: `translate(${at})`,
     fill: COLOURS[smooth ? 0 : 1], opacity: many && smooth ? 0.35 : 0.75,
-  });
-  const marks = (x, y) => [
-    svg("line", { class: "marker", x1: x(0), y1: y(0), x2: x(end), y2: y(end) }),
-    points.smooth.map((smooth, k) => dot(smooth, [x(points.x[k]), y(points.y[k])])),
-  ];
+  }, name && svg("title", {}, name));
+  const marks = (x, y) => {
+    const places = points.x.map((_, k) => [x(points.x[k]), y(points.y[k])]);
+    return [
+      svg("line", { class: "marker", x1: x(axis.start), y1: y(axis.start), x2: x(axis.end), y2: y(axis.end) }),
+      places.map((at, k) => dot(points.smooth[k], at, points.names[k])),
+      few && pointLabels(places, points.names),
+    ];
+  };
   const kinds = [true, false].filter((smooth) => points.smooth.includes(smooth));
   return [
     plot(width, width * 0.8, { ...axis, title: "mean distance to neighbours" },

@@ -45,7 +45,8 @@ function arrowElement(arrow, layout, bend, strength) {
   const [gap, size] = [layout.radius * 1.3, layout.roomy ? 12 : 8];
   const [start, tip, neck] = [towards(from, control, gap), towards(to, control, gap), towards(to, control, gap + size)];
   const barb = [0.42 * (tip[1] - neck[1]), -0.42 * (tip[0] - neck[0])];
-  const middle = [0, 1].map((k) => 0.36 * start[k] + 0.48 * control[k] + 0.16 * neck[k]);
+  // The label is off centre, clear of the crossings in a cube.
+  const middle = [0, 1].map((k) => 0.49 * start[k] + 0.42 * control[k] + 0.09 * neck[k]);
   const d = `M${start}Q${control} ${neck}`;
   return svg(
     "g",

@@ -3,12 +3,12 @@
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
 
-function filled(element, attributes, children) {
+function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
     else if (value !== null && value !== undefined) element.setAttribute(name, value);
   }
-  return fill(element, children);
+  return element;
 }
 
 function fill(element, ...children) {
@@ -16,9 +16,9 @@ function fill(element, ...children) {
   return element;
 }
 
-const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+const html = (tag, attributes = {}, ...children) => fill(withAttributes(document.createElement(tag), attributes), children);
 const svg = (tag, attributes = {}, ...children) =>
-  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  fill(withAttributes(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), children);
 
 function drawing(width, height, attributes, ...children) {
   return svg("svg", { viewBox: `0 0 ${width} ${height}`, width, height, ...attributes }, children);

@@ -47,6 +47,14 @@ function heatCanvas(heat) {
   return canvas;
 }
 
+// A few of the names along one side, each at its own row or column.
+function ticks(names, side, most) {
+  const step = Math.ceil(names.length / most);
+  return names.map((name, k) => k % step === 0 && html("span", {
+    class: `tick ${side}`, style: `${side}:${(100 * (k + 0.5)) / names.length}%`, "aria-hidden": true,
+  }, shortened(name.split(" to ")[0], 7)));
+}
+
 function heatPicture(heat) {
   const [width, height, canvas] = [heat.columns.length, heat.rows.length, heatCanvas(heat)];
   const [band, cursor] = [html("div", { class: "row" }), html("div", { class: "cursor", hidden: "" })];
@@ -59,7 +67,7 @@ function heatPicture(heat) {
     cursor.hidden = false;
     cursor.style = `${rowStyle(row)};left:${(100 * column) / width}%;width:${100 / width}%`;
     fill(readout, `Source ${heat.columns[column]}, target ${heat.rows[row]}: `, html("strong", {}, heat.labels[row][column]),
-      heat.averaged && " on average");
+      heat.averaging && " on average");
   }
   function choose() {
     if (targetOfRow(heat, row) >= 0) chooseTarget(targetOfRow(heat, row));
@@ -83,9 +91,9 @@ function heatPicture(heat) {
   const ramp = html("span", { class: "ramp", style: `background:linear-gradient(90deg,${shade(0)},${shade(1)})` });
   return [
     html("div", { class: "ends" }, html("span", {}, "target ↓   source →"), html("span", {}, "0%", ramp, "100%")),
-    html("div", { class: "map" }, canvas, band, cursor),
+    html("div", { class: "map" }, canvas, ticks(heat.columns, "left", 5), ticks(heat.rows, "top", 8), band, cursor),
     readout,
-    html("p", { class: "note" }, heat.extent, " The frame marks the chosen target."),
+    html("p", { class: "note" }, heat.averaging, " The frame marks the chosen target."),
     data.targets.length <= MOST_NUMBERED &&
       html("ul", { class: "chips" }, data.targets.map((_, position) => html("li", {}, targetButton(position)))),
   ];

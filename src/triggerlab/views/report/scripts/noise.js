@@ -32,7 +32,7 @@ function showNoise(noise) {
     slider.setAttribute("aria-valuetext", noise.labels[level]);
     const best = own.helps ? `Its best is ${own.labels[own.best]}, at ${noise.labels[own.best]} noise.` : "Noise does not help it.";
     fill(byId("noise-readout"), `At ${noise.labels[level]} noise, `, html("strong", {}, own.labels[level]),
-      ` of learners succeed on ${data.targets[position].title}. ${best}`);
+      ` of learners succeed on ${data.targets[position].title} from ${noise.start}. ${best}`);
     paint(byId("noise-curves"), (width) => curves(width, level));
     const bars = noise.targets.map((curve, k) =>
       (k === position || noise.targets.length <= MOST_BARS) && bar(data.targets[k].title, curve, level, k === position));

@@ -20,7 +20,7 @@ function showSamples() {
     return [
       html("h3", {}, `Sentence ${step.sentence}`),
       html("p", { class: "heard" }, html("span", { class: "form" }, step.heard)),
-      html("p", {}, step.why),
+      html("p", {}, step.why, "."),
       html("p", {}, changed(step) ? `It moves from ${step.held} to ` : "It stays with ", html("strong", {}, step.kept), "."),
       ending,
     ];

@@ -14,10 +14,10 @@ function explanation(title, item) {
 const chip = (label, onclick) => html("li", {}, html("button", { type: "button", onclick }, label));
 
 function makeChoosable(element, label, choose) {
-  filled(element, {
+  withAttributes(element, {
     role: "button", tabindex: 0, "aria-label": label, onclick: choose,
     onkeydown: (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), choose()),
-  }, [...element.childNodes]);
+  });
 }
 
 function exploreDiagram(diagram) {
@@ -76,7 +76,7 @@ function exploreCensus(census) {
 function showTarget(target, position) {
   byId("target-choice").selectedIndex = position;
   for (const title of document.querySelectorAll(".target-title")) title.textContent = target.title;
-  for (const part of ["verdict", "why", "outlook", "command"]) byId(`target-${part}`).textContent = target[part];
+  for (const part of ["status", "verdict", "why", "outlook", "command"]) byId(`target-${part}`).textContent = target[part];
   byId("diagram-guide").hidden = !target.diagram;
   if (target.diagram) exploreDiagram(target.diagram);
   else exploreCensus(target.census);
