@@ -47,6 +47,8 @@ RAGGED = listed(
     [[0, 0, -1, 0], [0, 0, -1, 1], [0, 1, -1, 0], [1, 0, 0, 0], [1, 0, 0, 1], [1, 0, 1, 1], [1, 1, 0, 0], [1, 1, 1, 0]],
     ["ab", "ab", "bcd", "acd", "acd", "cde", "abe", "ae"],
 )
+# Once P1 is set, no form tells against P2 and P3, but both drift only where both are 0: they can wander to a stop.
+WANDERING = listed([[0, 0, 0], [0, 0, 1], [0, 1, 0], [0, 1, 1], [1, -1, -1]], ["a", "a", "a", "ab", "c"])
 MANY_VALUED = tl.define_space(
     "many",
     {"a": [0, 1, 2], "b": [0, 1], "c": [0, 1, 2, 3], "only": ["one"]},
@@ -71,7 +73,7 @@ def trace(case, sentences=0, hear=None):
 
 
 def assert_same_means(ours, theirs):
-    error = np.sqrt(ours.var(axis=0) / len(ours) + theirs.var(axis=0) / len(theirs))
+    error = np.vstack([ours, theirs]).std(axis=0) * np.sqrt(1 / len(ours) + 1 / len(theirs))
     assert (abs(ours.mean(axis=0) - theirs.mean(axis=0)) <= 4.5 * error + 1e-9).all()
 
 
@@ -142,7 +144,7 @@ def test_weights_neither_stick_nor_turn_denormal(spec, target):
 
 
 @pytest.mark.parametrize("spec", ["variational:rate=0.05", "variational:rate=0.1,penalty=yes", "expectation:rate=0.2"])
-@pytest.mark.parametrize(("space", "target"), [(RAGGED, 0), (RAGGED, 3), (MANY_VALUED, 1), ("stress", 5)])
+@pytest.mark.parametrize(("space", "target"), [(WANDERING, 0), (RAGGED, 3), (MANY_VALUED, 1), ("stress", 5)])
 def test_runs_stop_at_the_first_sentence_that_meets_the_rule(space, target, spec):
     case = scenario(space, f"{spec},threshold=0.15", target)
     drifts, limit = plain.drifting(case.space), 150
