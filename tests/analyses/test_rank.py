@@ -8,7 +8,7 @@ from running import run
 from sample_tableaux import SYLLABLES, from_marks, languages, optima, overt, random_marks
 
 import triggerlab as tl
-from triggerlab.analyses import demotion
+from triggerlab.analyses import conflicts
 
 seeds = st.integers(0, 10**6)
 
@@ -44,13 +44,13 @@ def test_strata_fit_or_the_conflict_is_smallest(seed):
 
 
 def test_without_the_search_no_pair_of_a_conflict_is_spare(monkeypatch):
-    monkeypatch.setattr(demotion, "_MOST_SEARCH_STEPS", 0)
+    monkeypatch.setattr(conflicts, "_MOST_SEARCH_STEPS", 0)
     results = [(marks, tl.rank(space)) for marks, space, _ in map(attested, range(40))]
-    conflicts = [(marks, result) for marks, result in results if not result.consistent]
-    assert len(conflicts) > 10
-    for marks, result in conflicts:
+    failures = [(marks, result) for marks, result in results if not result.consistent]
+    assert len(failures) > 10
+    for marks, result in failures:
         conflict = result.conflict.select("input", "winner", "loser").rows()
-        assert "each is needed" in result.verdict
+        assert ("each is needed" in result.verdict) == (len(conflict) > 2)
         assert not can_all_hold(marks, conflict)
         assert all(can_all_hold(marks, fewer) for fewer in combinations(conflict, len(conflict) - 1))
 

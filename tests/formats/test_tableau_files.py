@@ -92,6 +92,7 @@ def test_otsoft_in_a_workbook(save, tmp_path):
         ("\nop\t", "\no\t", "row 7: the input 'o' has an earlier tableau"),
         ("\no\t", "\n\t", "row 3: the first candidate has no input"),
         ("\t\t\tOns", "\t\tOns", "row 1: 'Onset' stands over the frequencies"),
+        ("\top\t0", '\t"o\np"\t0', "row 10: .* has a line break"),
         ("\tMax\t", "\tDep\t", "two constraints are called 'Dep'"),
         (SYLLABLES[: SYLLABLES.index("o\tto")], "", "this looks like a candidate"),
     ],

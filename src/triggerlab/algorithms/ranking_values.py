@@ -80,13 +80,14 @@ class ValueLearner(Learner):
         placed = scenario if saved is None else replace(scenario, start="random")
         walk = ranking_walk(placed, hear, (), False, judged=placed.start == "others")
         rule, width = self.rule, len(scenario.space.constraints)
+        evaluations = MOST_REDRAWS if PARSES[rule.parse] == "eip" else 1
         values = np.full(width, _FIRST_VALUE) if saved is None else saved
         beginning = Beginning(values, 0.0 if placed.start == "random" else self.first_gap)
 
         def run(key: np.uint64, first: int, count: int, checkpoints: Array) -> tuple[Log, Mask]:
             shape = count, len(checkpoints)
             log = Log(np.empty((*shape, width)), np.empty((*shape, width), np.int32), np.empty((*shape, 3), np.int32))
-            work = count * (1 + int(checkpoints[-1])) * width * (width + 20)
+            work = count * (1 + int(checkpoints[-1])) * width * (width + 20) * evaluations
             learn.for_work(work)(walk, rule, beginning, hear is not None, key, first, checkpoints.astype(np.int64), log)
             if scenario.varies:
                 return log, np.zeros(shape, bool)
@@ -100,7 +101,7 @@ class Edcd(ValueLearner):
     """On an error, demote the constraints that prefer its own winner below one that prefers what it heard."""
 
     name = "edcd"
-    source = "Tesar and Smolensky 2000; ties broken afresh as in Boersma 2009"
+    source = "Tesar and Smolensky 2000"
 
     parse: Literal["rip", "rrip", "eip"] = setting("rip", _PARSE)
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triggerlab.analyses.demotion import Pairs, demote, smallest_conflict, winner_loser_pairs
+from triggerlab.analyses.conflicts import smallest_conflict
+from triggerlab.core.demotion import Pairs, demote, winner_loser_pairs
 from triggerlab.core.rankings import RankingSpace
 from triggerlab.core.survivors import least_loss
 from triggerlab.support.arrays import Array, Mask

@@ -8,19 +8,21 @@ import heapq
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from math import factorial
 
 import numpy as np
 
+from triggerlab.core.demotion import demote, winner_loser_pairs
 from triggerlab.core.ranking_names import Ranking
 from triggerlab.core.tableaux import Tableaux
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
 
-# A step is about one constraint applied to one input's survivors.
-MOST_STEPS = 150_000_000
-_STEPS_A_STATE = 16
-_STEPS_A_NEW_SET = 30
+# Work is counted, not timed, so that a job is refused on every machine or on none.
+# A step is one constraint applied to one input's survivors, where the answer is already known.
+MOST_STEPS = 120_000_000
+_STEPS_A_STATE, _STEPS_A_BOUND, _STEPS_A_NARROWING, _STEPS_A_NEW_SET, _STEPS_A_MEMBER = 16, 3, 30, 100, 10
 
 State = tuple[int, ...]  # for each input, the number of its set of survivors
 
@@ -50,15 +52,18 @@ class _Survivors(dict[int, tuple[int, ...]]):
 
     def narrowings(self, state: State) -> list[tuple[int, State]]:
         """Each constraint that makes a difference here, and the state that it leads to."""
-        self._spend(self._width * (len(state) + _STEPS_A_STATE))
         return [step for step in enumerate(zip(*map(self.__getitem__, state))) if step[1] != state]
+
+    def budget_for(self, state: State, times: int = 1) -> None:
+        """Count the work of narrowing a state. Counting it as soon as it is certain makes a refusal quick."""
+        self._spend(times * self._width * (len(state) + _STEPS_A_STATE))
 
     def __missing__(self, number: int) -> tuple[int, ...]:
         word, alive = self._keys[number]
         if self.sizes[number] == 1:
             self[number] = (number,) * self._width
         else:
-            self._spend((self._width + self.sizes[number]) * _STEPS_A_NEW_SET)
+            self._spend(self._width * _STEPS_A_NARROWING)
             kept = [next(filter(None, map(alive.__and__, levels))) for levels in self._levels(word)]
             self[number] = tuple([self._number(word, each) for each in kept])
         return self[number]
@@ -66,6 +71,7 @@ class _Survivors(dict[int, tuple[int, ...]]):
     def _number(self, word: int, alive: int) -> int:
         """Survivors that all sound alike have nothing left to decide, and count as one set however they came about."""
         if (word, alive) not in self._numbers:
+            self._spend(_STEPS_A_NEW_SET + _STEPS_A_MEMBER * alive.bit_count())
             contenders, members, rest = self._contenders[word], [], alive
             while rest:
                 members.append(contenders[rest.bit_length() - 1])
@@ -121,6 +127,7 @@ def typology_of(tableaux: Tableaux, name: str) -> Typology:
             before = counts.get(narrowed, 0)
             counts[narrowed] = before + count // len(steps)
             if not before:
+                survivors.budget_for(narrowed)
                 heapq.heappush(waiting, (-sum(map(size_of, narrowed)), (*top, constraint), narrowed))
     languages.sort()
     first_member = np.array([members[0] for members in survivors.members], np.int32)
@@ -132,13 +139,21 @@ def typology_of(tableaux: Tableaux, name: str) -> Typology:
 
 
 def least_loss(tableaux: Tableaux, loss: Array, refusal: str) -> Ranking:
-    """A ranking whose winners have the least total `loss`, which must be equal for candidates that sound alike."""
+    """A ranking whose winners have the least total `loss`, which must be equal for candidates that sound alike.
+
+    Often every input can have its best candidate. Otherwise the search goes by the least loss that survivors allow.
+    """
+    ideal = [contenders[loss[contenders].argmin()] for contenders in tableaux.contenders]
+    strata, undecided = demote(winner_loser_pairs(tableaux, np.isin(tableaux.leader_of, ideal)))
+    if not undecided:
+        return tuple(chain(*strata))
     survivors, losses = _Survivors(tableaux, refusal), loss.tolist()
     floor = cache(lambda number: min([losses[member] for member in survivors.members[number]]))
     waiting: list[tuple[float, int, Ranking, State]] = [(0.0, 0, (), survivors.everyone)]
     seen = set()
     while True:
         _, _, top, state = heapq.heappop(waiting)
+        survivors.budget_for(state, times=_STEPS_A_BOUND)
         steps = [(sum(map(floor, after)), constraint, after) for constraint, after in survivors.narrowings(state)]
         if not steps:
             return (*top, *(k for k in range(len(tableaux.constraints)) if k not in top))

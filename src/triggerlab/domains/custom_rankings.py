@@ -72,11 +72,8 @@ def _text(source: str, role: str, value: object) -> str:
 
 
 def _marks(source: str, constraint: str, candidate: str, count: Any) -> int:
-    if not (
-        isinstance(count, (int, float, np.integer, np.floating, np.bool_))
-        and 0 <= count <= MOST_VIOLATIONS
-        and count % 1 == 0
-    ):
+    is_number = isinstance(count, (int, float, np.integer, np.floating, np.bool_))
+    if not (is_number and 0 <= count <= MOST_VIOLATIONS and count % 1 == 0):
         raise TriggerlabError(
             f"In {source}, {constraint} gives {candidate!r} {count!r} violations. Return a whole number, 0 or more."
         )

@@ -18,13 +18,13 @@ from triggerlab.core.tableaux import MOST_VIOLATIONS, check_tableaux_size
 from triggerlab.domains.tableau_rows import Candidate, tableaux_from
 from triggerlab.formats.cells import read_sheets
 from triggerlab.formats.sheet import BLANK, Sheet, fault
+from triggerlab.formats.table import REMARKS
 from triggerlab.formats.weights import read_weights
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, listing
 
 _INPUT, _CANDIDATE, _FREQUENCY, _FIRST_CONSTRAINT = range(4)
 _UNREADABLE = -1
-_REMARKS = ("note", "notes", "comment", "comments")
 _FREQUENCY_HEADING = re.compile(r"freq|count|token|weight|prob|observ|attest|win|^[fnp#%]$", re.IGNORECASE)
 
 
@@ -70,14 +70,15 @@ def _constraint_columns(body: Sheet, names: list[str]) -> list[int]:
     for column in range(_FIRST_CONSTRAINT, len(names)):
         if not names[column] and len(filled := np.flatnonzero(body.columns[column] != BLANK)):
             raise body.fault(filled[0], f"column {column + 1} has no constraint above it. Name one, or clear the cell.")
-    return [column for column, name in enumerate(names) if name and name.casefold() not in _REMARKS]
+    return [column for column, name in enumerate(names) if name and name.casefold() not in REMARKS]
 
 
 def _candidates(body: Sheet, used: list[int], names: list[str]) -> Iterator[Candidate]:
     frequencies = np.nan_to_num(read_weights(body, _FREQUENCY)).tolist()
     violations, word = _violations(body, used, names), ""
-    for row, (given, said) in enumerate(zip(body.columns[_INPUT].tolist(), body.columns[_CANDIDATE].tolist())):
-        word, name = body.texts[given] or word, body.texts[said]
+    (inputs, _, givens), (candidates, _, saids) = body.labels(_INPUT), body.labels(_CANDIDATE)
+    for row, (given, said) in enumerate(zip(givens.tolist(), saids.tolist())):
+        word, name = inputs[given] or word, candidates[said]
         if not word:
             raise body.fault(row, "the first candidate has no input. Give it in the first column.")
         if not name:
