@@ -2,6 +2,8 @@
 
 Our times include preparing each target (its chain or its bitsets). The baselines' tables are made beforehand.
 """
+# ruff: noqa: NPY002
+# Numba compiles NumPy's global generator, as the other baselines use it.
 
 import numba
 import numpy as np

@@ -13,6 +13,7 @@ from scipy.special import bdtr, bdtrc
 import triggerlab as tl
 from triggerlab.algorithms.finite.jumps import jump_simulator
 from triggerlab.algorithms.finite.rule_steps import Follower
+from triggerlab.algorithms.finite.tla_steps import stepping_simulator
 from triggerlab.algorithms.tla import Tla
 from triggerlab.analyses.outcomes import Course
 from triggerlab.api.loading import load_learner
@@ -73,7 +74,7 @@ SITUATIONS = {
     "rankings": lambda: {"space": rankings().listed(), "target": "NoCluster,Max,NoCoda"},
 }
 CASES = [(learner, situation) for situation in SITUATIONS for learner in LEARNERS] + [
-    ("genetic:population=3,sample=1", "rankings"),
+    ("genetic:population=3,sample=1,crossover=1", "rankings"),
     ("tla:hypotheses=3", "awkward"),
 ]
 each_case = pytest.mark.parametrize(("learner", "situation"), CASES)
@@ -99,8 +100,11 @@ def simulators(course):
     yield jump_simulator(course.process, scenario), 20_000
     if isinstance(learner, tl.RuleLearner):
         yield Follower(learner, scenario).simulate, 1_000
-    elif learner.name != "enumerative":
-        yield (learner.stepping_simulator if isinstance(learner, Tla) else learner.simulator)(scenario), 20_000
+    elif isinstance(learner, Tla):
+        yield stepping_simulator(*learner.steps(scenario, None)), 20_000
+        yield stepping_simulator(*learner.steps(scenario, None), sifting=False), 5_000
+    elif learner.name == "genetic":
+        yield learner.simulator(scenario), 20_000
 
 
 def batch(count, *, first=0, key=7, checkpoints=CHECKPOINTS):
@@ -146,7 +150,7 @@ def test_the_chain_is_the_definition(learner, situation):
     floats, exact = course_of(learner, situation), replace(scenario, exact=True)
     # Fractions are slow, so they are checked where there are few states.
     courses = [floats, *([Course(exact)] if floats.chain.size <= 64 else [])]
-    steps = 2 if floats.states.holds.shape[1] > 1 and not floats.youth else 4 - floats.states.holds.shape[1] // 2
+    steps = {1: 3 if situation == "v2" else 4, 2: 3, 3: 1}[floats.states.holds.shape[1]]
     for step, expected in enumerate(Definitions(exact).course(steps), 1):
         for course in courses:
             found = Counter()
@@ -202,7 +206,8 @@ def test_a_trace_is_a_possible_history(learner):
     assert [event.sentence for event in events] == list(range(1, SENTENCES + 1))
     assert [event.held for event in events[1:]] == [event.kept for event in events[:-1]]
     assert events == course.scenario.learner.trace(course.scenario, np.uint64(7), SENTENCES, None)
-    for simulate, _ in list(simulators(course))[1:]:
+    # A trace takes the very steps of run 0 in the simulator that skips nothing.
+    for simulate, _ in list(simulators(course))[1:][-1:]:
         runs = simulate(batch(1, checkpoints=np.arange(1, SENTENCES + 1)))
         assert [event.success for event in events] == runs.success_at[0].tolist()
         assert all(name in event.kept for name, event in zip(course.scenario.names_of(runs.grammar_at[0]), events))

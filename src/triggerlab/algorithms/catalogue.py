@@ -3,6 +3,7 @@
 To add a learner, write its class and list it here.
 """
 
+from dataclasses import MISSING
 from importlib import import_module
 from typing import Any, get_type_hints
 
@@ -44,4 +45,7 @@ def configured(kind: type[Learner], settings: dict[str, str]) -> Learner:
         if key not in known:
             raise unknown(f"setting of {kind.name} called", key, known)
         values[key] = read_value(f"{kind.name}:{key}", text, types[key])
+    for each in kind.setting_fields():
+        if each.init and each.name not in values and each.default is MISSING and each.default_factory is MISSING:
+            raise TriggerlabError(f"{kind.name} has no default for {each.name}. Set it, as in :{each.name}=VALUE.")
     return kind(**values)

@@ -45,7 +45,7 @@ class Enumerative(Learner):
     @np.errstate(over="ignore")  # the generator wraps round on purpose
     def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
         ground, events = Ground.of(require_listed(scenario), hear), []
-        stream, [grammar] = ground.begin(key, 1)
+        stream, [grammar] = ground.begin(key, 1, sentences)
         for sentence, form in enumerate(ground.hear(stream, sentences), 1):
             held, errs = ground.name(grammar), not licenses(ground.walk, grammar, form)
             grammar[0] = (grammar[0] + errs) % len(scenario.space)

@@ -1,6 +1,8 @@
 """A researcher's own learner, defined by what it does on hearing one form."""
 
+import inspect
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import Field, dataclass, fields
 from fractions import Fraction
 from typing import Any, Self
@@ -57,6 +59,9 @@ class RuleLearner(Learner):
             )
         if "name" not in vars(cls):
             cls.name = cls.__name__
+        # Annotations that are text can only be read while the author's script is still running.
+        with suppress(NameError):
+            cls.__annotations__ = inspect.get_annotations(cls, eval_str=True)
 
     def __new__(cls, *_: Any, **__: Any) -> Self:
         cls.setting_fields()

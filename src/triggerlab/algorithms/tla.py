@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.guards import EVERYTHING, failure_rates
+from triggerlab.core.guards import EVERYTHING
 from triggerlab.core.learner import Event, Learner, NoChainError, Simulator, setting
 from triggerlab.core.parameters import find_parameter
 from triggerlab.core.process import Process, States, Youth
@@ -94,30 +94,19 @@ class Tla(Learner):
 
     def simulator(self, scenario: Any) -> Simulator:
         from triggerlab.algorithms.finite.jumps import jump_simulator
+        from triggerlab.algorithms.finite.tla_steps import stepping_simulator
 
         if self.plain and self._chain_is_cheap(scenario):
             return jump_simulator(self.process(scenario), scenario)
-        return self.stepping_simulator(scenario)
-
-    def stepping_simulator(self, scenario: Any) -> Simulator:
-        """The simulator that hears every sentence, and needs no chain."""
-        from triggerlab.algorithms.finite.tla_steps import CONTENT, MOBILE, STUCK, stepping_simulator
-
-        fates = np.zeros(0, np.int8)
-        if self._chain_is_cheap(scenario):
-            # What the plain learner cannot do, one with a memory or a freeze cannot do either.
-            space, heard = scenario.space, scenario.environment
-            mobile = np.diff(_branches(self, space, (), False).chain(heard).moves.offsets) > 0
-            errs = failure_rates(space.by_form, heard, np.arange(len(space))) > 0
-            fates = np.select([mobile, errs], [MOBILE, STUCK], CONTENT).astype(np.int8)
-        return stepping_simulator(*self._steps(scenario, None), fates)
+        return stepping_simulator(*self.steps(scenario, None))
 
     def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
         from triggerlab.algorithms.finite.tla_trace import tla_trace
 
-        return tla_trace(*self._steps(scenario, hear), key, sentences)
+        return tla_trace(*self.steps(scenario, hear), key, sentences)
 
-    def _steps(self, scenario: Any, hear: Array | None) -> "tuple[Rules, Ground]":
+    def steps(self, scenario: Any, hear: Array | None) -> "tuple[Rules, Ground]":
+        """What the sentence-by-sentence kernel takes."""
         from triggerlab.algorithms.finite.stepping import Ground
         from triggerlab.algorithms.finite.tla_steps import PROPOSALS, Rules
 

@@ -4,6 +4,7 @@ import os
 import re
 import runpy
 from collections.abc import Iterable, Mapping
+from copy import copy
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -67,7 +68,7 @@ def load_learner(learner: LearnerLike) -> Learner:
         return configured(found, settings)
     if not isinstance(found, Learner) or settings:
         raise TriggerlabError(f"{learner!r} is not a learner. Give a spec, or a subclass of triggerlab.RuleLearner.")
-    return found
+    return copy(found)  # what is remembered of a rule must not outlive one command: its author may change it
 
 
 def load_input(heard: InputLike | None) -> Input | None:

@@ -10,7 +10,8 @@ from triggerlab.core.genes import Genes, genes_of, next_fit, splice
 from triggerlab.core.guards import bits_in, heard_bits
 from triggerlab.core.parameters import SUSPENDED, find_parameter
 from triggerlab.core.scenario import Scenario
-from triggerlab.support.arrays import Array, Mask
+from triggerlab.core.walk import same_grammar
+from triggerlab.support.arrays import Array, Mask, has_bit
 from triggerlab.support.streams import below, uniform
 from triggerlab.support.urns import Urns, urn_of
 
@@ -66,8 +67,7 @@ def _draw_start(walk: ListedWalk, stream: Array, out: Array) -> None:
 
 @walks.licenses.register(ListedWalk)
 def _licenses(walk: ListedWalk, grammar: Array, form: int) -> bool:
-    word = walk.bits[np.uint32(grammar[0]), np.uint64(form >> 6)]
-    return bool(word >> np.uint64(form & 63) & np.uint64(1))
+    return has_bit(walk.bits[np.uint32(grammar[0])], form)
 
 
 @walks.succeeds.register(ListedWalk)
@@ -114,7 +114,9 @@ def _thaws(walk: ListedWalk, grammar: Array, other: Array) -> bool:
 def _cross(walk: ListedWalk, stream: Array, head: Array, tail: Array, cut: int, spare: Array, out: Array) -> None:
     genes, fits = walk.genes, 0
     splice(genes.strings[head[0]], genes.strings[tail[0]], cut, genes.are_orders, spare)
-    out[0], row = head[0], next_fit(genes, spare, 0)
+    # Parents are mostly close kin, whose child is one of them again.
+    out[0] = tail[0] if same_grammar(spare, genes.strings[tail[0]]) else head[0]
+    row = -1 if same_grammar(spare, genes.strings[out[0]]) else next_fit(genes, spare, 0)
     # A child that needs a value which its parent had suspended fits several grammars, and becomes any of them.
     while row >= 0:
         fits += 1

@@ -61,7 +61,7 @@ def copy_grammar(grammar: Array, out: Array) -> None:
 
 @inlined
 def same_grammar(grammar: Array, other: Array) -> bool:
-    place = 0
-    while place < len(grammar) and grammar[place] == other[place]:
-        place += 1
-    return place == len(grammar)
+    same = True
+    for place in range(len(grammar)):
+        same &= grammar[place] == other[place]
+    return same

@@ -12,7 +12,7 @@ from triggerlab.support.errors import listing
 
 @np.errstate(over="ignore")  # the generator wraps round on purpose
 def genetic_trace(rules: Rules, ground: Ground, key: np.uint64, sentences: int) -> list[Event]:
-    walk, (stream, held) = ground.walk, ground.begin(key, rules.population)
+    walk, (stream, held) = ground.walk, ground.begin(key, rules.population, sentences)
     nursery, scores, events = new_nursery(rules, ground.width), np.zeros(rules.population, np.int64), []
     kept, success = ground.names(held), first_judged(walk, held, False) < 0
     for heard, form in enumerate(ground.hear(stream, sentences)):

@@ -29,8 +29,10 @@ class Asker:
     def begin(self, grammar: int) -> Hashable:
         name = self.space.names[grammar]
         state = self.rule.begin(name)
-        if not isinstance(state, Hashable):
-            raise self._fault(f"begin({name!r}) gave {state!r}, which cannot be a key. Use a tuple")
+        try:
+            hash(state)
+        except TypeError:
+            raise self._fault(f"begin({name!r}) gave {state!r}, which cannot be a key. Use tuples, not lists") from None
         if self.grammar(state) != grammar:
             raise self._fault(f"begin({name!r}) gave {state!r}, whose grammar is another. Make the two methods agree")
         return state

@@ -1,8 +1,7 @@
 """From a researcher's rule to branches, by asking it about every state that can arise and every form heard."""
 
-import pickle
 import threading
-from collections import deque
+import weakref
 from collections.abc import Hashable
 from copy import copy
 from typing import TYPE_CHECKING
@@ -26,10 +25,11 @@ MOST_QUESTIONS = 3_000_000  # states x forms heard
 MOST_FURTHER_STATES = 20_000  # beyond the one that each grammar begins in
 MOST_MOVES = 20_000_000
 _MOST_REMEMBERED = 50_000_000
+_FORMS_TO_SCOUT = 8
 _UNASKED = -1
 
 _lock = threading.Lock()
-_books: deque[tuple[object, "_Book"]] = deque(maxlen=4)
+_books: dict[int, "_Book"] = {}
 
 
 def rule_process(rule: "RuleLearner", scenario: Scenario) -> Process:
@@ -39,21 +39,13 @@ def rule_process(rule: "RuleLearner", scenario: Scenario) -> Process:
 
 
 def _book_for(rule: "RuleLearner", scenario: Scenario) -> "_Book":
-    key = _fingerprint(rule), scenario.space, scenario.exact
-    for known, book in _books:
-        if known == key:
-            return book
-    book = _Book(Asker(copy(rule), scenario.space, exact=scenario.exact))
-    _books.append((key, book))
+    """A book lasts as long as its learner object, which need not be hashable. Each command has its own."""
+    book = _books.get(id(rule))
+    if book is None:
+        weakref.finalize(rule, _books.pop, id(rule), None)
+    if book is None or (book.asker.space, book.asker.exact) != (scenario.space, scenario.exact):
+        book = _books[id(rule)] = _Book(Asker(copy(rule), scenario.space, exact=scenario.exact))
     return book
-
-
-def _fingerprint(rule: "RuleLearner") -> object:
-    """Equal only if the learners are surely alike. They need not be hashable, and may be changed between calls."""
-    try:
-        return type(rule), type(rule).step, pickle.dumps(vars(rule))
-    except (pickle.PicklingError, TypeError, AttributeError):  # a setting such as a lambda
-        return object()
 
 
 class _Book:
@@ -75,11 +67,13 @@ class _Book:
         if self.last is None or not np.array_equal(self.last[0], forms):
             if len(self.pages) * len(self.states) > _MOST_REMEMBERED:
                 self._clear()
-            reached = self._explore(forms.tolist())
+            # A few forms lead to most states, so a chain that is too large is found out early.
+            self._explore(forms[:: 1 + len(forms) // _FORMS_TO_SCOUT].tolist(), len(forms))
+            reached = self._explore(forms.tolist(), len(forms))
             self.last = forms, self._states(reached), self._branches(reached, forms)
         return self.last[1:]
 
-    def _explore(self, forms: list[int]) -> list[int]:
+    def _explore(self, forms: list[int], heard: int) -> list[int]:
         """The states that these forms can lead to: the first ones, and then the rest in a fixed order."""
         grammars = len(self.asker.space)
         frontier = list(range(grammars))
@@ -88,7 +82,7 @@ class _Book:
             further = len(reached) - grammars
             self._require(further <= MOST_FURTHER_STATES, f"over {MOST_FURTHER_STATES:,} states beyond its first ones")
             self._require(
-                len(reached) * len(forms) <= MOST_QUESTIONS, f"over {MOST_QUESTIONS:,} pairs of a state and a form"
+                len(reached) * heard <= MOST_QUESTIONS, f"over {MOST_QUESTIONS:,} pairs of a state and a form"
             )
             found: set[int] = set()
             for form in forms:

@@ -17,6 +17,8 @@ from triggerlab.support.kernels import inlined
 from triggerlab.support.streams import open_stream
 from triggerlab.support.urns import draw
 
+MOST_NAMES_TRACED = 5_000_000
+
 
 @dataclass(frozen=True)
 class Ground:
@@ -54,8 +56,13 @@ class Ground:
         """Whether a success ends the run. Sentences that were asked for are all heard."""
         return self.scenario.clean and not self.scripted
 
-    def begin(self, key: np.uint64, hypotheses: int) -> tuple[Array, Array]:
-        """The stream of run 0, and the hypotheses that it starts with."""
+    def begin(self, key: np.uint64, hypotheses: int, sentences: int) -> tuple[Array, Array]:
+        """For a trace: the stream of run 0, and the hypotheses that it starts with."""
+        if sentences > (most := MOST_NAMES_TRACED // (hypotheses * self.width)):
+            raise TooLargeError(
+                f"A trace names every hypothesis at every sentence, so it can follow {self.scenario.learner.spec} "
+                f"for at most {most:,}. Lower --sentences, or use `simulate`."
+            )
         stream, held = np.empty(4, np.uint64), np.empty((hypotheses, self.width), np.int32)
         open_stream(stream, key, 0)
         draw_starts(self.walk, stream, held)

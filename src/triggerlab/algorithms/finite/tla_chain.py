@@ -105,7 +105,7 @@ class Composition:
         return np.unpackbits(packed, count=len(self.space), bitorder="little").astype(bool)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def composed(
     tla: "Tla", space: Space, heard: bytes, frozen: tuple[int, ...], exact: bool
 ) -> tuple[States, Branches, Branches | None]:

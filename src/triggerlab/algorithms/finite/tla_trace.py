@@ -10,11 +10,15 @@ from triggerlab.algorithms.finite.tla_steps import (
     NO_PROPOSAL,
     PROPOSALS,
     Rules,
-    first_failure,
+    last_failure,
     mend,
+    new_memory,
     remember,
 )
 from triggerlab.core.learner import Event
+from triggerlab.core.listed_rankings import ListedRankings
+from triggerlab.core.parameters import SUSPENDED
+from triggerlab.core.rankings import RankingSpace
 from triggerlab.core.walk import licenses
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import listing
@@ -22,8 +26,8 @@ from triggerlab.support.errors import listing
 
 @np.errstate(over="ignore")  # the generator wraps round on purpose
 def tla_trace(rules: Rules, ground: Ground, key: np.uint64, sentences: int) -> list[Event]:
-    stream, held = ground.begin(key, rules.hypotheses)
-    recent, events = np.empty(rules.memory, np.int64), []
+    stream, held = ground.begin(key, rules.hypotheses, sentences)
+    recent, events = new_memory(rules), []
     for heard, form in enumerate(ground.hear(stream, sentences)):
         before = ground.names(held)
         tried, reasons = _turn(rules, ground, stream, held, form, recent, heard)
@@ -51,7 +55,7 @@ def _turn(
     """Let the hypotheses meet one form. Return the grammars tried, and a clause on each hypothesis."""
     walk, trial = ground.walk, held[0].copy()
     tried: list[str] = []
-    reasons = []
+    reasons: list[str] = []
     for position, grammar in enumerate(held, 1):
         # Rankings have names too long for running text.
         who = ground.name(grammar) if ground.listed else "the ranking" if len(held) == 1 else f"ranking {position}"
@@ -73,7 +77,8 @@ def _turn(
             return tried, [*reasons, f"{who} fails, but {change} licenses it, so the change is kept"]
         fault = "fails too"
         if outcome != FAILS_TOO:
-            fault = f"licenses it but not the earlier ‘{ground.spell(first_failure(walk, trial, recent, heard))}’"
+            earlier = ground.spell(last_failure(walk, rules, trial, recent, heard))
+            fault = f"licenses it but not the earlier ‘{earlier}’"
         reasons.append(f"{who} fails, and {change} {fault}, {'but is kept anyway' if kept else 'so it is undone'}")
     return tried, reasons
 
@@ -81,10 +86,16 @@ def _turn(
 def _change(ground: Ground, before: Array, after: Array) -> str:
     """'changing P3 to 1', or 'raising A above B'."""
     space = ground.scenario.space
-    if ground.listed:
-        old, new = space.settings[before[0]], space.settings[after[0]]
-        changed = np.flatnonzero((old != new) & (old >= 0) & (new >= 0))
-        values = [f"{space.parameters[k].name} to {space.parameters[k].spell(new[k])}" for k in changed]
-        return f"changing {listing(values, most=4)}"
+    if isinstance(space, ListedRankings):
+        return _reranking(space.rankings, space.orders[before[0]], space.orders[after[0]])
+    if not ground.listed:
+        return _reranking(space, before, after)
+    old, new = space.settings[before[0]], space.settings[after[0]]
+    changed = np.flatnonzero((old != new) & (old != SUSPENDED) & (new != SUSPENDED))
+    values = [f"{space.parameters[k].name} to {space.parameters[k].spell(new[k])}" for k in changed]
+    return f"changing {listing(values, most=4)}"
+
+
+def _reranking(space: RankingSpace, before: Array, after: Array) -> str:
     moved = [space.constraints[constraint] for constraint in after[before != after]]
     return f"raising {moved[0]} above {moved[1]}" if len(moved) == 2 else f"moving {len(moved)} constraints"

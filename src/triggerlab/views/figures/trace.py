@@ -27,7 +27,7 @@ def trace_figure(scenario: Any, events: Sequence[Event], value_name: str) -> Fig
         _draw_grammars(axes, events)
     _shade_success(axes, events)
     title = f"{scenario.learner.spec} learning {target_phrase(scenario)}{noise_phrase(scenario.noise)}"
-    axes.set_title(plain(fill(title, 60)))
+    axes.set_title(plain(fill(title.replace(">>", " >> "), 60, break_on_hyphens=False)))
     axes.set_xlabel("Sentences heard")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
