@@ -34,9 +34,10 @@ def factor_blocks(moves: Moves, states: np.ndarray, bounds: np.ndarray, chosen: 
     corners = np.zeros(len(bounds), np.int64)
     np.cumsum(sizes * sizes, out=corners[1:])
     largest = int(sizes.max(initial=0))
-    if is_exact(moves.chances):  # the numbers grow about as long as the block is large
-        work = (sizes**3.0 * (1 + sizes / 40)).sum() / 3 + 10 * len(moves.chances)
-        check_fraction_work(work, f"A chain of {moves.size:,} states, {largest:,} of them in one component,")
+    if is_exact(moves.chances):
+        job = f"A chain of {moves.size:,} states, {largest:,} of them in one component,"
+        operations = np.append(sizes**3.0 / 2, 8 * len(moves.chances))
+        check_fraction_work(moves.chances, operations, np.append(sizes / 2, largest + np.sqrt(moves.size)), job)
     blocks = Blocks(states, bounds, corners, zeros(corners[-1], moves.chances))
     factor = runner(_factor, moves.chances, len(moves.chances) + corners[-1] * largest / 3)
     factor(*moves, *blocks, zeros(largest, moves.chances))

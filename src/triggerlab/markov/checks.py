@@ -1,6 +1,5 @@
 """Turn what a caller passes into arrays that the kernels can trust."""
 
-from fractions import Fraction
 from numbers import Integral, Rational
 from typing import Any
 
@@ -8,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from triggerlab.markov.moves import Moves, tidy
-from triggerlab.markov.numbers import converted, fractions, is_exact
+from triggerlab.markov.numbers import converted, is_exact
 from triggerlab.support.errors import TriggerlabError
 
 _SUM_TOLERANCE = 1e-9
@@ -85,8 +84,8 @@ def _numbers(given: Any, what: str) -> np.ndarray:
     try:
         array = np.asarray(given)
         if is_exact(array):
-            exact = all(isinstance(entry, Rational) for entry in array.flat)
-            return fractions(array) if exact and array.ndim else array.astype(float)
+            exact = all(issubclass(kind, Rational) for kind in set(map(type, array.flat)))
+            return array if exact else array.astype(float)
         if array.dtype.kind in "biuf":
             return array
     except (TypeError, ValueError):
@@ -96,7 +95,7 @@ def _numbers(given: Any, what: str) -> np.ndarray:
 
 def _rows(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if not sparse.issparse(matrix):
-        filled = matrix != (Fraction(0) if is_exact(matrix) else 0)
+        filled = matrix.astype(bool)
         columns = np.broadcast_to(np.arange(len(matrix), dtype=np.int32), matrix.shape)
         return np.append(0, np.cumsum(filled.sum(axis=1))), columns[filled], matrix[filled]
     rows = sparse.csr_array(matrix)

@@ -3,7 +3,6 @@
 Few steps are taken one by one. Many are taken by squaring the matrix if it is small, and in leaps if it is not.
 """
 
-import math
 from collections.abc import Callable
 from functools import cached_property
 
@@ -51,9 +50,7 @@ class Evolution:
     def _advanced(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
         size, steps = len(vector), end - begun
         if is_exact(vector):
-            # The numbers gain digits at every step, and arithmetic on them takes the square of their length.
-            digits = end * self._digits_a_step
-            check_fraction_work(4 * self._work * end * (1 + digits / 300 + (digits / 1500) ** 2), f"Step {end:,}")
+            check_fraction_work(self._moves.chances, 2.0 * self._work * end, float(end), f"Step {end:,}")
             return self._stepped(vector, steps)
         if size <= _LARGEST_SQUARED:
             squarings = max(steps.bit_length() - len(self._powers), 0)
@@ -126,10 +123,6 @@ class Evolution:
     @cached_property
     def _limit(self) -> np.ndarray:
         return self._limit_of(self._first)
-
-    @cached_property
-    def _digits_a_step(self) -> int:
-        return math.ceil(math.log10(math.lcm(*{chance.denominator for chance in self._moves.chances})))
 
 
 @kernel

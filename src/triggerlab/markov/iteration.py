@@ -7,6 +7,7 @@ then no entry is wrong by more than (r T / m) x. T is about the number of sweeps
 
 import numpy as np
 
+from triggerlab.markov.krylov import bicgstab
 from triggerlab.markov.moves import Moves
 from triggerlab.markov.regions import MethodFor, UnsuitedError
 from triggerlab.markov.sweeps import Sweep
@@ -51,7 +52,6 @@ class _Attempt:
     def __init__(self, sweep: Sweep, gains: np.ndarray, forward: bool, budget: float) -> None:
         self._sweep, self._gains, self._forward, self._budget = sweep, gains, forward, budget
         self._no_gains = np.zeros(len(gains))
-        self._shadow = np.random.default_rng(0).random(len(gains))
         self.sweeps = 0
 
     def estimate(self) -> tuple[np.ndarray, np.ndarray]:
@@ -59,7 +59,7 @@ class _Attempt:
         first = self._swept(np.zeros(len(self._gains)), self._gains)
         scale = np.maximum(self._sweep.holding, 1) if self._forward else np.ones(len(first))
         scale *= max((first / scale).max(), _NEGLIGIBLE)
-        values = self._krylov(first / scale, scale, _FIRST_TOLERANCE, relative=True)
+        values = self._krylov(first / scale, scale if self._forward else None, _FIRST_TOLERANCE, relative=True)
         return np.maximum(values, 0) * scale, scale * abs(values).max()
 
     def proven(self) -> np.ndarray:
@@ -92,46 +92,21 @@ class _Attempt:
             raise UnsuitedError
         return float(times.max() / margin)
 
-    def _krylov(self, wanted: np.ndarray, scale: np.ndarray, tolerance: float, *, relative: bool = False) -> np.ndarray:
-        """Solve x - G x = wanted, in units of `scale`, by BiCGSTAB (van der Vorst 1992). A breakdown ends it early."""
+    def _krylov(
+        self, wanted: np.ndarray, scale: np.ndarray | None, tolerance: float, *, relative: bool = False
+    ) -> np.ndarray:
+        """Solve x - G x = wanted, in units of `scale`."""
 
         def apply(vector: np.ndarray) -> np.ndarray:
-            swept = self._swept(vector * scale, self._no_gains)
-            swept /= scale
+            swept = self._swept(vector.copy() if scale is None else vector * scale, self._no_gains)
+            if scale is not None:
+                swept /= scale
             return np.subtract(vector, swept, out=swept)
 
-        def close_enough() -> bool:
-            return not max(residual.max(), -residual.min()) > tolerance * (solution.max() if relative else 1)
-
-        solution, residual, direction = np.zeros(len(wanted)), wanted.copy(), wanted.copy()
-        alignment = _dot(self._shadow, residual)
-        while not close_enough():
-            image = apply(direction)
-            step = alignment / _dot(self._shadow, image)
-            if not np.isfinite(step):
-                break
-            solution += step * direction
-            residual -= step * image
-            if close_enough():
-                break
-            smoothed = apply(residual)
-            weight = _dot(smoothed, residual) / _dot(smoothed, smoothed)
-            if not np.isfinite(weight):
-                break
-            solution += weight * residual
-            residual -= weight * smoothed
-            alignment, previous = _dot(self._shadow, residual), alignment
-            direction -= weight * image
-            direction *= alignment / previous * step / weight
-            direction += residual
-        return solution
+        return bicgstab(apply, wanted, tolerance, relative=relative)
 
     def _swept(self, values: np.ndarray, gains: np.ndarray) -> np.ndarray:
         self.sweeps += 1
         if self.sweeps > self._budget:
             raise UnsuitedError
         return self._sweep(values, gains)
-
-
-def _dot(left: np.ndarray, right: np.ndarray) -> np.floating:
-    return np.einsum("i,i", left, right)  # waking BLAS's threads would cost more than the sum

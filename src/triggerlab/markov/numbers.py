@@ -1,10 +1,12 @@
 """The two kinds of number: float64 arrays, and object arrays of fractions."""
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import ParamSpec, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.kernels import Kernel
@@ -12,7 +14,7 @@ from triggerlab.support.kernels import Kernel
 P = ParamSpec("P")
 R = TypeVar("R")
 
-_MOST_FRACTION_STEPS = 3_000_000
+_MOST_FRACTION_WORK = 8e6  # operations on short fractions
 
 
 def is_exact(numbers: np.ndarray) -> bool:
@@ -37,6 +39,8 @@ def runner(kernel: Kernel[P, R], numbers: np.ndarray, steps: float) -> Callable[
     return kernel.plain if is_exact(numbers) else kernel.for_work(steps)
 
 
-def check_fraction_work(steps: float, job: str) -> None:
-    if steps > _MOST_FRACTION_STEPS:
+def check_fraction_work(chances: np.ndarray, operations: ArrayLike, factors: ArrayLike, job: str) -> None:
+    """Refuse so many operations on numbers that are each a product of about so many of these chances."""
+    digits = np.multiply(factors, math.log10(max((chance.denominator for chance in chances), default=1)))
+    if np.sum(np.multiply(operations, 1 + digits / 100 + (digits / 600) ** 2)) > _MOST_FRACTION_WORK:
         raise TooLargeError(f"{job} would take too long in fractions. Use floating point (leave out --exact).")

@@ -61,8 +61,16 @@ def _sweep(
     gains: np.ndarray,
     values: np.ndarray,
 ) -> None:
+    one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)  # unsigned indexing is faster
     for state in order:
-        total = gains[state]
-        for entry in range(np.uint64(offsets[state]), np.uint64(offsets[state + 1])):  # unsigned indexing is faster
-            total += chances[entry] * values[destinations[entry]]
+        total, entry, end = gains[state], np.uint64(offsets[state]), np.uint64(offsets[state + 1])
+        while entry + four <= end:  # four at a time, so that the additions need not wait for each other
+            first = chances[entry] * values[destinations[entry]]
+            second = chances[entry + one] * values[destinations[entry + one]]
+            third = chances[entry + two] * values[destinations[entry + two]]
+            fourth = chances[entry + three] * values[destinations[entry + three]]
+            total += (first + second) + (third + fourth)
+            entry += four
+        for last in range(entry, end):
+            total += chances[last] * values[destinations[last]]
         values[state] = total * holding[state]
