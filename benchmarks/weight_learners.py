@@ -1,7 +1,7 @@
 """The variational and expectation learners beside compiled one-sentence-at-a-time baselines, on one core, on CoLAG.
 
-Our times are for the whole of `tl.simulate`. The baselines never stop early and have no penalty or batch, so each
-baseline learner hears as many sentences as ours do on average.
+Our times are for the whole of `tl.simulate`. The baselines never stop early, so each baseline learner hears as many
+sentences as ours do on average.
 """
 
 from functools import partial
@@ -11,6 +11,7 @@ from measure import best_time, command_cost, report
 from peers import scalar_learners
 
 import triggerlab as tl
+from triggerlab.algorithms.catalogue import parse_learner
 
 TARGETS = "english", "french", "german", "japanese"
 PEER_SENTENCES = {"variational": 1_000_000, "expectation": 10_000}
@@ -25,17 +26,19 @@ OTHER_JOBS = (
 )
 
 
-def peer_rate(space: tl.Space, target: str, name: str, sentences: int) -> float:
+def peer_rate(space: tl.Space, target: str, spec: str, sentences: int) -> float:
+    learner = parse_learner(spec)
     parameters, forms = len(space.parameters), space.forms_of(space.find(target))
     codes = space.settings @ (1 << np.arange(parameters))
     licensed, legal = np.zeros((2**parameters, len(forms)), bool), np.isin(np.arange(2**parameters), codes)
     licensed[codes] = space.licensed[:, forms].toarray()
-    if name == "variational":
-        peer = partial(scalar_learners.variational, licensed, legal, parameters, rate=0.001)
+    if learner.name == "variational":
+        settings = {"rate": learner.rate, "penalty": learner.penalty, "batch": learner.batch}
+        peer = partial(scalar_learners.variational, licensed, legal, parameters, **settings)
     else:
-        peer = partial(scalar_learners.expectation, np.asfortranarray(licensed), parameters, rate=0.1)
+        peer = partial(scalar_learners.expectation, np.asfortranarray(licensed), parameters, rate=learner.rate)
     peer(1, 1)
-    runs = max(1, PEER_SENTENCES[name] // sentences)
+    runs = max(1, PEER_SENTENCES[learner.name] // sentences)
     return runs * sentences / best_time(lambda: peer(runs, sentences))
 
 
@@ -44,7 +47,7 @@ def compare(space: tl.Space, target: str, learner: str, runs: int, sentences: in
         tl.simulate, space, target=target, learner=learner, runs=runs, sentences=sentences, seed=1, workers=1
     )
     heard = int(ours().runs["sentences"].sum())
-    rate, baseline = heard / best_time(ours), peer_rate(space, target, learner.partition(":")[0], heard // runs)
+    rate, baseline = heard / best_time(ours), peer_rate(space, target, learner, heard // runs)
     return {
         "learner": learner,
         "target": target,
