@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +13,7 @@ from triggerlab.support.errors import TriggerlabError
 
 
 def rows(path):
-    return {number: cells for number, cells in read_sheets(path)[0].rows()}
+    return dict(read_sheets(path)[0].rows())
 
 
 @given(text=st.text("ab,\n é§ßʔəˈ◇яΩ語\u0303", min_size=1), encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
@@ -85,6 +87,15 @@ def test_a_formula_with_no_result_is_not_a_blank(tmp_path, result):
     book = write_workbook(tmp_path / "a.xlsx", [["a"]], prepare=lambda s: s.write_formula("B3", "=+V2", None, result))
     with pytest.raises(TriggerlabError, match="row 3: the formula in column B"):
         read_sheets(book)
+
+
+def test_a_cell_off_the_grid_is_refused(tmp_path):
+    book = write_workbook(tmp_path / "a.xlsx", [["a", "b"]])
+    with zipfile.ZipFile(book) as whole, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as damaged:
+        for name in whole.namelist():
+            damaged.writestr(name, whole.read(name).replace(b'r="B1"', b'r="B199999999999"'))
+    with pytest.raises(TriggerlabError, match="outside the worksheet"):
+        read_sheets(tmp_path / "b.xlsx")
 
 
 def weights(folder, cells, separator):

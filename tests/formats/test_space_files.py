@@ -20,7 +20,7 @@ LAYOUTS = {
     "name or setting once": "grammar,head,null,form\nA,,,S V\nA,first,0,S V O\nB,last,*,0200\n,last,*,S V\n",
     "remarks": 'grammar,#id,head,null,forms,Notes\nA,1,first,0,"S V,S V O","two\nlines"\nB,2,last,*,"0200,S V"\n',
     "row numbers": '"",grammar,head,null,forms\n1,A,first,0,"S V,S V O"\n2,B,last,*,"0200,S V"\n',
-    "joined": '\ufeffgrammar,head,null,forms\nA,first,0,"S V,S V O"\n\ufeffgrammar,head,null,forms\nB,last,*,"0200,S V"',
+    "joined": 'grammar,head,null,forms\nA,first,0,"S V,S V O"\n\ufeffgrammar,head,null,forms\nB,last,*,"0200,S V"',
     "no weights yet": "grammar,head,null,form,weight\nA,first,0,S V\nA,first,0,S V O\nB,last,*,0200\nB,last,*,S V\n",
 }
 FAULTS = {

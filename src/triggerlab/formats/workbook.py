@@ -17,6 +17,7 @@ from triggerlab.formats.text import MOST_BYTES, read_bytes
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 
 MOST_WORKSHEET_CELLS = 20_000_000
+_OFF_THE_GRID = rb' r="(?:[A-Za-z]{4}|[A-Za-z]{0,3}\d{8})'
 _BROKEN_FORMULA = rb' r="([A-Z]+)(\d+)"(?:[^<>]* t="e"|(?![^<>]*"str")[^<>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>)'
 _DAMAGE = (
     *(fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError),
@@ -52,6 +53,8 @@ def _visible_parts(archive: zipfile.ZipFile) -> dict[str, str]:
 
 
 def _worksheet(source: str, book: fastexcel.ExcelReader, name: str, xml: bytes) -> Sheet:
+    if re.search(_OFF_THE_GRID, xml):  # the parser would try to make room for it
+        raise TriggerlabError(f"{source} is damaged: a cell lies outside the worksheet. Save it again.")
     height, left, right = _extent(xml)
     check_extent(source, height, right + 1, MOST_WORKSHEET_CELLS)
     if broken := re.search(_BROKEN_FORMULA, xml):
