@@ -21,7 +21,7 @@ _OFF_THE_GRID = rb' r="(?:[A-Za-z]{4}|[A-Za-z]{0,3}\d{8})'
 _BROKEN_FORMULA = rb' r="([A-Z]+)(\d+)"(?:[^<>]* t="e"|(?![^<>]*"str")[^<>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>)'
 _DAMAGE = (
     *(fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError),
-    *(KeyError, EOFError, OSError, RuntimeError, UnicodeError),
+    *(LookupError, EOFError, OSError, RuntimeError, UnicodeError),
 )
 
 
