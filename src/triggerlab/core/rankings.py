@@ -82,8 +82,8 @@ class RankingSpace:
         if not self.can_be_listed:
             raise TooLargeError(
                 f"{self.name} has {len(self.constraints)} constraints, and this needs every ranking listed, which "
-                f"works up to {MOST_LISTED_CONSTRAINTS}. Use `typology`, `smoothness`, `rank`, `show`, or `simulate` "
-                "and `trace` with tla, genetic, edcd or gla."
+                f"works up to {MOST_LISTED_CONSTRAINTS}. Use `typology`, `smoothness`, `rank`, `show` without --forms, "
+                "or `simulate`, `noise` and `trace` with tla, genetic, edcd or gla."
             )
         return self._listed
 
