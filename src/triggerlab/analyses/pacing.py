@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 _LONGEST_SECONDS = 0.25
 _SHORTEST_SECONDS = 0.004
-_MOST_RUNS = 2**16
+_MOST_RUNS_A_SPAN = 2**16  # so that a kernel's arrays stay in the processor's cache
+_MOST_RUNS_A_TASK = 2**19
 _MOST_GROWTH = 512
 
 
@@ -53,12 +54,12 @@ class Lane:
     def take(self, cores: int) -> list[Span]:
         """The next task. Near the end tasks shrink, so that all cores finish together."""
         share = (self.total - self.issued) / (2 * cores - 1)
-        wanted = min(max(share, self.shortest), self.longest, _MOST_RUNS)
+        wanted = min(max(share, self.shortest), self.longest, _MOST_RUNS_A_TASK)
         unit = min(self.unit, math.ceil(self.total / cores))
         taken = []
         while wanted > 0 and self.spans:
             scenario, first, runs = self.spans.popleft()
-            count = min(runs, unit * math.ceil(wanted / unit))
+            count = min(runs, unit * math.ceil(min(wanted, _MOST_RUNS_A_SPAN) / unit))
             if count < runs:
                 self.spans.appendleft(Span(scenario, first + count, runs - count))
             taken.append(Span(scenario, first, count))

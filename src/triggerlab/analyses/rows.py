@@ -26,7 +26,7 @@ def first_rows(runs: Runs | None, count: int) -> Runs | None:
     if runs is None or count <= 0:
         return None
     if count >= len(runs.success):
-        return runs
+        return runs_from(columns_of(runs))
     return runs_from({name: column[:count].copy() for name, column in columns_of(runs).items()})
 
 
@@ -37,5 +37,4 @@ def joined(parts: Sequence[Runs]) -> Runs:
 
 
 def bytes_in(runs: Runs) -> int:
-    held = 0 if runs.grammar_at is None else runs.grammar_at.nbytes
-    return held + sum(column.nbytes for column in columns_of(runs).values())
+    return sum(column.nbytes for column in columns_of(runs).values())

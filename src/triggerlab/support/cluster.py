@@ -81,6 +81,9 @@ def connected(address: str) -> Iterator[Cluster]:
             f"No Dask scheduler answers at {address!r}. Start one with `dask scheduler`, "
             "and give the address that it prints, as in tcp://HOST:8786."
         ) from error
+    logs = [logging.getLogger(name) for name in ("distributed.client", "tornado.application")]
+    for log in logs:
+        log.addFilter(_has_no_traceback)
     try:
         yield Cluster(client)
     except distributed.KilledWorker as error:
@@ -90,6 +93,8 @@ def connected(address: str) -> Iterator[Cluster]:
     finally:
         with suppress(*_LOST):
             client.close()
+        for log in logs:
+            log.removeFilter(_has_no_traceback)
 
 
 def run_task(parcel: str, task: Any) -> Any:
@@ -141,6 +146,11 @@ class _Packer(cloudpickle.Pickler):
 class _Unpacker(pickle.Unpickler):
     def persistent_load(self, parcel: str) -> Any:
         return _contents(parcel)
+
+
+def _has_no_traceback(record: logging.LogRecord) -> bool:
+    """Dask logs one when it loses its scheduler, which we report in a sentence."""
+    return not record.exc_info
 
 
 def _contents(parcel: str) -> Any:

@@ -53,6 +53,7 @@ def fit_figure(fits: Mapping[str, "RankingFit"]) -> Figure:
         right.plot(fit.frequencies["observed"], fit.frequencies["predicted"], label=plain(spec), **look)
     name_ticks(left.yaxis, constraints, most=40)
     left.set(title="Ranking values", xlabel="mean and standard deviation over runs")
+    left.locator_params(axis="x", nbins=6)
     _show_shares(right, "predicted")
     right.set(title="Each form's share of its input's outputs", xlabel="observed", xlim=_SHARES)
     right.xaxis.set_major_formatter(PercentFormatter(1))
