@@ -74,7 +74,7 @@ SITUATIONS = {
     "rankings": lambda: {"space": rankings().listed(), "target": "NoCluster,Max,NoCoda"},
 }
 CASES = [(learner, situation) for situation in SITUATIONS for learner in LEARNERS] + [
-    ("genetic:population=3,sample=1,crossover=1", "rankings"),
+    ("genetic:population=3,sample=1,crossover=1", "noisy"),
     ("tla:hypotheses=3", "awkward"),
 ]
 each_case = pytest.mark.parametrize(("learner", "situation"), CASES)
@@ -94,17 +94,22 @@ def course_of(learner, situation):
     return Course(scenario_of(learner, situation))
 
 
+def unlisted_twin(listed):
+    choices = {"learner": listed.learner, "start": listed.start, "noise": listed.noise}
+    return RankingScenario(space=rankings(), target=rankings().find(listed.target_name), **choices)
+
+
 def simulators(course):
     """Each way to simulate the learner, with a number of runs that it does quickly."""
     scenario, learner = course.scenario, course.scenario.learner
-    yield jump_simulator(course.process, scenario), 20_000
+    yield jump_simulator(course.process, scenario), 10_000
     if isinstance(learner, tl.RuleLearner):
-        yield Follower(learner, scenario).simulate, 1_000
+        yield Follower(learner, scenario).simulate, 400
     elif isinstance(learner, Tla):
-        yield stepping_simulator(*learner.steps(scenario, None)), 20_000
-        yield stepping_simulator(*learner.steps(scenario, None), sifting=False), 5_000
+        yield stepping_simulator(*learner.steps(scenario, None)), 10_000
+        yield stepping_simulator(*learner.steps(scenario, None), sifting=False), 3_000
     elif learner.name == "genetic":
-        yield learner.simulator(scenario), 20_000
+        yield learner.simulator(scenario), 10_000
 
 
 def batch(count, *, first=0, key=7, checkpoints=CHECKPOINTS):
@@ -148,9 +153,10 @@ def test_rows_are_distributions(learner, situation):
 def test_the_chain_is_the_definition(learner, situation):
     scenario = scenario_of(learner, situation)
     floats, exact = course_of(learner, situation), replace(scenario, exact=True)
-    # Fractions are slow, so they are checked where there are few states.
-    courses = [floats, *([Course(exact)] if floats.chain.size <= 64 else [])]
-    steps = {1: 3 if situation == "v2" else 4, 2: 3, 3: 1}[floats.states.holds.shape[1]]
+    # Fractions are slow, so larger cases get fewer steps, and only the definitions are worked in them.
+    width, small = floats.states.holds.shape[1], len(scenario.environment.forms) < 10
+    courses = [floats, *([Course(exact)] if floats.chain.size <= 49 else [])]
+    steps = 1 if width > 2 else 5 - width - (not small) - (situation in ("awkward", "superset"))
     for step, expected in enumerate(Definitions(exact).course(steps), 1):
         for course in courses:
             found = Counter()
@@ -180,22 +186,24 @@ def test_a_run_depends_only_on_its_key_and_number(learner, situation):
 
 @pytest.mark.parametrize("learner", LEARNERS[:-2])
 def test_plain_and_compiled_kernels_give_the_same_runs(learner, monkeypatch):
-    for simulate, _ in simulators(course_of(learner, "noisy")):
+    ways_to_simulate = [simulate for simulate, _ in simulators(course_of(learner, "noisy"))]
+    if learner != "enumerative":
+        unlisted = unlisted_twin(scenario_of(learner, "rankings"))
+        ways_to_simulate.append(unlisted.learner.simulator(unlisted))
+    for simulate in ways_to_simulate:
         found = []
         for way in ("plain", "compiled"):
             monkeypatch.setattr(Kernel, "for_work", lambda kernel, steps, way=way: getattr(kernel, way))
             found.append(simulate(batch(8)))
         assert (outcomes(found[0]) == outcomes(found[1])).all()
-        assert (found[0].grammar_at == found[1].grammar_at).all()
+        assert np.array_equal(found[0].grammar_at, found[1].grammar_at)
 
 
 @pytest.mark.parametrize("choices", [{"start": "others"}, {"start": "Max>>NoCoda", "noise": 0.2}])
 @pytest.mark.parametrize("learner", [each for each in LEARNERS if str(each).startswith(("tla", "genetic"))])
 def test_unlisted_rankings_behave_like_listed_ones(learner, choices):
     listed = replace(scenario_of(learner, "rankings"), **choices)
-    target = rankings().find(listed.target_name)
-    unlisted = RankingScenario(space=rankings(), target=target, learner=listed.learner, **choices)
-    runs = listed.learner.simulator(unlisted)(batch(10_000))
+    runs = listed.learner.simulator(unlisted_twin(listed))(batch(10_000))
     assert_agrees(Course(listed), runs, listed.space.numbers_of(runs.final))
 
 

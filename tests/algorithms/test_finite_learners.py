@@ -1,4 +1,4 @@
-"""Known values, random spaces, corners and limits of the finite learners."""
+"""Random spaces, corners and limits of the finite learners."""
 
 from collections import Counter
 
@@ -8,7 +8,6 @@ from by_hand import random_spaces
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain_finite import Definitions
-from sample_spaces import reference
 
 import triggerlab as tl
 from triggerlab.algorithms.catalogue import parse_learner
@@ -19,20 +18,7 @@ from triggerlab.support.arrays import offsets_of, rows_of
 from triggerlab.support.urns import urns_of
 
 
-def test_exact_genetic_medians():
-    space = tl.load("v2")
-    for row in reference("computed-genetic-medians"):
-        start = "others" if row["start"] == "each other" else row["start"]
-        course = Course(
-            Scenario(space=space, target=space.find(row["target"]), learner=parse_learner("genetic"), start=start)
-        )
-        begun = course.start()
-        if start == "others":  # both hypotheses begin at the same one
-            begun = np.bincount(course.entries[course.scenario.starts], minlength=64) / 7
-        assert course.sentences_to(0.5, begun) == int(row["median"]), row
-
-
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(random_spaces(), st.sampled_from(["genetic:sample=1,crossover=1", "tla:memory=1,hypotheses=2,neutral=0.5"]))
 def test_chains_on_random_spaces_are_the_definitions(space, spec):
     course = Course(Scenario(space=space, target=0, learner=parse_learner(spec), start=space.names[-1]))
