@@ -14,6 +14,8 @@ from triggerlab.markov.moves import Moves
 from triggerlab.markov.numbers import check_fraction_work, is_exact, runner, zeros
 from triggerlab.support.kernels import inlined, kernel
 
+LARGEST_BLOCK = 96  # in floats; past this, matrix products are quicker
+
 
 class Blocks(NamedTuple):
     """Block b is `states[bounds[b]:bounds[b + 1]]`, and its square of factors starts at `factors[corners[b]]`.

@@ -84,7 +84,8 @@ def _sparse_mixing_rate(region: Moves, stay: np.ndarray, shares: np.ndarray, pha
     if not len(times := _largest_eigenvalues(deviation, size, 4)):
         return None
     rate = float(abs(1 - 1 / times[abs(times) > 0.5]).max(initial=0))
-    return rate if rate >= 1 - 2 * stay.min() or rate > 1 - 1e-9 else None  # or a crowd near -1 might be larger
+    # Unless it is near 1, and too near for any eigenvalue near -1 to beat it, the answer may lie in another crowd.
+    return rate if rate >= max(0.99, 1 - 2 * stay.min() - 1e-9) else None
 
 
 def _phases(region: Moves, stay: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ class Components(NamedTuple):
     bounds: np.ndarray
     closed: np.ndarray  # for each state, whether no move leaves its component
     label: np.ndarray  # for each state, its component
+    leaves: np.ndarray  # for each state, whether one of its own moves leaves its component
 
     def members(self, component: int) -> np.ndarray:
         return self.states[self.bounds[component] : self.bounds[component + 1]]
@@ -61,7 +62,7 @@ def distances(moves: Moves, mask: np.ndarray) -> np.ndarray:
 def marks_downstream(moves: Moves, components: Components, marks: np.ndarray) -> np.ndarray:
     """For each state, the union of the marks (bits of a uint8) on all the states that it can reach."""
     inherit = _inherit.for_work(_work(moves))
-    return inherit(moves.offsets, moves.destinations, components.states, components.bounds, marks)
+    return inherit(moves.offsets, moves.destinations, components.states, components.bounds, components.leaves, marks)
 
 
 def _work(moves: Moves) -> int:
@@ -69,14 +70,14 @@ def _work(moves: Moves) -> int:
 
 
 @kernel
-def _tarjan(offsets: np.ndarray, destinations: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+def _tarjan(offsets: np.ndarray, destinations: np.ndarray) -> tuple[np.ndarray, ...]:
     """Tarjan's depth-first search, without recursion. A state's rank is its place on the stack, from 1."""
     size = len(offsets) - 1
     finished = size + 1
     rank = np.zeros(size, np.int32)
     stack, states, label = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
     path = np.empty((size, 4), np.int64)
-    bounds, closed = np.zeros(size + 1, np.int64), np.empty(size, np.bool_)
+    bounds, closed, leaves = np.zeros(size + 1, np.int64), np.empty(size, np.bool_), np.empty(size, np.bool_)
     height = depth = count = placed = 0
     for root in range(size):
         if rank[root]:
@@ -100,13 +101,17 @@ def _tarjan(offsets: np.ndarray, destinations: np.ndarray) -> tuple[np.ndarray, 
                 rank[state] = height
                 entry, lowest, highest = offsets[state], height, 0
                 continue
+            leaves[state], highest = highest == finished, 0
             if lowest == rank[state]:
+                first, leaks = placed, False
                 while height >= lowest:
                     height -= 1
                     member = stack[height]
                     states[placed], label[member], rank[member] = member, count, finished
-                    closed[member] = highest != finished
+                    leaks |= leaves[member]
                     placed += 1
+                for place in range(first, placed):
+                    closed[states[place]] = not leaks
                 count += 1
                 bounds[count], highest = placed, finished
             if not depth:
@@ -114,7 +119,7 @@ def _tarjan(offsets: np.ndarray, destinations: np.ndarray) -> tuple[np.ndarray, 
             depth -= 1
             state, entry = path[depth, 0], path[depth, 1] + 1
             lowest, highest = min(lowest, path[depth, 2]), max(highest, path[depth, 3])
-    return states, bounds[: count + 1], closed, label
+    return states, bounds[: count + 1], closed, label, leaves
 
 
 @kernel
@@ -150,7 +155,12 @@ def _search(offsets: np.ndarray, destinations: np.ndarray, origins: np.ndarray) 
 
 @kernel
 def _inherit(
-    offsets: np.ndarray, destinations: np.ndarray, states: np.ndarray, bounds: np.ndarray, own: np.ndarray
+    offsets: np.ndarray,
+    destinations: np.ndarray,
+    states: np.ndarray,
+    bounds: np.ndarray,
+    leaves: np.ndarray,
+    own: np.ndarray,
 ) -> np.ndarray:
     marks = own.copy()
     for component in range(len(bounds) - 1):
@@ -158,8 +168,9 @@ def _inherit(
         for place in range(bounds[component], bounds[component + 1]):
             state = states[place]
             union |= marks[state]
-            for entry in range(offsets[state], offsets[state + 1]):
-                union |= marks[destinations[entry]]
+            if leaves[state]:
+                for entry in range(offsets[state], offsets[state + 1]):
+                    union |= marks[destinations[entry]]
         for place in range(bounds[component], bounds[component + 1]):
             marks[states[place]] = union
     return marks

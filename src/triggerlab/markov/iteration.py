@@ -1,9 +1,13 @@
 """Solve a strongly connected region by accelerated sweeps, and prove the answer.
 
 A small residual proves nothing by itself: on a stiff chain it goes with errors near 1. But the sweep's matrix G has no
-negative entry. So if some u > 0 has u - G u >= m x and u <= T x, and a sweep changes no entry of x by more than r x,
-then no entry is wrong by more than (r T / m) x. T is about the number of sweeps that it takes to leave the region.
+negative entry. So take any u > 0 whose margin u - G u is positive. If a sweep changes no entry of x by more than
+r times the margin there, then no entry is wrong by more than r times u there.
 """
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +16,13 @@ from triggerlab.markov.moves import Moves
 from triggerlab.markov.regions import MethodFor, UnsuitedError
 from triggerlab.markov.sweeps import Sweep
 
-_AIM = 1e-10  # for the bound on every entry's relative error
+_AIM = 3e-10  # for the bound on every entry's relative error
 _WORST = 1e-9  # accepted when rounding keeps the bound above the aim
 _ROUNDING = 2 * float(np.finfo(float).eps)  # of one entry in one sweep
-_FIRST_TOLERANCE = 5e-13
+_TOLERANCE = 2e-12
 _NEGLIGIBLE = 1e-280
 _MOST_SWEEPS = 1500  # for one solution
+_WORTH_A_THREAD = 200_000  # moves
 
 
 class Iteration:
@@ -33,80 +38,89 @@ class Iteration:
             return gain - loss
         if not vector.any():
             return vector.copy()
-        attempt = self._attempt(vector, forward)
-        solution = attempt.proven()
+        gains, attempt, witness = np.append(vector, 0), self._attempt(forward), None
+        with ThreadPoolExecutor(1) as spare_core:
+            # A witness for entries of one size often serves, and need not wait for the solution.
+            if len(self._region.chances) > _WORTH_A_THREAD and not forward and attempt.sweep.can_be_shared:
+                witness = spare_core.submit(self._attempt(forward).witness, np.ones(len(gains)))
+            values, scale = attempt.estimate(gains)
+        solution = attempt.proven(gains, values, scale, witness.result() if witness else None)
         self._budget -= attempt.sweeps
         return solution[:-1]
 
     def estimate(self, vector: np.ndarray, *, forward: bool) -> np.ndarray:
         """A solution without proof, to guide a choice."""
-        return self._attempt(vector, forward).estimate()[0][:-1]
+        return self._attempt(forward).estimate(np.append(vector, 0))[0][:-1]
 
-    def _attempt(self, vector: np.ndarray, forward: bool) -> "_Attempt":
+    def _attempt(self, forward: bool) -> "_Attempt":
         if forward not in self._sweeps:
             self._sweeps[forward] = Sweep(self._region, self._method_for, forward=forward)
-        return _Attempt(self._sweeps[forward], np.append(vector, 0), forward, min(self._budget, _MOST_SWEEPS))
+        return _Attempt(self._sweeps[forward], min(self._budget, _MOST_SWEEPS))
+
+
+class _Witness(NamedTuple):
+    vector: np.ndarray
+    margin: np.ndarray
+
+    def bound(self, residual: np.ndarray, size: np.ndarray) -> float:
+        """The largest relative error that this residual allows."""
+        return float(((abs(residual) + _ROUNDING * size)[:-1] / self.margin).max() * (self.vector / size[:-1]).max())
 
 
 class _Attempt:
-    def __init__(self, sweep: Sweep, gains: np.ndarray, forward: bool, budget: float) -> None:
-        self._sweep, self._gains, self._forward, self._budget = sweep, gains, forward, budget
-        self._no_gains = np.zeros(len(gains))
-        self.sweeps = 0
+    def __init__(self, sweep: Sweep, budget: float) -> None:
+        self.sweep, self.sweeps, self._budget = sweep, 0, budget
+        self._no_gains = np.zeros(len(sweep.holding))
 
-    def estimate(self) -> tuple[np.ndarray, np.ndarray]:
+    def estimate(self, gains: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A solution that is good in its large entries, and the scale that it was solved on."""
-        first = self._swept(np.zeros(len(self._gains)), self._gains)
-        scale = np.maximum(self._sweep.holding, 1) if self._forward else np.ones(len(first))
-        scale *= max((first / scale).max(), _NEGLIGIBLE)
-        values = self._krylov(first / scale, scale if self._forward else None, _FIRST_TOLERANCE, relative=True)
+        first = self._swept(np.zeros(len(gains)), gains)
+        units = np.maximum(self.sweep.holding, 1) if self.sweep.forward else np.ones(len(first))
+        scale = units * max((first / units).max(), _NEGLIGIBLE)
+        values = bicgstab(self._equations(units), first / scale, _TOLERANCE, relative=True)
         return np.maximum(values, 0) * scale, scale * abs(values).max()
 
-    def proven(self) -> np.ndarray:
-        values, scale = self.estimate()
-        magnification, last_change = np.inf, np.inf
+    def proven(self, gains: np.ndarray, values: np.ndarray, scale: np.ndarray, witness: _Witness | None) -> np.ndarray:
+        """Refine an estimate until the bound holds for every entry, however small."""
+        last_bound = np.inf
         while True:
-            residual, size = self._swept(values.copy(), self._gains) - values, np.maximum(values, _NEGLIGIBLE)
-            change = (abs(residual) / size).max()
+            residual, size = self._swept(values.copy(), gains) - values, np.maximum(values, _NEGLIGIBLE)
+            change, tolerance = (abs(residual) / size).max(), _TOLERANCE
             if change < _WORST:
-                if magnification == np.inf:
-                    magnification = self._magnification(size)
-                bound = (change + _ROUNDING) * magnification
-                stalled = change < 2 * _ROUNDING or change > last_change / 2
+                if witness is None or (last_bound == np.inf and witness.bound(residual, size) > _AIM):
+                    witness = self.witness(size)
+                bound = witness.bound(residual, size)
+                stalled = change < 2 * _ROUNDING or bound > last_bound / 2
                 if bound <= (_WORST if stalled else _AIM):
                     return values
                 if stalled:
                     raise UnsuitedError
-                last_change = change
+                last_bound, tolerance = bound, max(change * _AIM / bound / 8, _ROUNDING / 2)
             # Entries that drowned in the last round's tolerance get a finer scale, until all are resolved.
-            scale = np.maximum(size, scale * 100 * _FIRST_TOLERANCE)
-            tolerance = _FIRST_TOLERANCE if magnification == np.inf else max(_AIM / magnification / 4, _ROUNDING / 2)
-            values = np.maximum(values + scale * self._krylov(residual / scale, scale, tolerance), 0)
+            scale = np.maximum(size, scale * 100 * _TOLERANCE)
+            values = np.maximum(values + scale * bicgstab(self._equations(scale), residual / scale, tolerance), 0)
 
-    def _magnification(self, size: np.ndarray) -> float:
-        """T / m: how many times larger than the residual the error can be."""
-        wanted = np.append(np.ones(len(size) - 1), 0)
-        times = np.maximum(self._krylov(wanted, size, 0.4), 0)
-        margin = (times - self._swept(times * size, self._no_gains) / size)[:-1].min()
-        if not margin * _WORST > times.max() * _ROUNDING:
+    def witness(self, size: np.ndarray) -> _Witness:
+        """One whose margin is near `size`: that times the sweeps that it takes to leave the region."""
+        times = bicgstab(self._equations(size), np.append(np.ones(len(size) - 1), 0), 0.5)
+        vector = np.maximum(times, 0) * size
+        margin = (vector * (1 - _ROUNDING) - self._swept(vector.copy(), self._no_gains))[:-1]
+        if not margin.min() > 0:
             raise UnsuitedError
-        return float(times.max() / margin)
+        return _Witness(vector[:-1], margin)
 
-    def _krylov(
-        self, wanted: np.ndarray, scale: np.ndarray | None, tolerance: float, *, relative: bool = False
-    ) -> np.ndarray:
-        """Solve x - G x = wanted, in units of `scale`."""
+    def _equations(self, units: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """x -> x - G x, with each entry in its own unit."""
+        uniform = units.min() == units.max()
 
         def apply(vector: np.ndarray) -> np.ndarray:
-            swept = self._swept(vector.copy() if scale is None else vector * scale, self._no_gains)
-            if scale is not None:
-                swept /= scale
-            return np.subtract(vector, swept, out=swept)
+            swept = self._swept(vector.copy() if uniform else vector * units, self._no_gains)
+            return np.subtract(vector, swept if uniform else swept / units, out=swept)
 
-        return bicgstab(apply, wanted, tolerance, relative=relative)
+        return apply
 
     def _swept(self, values: np.ndarray, gains: np.ndarray) -> np.ndarray:
         self.sweeps += 1
         if self.sweeps > self._budget:
             raise UnsuitedError
-        return self._sweep(values, gains)
+        return self.sweep(values, gains)

@@ -1,4 +1,4 @@
-"""BiCGSTAB (van der Vorst 1992). Unlike SciPy's it judges the largest entry of the residual, as our error bound does."""
+"""BiCGSTAB (van der Vorst 1992). Unlike SciPy's it judges the residual's largest entry, as error bounds need."""
 
 from collections.abc import Callable
 
@@ -7,8 +7,9 @@ import numpy as np
 from triggerlab.support.kernels import kernel
 
 
+@np.errstate(all="ignore")
 def bicgstab(
-    apply: Callable[[np.ndarray], np.ndarray], wanted: np.ndarray, tolerance: float, *, relative: bool
+    apply: Callable[[np.ndarray], np.ndarray], wanted: np.ndarray, tolerance: float, *, relative: bool = False
 ) -> np.ndarray:
     """Solve apply(x) = wanted, within a tolerance that may be `relative` to x. A breakdown ends it early."""
     solution, residual, direction = np.zeros(len(wanted)), wanted.copy(), wanted.copy()

@@ -94,14 +94,14 @@ def _tidy(
     count = new_offsets[0] = 0
     for state in range(size):
         first = count
-        for entry in range(offsets[state], offsets[state + 1]):
-            destination, chance = destinations[entry], chances[entry]
+        for entry in range(np.uint64(offsets[state]), np.uint64(offsets[state + 1])):
+            destination, chance = np.uint32(destinations[entry]), chances[entry]  # unsigned indexing is faster
             if written_at[destination] >= first:
                 new_chances[written_at[destination]] += chance
                 continue
             # Zeros come in no pattern, so write every entry and step past the real ones: a branch would be slower.
             real = int((chance > 0) & (destination != state))
-            new_destinations[count], new_chances[count] = destination, chance
+            new_destinations[np.uint64(count)], new_chances[np.uint64(count)] = destination, chance
             written_at[destination] = (count + 1) * real - 1
             count += real
         new_offsets[state + 1] = count

@@ -7,7 +7,7 @@ solves x A = start, upstream ones first. A run of small components takes one ker
 import numpy as np
 from scipy import sparse
 
-from triggerlab.markov.blocks import factor_blocks, pull, push
+from triggerlab.markov.blocks import LARGEST_BLOCK, factor_blocks, pull, push
 from triggerlab.markov.graph import Components, find_components
 from triggerlab.markov.large import LargeComponent
 from triggerlab.markov.moves import Moves
@@ -15,7 +15,6 @@ from triggerlab.markov.numbers import is_exact, zeros
 from triggerlab.markov.regions import cut_out
 from triggerlab.support.errors import TriggerlabError
 
-_LARGEST_BLOCK = 96
 _LARGE_ONES_KEPT = 8  # the rest are prepared again for each solution, which bounds the memory
 
 
@@ -24,7 +23,7 @@ class Solver:
         self.moves, self.components = moves, components
         states, bounds = components.states, components.bounds
         transient = ~components.closed[states[bounds[:-1]]]
-        large = transient & (bounds[1:] - bounds[:-1] > _LARGEST_BLOCK) & (not is_exact(moves.chances))
+        large = transient & (bounds[1:] - bounds[:-1] > LARGEST_BLOCK) & (not is_exact(moves.chances))
         self._blocks = factor_blocks(moves, states, bounds, transient ^ large)
         self._large = np.flatnonzero(large).tolist()
         self._spans = [range(a + 1, b) for a, b in zip([-1, *self._large], [*self._large, len(transient)])]

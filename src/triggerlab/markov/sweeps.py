@@ -3,10 +3,9 @@
 A sweep is x -> G x + c, where G has no negative entry and the solution is the fixed point. It never subtracts.
 """
 
-from functools import cached_property
-
 import numpy as np
 
+from triggerlab.markov.blocks import LARGEST_BLOCK
 from triggerlab.markov.moves import Moves
 from triggerlab.markov.regions import MethodFor, cut_out
 from triggerlab.markov.sticky import sticky_states
@@ -19,12 +18,14 @@ class Sweep:
     """Vectors have an entry for the outside too, which stays zero."""
 
     def __init__(self, region: Moves, method_for: MethodFor, *, forward: bool) -> None:
-        self._forward = forward
+        self.forward = forward
         self._moves = region.reversed() if forward else region
         self._sticky, groups = sticky_states(region)
         self._clusters = method_for(cut_out(region, self._sticky, groups)[0]) if len(self._sticky) else None
         self._around = cut_out(self._moves, self._sticky, groups)[1]
         self.holding = np.append(1 / region.leaving()[:-1], 0)  # the mean length of a stay
+        self.can_be_shared = len(self._sticky) <= LARGEST_BLOCK  # among threads: larger solvers change as they work
+        self._order = self._better_order()
 
     def __call__(self, values: np.ndarray, gains: np.ndarray) -> np.ndarray:
         """Update the values in place."""
@@ -33,11 +34,10 @@ class Sweep:
         sweep(offsets, destinations.view(np.uint32), chances, self.holding, self._order, gains, values)
         if self._clusters is not None:
             known = gains[self._sticky] + self._around @ values
-            values[self._sticky] = self._clusters.solve(known, forward=self._forward)
+            values[self._sticky] = self._clusters.solve(known, forward=self.forward)
         return values
 
-    @cached_property
-    def _order(self) -> np.ndarray:
+    def _better_order(self) -> np.ndarray:
         """Up or down the ordinary states: whichever lets most of them use values from the same sweep."""
         ordinary = self.holding > 0
         ordinary[self._sticky] = False
@@ -45,9 +45,7 @@ class Sweep:
         chances, destinations = self._moves.chances, self._moves.destinations
         entries = np.random.default_rng(0).integers(len(chances), size=_MOVES_TO_SAMPLE)
         rows, columns = np.searchsorted(self._moves.offsets, entries, side="right") - 1, destinations[entries]
-        shares = (
-            chances[entries] * self.holding[columns if self._forward else rows] * ordinary[rows] * ordinary[columns]
-        )
+        shares = chances[entries] * self.holding[columns if self.forward else rows] * ordinary[rows] * ordinary[columns]
         return order if (shares * np.sign(rows - columns)).sum() >= 0 else order[::-1].copy()
 
 
@@ -61,16 +59,8 @@ def _sweep(
     gains: np.ndarray,
     values: np.ndarray,
 ) -> None:
-    one, two, three, four = np.uint64(1), np.uint64(2), np.uint64(3), np.uint64(4)  # unsigned indexing is faster
     for state in order:
-        total, entry, end = gains[state], np.uint64(offsets[state]), np.uint64(offsets[state + 1])
-        while entry + four <= end:  # four at a time, so that the additions need not wait for each other
-            first = chances[entry] * values[destinations[entry]]
-            second = chances[entry + one] * values[destinations[entry + one]]
-            third = chances[entry + two] * values[destinations[entry + two]]
-            fourth = chances[entry + three] * values[destinations[entry + three]]
-            total += (first + second) + (third + fourth)
-            entry += four
-        for last in range(entry, end):
-            total += chances[last] * values[destinations[last]]
+        total = gains[state]
+        for entry in range(np.uint64(offsets[state]), np.uint64(offsets[state + 1])):  # unsigned indexing is faster
+            total += chances[entry] * values[destinations[entry]]
         values[state] = total * holding[state]
