@@ -10,7 +10,7 @@ from triggerlab.analyses.sweep import solving_steps
 from triggerlab.api.loading import SpaceLike, load, load_learner, load_listed, several
 from triggerlab.api.recipe import recipe
 from triggerlab.api.study import Learners, Targets, plan
-from triggerlab.api.targets import chosen_targets
+from triggerlab.api.targets import EVERY_TARGET, chosen_targets
 from triggerlab.core.learner import Learner
 from triggerlab.core.rankings import RankingSpace
 from triggerlab.core.scenario import Scenario
@@ -53,7 +53,10 @@ class Coverage:
     def spelled(self, scenarios: list[Scenario]) -> list[str] | None:
         """Their targets, as the commands take them."""
         everyone = [scenario.target for scenario in scenarios] == self.space.default_targets().tolist()
-        return None if everyone else [scenario.target_name for scenario in scenarios]
+        if not everyone:
+            return [scenario.target_name for scenario in scenarios]
+        # Without a target, a tableau file's own winners would be heard.
+        return [EVERY_TARGET] if isinstance(self.loaded, RankingSpace) and self.loaded.input else None
 
     @property
     def question(self) -> dict[str, Any]:

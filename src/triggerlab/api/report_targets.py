@@ -56,16 +56,23 @@ def _detail_of(cover: Coverage, scenario: Scenario) -> Data:
 
 
 def _telling_starts(course: Course) -> list[tuple[int, str]]:
-    """For each fate of a learner with somewhere to go, the farthest grammar that has it."""
+    """For each fate of a learner with somewhere to go, the farthest grammar that has it, and is quick if any is."""
     fate, distances = fates(course, find_traps(course).states)[course.entries], course.scenario.distances
+    chance, weighted = (values[course.entries] for values in course.first_success)
+    quick = (distances > 1) & (2 * weighted < chance * _sample_length(course))
+    merit = distances + quick * (distances.max() + 1)
     kinds = [kind for kind in (AT_RISK, SAFE, DOOMED) if kind in fate] or [TRAP if TRAP in fate else SUCCESS]
-    return [(int(np.where(fate == kind, distances, -1).argmax()), FATES[kind]) for kind in kinds]
+    return [(int(np.where(fate == kind, merit, -1).argmax()), FATES[kind]) for kind in kinds]
+
+
+def _sample_length(course: Course) -> int:
+    return _SAMPLE_SENTENCES if is_drawn(course) else _LONG_SAMPLE_SENTENCES
 
 
 def _sample(cover: Coverage, course: Course, start: int, fate: str) -> Data:
     name = cover.space.names[start]
     options = cover.question | {"target": course.scenario.target_name, "start": name}
-    options |= {"sentences": _SAMPLE_SENTENCES if is_drawn(course) else _LONG_SAMPLE_SENTENCES, "seed": cover.seed}
+    options |= {"sentences": _sample_length(course), "seed": cover.seed}
     result = trace(cover.space, **options)
     return {
         **sample_history(course, result.events),

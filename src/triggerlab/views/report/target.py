@@ -56,6 +56,7 @@ def sample_history(course: Course, events: Sequence[Event]) -> Data:
             "states": [states.get(name) for name in (event.held, event.tried, event.kept)],
         }
         for event in events
+        if event.sentence
     ]
     return {"steps": steps}
 
@@ -132,9 +133,9 @@ def _arrow(course: Course, source: int, destination: int) -> Data:
     }
 
 
-def _forms(course: Course, caption: str, forms: Array) -> Data:
-    more = len(forms) - _FORMS_SHOWN
-    spelled = [course.scenario.space.spell_form(form) for form in forms[:_FORMS_SHOWN].tolist()]
+def _forms(course: Course, caption: str, forms: Array, most: int = _FORMS_SHOWN) -> Data:
+    more = len(forms) - most
+    spelled = [course.scenario.space.spell_form(form) for form in forms[:most].tolist()]
     return {"caption": caption, "forms": spelled, "more": f"and {more:,} more" if more > 0 else ""}
 
 
@@ -159,5 +160,5 @@ def _trap(course: Course, trap: Trap) -> Data:
         "fate": TRAP,
         "caught": percent(trap.caught),
         "paragraphs": [trap_sentences(course, trap)],
-        **_forms(course, "It fails on:" * bool(len(trap.failures)), trap.failures),
+        **_forms(course, "It fails on:" * bool(len(trap.failures)), trap.failures, _FORMS_SHOWN // 2),
     }

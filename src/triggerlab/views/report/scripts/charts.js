@@ -101,11 +101,11 @@ function pointLabels(places, names) {
   const groups = [];
   places.forEach(([x, y], k) => {
     const near = groups.find((group) => Math.abs(group.x - x) < 30 && Math.abs(group.y - y) < 16);
-    if (near) near.names.push(names[k]);
-    else groups.push({ x, y, names: [names[k]] });
+    if (near) Object.assign(near, { top: Math.min(near.top, y), names: [...near.names, names[k]] });
+    else groups.push({ x, y, top: y, names: [names[k]] });
   });
   return groups.map((group) =>
-    svg("text", { x: group.x, y: group.y - 12, "text-anchor": "middle" }, shortened(group.names.join(", "), 18)));
+    svg("text", { x: group.x, y: group.top - 12, "text-anchor": "middle" }, shortened(group.names.join(", "), 18)));
 }
 
 function smoothnessChart(points, width) {

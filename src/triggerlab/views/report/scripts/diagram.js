@@ -19,19 +19,20 @@ function diagramLayout(diagram, available) {
   const columns = new Map();
   for (const { at } of diagram.states) columns.set(at[0], (columns.get(at[0]) ?? 0) + 1);
   const roomy = diagram.states.length <= MOST_ROOMY_STATES;
-  const longest = Math.max(...diagram.states.map((state) => [...state.name].length));
-  const outside = longest > (roomy ? 4 : 3);
   const width = Math.max(available, roomy ? 0 : 60 * columns.size);
   const radius = !roomy ? 14 : width < 450 ? 17 : 23;
-  const padding = [outside ? Math.min(4.2 * longest + 20, width / (2 * columns.size) + 20) : radius + 16, radius + (outside ? 30 : 16)];
+  // A name goes inside its shape or else under it. If it fits neither place, the states are numbered.
+  const room = 7.8 * Math.max(...diagram.states.map((state) => [...state.name].length));
+  const inside = room < (roomy ? 32 : 24);
+  const outside = !inside && room + 10 < width / (diagram.edges.length ? 3 : columns.size);
+  const padding = [Math.max(radius + 16, outside ? room / 2 + 8 : 0), radius + (outside ? 34 : 16)];
   const rows = Math.max(...columns.values());
   const height = diagram.edges.length ? clamp(width * 0.76, 330, 520) : rows * (2 * radius + (roomy ? 50 : outside ? 30 : 14)) + 40;
   const points = diagram.states.map(({ at }) => [
     padding[0] + at[0] * (width - 2 * padding[0]),
     height - padding[1] - at[1] * (height - 2 * padding[1]),
   ]);
-  const letters = Math.max(5, Math.floor(Math.min(2 * padding[0], (1.6 * width) / columns.size) / 7.5));
-  return { width, height, radius, points, outside, roomy, letters };
+  return { width, height, radius, points, outside, roomy, numbered: !inside && !outside };
 }
 
 function towards(from, to, distance) {
@@ -69,13 +70,13 @@ function bendOf(arrow, diagram, layout) {
   return diagram.arrows.some(({ ends }) => ends[0] === destination && ends[1] === source) ? Math.min(0.2, 34 / length) : 0;
 }
 
-function stateElement(state, at, layout) {
+function stateElement(state, position, layout) {
   const label = layout.outside
-    ? svg("text", { class: "outside", y: layout.radius * 1.3 + 11, "font-size": 13 }, shortened(state.name, layout.letters))
-    : svg("text", { "font-size": layout.radius > 20 ? 16 : layout.roomy ? 13 : 11 }, state.name);
+    ? svg("text", { class: "outside", y: layout.radius * 1.3 + (layout.roomy ? 17 : 11), "font-size": 13 }, state.name)
+    : svg("text", { "font-size": layout.radius > 20 ? 16 : layout.roomy ? 13 : 11 }, layout.numbered ? position + 1 : state.name);
   return svg(
     "g",
-    { class: "state", transform: `translate(${at})` },
+    { class: "state", transform: `translate(${layout.points[position]})` },
     svg("title", {}, state.title),
     svg("circle", { class: "halo", r: layout.radius * 1.3 + 4 }),
     fateShape(state.fate, layout.radius),
@@ -88,7 +89,7 @@ function drawDiagram(diagram, available) {
   const layout = diagramLayout(diagram, available);
   const strongest = Math.max(...diagram.arrows.map((arrow) => arrow.chance));
   const arrows = diagram.arrows.map((arrow) => arrowElement(arrow, layout, bendOf(arrow, diagram, layout), arrow.chance / strongest));
-  const states = diagram.states.map((state, k) => stateElement(state, layout.points[k], layout));
+  const states = diagram.states.map((state, k) => stateElement(state, k, layout));
   const edges = diagram.edges.map((ends) => svg("path", { class: "edge", d: `M${ends.map((k) => layout.points[k]).join("L")}` }));
   const crowded = arrows.length > MOST_LABELLED_ARROWS;
   const picture = drawing(layout.width, layout.height, {
@@ -97,7 +98,8 @@ function drawDiagram(diagram, available) {
   }, edges, arrows, states);
   const fates = [...new Set(diagram.states.map((state) => state.fate))].sort();
   const key = legend(fates.map((fate) => [fateKey(fate), data.fates[fate]]));
-  return { parts: [html("div", { class: "graph" }, picture), key], states, arrows, crowded };
+  const names = layout.numbered && html("ol", { class: "names" }, diagram.states.map((state) => html("li", {}, state.name)));
+  return { parts: [html("div", { class: "graph" }, picture), key, names], states, arrows, crowded };
 }
 
 // For a chain too large to draw: a bar for each distance from the target, with a shape on each fate's part.

@@ -1,0 +1,56 @@
+import shutil
+
+import pytest
+
+import triggerlab as tl
+
+_QUIET = (
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+)
+
+
+@pytest.fixture(scope="session")
+def quick():
+    """Options that keep the comparison too small to be worth compiling."""
+    return {"learner": ["tla", "tla:greedy=no"], "runs": 5, "sentences": 30, "seed": 1, "workers": 1}
+
+
+@pytest.fixture(scope="session")
+def v2_report(quick):
+    return tl.report("v2", **quick)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("The report's page is tested in Chromium, and there is no chromium on PATH.")
+    playwright = pytest.importorskip("playwright.sync_api")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=_QUIET)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a report from a file. The test fails if the page logs anything, throws or asks for another file."""
+    context, problems = browser.new_context(offline=True), []
+
+    def opened(report, width=1280):
+        path = tmp_path / "report.html"
+        report.save(path)
+        page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 900})
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(error.stack))
+        page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    context.close()
+    assert problems == []
