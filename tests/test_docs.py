@@ -80,3 +80,13 @@ def test_the_reference_gives_each_signature(command):
     words = [each.name if each.default is each.empty else f"{each.name}={each.default!r}" for each in parameters]
     reference = squeezed((ROOT / "docs" / "reference.md").read_text(encoding="utf-8"))
     assert f"`{command}({', '.join(words)})`" in reference.replace('"', "'")
+
+
+@pytest.mark.parametrize("name", ["smoothness", "noise", "scaling", "steps", "colag"])
+def test_each_finding_is_what_its_script_prints(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.syspath_prepend(ROOT / "docs" / "findings")
+    monkeypatch.setattr("publishing.IMAGES", tmp_path)
+    runpy.run_path(ROOT / "docs" / "findings" / f"{name}.py", run_name="__main__")
+    table = capsys.readouterr().out
+    assert table.count("\n") > 3
+    assert table in (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")

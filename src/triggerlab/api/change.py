@@ -65,12 +65,14 @@ def change(
         raise TooLargeError(f"{listed.name} can be followed for at most {most:,} generations.")
     exact = is_solvable(among(study.single, shares(np.ones(len(listed)))))
     children, drawn = read_count("--runs", runs, least=1), fresh_seed() if seed is None else seed
-    upbringing = solved(heard) if exact else simulated(heard, children, drawn, Pool(workers, scheduler))
+    with Pool(workers, None if exact else scheduler).holding(listed) as pool:
+        upbringing = solved(heard) if exact else simulated(heard, children, drawn, pool)
+        history = follow(study.single, founders, count, upbringing)
     record = {key: value for key, value in study.record.items() if key not in ("target", "success", "input")}
     record["population"] = {listed.names[grammar]: float(founders[grammar]) for grammar in np.flatnonzero(founders)}
     return Change(
         space=listed,
-        history=follow(study.single, founders, count, upbringing),
+        history=history,
         scenario={**record, "after": heard, "generations": count, "runs": None if exact else children},
         seed=None if exact else drawn,
         notices=seed_notice(drawn) * (not exact and seed is None),

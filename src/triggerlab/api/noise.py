@@ -67,14 +67,11 @@ def noise(
     )
     levels = sorted({read_share("--noise", level) for level in several(noise)}) or list(LEVELS)
     times, count = sentence_counts(after) or [300], read_count("--runs", runs, least=1)
-    pool, drawn = Pool(workers, scheduler), fresh_seed() if seed is None else seed
+    drawn = fresh_seed() if seed is None else seed
     groups = [(group, _is_exact(study, group, levels, times[-1])) for group in study.by_learner]
-    curves = [
-        solved_curves(group, levels, times, pool)
-        if exact
-        else simulated_curves(group, levels, times, pool, count, drawn)
-        for group, exact in groups
-    ]
+    with Pool(workers, scheduler).holding(study.scenarios[0].space) as pool:
+        sample = partial(simulated_curves, runs=count, seed=drawn)
+        curves = [(solved_curves if exact else sample)(group, levels, times, pool) for group, exact in groups]
     sampled = any(each.runs for each in curves)
     return Noise(
         study=study,

@@ -38,8 +38,8 @@ def bind(name: str, module: ModuleType) -> Callable[..., None]:
             _deliver(function(**given), format, output, plot)
 
     defaults = {key: parameter.default for key, parameter in own.items()}
-    extras = [*["format"] * (kind.frames is not Result.frames), "output", *["plot"] * (kind.plot is not Result.plot)]
-    defaults |= {key: None for key in extras if key not in own}
+    offered = {"format": "table" in kind.endings.values(), "output": True, "plot": kind.plot is not Result.plot}
+    defaults |= {key: None for key in offered if offered[key] and key not in own}
     parameters = [_parameter(key, default, options[key]) for key, default in defaults.items()]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
