@@ -26,7 +26,10 @@ def best_time(job: Callable[[], object], repeats: int = 3) -> float:
 
 
 def process_cost(command: Sequence[str], repeats: int = 3) -> Cost:
-    """The shortest of several runs of a whole process, with its peak memory."""
+    """The shortest of several runs of a whole process, with its peak memory.
+
+    A child's peak starts at its parent's, so call this before loading anything large.
+    """
     costs = []
     for _ in range(repeats):
         began = time.perf_counter()

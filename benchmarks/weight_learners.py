@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 from measure import best_time, command_cost, report
-from peers import scalar_learners
+from peers import scalar_learners, scalar_variants
 
 import triggerlab as tl
 from triggerlab.algorithms.catalogue import parse_learner
@@ -32,11 +32,13 @@ def peer_rate(space: tl.Space, target: str, spec: str, sentences: int) -> float:
     codes = space.settings @ (1 << np.arange(parameters))
     licensed, legal = np.zeros((2**parameters, len(forms)), bool), np.isin(np.arange(2**parameters), codes)
     licensed[codes] = space.licensed[:, forms].toarray()
-    if learner.name == "variational":
+    if learner.name == "variational" and not learner.penalty and learner.batch == 1:
+        peer = partial(scalar_learners.variational, licensed, legal, parameters, rate=learner.rate)
+    elif learner.name == "variational":
         settings = {"rate": learner.rate, "penalty": learner.penalty, "batch": learner.batch}
-        peer = partial(scalar_learners.variational, licensed, legal, parameters, **settings)
+        peer = partial(scalar_variants.variational, licensed, legal, parameters, **settings)
     else:
-        peer = partial(scalar_learners.expectation, np.asfortranarray(licensed), parameters, rate=learner.rate)
+        peer = partial(scalar_variants.expectation, np.asfortranarray(licensed), parameters, rate=learner.rate)
     peer(1, 1)
     runs = max(1, PEER_SENTENCES[learner.name] // sentences)
     return runs * sentences / best_time(lambda: peer(runs, sentences))
@@ -60,14 +62,13 @@ def compare(space: tl.Space, target: str, learner: str, runs: int, sentences: in
 
 
 def main() -> None:
-    space = tl.load("colag")
-    assert isinstance(space, tl.Space)
-    report("Sentences heard", [compare(space, target, *job) for job in MAIN_JOBS for target in TARGETS])
-    report("Few runs, short runs, penalty and batch", [compare(space, "english", *job) for job in OTHER_JOBS])
-
     simulate = "simulate", "colag", "--target", "english", "--workers", "1", "--seed", "1"
     jobs = "--learner variational", "--learner expectation", "--learner expectation --noise 5%"
     report("Whole processes", [{"job": job, **command_cost(*simulate, *job.split())._asdict()} for job in jobs])
+
+    space = tl.load("colag")
+    report("Sentences heard", [compare(space, target, *job) for job in MAIN_JOBS for target in TARGETS])
+    report("Few runs, short runs, penalty and batch", [compare(space, "english", *job) for job in OTHER_JOBS])
 
 
 if __name__ == "__main__":

@@ -98,7 +98,9 @@ def _with_form(space: Space, target: int, form: int) -> Space:
     offsets = (offsets + gainers.searchsorted(np.arange(len(offsets)))).astype(offsets.dtype)
     weights = space.weights
     if weights is not None:
-        weights = np.insert(weights, places, [weights[space.entries_of(grammar)].mean() for grammar in gainers])
+        weights = np.insert(
+            weights, places, [weights[space.entries_of(grammar)].mean() for grammar in gainers.tolist()]
+        )
     licensed = csr_array((np.ones(len(forms), bool), forms, offsets), shape=space.licensed.shape)
     changed = replace(space, licensed=licensed, weights=weights, theory=None)
     vars(changed)["moves"] = space.moves

@@ -49,7 +49,7 @@ def prescribe(scenarios: Sequence[Scenario], until: int, after: int) -> Prescrip
     space, learner = first.space, first.learner
     ailing = [scenario for scenario in scenarios if not trial.score(scenario, _NO_CURE).certain]
     groups = [list(scenarios)] * (len(ailing) > 1) + [[scenario] for scenario in ailing]
-    remedies = []
+    remedies: list[Remedy] = []
     for group in tracked(groups, len(groups), "Trying cures"):
         courses = [Course(replace(scenario)) for scenario in group]
         default = default_values(space, np.min([_safety(course) for course in courses], axis=0))

@@ -56,7 +56,7 @@ def change(
     founders = _read_population(listed, population)
     if any(load_learner(each).needs_tableaux for each in several(learner)):
         raise TriggerlabError("change follows shares of listed grammars, so use a learner such as tla or genetic.")
-    study = plan(listed, target=listed.names[founders.argmax()], learner=learner, start=start, noise=noise)
+    study = plan(listed, target=listed.names[int(founders.argmax())], learner=learner, start=start, noise=noise)
     if study.record["start"] in ("others", "farthest", "worst"):
         raise TriggerlabError(f"A population has no one target, so --start {start} has no meaning. Use random.")
     heard, count = one_count(after), read_count("--generations", generations)
@@ -69,7 +69,9 @@ def change(
         upbringing = solved(heard) if exact else simulated(heard, children, drawn, pool)
         history = follow(study.single, founders, count, upbringing)
     record = {key: value for key, value in study.record.items() if key not in ("target", "success", "input")}
-    record["population"] = {listed.names[grammar]: float(founders[grammar]) for grammar in np.flatnonzero(founders)}
+    record["population"] = {
+        listed.names[grammar]: float(founders[grammar]) for grammar in np.flatnonzero(founders).tolist()
+    }
     return Change(
         space=listed,
         history=history,

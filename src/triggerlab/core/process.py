@@ -32,7 +32,7 @@ class States:
     def succeeding(self, goal: Mask) -> Mask:
         if self.are_grammars:
             return goal
-        return goal[self.holds].all(axis=1) if self.needs_all else goal[self.holds].any(axis=1)
+        return goal[self.holds].sum(axis=1) >= (self.holds.shape[1] if self.needs_all else 1)
 
     def beginning(self, start: Array) -> Array:
         """The distribution over states when each hypothesis is drawn from `start`; or, for a mask, its support."""

@@ -126,7 +126,7 @@ class Scenario(Conditions):
     @cached_property
     def distances(self) -> Array:
         """How many parameters each grammar has wrong."""
-        return reduce(np.minimum, map(self.space.distances, np.flatnonzero(self.models)))
+        return reduce(np.minimum, map(self.space.distances, np.flatnonzero(self.models).tolist()))
 
     def at_noise(self, level: float) -> "Scenario":
         """The same at another level of noise, sharing the work that does not depend on it."""

@@ -18,7 +18,9 @@ def reproduce_learnability(v2: Space) -> Chapter:
     courses = [Course(Scenario(space=v2, target=target, learner=Tla(), exact=True)) for target in range(len(v2))]
     possible, certain = np.array([c.possible for c in courses]), np.array([c.certain for c in courses])
     learnable = certain.all(axis=1)
-    needed = [pace(Course(Scenario(space=v2, target=t, learner=Tla())), 0.99) for t in np.flatnonzero(learnable)]
+    needed = [
+        pace(Course(Scenario(space=v2, target=t, learner=Tla())), 0.99) for t in np.flatnonzero(learnable).tolist()
+    ]
     slowest = [each.from_slowest or 0 for each in needed]
     chance: Fraction = courses[v2.find("L5")].success()[v2.find("L1")]
     findings = [

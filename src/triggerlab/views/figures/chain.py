@@ -1,5 +1,7 @@
 """A chain's state diagram and convergence curve."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -51,7 +53,7 @@ def draw_fates(axes: Axes, course: Course, fate: Array) -> None:
     """For chains too large to draw: what becomes of the states at each distance from the target."""
     counts = fate_counts(course, fate)
     for kind in np.unique(fate):
-        look = {"color": _FILLS[kind], "hatch": _HATCHES[kind], "edgecolor": BLACK, "linewidth": 0.5}
+        look: dict[str, Any] = {"color": _FILLS[kind], "hatch": _HATCHES[kind], "edgecolor": BLACK, "linewidth": 0.5}
         label = f"{FATES[kind]} ({counts[kind].sum():,.0f})"
         axes.bar(np.arange(counts.shape[1]), counts[kind], bottom=counts[:kind].sum(axis=0), label=label, **look)
     axes.set(xlabel="parameters set wrongly", ylabel="grammars" if course.states.are_grammars else "states")
@@ -68,12 +70,16 @@ def _draw_diagram(axes: Axes, course: Course, fate: Array) -> None:
     linked, strongest = {(source, to) for source, to, _ in arrows}, float(max(moves.chances, default=1))
     for source, to, chance in arrows:
         bend, strength = _BEND * ((to, source) in linked), float(chance) / strongest
-        look = {
+        look: dict[str, Any] = {
             "linewidth": (0.6 + 1.6 * strength) * (1 if small else 0.6),
             "alpha": 1 if small else 0.3 + strength / 2,
         }
-        arrow = {"arrowstyle": "-|>", "mutation_scale": radius * 0.8, "connectionstyle": f"arc3,rad={bend}"}
-        ends = {"shrinkA": radius, "shrinkB": radius + 3}
+        arrow: dict[str, Any] = {
+            "arrowstyle": "-|>",
+            "mutation_scale": radius * 0.8,
+            "connectionstyle": f"arc3,rad={bend}",
+        }
+        ends: dict[str, Any] = {"shrinkA": radius, "shrinkB": radius + 3}
         axes.add_patch(FancyArrowPatch(points[source], points[to], color=GREY, **look, **arrow, **ends))
         if len(arrows) <= _MOST_LABELLED_ARROWS:
             along = points[to] - points[source]
@@ -84,7 +90,11 @@ def _draw_diagram(axes: Axes, course: Course, fate: Array) -> None:
         name = course.state_name(state)
         axes.add_line(_node(fate[state], x, y, radius * (1.65 if _MARKERS[fate[state]] in "sD" else 2)))
         inside = len(name) <= (4 if small else 2)
-        place = {"xytext": (0, 0 if inside else -radius - 8), "textcoords": "offset points", "zorder": 4}
+        place: dict[str, Any] = {
+            "xytext": (0, 0 if inside else -radius - 8),
+            "textcoords": "offset points",
+            "zorder": 4,
+        }
         axes.annotate(plain(name), (x, y), ha="center", va="center", fontsize=10 if small and inside else 7, **place)
     kinds = np.unique(fate)
     keys = [_node(kind, 0, 0, 9) for kind in kinds]

@@ -79,7 +79,7 @@ def series(position: int, *, markers: bool = False) -> dict[str, Any]:
 def name_ticks(axis: Axis, names: Sequence[str], most: int = 24) -> None:
     """Label positions 0, 1, ... with names: all of them, or an even selection."""
     positions = np.arange(0, len(names), -(-len(names) // most))
-    labels = [plain(name if len(name) <= 28 else name[:27] + "…") for name in (names[k] for k in positions)]
+    labels = [plain(name if len(name) <= 28 else name[:27] + "…") for name in (names[k] for k in positions.tolist())]
     crowded = axis.axis_name == "x" and sum(len(label) + 1 for label in labels) > 50  # type: ignore[attr-defined]
     axis.set_ticks(positions, labels, rotation=90 if crowded else 0, fontsize=8 if len(labels) > 12 else None)
 
