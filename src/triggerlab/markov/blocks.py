@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.markov.moves import Moves
+from triggerlab.markov.moves import Moves, entries
 from triggerlab.markov.numbers import check_fraction_work, is_exact, runner, zeros
 from triggerlab.support.kernels import inlined, kernel
 
 LARGEST_BLOCK = 96  # in floats; past this, matrix products are quicker
+LEAST_PIVOT = float(np.finfo(float).tiny)
 
 
 class Blocks(NamedTuple):
@@ -42,20 +43,20 @@ def factor_blocks(moves: Moves, states: np.ndarray, bounds: np.ndarray, chosen: 
         check_fraction_work(moves.chances, operations, np.append(sizes / 2, largest + np.sqrt(moves.size)), job)
     blocks = Blocks(states, bounds, corners, zeros(corners[-1], moves.chances))
     factor = runner(_factor, moves.chances, len(moves.chances) + corners[-1] * largest / 3)
-    factor(*moves, *blocks, zeros(largest, moves.chances))
+    factor(moves, blocks, zeros(largest, moves.chances), 0.0 if is_exact(moves.chances) else LEAST_PIVOT)
     return blocks
 
 
 def pull(moves: Moves, blocks: Blocks, span: range, unknown: np.ndarray, gains: np.ndarray, values: np.ndarray) -> None:
     """Solve A values = gains + (moves to other blocks) values, for each block of unknown states in turn."""
     run = runner(_pull, values, _work(moves, blocks, span))
-    run(*moves, *blocks, span.start, span.stop, unknown, gains, values, np.empty_like(values))
+    run(moves, blocks, span.start, span.stop, unknown, gains, values, np.empty_like(values))
 
 
 def push(moves: Moves, blocks: Blocks, span: range, arrivals: np.ndarray, visits: np.ndarray) -> None:
     """Solve visits A = arrivals for each block, last first, and add what leaves it to the arrivals elsewhere."""
     run = runner(_push, visits, _work(moves, blocks, span))
-    run(*moves, *blocks, span.start, span.stop, arrivals, visits, np.empty_like(visits))
+    run(moves, blocks, span.start, span.stop, arrivals, visits, np.empty_like(visits))
 
 
 def _work(moves: Moves, blocks: Blocks, span: range) -> float:
@@ -63,13 +64,15 @@ def _work(moves: Moves, blocks: Blocks, span: range) -> float:
 
 
 @inlined
-def eliminate(factors: np.ndarray, corner: int, size: int, exits: np.ndarray) -> None:
+def eliminate(factors: np.ndarray, corner: int, size: int, exits: np.ndarray, least: float) -> None:
     """Factor a square of moves in place. `exits` holds each state's chance of leaving the block, and is used up."""
     for gone in range(size):
         row = corner + gone * size
         pivot = exits[gone]
         for column in range(gone + 1, size):
             pivot += factors[row + column]
+        if pivot < least:
+            pivot = np.nan  # it has underflowed, and any answer that needs it must be refused
         factors[row + gone] = pivot
         exits[gone] /= pivot
         for column in range(gone + 1, size):
@@ -80,7 +83,7 @@ def eliminate(factors: np.ndarray, corner: int, size: int, exits: np.ndarray) ->
             if chance:
                 exits[later] += chance * exits[gone]
                 for column in range(gone + 1, size):
-                    factors[other + column] += chance * factors[row + column]
+                    factors[np.uint64(other + column)] += chance * factors[np.uint64(row + column)]
 
 
 @inlined
@@ -113,44 +116,37 @@ def substitute_transposed(factors: np.ndarray, corner: int, size: int, vector: n
 
 
 @kernel
-def _factor(
-    offsets: np.ndarray,
-    destinations: np.ndarray,
-    chances: np.ndarray,
-    states: np.ndarray,
-    bounds: np.ndarray,
-    corners: np.ndarray,
-    factors: np.ndarray,
-    exits: np.ndarray,
-) -> None:
+def _factor(moves: Moves, blocks: Blocks, exits: np.ndarray, least: float) -> None:
+    (offsets, destinations, chances), (states, bounds, corners, factors) = moves, blocks
     place = np.full(len(offsets) - 1, -1)
     for block in range(len(bounds) - 1):
         first, size, corner = bounds[block], bounds[block + 1] - bounds[block], corners[block]
         if corner == corners[block + 1]:
             continue
+        if size == 1:  # most blocks are, so they get a short cut
+            leaving = factors[corner]
+            for entry in entries(offsets, states[first]):
+                leaving += chances[entry]
+            factors[corner] = leaving
+            continue
         for row in range(size):
             place[states[first + row]] = first + row
         for row in range(size):
             state, leaving = states[first + row], factors[corner]  # still zero, of the right kind
-            for entry in range(offsets[state], offsets[state + 1]):
-                column = place[destinations[entry]] - first
+            for entry in entries(offsets, state):
+                column = place[np.uint32(destinations[entry])] - first
                 if column >= 0:
                     factors[corner + row * size + column] = chances[entry]
                 else:
                     leaving += chances[entry]
             exits[row] = leaving
-        eliminate(factors, corner, size, exits)
+        eliminate(factors, corner, size, exits, least)
 
 
 @kernel
 def _pull(
-    offsets: np.ndarray,
-    destinations: np.ndarray,
-    chances: np.ndarray,
-    states: np.ndarray,
-    bounds: np.ndarray,
-    corners: np.ndarray,
-    factors: np.ndarray,
+    moves: Moves,
+    blocks: Blocks,
     start: int,
     stop: int,
     unknown: np.ndarray,
@@ -158,6 +154,7 @@ def _pull(
     values: np.ndarray,
     vector: np.ndarray,
 ) -> None:
+    (offsets, destinations, chances), (states, bounds, corners, factors) = moves, blocks
     for block in range(start, stop):
         first, size = bounds[block], bounds[block + 1] - bounds[block]
         if not unknown[states[first]]:
@@ -165,8 +162,8 @@ def _pull(
         for row in range(size):
             state = states[first + row]
             total = gains[state]
-            for entry in range(offsets[state], offsets[state + 1]):
-                total += chances[entry] * values[destinations[entry]]  # zero within the block
+            for entry in entries(offsets, state):
+                total += chances[entry] * values[np.uint32(destinations[entry])]  # zero within the block
             vector[row] = total
         substitute(factors, corners[block], size, vector)
         for row in range(size):
@@ -175,28 +172,21 @@ def _pull(
 
 @kernel
 def _push(
-    offsets: np.ndarray,
-    destinations: np.ndarray,
-    chances: np.ndarray,
-    states: np.ndarray,
-    bounds: np.ndarray,
-    corners: np.ndarray,
-    factors: np.ndarray,
-    start: int,
-    stop: int,
-    arrivals: np.ndarray,
-    visits: np.ndarray,
-    vector: np.ndarray,
+    moves: Moves, blocks: Blocks, start: int, stop: int, arrivals: np.ndarray, visits: np.ndarray, vector: np.ndarray
 ) -> None:
+    (offsets, destinations, chances), (states, bounds, corners, factors) = moves, blocks
     for block in range(stop - 1, start - 1, -1):
         first, size = bounds[block], bounds[block + 1] - bounds[block]
         if corners[block] == corners[block + 1]:
             continue
-        for row in range(size):
-            vector[row] = arrivals[states[first + row]]
-        substitute_transposed(factors, corners[block], size, vector)
+        if size == 1:
+            vector[0] = arrivals[states[first]] / factors[corners[block]]
+        else:
+            for row in range(size):
+                vector[row] = arrivals[states[first + row]]
+            substitute_transposed(factors, corners[block], size, vector)
         for row in range(size):
             state = states[first + row]
             stays = visits[state] = vector[row]
-            for entry in range(offsets[state], offsets[state + 1]):
-                arrivals[destinations[entry]] += stays * chances[entry]
+            for entry in entries(offsets, state):
+                arrivals[np.uint32(destinations[entry])] += stays * chances[entry]

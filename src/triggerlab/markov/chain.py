@@ -1,6 +1,5 @@
 """`MarkovChain`: checks what it is given, keeps what is worth keeping, and leaves each job to its module."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from triggerlab.markov.moves import Moves, tidy
 from triggerlab.markov.numbers import is_exact, zeros
 from triggerlab.markov.reach import Reach
 from triggerlab.markov.solver import Solver
+from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError, counted
 
 
@@ -78,7 +78,7 @@ class MarkovChain:
 
     def is_closed(self, mask: ArrayLike) -> bool:
         """Whether no move leaves these states."""
-        return bool(np.count_nonzero(self.reachable(mask)) == np.count_nonzero(mask))
+        return graph.is_closed(self.moves, checked_mask(mask, self.size))
 
     def reachable(self, mask: ArrayLike) -> np.ndarray:
         """The states that some path from these leads to, with these themselves."""

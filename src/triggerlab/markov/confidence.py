@@ -16,13 +16,13 @@ def steps_to_confidence(
     moves: Moves, components: Components, reach: Reach, confidence: float, start: np.ndarray | None
 ) -> int | None:
     """No move may leave the goal. Without a start, the chance must hold from every state."""
-    chance = reach.probability.astype(float)
+    chance, sources = reach.probability.astype(float), np.full(moves.size, True) if start is None else start > 0
+    doubt = 0 if reach.certain[sources].all() else _TIE * confidence
     # The chance to spare, which arrivals that are still to come may use up.
-    spare = (chance if start is None else start @ chance / start.sum()) - confidence
-    if np.min(spare) < -_TIE * confidence:
+    spare = (1 - confidence) - (1 - chance if start is None else start @ (1 - chance))
+    if np.min(spare) < -doubt or (confidence == 1 and doubt):
         return None
-    on_the_way = reach.possible & ~reach.goal
-    tight = (spare <= _TIE * confidence) & (True if start is None else start > 0)
+    on_the_way, tight = reach.possible & ~reach.goal, sources & (spare <= doubt)
     can_linger = (moves.staying() > 0) | (np.diff(components.bounds) > 1)[components.label]
     if confidence and (reachable(moves, tight) & on_the_way & can_linger).any():
         return None  # the chance only tends to the confidence

@@ -23,7 +23,7 @@ _RESTARTS = 30
 def decay_rate(moves: Moves, components: Components, stationary: np.ndarray) -> float:
     sizes, stay = np.diff(components.bounds), moves.staying()
     rate = stay[(sizes == 1)[components.label] & ~components.closed].max(initial=0)
-    for component in np.flatnonzero(sizes > 1):
+    for component in np.flatnonzero(sizes > 1).tolist():
         states = np.sort(components.members(component))
         region, outward = cut_out(moves, states)
         if components.closed[states[0]]:

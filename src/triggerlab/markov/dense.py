@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from triggerlab.markov.blocks import eliminate, substitute
+from triggerlab.markov.blocks import LEAST_PIVOT, eliminate, substitute
 from triggerlab.markov.moves import Moves
 from triggerlab.support.kernels import kernel
 
@@ -26,7 +26,7 @@ class Dense:
 def _factor(square: np.ndarray, exits: np.ndarray) -> None:
     """Factor the first half, then the chain as it looks when it is watched only in the second. A leaf is inverted."""
     if len(square) <= _LARGEST_LEAF:
-        square[:] = _inverse.for_work(len(square) ** 3)(square.flatten(), exits.copy())
+        square[:] = _inverse.for_work(len(square) ** 3)(square.flatten(), exits.copy(), LEAST_PIVOT)
         return
     half, first, out, back, second = _quarters(square)
     _factor(first, exits[:half] + out.sum(axis=1))
@@ -68,9 +68,9 @@ def _quarters(square: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.ndarr
 
 
 @kernel
-def _inverse(factors: np.ndarray, exits: np.ndarray) -> np.ndarray:
+def _inverse(factors: np.ndarray, exits: np.ndarray, least: float) -> np.ndarray:
     size = len(exits)
-    eliminate(factors, 0, size, exits)
+    eliminate(factors, 0, size, exits, least)
     columns = np.zeros((size, size))
     for column in range(size):
         columns[column, column] = 1

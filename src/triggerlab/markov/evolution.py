@@ -4,14 +4,14 @@ Few steps are taken one by one. Many are taken by squaring the matrix if it is s
 """
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
 from triggerlab.markov.leaps import Leap, leap
-from triggerlab.markov.moves import Moves
+from triggerlab.markov.moves import Moves, entries
 from triggerlab.markov.numbers import check_fraction_work, is_exact, runner
 from triggerlab.markov.regions import UnsuitedError
+from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.kernels import kernel
 
@@ -67,7 +67,7 @@ class Evolution:
     def _stepped(self, vector: np.ndarray, steps: int) -> np.ndarray:
         offsets, destinations, chances = self._moves
         step = runner(_step, vector, steps * self._work)
-        return step(offsets, destinations.view(np.uint32), chances, self._stay, vector.copy(), steps, self._forward)
+        return step(offsets, destinations, chances, self._stay, vector.copy(), steps, self._forward)
 
     def _stepped_until_settled(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
         most = int(min(_MOST_STEPS, _MOST_WORK / self._work))
@@ -140,14 +140,14 @@ def _step(
         for state in range(len(stay)):
             spare[state] = stay[state] * vector[state]
         for state in range(len(stay)):
-            first, last, share = np.uint64(offsets[state]), np.uint64(offsets[state + 1]), vector[state]
+            share = vector[state]
             if not forward:
                 total = spare[state]
-                for entry in range(first, last):
-                    total += chances[entry] * vector[destinations[entry]]
+                for entry in entries(offsets, state):
+                    total += chances[entry] * vector[np.uint32(destinations[entry])]
                 spare[state] = total
             elif share:
-                for entry in range(first, last):
-                    spare[destinations[entry]] += share * chances[entry]
+                for entry in entries(offsets, state):
+                    spare[np.uint32(destinations[entry])] += share * chances[entry]
         vector[:] = spare
     return vector

@@ -1,12 +1,12 @@
 """What the graph of moves decides without arithmetic: components, closed classes, and what can reach what."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.markov.moves import Moves
+from triggerlab.markov.moves import Moves, entries
+from triggerlab.support.caching import cached_property
 from triggerlab.support.kernels import kernel
 
 
@@ -50,6 +50,10 @@ def decompose(components: Components) -> Decomposition:
     return Decomposition(_number_classes.for_work(len(components.label))(components.closed, components.label))
 
 
+def is_closed(moves: Moves, mask: np.ndarray) -> bool:
+    return _keeps_to.for_work(_work(moves))(moves.offsets, moves.destinations, mask)
+
+
 def reachable(moves: Moves, mask: np.ndarray) -> np.ndarray:
     return distances(moves, mask) >= 0
 
@@ -75,7 +79,7 @@ def _tarjan(offsets: np.ndarray, destinations: np.ndarray) -> tuple[np.ndarray, 
     size = len(offsets) - 1
     finished = size + 1
     rank = np.zeros(size, np.int32)
-    stack, states, label = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
+    stack, states, label = np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty(size, np.int32)
     path = np.empty((size, 4), np.int64)
     bounds, closed, leaves = np.zeros(size + 1, np.int64), np.empty(size, np.bool_), np.empty(size, np.bool_)
     height = depth = count = placed = 0
@@ -87,7 +91,7 @@ def _tarjan(offsets: np.ndarray, destinations: np.ndarray) -> tuple[np.ndarray, 
         while True:
             end = offsets[state + 1]
             while entry < end:
-                seen = rank[destinations[entry]]
+                seen = rank[np.uint32(destinations[entry])]
                 if not seen:
                     break
                 lowest, highest = min(lowest, seen), max(highest, seen)
@@ -136,6 +140,16 @@ def _number_classes(closed: np.ndarray, label: np.ndarray) -> np.ndarray:
 
 
 @kernel
+def _keeps_to(offsets: np.ndarray, destinations: np.ndarray, mask: np.ndarray) -> bool:
+    for state in range(len(mask)):
+        if mask[state]:
+            for entry in entries(offsets, state):
+                if not mask[destinations[entry]]:
+                    return False
+    return True
+
+
+@kernel
 def _search(offsets: np.ndarray, destinations: np.ndarray, origins: np.ndarray) -> np.ndarray:
     distance, queue = np.full(len(offsets) - 1, -1), np.empty(len(offsets) - 1, np.int64)
     head = tail = 0
@@ -145,8 +159,8 @@ def _search(offsets: np.ndarray, destinations: np.ndarray, origins: np.ndarray) 
     while head < tail:
         state = queue[head]
         head += 1
-        for entry in range(offsets[state], offsets[state + 1]):
-            destination = destinations[entry]
+        for entry in entries(offsets, state):
+            destination = np.uint32(destinations[entry])
             if distance[destination] < 0:
                 distance[destination], queue[tail] = distance[state] + 1, destination
                 tail += 1
@@ -169,8 +183,8 @@ def _inherit(
             state = states[place]
             union |= marks[state]
             if leaves[state]:
-                for entry in range(offsets[state], offsets[state + 1]):
-                    union |= marks[destinations[entry]]
+                for entry in entries(offsets, state):
+                    union |= marks[np.uint32(destinations[entry])]
         for place in range(bounds[component], bounds[component + 1]):
             marks[states[place]] = union
     return marks

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from triggerlab.markov.numbers import is_exact, runner, zeros
-from triggerlab.support.kernels import kernel
+from triggerlab.support.kernels import inlined, kernel
 
 _ROUNDING = 1e-15
 
@@ -70,10 +70,16 @@ class Moves(NamedTuple):
         return square
 
 
+@inlined
+def entries(offsets: np.ndarray, state: int) -> range:
+    """Where a state's moves are. Kernels index by unsigned numbers, which need no test for counting from the end."""
+    return range(np.uint64(offsets[state]), np.uint64(offsets[state + 1]))
+
+
 def tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> Moves:
     """Drop zeros and self-entries, and add up repeated destinations."""
     tidied = Moves(np.empty_like(offsets), np.empty_like(destinations), np.empty_like(chances))
-    count = runner(_tidy, chances, len(chances))(offsets, destinations, chances, *tidied)
+    count = runner(_tidy, chances, len(chances))(offsets, destinations, chances, tidied)
     kept = tidied.chances[:count]
     if is_exact(kept):
         kept[:] = [Fraction(chance) for chance in kept]
@@ -81,21 +87,15 @@ def tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> 
 
 
 @kernel
-def _tidy(
-    offsets: np.ndarray,
-    destinations: np.ndarray,
-    chances: np.ndarray,
-    new_offsets: np.ndarray,
-    new_destinations: np.ndarray,
-    new_chances: np.ndarray,
-) -> int:
+def _tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray, tidied: Moves) -> int:
+    new_offsets, new_destinations, new_chances = tidied
     size = len(offsets) - 1
     written_at = np.full(size, -1)
     count = new_offsets[0] = 0
     for state in range(size):
         first = count
-        for entry in range(np.uint64(offsets[state]), np.uint64(offsets[state + 1])):
-            destination, chance = np.uint32(destinations[entry]), chances[entry]  # unsigned indexing is faster
+        for entry in entries(offsets, state):
+            destination, chance = np.uint32(destinations[entry]), chances[entry]
             if written_at[destination] >= first:
                 new_chances[written_at[destination]] += chance
                 continue

@@ -1,12 +1,11 @@
 """Whether, how surely and how soon a chain reaches a goal."""
 
-from functools import cached_property
-
 import numpy as np
 
 from triggerlab.markov.graph import marks_downstream
 from triggerlab.markov.numbers import converted, is_exact, zeros
 from triggerlab.markov.solver import Solver
+from triggerlab.support.caching import cached_property
 
 _GOAL, _TRAP = np.uint8(1), np.uint8(2)
 
@@ -22,7 +21,7 @@ class Reach:
     def __init__(self, solver: Solver, goal: np.ndarray) -> None:
         """No move of the solver's chain may leave the goal."""
         self._solver, self.goal, self._chances = solver, goal.copy(), solver.moves.chances
-        marks = goal * _GOAL | (solver.components.closed & ~goal) * _TRAP
+        marks = self.goal.view(np.uint8) * _GOAL | (solver.components.closed > goal).view(np.uint8) * _TRAP
         ahead = marks_downstream(solver.moves, solver.components, marks)
         self.possible, self.certain = ahead != _TRAP, ahead == _GOAL
 

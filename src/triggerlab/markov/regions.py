@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
-from triggerlab.markov.moves import Moves
+from triggerlab.markov.moves import Moves, entries
 from triggerlab.support.kernels import kernel
 
 
@@ -38,7 +38,7 @@ def cut_out(moves: Moves, states: np.ndarray, groups: np.ndarray | None = None) 
     )
     places = np.zeros(moves.size, np.int32)
     places[states] = np.arange(1, len(states) + 1)
-    kept, left = _cut_out.for_work(count)(*moves, states.astype(np.int32), places, groups, *region, *outward)
+    kept, left = _cut_out.for_work(count)(moves, states.astype(np.int32), places, groups, region, outward)
     rows = outward.chances[:left].copy(), outward.destinations[:left].copy(), outward.offsets[:-1].astype(np.int32)
     inside = Moves(region.offsets, region.destinations[:kept], region.chances[:kept])
     return inside, sparse.csr_array(rows, shape=(len(states), moves.size))
@@ -53,25 +53,17 @@ def leaking(moves: Moves, leaks: np.ndarray) -> Moves:
 
 @kernel
 def _cut_out(
-    offsets: np.ndarray,
-    destinations: np.ndarray,
-    chances: np.ndarray,
-    states: np.ndarray,
-    places: np.ndarray,
-    groups: np.ndarray,
-    kept_offsets: np.ndarray,
-    kept_destinations: np.ndarray,
-    kept_chances: np.ndarray,
-    left_offsets: np.ndarray,
-    left_destinations: np.ndarray,
-    left_chances: np.ndarray,
+    moves: Moves, states: np.ndarray, places: np.ndarray, groups: np.ndarray, region: Moves, outward: Moves
 ) -> tuple[int, int]:
+    offsets, destinations, chances = moves
+    kept_offsets, kept_destinations, kept_chances = region
+    left_offsets, left_destinations, left_chances = outward
     size, grouped = len(states), groups.any()
     kept = left = 0
     for row in range(size):
         leaving = 0.0
-        for entry in range(offsets[states[row]], offsets[states[row] + 1]):
-            destination, chance = destinations[entry], chances[entry]
+        for entry in entries(offsets, states[row]):
+            destination, chance = np.uint32(destinations[entry]), chances[entry]
             place = places[destination] - 1
             if place >= 0 and not (grouped and groups[place] != groups[row]):
                 kept_destinations[kept], kept_chances[kept] = place, chance

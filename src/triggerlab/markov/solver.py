@@ -22,7 +22,7 @@ class Solver:
     def __init__(self, moves: Moves, components: Components) -> None:
         self.moves, self.components = moves, components
         states, bounds = components.states, components.bounds
-        transient = ~components.closed[states[bounds[:-1]]]
+        transient = ~components.closed.take(states.take(bounds[:-1]))
         large = transient & (bounds[1:] - bounds[:-1] > LARGEST_BLOCK) & (not is_exact(moves.chances))
         self._blocks = factor_blocks(moves, states, bounds, transient ^ large)
         self._large = np.flatnonzero(large).tolist()

@@ -3,7 +3,7 @@
 import numpy as np
 
 from triggerlab.markov.graph import find_components, marks_downstream
-from triggerlab.markov.moves import Moves, tidy
+from triggerlab.markov.moves import Moves, entries, tidy
 from triggerlab.markov.regions import cut_out
 from triggerlab.support.kernels import kernel
 
@@ -40,8 +40,8 @@ def _quick_escapes(offsets: np.ndarray, destinations: np.ndarray, chances: np.nd
             state = size - 1 - step if turn % 2 else step
             if not escapes[state]:
                 likeliest = likeliest_escape = 0.0
-                for entry in range(offsets[state], offsets[state + 1]):
+                for entry in entries(offsets, state):
                     likeliest = max(likeliest, chances[entry])
-                    likeliest_escape = max(likeliest_escape, chances[entry] * escapes[destinations[entry]])
+                    likeliest_escape = max(likeliest_escape, chances[entry] * escapes[np.uint32(destinations[entry])])
                 escapes[state] = likeliest_escape >= _WEAK * likeliest
     return escapes

@@ -6,7 +6,7 @@ A sweep is x -> G x + c, where G has no negative entry and the solution is the f
 import numpy as np
 
 from triggerlab.markov.blocks import LARGEST_BLOCK
-from triggerlab.markov.moves import Moves
+from triggerlab.markov.moves import Moves, entries
 from triggerlab.markov.regions import MethodFor, cut_out
 from triggerlab.markov.sticky import sticky_states
 from triggerlab.support.kernels import kernel
@@ -31,7 +31,7 @@ class Sweep:
         """Update the values in place."""
         offsets, destinations, chances = self._moves
         sweep = _sweep.for_work(len(chances))
-        sweep(offsets, destinations.view(np.uint32), chances, self.holding, self._order, gains, values)
+        sweep(offsets, destinations, chances, self.holding, self._order, gains, values)
         if self._clusters is not None:
             known = gains[self._sticky] + self._around @ values
             values[self._sticky] = self._clusters.solve(known, forward=self.forward)
@@ -61,6 +61,6 @@ def _sweep(
 ) -> None:
     for state in order:
         total = gains[state]
-        for entry in range(np.uint64(offsets[state]), np.uint64(offsets[state + 1])):  # unsigned indexing is faster
-            total += chances[entry] * values[destinations[entry]]
+        for entry in entries(offsets, state):
+            total += chances[entry] * values[np.uint32(destinations[entry])]
         values[state] = total * holding[state]
