@@ -1,5 +1,5 @@
 """`python -m triggerlab`."""
 
-from triggerlab.cli.main import main
+from triggerlab.cli.main import program
 
-main()
+program()

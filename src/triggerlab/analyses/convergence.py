@@ -48,7 +48,7 @@ def curve_starts(course: Course) -> dict[str, Array]:
     if len(space) <= _MOST_CURVES:
         return {f"from {name}": named_start(course, grammar) for grammar, name in enumerate(space.names)}
     wrong = np.unique(distances[distances > 0])
-    chosen: Array = np.unique(np.quantile(wrong, [0, 0.33, 0.67, 1], method="nearest")) if len(wrong) else []
+    chosen = np.unique(np.quantile(wrong, [0, 0.33, 0.67, 1], method="nearest")) if len(wrong) else wrong
     return {f"from distance {d}": course.start_among(distances == d) for d in chosen}
 
 

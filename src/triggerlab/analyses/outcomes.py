@@ -6,7 +6,6 @@ steps may follow another chain. `after` is a number of sentences, or None for th
 """
 
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.markov import MarkovChain
 from triggerlab.markov.reach import Reach
 from triggerlab.support.arrays import Array, Mask, Number, numbers, rows_of, shares
+from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
 
 
@@ -53,7 +53,7 @@ class Course:
 
     def start(self, after: int | None = None) -> Array:
         """The distribution over states before the first sentence."""
-        return self.start_among(self.sources(after))
+        return self.start_among(self.sources(after)) if self.scenario.start == "worst" else self._fixed_start
 
     def start_among(self, grammars: Mask) -> Array:
         return self.states.beginning(shares(grammars, self.scenario.exact))
@@ -108,7 +108,7 @@ class Course:
     def probability(self, after: int | None = None) -> Number:
         start, chances = self.start(after), self.success(after)
         possible = chances[start > 0]
-        return possible[0] if (possible == possible[0]).all() else min(start @ chances, possible.max())
+        return min(max(start @ chances, possible.min()), possible.max())  # rounding must not make 1 less than 1
 
     def expected_sentences(self, after: int | None = None) -> Number | None:
         """The mean time to first success, among the learners that ever succeed."""
@@ -167,6 +167,10 @@ class Course:
         if self.states.label:
             return self.states.label(state)
         return " + ".join(self.scenario.space.names_of(self.states.holds[state]))
+
+    @cached_property
+    def _fixed_start(self) -> Array:
+        return self.start_among(self.scenario.starts)
 
     @cached_property
     def _reach(self) -> Reach:

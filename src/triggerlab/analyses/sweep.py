@@ -8,6 +8,7 @@ import numpy as np
 
 from triggerlab.analyses.outcomes import Course
 from triggerlab.core.scenario import Scenario
+from triggerlab.markov.graph import find_components
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
@@ -46,7 +47,7 @@ def refuse_if_long(scenarios: Sequence[Scenario], steps_each: Callable[[Course],
     """Refuse to start, unasked, on every target of a space if that would take long."""
     if len(scenarios) <= 16:
         return
-    samples = {scenario.learner.spec: scenario for scenario in scenarios}.values()
+    samples = {id(scenario.learner): scenario for scenario in scenarios}.values()
     each = np.mean([steps_each(Course(replace(scenario))) for scenario in samples])
     if each * len({_identity(scenario) for scenario in scenarios}) > MOST_UNASKED_STEPS:
         raise too_many_targets(scenarios[0])
@@ -69,9 +70,7 @@ def building_steps(course: Course) -> float:
 
 def solving_steps(course: Course, after: int | None = None) -> float:
     """Roughly the nanoseconds that building and solving the chain take."""
-    from scipy.sparse.csgraph import connected_components
-
-    largest = float(np.bincount(connected_components(course.chain.matrix, connection="strong")[1]).max())
+    largest = float(np.diff(find_components(course.chain.moves).bounds).max())
     moves = len(course.chain.moves.chances)
     youth = 3 * course.youth.steps * (20_000 + moves) if course.youth else 0
     stepping = min(after or 0, 100_000) * (moves + course.chain.size)

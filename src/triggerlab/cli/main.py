@@ -1,10 +1,11 @@
 """The `triggerlab` command. Only the command that is asked for gets loaded."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -20,6 +21,7 @@ COMMANDS = {
     "Simulate, teach and check": ("simulate", "trace", "report", "reproduce"),
 }
 EXAMPLES = ("learnability v2", "chain v2 --target english --plot chain.png", "report v2 -o v2.html")
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def build(asked: str | None) -> typer.Typer:
@@ -36,8 +38,6 @@ def build(asked: str | None) -> typer.Typer:
     known = any(asked in names for names in COMMANDS.values())
     for panel, names in COMMANDS.items():
         for name in [name for name in names if name == asked or not known]:
-            if not find_spec(f"triggerlab.cli.commands.{name}"):
-                continue
             module = import_module(f"triggerlab.cli.commands.{name}")
             add = app.command(name, help=module.__doc__, epilog=_examples(module.EXAMPLES), rich_help_panel=panel)
             if known:
@@ -49,13 +49,20 @@ def build(asked: str | None) -> typer.Typer:
     return app
 
 
-def main(words: Sequence[str] | None = None) -> None:
-    words = sys.argv[1:] if words is None else list(words)
+def program() -> None:
+    """Run as a process of its own."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise fail on IPA
+    # Imports make many objects and no garbage. Searching them, then and at exit, takes a fifth of a short job.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    main(sys.argv[1:])
+
+
+def main(words: Sequence[str]) -> None:
     watching = progress.watcher.set(_watch)
     try:
-        build(next((word for word in words if not word.startswith("-")), None))(words, prog_name="triggerlab")
+        build(next((word for word in words if not word.startswith("-")), None))(list(words), prog_name="triggerlab")
     except TriggerlabError as error:
         print_notice(f"Error: {error}")
         sys.exit(2)

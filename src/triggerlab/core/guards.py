@@ -27,8 +27,8 @@ def heard_bits(sets: csc_array, forms: Array) -> Array:
             f"{count:,} grammars hearing {len(forms):,} different forms is past the limit of {MOST_BITS:,} pairs. "
             "Leave out --noise, or use a smaller space or input."
         )
-    bits = np.zeros((count + 2, -(-len(forms) // 64)), np.uint64)
-    _pack.for_work(len(forms) * (1 + sets.nnz / sets.shape[1]))(sets.indptr, sets.indices, forms, bits)
+    bits = np.empty((count + 2, -(-len(forms) // 64)), np.uint64)
+    _pack.for_work(bits.size + len(forms) * len(sets.indices) / sets.shape[1])(sets.indptr, sets.indices, forms, bits)
     return bits
 
 
@@ -73,11 +73,15 @@ def guard_forms(bits: Array, accepts: int, rejects: int) -> Array:
 
 @kernel
 def _pack(offsets: Array, members: Array, forms: Array, bits: Array) -> None:
-    for position in range(len(forms)):
-        column, bit = bits[:, position >> 6], np.uint64(1) << np.uint64(position & 63)
-        column[EVERYTHING] |= bit
-        for member in members[offsets[forms[position]] : offsets[forms[position] + 1]]:
-            column[np.uint32(member)] |= bit
+    column = np.zeros(len(bits), np.uint64)  # one word of every set, small enough to stay in the cache
+    for word in range(bits.shape[1]):
+        for position in range(64 * word, min(64 * word + 64, len(forms))):
+            form, bit = forms[position], np.uint64(1) << np.uint64(position & 63)
+            column[EVERYTHING] |= bit
+            for entry in range(np.uint32(offsets[form]), np.uint32(offsets[form + 1])):
+                column[np.uint32(members[entry])] |= bit
+        for row in range(len(column)):
+            bits[row, word], column[row] = column[row], 0
 
 
 @kernel
