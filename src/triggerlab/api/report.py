@@ -51,7 +51,7 @@ def report(
     coverage = cover(space, target, learner, success, fresh_seed() if seed is None else seed, Pool(workers))
     if isinstance(population, Mapping):
         population = [f"{grammar}:{share}" for grammar, share in population.items()]
-    options = {"target": several(target), "learner": coverage.learners, "success": coverage.success}
+    options: dict[str, Any] = {"target": several(target), "learner": coverage.learners, "success": coverage.success}
     options |= {"population": several(population), "runs": effort[0], "sentences": effort[1]}
     result = Report(
         page=_page(coverage, several(population), *effort),

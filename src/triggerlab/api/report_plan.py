@@ -48,7 +48,7 @@ class Coverage:
     @property
     def is_whole(self) -> bool:
         """Whether every target gets detail."""
-        return len(self.detailed) == len(self.space.default_targets())
+        return {scenario.target for scenario in self.detailed} >= set(self.space.default_targets().tolist())
 
     def spelled(self, scenarios: list[Scenario]) -> list[str] | None:
         """Their targets, as the commands take them."""

@@ -1,5 +1,7 @@
 """The report's targets: the summary of all of them, and each chosen one in detail."""
 
+from typing import Any
+
 import numpy as np
 
 from triggerlab.analyses.learnability import Verdict, binned, verdict_on
@@ -46,7 +48,7 @@ def _summary_of(scenario: Scenario) -> tuple[Verdict, Array]:
 
 
 def _detail_of(cover: Coverage, scenario: Scenario) -> Data:
-    question = cover.question | {"target": scenario.target_name}
+    question: dict[str, Any] = cover.question | {"target": scenario.target_name}
     result = chain(cover.space, **question)
     return {
         **target_detail(result.course, " ".join([result.outlook, *result.notices])),
@@ -71,7 +73,7 @@ def _sample_length(course: Course) -> int:
 
 def _sample(cover: Coverage, course: Course, start: int, fate: str) -> Data:
     name = cover.space.names[start]
-    options = cover.question | {"target": course.scenario.target_name, "start": name}
+    options: dict[str, Any] = cover.question | {"target": course.scenario.target_name, "start": name}
     options |= {"sentences": _sample_length(course), "seed": cover.seed}
     result = trace(cover.space, **options)
     return {

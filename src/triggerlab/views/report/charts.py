@@ -35,7 +35,7 @@ def sentence_chart(sentences: Any, lines: Sequence[Data], up: str) -> Data:
     return line_chart(sentences, lines, "sentences heard", up, logarithmic=long)
 
 
-def heat_map(space: Space, targets: Sequence[int], rows: Array, detailed: Sequence[int]) -> Data:
+def heat_map(space: Space, targets: Sequence[Any], rows: Array, detailed: Sequence[Any]) -> Data:
     """`rows` has a row a target, already binned over sources. `detailed` are the targets that can be chosen."""
     cells, row_of = binned(rows, MOST_HEAT_CELLS), {target: row for row, target in enumerate(targets)}
     height = -(-len(targets) // MOST_HEAT_CELLS)

@@ -11,7 +11,7 @@ from triggerlab.views.layout import FATES
 
 Data: TypeAlias = dict[str, Any]  # handed to the scripts as JSON
 
-_STYLES = ("page", "figures", "media")
+_STYLES = ("page", "controls", "figures", "diagram", "media")
 _SCRIPTS = ("elements", "charts", "heat", "diagram", "target", "noise", "sample", "main")
 
 

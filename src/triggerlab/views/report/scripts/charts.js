@@ -2,7 +2,13 @@
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#b07800", "#b5568f", "#3b97cc", "#6a4fb3", "#767676", "#1c2330"];
 const DASHES = ["", "7 4", "2 3", "9 3 2 3"];
-const MARKERS = [[16, 4], [4, 5, 0.5], [3, 5.5], [4, 5.5], [3, 5.5, 0.5]];
+const MARKERS = [
+  [16, 4],
+  [4, 5, 0.5],
+  [3, 5.5],
+  [4, 5.5],
+  [3, 5.5, 0.5],
+];
 const MARGIN = { left: 52, right: 18, top: 30, bottom: 46 };
 
 const asPercent = (share) => `${+(100 * share).toPrecision(6)}%`;
@@ -50,23 +56,39 @@ function plot(width, height, across, up, marks) {
       svg("line", { x1: left, x2: right, y1: y(tick), y2: y(tick), class: tick === up.ticks[0] ? "base" : null }),
       svg("text", { x: left - 8, y: y(tick) + 4, "text-anchor": "end" }, up.spell(tick)),
     ]),
-    across.ticks.map((tick) => svg("text", { x: x(tick), y: bottom + 20, "text-anchor": "middle" }, across.spell(tick))),
+    across.ticks.map((tick) =>
+      svg("text", { x: x(tick), y: bottom + 20, "text-anchor": "middle" }, across.spell(tick)),
+    ),
     svg("text", { x: (left + right) / 2, y: height - 5, "text-anchor": "middle" }, across.title),
     svg("text", { x: 0, y: 12 }, up.title),
   );
-  return drawing(width, height, { role: "img", "aria-label": `${up.title} against ${across.title}` }, axes, marks(x, y));
+  return drawing(
+    width,
+    height,
+    { role: "img", "aria-label": `${up.title} against ${across.title}` },
+    axes,
+    marks(x, y),
+  );
 }
 
 function lookOf(line, position) {
   if (line.bold) return { colour: line.colour ?? "#1c2330", dash: "", width: 3.5 };
-  return { colour: line.colour ?? COLOURS[position % COLOURS.length], dash: DASHES[position % DASHES.length],
-    width: 2, marker: MARKERS[position % MARKERS.length] };
+  return {
+    colour: line.colour ?? COLOURS[position % COLOURS.length],
+    dash: DASHES[position % DASHES.length],
+    width: 2,
+    marker: MARKERS[position % MARKERS.length],
+  };
 }
 
 function stroke(look, points, marked) {
   const pen = { fill: "none", stroke: look.colour, "stroke-width": look.width, "stroke-dasharray": look.dash };
-  const mark = (point) => svg("path", { d: polygon(...look.marker), transform: `translate(${point})`, fill: look.colour });
-  return [svg("path", { d: `M${points.join("L")}`, "stroke-linejoin": "round", ...pen }), look.marker && marked.map(mark)];
+  const mark = (point) =>
+    svg("path", { d: polygon(...look.marker), transform: `translate(${point})`, fill: look.colour });
+  return [
+    svg("path", { d: `M${points.join("L")}`, "stroke-linejoin": "round", ...pen }),
+    look.marker && marked.map(mark),
+  ];
 }
 
 function lineChart(chart, width, overlay = () => null) {
@@ -84,12 +106,29 @@ function lineChart(chart, width, overlay = () => null) {
       const band = line.low && [...through(line.low), ...through(line.high).reverse()];
       return [
         band && svg("path", { d: `M${band.join("L")}Z`, fill: look.colour, opacity: 0.14 }),
-        stroke(look, points, points.filter((_, k) => k % spacing === (2 * position) % spacing)),
+        stroke(
+          look,
+          points,
+          points.filter((_, k) => k % spacing === (2 * position) % spacing),
+        ),
       ];
     });
     return [lines, overlay(x, y)];
   };
-  const key = (line, position) => drawing(36, 14, {}, stroke(lookOf(line, position), [[0, 7], [36, 7]], [[18, 7]]));
+  const key = (line, position) =>
+    drawing(
+      36,
+      14,
+      {},
+      stroke(
+        lookOf(line, position),
+        [
+          [0, 7],
+          [36, 7],
+        ],
+        [[18, 7]],
+      ),
+    );
   return [
     plot(width, clamp(width * 0.5, 260, 380), { ...across, title: chart.across }, { ...up, title: chart.up }, marks),
     legend(chart.lines.map((line, position) => [key(line, position), line.label])),
@@ -105,17 +144,25 @@ function pointLabels(places, names) {
     else groups.push({ x, y, top: y, names: [names[k]] });
   });
   return groups.map((group) =>
-    svg("text", { x: group.x, y: group.top - 12, "text-anchor": "middle" }, shortened(group.names.join(", "), 18)));
+    svg("text", { x: group.x, y: group.top - 12, "text-anchor": "middle" }, shortened(group.names.join(", "), 18)),
+  );
 }
 
 function smoothnessChart(points, width) {
   const distances = [...points.x, ...points.y];
   const axis = roundedAxis(Math.max(...distances), 5, asNumber, { start: Math.min(...distances) });
   const [few, many] = [points.x.length <= 16, points.x.length > 300];
-  const dot = (smooth, at, name) => svg("path", {
-    d: smooth ? polygon(12, many ? 2.5 : 5) : polygon(3, 7), transform: `translate(${at})`,
-    fill: COLOURS[smooth ? 0 : 1], opacity: many && smooth ? 0.35 : 0.75,
-  }, name && svg("title", {}, name));
+  const dot = (smooth, at, name) =>
+    svg(
+      "path",
+      {
+        d: smooth ? polygon(12, many ? 2.5 : 5) : polygon(3, 7),
+        transform: `translate(${at})`,
+        fill: COLOURS[smooth ? 0 : 1],
+        opacity: many && smooth ? 0.35 : 0.75,
+      },
+      name && svg("title", {}, name),
+    );
   const marks = (x, y) => {
     const places = points.x.map((_, k) => [x(points.x[k]), y(points.y[k])]);
     return [
@@ -126,8 +173,13 @@ function smoothnessChart(points, width) {
   };
   const kinds = [true, false].filter((smooth) => points.smooth.includes(smooth));
   return [
-    plot(width, width * 0.8, { ...axis, title: "mean distance to neighbours" },
-      { ...axis, title: "mean distance to the rest" }, marks),
+    plot(
+      width,
+      width * 0.8,
+      { ...axis, title: "mean distance to neighbours" },
+      { ...axis, title: "mean distance to the rest" },
+      marks,
+    ),
     legend(kinds.map((smooth) => [drawing(14, 14, {}, dot(smooth, [7, 7])), smooth ? "smooth" : "not smooth"])),
   ];
 }

@@ -1,7 +1,13 @@
 // The state diagram. A state's fate is its shape as well as its colour.
 
 // For each of data.fates: the sides, size and turn of its polygon.
-const SHAPES = [[6, 1.12, 0], [40, 1, 0], [4, 1.3, 0], [4, 1.25, 0.5], [8, 1.1, 0.5]];
+const SHAPES = [
+  [6, 1.12, 0],
+  [40, 1, 0],
+  [4, 1.3, 0],
+  [4, 1.25, 0.5],
+  [8, 1.1, 0.5],
+];
 const MOST_ROOMY_STATES = 16;
 const MOST_LABELLED_ARROWS = 26;
 
@@ -27,7 +33,9 @@ function diagramLayout(diagram, available) {
   const outside = !inside && room + 10 < width / (diagram.edges.length ? 3 : columns.size);
   const padding = [Math.max(radius + 16, outside ? room / 2 + 8 : 0), radius + (outside ? 34 : 16)];
   const rows = Math.max(...columns.values());
-  const height = diagram.edges.length ? clamp(width * 0.76, 330, 520) : rows * (2 * radius + (roomy ? 50 : outside ? 30 : 14)) + 40;
+  const height = diagram.edges.length
+    ? clamp(width * 0.76, 330, 520)
+    : rows * (2 * radius + (roomy ? 50 : outside ? 30 : 14)) + 40;
   const points = diagram.states.map(({ at }) => [
     padding[0] + at[0] * (width - 2 * padding[0]),
     height - padding[1] - at[1] * (height - 2 * padding[1]),
@@ -64,16 +72,23 @@ function bendOf(arrow, diagram, layout) {
   const [source, destination] = arrow.ends;
   const [from, to] = arrow.ends.map((state) => layout.points[state]);
   const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
-  const blocks = (point, state) => !arrow.ends.includes(state) &&
+  const blocks = (point, state) =>
+    !arrow.ends.includes(state) &&
     Math.hypot(point[0] - from[0], point[1] - from[1]) + Math.hypot(point[0] - to[0], point[1] - to[1]) < length + 1;
   if (layout.points.some(blocks)) return Math.min(0.5, (4 * layout.radius) / length);
-  return diagram.arrows.some(({ ends }) => ends[0] === destination && ends[1] === source) ? Math.min(0.2, 34 / length) : 0;
+  return diagram.arrows.some(({ ends }) => ends[0] === destination && ends[1] === source)
+    ? Math.min(0.2, 34 / length)
+    : 0;
 }
 
 function stateElement(state, position, layout) {
   const label = layout.outside
     ? svg("text", { class: "outside", y: layout.radius * 1.3 + (layout.roomy ? 17 : 11), "font-size": 13 }, state.name)
-    : svg("text", { "font-size": layout.radius > 20 ? 16 : layout.roomy ? 13 : 11 }, layout.numbered ? position + 1 : state.name);
+    : svg(
+        "text",
+        { "font-size": layout.radius > 20 ? 16 : layout.roomy ? 13 : 11 },
+        layout.numbered ? position + 1 : state.name,
+      );
   return svg(
     "g",
     { class: "state", transform: `translate(${layout.points[position]})` },
@@ -88,39 +103,81 @@ function stateElement(state, position, layout) {
 function drawDiagram(diagram, available) {
   const layout = diagramLayout(diagram, available);
   const strongest = Math.max(...diagram.arrows.map((arrow) => arrow.chance));
-  const arrows = diagram.arrows.map((arrow) => arrowElement(arrow, layout, bendOf(arrow, diagram, layout), arrow.chance / strongest));
+  const arrows = diagram.arrows.map((arrow) =>
+    arrowElement(arrow, layout, bendOf(arrow, diagram, layout), arrow.chance / strongest),
+  );
   const states = diagram.states.map((state, k) => stateElement(state, k, layout));
-  const edges = diagram.edges.map((ends) => svg("path", { class: "edge", d: `M${ends.map((k) => layout.points[k]).join("L")}` }));
+  const edges = diagram.edges.map((ends) =>
+    svg("path", { class: "edge", d: `M${ends.map((k) => layout.points[k]).join("L")}` }),
+  );
   const crowded = arrows.length > MOST_LABELLED_ARROWS;
-  const picture = drawing(layout.width, layout.height, {
-    class: crowded ? "crowded" : null, role: "group", "aria-label": "State diagram",
-    style: layout.width > available ? `min-width:${layout.width}px` : null,
-  }, edges, arrows, states);
+  const picture = drawing(
+    layout.width,
+    layout.height,
+    {
+      class: crowded ? "crowded" : null,
+      role: "group",
+      "aria-label": "State diagram",
+      style: layout.width > available ? `min-width:${layout.width}px` : null,
+    },
+    edges,
+    arrows,
+    states,
+  );
   const fates = [...new Set(diagram.states.map((state) => state.fate))].sort();
   const key = legend(fates.map((fate) => [fateKey(fate), data.fates[fate]]));
-  const names = layout.numbered && html("ol", { class: "names" }, diagram.states.map((state) => html("li", {}, state.name)));
+  const names =
+    layout.numbered &&
+    html(
+      "ol",
+      { class: "names" },
+      diagram.states.map((state) => html("li", {}, state.name)),
+    );
   return { parts: [html("div", { class: "graph" }, picture), key, names], states, arrows, crowded };
 }
 
 // For a chain too large to draw: a bar for each distance from the target, with a shape on each fate's part.
 function drawCensus(census, width) {
   const count = census.counts.length;
-  const across = { place: (k) => (k + 0.5) / count, ticks: [...census.counts.keys()], spell: String, title: "parameters set wrongly" };
+  const across = {
+    place: (k) => (k + 0.5) / count,
+    ticks: [...census.counts.keys()],
+    spell: String,
+    title: "parameters set wrongly",
+  };
   across.ticks = across.ticks.filter((k) => k % Math.ceil((count * 26) / width) === 0);
   const tallest = Math.max(...census.counts.map((counts) => counts.reduce((sum, each) => sum + each)));
   const up = { ...roundedAxis(tallest, 5, asNumber, { whole: true }), title: "states" };
-  const marks = (x, y) => census.counts.map((counts, distance) => {
-    const [half, centre] = [0.42 * (x(1) - x(0)), x(distance)];
-    let below = 0;
-    return counts.map((states, fate) => {
-      const [bottom, top] = [y(below), y((below += states))];
-      return states > 0 && [
-        svg("rect", { class: `shape fate-${fate}`, style: "stroke-width:0.7", x: centre - half, y: top, width: 2 * half, height: bottom - top },
-          svg("title", {}, `${data.fates[fate]}: ${asNumber(states)}`)),
-        bottom - top > 13 && svg("g", { transform: `translate(${centre},${(top + bottom) / 2})` }, fateShape(fate, 4)),
-      ];
+  const marks = (x, y) =>
+    census.counts.map((counts, distance) => {
+      const [half, centre] = [0.42 * (x(1) - x(0)), x(distance)];
+      let below = 0;
+      return counts.map((states, fate) => {
+        const [bottom, top] = [y(below), y((below += states))];
+        return (
+          states > 0 && [
+            svg(
+              "rect",
+              {
+                class: `shape fate-${fate}`,
+                style: "stroke-width:0.7",
+                x: centre - half,
+                y: top,
+                width: 2 * half,
+                height: bottom - top,
+              },
+              svg("title", {}, `${data.fates[fate]}: ${asNumber(states)}`),
+            ),
+            bottom - top > 13 &&
+              svg("g", { transform: `translate(${centre},${(top + bottom) / 2})` }, fateShape(fate, 4)),
+          ]
+        );
+      });
     });
-  });
   const keys = census.totals.map((total, fate) => total !== "0" && [fateKey(fate), `${data.fates[fate]} (${total})`]);
-  return [plot(width, clamp(width * 0.6, 280, 420), across, up, marks), legend(keys.filter(Boolean)), html("p", { class: "note" }, census.note)];
+  return [
+    plot(width, clamp(width * 0.6, 280, 420), across, up, marks),
+    legend(keys.filter(Boolean)),
+    html("p", { class: "note" }, census.note),
+  ];
 }

@@ -16,7 +16,8 @@ function fill(element, ...children) {
   return element;
 }
 
-const html = (tag, attributes = {}, ...children) => fill(withAttributes(document.createElement(tag), attributes), children);
+const html = (tag, attributes = {}, ...children) =>
+  fill(withAttributes(document.createElement(tag), attributes), children);
 const svg = (tag, attributes = {}, ...children) =>
   fill(withAttributes(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), children);
 
@@ -25,10 +26,15 @@ function drawing(width, height, attributes, ...children) {
 }
 
 function legend(entries) {
-  return html("ul", { class: "legend" }, entries.map(([mark, label]) => html("li", {}, mark, label)));
+  return html(
+    "ul",
+    { class: "legend" },
+    entries.map(([mark, label]) => html("li", {}, mark, label)),
+  );
 }
 
-const scrolling = (label, child) => html("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": label }, child);
+const scrolling = (label, child) =>
+  html("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": label }, child);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
 function shortened(text, most) {
@@ -47,7 +53,8 @@ const painters = new Map();
 const resizes = new ResizeObserver((entries) => {
   for (const { target } of entries) {
     const painter = painters.get(target);
-    if (target.clientWidth && target.clientWidth !== painter.width) requestAnimationFrame(() => paint(target, painter.draw));
+    if (target.clientWidth && target.clientWidth !== painter.width)
+      requestAnimationFrame(() => paint(target, painter.draw));
   }
 });
 

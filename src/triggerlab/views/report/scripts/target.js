@@ -15,7 +15,10 @@ const chip = (label, onclick) => html("li", {}, html("button", { type: "button",
 
 function makeChoosable(element, label, choose) {
   withAttributes(element, {
-    role: "button", tabindex: 0, "aria-label": label, onclick: choose,
+    role: "button",
+    tabindex: 0,
+    "aria-label": label,
+    onclick: choose,
     onkeydown: (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), choose()),
   });
 }
@@ -24,7 +27,7 @@ function exploreDiagram(diagram) {
   const nameOf = (arrow) => arrow.ends.map((state) => diagram.states[state].name).join(" → ");
   // A trap is the most telling state to open on, and failing that the start of some move.
   const trap = diagram.states.findIndex((state) => data.fates[state.fate] === "trap");
-  let [state, arrow, drawn] = [trap >= 0 ? trap : diagram.arrows[0]?.ends[0] ?? 0, null, null];
+  let [state, arrow, drawn] = [trap >= 0 ? trap : (diagram.arrows[0]?.ends[0] ?? 0), null, null];
 
   function mark() {
     drawn.states.forEach((element, k) => {
@@ -44,17 +47,28 @@ function exploreDiagram(diagram) {
   function choose(newState, newArrow = null) {
     [state, arrow] = [newState, newArrow];
     mark();
-    const jump = (...choice) => () => (choose(...choice), byId("explanation").querySelector("button")?.focus());
-    const leaving = diagram.arrows.map((each, k) => each.ends[0] === state && chip(`${nameOf(each)}: ${each.label}`, jump(state, k)));
-    const ends = arrow !== null && diagram.arrows[arrow].ends.map((end) => chip(`About ${diagram.states[end].name}`, jump(end)));
-    const shown = ends ? explanation(nameOf(diagram.arrows[arrow]), diagram.arrows[arrow]) : explanation(diagram.states[state].title, diagram.states[state]);
+    const jump =
+      (...choice) =>
+      () => (choose(...choice), byId("explanation").querySelector("button")?.focus());
+    const leaving = diagram.arrows.map(
+      (each, k) => each.ends[0] === state && chip(`${nameOf(each)}: ${each.label}`, jump(state, k)),
+    );
+    const ends =
+      arrow !== null && diagram.arrows[arrow].ends.map((end) => chip(`About ${diagram.states[end].name}`, jump(end)));
+    const shown = ends
+      ? explanation(nameOf(diagram.arrows[arrow]), diagram.arrows[arrow])
+      : explanation(diagram.states[state].title, diagram.states[state]);
     fill(byId("explanation"), shown, html("ul", { class: "chips moves" }, ends || leaving));
   }
 
   paint(byId("diagram"), (width) => {
     drawn = drawDiagram(diagram, width);
-    diagram.states.forEach((each, k) => makeChoosable(drawn.states[k], `${each.name}, ${data.fates[each.fate]}`, () => choose(k)));
-    diagram.arrows.forEach((each, k) => makeChoosable(drawn.arrows[k], `${nameOf(each)}, ${each.label}`, () => choose(each.ends[0], k)));
+    diagram.states.forEach((each, k) =>
+      makeChoosable(drawn.states[k], `${each.name}, ${data.fates[each.fate]}`, () => choose(k)),
+    );
+    diagram.arrows.forEach((each, k) =>
+      makeChoosable(drawn.arrows[k], `${nameOf(each)}, ${each.label}`, () => choose(each.ends[0], k)),
+    );
     mark();
     return drawn.parts;
   });
@@ -76,7 +90,8 @@ function exploreCensus(census) {
 function showTarget(target, position) {
   byId("target-choice").selectedIndex = position;
   for (const title of document.querySelectorAll(".target-title")) title.textContent = target.title;
-  for (const part of ["status", "verdict", "why", "outlook", "command"]) byId(`target-${part}`).textContent = target[part];
+  for (const part of ["status", "verdict", "why", "outlook", "command"])
+    byId(`target-${part}`).textContent = target[part];
   byId("diagram-guide").hidden = !target.diagram;
   if (target.diagram) exploreDiagram(target.diagram);
   else exploreCensus(target.census);
