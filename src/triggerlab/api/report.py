@@ -12,7 +12,7 @@ from triggerlab.api.report_plan import Coverage, cover
 from triggerlab.api.report_sections import optional
 from triggerlab.api.report_targets import details, overview
 from triggerlab.api.result import Result
-from triggerlab.api.study import Learners, Targets, seed_notice
+from triggerlab.api.study import Learners, Targets, seed_notice, space_record
 from triggerlab.support.errors import listing, unknown
 from triggerlab.support.files import check_writable, replacing
 from triggerlab.support.parallel import Pool
@@ -57,7 +57,7 @@ def report(
         page=_page(coverage, several(population), *effort),
         coverage=coverage,
         options=options,
-        scenario={"space": coverage.space.name, **options, "learner": [each.spec for each in coverage.learners]},
+        scenario={**space_record(coverage.loaded), **options, "learner": [each.spec for each in coverage.learners]},
         seed=coverage.seed,
         notices=seed_notice(coverage.seed) * (seed is None),
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from triggerlab.analyses.noise import LEVELS, sweeping_steps
@@ -45,12 +46,12 @@ def noise_section(cover: Coverage) -> Section:
     )
     if not (levels := next(affordable, None)):
         return _too_long(cover.command("noise", **cover.question))
-    # Where no level rescues the farthest start, a random one has more to show.
-    for start in (None, "random"):
-        options = {**cover.question, "start": start, "noise": None if levels is LEVELS else levels, "after": _AFTER}
-        result = noise(cover.loaded, **options, seed=cover.seed, workers=cover.pool.workers)
-        if result.curves[0].probability.any():
-            break
+    # Every level of noise allows the same moves. If one cannot rescue the farthest start, a random start shows more.
+    sweep = partial(noise, cover.loaded, seed=cover.seed, workers=cover.pool.workers)
+    rescued = sweep(**cover.question, noise=0.1, after=_AFTER).summary["probability"]
+    options = {**cover.question, "start": None if rescued.sum() else "random", "after": _AFTER}
+    options["noise"] = None if levels is LEVELS else levels
+    result = sweep(**options)
     chart = charts.noise_chart(levels, result.curves[0], result.scenario["start"])
     return Section(result.blocks(), cover.command("noise", **options, seed=result.seed), result.sampled, chart)
 
