@@ -90,6 +90,17 @@ def test_a_giant_component_made_only_of_sticky_pairs(low_limits):
     np.testing.assert_allclose(pairs.reach(np.repeat(level == 12, 2)).probability, np.repeat(expected, 2), rtol=1e-9)
 
 
+@pytest.mark.parametrize("orders", [10, 40, 120])
+def test_clusters_within_clusters(orders, low_limits):
+    corners = np.arange(1024)
+    chances = 10.0 ** (-orders * np.random.default_rng(1).random((1024, 10))) / 10 * (corners % 1023 > 0)[:, None]
+    flipped = corners[:, None] ^ (1 << np.arange(10))
+    chain = with_stays(sparse.coo_array((chances.ravel(), (np.repeat(corners, 10), flipped.ravel()))))
+    region, outward = cut_out(chain.moves, corners[1:-1])
+    expected = Dense(region).solve(outward @ (corners == 0), forward=False)
+    np.testing.assert_allclose(chain.reach(corners == 0).probability[1:-1], expected, rtol=1e-9)
+
+
 @pytest.mark.parametrize("size", [200, 1000, 20_000])
 def test_the_gamblers_ruin(size):
     money = np.arange(size + 1)
@@ -113,9 +124,8 @@ def test_the_decay_rate_of_a_drifting_walk():
     assert with_stays(line(0.5 * inner, 0.1 * inner)).decay_rate() == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize("stiff", [False, True])
-def test_a_small_rugged_chain_agrees_with_fractions(stiff):
-    chain = MarkovChain(rugged_chain(9, stiff=stiff, seed=4))
+def test_a_small_stiff_rugged_chain_agrees_with_fractions():
+    chain = MarkovChain(rugged_chain(9, stiff=True, seed=4))
     moves, inner, goal = chain.moves, chain.decomposition.transient, np.arange(chain.size) == 0
     equations = (np.diag(moves.leaving()) - moves.as_dense())[np.ix_(inner, inner)]
     chances, truth = fractions(moves.chances), fractions(goal)

@@ -4,6 +4,7 @@ From an unwatched state the chain next lands on each watched one with some chanc
 become direct moves, by products and sums alone, so the watched chain keeps the digits of its rare exits.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy import sparse
 from triggerlab.markov.iteration import Iteration
 from triggerlab.markov.moves import Moves
 from triggerlab.markov.regions import Method, MethodFor, UnsuitedError, cut_out, leaking
+from triggerlab.markov.sticky import clustered
 
 _SMALL_ENOUGH = 1500
 _MOST_MOVES = 30_000_000
@@ -51,19 +53,24 @@ class Censored:
 
 
 def by_thinning(region: Moves, method_for: MethodFor, most_states: int) -> Censored:
-    """Censor states that are not neighbours, again and again. This suits lines, trees and grids, which stay sparse."""
-    stages, most_moves = [], min(_MOST_MOVES, _MOST_GROWTH * len(region.chances) + _SMALL_ENOUGH**2)
-    while region.size > _SMALL_ENOUGH:
-        unwatched, growth = _cheap_and_apart(region)
-        if len(region.chances) + growth > most_moves or len(unwatched) < region.size / 200:
-            if region.size > most_states:
-                raise UnsuitedError
-            break
-        holding = 1 / region.leaving()[unwatched]
-        landings = sparse.diags_array(holding) @ cut_out(region, unwatched)[1]
-        stage, region = _censor(region, unwatched, _Apart(holding), landings)
-        stages.append(stage)
-    return Censored(stages, method_for(region))
+    """Censor all over the region until little is left. This suits lines, trees and grids, which stay sparse."""
+
+    def anywhere(region: Moves) -> np.ndarray:
+        chosen = _cheap_and_apart(region, np.arange(region.size) < region.size - 1)
+        return chosen if region.size > _SMALL_ENOUGH and len(chosen) > region.size / 200 else chosen[:0]
+
+    stages, rest = _in_rounds(region, anywhere)
+    if rest.size > most_states:
+        raise UnsuitedError
+    return Censored(stages, method_for(rest))
+
+
+def by_collapsing(region: Moves, method_for: MethodFor) -> Censored:
+    """Censor each small sticky cluster down to one state, and then the clusters of those, until none is left."""
+    stages, rest = _in_rounds(region, lambda region: _cheap_and_apart(region, clustered(region)))
+    if not stages or clustered(rest).any():
+        raise UnsuitedError
+    return Censored(stages, method_for(rest))
 
 
 def by_pinning(region: Moves, method_for: MethodFor) -> Censored:
@@ -77,6 +84,17 @@ def by_pinning(region: Moves, method_for: MethodFor) -> Censored:
     landings = sparse.csr_array(parts, shape=outward.shape)
     stage, pinned = _censor(region, unwatched, method, landings)
     return Censored([stage], method_for(pinned))
+
+
+def _in_rounds(region: Moves, choose: Callable[[Moves], np.ndarray]) -> tuple[list[_Stage], Moves]:
+    """Censor the chosen states, which must not be neighbours, while there are any and the chain stays sparse."""
+    stages, most_moves = [], min(_MOST_MOVES, _MOST_GROWTH * len(region.chances) + _SMALL_ENOUGH**2)
+    while len(unwatched := choose(region)) and len(region.chances) + _new_moves(region)[unwatched].sum() <= most_moves:
+        holding = 1 / region.leaving()[unwatched]
+        landings = sparse.diags_array(holding) @ cut_out(region, unwatched)[1]
+        stage, region = _censor(region, unwatched, _Apart(holding), landings)
+        stages.append(stage)
+    return stages, region
 
 
 def _censor(region: Moves, unwatched: np.ndarray, method: Method, landings: sparse.csr_array) -> tuple[_Stage, Moves]:
@@ -96,15 +114,17 @@ class _Apart(NamedTuple):
         return vector * self.holding
 
 
-def _cheap_and_apart(region: Moves) -> tuple[np.ndarray, int]:
-    """The states whose censoring adds fewer moves than any neighbour's would, and the most that they add in all."""
-    sources, destinations = region.sources(), region.destinations
-    added = np.diff(region.offsets) * np.bincount(destinations, minlength=region.size)
-    cost = added + np.random.default_rng(region.size).random(region.size)
-    cost[-1] = np.inf
-    chosen = np.isfinite(cost)
+def _new_moves(region: Moves) -> np.ndarray:
+    """The most moves that censoring each state can add."""
+    return np.diff(region.offsets) * np.bincount(region.destinations, minlength=region.size)
+
+
+def _cheap_and_apart(region: Moves, candidates: np.ndarray) -> np.ndarray:
+    """The candidates whose censoring adds fewer moves than that of any neighbour among them."""
+    sources, destinations, chosen = region.sources(), region.destinations, candidates.copy()
+    cost = np.where(candidates, _new_moves(region) + np.random.default_rng(region.size).random(region.size), np.inf)
     chosen[np.where(cost[sources] > cost[destinations], sources, destinations)] = False
-    return np.flatnonzero(chosen), int(added[chosen].sum())
+    return np.flatnonzero(chosen)
 
 
 def _unpinned(region: Moves, method_for: MethodFor) -> np.ndarray:

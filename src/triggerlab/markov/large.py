@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from triggerlab.markov.censoring import by_pinning, by_thinning
+from triggerlab.markov.censoring import by_collapsing, by_pinning, by_thinning
 from triggerlab.markov.dense import Dense
 from triggerlab.markov.iteration import Iteration
 from triggerlab.markov.moves import Moves
@@ -49,5 +49,7 @@ def _methods(region: Moves, method_for: MethodFor) -> list[Callable[[], Method]]
         # Give up on sweeps when they have cost a fraction of what elimination would.
         return [partial(iteration, budget=size**3 / 200 / (moves + 50_000)), dense]
     thinning = partial(by_thinning, region, method_for, _LARGEST_DENSE)
-    first_two: list[Callable[[], Method]] = [thinning, iteration] if moves <= _THIN * size else [iteration, thinning]
-    return [*first_two, partial(by_pinning, region, method_for)]
+    collapsing, pinning = partial(by_collapsing, region, method_for), partial(by_pinning, region, method_for)
+    if moves <= _THIN * size:
+        return [thinning, iteration, collapsing, pinning]
+    return [iteration, collapsing, thinning, pinning]

@@ -8,7 +8,8 @@ from triggerlab.markov.regions import cut_out
 from triggerlab.support.kernels import kernel
 
 _WEAK = 0.02  # as a share of the state's likeliest move
-_LARGEST_CLUSTER = 256
+_FAIRLY_WEAK = 0.2
+_LARGEST_CLUSTER = 256  # few enough states to be eliminated, never iterated: the error bound needs exact sweeps
 _PASSES = 4
 
 
@@ -17,16 +18,28 @@ def sticky_states(region: Moves) -> tuple[np.ndarray, np.ndarray]:
     doubtful = np.flatnonzero(~_quick_escapes.for_work(len(region.chances))(*region))
     if not len(doubtful):
         return doubtful, doubtful
-    offsets, destinations, chances = part = cut_out(region, doubtful)[0]
-    likeliest = np.maximum.reduceat(chances, offsets[:-2])
-    strong = tidy(offsets, destinations, chances * (chances >= _WEAK * likeliest[part.sources()]))
+    strong = _strong_moves(cut_out(region, doubtful)[0], _WEAK)
     components = find_components(strong)
     open_ended = (np.diff(components.bounds) > _LARGEST_CLUSTER)[components.label]
     open_ended[-1] = True
     sticky = marks_downstream(strong, components, open_ended.astype(np.uint8)) == 0
-    # Solving them together covers clusters that leak into each other, but is no help if they are most of the region.
-    apart = np.count_nonzero(sticky) > region.size / 2
+    # Solving them together covers clusters that leak into each other, but only small groups can be eliminated.
+    apart = np.count_nonzero(sticky) > _LARGEST_CLUSTER
     return doubtful[sticky[:-1]], components.label[sticky] * apart
+
+
+def clustered(region: Moves) -> np.ndarray:
+    """Whether each state is in one of the small closed clusters themselves."""
+    components = find_components(_strong_moves(region, _FAIRLY_WEAK))
+    sizes = np.diff(components.bounds)[components.label]
+    return components.closed & (sizes > 1) & (sizes <= _LARGEST_CLUSTER)
+
+
+def _strong_moves(region: Moves, weak: float) -> Moves:
+    offsets, destinations, chances = region
+    likeliest, sources = np.zeros(region.size), region.sources()
+    np.maximum.at(likeliest, sources, chances)
+    return tidy(offsets, destinations, chances * (chances >= weak * likeliest[sources]))
 
 
 @kernel

@@ -7,8 +7,9 @@ import numpy as np
 
 from triggerlab.markov.blocks import LARGEST_BLOCK
 from triggerlab.markov.moves import Moves, entries
-from triggerlab.markov.regions import MethodFor, cut_out
+from triggerlab.markov.regions import MethodFor, UnsuitedError, cut_out
 from triggerlab.markov.sticky import sticky_states
+from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.kernels import kernel
 
 _MOVES_TO_SAMPLE = 4000
@@ -34,7 +35,10 @@ class Sweep:
         sweep(offsets, destinations, chances, self.holding, self._order, gains, values)
         if self._clusters is not None:
             known = gains[self._sticky] + self._around @ values
-            values[self._sticky] = self._clusters.solve(known, forward=self.forward)
+            try:
+                values[self._sticky] = self._clusters.solve(known, forward=self.forward)
+            except TriggerlabError as overflow:  # the iteration has diverged
+                raise UnsuitedError from overflow
         return values
 
     def _better_order(self) -> np.ndarray:
