@@ -27,7 +27,7 @@ def sweep(question: Question[Answer], scenarios: Sequence[Scenario], pool: Pool,
     space = scenarios[0].space
     if len(scenarios) * len(space) < _TOO_SMALL_TO_SHARE and not pool.scheduler:
         pool = Pool(1)
-    length = int(np.clip(min(_ENTRIES_A_TASK // (len(space.moves.to) + 1), len(scenarios) // 16), 1, _MOST_A_TASK))
+    length = int(np.clip(min(_ENTRIES_A_TASK // (len(space.moves.to) + 1), len(scenarios) // 64), 1, _MOST_A_TASK))
     tasks = [range(first, min(first + length, len(scenarios))) for first in range(0, len(scenarios), length)]
     for answers in tracked(pool.map(_answer, (question, scenarios), tasks), len(tasks), activity):
         yield from answers

@@ -17,6 +17,7 @@ EVERYTHING = -1
 NOTHING = -2
 
 MOST_BITS = 2**34
+_FULL_WORD = ~np.uint64(0)
 
 
 def heard_bits(sets: csc_array, forms: Array) -> Array:
@@ -45,12 +46,12 @@ def guard_masses(sets: csc_array, environment: Environment, accepts: Array, reje
     bits = bits_in(environment, sets)
     masses = np.zeros(len(accepts), environment.chances.dtype)
     work = len(accepts) * bits.shape[1] * (4 if environment.even else 30)
-    if environment.exact:
-        _weigh.plain(bits, accepts, rejects, environment.chances, masses)
-    elif environment.even:
+    if environment.even and not environment.exact:
         _count.for_work(work)(bits, accepts, rejects, environment.chances[0], masses)
-    else:
-        _weigh.for_work(work)(bits, accepts, rejects, environment.chances, masses)
+        return masses
+    weigh = _weigh.plain if environment.exact else _weigh.for_work(work)
+    word_masses = np.add.reduceat(environment.chances, np.arange(0, len(environment.forms), 64))
+    weigh(bits, accepts, rejects, environment.chances, word_masses, masses)
     return masses
 
 
@@ -94,11 +95,17 @@ def _count(bits: Array, accepts: Array, rejects: Array, each: float, masses: Arr
 
 
 @kernel
-def _weigh(bits: Array, accepts: Array, rejects: Array, chances: Array, masses: Array) -> None:
+def _weigh(bits: Array, accepts: Array, rejects: Array, chances: Array, word_masses: Array, masses: Array) -> None:
     for guard in range(len(masses)):
+        if guard and accepts[guard] == accepts[guard - 1] and rejects[guard] == rejects[guard - 1]:
+            masses[guard] = masses[guard - 1]  # as for all the moves of a learner that is not greedy
+            continue
         accepted, rejected, mass = bits[accepts[guard]], bits[rejects[guard]], masses[guard]
         for word in range(len(accepted)):
             met = accepted[word] & ~rejected[word]
+            if met == _FULL_WORD:
+                mass += word_masses[word]
+                continue
             while met:
                 mass += chances[64 * word + lowest_bit(met)]
                 met &= met - np.uint64(1)
