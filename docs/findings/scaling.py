@@ -4,7 +4,7 @@ import numpy as np
 from publishing import publish
 
 import triggerlab as tl
-from triggerlab.analyses.tallies import wilson
+from triggerlab.analyses.simulation.tallies import wilson
 from triggerlab.views.figures.style import new_figure, series, styled
 
 SPACES = ["v2", "stress-qi", "stress", "colag"]

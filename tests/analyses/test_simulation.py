@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from toys import Dice
 
 import triggerlab as tl
-from triggerlab.analyses.pacing import Lane, Span, gaps, paced_tasks, share_done
-from triggerlab.analyses.simulation import tally_runs
-from triggerlab.analyses.tallies import Histogram, wilson
+from triggerlab.analyses.simulation.jobs import tally_runs
+from triggerlab.analyses.simulation.pacing import Lane, Span, gaps, paced_tasks, share_done
+from triggerlab.analyses.simulation.tallies import Histogram, wilson
 from triggerlab.core.learner import Batch
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.parallel import Pool

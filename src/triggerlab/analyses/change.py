@@ -33,7 +33,7 @@ def solved(after: int) -> Upbringing:
 
 def simulated(after: int, runs: int, seed: int, pool: Pool) -> Upbringing:
     """Each generation is `runs` children, so chance drift adds to the change."""
-    from triggerlab.analyses.simulation import tally_runs
+    from triggerlab.analyses.simulation.jobs import tally_runs
 
     def upbringing(scenario: Scenario, generation: int) -> Array:
         [tally] = tally_runs(

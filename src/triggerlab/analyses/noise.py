@@ -35,7 +35,7 @@ class NoiseCurves:
     def interval(self) -> tuple[Array, Array]:
         if self.runs is None:
             return self.probability, self.probability
-        from triggerlab.analyses.tallies import wilson
+        from triggerlab.analyses.simulation.tallies import wilson
 
         return wilson((self.probability * self.runs).round(), self.runs)
 
@@ -62,7 +62,7 @@ def simulated_curves(
     scenarios: Sequence[Any], levels: Sequence[float], times: Sequence[int], pool: Pool, runs: int, seed: int
 ) -> NoiseCurves:
     """Every level draws on the same random streams, which steadies the differences between them."""
-    from triggerlab.analyses.simulation import tally_runs
+    from triggerlab.analyses.simulation.jobs import tally_runs
 
     noisy = [scenario.at_noise(level) for scenario in scenarios for level in levels]
     tallies = tally_runs(noisy, runs=runs, sentences=times[-1], checkpoints=times, seed=seed, pool=pool)

@@ -1,6 +1,6 @@
 """How much `simulate` does for each learner, when the options leave it open."""
 
-from triggerlab.analyses.simulation import Effort
+from triggerlab.analyses.simulation.jobs import Effort
 from triggerlab.api.study import Study
 from triggerlab.api.targets import EVERY_TARGET
 from triggerlab.core.learner import Learner

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from triggerlab.analyses.journal import Journal
-from triggerlab.analyses.ledger import Ledger, sample_size
-from triggerlab.analyses.run_tables import checkpoint_table, run_frames, summary_table
-from triggerlab.analyses.simulation import Job, Piece, run_job
+from triggerlab.analyses.simulation.jobs import Job, Piece, run_job
+from triggerlab.analyses.simulation.journal import Journal
+from triggerlab.analyses.simulation.ledger import Ledger, sample_size
+from triggerlab.analyses.simulation.tables import checkpoint_table, run_frames, summary_table
 from triggerlab.api.efforts import efforts_for
 from triggerlab.api.loading import InputLike, SpaceLike, several
 from triggerlab.api.result import Result
@@ -202,7 +202,7 @@ class Simulation(Result):
 
 
 def _written(job: Job, request: _Request, output: Path, format: str | None, resume: bool, scripts: Any) -> Simulation:
-    from triggerlab.analyses.resuming import describe, resumed, unfinished
+    from triggerlab.analyses.simulation.resuming import describe, resumed, unfinished
 
     check_writable(output)
     with unfinished(output, resume) as journal:

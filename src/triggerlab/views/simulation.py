@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from triggerlab.analyses.run_tables import pooled
+from triggerlab.analyses.simulation.tables import pooled
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, percent
 from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase

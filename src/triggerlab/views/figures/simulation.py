@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from triggerlab.analyses.run_tables import pooled
+from triggerlab.analyses.simulation.tables import pooled
 from triggerlab.views.figures.style import PALE, name_ticks, new_figure, plain, series, styled
 
 if TYPE_CHECKING:

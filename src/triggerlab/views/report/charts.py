@@ -8,7 +8,7 @@ import polars as pl
 
 from triggerlab.analyses.learnability import binned
 from triggerlab.analyses.noise import NoiseCurves
-from triggerlab.analyses.run_tables import pooled
+from triggerlab.analyses.simulation.tables import pooled
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from triggerlab.analyses.journal import Journal
-from triggerlab.analyses.rows import bytes_in, first_rows, joined
-from triggerlab.analyses.simulation import Job, Piece
-from triggerlab.analyses.tallies import NOTHING_COUNTED, Tally
+from triggerlab.analyses.simulation.jobs import Job, Piece
+from triggerlab.analyses.simulation.journal import Journal
+from triggerlab.analyses.simulation.rows import bytes_in, first_rows, joined
+from triggerlab.analyses.simulation.tallies import NOTHING_COUNTED, Tally
 from triggerlab.core.learner import Runs
 
 MOST_BYTES_HELD = 2**26

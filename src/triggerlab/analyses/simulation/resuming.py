@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from triggerlab.analyses.journal import Journal
-from triggerlab.analyses.ledger import Ledger
-from triggerlab.analyses.pacing import Span
-from triggerlab.analyses.rows import first_rows
-from triggerlab.analyses.simulation import Job, Piece
+from triggerlab.analyses.simulation.jobs import Job, Piece
+from triggerlab.analyses.simulation.journal import Journal
+from triggerlab.analyses.simulation.ledger import Ledger
+from triggerlab.analyses.simulation.pacing import Span
+from triggerlab.analyses.simulation.rows import first_rows
 from triggerlab.core.learner import Runs
 from triggerlab.core.rankings import RankingSpace
 from triggerlab.core.space import Space

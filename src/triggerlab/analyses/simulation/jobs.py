@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from triggerlab.analyses.outcomes import with_worst_start
-from triggerlab.analyses.pacing import Lane, Span, Task, gaps, paced_tasks, share_done
-from triggerlab.analyses.rows import first_rows
-from triggerlab.analyses.tallies import Tally
+from triggerlab.analyses.simulation.pacing import Lane, Span, Task, gaps, paced_tasks, share_done
+from triggerlab.analyses.simulation.rows import first_rows
+from triggerlab.analyses.simulation.tallies import Tally
 from triggerlab.core.learner import Batch, Runs, Simulator
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool, Stride

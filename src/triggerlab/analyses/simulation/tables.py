@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.ledger import Ledger
-from triggerlab.analyses.rows import joined
-from triggerlab.analyses.simulation import Job, Piece
-from triggerlab.analyses.tallies import wilson
+from triggerlab.analyses.simulation.jobs import Job, Piece
+from triggerlab.analyses.simulation.ledger import Ledger
+from triggerlab.analyses.simulation.rows import joined
+from triggerlab.analyses.simulation.tallies import wilson
 from triggerlab.core.learner import Runs
 from triggerlab.core.space import Space
 

@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from triggerlab.analyses.pacing import Span
-from triggerlab.analyses.rows import columns_of, runs_from
-from triggerlab.analyses.simulation import Piece
-from triggerlab.analyses.tallies import Histogram, Tally
+from triggerlab.analyses.simulation.jobs import Piece
+from triggerlab.analyses.simulation.pacing import Span
+from triggerlab.analyses.simulation.rows import columns_of, runs_from
+from triggerlab.analyses.simulation.tallies import Histogram, Tally
 from triggerlab.support.errors import TriggerlabError
 
 FORMAT_VERSION = 1
