@@ -5,7 +5,7 @@ from itertools import count
 import pytest
 
 from triggerlab.cli.progress import duration, watch
-from triggerlab.support.parallel import Stride
+from triggerlab.support.progress import Stride
 
 
 class Terminal(io.StringIO):

@@ -7,8 +7,9 @@ import numpy as np
 
 from triggerlab.analyses.outcomes import Course
 from triggerlab.core.environment import community
-from triggerlab.core.scenario import Scenario
+from triggerlab.core.scenario import NO_OTHER_GRAMMARS, Scenario
 from triggerlab.support.arrays import Array
+from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
 
@@ -24,7 +25,13 @@ def follow(scenario: Scenario, population: Array, count: int, upbringing: Upbrin
 
 
 def among(scenario: Scenario, population: Array) -> Scenario:
-    return replace(scenario, heard=community(scenario.space, population))
+    """What a population's children hear. Under noise, each speaker gives that share to the other grammars equally."""
+    if scenario.noise:
+        if len(population) == 1:
+            raise TriggerlabError(NO_OTHER_GRAMMARS)
+        strangers = np.maximum(1 - population, 0) / (len(population) - 1)
+        population = (1 - scenario.noise) * population + scenario.noise * strangers
+    return replace(scenario, heard=community(scenario.space, population), noise=0.0)
 
 
 def solved(after: int) -> Upbringing:

@@ -1,6 +1,7 @@
 """What a change of theory does: two spaces' grammars, matched on the parameters that they share."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,14 @@ class Standing:
     verdict: Verdict
     trapped: Array
     trap: Array
+
+
+class Side(NamedTuple):
+    """One of the two spaces, with its solved targets."""
+
+    space: Space
+    scenarios: dict[int, Scenario]
+    standings: dict[int, Standing]
 
 
 def match(first: Space, second: Space) -> Matching:

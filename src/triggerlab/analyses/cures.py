@@ -21,6 +21,8 @@ NOISE_LEVELS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)  # per cent
 _MOST_DEFAULT_CHECKS = 40_000_000  # candidates times grammars
 _MOST_DEFAULTS = 20_000
 _TRAPS_CONSULTED = 32
+_MOST_FORMS = 48
+_MOST_FORMS_IF_LARGE = 8
 _LARGE_SPACE = 1_000_000  # grammar-form pairs
 
 
@@ -79,9 +81,10 @@ def added_forms(course: Course) -> Iterator[Cure]:
             exits[np.setdiff1d(space.licensed[around].indices, space.forms_of(grammar))] = True
         opened[exits] += 1 + trap.caught
     opened[space.forms_of(target)] = 0
+    most = _MOST_FORMS_IF_LARGE if space.licensed.nnz > _LARGE_SPACE else _MOST_FORMS
     tried: set[bytes] = set()
     for form in np.argsort(-opened, kind="stable")[: np.count_nonzero(opened)].tolist():
-        if len(tried) == (8 if space.licensed.nnz > _LARGE_SPACE else 48):
+        if len(tried) == most:
             return
         if (licensers := space.licensers_of(form).tobytes()) not in tried:
             tried.add(licensers)

@@ -1,20 +1,22 @@
 """Success against the level of noise (Turkel 1997, chapter 3): exact where possible, and otherwise simulated."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from triggerlab.analyses.outcomes import Course
-from triggerlab.analyses.sweep import building_steps, sweep_languages
+from triggerlab.analyses.sweep import building_steps, sweep, sweep_languages
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool
 
 LEVELS = tuple(level / 100 for level in range(51))
 _ROUNDING = 1e-9
+_FEW_TARGETS = 16
+_LONG_EVOLUTION = 5e8  # moves times sentences; past this, building each level's chain afresh costs little beside it
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,11 @@ class NoiseCurves:
 def solved_curves(
     scenarios: Sequence[Scenario], levels: Sequence[float], times: Sequence[int], pool: Pool
 ) -> NoiseCurves:
+    if len(scenarios) <= _FEW_TARGETS and times[-1] * len(scenarios[0].space.moves.to) > _LONG_EVOLUTION:
+        # A task a level, so that even one target uses every core and shows its progress.
+        noisy = [replace(scenario, noise=level) for scenario in scenarios for level in levels]
+        chances = np.array(list(sweep(partial(_chances_of, times=times), noisy, pool, "Adding noise")))
+        return NoiseCurves(chances.reshape(len(scenarios), len(levels), len(times)).transpose(0, 2, 1))
     question = partial(_curves_of, levels=levels, times=times)
     return NoiseCurves(np.array(sweep_languages(question, scenarios, pool, "Adding noise")))
 
@@ -79,5 +86,9 @@ def sweeping_steps(course: Course, levels: int, after: int) -> float:
 
 
 def _curves_of(scenario: Scenario, levels: Sequence[float], times: Sequence[int]) -> Array:
-    courses = (Course(scenario.at_noise(level)) for level in levels)
-    return np.array([[course.probability(after) for after in times] for course in courses], float).T
+    return np.array([_chances_of(scenario.at_noise(level), times) for level in levels]).T
+
+
+def _chances_of(scenario: Scenario, times: Sequence[int]) -> list[float]:
+    course = Course(scenario)
+    return [float(course.probability(after)) for after in times]

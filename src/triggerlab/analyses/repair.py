@@ -1,7 +1,9 @@
 """The best cure of each kind for each unlearnable target, and what it costs the other targets."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from triggerlab.analyses.cures import Cure, added_forms, default_values, freezes
 from triggerlab.analyses.outcomes import Course
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array
-from triggerlab.support.progress import tracked
+from triggerlab.support.progress import Stride, tracked
 
 MOST_TARGETS = 64
 _SAMPLED_BYSTANDERS = 16
@@ -35,6 +37,11 @@ class Remedy:
     losses: dict[str, float]  # how far each harmed target's chance of success falls
     delays: dict[str, float]  # how many more sentences each slowed target takes
 
+    @property
+    def merit(self) -> tuple[bool, float, int, int]:
+        """Larger is better. Of cures that work equally well, the cheapest harms the fewest targets."""
+        return self.score.certain, round(self.score.worst, 9), -len(self.losses), -len(self.delays)
+
 
 @dataclass(frozen=True)
 class Prescription:
@@ -42,26 +49,50 @@ class Prescription:
     remedies: list[Remedy]
     bystanders: int  # how many targets were checked for harm
 
+    @cached_property
+    def cheapest(self) -> dict[str | None, Remedy]:
+        """The remedy of most merit for each target that has one, and under None for all at once."""
+        best: dict[str | None, Remedy] = {}
+        for remedy in self.remedies:
+            if remedy.target not in best or remedy.merit > best[remedy.target].merit:
+                best[remedy.target] = remedy
+        return best
+
 
 def prescribe(scenarios: Sequence[Scenario], until: int, after: int) -> Prescription:
     """The scenarios differ only in their targets, and start at random."""
-    trial, first = _Trial(scenarios), scenarios[0]
-    space, learner = first.space, first.learner
+    trial = _Trial(scenarios[0])
     ailing = [scenario for scenario in scenarios if not trial.score(scenario, _NO_CURE).certain]
-    groups = [list(scenarios)] * (len(ailing) > 1) + [[scenario] for scenario in ailing]
+    groups = [[scenario] for scenario in ailing]
+    if len(ailing) > 1:
+        groups.insert(0, list(scenarios))
     remedies: list[Remedy] = []
-    for group in tracked(groups, len(groups), "Trying cures"):
-        courses = [Course(replace(scenario)) for scenario in group]
-        default = default_values(space, np.min([_safety(course) for course in courses], axis=0))
-        kinds: list[Iterable[Cure]] = [
-            [default] if default else [],
-            freezes(space, learner, until),
-            added_forms(courses[0]) if len(group) == 1 else [],
-            noise_levels(after) if len(space) > 1 else [],
-        ]
-        remedies += filter(None, (trial.best(group, cures) for cures in kinds))
+
+    def strides() -> Iterator[Stride]:
+        for group in groups:
+            kinds = _candidates(group, until, after)
+            cures = [cure for kind in kinds for cure in kind]
+            for cure, scenario in product(cures, group):
+                trial.score(scenario, cure)
+                yield Stride(1 / len(cures))
+            remedies.extend(filter(None, (trial.best(group, kind) for kind in kinds)))
+
+    for _ in tracked(strides(), sum(map(len, groups)), "Trying cures"):
+        pass
     unlearnable = {scenario.target_name: trial.score(scenario, _NO_CURE) for scenario in ailing}
     return Prescription(unlearnable, remedies, len(trial.bystanders))
+
+
+def _candidates(group: list[Scenario], until: int, after: int) -> list[list[Cure]]:
+    """The cures worth trying on these targets at once, by kind."""
+    space, courses = group[0].space, [Course(replace(scenario)) for scenario in group]
+    default = default_values(space, np.min([_safety(course) for course in courses], axis=0))
+    return [
+        [default] if default else [],
+        list(freezes(space, group[0].learner, until)),
+        list(added_forms(courses[0])) if len(group) == 1 else [],
+        list(noise_levels(after)) if not group[0].models.all() else [],
+    ]
 
 
 def _safety(course: Course) -> Array:
@@ -72,16 +103,17 @@ def _safety(course: Course) -> Array:
 class _Trial:
     """Tries cures, remembering each outcome."""
 
-    def __init__(self, scenarios: Sequence[Scenario]) -> None:
-        targets = scenarios[0].space.default_targets()
+    def __init__(self, example: Scenario) -> None:
+        targets = example.space.default_targets()
         if len(targets) > MOST_TARGETS:
             targets = targets[np.linspace(0, len(targets) - 1, _SAMPLED_BYSTANDERS).astype(int)]
-        self.bystanders = [replace(scenarios[0], target=target) for target in targets.tolist()]
+        # Each hears its own language, even if the target under repair is given by an input.
+        self.bystanders = [replace(example, target=target, input=None) for target in targets.tolist()]
         self._scores: dict[tuple[int | None, Cure], Score] = {}
         self._effects: dict[Cure, Array] = {}
 
     def score(self, scenario: Scenario, cure: Cure) -> Score:
-        key = scenario.target, replace(cure, changes={})
+        key = scenario.target, replace(cure, changes={})  # a key must not keep a changed space alive
         if key not in self._scores:
             course = Course(cure.applied(scenario))
             starts = course.entries[course.scenario.starts]
@@ -116,7 +148,7 @@ class _Trial:
         if key not in self._effects:
             courses = (Course(cure.applied(scenario)) for scenario in self.bystanders)
             timed = cure.after is None
-            rows = [(c.probability(cure.after), c.expected_sentences() if timed else None) for c in courses]
+            rows = [(each.probability(cure.after), each.expected_sentences() if timed else None) for each in courses]
             self._effects[key] = np.array(rows, float).T
         return self._effects[key]
 

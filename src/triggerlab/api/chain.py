@@ -17,22 +17,21 @@ from triggerlab.api.loading import InputLike, SpaceLike
 from triggerlab.api.result import Result
 from triggerlab.api.study import Counts, Learners, Targets, plan, sentence_counts
 from triggerlab.markov import MarkovChain
-from triggerlab.support.arrays import rows_of
-from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing
+from triggerlab.support.arrays import Mask, rows_of
+from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 from triggerlab.support.specs import read_share
-from triggerlab.views.document import Block, Note, Table, chance, percent
+from triggerlab.views import chain as view
+from triggerlab.views.document import Block
 from triggerlab.views.export import ENDINGS
 from triggerlab.views.layout import fates
-from triggerlab.views.transitions import arithmetic, dot, simplest
-from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
+from triggerlab.views.transitions import dot
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_LARGEST_MATRIX_SHOWN = 10
-_CLASSES_SHOWN = 10
 _MOST_DOT_MOVES = 200_000
 _CURVE_SHOWN = (10, 30, 100, 300, 1_000)
+_EXACT_CURVE_SHOWN = (10, 30)  # fractions soon outgrow a line
 
 
 def chain(
@@ -69,14 +68,15 @@ def chain(
     if not 0 < sureness < 1:
         raise TriggerlabError(f"--confidence must be between 0 and 1, such as 0.99 or 99%, not {confidence}.")
     course, counts = Course(study.single), sentence_counts(after)
-    youth = ["This is the chain that the learner follows once it is mature; curves and times include its youth."]
+    usual = _EXACT_CURVE_SHOWN if exact else _CURVE_SHOWN
+    matures = course.youth is not None and course.youth.judged
     return Chain(
         course=course,
-        after=counts or list(_CURVE_SHOWN[: 2 if exact else None]),
+        after=counts or list(usual),
         confidence=sureness,
         explained=None if explain is None else transition(course, *find_entry(course, explain)),
         scenario={**study.record, "after": counts or None, "confidence": sureness},
-        notices=(*study.notices, *youth * bool(course.youth and course.youth.judged)),
+        notices=(*study.notices, view.YOUTH_NOTICE) if matures else study.notices,
     )
 
 
@@ -119,11 +119,12 @@ class Chain(Result):
         closed, caught = self.markov.decomposition.closed, self.course.absorption()
         kinds = {number: KINDS[kind] for number, kind in zip(self._traps.classes.tolist(), self._traps.kinds)}
         order = np.argsort(-caught, kind="stable").tolist()
+        classes = [closed[number] for number in order]
         return pl.DataFrame(
             {
-                "states": [listing([self.states[state] for state in closed[k]], most=5) for k in order],
-                "size": [len(closed[k]) for k in order],
-                "kind": [kinds.get(k) or _harmless_kind(self.course.goal[closed[k]]) for k in order],
+                "states": [listing([self.states[state] for state in states], most=5) for states in classes],
+                "size": [len(states) for states in classes],
+                "kind": [kinds.get(number) or _harmless_kind(self.course.goal[closed[number]]) for number in order],
                 "probability": number_column(caught[order], self.markov.exact),
             }
         )
@@ -160,18 +161,12 @@ class Chain(Result):
 
     def blocks(self) -> list[Block]:
         if self.explained is not None:
-            forms = self._explanation(self.explained).drop("source", "destination").drop_nulls()
-            shares = dict.fromkeys(("heard", "tried", "probability"), simplest)
-            return [arithmetic(self.course, self.explained), *[Table(forms, formats=shares)] * bool(forms.height)]
-        start, formats = start_phrase(self.course.scenario.start), {"probability": chance}
+            return view.explanation(self.course, self.explained, self._explanation(self.explained))
         return [
             self.outlook,
-            self._matrix,
-            Table(
-                self.closed_classes, f"Closed classes, and the chance of ending in each from {start}", {}, formats, 10
-            ),
-            Table(self.curve, f"The chance of holding a successful grammar, from {start}", formats=formats),
-            Note(self._decay),
+            view.matrix_table(self.states, self.transitions),
+            *view.outcome_tables(self.closed_classes, self.curve, self.course.scenario.start),
+            view.decay_note(self.decay_rate),
         ]
 
     def plot(self) -> "Figure":
@@ -187,38 +182,7 @@ class Chain(Result):
     @property
     def outlook(self) -> str:
         """How many learners succeed and how soon, in words."""
-        scenario, sure = self.course.scenario, percent(self.confidence)
-        opening = (
-            f"On its way to {target_phrase(scenario)}{noise_phrase(scenario.noise)}, {scenario.learner.spec} has "
-            f"{counted(self.markov.size, 'state')} and {counted(len(self._traps.kinds), 'trap')}. From "
-            f"{start_phrase(scenario.start)}, {percent(self.course.probability())} of learners succeed in the long run."
-        )
-        verb = "succeed" if self.course.settles else "first succeed"
-        if self.pace.from_start is None:
-            return f"{opening} No number of sentences is enough for {sure} to {verb}."
-        typical = f"{opening} It takes {counted(self.pace.from_start, 'sentence')} for {sure} to {verb}"
-        slowest = self.pace.from_slowest
-        return f"{typical}." if slowest is None else f"{typical}, and {slowest:,} from the slowest start."
-
-    @property
-    def _decay(self) -> str:
-        rate = self.decay_rate
-        shown = f"{rate:.5f}" if rate < 0.9999 else f"1 − {1 - rate:.3g}" if rate < 1 else "within rounding of 1"
-        return (
-            f"The decay rate is {shown}: in the end, each step leaves that share of the way to the limit. "
-            "--explain A:B shows the arithmetic behind an entry."
-        )
-
-    @property
-    def _matrix(self) -> Table:
-        if self.markov.size > _LARGEST_MATRIX_SHOWN:
-            moves = self.transitions.filter(pl.col("source") != pl.col("destination")).head(_CLASSES_SHOWN)
-            return Table(moves, "Moves", formats={"probability": chance}, total_rows=self.transitions.height)
-        entries = {(source, to): simplest(value) for source, to, value in self.transitions.iter_rows()}
-        columns = {f"to {to}": [entries.get((source, to), "·") for source in self.states] for to in self.states}
-        headings = dict(zip(columns, self.states))
-        frame = pl.DataFrame({"from": self.states, **columns})
-        return Table(frame, "The chance of each move, from row to column", headings, dict.fromkeys(columns, str))
+        return view.outlook(self.course, len(self._traps.kinds), self.pace, self.confidence)
 
     def _explanation(self, step: Transition) -> pl.DataFrame:
         """A row a form: its chance of being heard, times the chance that the move is tried."""
@@ -236,5 +200,7 @@ class Chain(Result):
         )
 
 
-def _harmless_kind(successes: np.ndarray) -> str:
-    return "success" if successes.all() else "success and failure in turn" if successes.any() else "out of reach"
+def _harmless_kind(successes: Mask) -> str:
+    if successes.all():
+        return "success"
+    return "success and failure in turn" if successes.any() else "out of reach"

@@ -1,7 +1,6 @@
 """`change`: a population of speakers over generations."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,18 +10,18 @@ import polars as pl
 
 from triggerlab.analyses.change import among, follow, simulated, solved
 from triggerlab.analyses.outcomes import is_solvable
-from triggerlab.api.loading import Several, SpaceLike, load_learner, load_listed, several
+from triggerlab.api.loading import SpaceLike, load_learner, load_listed, several
+from triggerlab.api.population import Population, read_population
 from triggerlab.api.result import Result
 from triggerlab.api.study import Counts, Learners, one_count, plan, seed_notice
-from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import Array, shares
-from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing
+from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool
-from triggerlab.support.specs import read_count, read_share
+from triggerlab.support.specs import read_count
 from triggerlab.support.streams import fresh_seed
-from triggerlab.views.document import Block, Note, Table, chance, percent
-from triggerlab.views.wording import grammar_phrase, start_phrase
+from triggerlab.views import change as view
+from triggerlab.views.document import Block
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -30,13 +29,12 @@ if TYPE_CHECKING:
 MOST_SHARES = 50_000_000
 MOST_GENERATIONS = 100_000
 _GRAMMARS_SHOWN = 8
-_SHARE = re.compile(r"(?P<grammar>.+)[:=]\s*(?P<share>[-+.\deE]+%?)")
 
 
 def change(
     space: SpaceLike,
     *,
-    population: Several[str | int] | Mapping[str, float],
+    population: Population,
     learner: Learners = "tla",
     start: str | int = "random",
     noise: float | str = 0,
@@ -53,7 +51,7 @@ def change(
     no exact chain is simulated, with `runs` children a generation.
     """
     listed = load_listed(space)
-    founders = _read_population(listed, population)
+    founders = read_population(listed, population)
     if any(load_learner(each).needs_tableaux for each in several(learner)):
         raise TriggerlabError("change follows shares of listed grammars, so use a learner such as tla or genetic.")
     study = plan(listed, target=listed.names[int(founders.argmax())], learner=learner, start=start, noise=noise)
@@ -77,40 +75,8 @@ def change(
         history=history,
         scenario={**record, "after": heard, "generations": count, "runs": None if exact else children},
         seed=None if exact else drawn,
-        notices=seed_notice(drawn) * (not exact and seed is None),
+        notices=seed_notice(drawn) if seed is None and not exact else (),
     )
-
-
-def _read_population(space: Space, population: Several[str | int] | Mapping[str, float]) -> Array:
-    if isinstance(population, Mapping):
-        parts = [(space.find(grammar), read_share("A share", share)) for grammar, share in population.items()]
-    else:
-        parts = [part for text in several(population) for part in _read_speakers(space, str(text))]
-    weights = np.zeros(len(space))
-    for grammar, weight in parts:
-        weights[grammar] += weight
-    if any(weight < 0 for _, weight in parts) or not weights.any():
-        raise TriggerlabError("A population needs shares that are not negative or all 0, as in L5:0.7,L6:0.3.")
-    return shares(weights)
-
-
-def _read_speakers(space: Space, text: str) -> list[tuple[int, float]]:
-    """A grammar, a grammar with its share, or several of those between commas. A setting has commas too."""
-    try:
-        return [(space.find(text), 1.0)]
-    except TriggerlabError as error:
-        problem = error
-    for pieces in ([text], text.split(",")):
-        matches = [_SHARE.fullmatch(piece.strip()) for piece in pieces]
-        if any(matches) and not all(matches):
-            raise TriggerlabError(f"In {text!r}, give every grammar a share or none, as in L5:0.7,L6:0.3.")
-        try:
-            if all(matches):
-                return [(space.find(m["grammar"]), read_share("A share", m["share"])) for m in matches if m]
-            return [(space.find(piece), 1.0) for piece in pieces]
-        except TriggerlabError as error:
-            problem = error if ":" in text or "=" not in text else problem
-    raise problem
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -135,23 +101,11 @@ class Change(Result):
         yield self.summary
 
     def blocks(self) -> list[Block]:
-        last = len(self.history) - 1
-        rows = np.unique(np.r_[0 : min(last, 3) + 1, np.linspace(0, last, 7).round().astype(int)])
-        columns = {f"share of {self.space.names[g]}": self.history[rows, g] for g in self.leaders}
-        headings = {name: name.removeprefix("share of ") for name in columns}
-        if len(self.space) > _GRAMMARS_SHOWN:
-            columns["all others"] = np.delete(self.history[rows], self.leaders, axis=1).sum(axis=1)
-        table = Table(pl.DataFrame({"generation": rows, **columns}), "", headings, dict.fromkeys(columns, chance))
-        how = "The shares are exact, for an infinite population."
-        if self.seed is not None:
-            how = (
-                f"The shares are simulated, with {self.scenario['runs']:,} children a generation and seed {self.seed}."
-            )
-        setup = (
-            f"Children use {self.scenario['learner'][0]} from {start_phrase(self.scenario['start'])}, and hear "
-            f"{counted(self.scenario['after'], 'sentence')} from the whole of the generation before."
-        )
-        return [self._verdict, table, Note(f"{setup} {how} --format csv gives every generation and grammar.")]
+        return [
+            view.verdict(self.space, self.history, simulated=self.seed is not None),
+            view.share_table(self.space, self.history, self.leaders),
+            view.legend(self.scenario, self.seed),
+        ]
 
     def plot(self) -> "Figure":
         """The shares of the leading grammars over the generations."""
@@ -165,26 +119,3 @@ class Change(Result):
     def leaders(self) -> Array:
         """The grammars whose share is ever largest, in the space's order."""
         return np.sort(np.argsort(-self.history.max(axis=0), kind="stable")[:_GRAMMARS_SHOWN])
-
-    @property
-    def _verdict(self) -> str:
-        space, first, last = self.space, self.history[0], self.history[-1]
-        founder, heir = int(first.argmax()), int(last.argmax())
-        span = "After" if self.seed is None else "In simulation, after"
-        span += f" {counted(len(self.history) - 1, 'generation')}"
-        if space.language_of[founder] == space.language_of[heir]:
-            kin = space.language_of == space.language_of[founder]
-            return (
-                f"{span}, the language of {grammar_phrase(space, founder)} still leads, going from "
-                f"{percent(min(first[kin].sum(), 1))} of the population to {percent(min(last[kin].sum(), 1))}."
-            )
-        shifts = [
-            f"{parameter.name} from {parameter.spell(was)} to {parameter.spell(now)}"
-            for parameter, was, now in zip(space.parameters, space.settings[founder], space.settings[heir])
-            if was != now and SUSPENDED not in (was, now)
-        ]
-        return (
-            f"{span}, {grammar_phrase(space, founder)} has gone from {percent(first[founder])} of the population to "
-            f"{percent(last[founder])}, and {grammar_phrase(space, heir)} leads with {percent(last[heir])}. "
-            f"That changes {listing(shifts, most=5)}."
-        )

@@ -33,3 +33,8 @@ def _fraction_text(value: Number | None) -> str | None:
     except ValueError as error:
         limit = sys.get_int_max_str_digits()
         raise TooLargeError(f"These fractions have over {limit:,} digits. Leave out --exact.") from error
+
+
+def unvaried(**counts: int) -> list[str]:
+    """The label columns to leave out of a table: those that would have only one value."""
+    return [name for name, count in counts.items() if count == 1]

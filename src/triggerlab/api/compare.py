@@ -3,43 +3,33 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.comparison import Matching, Standing, match, standing, unmatched_traps
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.comparison import Matching, Side, match, standing, unmatched_traps
 from triggerlab.analyses.sweep import refuse_if_long, solving_steps, sweep_languages
-from triggerlab.api.loading import SpaceLike, load_listed, several
+from triggerlab.api.columns import as_floats, number_column
+from triggerlab.api.loading import SpaceLike, load_learner, load_listed, several
 from triggerlab.api.result import Result
 from triggerlab.api.study import Learners, Targets, plan
 from triggerlab.api.targets import EVERY_TARGET
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import Space
-from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing
+from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool
-from triggerlab.views.document import Block, Note, Table, chance, percent
-from triggerlab.views.learnability import why_unlearnable
+from triggerlab.views import comparison as view
+from triggerlab.views.document import Block
+from triggerlab.views.wording import some_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_ROWS = 100_000
-_ROWS_SHOWN = 24
-_TARGETS_EXPLAINED = 3
 _NO_COUNTERPART = -1
 _TRAPS_NAMED = 12
-_HEADINGS = {"learnable": "learnable", "probability": "success"}
-
-
-class Side(NamedTuple):
-    """One of the two spaces, with its solved targets."""
-
-    space: Space
-    scenarios: dict[int, Scenario]
-    standings: dict[int, Standing]
 
 
 def compare(
@@ -50,6 +40,7 @@ def compare(
     learner: Learners = "tla",
     start: str | int = "random",
     success: str = "language",
+    exact: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> "Comparison":
@@ -61,20 +52,29 @@ def compare(
     matching = match(*spaces)
     names = [str(name) for name in several(target)]
     pairs = _pairs(spaces, matching, [] if names == [EVERY_TARGET] else names)
-    study = plan(spaces[0], target=spaces[0].names[0], learner=learner, success=success)
-    study.require_one_learner()
-    sides = []
+    pool, sides = Pool(workers, scheduler), []
+    learners = [load_learner(each) for each in several(learner)]
     for space, targets in zip(spaces, pairs.T):
-        model = plan(space, target=space.names[0], learner=study.learners, start=start, success=success).single
-        scenarios = {t: replace(model, target=t) for t in np.unique(targets).tolist() if t != _NO_COUNTERPART}
-        listed = list(scenarios.values())
-        if not names:
-            refuse_if_long(listed, solving_steps)
-        standings = sweep_languages(standing, listed, Pool(workers, scheduler), "Solving") if listed else []
-        sides.append(Side(space, scenarios, dict(zip(scenarios, standings))))
-    record = {"space": [space.name for space in spaces], "target": names or None, "learner": study.record["learner"]}
-    record |= {"start": start, "success": success}
+        model = plan(space, target=space.names[0], learner=learners, start=start, success=success, exact=exact).single
+        sides.append(_solved(model, targets, pool, chosen=bool(names)))
+    record = {
+        "space": [space.name for space in spaces],
+        "target": names or None,
+        "learner": [model.learner.spec],
+        "start": model.start,
+        "success": model.success,
+        "exact": exact,
+    }
     return Comparison(a=sides[0], b=sides[1], matching=matching, pairs=pairs, scenario=record)
+
+
+def _solved(model: Scenario, targets: Array, pool: Pool, *, chosen: bool) -> Side:
+    distinct = np.unique(targets[targets != _NO_COUNTERPART]).tolist()
+    scenarios = [replace(model, target=target) for target in distinct]
+    if not chosen:
+        refuse_if_long(scenarios, solving_steps)
+    standings = sweep_languages(standing, scenarios, pool, "Solving") if scenarios else []
+    return Side(model.space, dict(zip(distinct, scenarios)), dict(zip(distinct, standings)))
 
 
 def _pairs(spaces: tuple[Space, Space], matching: Matching, names: list[str]) -> Array:
@@ -106,78 +106,68 @@ class Comparison(Result):
     @cached_property
     def summary(self) -> pl.DataFrame:
         """A row for each pair of corresponding targets. `gained` and `lost` name up to 12 traps."""
-        forward, backward = self.matching.counterparts, np.ascontiguousarray(self.matching.counterparts.T)
-        rows = []
-        for first, second in self.pairs.tolist():
-            row = {**_columns(self.a, first, "a"), **_columns(self.b, second, "b")}
-            both = _NO_COUNTERPART not in (first, second)
-            changes = {
-                "gained": (self.b, second, self.a, first, backward),
-                "lost": (self.a, first, self.b, second, forward),
+        first, second = self.pairs.T.tolist()
+        exact, counterparts = self.scenario["exact"], self.matching.counterparts
+        sides = {"a": _columns(self.a, first, exact), "b": _columns(self.b, second, exact)}
+        gained, gained_names = _unmatched(self.b, second, self.a, first, np.ascontiguousarray(counterparts.T))
+        lost, lost_names = _unmatched(self.a, first, self.b, second, counterparts)
+        return pl.DataFrame(
+            {
+                **{f"{name}_{side}": columns[name] for name in sides["a"] for side, columns in sides.items()},
+                "traps_gained": gained,
+                "traps_lost": lost,
+                "gained": gained_names,
+                "lost": lost_names,
             }
-            for name, (side, target, other, twin, counterparts) in changes.items():
-                traps = unmatched_traps(side.standings[target], other.standings[twin], counterparts) if both else []
-                row[f"traps_{name}"] = len(traps) if both else None
-                row[name] = _trap_names(side.space, traps)
-            rows.append(row)
-        order = [f"{name}_{side}" for name in ("target", "learnable", "probability", "traps") for side in "ab"]
-        frame = pl.DataFrame(rows, infer_schema_length=None, schema_overrides={"gained": pl.String, "lost": pl.String})
-        return frame.select(*order, "traps_gained", "traps_lost", "gained", "lost")
+        )
 
     def frames(self) -> Iterator[pl.DataFrame]:
         yield self.summary
 
     def blocks(self) -> list[Block]:
-        summary, a, b = self.summary, self.a.space, self.b.space
-        shown = summary.drop("traps_gained", "traps_lost", "traps_a", "traps_b")
-        if shown.height > _ROWS_SHOWN:
-            shown = shown.sort(-(pl.col("probability_b") - pl.col("probability_a")).abs(), maintain_order=True)
-        headings = {"target_a": "A", "target_b": "B", "gained": "traps gained", "lost": "traps lost"}
-        headings |= {f"{k}_{side}": f"{v} in {side.upper()}" for side in "ab" for k, v in _HEADINGS.items()}
-        title = "The largest changes" * (shown.height > _ROWS_SHOWN)
-        worsened = summary.with_row_index().filter(pl.col("traps_gained") > 0)
-        worsened = worsened.sort(pl.col("probability_b") - pl.col("probability_a"), maintain_order=True)
-        targets = list(dict.fromkeys(self.pairs[worsened["index"].to_numpy(), 1].tolist()))[:_TARGETS_EXPLAINED]
+        before, after = self._chances
         return [
-            self._verdict,
-            Table(shown, title, headings, dict.fromkeys(("probability_a", "probability_b"), chance), _ROWS_SHOWN),
-            *(f"In B: {why_unlearnable(Course(replace(self.b.scenarios[target])))}" for target in targets),
-            Note(
-                f"A is {a.name} ({a.dimensions}) and B is {b.name} ({b.dimensions}). Grammars correspond if they agree "
-                f"on {listing(self.matching.shared, most=16)}. A trap is gained if none of its grammars corresponds "
-                "to a trapped grammar of A, and lost the other way round. `repair` looks for cures."
-            ),
+            view.verdict(self.summary, self.a, self.b),
+            view.change_table(self.summary, after - before),
+            *view.new_traps(self.summary, after - before, self.b, self.pairs[:, 1]),
+            view.legend(self.a.space, self.b.space, self.matching.shared),
         ]
 
     def plot(self) -> "Figure":
         """Each target's chance of success in B against its counterpart's in A."""
         from triggerlab.views.figures.comparison import comparison_figure
 
-        return comparison_figure(self.summary, self.a.space.name, self.b.space.name)
+        before, after = self._chances
+        in_floats = self.summary.with_columns(probability_a=before, probability_b=after)
+        return comparison_figure(in_floats, self.a.space.name, self.b.space.name)
 
     @property
-    def _verdict(self) -> str:
-        gained, lost = (int(self.summary[name].fill_null(0).sum()) for name in ("traps_gained", "traps_lost"))
-        change = f"gains {counted(gained, 'trap')} and loses {lost:,}" if gained or lost else "gains and loses no trap"
-        sentences = [f"Against {self.a.space.name}, {self.b.space.name} {change}."]
-        for side in (self.a, self.b):
-            if verdicts := [each.verdict for each in side.standings.values()]:
-                sentences.append(
-                    f"In {side.space.name}, {sum(bool(verdict.learnable) for verdict in verdicts):,} of "
-                    f"{counted(len(verdicts), 'target')} can be learned from every start, and mean success is "
-                    f"{percent(np.mean([verdict.probabilities[0] for verdict in verdicts]))}."
-                )
-        return " ".join(sentences)
+    def _chances(self) -> list[pl.Series]:
+        """The chances of success in A and in B, as floats."""
+        return [pl.Series(as_floats(self.summary[f"probability_{side}"]), nan_to_null=True) for side in "ab"]
 
 
-def _columns(side: Side, target: int, suffix: str) -> dict[str, object]:
-    cells: list[object] = [None] * 4
-    if target != _NO_COUNTERPART:
-        verdict = side.standings[target].verdict
-        cells = [side.space.names[target], verdict.learnable, float(verdict.probabilities[0]), sum(verdict.traps)]
-    return {f"{name}_{suffix}": cell for name, cell in zip(("target", "learnable", "probability", "traps"), cells)}
+def _columns(side: Side, targets: list[int], exact: bool) -> dict[str, pl.Series]:
+    """One space's half of the summary. It is empty in the rows where that space has no counterpart."""
+    names = [None if target == _NO_COUNTERPART else side.space.names[target] for target in targets]
+    verdicts = [None if target == _NO_COUNTERPART else side.standings[target].verdict for target in targets]
+    return {
+        "target": pl.Series(names, dtype=pl.String),
+        "learnable": pl.Series([verdict and verdict.learnable for verdict in verdicts], dtype=pl.Boolean),
+        "probability": number_column([verdict and verdict.probabilities[0] for verdict in verdicts], exact),
+        "traps": pl.Series([verdict and sum(verdict.traps) for verdict in verdicts], dtype=pl.Int64),
+    }
 
 
-def _trap_names(space: Space, traps: list[Array]) -> str | None:
-    names = ["/".join(space.names_of(trap)) for trap in traps[:_TRAPS_NAMED]]
-    return ", ".join(names + [f"and {len(traps) - len(names):,} more"] * (len(traps) > len(names))) or None
+def _unmatched(
+    side: Side, targets: list[int], other: Side, twins: list[int], counterparts: Mask
+) -> tuple[pl.Series, pl.Series]:
+    """For each target, how many of its traps its twin in the other space lacks, and their names."""
+    counts: list[int | None] = [None] * len(targets)
+    names: list[str | None] = [None] * len(targets)
+    for row, (target, twin) in enumerate(zip(targets, twins)):
+        if _NO_COUNTERPART not in (target, twin):
+            traps = unmatched_traps(side.standings[target], other.standings[twin], counterparts)
+            counts[row] = len(traps)
+            names[row] = some_of(["/".join(side.space.names_of(trap)) for trap in traps[:_TRAPS_NAMED]], len(traps))
+    return pl.Series(counts, dtype=pl.Int64), pl.Series(names, dtype=pl.String)

@@ -1,8 +1,9 @@
 """`learnability`: whether each target is learnable and, if not, why."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,26 +13,24 @@ from triggerlab.analyses.learnability import Times, Verdict, by_source, judge
 from triggerlab.analyses.outcomes import Course
 from triggerlab.analyses.sweep import refuse_if_long, solving_steps, sweep, sweep_languages
 from triggerlab.analyses.traps import KINDS, Trap, examine, find_traps
-from triggerlab.api.columns import number_column
+from triggerlab.api.columns import number_column, unvaried
 from triggerlab.api.loading import InputLike, SpaceLike
 from triggerlab.api.result import Result
 from triggerlab.api.study import Counts, Learners, Study, Targets, plan, sentence_counts
 from triggerlab.core.scenario import Scenario
+from triggerlab.core.space import Space
+from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool
-from triggerlab.views.document import Block, Note, Table, chance, mean
-from triggerlab.views.learnability import GLOSSARY, verdict_sentence, why_unlearnable
-from triggerlab.views.wording import start_phrase, time_phrase, trap_reason
+from triggerlab.views import learnability as view
+from triggerlab.views.document import Block
+from triggerlab.views.wording import some_of, trap_reason
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_ROWS_SHOWN = 64
-_TARGETS_EXPLAINED = 6
 _FORMS_LISTED = 20
 _KIND_COLUMNS = [kind.replace(" ", "_") for kind in KINDS]
-_FORMATS = {"probability": chance, "expected_sentences": mean}
-_HEADINGS = {"expected_sentences": "sentences if successful"}
 
 
 def learnability(
@@ -94,17 +93,21 @@ class Learnability(Result):
     @cached_property
     def summary(self) -> pl.DataFrame:
         """A row a target. `expected_sentences` is among the learners that ever succeed."""
-        rows = [(s, v, k) for s, v in zip(self.study.scenarios, self.verdicts) for k in range(len(self.times))]
+        rows = [
+            (scenario, verdict, time)
+            for scenario, verdict in zip(self.study.scenarios, self.verdicts)
+            for time in range(len(self.times))
+        ]
         numbers = partial(number_column, exact=self.study.record["exact"])
         return pl.DataFrame(
             {
                 "target": [scenario.target_name for scenario, _, _ in rows],
                 "learner": [scenario.learner.spec for scenario, _, _ in rows],
-                "after": [self.times[k] for _, _, k in rows],
+                "after": [self.times[time] for _, _, time in rows],
                 "learnable": pl.Series([verdict.learnable for _, verdict, _ in rows], dtype=pl.Boolean),
-                "probability": numbers(verdict.probabilities[k] for _, verdict, k in rows),
+                "probability": numbers(verdict.probabilities[time] for _, verdict, time in rows),
                 "traps": [sum(verdict.traps) for _, verdict, _ in rows],
-                "expected_sentences": numbers(verdict.expected_sentences[k] for _, verdict, k in rows),
+                "expected_sentences": numbers(verdict.expected_sentences[time] for _, verdict, time in rows),
                 "doomed": [verdict.doomed for _, verdict, _ in rows],
                 "at_risk": [None if verdict.learnable is None else verdict.at_risk for _, verdict, _ in rows],
                 **{
@@ -127,15 +130,14 @@ class Learnability(Result):
     def frames(self) -> Iterator[pl.DataFrame]:
         if self.shown == "summary":
             return iter([self.summary])
-        return (self._pair_frames if self.shown == "pairs" else self._trap_frames)(self.study.scenarios)
+        if self.shown == "pairs":
+            return self._pair_frames(self.study.scenarios)
+        return self._trap_frames(self.study.scenarios)
 
     def blocks(self) -> list[Block]:
-        scenarios, stride = self.study.scenarios, len(self.study.learners)
-        verdicts = [
-            verdict_sentence(scenarios[k::stride], self.verdicts[k::stride], self.times[-1]) for k in range(stride)
-        ]
+        verdicts = [view.verdict_sentence(each, answers, self.times[-1]) for each, answers in self._by_learner]
         detail = {"summary": self._summary_blocks, "pairs": self._pair_blocks, "traps": self._trap_blocks}[self.shown]
-        return ["\n".join(verdicts), *detail(), Note(self._legend)]
+        return ["\n".join(verdicts), *detail(), view.legend(self.shown, self.scenario["start"], self.times)]
 
     def plot(self) -> "Figure":
         """The source-by-target heat map; for a single target, its sources by their distance from it."""
@@ -144,71 +146,41 @@ class Learnability(Result):
         return learnability_figure(self.study.scenarios, len(self.study.learners), self.times[-1], self.pool)
 
     @property
-    def _unvaried(self) -> list[str]:
-        return ["learner"] * (len(self.study.learners) == 1) + ["after"] * (self.times == [None])
+    def _by_learner(self) -> list[tuple[list[Scenario], list[Verdict]]]:
+        stride = len(self.study.learners)
+        return [(scenarios, self.verdicts[first::stride]) for first, scenarios in enumerate(self.study.by_learner)]
 
     @property
-    def _legend(self) -> str:
-        start = "" if self.shown == "pairs" else f" from {start_phrase(self.study.record['start'])}"
-        when = time_phrase(None) if self.times == [None] or self.shown == "traps" else "after that many sentences"
-        outcome = "ending in the trap" if self.shown == "traps" else "holding a successful grammar"
-        speed = " Sentences are the mean until first success, among learners that ever succeed."
-        return (
-            f"{GLOSSARY} Probability is the exact chance of {outcome} {when}{start}.{speed * (self.shown != 'traps')}"
-        )
+    def _unvaried(self) -> list[str]:
+        untimed = ["after"] if self.times == [None] else []
+        return [*unvaried(learner=len(self.study.learners)), *untimed]
 
     def _summary_blocks(self) -> list[Block]:
-        shown = self.summary.drop(pl.selectors.starts_with("caught_by"))
-        shown = shown.select(column.name for column in shown if column.null_count() < shown.height)
-        long = shown.height > _ROWS_SHOWN
-        if long:
-            order = np.argsort([float(p) for v in self.verdicts for p in v.probabilities], kind="stable")
-            shown = shown[order]
-        title = "The hardest targets" if long else ""
-        table = Table(shown, title, _HEADINGS, _FORMATS, most_rows=12 if long else _ROWS_SHOWN)
-        failed = [k for k, verdict in enumerate(self.verdicts) if verdict.learnable is False]
-        many = len(failed) > _TARGETS_EXPLAINED
-        explained = [min(failed, key=lambda k: self.verdicts[k].probabilities[-1])] if many else failed
-        reasons = [self._reason(self.study.scenarios[k]) for k in explained]
-        return [table, *([self._fates] if many or any(sum(v.traps) > 2 for v in self.verdicts) else []), *reasons]
-
-    @property
-    def _fates(self) -> Table:
-        stride = len(self.study.learners)
-        rows = [
-            {
-                "learner": learner.spec,
-                "kind": name,
-                "traps": sum(verdict.traps[kind] for verdict in self.verdicts[k::stride]),
-                "probability": np.mean([float(verdict.caught[kind]) for verdict in self.verdicts[k::stride]]),
-            }
-            for k, learner in enumerate(self.study.learners)
-            for kind, name in enumerate(KINDS)
+        answers = {scenarios[0].learner.spec: verdicts for scenarios, verdicts in self._by_learner}
+        return [
+            view.summary_table(self.summary, self.verdicts),
+            *view.fate_tables(answers),
+            *view.reasons(self.study.scenarios, self.verdicts),
         ]
-        frame = pl.DataFrame(rows).drop(self._unvaried, strict=False)
-        return Table(frame, "What catches the rest", {"probability": "share of learners"}, _FORMATS)
-
-    def _reason(self, scenario: Scenario) -> str:
-        reason = why_unlearnable(Course(replace(scenario)))
-        return reason if len(self.study.learners) == 1 else f"{scenario.learner.spec}: {reason}"
 
     def _pair_blocks(self) -> list[Block]:
         worst = self.study.record["start"] == "worst"
         counts = [len(self.times) * (1 if worst else verdict.sources) for verdict in self.verdicts]
         frame = pl.concat(self._pair_frames(self._enough(counts)))
-        return [Table(frame, "", _HEADINGS, _FORMATS, most_rows=_ROWS_SHOWN, total_rows=sum(counts))]
+        return [view.pair_table(frame, sum(counts))]
 
     def _trap_blocks(self) -> list[Block]:
         counts = [sum(verdict.traps) for verdict in self.verdicts]
         if not any(counts):
             return ["There are no traps."]
-        frame = pl.concat(self._trap_frames(self._enough(counts), most=_ROWS_SHOWN, listed=3)).drop("failures")
-        return [Table(frame, formats=_FORMATS, most_rows=16, total_rows=sum(counts))]
+        frame = pl.concat(self._trap_frames(self._enough(counts), most=view.ROWS_SHOWN, listed=view.FORMS_SHOWN))
+        return [view.trap_table(frame, sum(counts))]
 
     def _enough(self, counts: list[int]) -> list[Scenario]:
         """The first scenarios that have rows, as many as fill the screen."""
         before = np.cumsum(counts) - counts
-        return [s for s, count, rows in zip(self.study.scenarios, counts, before) if count and rows < _ROWS_SHOWN]
+        needed = (np.array(counts) > 0) & (before < view.ROWS_SHOWN)
+        return list(compress(self.study.scenarios, needed))
 
     def _pair_frames(self, scenarios: list[Scenario]) -> Iterator[pl.DataFrame]:
         names, exact = pl.Series(scenarios[0].space.names, dtype=pl.String), scenarios[0].exact
@@ -235,7 +207,7 @@ class Learnability(Result):
                 kind=text([KINDS[trap.kind] for trap in traps]),
                 probability=number_column([trap.caught for trap in traps], scenario.exact),
                 failures=pl.Series([len(trap.failures) for trap in traps], dtype=pl.Int64),
-                fails_on=text([_some_forms(scenario, trap, listed) for trap in traps]),
+                fails_on=text([_some_forms(space, trap.failures, listed) for trap in traps]),
                 why=text([trap_reason(space, trap) for trap in traps]),
             )
 
@@ -253,6 +225,5 @@ def _traps(scenario: Scenario, most: int | None) -> list[Trap]:
     return examine(course, find_traps(course), most)
 
 
-def _some_forms(scenario: Scenario, trap: Trap, most: int) -> str | None:
-    more = [f"and {len(trap.failures) - most:,} more"] * (len(trap.failures) > most)
-    return ", ".join([*map(scenario.space.spell_form, trap.failures[:most].tolist()), *more]) or None
+def _some_forms(space: Space, forms: Array, most: int) -> str | None:
+    return some_of([space.spell_form(form) for form in forms[:most].tolist()], len(forms))

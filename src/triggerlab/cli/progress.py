@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from triggerlab.cli.notices import print_notice
 from triggerlab.support.errors import counted
-from triggerlab.support.parallel import Stride
+from triggerlab.support.progress import Stride
 
 Item = TypeVar("Item")
 

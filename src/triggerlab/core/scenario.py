@@ -15,6 +15,7 @@ from triggerlab.support.errors import TriggerlabError, unknown
 STARTS = ("random", "others", "farthest", "worst")
 SUCCESSES = ("language", "grammar", "superset")
 NOISE_MODELS = ("speakers", "foreign")
+NO_OTHER_GRAMMARS = "Noise comes from other grammars, and there are none here. Leave out --noise."
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -85,7 +86,7 @@ class Scenario(Conditions):
     def background(self) -> Environment:
         """What the noise consists of."""
         if self.models.all():
-            raise TriggerlabError("Noise comes from other grammars, and there are none here. Leave out --noise.")
+            raise TriggerlabError(NO_OTHER_GRAMMARS)
         others = community(self.space, shares(~self.models, self.exact))
         if self.noise_model == "speakers":
             return others

@@ -24,12 +24,6 @@ _TASKS_A_THREAD = 2  # one that runs and one that waits, so no thread is idle wh
 _SECONDS_A_WAIT = 0.25  # Windows notices Ctrl-C only between waits
 
 
-class Stride(NamedTuple):
-    """For `progress.tracked`, when tasks are unequal: an item that counts as this many parts of the job."""
-
-    parts: float
-
-
 class Crew(NamedTuple):
     """Threads, here or on a cluster, that already hold the work and the shared object."""
 

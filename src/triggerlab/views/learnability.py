@@ -1,15 +1,17 @@
 """The learnability verdict and its reasons, in words that a student can follow."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
-from triggerlab.analyses.learnability import Verdict
+from triggerlab.analyses.learnability import Times, Verdict
 from triggerlab.analyses.outcomes import Course
-from triggerlab.analyses.traps import SUPERSET, Trap, examine, find_traps
+from triggerlab.analyses.traps import KINDS, SUPERSET, Trap, examine, find_traps
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import chance, percent
+from triggerlab.views.document import Note, Table, chance, mean, percent
 from triggerlab.views.wording import (
     agreeing,
     form_list,
@@ -22,8 +24,16 @@ from triggerlab.views.wording import (
     trap_reason,
 )
 
+ROWS_SHOWN = 64
+FORMS_SHOWN = 3
+_HARDEST_SHOWN = 12
+_TRAPS_SHOWN = 16
+_TARGETS_NAMED = 8
+_TARGETS_EXPLAINED = 6
 _TRAPS_EXPLAINED = 2
 _STARTS_NAMED = 6
+_FORMATS = {"probability": chance, "expected_sentences": mean}
+_HEADINGS = {"expected_sentences": "sentences if successful"}
 
 GLOSSARY = (
     "A target is learnable if the learner is certain to reach it from every start. A trap is a grammar, or a group "
@@ -45,19 +55,89 @@ def verdict_sentence(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict],
     if not failed:
         subject = target_phrase(first) if count == 1 else f"each of the {count:,} targets"
         return f"{opening}, {subject} is learnable {by}." + ("" if after is None else f" {chances}")
-    doomed, at_risk = sum(v.doomed for v in verdicts), sum(v.at_risk for v in verdicts)
-    cases = counted(sum(v.sources for v in verdicts), "start" if count == 1 else "source-target pair")
-    losses = f"Of {cases}, {doomed:,} {agreeing(doomed, 'is', 'are')} doomed and {at_risk:,} at risk."
+    return f"{opening}, {_unlearnable_clause(scenarios, failed)}. {_losses(verdicts)} {chances}"
+
+
+def _unlearnable_clause(scenarios: Sequence[Scenario], failed: list[str]) -> str:
+    count, by = len(scenarios), f"by {scenarios[0].learner.spec}"
     if count == 1:
-        claim = f"{target_phrase(first)} is unlearnable {by}"
-    elif len(failed) == count:
-        claim = f"none of the {count:,} targets is learnable {by}"
-    else:
-        subject = listing(failed) if len(failed) <= 8 else f"{len(failed):,} targets"
-        rest = count - len(failed)
-        claim = f"{subject} {agreeing(len(failed), 'is', 'are')} unlearnable {by}; "
-        claim += f"the other {agreeing(rest, 'target is', f'{rest:,} targets are')} learnable"
-    return f"{opening}, {claim}. {losses} {chances}"
+        return f"{target_phrase(scenarios[0])} is unlearnable {by}"
+    if len(failed) == count:
+        return f"none of the {count:,} targets is learnable {by}"
+    subject = listing(failed) if len(failed) <= _TARGETS_NAMED else f"{len(failed):,} targets"
+    rest = count - len(failed)
+    others = agreeing(rest, "target is", f"{rest:,} targets are")
+    return f"{subject} {agreeing(len(failed), 'is', 'are')} unlearnable {by}; the other {others} learnable"
+
+
+def _losses(verdicts: Sequence[Verdict]) -> str:
+    doomed = sum(verdict.doomed for verdict in verdicts)
+    at_risk = sum(verdict.at_risk for verdict in verdicts)
+    noun = "start" if len(verdicts) == 1 else "source-target pair"
+    cases = counted(sum(verdict.sources for verdict in verdicts), noun)
+    return f"Of {cases}, {doomed:,} {agreeing(doomed, 'is', 'are')} doomed and {at_risk:,} at risk."
+
+
+def summary_table(summary: pl.DataFrame, verdicts: Sequence[Verdict]) -> Table:
+    shown = summary.drop(pl.selectors.starts_with("caught_by"))
+    shown = shown.select(column.name for column in shown if column.null_count() < shown.height)
+    if shown.height <= ROWS_SHOWN:
+        return Table(shown, "", _HEADINGS, _FORMATS, ROWS_SHOWN)
+    chances = [float(each) for verdict in verdicts for each in verdict.probabilities]
+    return Table(shown[np.argsort(chances, kind="stable")], "The hardest targets", _HEADINGS, _FORMATS, _HARDEST_SHOWN)
+
+
+def pair_table(first_pairs: pl.DataFrame, total: int) -> Table:
+    return Table(first_pairs, "", _HEADINGS, _FORMATS, ROWS_SHOWN, total)
+
+
+def trap_table(first_traps: pl.DataFrame, total: int) -> Table:
+    return Table(first_traps.drop("failures"), formats=_FORMATS, most_rows=_TRAPS_SHOWN, total_rows=total)
+
+
+def fate_tables(by_learner: Mapping[str, Sequence[Verdict]]) -> list[Table]:
+    """How much each kind of trap catches, unless `reasons` explains every trap."""
+    everyone = [verdict for verdicts in by_learner.values() for verdict in verdicts]
+    failed = sum(verdict.learnable is False for verdict in everyone)
+    if failed <= _TARGETS_EXPLAINED and all(sum(verdict.traps) <= _TRAPS_EXPLAINED for verdict in everyone):
+        return []
+    frame = pl.DataFrame(
+        {
+            "learner": learner,
+            "kind": name,
+            "traps": sum(verdict.traps[kind] for verdict in verdicts),
+            "probability": np.mean([float(verdict.caught[kind]) for verdict in verdicts]),
+        }
+        for learner, verdicts in by_learner.items()
+        for kind, name in enumerate(KINDS)
+    )
+    if len(by_learner) == 1:
+        frame = frame.drop("learner")
+    return [Table(frame, "What catches the rest", {"probability": "share of learners"}, _FORMATS)]
+
+
+def reasons(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict]) -> list[str]:
+    """Why each unlearnable target is so; of many, only the hardest."""
+    failed = [position for position, verdict in enumerate(verdicts) if verdict.learnable is False]
+    if len(failed) > _TARGETS_EXPLAINED:
+        failed = [min(failed, key=lambda position: verdicts[position].probabilities[-1])]
+    explained = [replace(scenarios[position]) for position in failed]  # copies, whose caches are freed afterwards
+    if all(scenario.learner is scenarios[0].learner for scenario in scenarios):
+        return [why_unlearnable(Course(scenario)) for scenario in explained]
+    return [f"{scenario.learner.spec}: {why_unlearnable(Course(scenario))}" for scenario in explained]
+
+
+def legend(shown: str, start: str, times: Times) -> Note:
+    """What the columns mean, in the table that is `shown`: summary, pairs or traps."""
+    opening = f"{GLOSSARY} Probability is the exact chance of"
+    origin = "" if shown == "pairs" else f" from {start_phrase(start)}"
+    if shown == "traps":
+        return Note(f"{opening} ending in the trap {time_phrase(None)}{origin}.")
+    when = time_phrase(None) if times == [None] else "after that many sentences"
+    return Note(
+        f"{opening} holding a successful grammar {when}{origin}. "
+        "Sentences are the mean until first success, among learners that ever succeed."
+    )
 
 
 def why_unlearnable(course: Course) -> str:
@@ -90,6 +170,6 @@ def trap_sentences(course: Course, trap: Trap) -> str:
     if trap.kind == SUPERSET or not len(trap.failures):
         return f"{opening}: {trap_reason(space, trap)}."
     heard = counted(len(course.scenario.environment.forms), "form")
-    failures = f"{len(trap.failures):,} of the {heard} heard ({form_list(space, trap.failures, 3)})"
+    failures = f"{len(trap.failures):,} of the {heard} heard ({form_list(space, trap.failures, FORMS_SHOWN)})"
     subject = "It fails" if len(trap.grammars) == 1 else "One or another of them fails"
     return f"{opening}. {subject} on {failures}, but {trap_reason(space, trap)}."

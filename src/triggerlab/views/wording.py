@@ -55,6 +55,12 @@ def _list_of(first: Sequence[str], total: int, most: int, last: str) -> str:
     return listing([*first, *[""] * (total - len(first))], most=most, last=last)
 
 
+def some_of(first: Sequence[str], total: int) -> str | None:
+    """For a cell of a table: 'a, b, and 40 more', or None if there are none."""
+    more = [f"and {total - len(first):,} more"] if total > len(first) else []
+    return ", ".join([*first, *more]) or None
+
+
 def agreeing(count: int, singular: str, plural: str) -> str:
     return singular if count == 1 else plural
 

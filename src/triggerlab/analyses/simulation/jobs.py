@@ -17,8 +17,8 @@ from triggerlab.analyses.simulation.rows import first_rows
 from triggerlab.analyses.simulation.tallies import Tally
 from triggerlab.core.learner import Batch, Runs, Simulator
 from triggerlab.support.errors import TriggerlabError
-from triggerlab.support.parallel import Pool, Stride
-from triggerlab.support.progress import tracked
+from triggerlab.support.parallel import Pool
+from triggerlab.support.progress import Stride, tracked
 from triggerlab.support.streams import stream_key
 
 _SENTENCES_A_FIRST_TASK = 2_000_000

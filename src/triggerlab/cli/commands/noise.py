@@ -9,7 +9,5 @@ EXAMPLES = (
 )
 OPTIONS = {
     "noise": option(list[str], "X", "A level to try, as 0.08 or 8%. Repeatable; by default 0 to 50% in steps of 1%."),
-    "start": option(
-        str, "S", "As in learnability; by default farthest, or random for learners with weights or values."
-    ),
+    "start": option(str, "S", "As in learnability; by default farthest, or random where that has no meaning."),
 }
