@@ -20,7 +20,7 @@ from .api.trace import trace as trace
 from .api.triggers import triggers as triggers
 from .api.typology import typology as typology
 from .core.learner import Learner as Learner
-from .core.rankings import RankingSpace as RankingSpace
+from .core.rankings.space import RankingSpace as RankingSpace
 from .core.space import Space as Space
 from .domains.custom import define_space as define_space
 from .domains.custom_rankings import define_rankings as define_rankings

@@ -19,7 +19,7 @@ from triggerlab.analyses.outcomes import Course
 from triggerlab.api.loading import load_learner
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Batch
-from triggerlab.core.ranking_scenario import RankingScenario
+from triggerlab.core.rankings.scenario import RankingScenario
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.kernels import Kernel
 

@@ -12,7 +12,7 @@ from triggerlab.algorithms.catalogue import parse_learner
 from triggerlab.analyses.ranking_fit import ranking_fit
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Batch
-from triggerlab.core.ranking_scenario import RankingScenario
+from triggerlab.core.rankings.scenario import RankingScenario
 from triggerlab.support.normals import normal
 from triggerlab.support.streams import open_stream, stream_key
 

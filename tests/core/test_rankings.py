@@ -10,10 +10,10 @@ from sample_tableaux import from_marks, language, languages, optima, overt, rand
 
 import triggerlab as tl
 from triggerlab.algorithms.tla import Tla
-from triggerlab.core import survivors
 from triggerlab.core.environment import Input
 from triggerlab.core.moves import moves_between
-from triggerlab.core.ranking_scenario import RankingScenario
+from triggerlab.core.rankings import survivors
+from triggerlab.core.rankings.scenario import RankingScenario
 from triggerlab.core.scenario import Scenario
 
 seeds = st.integers(0, 10**6)

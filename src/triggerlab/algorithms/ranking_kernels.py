@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from triggerlab.core.evaluation import Contests, best_parse, sounds_like, winner
-from triggerlab.core.ranking_walk import RankingWalk
+from triggerlab.core.rankings.evaluation import Contests, best_parse, sounds_like, winner
+from triggerlab.core.rankings.walk import RankingWalk
 from triggerlab.core.walk import draw_start
 from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import inlined, kernel

@@ -8,9 +8,9 @@ import numpy as np
 
 from triggerlab.algorithms.ranking_kernels import MOST_REDRAWS, NOBODY, PARSES, Beginning, Log, Rule, learn
 from triggerlab.core.learner import Batch, Event, Learner, Runs, Simulator, setting
-from triggerlab.core.ranking_names import saved_values
-from triggerlab.core.ranking_scenario import RankingScenario
-from triggerlab.core.ranking_walk import ranking_walk
+from triggerlab.core.rankings.names import saved_values
+from triggerlab.core.rankings.scenario import RankingScenario
+from triggerlab.core.rankings.walk import ranking_walk
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import listing
 

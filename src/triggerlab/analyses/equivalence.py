@@ -14,7 +14,7 @@ from itertools import count
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from triggerlab.core.listed_rankings import ListedRankings
+from triggerlab.core.rankings.listed import ListedRankings
 from triggerlab.core.space import Space, licensing
 from triggerlab.support.arrays import Array, Mask, rows_of
 from triggerlab.support.progress import tracked

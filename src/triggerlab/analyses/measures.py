@@ -14,7 +14,7 @@ from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, unknown
 
 if TYPE_CHECKING:
-    from triggerlab.core.rankings import RankingSpace
+    from triggerlab.core.rankings.space import RankingSpace
 
 MEASURES = {
     "mdt": "the share of words that two grammars say differently",

@@ -8,7 +8,7 @@ import polars as pl
 from triggerlab.algorithms.ranking_kernels import count_wins
 from triggerlab.algorithms.ranking_values import ValueLearner
 from triggerlab.core.learner import Runs
-from triggerlab.core.ranking_scenario import RankingScenario
+from triggerlab.core.rankings.scenario import RankingScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import stream_key
 

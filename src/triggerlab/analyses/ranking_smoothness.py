@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.measures import jaccard, stress_distance
-from triggerlab.core.ranking_names import Ranking
-from triggerlab.core.rankings import RankingSpace, swaps_of
+from triggerlab.core.rankings.names import Ranking
+from triggerlab.core.rankings.space import RankingSpace, swaps_of
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.progress import tracked

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from triggerlab.core.ranking_names import Ranking
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.names import Ranking
+from triggerlab.core.rankings.space import RankingSpace
 
 _LARGEST_COUNT = 2**63 - 1
 

@@ -9,8 +9,8 @@ import polars as pl
 
 from triggerlab.api.result import Result
 from triggerlab.core.derivation import Derivation
-from triggerlab.core.listed_rankings import derivations_under
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.listed import derivations_under
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.support.errors import TriggerlabError, counted, unknown
 from triggerlab.views.document import Block, Note, Verbatim

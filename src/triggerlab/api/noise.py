@@ -17,7 +17,7 @@ from triggerlab.api.loading import InputLike, Several, SpaceLike, load, load_lea
 from triggerlab.api.result import Result
 from triggerlab.api.study import Counts, Learners, Study, Targets, plan, seed_notice, sentence_counts
 from triggerlab.core.learner import Learner
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool

@@ -11,9 +11,9 @@ from triggerlab.analyses.rank import Conflict, HiddenConflict, Strata, commonest
 from triggerlab.api.loading import InputLike, SpaceLike, load, load_input
 from triggerlab.api.result import Result
 from triggerlab.core.environment import Input
-from triggerlab.core.listed_rankings import ListedRankings
-from triggerlab.core.ranking_names import SAVED
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.listed import ListedRankings
+from triggerlab.core.rankings.names import SAVED
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 from triggerlab.views.document import Block, Note, Table

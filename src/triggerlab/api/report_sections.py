@@ -14,7 +14,7 @@ from triggerlab.api.report_plan import Coverage
 from triggerlab.api.simulate import simulate
 from triggerlab.api.smoothness import smoothness
 from triggerlab.api.triggers import triggers
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.report import charts
 from triggerlab.views.report.page import Section

@@ -8,8 +8,8 @@ import polars as pl
 
 from triggerlab.api.result import Result
 from triggerlab.api.space_columns import text_column
-from triggerlab.core.ranking_names import Ranking
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.names import Ranking
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table
 

@@ -16,7 +16,7 @@ from triggerlab.api.result import Result
 from triggerlab.api.space_columns import breakable, text_column
 from triggerlab.api.study import Targets
 from triggerlab.api.targets import chosen_targets
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.support.errors import counted, listing
 from triggerlab.support.specs import read_count

@@ -7,7 +7,7 @@ from triggerlab.api.loading import InputLike, LearnerLike, Several, SpaceLike, l
 from triggerlab.api.targets import chosen_targets
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.scenario import STARTS, Scenario
 from triggerlab.core.space import Space
 from triggerlab.domains.catalogue import SPACES
@@ -127,7 +127,7 @@ def _scenarios(
                 "Use a ranking space such as ot-metrics, or a learner such as tla or variational."
             )
     elif simulated and (learner.needs_tableaux or not space.can_be_listed):
-        from triggerlab.core.ranking_scenario import RankingScenario
+        from triggerlab.core.rankings.scenario import RankingScenario
 
         targets = _targets(space, names, shared["input"])
         return [RankingScenario(space=space, target=target, learner=learner, **shared) for target in targets]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from triggerlab.api.loading import Several, several
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 
 EVERY_TARGET = "all"

@@ -12,7 +12,7 @@ from triggerlab.analyses.ranking_typology import ranking_typology
 from triggerlab.api.loading import SpaceLike, load
 from triggerlab.api.result import Result
 from triggerlab.api.space_columns import breakable, in_pieces, joined, spans, text_column
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import rows_of
 from triggerlab.support.errors import counted

@@ -11,7 +11,7 @@ from triggerlab.core.space import Space
 from triggerlab.support.errors import TriggerlabError, unknown
 
 if TYPE_CHECKING:
-    from triggerlab.core.rankings import RankingSpace
+    from triggerlab.core.rankings.space import RankingSpace
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from triggerlab.core.rankings import RankingSpace
-from triggerlab.core.tableaux import MOST_VIOLATIONS
+from triggerlab.core.rankings.space import RankingSpace
+from triggerlab.core.rankings.tableaux import MOST_VIOLATIONS
 from triggerlab.domains.tableau_rows import Candidate, tableaux_from
 from triggerlab.support.errors import TriggerlabError
 

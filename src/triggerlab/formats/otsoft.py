@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from triggerlab.core.rankings import RankingSpace
-from triggerlab.core.tableaux import MOST_VIOLATIONS, check_tableaux_size
+from triggerlab.core.rankings.space import RankingSpace
+from triggerlab.core.rankings.tableaux import MOST_VIOLATIONS, check_tableaux_size
 from triggerlab.domains.tableau_rows import Candidate, tableaux_from
 from triggerlab.formats.cells import read_sheets
 from triggerlab.formats.sheet import BLANK, Sheet, fault

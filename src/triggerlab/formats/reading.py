@@ -17,7 +17,7 @@ from triggerlab.formats.text import read_bytes
 from triggerlab.support.errors import TriggerlabError, listing
 
 if TYPE_CHECKING:
-    from triggerlab.core.rankings import RankingSpace
+    from triggerlab.core.rankings.space import RankingSpace
 
 _OPENING = 2**14
 

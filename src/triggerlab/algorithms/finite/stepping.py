@@ -8,7 +8,7 @@ import numpy as np
 
 from triggerlab.algorithms.finite.ledger import Ledger
 from triggerlab.core.listed_walk import listed_walk
-from triggerlab.core.ranking_walk import ranking_walk
+from triggerlab.core.rankings.walk import ranking_walk
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.walk import Walk, copy_grammar, draw_start, succeeds
 from triggerlab.support.arrays import Array

@@ -16,9 +16,9 @@ from triggerlab.algorithms.finite.tla_steps import (
     remember,
 )
 from triggerlab.core.learner import Event
-from triggerlab.core.listed_rankings import ListedRankings
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.listed import ListedRankings
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.walk import licenses
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import listing

@@ -13,16 +13,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from triggerlab.core.environment import Input
-from triggerlab.core.evaluation import Contests, contests_of, winners_under
-from triggerlab.core.ranking_names import Ranking, read_ranking, spell_ranking
+from triggerlab.core.rankings.evaluation import Contests, contests_of, winners_under
+from triggerlab.core.rankings.names import Ranking, read_ranking, spell_ranking
+from triggerlab.core.rankings.survivors import Typology, typology_of
+from triggerlab.core.rankings.tableaux import Tableaux
 from triggerlab.core.space import licensing
-from triggerlab.core.survivors import Typology, typology_of
-from triggerlab.core.tableaux import Tableaux
 from triggerlab.support.arrays import Array, offsets_of
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing
 
 if TYPE_CHECKING:
-    from triggerlab.core.listed_rankings import ListedRankings
+    from triggerlab.core.rankings.listed import ListedRankings
 
 MOST_LISTED_CONSTRAINTS = 8
 
@@ -166,7 +166,7 @@ class RankingSpace:
 
     @cached_property
     def _listed(self) -> "ListedRankings":
-        from triggerlab.core.listed_rankings import list_rankings
+        from triggerlab.core.rankings.listed import list_rankings
 
         return list_rankings(self)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triggerlab.core.tableaux import Tableaux
+from triggerlab.core.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core import walk as walks
-from triggerlab.core.evaluation import Contests, ranking_licenses
 from triggerlab.core.genes import splice
-from triggerlab.core.ranking_names import read_ranking
-from triggerlab.core.ranking_scenario import Goal, RankingScenario, meets_goal
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.evaluation import Contests, ranking_licenses
+from triggerlab.core.rankings.names import read_ranking
+from triggerlab.core.rankings.scenario import Goal, RankingScenario, meets_goal
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.walk import copy_grammar, same_grammar
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError

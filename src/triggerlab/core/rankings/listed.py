@@ -18,8 +18,8 @@ from triggerlab.core.derivation import Derivation, Stage, Tree
 from triggerlab.core.genes import Genes, genes_of
 from triggerlab.core.moves import Moves
 from triggerlab.core.parameters import Parameter, read_setting
-from triggerlab.core.ranking_names import Ranking, read_ranking
-from triggerlab.core.rankings import RankingSpace, swaps_of
+from triggerlab.core.rankings.names import Ranking, read_ranking
+from triggerlab.core.rankings.space import RankingSpace, swaps_of
 from triggerlab.core.space import Space, check_size
 from triggerlab.support.arrays import Array, Mask, offsets_of
 from triggerlab.support.errors import counted

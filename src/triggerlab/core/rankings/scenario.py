@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core.environment import Environment, mixture
-from triggerlab.core.evaluation import Contests, winner
-from triggerlab.core.ranking_names import Ranking, read_ranking
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.evaluation import Contests, winner
+from triggerlab.core.rankings.names import Ranking, read_ranking
+from triggerlab.core.rankings.space import RankingSpace
+from triggerlab.core.rankings.survivors import least_loss
 from triggerlab.core.scenario import Conditions
-from triggerlab.core.survivors import least_loss
 from triggerlab.support.arrays import Array, Mask, shares
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.kernels import inlined, kernel

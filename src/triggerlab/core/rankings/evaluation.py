@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.tableaux import Tableaux
+from triggerlab.core.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, lowest_bit, offsets_of, rows_of
 from triggerlab.support.kernels import inlined, kernel
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from triggerlab.core.tableaux import Tableaux
+from triggerlab.core.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, unknown
 

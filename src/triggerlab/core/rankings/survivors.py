@@ -13,9 +13,9 @@ from math import factorial
 
 import numpy as np
 
-from triggerlab.core.demotion import demote, winner_loser_pairs
-from triggerlab.core.ranking_names import Ranking
-from triggerlab.core.tableaux import Tableaux
+from triggerlab.core.rankings.demotion import demote, winner_loser_pairs
+from triggerlab.core.rankings.names import Ranking
+from triggerlab.core.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
 

@@ -1,0 +1,1 @@
+"""Optimality Theory: spaces whose grammars are rankings of constraints. Start with `space.py`."""
