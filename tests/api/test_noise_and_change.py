@@ -80,3 +80,34 @@ def test_weight_learners_are_simulated_and_replay():
     assert first.summary.equals(tl.change("v2", seed=first.seed, **options).summary)
     with pytest.raises(NoChainError, match="simulate"):
         tl.learnability("v2", learner="expectation")
+
+
+def test_noise_may_be_a_fraction():
+    typed, given = (tl.chain("v2", target="L5", noise=level, exact=True) for level in ("1/3", Fraction(1, 3)))
+    v2 = tl.load("v2")
+    expected = by_hand.tla_matrix(v2, by_hand.noisy_speech(v2, "L5", Fraction(1, 3)))[0][1]
+    assert typed.transitions.equals(given.transitions)
+    assert Fraction(given.transitions.filter(source="L1", destination="L2")["probability"].item()) == expected
+
+
+def test_a_task_a_level_gives_the_same_curves(monkeypatch):
+    options = {"target": ["L3", "L5"], "noise": [0, 0.05, 0.3], "after": [30, 300]}
+    together = tl.noise("v2", **options).summary
+    monkeypatch.setattr("triggerlab.analyses.noise._LONG_EVOLUTION", 0)
+    np.testing.assert_allclose(tl.noise("v2", **options).summary["probability"], together["probability"], rtol=1e-12)
+
+
+def test_noise_starts_at_random_among_unlisted_rankings_that_fit_an_input(tmp_path):
+    names = "\t".join("ABCDEFGHI")
+    (tmp_path / "nine.txt").write_text(f"\t\t\t{names}\nin\tfaithful\t1\t1\n\tchanged\t0\t\t1\n")
+    assert tl.noise(tmp_path / "nine.txt", noise=0.1, runs=5, after=20, seed=1).scenario["start"] == "random"
+
+
+def test_a_noisy_generation_depends_on_the_one_before_and_not_on_the_founder():
+    history = tl.change("v2", population="L5", noise=0.2, generations=5).history
+    v2 = tl.load("v2")
+    first = np.array(by_hand.tla_matrix(v2, by_hand.noisy_speech(v2, "L5", Fraction(1, 5))), float)
+    np.testing.assert_allclose(history[1], np.linalg.matrix_power(first, 128).mean(axis=0))
+    assert history[4].argmax() != history[0].argmax()
+    restarted = tl.change("v2", population=dict(zip(v2.names, history[4])), noise=0.2, generations=1)
+    np.testing.assert_allclose(restarted.history[1], history[5])

@@ -1,3 +1,4 @@
+from fractions import Fraction
 from itertools import combinations, product
 
 import pytest
@@ -107,3 +108,23 @@ def test_a_grammar_with_no_counterpart_keeps_its_row():
 def test_spaces_with_nothing_in_common_are_refused():
     with pytest.raises(tl.TriggerlabError, match="share no parameter"):
         tl.compare("v2", tl.define_space("other", {"Q": (0, 1)}, lambda s: ["a"]))
+
+
+def test_an_exact_comparison_has_the_same_chances_as_fractions(null_subjects):
+    exact, floats = (tl.compare("v2", null_subjects, target="L5", exact=each) for each in (True, False))
+    for column in ("probability_a", "probability_b"):
+        assert [Fraction(text) for text in exact.summary[column]] == pytest.approx(floats.summary[column].to_list())
+    assert exact.summary["probability_a"][0] in exact.text()
+    assert exact.plot().axes
+
+
+def test_harm_is_to_each_language_even_when_the_target_is_a_files_winners(tmp_path):
+    rows = ["\t\t\tOnset\tNoCoda\tMax\tDep", "a\t?a\t1\t\t\t\t1", "\ta\t\t1", "tat\tta\t1\t\t\t1", "\ttat\t\t\t1"]
+    (path := tmp_path / "tableaux.txt").write_text("\n".join(rows))
+    row = tl.repair(path).cures.filter(kind="default").row(0, named=True)
+    before, after = (
+        tl.learnability(path, target="all", start=start).summary["probability"]
+        for start in ("random", row["cure"].removeprefix("start with "))
+    )
+    assert row["harmed"] == (after < before - 1e-4).sum() > 0
+    assert row["largest_loss"] == pytest.approx((before - after).max())

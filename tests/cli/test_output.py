@@ -1,4 +1,7 @@
 import json
+import os
+import shutil
+import stat
 import subprocess
 import sys
 
@@ -67,6 +70,66 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old.csv", "whole")]
 
 
+posix = pytest.mark.skipif(os.name != "posix", reason="needs links, pipes and file modes")
+
+
+@posix
+def test_output_follows_a_link_and_keeps_a_private_file_private(tmp_path):
+    real, link = tmp_path / "real.csv", tmp_path / "link.csv"
+    real.touch(0o600)
+    link.symlink_to(real)
+    assert run("learnability v2 -o", link).status == 0
+    assert link.is_symlink()
+    assert real.read_text().startswith("target,")
+    assert stat.S_IMODE(real.stat().st_mode) == 0o600
+
+
+@posix
+@pytest.mark.parametrize("line", ["learnability v2 --format csv", "simulate v2 --runs 2 --seed 1 --format csv"])
+def test_a_pipe_is_written_to_and_not_replaced(line, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)) as reader:
+        assert run(line, "-o", pipe).status == 0
+        assert reader.read() == run(line).out == run(line, "-o", "-").out
+    assert [path.is_fifo() for path in tmp_path.iterdir()] == [True]
+
+
+def test_a_read_only_file_is_left_alone(tmp_path, monkeypatch):
+    (kept := tmp_path / "kept.csv").write_text("whole")
+    monkeypatch.setattr(os, "access", lambda path, mode: path != kept)  # an administrator may write to anything
+    assert "read-only" in run("learnability v2 -o", kept).err
+    assert kept.read_text() == "whole"
+
+
+@pytest.mark.parametrize(
+    ("code", "words"), [("x = 1\n{}['P9']", "at line 2 with KeyError: 'P9'"), ("\n\nx = (", "SyntaxError")]
+)
+def test_a_failing_script_gets_one_message(code, words, tmp_path):
+    (tmp_path / "mine.py").write_text(code)
+    ran = run("learnability", tmp_path / "mine.py:x")
+    assert (ran.status, ran.err.count("\n")) == (2, 1)
+    assert words in ran.err
+
+
+def test_a_script_imports_its_neighbours(tmp_path):
+    (tmp_path / "beside_it.py").write_text("import triggerlab\nspace = triggerlab.load('v2')")
+    (tmp_path / "mine.py").write_text("from beside_it import space")
+    assert len(tl.load(f"{tmp_path}/mine.py:space")) == 8
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_latex_compiles(awkward, tmp_path):
+    names = ["σμ ◇ → é", "[a]", "*NoCoda", "\"a\" 'b' ‘c’ !` --", "<b>$x_1$ & |y| #^~{%\\"]
+    space = tl.define_space("odd", {"p": range(5)}, lambda s: [names[s["p"]]], names=lambda s: names[s["p"]])
+    table = tl.learnability(space).text("latex")
+    assert "XeLaTeX" not in table
+    assert awkward.text("latex").startswith("% Some characters here may need XeLaTeX")
+    document = rf"\documentclass{{article}}\begin{{document}}{table}\end{{document}}"
+    (tmp_path / "table.tex").write_text(document, "utf-8")
+    ran = subprocess.run(["pdflatex", "-halt-on-error", "table.tex"], cwd=tmp_path, capture_output=True, check=False)
+    assert ran.returncode == 0, ran.stdout
+
+
 def test_output_never_replaces_the_space_that_is_read(tmp_path):
     path = tmp_path / "space.csv"
     run("show v2 --forms -o", path)
@@ -85,6 +148,7 @@ def test_output_never_replaces_the_space_that_is_read(tmp_path):
         ("learnability v2 --learner tla:freeze=P9", "no parameter 'P9'"),
         ("learnability v2 --noise 8", "0.08 or 8%"),
         ("learnability v2 --noise nan", "must be a number"),
+        ("learnability v2 --noise 1/0", "must be a number"),
         ("learnability v2 --after -1", "whole number"),
         ("learnability v2 --after 1e99999999", "whole number"),
         ("learnability v2 --start farthst", "farthest"),

@@ -3,6 +3,8 @@
 import os
 import re
 import runpy
+import sys
+import traceback
 from collections.abc import Iterable, Mapping
 from copy import copy
 from pathlib import Path
@@ -11,7 +13,7 @@ from typing import Any, TypeAlias, TypeVar
 from triggerlab.algorithms.catalogue import configured, parse_learner
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.domains.catalogue import SPACES, built_in
 from triggerlab.support.errors import TriggerlabError, unknown
@@ -91,7 +93,26 @@ def several(given: Any) -> list[Any]:
 def _defined_in(script: re.Match[str]) -> object:
     if not Path(script["path"]).is_file():
         raise TriggerlabError(f"There is no file {script['path']}.")
-    names = runpy.run_path(script["path"])
+    names = _run_script(script["path"])
     if script["name"] not in names:
-        raise unknown(f"name in {script['path']} called", script["name"], (n for n in names if n[0] != "_"))
+        public = (name for name in names if not name.startswith("_"))
+        raise unknown(f"name in {script['path']} called", script["name"], public)
     return names[script["name"]]
+
+
+def _run_script(path: str) -> dict[str, Any]:
+    """The names that a script defines. It can import its neighbours, as under `python script.py`."""
+    folder = str(Path(path).resolve().parent)
+    sys.path.insert(0, folder)
+    try:
+        return runpy.run_path(path)
+    except TriggerlabError:
+        raise
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
+        place = f" at line {lines[-1]}" if lines else ""  # a SyntaxError names its own
+        raise TriggerlabError(
+            f"{path} failed{place} with {type(error).__name__}: {error}. Run it with Python for the traceback."
+        ) from error
+    finally:
+        sys.path.remove(folder)

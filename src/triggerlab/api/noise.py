@@ -141,7 +141,7 @@ class Noise(Result):
     @cached_property
     def best(self) -> pl.DataFrame:
         """The best level for each target, and for their mean."""
-        rows = []
+        rows: list[dict[str, object]] = []
         for learner, curves in self._by_learner.items():
             rows += self._best_rows(learner, self._targets, curves)
             if len(self._targets) > 1:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, ClassVar, TextIO
 
 from triggerlab.api import report_sections as sections
-from triggerlab.api.loading import Several, SpaceLike, several
+from triggerlab.api.loading import SpaceLike, several
+from triggerlab.api.population import Population
 from triggerlab.api.report_plan import Coverage, cover
 from triggerlab.api.report_sections import optional
 from triggerlab.api.report_targets import details, overview
@@ -32,7 +33,7 @@ def report(
     target: Targets = None,
     learner: Learners = "tla",
     success: str = "language",
-    population: Several[str | int] | Mapping[str, float] | None = None,
+    population: Population | None = None,
     runs: int | str = _RUNS,
     sentences: int | str = _SENTENCES,
     seed: int | None = None,
@@ -59,7 +60,7 @@ def report(
         options=options,
         scenario={**space_record(coverage.loaded), **options, "learner": [each.spec for each in coverage.learners]},
         seed=coverage.seed,
-        notices=seed_notice(coverage.seed) * (seed is None),
+        notices=seed_notice(coverage.seed) if seed is None else (),
     )
     if output is None:
         return result
@@ -108,7 +109,8 @@ def _page(cover: Coverage, population: list[Any], runs: int, sentences: int) -> 
     change = sections.change_section(cover, population, asked=True) if population else None
     heat, targets = overview(cover), details(cover)
     unlearnable = [position for position, each in enumerate(targets) if each["learnable"] is False]
-    favourites = [k for k, each in enumerate(cover.detailed) if each.target == cover.space.aliases.get("english")]
+    english = cover.space.aliases.get("english")
+    favourites = [position for position, each in enumerate(cover.detailed) if each.target == english]
     first = [*favourites, *unlearnable, 0][0]
     made = {
         "noise": optional(sections.noise_section, cover),

@@ -12,7 +12,7 @@ from triggerlab.api.recipe import recipe
 from triggerlab.api.study import Learners, Targets, plan
 from triggerlab.api.targets import EVERY_TARGET, chosen_targets
 from triggerlab.core.learner import Learner
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import Space
 from triggerlab.support.errors import TooLargeError, TriggerlabError
@@ -76,7 +76,8 @@ def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, se
     loaded, typed = load(space), several(learner) or ["tla"]
     listed, learners = load_listed(loaded), [load_learner(each) for each in typed]
     chosen, everyone = chosen_targets(listed, target), listed.default_targets().tolist()
-    chosen = chosen or everyone * bool(several(target))
+    if several(target) and not chosen:  # --target all
+        chosen = everyone
     if len(chosen) > MOST_DETAILED:
         raise TooLargeError(
             f"A report gives detail for at most {MOST_DETAILED} targets, and this is {len(chosen):,}. "
@@ -93,13 +94,14 @@ def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, se
     steps = solving_steps(Course(replace(first)))
     detailed = chosen or _default_detail(listed, everyone, steps)
     affordable = steps * len(np.unique(listed.language_of[everyone])) <= _MOST_SUMMARY_STEPS
+    summarised = dict.fromkeys([*everyone, *detailed]) if affordable else detailed
     return Coverage(
         loaded=loaded,
         learners=learners,
         success=first.success,
         seed=seed,
         pool=pool,
-        summarised=[replace(first, target=each) for each in dict.fromkeys([*everyone * affordable, *detailed])],
+        summarised=[replace(first, target=each) for each in summarised],
         detailed=[replace(first, target=each) for each in detailed],
         steps=steps,
         typed_space=space,

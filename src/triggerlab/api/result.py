@@ -12,7 +12,7 @@ from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.support.files import replacing
 from triggerlab.support.version import VERSION
 from triggerlab.views.document import Block, Note
-from triggerlab.views.export import ENDINGS, TEXT_FORMATS, format_of, write_binary, write_text
+from triggerlab.views.export import BINARY_FORMATS, ENDINGS, TEXT_FORMATS, format_of, write_binary, write_text
 from triggerlab.views.terminal import print_document
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ class Result:
                 from triggerlab.views.figures.style import save_figure
 
                 save_figure(self.plot(), draft)
-            elif format in ("parquet", "xlsx"):
+            elif format in BINARY_FORMATS:
                 write_binary(self.frames(), format, draft)
             else:
                 with draft.open("w", encoding="utf-8", newline="") as stream:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -147,14 +147,14 @@ class Simulation(Result):
     def fits(self) -> dict[str, "RankingFit"]:
         """For each learner of ranking values on a single target: its `.values` and predicted `.frequencies`."""
         job = self.ledger.job
-        ranked = [number for number in job.examples if job.scenarios[number].learner.needs_tableaux]
-        if not ranked or len(job.scenarios) > len(job.examples):
+        if len(job.scenarios) > len(job.examples) or not any(each.learner.needs_tableaux for each in job.scenarios):
             return {}
         from triggerlab.analyses.ranking_fit import ranking_fit
 
         return {
-            job.scenarios[k].learner.spec: ranking_fit(copy.copy(job.scenarios[k]), self.ledger.sample([k]), job.seed)
-            for k in ranked
+            scenario.learner.spec: ranking_fit(copy.copy(scenario), self.ledger.sample([number]), job.seed)
+            for number, scenario in enumerate(job.scenarios)
+            if scenario.learner.needs_tableaux
         }
 
     def frames(self) -> Iterator[pl.DataFrame]:
@@ -201,7 +201,9 @@ class Simulation(Result):
         return store.pieces()
 
 
-def _written(job: Job, request: _Request, output: Path, format: str | None, resume: bool, scripts: Any) -> Simulation:
+def _written(
+    job: Job, request: _Request, output: Path, format: str | None, resume: bool, scripts: list[str]
+) -> Simulation:
     from triggerlab.analyses.simulation.resuming import describe, resumed, unfinished
 
     check_writable(output)
@@ -214,8 +216,12 @@ def _written(job: Job, request: _Request, output: Path, format: str | None, resu
         result = _result(ledger, request, journal)
         result.save(output, format)
     done = sum(span.runs for span in finished)
-    resumption = f"Resumed after {counted(done, 'finished run')}." if done else "Nothing to resume: this was a new run."
-    return replace(result, store=None, notices=(*result.notices, *[resumption] * resume))
+    notices = list(result.notices)
+    if done:
+        notices.append(f"Resumed after {counted(done, 'finished run')}.")
+    elif resume:
+        notices.append("Nothing to resume: this was a new run.")
+    return replace(result, store=None, notices=tuple(notices))
 
 
 def _result(ledger: Ledger, request: _Request, store: Journal | None) -> Simulation:

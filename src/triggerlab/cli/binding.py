@@ -19,7 +19,9 @@ from triggerlab.cli.notices import print_notice
 from triggerlab.cli.options import SHARED
 from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.files import check_writable
-from triggerlab.views.export import format_of
+from triggerlab.views.export import BINARY_FORMATS, format_of
+
+_STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 
 def bind(name: str, module: ModuleType) -> Callable[..., None]:
@@ -29,13 +31,21 @@ def bind(name: str, module: ModuleType) -> Callable[..., None]:
     options = {**SHARED, **getattr(module, "OPTIONS", {})}
 
     def command(format: str | None = None, plot: str | None = None, **given: Any) -> None:
-        # A function with an `output` of its own writes it as it goes.
-        output = None if "output" in own else given.pop("output")
-        _check_destinations(kind, format, output, plot, given)
-        if "format" in own:  # then what it writes is the table itself, which is not printed as well
-            _deliver(function(**given, format=format), format, given["output"], plot, written=True)
-        else:
+        output = given.pop("output")
+        if output in _STANDARD_OUTPUT and ("output" not in own or "format" in own):
+            output = None
+        _refuse_overwriting_sources([output, plot], given)
+        _check_format(kind, format)
+        if plot:
+            _check_destination(plot, FIGURE_ENDINGS, None)
+        if "output" not in own:
+            if output:
+                _check_destination(output, kind.endings, format)
             _deliver(function(**given), format, output, plot)
+        elif "format" in own:  # it writes its table to the output as it goes
+            _deliver(function(**given, output=output, format=format), format, output, plot, written=True)
+        else:  # its output is a page or a folder, and its table is still printed
+            _deliver(function(**given, output=output), format, None, plot)
 
     defaults = {key: parameter.default for key, parameter in own.items()}
     offered = {"format": "table" in kind.endings.values(), "output": True, "plot": kind.plot is not Result.plot}
@@ -53,22 +63,23 @@ def _parameter(name: str, default: Any, annotation: Any) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
-def _check_destinations(
-    kind: type[Result], format: str | None, output: str | None, plot: str | None, given: dict[str, Any]
-) -> None:
-    """Find a mistake in where the result goes before the work, not after it."""
-    printable = [each for each in kind.endings.values() if each not in ("parquet", "xlsx")]
+def _check_format(kind: type[Result], format: str | None) -> None:
+    printable = [each for each in kind.endings.values() if each not in BINARY_FORMATS]
     if format is not None and format not in printable:
         raise unknown("format", format, printable)
-    if output and not format:
-        format_of(output, kind.endings)
-    if plot:
-        format_of(plot, FIGURE_ENDINGS)
-    sources = [Path(value) for key, value in given.items() if key != "output" and isinstance(value, str)]
-    for destination in filter(None, [output, plot, given.get("output")]):
-        if destination != given.get("output"):
-            check_writable(destination)
-        if Path(destination).is_file() and any(_is_same(source, destination) for source in sources):
+
+
+def _check_destination(path: str, endings: dict[str, str], format: str | None) -> None:
+    """Find a mistake in where the result goes before the work, not after it."""
+    if format is None:
+        format_of(path, endings)
+    check_writable(path)
+
+
+def _refuse_overwriting_sources(destinations: list[str | None], given: dict[str, Any]) -> None:
+    sources = [Path(value) for value in given.values() if isinstance(value, str)]
+    for destination in filter(None, destinations):
+        if any(_is_same(source, destination) for source in sources):
             raise TriggerlabError(f"{destination} is also being read, and would be lost. Write to another file.")
 
 

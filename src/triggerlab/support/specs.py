@@ -2,6 +2,7 @@
 
 import math
 from decimal import Decimal, InvalidOperation
+from fractions import Fraction
 from typing import Any, Literal, get_args, get_origin
 
 from triggerlab.support.errors import TriggerlabError, listing
@@ -54,12 +55,15 @@ def read_count(label: str, value: str | float, least: int = 0) -> int:
 
 
 def read_share(label: str, value: str | float) -> float:
-    """A number, which may be typed as a percentage."""
+    """A number, which may be typed as a percentage or a fraction."""
     text = str(value).strip()
     try:
-        share = float(Decimal(text[:-1]) / 100 if text.endswith("%") else text)
+        if text.endswith("%"):
+            share = float(Decimal(text[:-1]) / 100)
+        else:
+            share = float(Fraction(text) if "/" in text else text)
         if math.isfinite(share):
             return share
-    except (InvalidOperation, ValueError):
+    except (ArithmeticError, ValueError):
         pass
     raise TriggerlabError(f"{label} must be a number, such as 0.08 or 8%, not {value!r}.")

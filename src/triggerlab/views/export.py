@@ -1,6 +1,6 @@
 """A table as data: whole, at full precision, and written a piece at a time where the format allows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
@@ -23,6 +23,7 @@ ENDINGS = {
     ".xlsx": "xlsx",
 }
 TEXT_FORMATS = ("table", "csv", "tsv", "json", "markdown", "latex")
+BINARY_FORMATS = ("parquet", "xlsx")
 MOST_ROWS = {"markdown": 100_000, "latex": 100_000, "xlsx": 1_000_000}
 
 _ROWS_A_WRITE = 200_000
@@ -48,21 +49,32 @@ def delimited(frame: pl.DataFrame, *, header: bool = True, separator: str = ",")
 def write_text(frames: Iterable[pl.DataFrame], format: str, stream: TextIO) -> None:
     """Write a table, given as one or more pieces."""
     if format in ("markdown", "latex"):
-        from triggerlab.views import markup
+        from triggerlab.views.markup import latex, markdown
 
         whole = _gathered(frames, format)
         table = Table(whole, headings={name: name for name in whole.columns}, most_rows=whole.height)
-        stream.write(getattr(markup, format)(table) + "\n")
-        return
-    pieces = (piece for frame in frames for piece in (frame.iter_slices(_ROWS_A_WRITE) if frame.height else [frame]))
-    if format == "json":
-        stream.write("[")
-        for position, piece in enumerate(piece for piece in pieces if piece.height):
-            stream.write(",\n" * bool(position) + piece.write_ndjson().rstrip("\n").replace("\n", ",\n"))
-        stream.write("]\n")
-        return
-    for position, piece in enumerate(pieces):
-        stream.write(delimited(piece, header=not position, separator="\t" if format == "tsv" else ","))
+        print(latex(table) if format == "latex" else markdown(table), file=stream)
+    elif format == "json":
+        _write_json(_slices(frames), stream)
+    else:
+        for position, piece in enumerate(_slices(frames)):
+            stream.write(delimited(piece, header=position == 0, separator="\t" if format == "tsv" else ","))
+
+
+def _slices(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """An empty frame is kept, for its header."""
+    for frame in frames:
+        yield from frame.iter_slices(_ROWS_A_WRITE) if frame.height else [frame]
+
+
+def _write_json(pieces: Iterable[pl.DataFrame], stream: TextIO) -> None:
+    """A list, with an object on each line."""
+    stream.write("[")
+    for position, piece in enumerate(piece for piece in pieces if piece.height):
+        if position:
+            stream.write(",\n")
+        stream.write(piece.write_ndjson().rstrip("\n").replace("\n", ",\n"))
+    stream.write("]\n")
 
 
 def write_binary(frames: Iterable[pl.DataFrame], format: str, path: Path) -> None:

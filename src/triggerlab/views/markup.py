@@ -6,19 +6,40 @@ from collections.abc import Callable, Iterable
 
 from tabulate import LATEX_ESCAPE_RULES, tabulate
 
+from triggerlab.support.errors import printable
 from triggerlab.views.document import Block, Note, Table, Verbatim
 
-# Brackets and stars would be read as options of the line break before them.
-_LATEX = str.maketrans({**LATEX_ESCAPE_RULES, "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "})
+_MATHEMATICS = {"σ": "sigma", "μ": "mu", "ω": "omega", "φ": "varphi", "◇": "diamond", "→": "rightarrow", "≫": "gg"}
+_LATEX = str.maketrans(
+    {
+        **LATEX_ESCAPE_RULES,
+        **{symbol: rf"\ensuremath{{\{name}}}" for symbol, name in _MATHEMATICS.items()},
+        # These would be read as options of the line break before them.
+        **{"[": "{[}", "]": "{]}", "*": "{*}"},
+        # These would turn into other characters.
+        **{"|": r"\textbar{}", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}"},
+    }
+)
+_DASH_LIGATURE = re.compile(r"-(?=-)")
+_BEYOND_PDFLATEX = re.compile(r"[^\0-\x7f¡-©¬-º¼-ÏÑ-Ýß-ïñ-ýÿ‘’“”–—…]")
+_UNICODE_ADVICE = "% Some characters here may need XeLaTeX or LuaLaTeX, and a font that has them."
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~]")
 
 
 def markdown(table: Table) -> str:
-    return _tabulated(table, "pipe", lambda text: _MARKDOWN.sub(r"\\\g<0>", text).replace("\n", " "))
+    return _tabulated(table, "pipe", lambda text: _MARKDOWN.sub(r"\\\g<0>", _one_line(text)))
 
 
 def latex(table: Table) -> str:
-    return _tabulated(table, "latex_raw", lambda text: text.translate(_LATEX))
+    """A tabular that needs no package."""
+    tabular = _tabulated(
+        table, "latex_raw", lambda text: _DASH_LIGATURE.sub(r"-\\/", _one_line(text).translate(_LATEX))
+    )
+    return f"{_UNICODE_ADVICE}\n{tabular}" if _BEYOND_PDFLATEX.search(tabular) else tabular
+
+
+def _one_line(text: str) -> str:
+    return printable(text).replace("\n", " ")
 
 
 def notebook_html(blocks: Iterable[Block]) -> str:

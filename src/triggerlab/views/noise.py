@@ -77,5 +77,7 @@ def legend(
     if stoppers := [learner.spec for learner in learners if isinstance(learner, Genetic | WeightLearner)]:
         stop, hear = agreeing(len(stoppers), "stops", "stop"), agreeing(len(stoppers), "it hears", "they hear")
         parts.append(f"Without noise {listing(stoppers)} {stop} on converging; with any {hear} every sentence.")
+    if start == "farthest" and not any(each.probability.any() for each in curves):
+        parts.append("Nothing succeeds from so far away, and --start random may show more.")
     parts.append("--format csv gives every level, and --plot draws them.")
     return Note(" ".join(parts))

@@ -144,14 +144,17 @@ def _sentence(scenario: Any, rows: pl.DataFrame, fit: "RankingFit | None") -> st
 
 def _extremes(rates: pl.Series) -> str:
     counts = {"Every run succeeded": int((rates == 1).sum()), "Every run failed": int((rates == 0).sum())}
-    return "".join(f" {what} for {counted(n, 'target')}." for what, n in counts.items() if 0 < n < len(rates))
+    return "".join(
+        f" {what} for {counted(count, 'target')}." for what, count in counts.items() if 0 < count < len(rates)
+    )
 
 
 def _median(row: dict[str, Any]) -> str | None:
     if row["median_sentences"] is None:
         return None
     cut_short = row["timed_out"] and row["median_sentences"] == row["sentence_limit"]
-    return _count(row["median_sentences"]) + " (timed out)" * bool(cut_short)
+    median = _count(row["median_sentences"])
+    return f"{median} (timed out)" if cut_short else median
 
 
 def _count(median: float) -> str:

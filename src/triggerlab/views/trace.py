@@ -13,6 +13,7 @@ from triggerlab.views.document import Block, Note, Table
 from triggerlab.views.wording import noise_phrase, target_phrase
 
 _MOST_ROWS = 40
+_FIRST_ROWS = 5
 _LONGEST_NAME = 30
 
 
@@ -24,7 +25,7 @@ def verdict(scenario: Any, events: Sequence[Event], *, doomed: bool) -> str:
     if getattr(scenario, "varies", False) and first.values:
         return f"{learner} holds {last.kept} after {heard}. The input varies, so no one ranking counts as success."
     if not last.success:
-        fate = " From there it never can: `learnability --traps` says why." * doomed
+        fate = " From there it never can: `learnability --traps` says why." if doomed else ""
         return f"{learner} has not learned {target} after {heard}{noise}. It holds {last.kept}.{fate}"
     failures = [position for position, event in enumerate(events) if not event.success]
     if not failures and first.held == first.kept and not first.values:
@@ -40,7 +41,7 @@ def history(steps: pl.DataFrame) -> list[Block]:
     shown, notes = steps, []
     if len(steps) > _MOST_ROWS:
         row = pl.int_range(pl.len())
-        shown = steps.filter((pl.col("held") != pl.col("kept")) | (row < 5) | (row == pl.len() - 1))
+        shown = steps.filter((pl.col("held") != pl.col("kept")) | (row < _FIRST_ROWS) | (row == pl.len() - 1))
         which = "the first few, the last, and every change of grammar"
         if len(shown) > _MOST_ROWS:
             shown = shown[np.linspace(0, len(shown) - 1, _MOST_ROWS).round().astype(int)]
@@ -65,6 +66,7 @@ def final_values(last: Event, kind: str, order: Sequence[SettingTime]) -> list[B
         },
         schema_overrides={"set at sentence": pl.Int64},
     )
-    unset = [Note("A parameter with no sentence was not set by the end.")] * bool(times["set at sentence"].null_count())
+    all_set = all(each.sentences is not None for each in order)
+    unset = [] if all_set else [Note("A parameter with no sentence was not set by the end.")]
     weights = pl.DataFrame({"value": list(last.values), kind: list(last.values.values())})
     return [Table(times, "The order in which parameters were set"), *unset, Table(weights, "Final weights")]

@@ -17,9 +17,10 @@ from triggerlab.analyses.simulation.ledger import Ledger
 from triggerlab.analyses.simulation.pacing import Span
 from triggerlab.analyses.simulation.rows import first_rows
 from triggerlab.core.learner import Runs
-from triggerlab.core.rankings import RankingSpace
+from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.support.errors import TriggerlabError, listing
+from triggerlab.support.files import is_stream
 from triggerlab.support.parallel import Pool
 from triggerlab.support.version import VERSION
 
@@ -33,7 +34,7 @@ def unfinished(output: Path, resume: bool) -> Iterator[Journal]:
     path = output.with_name(output.name + ".unfinished")
     if resume and output.exists() and not path.exists():
         raise TriggerlabError(f"{output} is finished, so there is nothing to resume. Leave out --resume to replace it.")
-    journal = Journal(path)
+    journal = Journal(None if is_stream(output) else path)
     if journal.description and not resume:
         journal.close()
         raise TriggerlabError(
@@ -44,7 +45,7 @@ def unfinished(output: Path, resume: bool) -> Iterator[Journal]:
     except BaseException as error:
         if not journal.description:
             journal.delete()
-        elif isinstance(error, KeyboardInterrupt):
+        elif isinstance(error, KeyboardInterrupt) and journal.path:
             logging.getLogger("triggerlab").warning("Stopped. The work so far is kept: add --resume to carry on.")
         raise
     else:

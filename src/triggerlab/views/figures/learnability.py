@@ -43,7 +43,7 @@ def learnability_figure(scenarios: Sequence[Scenario], learners: int, after: int
         image = _draw_heat(axes, np.array(rows[position::learners]), first.space.names, targets)
         axes.set_title(plain(scenarios[position].learner.spec))
     panels[0].set_ylabel("target")
-    averaged = "\n(mean over neighbouring rows and columns)" * (len(first.space) > _MOST_CELLS)
+    averaged = "\n(mean over neighbouring rows and columns)" if len(first.space) > _MOST_CELLS else ""
     figure.colorbar(image, ax=panels, label=f"chance of success{averaged}")
     figure.suptitle(plain(f"Learnability {title}"))
     return figure

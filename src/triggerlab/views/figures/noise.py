@@ -37,8 +37,8 @@ def noise_figure(
         for position, (learner, time) in enumerate((each, time) for each in curves for time in range(len(times))):
             label = f"{learner}, {times[time]:,} sentences"
             _draw(axes, levels, curves[learner].overall, (0, time), label, series(position, markers=True))
-    pooled = "mean " * (len(targets) > 1 and len(curves) * len(times) > 1)
-    sampled = " (simulated; 95% intervals)" * any(each.runs for each in curves.values())
+    pooled = "mean " if len(targets) > 1 and len(curves) * len(times) > 1 else ""
+    sampled = " (simulated; 95% intervals)" if any(each.runs for each in curves.values()) else ""
     axes.set(xlabel="noise", ylabel=f"{pooled}chance of success{sampled}", title=plain(title))
     axes.set_ylim(0, min(1.02, axes.get_ylim()[1]))
     axes.xaxis.set_major_formatter(PercentFormatter(1))

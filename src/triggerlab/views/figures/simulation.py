@@ -27,7 +27,7 @@ def simulation_figure(summary: pl.DataFrame, checkpoints: pl.DataFrame, space: s
     named = learners[0].height <= _MOST_TARGETS_NAMED
     (_by_target if named else _by_rank)(left, learners, "success")
     _show_shares(left, "runs that succeed")
-    left.set_title("Success on each target" + ", with 95% intervals" * named)
+    left.set_title("Success on each target, with 95% intervals" if named else "Success on each target")
     if checkpoints["after"].n_unique() > 1:
         _curves(right, checkpoints)
     else:
@@ -80,7 +80,7 @@ def _by_rank(axes: Axes, learners: list[pl.DataFrame], column: str) -> None:
         edges = np.arange(len(values) + 1)
         axes.stairs(values, edges, baseline=None, linewidth=1.7, label=_label(rows), **series(position))
     order = "hardest to easiest" if column == "success" else "quickest to slowest"
-    axes.set_xlabel(f"targets, from {order}" + " for each learner" * (len(learners) > 1))
+    axes.set_xlabel(f"targets, from {order} for each learner" if len(learners) > 1 else f"targets, from {order}")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
 
 
@@ -93,7 +93,8 @@ def _curves(axes: Axes, checkpoints: pl.DataFrame) -> None:
         )
     if (checkpoints["after"] > 0).all():
         axes.set_xscale("log")
-    _show_shares(axes, "runs that succeed" + ", over all targets" * (checkpoints["target"].n_unique() > 1))
+    scope = ", over all targets" if checkpoints["target"].n_unique() > 1 else ""
+    _show_shares(axes, f"runs that succeed{scope}")
     axes.set(title="Success after equal numbers of sentences", xlabel="sentences heard")
 
 

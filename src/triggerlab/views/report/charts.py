@@ -46,7 +46,7 @@ def heat_map(space: Space, targets: Sequence[Any], rows: Array, detailed: Sequen
         "values": cells.round(3).tolist(),
         "labels": [[percent(value) for value in row] for row in np.minimum(cells, 1).tolist()],
         "rowOfTarget": [row_of[target] // height for target in detailed],
-        "averaging": f"A cell is the mean over {width:,} sources and {counted(height, 'target')}." * (width > 1),
+        "averaging": f"A cell is the mean over {width:,} sources and {counted(height, 'target')}." if width > 1 else "",
     }
 
 

@@ -129,7 +129,7 @@ def _arrow(course: Course, source: int, destination: int) -> Data:
         "chance": float(f"{step.probability:.3g}"),
         "label": simplest(step.probability),
         "paragraphs": [arithmetic(course, step)],
-        **_forms(course, "The forms that make this move:" * bool(len(forms)), forms),
+        **_forms(course, "The forms that make this move:" if len(forms) else "", forms),
     }
 
 
@@ -160,5 +160,5 @@ def _trap(course: Course, trap: Trap) -> Data:
         "fate": TRAP,
         "caught": percent(trap.caught),
         "paragraphs": [trap_sentences(course, trap)],
-        **_forms(course, "It fails on:" * bool(len(trap.failures)), trap.failures, _FORMS_SHOWN // 2),
+        **_forms(course, "It fails on:" if len(trap.failures) else "", trap.failures, _FORMS_SHOWN // 2),
     }
