@@ -31,6 +31,7 @@ LEARNERS = [
     "tla:propose=parsing,freeze=FIRST,until=1",
     "tla:memory=2",
     "tla:memory=1,neutral=0.5,propose=any",
+    "tla:memory=1,neutral=0.5,propose=parsing",
     "tla:hypotheses=2,neutral=0.25",
     "tla:hypotheses=2,memory=1,propose=parsing,freeze=FIRST,until=2",
     "enumerative",

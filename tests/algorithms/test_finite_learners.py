@@ -88,3 +88,9 @@ def test_a_chain_that_is_too_large_is_refused_and_simulated(spec):
 def test_settings_with_no_meaning_are_refused(spec):
     with pytest.raises(tl.TriggerlabError, match=f"In {spec}, "):
         parse_learner(spec)
+
+
+def test_pairing_many_grammars_over_many_forms_is_refused():
+    scenario = Scenario(space=tl.load("colag"), target=0, learner=parse_learner("tla:propose=parsing"), noise=0.1)
+    with pytest.raises(NoChainError, match="Use `simulate`"):
+        scenario.learner.process(scenario)

@@ -3,14 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Literal
 
 import pytest
 from plain_finite import Patient
 from running import run
 
 import triggerlab as tl
+from triggerlab.algorithms.catalogue import configured
 from triggerlab.algorithms.finite import rule_chain
 from triggerlab.core.learner import NoChainError
+from triggerlab.support.specs import split_spec
 
 
 class OwnTla(tl.RuleLearner):
@@ -157,3 +160,20 @@ def test_results_do_not_depend_on_what_was_asked_before():
         for targets in (["L5"], ["L8", "L2", "L5"])
     )
     assert alone.equals(after)
+
+
+class Fussy(OwnTla):
+    K: int = 1
+    order: Literal["SVO", "SOV"] = "SVO"
+    depth: Literal[1, 2] = 1
+    limit: int | None = None
+
+
+def test_settings_may_have_capitals_and_numbered_choices():
+    learner = configured(Fussy, split_spec("Fussy:K=3,order=SOV,depth=2")[1])
+    assert (learner.K, learner.order, learner.depth) == (3, "SOV", 2)
+
+
+def test_a_setting_of_an_unreadable_type_is_not_passed_on_as_text():
+    with pytest.raises(tl.TriggerlabError, match="Fussy:limit cannot be read"):
+        configured(Fussy, {"limit": "3"})

@@ -12,8 +12,11 @@ from sample_spaces import random_space, syllable_rankings
 
 import triggerlab as tl
 from triggerlab.algorithms.catalogue import parse_learner
+from triggerlab.algorithms.weights.cohort import WASTED
 from triggerlab.algorithms.weights.columns import SettingTime, setting_order
+from triggerlab.algorithms.weights.drawing import draw_grammar, new_room
 from triggerlab.algorithms.weights.history import MOST_EVENTS, order_in_trace
+from triggerlab.algorithms.weights.tree import equal_weights, tree_of
 from triggerlab.core.environment import Input, community
 from triggerlab.core.learner import Batch
 from triggerlab.core.parameters import Parameter
@@ -56,6 +59,14 @@ MANY_VALUED = tl.define_space(
     legal=lambda s: (s["a"], s["b"]) != (2, 0),
     suspended=lambda s: ["c"] if s["a"] == 1 else [],
 )
+# Few settings are legal, so draws come from a census.
+SPARSE = tl.define_space(
+    "sparse",
+    {"a": [0, 1, 2], "b": [0, 1, 2], "c": [0, 1, 2], "d": [0, 1]},
+    lambda s: [f"a{s['a']}", f"b{s['b']}", f"d{s['d']}"],
+    legal=lambda s: len({s["a"], s["b"], s["c"]}) == 3,
+    suspended=lambda s: ["d"] if s["a"] == 1 else [],
+)
 
 
 def scenario(space, spec, target=0, **conditions):
@@ -97,6 +108,8 @@ FOREIGN = Input({"a": 3, "d": 2, "e": 1, "zzz": 1})
         (RAGGED, "variational:rate=0.6,penalty=yes,threshold=0.1", 2, {}),
         (MANY_VALUED, "variational:rate=0.1,threshold=0.1", 1, {}),
         (MANY_VALUED, "variational:rate=0.2,penalty=yes,batch=2", 8, {}),
+        (SPARSE, "variational:rate=0.03", 1, {}),
+        (SPARSE, "variational:rate=0.3,penalty=yes,threshold=0", 4, {}),
         (syllable_rankings().listed(), "variational:rate=0.1", 0, {}),
         (RAGGED, "expectation:threshold=0.1", None, {"input": FOREIGN}),
         (MANY_VALUED, "expectation", 1, {"noise": 0.2}),
@@ -181,7 +194,7 @@ def test_expectation_heeds_a_form_whose_chance_underflows():
 
 
 @pytest.mark.parametrize("spec", ["variational:rate=0.02", "variational:rate=0.6,batch=2", "expectation"])
-@pytest.mark.parametrize("space", [RAGGED, opposites(11)], ids=["ragged", "sparse"])
+@pytest.mark.parametrize("space", [RAGGED, opposites(11), SPARSE], ids=["ragged", "opposites", "sparse"])
 def test_a_run_depends_on_its_number_alone(space, spec):
     case = scenario(space, spec)
     whole, part = simulate(case, 70, 600), simulate(case, 9, 600, checkpoints=[0, 7, 7, 200, 600], first=50)
@@ -206,6 +219,19 @@ def test_dropping_the_parameters_that_are_gone_changes_no_other_run():
 def test_ties_between_grammars_are_broken_evenly():
     counts = np.bincount(simulate(scenario("v2", "variational"), 4_000, 0).final, minlength=8)
     assert counts == pytest.approx([500] * 8, abs=90)
+
+
+def test_an_old_census_draws_by_the_present_weights():
+    tree, stream = tree_of(SPARSE), np.arange(1, 5, dtype=np.uint64)
+    room, notes = new_room(tree), np.zeros(5, np.int64)
+    room, notes[WASTED] = room._replace(attempts=10**9), 10**9  # one census, and never another
+    weights = np.array([0.6, 0.3, 0.1, 0.2, 0.2, 0.6, 0.3, 0.5, 0.2, 0.8, 0.2, 1])
+    with np.errstate(over="ignore"):
+        draw_grammar(tree, room, equal_weights(tree), notes, stream)
+        counts = np.bincount([draw_grammar(tree, room, weights, notes, stream) for _ in range(2_000)])
+    chances = weights[tree.slots].prod(axis=1)
+    expected = 2_000 * chances / chances.sum()
+    assert (abs(counts - expected) < 4 * np.sqrt(expected)).all()
 
 
 def test_weights_piled_on_illegal_settings_do_not_hang():

@@ -37,14 +37,15 @@ def parse_learner(spec: str) -> Learner:
 
 def configured(kind: type[Learner], settings: dict[str, str]) -> Learner:
     """A learner of this class, with its settings read from text."""
-    known, types = [each.name for each in kind.setting_fields()], get_type_hints(kind)
+    known, types = {each.name.casefold(): each.name for each in kind.setting_fields()}, get_type_hints(kind)
     values: dict[str, Any] = {}
     for key, text in settings.items():
         if not known:
             raise TriggerlabError(f"{kind.name} has no settings. Leave out {key}={text}.")
         if key not in known:
-            raise unknown(f"setting of {kind.name} called", key, known)
-        values[key] = read_value(f"{kind.name}:{key}", text, types[key])
+            raise unknown(f"setting of {kind.name} called", key, known.values())
+        name = known[key]
+        values[name] = read_value(f"{kind.name}:{name}", text, types[name])
     for each in kind.setting_fields():
         if each.init and each.name not in values and each.default is MISSING and each.default_factory is MISSING:
             raise TriggerlabError(f"{kind.name} has no default for {each.name}. Set it, as in :{each.name}=VALUE.")

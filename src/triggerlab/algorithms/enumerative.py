@@ -1,7 +1,6 @@
 """Identification by enumeration (Gold 1967)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from triggerlab.algorithms.finite.jumps import jump_simulator
 from triggerlab.algorithms.finite.stepping import Ground, require_listed
 from triggerlab.core.branches import Branches
 from triggerlab.core.guards import EVERYTHING
-from triggerlab.core.learner import Event, Learner, Simulator
+from triggerlab.core.learner import AnyScenario, Event, Learner, Simulator
 from triggerlab.core.process import Process, States
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.walk import licenses
@@ -24,7 +23,7 @@ class Enumerative(Learner):
     source = "Gold 1967"
 
     def process(self, scenario: Scenario) -> Process:
-        space = require_listed(scenario).space
+        space = scenario.space
         each = np.arange(len(space))
         branches = Branches.gathered(
             len(space),
@@ -39,21 +38,21 @@ class Enumerative(Learner):
             states=States.of_grammars(len(space)), chain=branches.chain(scenario.environment), branches=branches
         )
 
-    def simulator(self, scenario: Any) -> Simulator:
-        return jump_simulator(self.process(scenario), scenario)
+    def simulator(self, scenario: AnyScenario) -> Simulator:
+        listed = require_listed(scenario)
+        return jump_simulator(self.process(listed), listed)
 
     @np.errstate(over="ignore")  # the generator wraps round on purpose
-    def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
-        ground, events = Ground.of(require_listed(scenario), hear), []
+    def trace(self, scenario: AnyScenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
+        listed = require_listed(scenario)
+        ground, events = Ground.of(listed, hear), []
         stream, [grammar] = ground.begin(key, 1, sentences)
         for sentence, form in enumerate(ground.hear(stream, sentences), 1):
             held, errs = ground.name(grammar), not licenses(ground.walk, grammar, form)
-            grammar[0] = (grammar[0] + errs) % len(scenario.space)
-            kept, success = ground.name(grammar), bool(scenario.goal[grammar[0]])
-            why = (
-                f"{held} fails, so the next in order is taken untested" if errs else f"{held} licenses it, so it stays"
-            )
-            heard, tried = ground.spell(form), kept if errs else ""
+            grammar[0] = (grammar[0] + errs) % len(listed.space)
+            kept, success = ground.name(grammar), bool(listed.goal[grammar[0]])
+            verdict = "fails, so the next in order is taken untested" if errs else "licenses it, so it stays"
+            heard, tried, why = ground.spell(form), kept if errs else "", f"{held} {verdict}"
             events.append(
                 Event(sentence=sentence, heard=heard, held=held, tried=tried, kept=kept, why=why, success=success)
             )

@@ -1,7 +1,6 @@
 """The genetic learner of Turkel 1997, chapter 4."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from triggerlab.algorithms.finite.genetic_chain import genetic_process
 from triggerlab.algorithms.finite.genetic_steps import Rules, stepping_simulator
 from triggerlab.algorithms.finite.genetic_trace import genetic_trace
 from triggerlab.algorithms.finite.stepping import Ground
-from triggerlab.core.learner import Event, Learner, Simulator, setting
+from triggerlab.core.learner import AnyScenario, Event, Learner, Simulator, setting
 from triggerlab.core.process import Process
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array
@@ -36,14 +35,14 @@ class Genetic(Learner):
     def process(self, scenario: Scenario) -> Process:
         return genetic_process(self, scenario)
 
-    def simulator(self, scenario: Any) -> Simulator:
+    def simulator(self, scenario: AnyScenario) -> Simulator:
         """A population changes at nearly every iteration, so there is nothing to jump over."""
         return stepping_simulator(*self._steps(scenario, None))
 
-    def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
+    def trace(self, scenario: AnyScenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
         return genetic_trace(*self._steps(scenario, hear), key, sentences)
 
-    def _steps(self, scenario: Any, hear: Array | None) -> tuple[Rules, Ground]:
+    def _steps(self, scenario: AnyScenario, hear: Array | None) -> tuple[Rules, Ground]:
         ground = Ground.of(scenario, hear, crossing=True)
-        genes = scenario.space.genes.strings.shape[1] if ground.listed else ground.width
+        genes = scenario.space.genes.strings.shape[1] if isinstance(scenario, Scenario) else ground.width
         return Rules(self.population, self.sample, float(self.mutation), float(self.crossover), genes), ground

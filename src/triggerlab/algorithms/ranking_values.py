@@ -78,7 +78,7 @@ class ValueLearner(Learner):
         """A function from a key, the first run, the number of runs and checkpoints to the log and its verdicts."""
         saved = saved_values(scenario.space.tableaux, scenario.start)
         placed = scenario if saved is None else replace(scenario, start="random")
-        walk = ranking_walk(placed, hear, (), False, judged=placed.start == "others")
+        walk = ranking_walk(placed, hear, judged=placed.start == "others")
         rule, width = self.rule, len(scenario.space.constraints)
         evaluations = MOST_REDRAWS if PARSES[rule.parse] == "eip" else 1
         values = np.full(width, _FIRST_VALUE) if saved is None else saved

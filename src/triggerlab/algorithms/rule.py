@@ -13,7 +13,7 @@ from triggerlab.algorithms.finite.jumps import jump_simulator
 from triggerlab.algorithms.finite.rule_chain import rule_process
 from triggerlab.algorithms.finite.rule_steps import Follower
 from triggerlab.algorithms.finite.stepping import require_listed
-from triggerlab.core.learner import Event, Learner, NoChainError, Simulator
+from triggerlab.core.learner import AnyScenario, Event, Learner, NoChainError, Simulator
 from triggerlab.core.process import Process
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import Space
@@ -42,13 +42,14 @@ class RuleLearner(Learner):
     def process(self, scenario: Scenario) -> Process:
         return rule_process(self, scenario)
 
-    def simulator(self, scenario: Any) -> Simulator:
+    def simulator(self, scenario: AnyScenario) -> Simulator:
+        listed = require_listed(scenario)
         try:
-            return jump_simulator(self.process(require_listed(scenario)), scenario)
+            return jump_simulator(self.process(listed), listed)
         except NoChainError:
-            return Follower(self, scenario).simulate
+            return Follower(self, listed).simulate
 
-    def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
+    def trace(self, scenario: AnyScenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
         return Follower(self, require_listed(scenario)).trace(key, sentences, hear)
 
     def __init_subclass__(cls) -> None:

@@ -5,14 +5,14 @@ The plain learner's chain is all that the main job needs, so the rest is importe
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from triggerlab.core.branches import Branches
 from triggerlab.core.guards import EVERYTHING
-from triggerlab.core.learner import Event, Learner, NoChainError, Simulator, setting
-from triggerlab.core.parameters import find_parameter
+from triggerlab.core.learner import AnyScenario, Event, Learner, NoChainError, Simulator, setting
+from triggerlab.core.parameters import SUSPENDED, find_parameter
 from triggerlab.core.process import Process, States, Youth
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import Space
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from triggerlab.algorithms.finite.tla_steps import Rules
 
 MOST_GRAMMARS_TO_PAIR = 4_096
+MOST_PAIRS_TIMES_FORMS = 10**11
 MOST_FROZEN_SENTENCES = 100_000
 
 # Past this many proposals times forms heard, hearing each sentence is quicker than building a chain to jump on.
@@ -51,16 +52,14 @@ class Tla(Learner):
     def __post_init__(self) -> None:
         self.require(0 <= self.neutral <= 1, "neutral must be a chance from 0 to 1")
         self.require(self.greedy or not self.neutral, "greedy=no already keeps every change, so leave out neutral")
-        self.require(
-            self.propose != "parsing" or not self.leniency, "no proposal fails, so leave out greedy and neutral"
-        )
+        if self.propose == "parsing" and not self.memory:
+            self.require(not self.leniency, "no proposal fails, so leave out greedy and neutral")
         self.require(bool(self.freeze) or self.until == Tla.until, "until needs a parameter, as in freeze=P3")
         self.require(0 <= self.until <= MOST_FROZEN_SENTENCES, f"until can be at most {MOST_FROZEN_SENTENCES:,}")
         self.require(0 <= self.memory <= 1_000, "memory must be from 0 to 1,000")
         self.require(1 <= self.hypotheses <= 1_000, "hypotheses must be from 1 to 1,000")
-        self.require(
-            self.greedy or not self.memory or self.hypotheses > 1, "every change is kept, so leave out memory or greedy"
-        )
+        if self.memory and self.hypotheses == 1:
+            self.require(self.greedy, "every change is kept, so leave out memory or greedy")
 
     @property
     def leniency(self) -> float:
@@ -74,6 +73,8 @@ class Tla(Learner):
 
     def process(self, scenario: Scenario) -> Process:
         space, environment, exact = scenario.space, scenario.environment, scenario.exact
+        if self.propose != "neighbour" and len(space) ** 2 * len(environment.forms) > MOST_PAIRS_TIMES_FORMS:
+            raise NoChainError.too_large(self.spec, space.name, exact=False)
         frozen = tuple(find_parameter(space.parameters, name) for name in self.freeze)
         if self.plain:
             states, mature = States.of_grammars(len(space)), _branches(self, space, (), exact)
@@ -92,20 +93,20 @@ class Tla(Learner):
         youth = Youth(chain(young), self.until, branches=young) if young else None
         return Process(states=states, chain=chain(mature), youth=youth, branches=mature)
 
-    def simulator(self, scenario: Any) -> Simulator:
+    def simulator(self, scenario: AnyScenario) -> Simulator:
         from triggerlab.algorithms.finite.jumps import jump_simulator
         from triggerlab.algorithms.finite.tla_steps import stepping_simulator
 
-        if self.plain and self._chain_is_cheap(scenario):
+        if self.plain and isinstance(scenario, Scenario) and self._chain_is_cheap(scenario):
             return jump_simulator(self.process(scenario), scenario)
         return stepping_simulator(*self.steps(scenario, None))
 
-    def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
+    def trace(self, scenario: AnyScenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
         from triggerlab.algorithms.finite.tla_trace import tla_trace
 
         return tla_trace(*self.steps(scenario, hear), key, sentences)
 
-    def steps(self, scenario: Any, hear: Array | None) -> "tuple[Rules, Ground]":
+    def steps(self, scenario: AnyScenario, hear: Array | None) -> "tuple[Rules, Ground]":
         """What the sentence-by-sentence kernel takes."""
         from triggerlab.algorithms.finite.stepping import Ground
         from triggerlab.algorithms.finite.tla_steps import PROPOSALS, Rules
@@ -114,9 +115,7 @@ class Tla(Learner):
         rules = Rules(PROPOSALS.index(self.propose), float(self.leniency), until, self.memory, self.hypotheses)
         return rules, Ground.of(scenario, hear, freeze=self.freeze, parsing=self.propose == "parsing")
 
-    def _chain_is_cheap(self, scenario: Any) -> bool:
-        if not isinstance(scenario, Scenario):
-            return False
+    def _chain_is_cheap(self, scenario: Scenario) -> bool:
         proposals = len(scenario.space.moves.to) if self.propose == "neighbour" else len(scenario.space) ** 2
         return proposals * (_WORK_A_PROPOSAL + len(scenario.environment.forms)) <= _MOST_WORK_TO_JUMP
 
@@ -133,7 +132,7 @@ class Tla(Learner):
                 "of them. Use `simulate`."
             )
         before, after = space.settings[:, frozen][source], space.settings[:, frozen][proposal]
-        allowed = ((before == after) | (before < 0) | (after < 0)).all(axis=1)
+        allowed = ((before == after) | (before == SUSPENDED) | (after == SUSPENDED)).all(axis=1)
         return source[allowed], proposal[allowed], 1 / numbers(odds[allowed], exact)
 
 
@@ -143,7 +142,7 @@ def _branches(tla: Tla, space: Space, frozen: tuple[int, ...], exact: bool) -> B
     source, proposal, chance = tla.proposals(space, frozen, exact)
     leniency = number(tla.leniency, exact)
     ways = [(1 - leniency, proposal), (leniency, np.full_like(proposal, EVERYTHING))]
-    ways = [way for way in ways if way[0]]
+    ways = [(share, accepts) for share, accepts in ways if share]
     return Branches.gathered(
         len(space),
         source=np.tile(source, len(ways)),

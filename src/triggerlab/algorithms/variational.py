@@ -8,10 +8,7 @@ from triggerlab.algorithms.weights.cohort import LICENSED, TALLY, TRIED, Cohort
 from triggerlab.algorithms.weights.learner import WeightLearner
 from triggerlab.algorithms.weights.reward import Reward
 from triggerlab.algorithms.weights.stopping import Stopping
-from triggerlab.algorithms.weights.tree import (
-    equal_weights,
-    tree_of,
-)
+from triggerlab.algorithms.weights.tree import equal_weights, tree_of
 from triggerlab.core.environment import Environment
 from triggerlab.core.guards import coverage
 from triggerlab.core.learner import setting
@@ -31,6 +28,7 @@ class Variational(WeightLearner):
     name = "variational"
     source = "Yang 2002"
     default_sentences = 1_000_000
+    batch_runs = 64  # enough to keep the lanes of the lockstep kernel busy
 
     rate: float = setting(0.001, "how far the weights move at an update")
     penalty: bool = setting(False, "yes: on a failure, move towards the values that were not drawn")
@@ -42,14 +40,14 @@ class Variational(WeightLearner):
 
     def rule(self, space: Space, environment: Environment) -> Reward:
         tree, sets = tree_of(space), space.by_form
-        legal = equal_weights(tree)[tree.slots].prod(axis=1).sum()
+        legal = equal_weights(tree)[tree.slots].prod(axis=1).sum()  # the chance of a legal setting, at first
         if len(tree.slot) > MOST_STEPS_A_DRAW and len(space.parameters) > MOST_STEPS_A_DRAW * legal:
             raise TooLargeError(
                 f"{space.name} has {len(space):,} grammars, but so few of its settings are legal that {self.name} "
                 "would take too long to draw one. Use tla, or for rankings gla."
             )
-        chances, attempts = coverage(sets, environment), 2 + len(tree.slot) // (4 * len(space.parameters))
-        return Reward(float(self.rate), self.penalty, self.batch, attempts, chances, sets.indptr, sets.indices)
+        chances = coverage(sets, environment)
+        return Reward(float(self.rate), self.penalty, self.batch, chances, sets.indptr, sets.indices)
 
     def head_start(self, space: Space, rule: Reward, stopping: Stopping) -> Callable[[Cohort], None] | None:
         binary = all(len(parameter.values) == 2 for parameter in space.parameters)

@@ -11,11 +11,11 @@ from triggerlab.api.derivations import derived
 from triggerlab.api.loading import SpaceLike, load, load_listed
 from triggerlab.api.result import Result
 from triggerlab.api.show_rankings import ShownRanking, ShownTableaux
-from triggerlab.api.space_columns import in_pieces, joined, setting_columns, spans, text_column
+from triggerlab.api.space_columns import in_pieces, joined, setting_columns, text_column
 from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.formats.space_table import NOT_PARAMETERS
-from triggerlab.support.arrays import Array, rows_of
+from triggerlab.support.arrays import Array, rows_of, spans
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 from triggerlab.views.document import Block, Note, Table
 from triggerlab.views.wording import grammar_list, grammar_phrase

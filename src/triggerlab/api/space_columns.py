@@ -51,10 +51,3 @@ def in_pieces(items: Array, rows_each: Array) -> Iterator[Array]:
     """The items in runs that each make a frame of moderate size."""
     piece_of = offsets_of(rows_each)[:-1] // _ROWS_A_FRAME
     return iter(np.split(items, np.flatnonzero(np.diff(piece_of)) + 1))
-
-
-def spans(offsets: Array, rows: Array) -> tuple[Array, Array]:
-    """Where these rows' entries stand in a flat array, and their offsets once they are gathered."""
-    lengths = offsets[rows + 1] - offsets[rows]
-    gathered = offsets_of(lengths)
-    return np.arange(gathered[-1]) + np.repeat(offsets[rows] - gathered[:-1], lengths), gathered

@@ -13,11 +13,11 @@ from triggerlab.analyses.triggers import AMBIGUOUS, form_classes, proper_subsets
 from triggerlab.api.loading import SpaceLike, load_listed
 from triggerlab.api.local_triggers import LocalTriggerTable
 from triggerlab.api.result import Result
-from triggerlab.api.space_columns import in_pieces, joined, parameter_columns, spans, text_column
+from triggerlab.api.space_columns import in_pieces, joined, parameter_columns, text_column
 from triggerlab.api.study import Targets
 from triggerlab.api.targets import chosen_targets
 from triggerlab.core.space import MOST_PAIRS, Space
-from triggerlab.support.arrays import Array, rows_of
+from triggerlab.support.arrays import Array, rows_of, spans
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.views import triggers as words
 from triggerlab.views.document import Block, Note, Table

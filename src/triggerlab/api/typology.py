@@ -11,10 +11,10 @@ from triggerlab.analyses.overlap import languages_in
 from triggerlab.analyses.ranking_typology import ranking_typology
 from triggerlab.api.loading import SpaceLike, load
 from triggerlab.api.result import Result
-from triggerlab.api.space_columns import breakable, in_pieces, joined, spans, text_column
+from triggerlab.api.space_columns import breakable, in_pieces, joined, text_column
 from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
-from triggerlab.support.arrays import rows_of
+from triggerlab.support.arrays import rows_of, spans
 from triggerlab.support.errors import counted
 from triggerlab.views.document import Block, Note, Table, percent
 

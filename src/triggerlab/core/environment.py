@@ -29,6 +29,14 @@ class Environment:
     def even(self) -> bool:
         return bool((self.chances == self.chances[0]).all())
 
+    def sample(self, random: np.random.Generator, count: int) -> Array:
+        """Some sentences, for code that is not a kernel."""
+        return self.forms[self._totals.searchsorted(random.random(count) * self._totals[-1])]
+
+    @cached_property
+    def _totals(self) -> Array:
+        return np.cumsum(self.chances)
+
     @classmethod
     def of(cls, weights: Array) -> "Environment":
         """From a weight for every form number."""
@@ -59,12 +67,21 @@ def community(space: Space, population: Array) -> Environment:
 def mixture(main: Environment, other: Environment, share: float) -> Environment:
     """`other` takes this share of the sentences, and `main` the rest."""
     minor = number(share, main.exact)
-    parts = (1 - minor, main), (minor, other)
-    heard = np.zeros(max(main.forms[-1], other.forms[-1]) + 1, main.chances.dtype)
-    for weight, part in parts:
-        heard[part.forms] += weight * part.chances
-    mixed = Environment.of(heard)
-    return Environment(mixed.forms, mixed.chances, parts)
+    if other not in main.memo:  # a sweep mixes the same two at every level
+        main.memo[other] = _aligned(main, other)
+    forms, main_chances, other_chances = main.memo[other]
+    heard = (1 - minor) * main_chances + minor * other_chances
+    if not heard.all():
+        forms, heard = forms[heard > 0], heard[heard > 0]
+    return Environment(forms, heard / heard.sum(), parts=((1 - minor, main), (minor, other)))
+
+
+def _aligned(main: Environment, other: Environment) -> tuple[Array, Array, Array]:
+    """The forms that either has, and their chances in each."""
+    chances = np.zeros((2, max(main.forms[-1], other.forms[-1]) + 1), main.chances.dtype)
+    chances[0, main.forms], chances[1, other.forms] = main.chances, other.chances
+    forms = np.flatnonzero((chances > 0).any(axis=0)).astype(np.int32)
+    return forms, chances[0, forms], chances[1, forms]
 
 
 @dataclass(frozen=True, eq=False)

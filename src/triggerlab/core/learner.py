@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import Field, dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -11,13 +11,20 @@ from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError
 
 if TYPE_CHECKING:
+    from triggerlab.core.rankings.scenario import RankingScenario
     from triggerlab.core.scenario import Scenario
 
 Value = TypeVar("Value")
+AnyScenario: TypeAlias = "Scenario | RankingScenario"
 
 
 class NoChainError(TriggerlabError):
     """The learner has no exact chain here: it has none at all, or it is too large. It can still be simulated."""
+
+    @classmethod
+    def too_large(cls, spec: str, space: str, *, exact: bool) -> Self:
+        manner = " in fractions" if exact else ""
+        return cls(f"The chain of {spec} on {space} is too large to solve{manner}. Use `simulate`.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +82,7 @@ class Learner:
     source: ClassVar[str] = ""
     default_runs: ClassVar[int] = 1_000
     default_sentences: ClassVar[int] = 10_000
+    batch_runs: ClassVar[int] = 1  # runs are best simulated in multiples of this
     needs_tableaux: ClassVar[bool] = False  # it takes a RankingScenario, even where rankings could be listed
 
     @classmethod

@@ -31,7 +31,8 @@ class ListedWalk(NamedTuple):
     genes: Genes
 
 
-def listed_walk(scenario: Scenario, hear: Array | None, freeze: Sequence[str], crossing: bool) -> ListedWalk:
+def listed_walk(scenario: Scenario, hear: Array | None, *, freeze: Sequence[str], crossing: bool) -> ListedWalk:
+    """`hear` gives forms to be heard in turn. The genes are worked out only for a learner that is `crossing`."""
     space, heard, moves = scenario.space, scenario.environment, scenario.space.moves
     forms = heard.forms if hear is None else hear
     frozen = [find_parameter(space.parameters, name) for name in freeze]

@@ -1,7 +1,8 @@
 """One question's worth of choices: a space, what is heard, a learner, where it starts and what counts as success."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import reduce
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -10,12 +11,14 @@ from triggerlab.core.guards import coverage
 from triggerlab.core.learner import Learner
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import Array, Mask, shares
+from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError, unknown
 
 STARTS = ("random", "others", "farthest", "worst")
 SUCCESSES = ("language", "grammar", "superset")
 NOISE_MODELS = ("speakers", "foreign")
-NO_OTHER_GRAMMARS = "Noise comes from other grammars, and there are none here. Leave out --noise."
+NO_OTHER_GRAMMARS = "Noise comes from other grammars, and there are none here. Add a grammar, or do without noise."
+ROUNDING = 1e-13  # sums of chances that are equal on paper may differ in their last bits
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -29,6 +32,8 @@ class Conditions:
     noise_model: str = "speakers"  # under "foreign", noise is never a form of the target
     input: Input | None = None
 
+    _free_of_noise: ClassVar[tuple[str, ...]] = ("signal", "goal")
+
     def __post_init__(self) -> None:
         if self.success not in SUCCESSES:
             raise unknown("kind of success", self.success, SUCCESSES)
@@ -37,6 +42,27 @@ class Conditions:
         if not 0 <= self.noise <= 1:
             raise TriggerlabError(f"Noise is a share from 0 to 1, such as 0.08 or 8%, not {self.noise:g}.")
 
+    @cached_property
+    def signal(self) -> Environment:
+        """What is heard apart from noise."""
+        raise NotImplementedError
+
+    @cached_property
+    def background(self) -> Environment:
+        """What the noise consists of."""
+        raise NotImplementedError
+
+    @cached_property
+    def environment(self) -> Environment:
+        return mixture(self.signal, self.background, self.noise) if self.noise else self.signal
+
+    def at_noise(self, level: float) -> Self:
+        """The same at another level of noise, sharing the work that does not depend on it."""
+        other = replace(self, noise=level)
+        shared = [*self._free_of_noise, "background"] if level else self._free_of_noise
+        vars(other).update({name: getattr(self, name) for name in shared})
+        return other
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scenario(Conditions):
@@ -44,6 +70,8 @@ class Scenario(Conditions):
     target: int | None  # None with an `input`: whichever grammars license the most of it
     exact: bool = False
     heard: Environment | None = None  # replaces speakers and input alike, as when a population changes
+
+    _free_of_noise = ("signal", "goal", "models", "starts")
 
     @property
     def target_name(self) -> str:
@@ -58,8 +86,7 @@ class Scenario(Conditions):
         if self.target is not None:
             return self.space.only(self.target)
         covered = coverage(self.space.by_form, self.signal)
-        # Sums of floats that are equal on paper may differ in their last bits.
-        return covered == covered.max() if self.exact else covered >= covered.max() * (1 - 1e-13)
+        return covered == covered.max() if self.exact else covered >= covered.max() * (1 - ROUNDING)
 
     @cached_property
     def goal(self) -> Mask:
@@ -74,7 +101,6 @@ class Scenario(Conditions):
 
     @cached_property
     def signal(self) -> Environment:
-        """What is heard apart from noise."""
         if self.heard is not None:
             return self.heard
         if self.input is not None:
@@ -84,7 +110,6 @@ class Scenario(Conditions):
 
     @cached_property
     def background(self) -> Environment:
-        """What the noise consists of."""
         if self.models.all():
             raise TriggerlabError(NO_OTHER_GRAMMARS)
         others = community(self.space, shares(~self.models, self.exact))
@@ -96,10 +121,6 @@ class Scenario(Conditions):
                 f"{self.target_name} licenses every form, so no noise is foreign to it. Use --noise-model speakers."
             )
         return Environment(others.forms[foreign], others.chances[foreign] / others.chances[foreign].sum())
-
-    @cached_property
-    def environment(self) -> Environment:
-        return mixture(self.signal, self.background, self.noise) if self.noise else self.signal
 
     @cached_property
     def clean(self) -> bool:
@@ -128,10 +149,3 @@ class Scenario(Conditions):
     def distances(self) -> Array:
         """How many parameters each grammar has wrong."""
         return reduce(np.minimum, map(self.space.distances, np.flatnonzero(self.models).tolist()))
-
-    def at_noise(self, level: float) -> "Scenario":
-        """The same at another level of noise, sharing the work that does not depend on it."""
-        other = replace(self, noise=level)
-        shared = ("signal", "goal", "models", "starts", *(["background"] if level else []))
-        vars(other).update({name: getattr(self, name) for name in shared})
-        return other

@@ -12,11 +12,12 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.derivation import Theory
+from triggerlab.core.forms import NumberedForms
 from triggerlab.core.genes import Genes, genes_of
 from triggerlab.core.moves import Moves, moves_between
 from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, spell_setting
 from triggerlab.support.arrays import Array, Mask, first_equal
-from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing, unknown
+from triggerlab.support.errors import TriggerlabError, check_limits, counted, listing, unknown
 
 MOST_GRAMMARS = 2**20
 MOST_PARAMETERS = 200
@@ -25,7 +26,7 @@ MOST_PAIRS = 50_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Space:
+class Space(NumberedForms):
     """Grammars, each a setting of the parameters with a language of forms."""
 
     name: str
@@ -135,9 +136,6 @@ class Space:
     def moves_of(self, grammar: int) -> slice:
         return slice(*self.moves.offsets[grammar : grammar + 2])
 
-    def spell_form(self, form: int) -> str:
-        return "(outside the space)" if form == self.outside else self.forms[form]
-
     def distances(self, grammar: int) -> Array:
         """In how many parameters each grammar differs from this one."""
         setting = self.settings[grammar]
@@ -149,11 +147,6 @@ class Space:
 
     def default_targets(self) -> Array:
         return np.arange(len(self))
-
-    @property
-    def outside(self) -> int:
-        """The form number that stands for every form that is not in the space."""
-        return len(self.forms)
 
     @cached_property
     def sizes(self) -> Array:
@@ -182,10 +175,6 @@ class Space:
         return first_equal(self.licensed.indptr, self.licensed.indices)
 
     @cached_property
-    def form_numbers(self) -> dict[str, int]:
-        return {form: number for number, form in enumerate(self.forms)}
-
-    @cached_property
     def _numbers(self) -> dict[str, int]:
         return {**self.aliases, **{name: number for number, name in enumerate(self.names)}}
 
@@ -209,11 +198,10 @@ def licensing(grammars: Array, forms: Array, shape: tuple[int, int]) -> csr_arra
 
 def check_size(source: str, *, grammars: int = 0, parameters: int = 0, values: int = 0, pairs: int = 0) -> None:
     """Refuse a space past the limits. Call it as soon as any of the counts is known."""
-    for count, most, noun in (
+    limits = (
         (grammars, MOST_GRAMMARS, "grammars"),
         (parameters, MOST_PARAMETERS, "parameters"),
         (values, MOST_VALUES, "values of one parameter"),
         (pairs, MOST_PAIRS, "grammar-form pairs"),
-    ):
-        if count > most:
-            raise TooLargeError(f"{source} has {count:,} {noun} or more, and the limit is {most:,}. Use a subspace.")
+    )
+    check_limits(source, limits, "Use a subspace.")

@@ -45,6 +45,13 @@ def rows_of(offsets: Array) -> Array:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
+def spans(offsets: Array, rows: Array) -> tuple[Array, Array]:
+    """Where these rows' entries stand in a flat array, and their offsets once they are gathered."""
+    lengths = offsets[rows + 1] - offsets[rows]
+    gathered = offsets_of(lengths)
+    return np.arange(gathered[-1]) + np.repeat(offsets[rows] - gathered[:-1], lengths), gathered
+
+
 def first_equal(offsets: Array, entries: Array) -> Array:
     """For each row of a flat array, the first row with the same entries."""
     first: dict[bytes, int] = {}

@@ -16,6 +16,13 @@ class TooLargeError(TriggerlabError):
     """A job past a stated limit, refused before the work starts."""
 
 
+def check_limits(source: str, limits: Iterable[tuple[int, int, str]], advice: str) -> None:
+    """Refuse the first of some (count, most, noun) that is past its limit."""
+    for count, most, noun in limits:
+        if count > most:
+            raise TooLargeError(f"{source} has {count:,} {noun} or more, and the limit is {most:,}. {advice}")
+
+
 def unknown(kind: str, name: str, known: Iterable[str], advice: str = "") -> TriggerlabError:
     """The error for a name that is not among `known`, with the closest ones."""
     spellings = {option.casefold(): option for option in islice(known, _MOST_CANDIDATES)}

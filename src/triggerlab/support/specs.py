@@ -1,6 +1,7 @@
 """Specs: a name and its settings, as in `stress-qi:syllables=2-7` or `tla:freeze=P3,until=50`."""
 
 import math
+import re
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any, Literal, get_args, get_origin
@@ -30,23 +31,35 @@ def split_settings(text: str, spec: str) -> dict[str, str]:
 
 def read_value(label: str, text: str, kind: Any) -> Any:
     """Read a bool, int, float, str, Literal or tuple of names joined by '+'."""
-    if kind is bool or get_origin(kind) is Literal:
-        choices = _ANSWERS if kind is bool else {choice: choice for choice in get_args(kind)}
-        if text.casefold() not in choices:
-            options = "yes or no" if kind is bool else listing(list(choices), last="or")
-            raise TriggerlabError(f"{label} can be {options}, not {text!r}.")
-        return choices[text.casefold()]
-    if get_origin(kind) is tuple:
+    if kind is bool:
+        return _read_choice(label, text, _ANSWERS, "yes or no")
+    if get_origin(kind) is Literal:
+        choices = {str(choice): choice for choice in get_args(kind)}
+        return _read_choice(label, text, choices, listing(list(choices), last="or"))
+    if kind == tuple[str, ...]:
         return tuple(part.strip() for part in text.split("+"))
     if kind is int:
         return read_count(label, text)
-    return read_share(label, text) if kind is float else text
+    if kind is float:
+        return read_share(label, text)
+    if kind is str:
+        return text
+    raise TriggerlabError(f"{label} cannot be read from text. Annotate it as a bool, int, float, str or Literal.")
+
+
+def _read_choice(label: str, text: str, choices: dict[str, Any], options: str) -> Any:
+    if text in choices:
+        return choices[text]
+    for spelling, choice in choices.items():
+        if spelling.casefold() == text.casefold():
+            return choice
+    raise TriggerlabError(f"{label} can be {options}, not {text!r}.")
 
 
 def read_count(label: str, value: str | float, least: int = 0) -> int:
     """A whole number, which may be typed as 1e9, 10^9 or 1_000."""
     try:
-        count = Decimal(str(value).replace("10^", "1e", str(value).startswith("10^")))
+        count = Decimal(re.sub(r"^10\^", "1e", str(value)))
         if least <= count <= _LARGEST_COUNT and count == int(count):
             return int(count)
     except InvalidOperation:

@@ -43,6 +43,17 @@ def draw(urns: Urns, urn: int, stream: Array) -> int:
     return alias + (entry - alias) * (spot - int(spot) < urns.keep[np.uint64(entry)])
 
 
+@inlined
+def position_of(totals: Array, spot: float) -> int:
+    """For weights that change too often for an urn: the one at `spot`, from 0 to 1, given their running totals."""
+    point, low, span = spot * totals[len(totals) - 1], 0, len(totals)
+    while span > 1:
+        half = span // 2
+        low += half * (totals[low + half - 1] <= point)
+        span -= half
+    return low
+
+
 @kernel
 def _pair_off(urns: Urns) -> None:
     """Scale each row to a mean of 1, then top up each entry below 1 from one above it."""

@@ -158,7 +158,7 @@ def _marked(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 def _teach_operator(function: Any, instruction: str) -> None:
     """An operator with a vector on its left. `instruction` is LLVM's name for it, or a comparison's sign."""
-    compares = not instruction.isalpha() and instruction not in ("and_", "or_")
+    compares = function in _COMPARISONS
 
     def typer(left: Any, right: Any) -> Any:
         if isinstance(left, VectorType) and (right == left or not isinstance(right, VectorType)):
@@ -172,12 +172,21 @@ def _teach_operator(function: Any, instruction: str) -> None:
         floats = kind.dtype == types.float32
         if compares:
             return (builder.fcmp_ordered if floats else builder.icmp_signed)(instruction, left, right)
-        return getattr(builder, "f" * floats + instruction)(left, right)
+        return getattr(builder, f"f{instruction}" if floats else instruction)(left, right)
 
 
 # `>>` is for unsigned vectors, and comparisons are for signed ones and floats.
-for _name, _instruction in {
-    **{"add": "add", "sub": "sub", "mul": "mul", "lshift": "shl", "rshift": "lshr"},
-    **{"and_": "and_", "or_": "or_", "xor": "xor", "lt": "<", "le": "<=", "eq": "==", "ge": ">="},
-}.items():
-    _teach_operator(getattr(operator, _name), _instruction)
+_INSTRUCTIONS = {
+    operator.add: "add",
+    operator.sub: "sub",
+    operator.mul: "mul",
+    operator.lshift: "shl",
+    operator.rshift: "lshr",
+    operator.and_: "and_",
+    operator.or_: "or_",
+    operator.xor: "xor",
+}
+_COMPARISONS = {operator.lt: "<", operator.le: "<=", operator.eq: "==", operator.ge: ">="}
+
+for _operator, _instruction in [*_INSTRUCTIONS.items(), *_COMPARISONS.items()]:
+    _teach_operator(_operator, _instruction)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.markov import MarkovChain
-from triggerlab.support.arrays import Array, Number, numbers, offsets_of, rows_of
+from triggerlab.support.arrays import Array, Number, numbers, offsets_of, rows_of, spans
 
 # What is left of 1 is rounding if it is below this: no real chance of proposing nothing is so small.
 _ROUNDING = 1e-12
@@ -51,7 +51,8 @@ class Flows(NamedTuple):
 
     def then(self, later: "Flows") -> "Flows":
         """One after the other: the matrix product. `later` must come from `summed`."""
-        first, second = entries_of_rows(np.bincount(later.source, minlength=self.size), self.to)
+        second, gathered = spans(offsets_of(np.bincount(later.source, minlength=self.size)), self.to)
+        first = rows_of(gathered)
         return Flows(self.size, self.source[first], later.to[second], self.chance[first] * later.chance[second])
 
     def chain(self) -> MarkovChain:
@@ -75,10 +76,3 @@ def summed(parts: Iterable[Flows]) -> Flows:
 def tuples_of(count: int, length: int) -> Array:
     """Every tuple of numbers below `count`, in the order that `beside` gives them."""
     return np.arange(count**length)[:, None] // count ** np.arange(length)[::-1] % count
-
-
-def entries_of_rows(lengths: Array, chosen: Array) -> tuple[Array, Array]:
-    """The entries in chosen rows of a flat array with these row lengths: their choice, and their place in it."""
-    spans = offsets_of(lengths[chosen])
-    choice = rows_of(spans)
-    return choice, np.arange(spans[-1]) + (offsets_of(lengths)[chosen] - spans[:-1])[choice]

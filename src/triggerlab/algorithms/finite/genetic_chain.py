@@ -46,10 +46,7 @@ def _check_size(genetic: "Genetic", scenario: Scenario) -> None:
         terms = max(states * matings * children, (states + matings) * scorings * population)
         if terms <= (MOST_EXACT_TERMS if scenario.exact else MOST_TERMS):
             return
-    raise NoChainError(
-        f"The chain of {genetic.spec} on {space.name} is too large to solve{' in fractions' * scenario.exact}. "
-        "Use `simulate`."
-    )
+    raise NoChainError.too_large(genetic.spec, space.name, exact=scenario.exact)
 
 
 def _selection(genetic: "Genetic", scenario: Scenario, holds: Array) -> Flows:

@@ -11,7 +11,7 @@ from triggerlab.core.walk import Walk, copy_grammar, cross, licenses, propose_mo
 from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import helper, inlined, kernel
 from triggerlab.support.streams import below, open_stream, uniform
-from triggerlab.support.urns import draw
+from triggerlab.support.urns import draw, position_of
 
 
 class Rules(NamedTuple):
@@ -101,9 +101,4 @@ def _select(stream: Array, totals: Array) -> int:
     """A hypothesis in proportion to its score; any, if all are 0."""
     if totals[len(totals) - 1] == 0:
         return below(stream, len(totals))
-    point, low, span = below(stream, totals[len(totals) - 1]), 0, len(totals)
-    while span > 1:
-        half = span // 2
-        low += half * (totals[low + half - 1] <= point)
-        span -= half
-    return low
+    return position_of(totals, uniform(stream))

@@ -12,8 +12,9 @@ from triggerlab.support.errors import listing
 
 @np.errstate(over="ignore")  # the generator wraps round on purpose
 def genetic_trace(rules: Rules, ground: Ground, key: np.uint64, sentences: int) -> list[Event]:
-    walk, (stream, held) = ground.walk, ground.begin(key, rules.population, sentences)
-    nursery, scores, events = new_nursery(rules, ground.width), np.zeros(rules.population, np.int64), []
+    stream, held = ground.begin(key, rules.population, sentences)
+    walk, nursery = ground.walk, new_nursery(rules, ground.width)
+    scores, events = np.zeros(rules.population, np.int64), []
     kept, success = ground.names(held), first_judged(walk, held, False) < 0
     for heard, form in enumerate(ground.hear(stream, sentences)):
         hypothesis, tested = divmod(heard % (rules.population * rules.sample), rules.sample)
@@ -48,7 +49,8 @@ def _breeding(ground: Ground, scores: Array, elders: Array, nursery: Nursery, ch
     story = [f"on scores of {listing(list(map(str, scores)))}, the parents drawn are hypotheses {chosen}"]
     for slot, parent in enumerate(nursery.parents):
         if not same_grammar(parent, elders[nursery.chosen[slot]]):
-            story.append(f"parent {slot + 1} mutates" + f" to {ground.name(parent)}" * ground.listed)
+            result = f" to {ground.name(parent)}" if ground.listed else ""
+            story.append(f"parent {slot + 1} mutates{result}")
     for pair, cut in enumerate(nursery.cuts.tolist()):
         couple = slice(2 * pair, 2 * pair + 2)
         if (children[couple] != nursery.parents[couple]).any():

@@ -18,13 +18,13 @@ Answer = tuple[tuple[Hashable, Number], ...]  # next states with their positive 
 
 _TOLERANCE = 1e-9
 _ROUNDING = 1e-15
-_MOST_REMEMBERED = 500_000
+MOST_REMEMBERED = 500_000
 
 
 class Asker:
     def __init__(self, rule: "RuleLearner", space: Space, *, exact: bool) -> None:
         self.rule, self.space, self.exact = rule, space, exact
-        self.grammar = lru_cache(_MOST_REMEMBERED)(self._grammar)
+        self.grammar = lru_cache(MOST_REMEMBERED)(self._grammar)
 
     def begin(self, grammar: int) -> Hashable:
         name = self.space.names[grammar]
@@ -71,7 +71,8 @@ class Asker:
         return str(state)
 
     def _fault(self, problem: str) -> TriggerlabError:
-        return TriggerlabError(f"In {self.rule.name}, {problem.rstrip('.')}{'' if problem.endswith('?') else '.'}")
+        sentence = problem if problem.endswith((".", "?")) else f"{problem}."
+        return TriggerlabError(f"In {self.rule.name}, {sentence}")
 
 
 def _problem_with(given: Any) -> str:

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.sparse import csc_array
 
-from triggerlab.algorithms.finite.flows import entries_of_rows
 from triggerlab.algorithms.finite.rule_answers import Answer, Asker
 from triggerlab.core.branches import Branches
 from triggerlab.core.guards import NOTHING
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import Process, States
 from triggerlab.core.scenario import Scenario
-from triggerlab.support.arrays import Array
+from triggerlab.support.arrays import Array, offsets_of, rows_of, spans
 
 if TYPE_CHECKING:
     from triggerlab.algorithms.rule import RuleLearner
@@ -79,11 +78,9 @@ class _Book:
         frontier = list(range(grammars))
         reached, moves = set(frontier), 0
         while frontier:
-            further = len(reached) - grammars
+            further, questions = len(reached) - grammars, len(reached) * heard
             self._require(further <= MOST_FURTHER_STATES, f"over {MOST_FURTHER_STATES:,} states beyond its first ones")
-            self._require(
-                len(reached) * heard <= MOST_QUESTIONS, f"over {MOST_QUESTIONS:,} pairs of a state and a form"
-            )
+            self._require(questions <= MOST_QUESTIONS, f"over {MOST_QUESTIONS:,} pairs of a state and a form")
             found: set[int] = set()
             for form in forms:
                 for answer in self._answers(frontier, form):
@@ -115,7 +112,7 @@ class _Book:
         if answer not in self.answers:
             for state, _ in answer:
                 if state not in self.numbers:
-                    self.asker.grammar(state)
+                    self.asker.grammar(state)  # refuses a state that holds no grammar
                     self.numbers[state] = len(self.states)
                     self.states.append(state)
             self.answers[answer] = len(self.moves)
@@ -141,8 +138,8 @@ class _Book:
         destinations = place[np.concatenate([to for to, _ in moves])]
         chances, chance_of = np.unique(np.concatenate([chance for _, chance in moves]), return_inverse=True)
 
-        cell, move = entries_of_rows(np.array([len(to) for to, _ in moves]), cells)
-        form, source = np.divmod(cell, len(reached))
+        move, gathered = spans(offsets_of(np.array([len(to) for to, _ in moves])), cells)
+        form, source = np.divmod(rows_of(gathered), len(reached))
         leaves = destinations[move] != source
         shape = len(reached), len(reached), len(chances)
         keys = np.ravel_multi_index((source[leaves], destinations[move[leaves]], chance_of[move[leaves]]), shape)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from triggerlab.algorithms.finite.ledger import Ledger
-from triggerlab.algorithms.finite.rule_answers import Answer, Asker
+from triggerlab.algorithms.finite.rule_answers import MOST_REMEMBERED, Answer, Asker
 from triggerlab.core.learner import Batch, Event, Runs
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array
@@ -17,7 +17,6 @@ from triggerlab.support.errors import listing
 if TYPE_CHECKING:
     from triggerlab.algorithms.rule import RuleLearner
 
-_MOST_REMEMBERED = 500_000
 _MOST_QUESTIONS_ON_SUCCESS = 100_000
 _DRAWS_AT_ONCE = 256
 
@@ -27,9 +26,9 @@ Step = tuple[int, Answer, Hashable]  # the form heard, what might follow, and wh
 class Follower:
     def __init__(self, rule: "RuleLearner", scenario: Scenario) -> None:
         self.scenario, self.asker = scenario, Asker(rule, scenario.space, exact=False)
-        self.ask = lru_cache(_MOST_REMEMBERED)(self.asker.ask)
-        self.settled = lru_cache(_MOST_REMEMBERED)(self._settled)
-        self.starts, self.bounds = np.flatnonzero(scenario.starts), np.cumsum(scenario.environment.chances)
+        self.ask = lru_cache(MOST_REMEMBERED)(self.asker.ask)
+        self.settled = lru_cache(MOST_REMEMBERED)(self._settled)
+        self.starts = np.flatnonzero(scenario.starts)
 
     def simulate(self, batch: Batch) -> Runs:
         ledger = Ledger.blank(batch)
@@ -46,7 +45,8 @@ class Follower:
         return ledger.runs(stops=self.stops)
 
     def trace(self, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
-        (state, steps), spell, events = self._life(key, 0, hear), self.asker.spell, []
+        state, steps = self._life(key, 0, hear)
+        spell, events = self.asker.spell, []
         for sentence, (form, answer, later) in enumerate(islice(steps, sentences), 1):
             events.append(
                 Event(
@@ -104,8 +104,7 @@ class Follower:
 
     def _speech(self, random: np.random.Generator) -> Iterator[Array]:
         while True:
-            spots = random.random(_DRAWS_AT_ONCE) * self.bounds[-1]
-            yield self.scenario.environment.forms[self.bounds.searchsorted(spots)]
+            yield self.scenario.environment.sample(random, _DRAWS_AT_ONCE)
 
     def _why(self, state: Hashable, answer: Answer, later: Hashable) -> str:
         if len(answer) == 1:

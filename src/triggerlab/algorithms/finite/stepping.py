@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from triggerlab.algorithms.finite.ledger import Ledger
+from triggerlab.core.learner import AnyScenario
 from triggerlab.core.listed_walk import listed_walk
 from triggerlab.core.rankings.walk import ranking_walk
 from triggerlab.core.scenario import Scenario
@@ -31,7 +32,7 @@ class Ground:
     @classmethod
     def of(
         cls,
-        scenario: Any,
+        scenario: AnyScenario,
         hear: Array | None = None,
         *,
         freeze: Sequence[str] = (),
@@ -39,8 +40,8 @@ class Ground:
         crossing: bool = False,
     ) -> "Ground":
         if isinstance(scenario, Scenario):
-            return cls(scenario, listed_walk(scenario, hear, freeze, crossing), hear is not None)
-        return cls(scenario, ranking_walk(scenario, hear, freeze, parsing), hear is not None)
+            return cls(scenario, listed_walk(scenario, hear, freeze=freeze, crossing=crossing), hear is not None)
+        return cls(scenario, ranking_walk(scenario, hear, freeze=freeze, parsing=parsing), hear is not None)
 
     @property
     def listed(self) -> bool:
@@ -83,7 +84,7 @@ class Ground:
         return self.scenario.space.spell_form(self.walk.forms[form])
 
 
-def require_listed(scenario: Any) -> Scenario:
+def require_listed(scenario: AnyScenario) -> Scenario:
     if not isinstance(scenario, Scenario):
         raise TooLargeError(
             f"{scenario.learner.name} needs every grammar listed, and {scenario.space.name} has too many rankings. "

@@ -113,12 +113,9 @@ def composed(
     width = len(space) ** tla.hypotheses
     choices = int(np.diff(space.moves.offsets).max()) if tla.propose == "neighbour" else len(space)
     fan = (1 + choices) ** tla.hypotheses if tla.leniency else 1 + choices * tla.hypotheses
-    room = min(
-        (MOST_EXACT_BRANCHES if exact else MOST_BRANCHES) // (width * fan), _MOST_RECOLLECTIONS // (tla.memory or 1)
-    )
-    refusal = NoChainError(
-        f"The chain of {tla.spec} on {space.name} is too large to solve{' in fractions' * exact}. Use `simulate`."
-    )
+    most_branches = MOST_EXACT_BRANCHES if exact else MOST_BRANCHES
+    room = min(most_branches // (width * fan), _MOST_RECOLLECTIONS // (tla.memory or 1))  # for pasts x classes
+    refusal = NoChainError.too_large(tla.spec, space.name, exact=exact)
     if width > MOST_STATES:
         raise refusal
     classes: dict[int, list[int]] = {}

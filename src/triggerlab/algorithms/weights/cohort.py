@@ -13,8 +13,9 @@ from triggerlab.support.streams import seed_word
 ANY_FORM = -1  # the rule is to draw the form itself
 _NO_FORMS = np.zeros(0, np.int64)
 
-# What a rule notes about a run: its count towards a batch, and for a trace what it did with the last sentence.
-TALLY, TRIED, LICENSED = range(3)
+# What a rule notes about a run: its count towards a batch; for a trace, what it did with the last sentence;
+# and how many grammars are in its census, and how many draws have failed since that was taken.
+TALLY, TRIED, LICENSED, COUNTED, WASTED = _NOTES = range(5)
 
 
 class Cohort(NamedTuple):
@@ -35,7 +36,7 @@ def new_cohort(tree: Tree, key: np.uint64, runs: Array, pauses: Array) -> Cohort
     count = len(runs)
     return Cohort(
         weights=np.tile(equal_weights(tree), (count, 1)),
-        notes=np.zeros((count, 3), np.int64),
+        notes=np.zeros((count, len(_NOTES)), np.int64),
         heard=np.zeros(count, np.int64),
         stopped=np.zeros(count, bool),
         set_at=np.full((count, len(tree.suspendable)), UNSET),
@@ -54,7 +55,10 @@ def learn(rule: Any, room: Any, tree: Tree, weights: Array, notes: Array, stream
 
 def carry_on(rule: Any, tree: Tree, stopping: Stopping, cohort: Cohort, forms: Array = _NO_FORMS) -> None:
     """Take every run to its end. `forms`, if given, are the sentences that lead up to the last pause."""
-    work = (cohort.pauses[-1] - cohort.heard[~cohort.stopped]).sum(dtype=float) + cohort.held.size * 10
+    unfinished = np.flatnonzero(cohort.held[:, -1] == NO_GRAMMAR)
+    if not len(unfinished):
+        return
+    work = (cohort.pauses[-1] - cohort.heard[unfinished] + 10 * len(cohort.pauses)).sum(dtype=float)
     run = _carry_on.for_work(work * 10 * len(tree.suspendable))
     run(rule, rule.room(tree), tree, stopping, new_search(tree), new_bands(tree), cohort, forms)
 
@@ -64,7 +68,8 @@ def _carry_on(
     rule: Any, room: Any, tree: Tree, stopping: Stopping, search: Search, bands: Bands, cohort: Cohort, forms: Array
 ) -> None:
     for run in range(len(cohort.heard)):
-        _live(rule, room, tree, stopping, search, bands, cohort, forms, run)
+        if cohort.held[run, -1] == NO_GRAMMAR:
+            _live(rule, room, tree, stopping, search, bands, cohort, forms, run)
 
 
 @inlined

@@ -41,12 +41,9 @@ def history(
     hear: Array | None,
 ) -> list[Event]:
     tree, speakers = tree_of(scenario.space), np.random.default_rng(int(key))
-    cumulative = np.cumsum(scenario.environment.chances) if hear is None else np.ones(1)
 
     def next_forms(heard: int, count: int) -> Array:
-        if hear is not None:
-            return hear[heard : heard + count]
-        return scenario.environment.forms[cumulative.searchsorted(speakers.random(count) * cumulative[-1])]
+        return scenario.environment.sample(speakers, count) if hear is None else hear[heard : heard + count]
 
     def after(cohort: Cohort, forms: Array) -> Cohort:
         later = Cohort(*map(np.copy, cohort))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +28,6 @@ class WeightLearner(Learner):
     """Holds a weight for each value of each parameter, at first equal. Its grammar is its most probable legal one."""
 
     default_runs = 100
-    batch_runs: ClassVar[int] = 64
 
     rate: float
     threshold: float = setting(0.02, "a parameter is set once a value has all but this much weight; 0: never stop")

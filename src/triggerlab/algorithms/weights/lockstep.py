@@ -43,6 +43,7 @@ ILLEGAL = -1
 _HEAVIEST_MINOR = 0.75
 _LOWEST_DIE = 0.5 / ONE**2
 _LONGEST_STRETCH = 2**30
+_MOST_MISSES = 1_000  # after this many illegal settings in a row, a run is left to the rule, which takes a census
 _EVERY_LANE = 2**LANES - 1
 
 # The rows of `Lanes.counts`: each parameter's major value as a bit, how many parameters are live, the sentences
@@ -73,7 +74,6 @@ class Track(NamedTuple):
     search: Search
     bands: Bands
     chances: Array  # for each setting, as bits: its chance of licensing a sentence, or ILLEGAL
-    patience: int  # after this many illegal settings in a row, a run is left to the rule, which cannot get stuck
 
 
 def chances_by_setting(space: Space, coverage: Array) -> Array:
@@ -98,7 +98,7 @@ def race(rule: Reward, tree: Tree, stopping: Stopping, chances: Array, cohort: C
     minor, low, high = (_rows(parameters, np.float32) for _ in range(3))
     bit, streams, counts = _rows(parameters, np.int32), _rows(4, np.uint32), _rows(5, np.int32)
     lanes = Lanes(minor, low, high, bit, streams, counts, *np.zeros((3, LANES), np.int64))
-    track = Track(rule, tree, stopping, new_search(tree), new_bands(tree), chances, 1_000 + 4 * len(tree.slot))
+    track = Track(rule, tree, stopping, new_search(tree), new_bands(tree), chances)
     _race.compiled(track, lanes, cohort)
 
 
@@ -145,7 +145,7 @@ def _step_until_due(track: Track, lanes: Lanes, busy: int) -> tuple[int, int]:
         count = choose((rewarded | failed) ^ True, count, 0)
         rate = choose(rewarded, reward, choose(failed, penalty, 0))
         strayed = marked(_update(lanes, rows, choose(failed, minors ^ -1, minors), rate))
-        due = (strayed | marked((left == 0) | (misses == track.patience))) & busy
+        due = (strayed | marked((left == 0) | (misses == _MOST_MISSES))) & busy
     for row in range(4):
         store(streams, row, state[row])
     store(counts, LEFT, left)
@@ -214,6 +214,7 @@ def _attend(track: Track, lanes: Lanes, lane: int, cohort: Cohort, strayed: int)
         track.bands.high[:] = np.inf
         if review(track.tree, track.stopping, track.search, track.bands, weights, cohort.set_at[run], heard, luck):
             cohort.stopped[run] = True
+            cohort.held[run, lanes.pause[lane] :] = likeliest(track.tree, track.search, weights, luck)
             return False
         _write_weights(lanes, lane, weights, track.bands, 0.0 if track.rule.penalty else _LOWEST_DIE)
     while heard == cohort.pauses[lanes.pause[lane]]:
@@ -223,7 +224,7 @@ def _attend(track: Track, lanes: Lanes, lane: int, cohort: Cohort, strayed: int)
             return False
     lanes.goal[lane] = min(cohort.pauses[lanes.pause[lane]], heard + _LONGEST_STRETCH)
     lanes.counts[LEFT, lane] = lanes.goal[lane] - heard
-    return lanes.counts[MISSES, lane] < track.patience
+    return lanes.counts[MISSES, lane] < _MOST_MISSES
 
 
 @inlined

@@ -146,7 +146,7 @@ def _lanes(job: Job, finished: Iterable[Span]) -> list[Lane]:
         spans[span.scenario].append(span)
     lanes = [
         Lane(
-            unit=getattr(job.scenarios[number].learner, "batch_runs", 1),
+            unit=job.scenarios[number].learner.batch_runs,
             longest=min(_SENTENCES_A_FIRST_TASK / max(job.efforts[number].sentences, 1), _MOST_RUNS_A_FIRST_TASK),
         )
         for number in job.examples

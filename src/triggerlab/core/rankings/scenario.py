@@ -1,23 +1,20 @@
 """A Scenario whose rankings are never listed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.environment import Environment, mixture
+from triggerlab.core.environment import Environment
 from triggerlab.core.rankings.evaluation import Contests, winner
 from triggerlab.core.rankings.names import Ranking, read_ranking
 from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.rankings.survivors import least_loss
-from triggerlab.core.scenario import Conditions
+from triggerlab.core.scenario import ROUNDING, Conditions
 from triggerlab.support.arrays import Array, Mask, shares
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.kernels import inlined, kernel
-
-# Sums of floats that are equal on paper may differ in their last bits.
-_ROUNDING = 1e-13
 
 
 class Goal(NamedTuple):
@@ -85,7 +82,6 @@ class RankingScenario(Conditions):
 
     @cached_property
     def signal(self) -> Environment:
-        """What is heard apart from noise."""
         if self.input is not None:
             return self.input.environment(self.space.form_numbers)
         return Environment(self._target_forms.astype(np.int32), shares(np.ones(len(self._target_forms))))
@@ -106,7 +102,7 @@ class RankingScenario(Conditions):
                 "--target, or use `rank` to see which rows conflict."
             )
             best = space.winners_of([least_loss(space.tableaux, loss, refusal)])
-            return Goal(loss, float(loss[best].sum()) + _ROUNDING, anything)
+            return Goal(loss, float(loss[best].sum()) + ROUNDING, anything)
         wanted = np.zeros(len(space.forms))
         wanted[self._target_forms] = 1
         shared = space.sounds @ wanted
@@ -117,7 +113,7 @@ class RankingScenario(Conditions):
 
     @cached_property
     def background(self) -> Environment:
-        """What the noise consists of: the speech of every other ranking, in equal shares."""
+        """The speech of every other ranking, in equal shares."""
         space, typology = self.space, self.space.typology
         languages, speakers = space.languages_of(typology.winners), np.array(typology.counts, object)
         if self.target is None:
@@ -134,24 +130,13 @@ class RankingScenario(Conditions):
         return Environment.of(heard)
 
     @cached_property
-    def environment(self) -> Environment:
-        return mixture(self.signal, self.background, self.noise) if self.noise else self.signal
-
-    @cached_property
     def clean(self) -> bool:
         """Whether a successful ranking licenses all that is heard. Only then does a finite learner stop at success."""
         if self.noise or self.input is None:
             return not self.noise
         if self.target is not None:
             return bool(np.isin(self.signal.forms, self._target_forms).all())
-        return self.goal.allowance <= 2 * _ROUNDING and self.space.outside not in self.signal.forms
-
-    def at_noise(self, level: float) -> "RankingScenario":
-        """The same at another level of noise, sharing the work that does not depend on it."""
-        other = replace(self, noise=level)
-        shared = ("signal", "goal", *(["background"] if level else []))
-        vars(other).update({name: getattr(self, name) for name in shared})
-        return other
+        return self.goal.allowance <= 2 * ROUNDING and self.space.outside not in self.signal.forms
 
     @cached_property
     def _target_forms(self) -> Array:

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from triggerlab.core.environment import Input
+from triggerlab.core.forms import NumberedForms
 from triggerlab.core.rankings.evaluation import Contests, contests_of, winners_under
 from triggerlab.core.rankings.names import Ranking, read_ranking, spell_ranking
 from triggerlab.core.rankings.survivors import Typology, typology_of
@@ -28,7 +29,7 @@ MOST_LISTED_CONSTRAINTS = 8
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RankingSpace:
+class RankingSpace(NumberedForms):
     """Every ranking of the constraints in some tableaux. A ranking's language is its winners' overt forms."""
 
     name: str
@@ -137,18 +138,6 @@ class RankingSpace:
         languages = csr_array(won, shape=(rows, len(self.tableaux.candidates))) @ self.sounds
         languages.sort_indices()
         return languages
-
-    def spell_form(self, form: int) -> str:
-        return "(outside the space)" if form == self.outside else self.forms[form]
-
-    @property
-    def outside(self) -> int:
-        """The form number that stands for every form that is not in the space."""
-        return len(self.forms)
-
-    @cached_property
-    def form_numbers(self) -> dict[str, int]:
-        return {form: number for number, form in enumerate(self.forms)}
 
     @cached_property
     def sounds(self) -> csr_array:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from triggerlab.support.arrays import Array, offsets_of, rows_of
-from triggerlab.support.errors import TooLargeError
+from triggerlab.support.errors import check_limits
 
 MOST_CONSTRAINTS = 200
 MOST_CANDIDATES = 200_000
@@ -107,10 +107,9 @@ def _grouped(labels: Array, count: int) -> tuple[Array, Array]:
 
 def check_tableaux_size(source: str, *, constraints: int, candidates: int = 0) -> None:
     """Refuse tableaux past the limits. Call it as soon as either count is known."""
-    for count, most, noun in (
+    limits = (
         (constraints, MOST_CONSTRAINTS, "constraints"),
         (candidates, MOST_CANDIDATES, "candidates"),
         (constraints * candidates, MOST_CELLS, "violation cells"),
-    ):
-        if count > most:
-            raise TooLargeError(f"{source} has {count:,} {noun} or more, and the limit is {most:,}. Use fewer.")
+    )
+    check_limits(source, limits, "Use fewer.")

@@ -33,7 +33,12 @@ class RankingWalk(NamedTuple):
 
 
 def ranking_walk(
-    scenario: RankingScenario, hear: Array | None, freeze: Sequence[str], parsing: bool, *, judged: bool = True
+    scenario: RankingScenario,
+    hear: Array | None,
+    *,
+    freeze: Sequence[str] = (),
+    parsing: bool = False,
+    judged: bool = True,
 ) -> RankingWalk:
     """A walk that is not `judged` is spared the search for the rankings that fit its input best."""
     space, heard = scenario.space, scenario.environment
