@@ -111,3 +111,8 @@ def test_a_noisy_generation_depends_on_the_one_before_and_not_on_the_founder():
     assert history[4].argmax() != history[0].argmax()
     restarted = tl.change("v2", population=dict(zip(v2.names, history[4])), noise=0.2, generations=1)
     np.testing.assert_allclose(restarted.history[1], history[5])
+
+
+def test_options_may_be_generators():
+    assert tl.noise("v2", target=iter(["L5"]), noise=0).summary["target"].to_list() == ["L5"]
+    assert tl.change("v2", population="L5", learner=iter(["genetic"]), generations=0).scenario["learner"] == ["genetic"]

@@ -6,6 +6,7 @@ from by_hand import random_spaces
 from hypothesis import given, settings
 
 import triggerlab as tl
+from triggerlab.core.learner import NoChainError
 
 V2 = tl.load("v2")
 
@@ -128,3 +129,13 @@ def test_harm_is_to_each_language_even_when_the_target_is_a_files_winners(tmp_pa
     )
     assert row["harmed"] == (after < before - 1e-4).sum() > 0
     assert row["largest_loss"] == pytest.approx((before - after).max())
+
+
+def test_a_kind_of_cure_with_no_exact_answer_is_left_out_and_reported(monkeypatch):
+    def refuse(scenario, level):
+        raise NoChainError("The chain is too large.")
+
+    monkeypatch.setattr("triggerlab.core.scenario.Scenario.at_noise", refuse)
+    result = tl.repair("v2", target="L5")
+    assert result.cures["kind"].to_list() == ["default", "freeze", "form"]
+    assert result.notices == ("Cures of the kind 'noise' were left out. The chain is too large.",)

@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
@@ -147,3 +148,10 @@ def test_mistakes_are_named_and_leave_no_files(options, words, tmp_path, monkeyp
     assert (ran.status, ran.out) == (2, "")
     assert words in ran.err
     assert not list(tmp_path.iterdir())
+
+
+def test_a_seed_is_any_kind_of_integer(tmp_path):
+    saved = tl.simulate("v2", runs=np.int64(3), seed=np.int64(1), output=tmp_path / "rates.csv")
+    assert saved.summary.equals(tl.simulate("v2", runs=3, seed=1).summary)
+    with pytest.raises(tl.TriggerlabError, match="integer"):
+        tl.simulate("v2", seed=1.5)

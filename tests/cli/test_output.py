@@ -162,6 +162,7 @@ def test_output_never_replaces_the_space_that_is_read(tmp_path):
         ("chain v2 --target L1 --explain L1", "L1:L2"),
         ("change v2 --population L5:-1", "negative"),
         ("change v2 --population L5:1,L9:2", "L9"),
+        ("change v2 --population L5:1e308,L6:1e308", "finite"),
         ("repair colag", "--target"),
     ],
 )

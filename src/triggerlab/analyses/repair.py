@@ -10,8 +10,10 @@ import numpy as np
 
 from triggerlab.analyses.cures import Cure, added_forms, default_values, freezes, noise_levels
 from triggerlab.analyses.outcomes import Course
+from triggerlab.core.learner import NoChainError
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array
+from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import Stride, tracked
 
 MOST_TARGETS = 64
@@ -48,6 +50,7 @@ class Prescription:
     unlearnable: dict[str, Score]
     remedies: list[Remedy]
     bystanders: int  # how many targets were checked for harm
+    untried: dict[str, str]  # the kinds of cure that had no exact answer for some target, and why
 
     @cached_property
     def cheapest(self) -> dict[str | None, Remedy]:
@@ -67,20 +70,26 @@ def prescribe(scenarios: Sequence[Scenario], until: int, after: int) -> Prescrip
     if len(ailing) > 1:
         groups.insert(0, list(scenarios))
     remedies: list[Remedy] = []
+    untried: dict[str, str] = {}
 
     def strides() -> Iterator[Stride]:
         for group in groups:
             kinds = _candidates(group, until, after)
-            cures = [cure for kind in kinds for cure in kind]
-            for cure, scenario in product(cures, group):
-                trial.score(scenario, cure)
-                yield Stride(1 / len(cures))
-            remedies.extend(filter(None, (trial.best(group, kind) for kind in kinds)))
+            count = sum(map(len, kinds))
+            for cures in filter(None, kinds):
+                try:
+                    for cure, scenario in product(cures, group):
+                        trial.score(scenario, cure)
+                        yield Stride(1 / count)
+                    if remedy := trial.best(group, cures):
+                        remedies.append(remedy)
+                except (NoChainError, TooLargeError) as refusal:
+                    untried.setdefault(cures[0].kind, str(refusal))
 
     for _ in tracked(strides(), sum(map(len, groups)), "Trying cures"):
         pass
     unlearnable = {scenario.target_name: trial.score(scenario, _NO_CURE) for scenario in ailing}
-    return Prescription(unlearnable, remedies, len(trial.bystanders))
+    return Prescription(unlearnable, remedies, len(trial.bystanders), untried)
 
 
 def _candidates(group: list[Scenario], until: int, after: int) -> list[list[Cure]]:
@@ -100,6 +109,11 @@ def _safety(course: Course) -> Array:
     return (course.success() + course.certain)[course.entries].round(12)
 
 
+class _Harm(NamedTuple):
+    losses: dict[str, float]
+    delays: dict[str, float]
+
+
 class _Trial:
     """Tries cures, remembering each outcome."""
 
@@ -110,7 +124,8 @@ class _Trial:
         # Each hears its own language, even if the target under repair is given by an input.
         self.bystanders = [replace(example, target=target, input=None) for target in targets.tolist()]
         self._scores: dict[tuple[int | None, Cure], Score] = {}
-        self._effects: dict[Cure, Array] = {}
+        self._harms: dict[Cure, _Harm] = {}
+        self._baselines: dict[int | None, list[tuple[float, float | None]]] = {}
 
     def score(self, scenario: Scenario, cure: Cure) -> Score:
         key = scenario.target, replace(cure, changes={})  # a key must not keep a changed space alive
@@ -130,27 +145,37 @@ class _Trial:
         score = self._joint_score(group, cure)
         if _rounded(score) <= _rounded(self._joint_score(group, replace(_NO_CURE, after=cure.after))):
             return None
-        (was, took), (now, takes) = self._effect(replace(_NO_CURE, after=cure.after)), self._effect(cure)
-        names = [scenario.target_name for scenario in self.bystanders]
-        losses = {names[k]: float(was[k] - now[k]) for k in np.flatnonzero(now < was - _NOTICEABLE_LOSS)}
-        # Rescuing slow learners raises the mean time too, and that is no harm.
-        slowed = (takes > _NOTICEABLE_DELAY * took) & (abs(now - was) <= _NOTICEABLE_LOSS)
-        delays = {names[k]: float(takes[k] - took[k]) for k in np.flatnonzero(slowed)}
-        return Remedy(group[0].target_name if len(group) == 1 else None, cure, score, losses, delays)
+        return Remedy(group[0].target_name if len(group) == 1 else None, cure, score, *self._harm(cure))
 
     def _joint_score(self, group: list[Scenario], cure: Cure) -> Score:
         certain, worst, mean = zip(*(self.score(scenario, cure) for scenario in group))
         return Score(all(certain), min(worst), float(np.mean(mean)))
 
-    def _effect(self, cure: Cure) -> Array:
-        """Each bystander's chance of success, and its sentences to success."""
+    def _harm(self, cure: Cure) -> _Harm:
         key = replace(cure, changes={})
-        if key not in self._effects:
-            courses = (Course(cure.applied(scenario)) for scenario in self.bystanders)
-            timed = cure.after is None
-            rows = [(each.probability(cure.after), each.expected_sentences() if timed else None) for each in courses]
-            self._effects[key] = np.array(rows, float).T
-        return self._effects[key]
+        if key not in self._harms:
+            harm = self._harms[key] = _Harm({}, {})
+            for scenario, (was, took) in zip(self.bystanders, self._untreated(cure.after)):
+                course = Course(cure.applied(scenario))
+                loss = was - float(course.probability(cure.after))
+                if loss > _NOTICEABLE_LOSS:
+                    harm.losses[scenario.target_name] = loss
+                # Rescuing slow learners raises the mean time too, and that is no harm.
+                elif took is not None and loss >= -_NOTICEABLE_LOSS:
+                    takes = course.expected_sentences()
+                    if takes is not None and takes > _NOTICEABLE_DELAY * took:
+                        harm.delays[scenario.target_name] = float(takes - took)
+        return self._harms[key]
+
+    def _untreated(self, after: int | None) -> list[tuple[float, float | None]]:
+        """Each bystander's chance of success and, in the long run, its sentences to success."""
+        if after not in self._baselines:
+            courses = (Course(replace(scenario)) for scenario in self.bystanders)
+            self._baselines[after] = [
+                (float(course.probability(after)), course.expected_sentences() if after is None else None)
+                for course in courses
+            ]
+        return self._baselines[after]
 
 
 def _rounded(score: Score) -> tuple[bool, float, float]:

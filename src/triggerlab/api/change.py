@@ -10,16 +10,15 @@ import polars as pl
 
 from triggerlab.analyses.change import among, follow, simulated, solved
 from triggerlab.analyses.outcomes import is_solvable
-from triggerlab.api.loading import SpaceLike, load_learner, load_listed, several
+from triggerlab.api.loading import SpaceLike, load_learners, load_listed
 from triggerlab.api.population import Population, read_population
 from triggerlab.api.result import Result
-from triggerlab.api.study import Counts, Learners, one_count, plan, seed_notice
+from triggerlab.api.study import Counts, Learners, chosen_seed, one_count, plan, seed_notice
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
-from triggerlab.support.streams import fresh_seed
 from triggerlab.views import change as view
 from triggerlab.views.document import Block
 
@@ -52,17 +51,15 @@ def change(
     """
     listed = load_listed(space)
     founders = read_population(listed, population)
-    if any(load_learner(each).needs_tableaux for each in several(learner)):
+    learners = load_learners(learner)
+    if any(each.needs_tableaux for each in learners):
         raise TriggerlabError("change follows shares of listed grammars, so use a learner such as tla or genetic.")
-    study = plan(listed, target=listed.names[int(founders.argmax())], learner=learner, start=start, noise=noise)
+    study = plan(listed, target=listed.names[int(founders.argmax())], learner=learners, start=start, noise=noise)
     if study.record["start"] in ("others", "farthest", "worst"):
         raise TriggerlabError(f"A population has no one target, so --start {start} has no meaning. Use random.")
-    heard, count = one_count(after), read_count("--generations", generations)
-    if count > MOST_GENERATIONS or (count + 1) * len(listed) > MOST_SHARES:
-        most = min(MOST_GENERATIONS, MOST_SHARES // len(listed) - 1)
-        raise TooLargeError(f"{listed.name} can be followed for at most {most:,} generations.")
+    heard, count = one_count(after), _generation_count(listed, generations)
     exact = is_solvable(among(study.single, shares(np.ones(len(listed)))))
-    children, drawn = read_count("--runs", runs, least=1), fresh_seed() if seed is None else seed
+    children, drawn = read_count("--runs", runs, least=1), chosen_seed(seed)
     with Pool(workers, None if exact else scheduler).holding(listed) as pool:
         upbringing = solved(heard) if exact else simulated(heard, children, drawn, pool)
         history = follow(study.single, founders, count, upbringing)
@@ -77,6 +74,13 @@ def change(
         seed=None if exact else drawn,
         notices=seed_notice(drawn) if seed is None and not exact else (),
     )
+
+
+def _generation_count(space: Space, generations: int | str) -> int:
+    count, most = read_count("--generations", generations), min(MOST_GENERATIONS, MOST_SHARES // len(space) - 1)
+    if count > most:
+        raise TooLargeError(f"{space.name} can be followed for at most {most:,} generations. Ask for fewer.")
+    return count
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

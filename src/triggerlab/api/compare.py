@@ -11,7 +11,7 @@ import polars as pl
 from triggerlab.analyses.comparison import Matching, Side, match, standing, unmatched_traps
 from triggerlab.analyses.sweep import refuse_if_long, solving_steps, sweep_languages
 from triggerlab.api.columns import as_floats, number_column
-from triggerlab.api.loading import SpaceLike, load_learner, load_listed, several
+from triggerlab.api.loading import SpaceLike, load_learners, load_listed, several
 from triggerlab.api.result import Result
 from triggerlab.api.study import Learners, Targets, plan
 from triggerlab.api.targets import EVERY_TARGET
@@ -53,7 +53,7 @@ def compare(
     names = [str(name) for name in several(target)]
     pairs = _pairs(spaces, matching, [] if names == [EVERY_TARGET] else names)
     pool, sides = Pool(workers, scheduler), []
-    learners = [load_learner(each) for each in several(learner)]
+    learners = load_learners(learner)
     for space, targets in zip(spaces, pairs.T):
         model = plan(space, target=space.names[0], learner=learners, start=start, success=success, exact=exact).single
         sides.append(_solved(model, targets, pool, chosen=bool(names)))

@@ -42,7 +42,7 @@ def load(space: SpaceLike) -> Space | RankingSpace:
         if not isinstance(defined, Space | RankingSpace):
             raise TriggerlabError(f"{text} is not a space. Make one with triggerlab.define_space.")
         return defined
-    if not Path(text).exists() and not Path(text).suffix:
+    if not os.access(text, os.F_OK) and not Path(text).suffix:
         raise unknown("space or file", text, SPACES, "`triggerlab spaces` lists those built in.")
     if text.endswith(".py"):
         raise TriggerlabError(f"Say which name in the script is the space, as in {text}:space.")
@@ -71,6 +71,12 @@ def load_learner(learner: LearnerLike) -> Learner:
     if not isinstance(found, Learner) or settings:
         raise TriggerlabError(f"{learner!r} is not a learner. Give a spec, or a subclass of triggerlab.RuleLearner.")
     return copy(found)  # what is remembered of a rule must not outlive one command: its author may change it
+
+
+def load_learners(learners: Several[LearnerLike]) -> list[Learner]:
+    """Without repeats, and the TLA if none is given."""
+    loaded = map(load_learner, several(learners) or ["tla"])
+    return list({learner.spec: learner for learner in loaded}.values())
 
 
 def load_input(heard: InputLike | None) -> Input | None:

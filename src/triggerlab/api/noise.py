@@ -13,16 +13,15 @@ from triggerlab.analyses.noise import LEVELS, NoiseCurves, simulated_curves, sol
 from triggerlab.analyses.outcomes import is_solvable
 from triggerlab.analyses.sweep import refuse_if_long, too_many_targets
 from triggerlab.api.columns import unvaried
-from triggerlab.api.loading import InputLike, Several, SpaceLike, load, load_learner, several
+from triggerlab.api.loading import InputLike, Several, SpaceLike, load, load_learners, several
 from triggerlab.api.result import Result
-from triggerlab.api.study import Counts, Learners, Study, Targets, plan, seed_notice, sentence_counts
+from triggerlab.api.study import Counts, Learners, Study, Targets, chosen_seed, plan, seed_notice, sentence_counts
 from triggerlab.core.learner import Learner
 from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count, read_share
-from triggerlab.support.streams import fresh_seed
 from triggerlab.views import noise as view
 from triggerlab.views.document import Block
 from triggerlab.views.wording import start_phrase
@@ -55,12 +54,12 @@ def noise(
     The start is the farthest, unless a learner has weights or ranking values, which start equal, or there
     is no target to be far from. A learner with no exact chain is simulated, with `runs` learners a level.
     """
-    loaded, learners = load(space), [load_learner(each) for each in several(learner)]
+    loaded, learners, targets = load(space), load_learners(learner), several(target)
     if start is None:
-        start = _usual_start(loaded, learners, has_target=bool(several(target)), has_input=input is not None)
+        start = _usual_start(loaded, learners, has_target=bool(targets), has_input=input is not None)
     study = plan(
         loaded,
-        target=target,
+        target=targets,
         learner=learners,
         start=start,
         success=success,
@@ -70,7 +69,7 @@ def noise(
     )
     levels = sorted({read_share("--noise", level) for level in several(noise)}) or list(LEVELS)
     times, count = sentence_counts(after) or [_USUAL_SENTENCES], read_count("--runs", runs, least=1)
-    drawn = fresh_seed() if seed is None else seed
+    drawn = chosen_seed(seed)
     exact = [_is_exact(study, scenarios, levels, times[-1]) for scenarios in study.by_learner]
     with Pool(workers, scheduler).holding(study.scenarios[0].space) as pool:
         curves = [

@@ -1,5 +1,6 @@
 """The mixture of speakers that --population names."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import TypeAlias
@@ -23,12 +24,10 @@ def read_population(space: Space, population: Population) -> Array:
         parts = [(space.find(grammar), read_share("A share", share)) for grammar, share in population.items()]
     else:
         parts = [part for text in several(population) for part in _read_speakers(space, str(text))]
-    weights = np.zeros(len(space))
-    for grammar, weight in parts:
-        weights[grammar] += weight
-    if any(weight < 0 for _, weight in parts) or not weights.any():
-        raise TriggerlabError("A population needs shares that are not negative or all 0, as in L5:0.7,L6:0.3.")
-    return shares(weights)
+    weights = [weight for _, weight in parts]
+    if not 0 < sum(weights) < math.inf or min(weights) < 0:
+        raise TriggerlabError("A population needs finite shares that are not negative or all 0, as in L5:0.7,L6:0.3.")
+    return shares(np.bincount([grammar for grammar, _ in parts], weights, minlength=len(space)))
 
 
 def _read_speakers(space: Space, text: str) -> list[tuple[int, float]]:

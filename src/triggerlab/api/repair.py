@@ -54,11 +54,12 @@ def repair(
             f"Choose some, as in --target {study.scenarios[0].space.example!r}."
         )
     frozen, heard = read_count("--until", until, least=1), one_count(after)
+    prescription = prescribe(study.scenarios, frozen, heard)
     return Repair(
         study=study,
-        prescription=prescribe(study.scenarios, frozen, heard),
+        prescription=prescription,
         scenario={**study.record, "until": frozen, "after": heard},
-        notices=study.notices,
+        notices=(*study.notices, *view.omissions(prescription)),
     )
 
 

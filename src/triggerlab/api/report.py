@@ -13,12 +13,11 @@ from triggerlab.api.report_plan import Coverage, cover
 from triggerlab.api.report_sections import optional
 from triggerlab.api.report_targets import details, overview
 from triggerlab.api.result import Result
-from triggerlab.api.study import Learners, Targets, seed_notice, space_record
+from triggerlab.api.study import Learners, Targets, chosen_seed, seed_notice, space_record
 from triggerlab.support.errors import listing, unknown
 from triggerlab.support.files import check_writable, replacing
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
-from triggerlab.support.streams import fresh_seed
 from triggerlab.views.document import Block, Note
 from triggerlab.views.export import format_of
 from triggerlab.views.report.page import Page, Section, render
@@ -49,13 +48,15 @@ def report(
         format_of(output, Report.endings)
         check_writable(output)
     effort = read_count("--runs", runs, least=1), read_count("--sentences", sentences, least=1)
-    coverage = cover(space, target, learner, success, fresh_seed() if seed is None else seed, Pool(workers))
+    targets = several(target)
+    coverage = cover(space, targets, learner, success, chosen_seed(seed), Pool(workers))
     if isinstance(population, Mapping):
         population = [f"{grammar}:{share}" for grammar, share in population.items()]
-    options: dict[str, Any] = {"target": several(target), "learner": coverage.learners, "success": coverage.success}
-    options |= {"population": several(population), "runs": effort[0], "sentences": effort[1]}
+    founders = several(population)
+    options: dict[str, Any] = {"target": targets, "learner": coverage.learners, "success": coverage.success}
+    options |= {"population": founders, "runs": effort[0], "sentences": effort[1]}
     result = Report(
-        page=_page(coverage, several(population), *effort),
+        page=_page(coverage, founders, *effort),
         coverage=coverage,
         options=options,
         scenario={**space_record(coverage.loaded), **options, "learner": [each.spec for each in coverage.learners]},

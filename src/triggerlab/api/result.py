@@ -74,6 +74,8 @@ class Result:
     def save(self, path: str | Path, format: str | None = None) -> None:
         """Write the table, or for .png, .svg and .pdf the figure. The file is whole or untouched."""
         format = format or format_of(path, {**self.endings, **FIGURE_ENDINGS})
+        if format in FIGURE_ENDINGS.values() and format_of(path, FIGURE_ENDINGS) != format:
+            raise TriggerlabError(f"A figure goes by its file's ending. Name the file .{format}, not {path}.")
         with replacing(path) as draft:
             if format in FIGURE_ENDINGS.values():
                 from triggerlab.views.figures.style import save_figure

@@ -15,13 +15,12 @@ from triggerlab.analyses.simulation.journal import Journal
 from triggerlab.analyses.simulation.ledger import Ledger, sample_size
 from triggerlab.analyses.simulation.tables import checkpoint_table, run_frames, summary_table
 from triggerlab.api.efforts import efforts_for
-from triggerlab.api.loading import InputLike, SpaceLike, several
+from triggerlab.api.loading import InputLike, LearnerLike, SpaceLike, several
 from triggerlab.api.result import Result
-from triggerlab.api.study import Counts, Learners, Study, Targets, plan, seed_notice, sentence_counts
+from triggerlab.api.study import Counts, Learners, Study, Targets, chosen_seed, plan, seed_notice, sentence_counts
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, unknown
 from triggerlab.support.files import check_writable
 from triggerlab.support.parallel import Pool
-from triggerlab.support.streams import fresh_seed
 from triggerlab.views import simulation as view
 from triggerlab.views.document import Block
 from triggerlab.views.export import ENDINGS, MOST_ROWS, format_of
@@ -63,10 +62,11 @@ def simulate(
     """
     if resume and not output:
         raise TriggerlabError("--resume finishes a run that was writing to a file. Give that file with -o.")
+    learners = several(learner)
     study = plan(
         space,
         target=target,
-        learner=learner,
+        learner=learners,
         start=start,
         success=success,
         noise=noise,
@@ -82,14 +82,14 @@ def simulate(
     job = Job(
         scenarios=study.scenarios,
         efforts=efforts,
-        seed=fresh_seed() if seed is None else seed,
+        seed=chosen_seed(seed),
         keep=max(effort.runs for effort in efforts) if every_row else sample_size(len(efforts)),
     )
     request = _Request(study, pool, times, each, seeded=seed is not None, notices=(*study.notices, *reductions))
     format = format or (format_of(output, ENDINGS) if output else None)
     _check_format(format, total if each else len(efforts))
     if output:
-        return _written(job, request, Path(output), format, resume, _scripts(learner))
+        return _written(job, request, Path(output), format, resume, _scripts(learners))
     store = Journal() if each and total > _MOST_RUNS_HELD else None
     ledger = Ledger(job, store)
     run_job(job, pool, ledger.receive)
@@ -246,7 +246,7 @@ def _check_format(format: str | None, rows: int) -> None:
         raise TooLargeError(f"{rows:,} rows are too many for {format}, which takes {MOST_ROWS[format]:,}. Use csv.")
 
 
-def _scripts(learners: Learners) -> list[str]:
+def _scripts(learners: list[LearnerLike]) -> list[str]:
     """A digest of each script that defines a learner."""
-    paths = [spec.rpartition(".py:")[0] for spec in several(learners) if isinstance(spec, str) and ".py:" in spec]
+    paths = [spec.rpartition(".py:")[0] for spec in learners if isinstance(spec, str) and ".py:" in spec]
     return [hashlib.sha256(Path(f"{path}.py").read_bytes()).hexdigest() for path in paths]

@@ -1,9 +1,10 @@
 """From the options that commands share to the scenarios that they stand for."""
 
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, TypeAlias
 
-from triggerlab.api.loading import InputLike, LearnerLike, Several, SpaceLike, load, load_input, load_learner, several
+from triggerlab.api.loading import InputLike, LearnerLike, Several, SpaceLike, load, load_input, load_learners, several
 from triggerlab.api.targets import chosen_targets
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
@@ -13,6 +14,7 @@ from triggerlab.core.space import Space
 from triggerlab.domains.catalogue import SPACES
 from triggerlab.support.errors import TriggerlabError, counted, listing
 from triggerlab.support.specs import read_count, read_share
+from triggerlab.support.streams import fresh_seed
 from triggerlab.views.document import percent
 
 Targets: TypeAlias = Several[str | int] | None
@@ -64,8 +66,8 @@ def plan(
     simulated: bool = False,
 ) -> Study:
     """Check and resolve the shared options. Only a `simulated` study may have rankings that are not listed."""
-    loaded, names, heard = load(space), [str(name) for name in several(target)], load_input(input)
-    learners = list({each.spec: each for each in map(load_learner, several(learner) or ["tla"])}.values())
+    loaded, heard, learners = load(space), load_input(input), load_learners(learner)
+    names = [str(name) for name in several(target)]
     if heard is None and not names and isinstance(loaded, RankingSpace):
         heard = loaded.input
     start = str(start).strip()
@@ -98,6 +100,15 @@ def space_record(space: Space | RankingSpace) -> dict[str, Any]:
 def sentence_counts(after: Counts) -> list[int]:
     """The values of --after, rising and without repeats."""
     return sorted({read_count("--after", count) for count in several(after)})
+
+
+def chosen_seed(seed: int | None) -> int:
+    """The seed that was given, as a plain int, or else a fresh one."""
+    if seed is None:
+        return fresh_seed()
+    if not isinstance(seed, Integral):
+        raise TriggerlabError(f"The seed must be an integer, not {seed!r}.")
+    return int(seed)
 
 
 def seed_notice(seed: int) -> tuple[str, ...]:

@@ -15,13 +15,13 @@ from triggerlab.algorithms.weights.learner import WeightLearner
 from triggerlab.analyses.outcomes import Course, with_worst_start
 from triggerlab.api.loading import InputLike, Several, SpaceLike, several
 from triggerlab.api.result import Result
-from triggerlab.api.study import Learners, Targets, plan, seed_notice
+from triggerlab.api.study import Learners, Targets, chosen_seed, plan, seed_notice
 from triggerlab.core.learner import Event
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, unknown
 from triggerlab.support.specs import read_count
-from triggerlab.support.streams import fresh_seed, stream_key
+from triggerlab.support.streams import stream_key
 from triggerlab.views import trace as view
 from triggerlab.views.document import Block, Note
 
@@ -69,7 +69,7 @@ def trace(
     count = _sentence_count(scenario, sentences, script)
     if not isinstance(scenario.learner, WeightLearner):
         scenario = with_worst_start(scenario)
-    used = fresh_seed() if seed is None else seed
+    used = chosen_seed(seed)
     key = stream_key(used, scenario.target_name, scenario.learner.spec)
     return Trace(
         followed=scenario,

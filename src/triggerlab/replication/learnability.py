@@ -1,6 +1,8 @@
 """What the thesis and the slides say of the TLA in v2."""
 
+from dataclasses import replace
 from fractions import Fraction
+from itertools import compress
 
 import numpy as np
 
@@ -16,12 +18,11 @@ from triggerlab.support.errors import listing
 
 def reproduce_learnability(v2: Space) -> Chapter:
     courses = [Course(Scenario(space=v2, target=target, learner=Tla(), exact=True)) for target in range(len(v2))]
-    possible, certain = np.array([c.possible for c in courses]), np.array([c.certain for c in courses])
+    possible = np.array([course.possible for course in courses])
+    certain = np.array([course.certain for course in courses])
     learnable = certain.all(axis=1)
-    needed = [
-        pace(Course(Scenario(space=v2, target=t, learner=Tla())), 0.99) for t in np.flatnonzero(learnable).tolist()
-    ]
-    slowest = [each.from_slowest or 0 for each in needed]
+    in_floats = [Course(replace(course.scenario, exact=False)) for course in compress(courses, learnable)]
+    slowest = [pace(course, 0.99).from_slowest or 0 for course in in_floats]
     chance: Fraction = courses[v2.find("L5")].success()[v2.find("L1")]
     findings = [
         expect(

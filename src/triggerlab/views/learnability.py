@@ -63,7 +63,7 @@ def _unlearnable_clause(scenarios: Sequence[Scenario], failed: list[str]) -> str
     if count == 1:
         return f"{target_phrase(scenarios[0])} is unlearnable {by}"
     if len(failed) == count:
-        return f"none of the {count:,} targets is learnable {by}"
+        return f"neither target is learnable {by}" if count == 2 else f"none of the {count:,} targets is learnable {by}"
     subject = listing(failed) if len(failed) <= _TARGETS_NAMED else f"{len(failed):,} targets"
     rest = count - len(failed)
     others = agreeing(rest, "target is", f"{rest:,} targets are")

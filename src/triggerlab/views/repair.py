@@ -23,7 +23,12 @@ def repair_blocks(prescription: Prescription, cures: pl.DataFrame, example: Scen
     subject = target_phrase(example) if example.target is None else listing(ailing)
     opening = f"In {space.name}, {subject} {agreeing(len(ailing), 'is', 'are')} unlearnable by {learner}."
     if not prescription.remedies:
-        return [f"{opening} No default value, freeze, added form or level of noise helps."]
+        tried = (
+            "cure that could be tried"
+            if prescription.untried
+            else "default value, freeze, added form or level of noise"
+        )
+        return [f"{opening} No {tried} helps."]
     everyone, checked = len(space.default_targets()), prescription.bystanders
     scope = "every target" if checked == everyone else f"{checked} evenly spaced targets of {everyone:,}"
     return [
@@ -35,6 +40,10 @@ def repair_blocks(prescription: Prescription, cures: pl.DataFrame, example: Scen
             f"in the chance of success, or a quarter more sentences to reach it, and was checked on {scope}."
         ),
     ]
+
+
+def omissions(prescription: Prescription) -> list[str]:
+    return [f"Cures of the kind '{kind}' were left out. {reason}" for kind, reason in prescription.untried.items()]
 
 
 def harms(remedy: Remedy) -> str:

@@ -54,14 +54,23 @@ def _draw_heat(axes: Axes, rows: Array, sources: Sequence[str], targets: Sequenc
     cells = binned(rows, _MOST_CELLS)
     image = axes.imshow(cells, cmap=HEAT, vmin=0, vmax=1, aspect="auto", extent=extent, interpolation="none")
     if len(sources) <= _MOST_NUMBERED:
+        size = 9 if len(sources) <= 10 else 6.5
         for (row, column), value in np.ndenumerate(rows):
-            text = f"{value:.0f}" if value in (0, 1) else ">.99" if value > 0.99 else f"{value:.2f}".lstrip("0")
-            look = {"color": "black" if value > 0.55 else "white", "fontsize": 9 if len(sources) <= 10 else 6.5}
-            axes.text(column, row, "<.01" if 0 < value < 0.01 else text, ha="center", va="center", **look)  # type: ignore[arg-type]
+            colour = "black" if value > 0.55 else "white"
+            axes.text(column, row, _cell_text(value), ha="center", va="center", color=colour, fontsize=size)
     name_ticks(axes.xaxis, sources)
     name_ticks(axes.yaxis, targets)
     axes.set_xlabel("source")
     return image
+
+
+def _cell_text(chance: float) -> str:
+    """Two digits, which read 0 or 1 only if the chance is."""
+    if chance in (0, 1):
+        return f"{chance:.0f}"
+    if chance < 0.01:
+        return "<.01"
+    return ">.99" if chance > 0.99 else f"{chance:.2f}".lstrip("0")
 
 
 def _draw_one_target(axes: Axes, spread: Axes, course: Course, after: int | None) -> None:

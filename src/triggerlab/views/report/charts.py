@@ -1,5 +1,6 @@
 """The numbers behind the page's charts, with their labels already in words."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -38,8 +39,7 @@ def sentence_chart(sentences: Any, lines: Sequence[Data], up: str) -> Data:
 def heat_map(space: Space, targets: Sequence[Any], rows: Array, detailed: Sequence[Any]) -> Data:
     """`rows` has a row a target, already binned over sources. `detailed` are the targets that can be chosen."""
     cells, row_of = binned(rows, MOST_HEAT_CELLS), {target: row for row, target in enumerate(targets)}
-    height = -(-len(targets) // MOST_HEAT_CELLS)
-    width = -(-len(space) // MOST_HEAT_CELLS)
+    height, width = _bin_width(len(targets)), _bin_width(len(space))
     return {
         "columns": _bin_names(space.names),
         "rows": _bin_names([space.names[target] for target in targets]),
@@ -106,8 +106,12 @@ def change_chart(space: Space, history: Array, leaders: Array) -> Data:
     return line_chart(np.arange(len(history)), lines, "generation", "share of the population")
 
 
+def _bin_width(count: int) -> int:
+    return math.ceil(count / MOST_HEAT_CELLS)
+
+
 def _bin_names(names: Sequence[str]) -> list[str]:
     """Names for the runs that `binned` makes."""
-    width = -(-len(names) // MOST_HEAT_CELLS)
+    width = _bin_width(len(names))
     ends = [(first, min(first + width, len(names)) - 1) for first in range(0, len(names), width)]
     return [names[first] if first == last else f"{names[first]} to {names[last]}" for first, last in ends]

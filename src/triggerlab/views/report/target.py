@@ -49,7 +49,7 @@ def target_detail(course: Course, outlook: str) -> Data:
 
 def sample_history(course: Course, events: Sequence[Event]) -> Data:
     """A trace, with the place in the diagram of each state that it names."""
-    states = {course.state_name(state): state for state in range(course.chain.size * is_drawn(course))}
+    states = {course.state_name(state): state for state in range(course.chain.size)} if is_drawn(course) else {}
     steps = [
         {
             **{key: getattr(event, key) for key in ("sentence", "heard", "held", "tried", "kept", "why", "success")},
@@ -117,7 +117,8 @@ def _about_grammar(course: Course, state: int) -> Data:
     failures = np.setdiff1d(heard.forms, space.forms_of(state))
     total = counted(len(heard.forms), "form")
     caption = f"It fails on {len(failures):,} of the {total} heard:" if len(failures) else "It licenses all it hears."
-    setting = ", ".join(f"{p.name}={p.spell(code)}" for p, code in zip(space.parameters, space.settings[state]))
+    values = zip(space.parameters, space.settings[state])
+    setting = ", ".join(f"{parameter.name}={parameter.spell(code)}" for parameter, code in values)
     return {"title": grammar_phrase(space, state), "setting": setting, **_forms(course, caption, failures)}
 
 
