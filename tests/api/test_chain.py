@@ -66,3 +66,12 @@ def test_names_stay_text_in_dot():
     assert r'label="a\"]; evil [x=\""' in dot
     assert r'label="b\\N&amp;lt;"' in dot
     assert '1 -> 0 [label="1"]' in dot
+
+
+def test_a_long_search_for_the_pace_is_announced(monkeypatch, caplog):
+    monkeypatch.setattr("triggerlab.analyses.convergence._SLOW_STATES", 0)
+    assert tl.chain("v2", target="L1").pace.from_slowest == 101
+    assert not caplog.text
+    monkeypatch.setattr("triggerlab.analyses.convergence._SLOW_SEARCH", 0)
+    assert tl.chain("v2", target="L1").pace.from_slowest == 101
+    assert "Following 8 states" in caplog.text

@@ -1,5 +1,6 @@
 """How fast a learner gets there."""
 
+import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,9 @@ from triggerlab.support.arrays import Array
 
 _LONGEST_CURVE = 10**9
 _MOST_STEPS_DRAWN = 2e8  # moves times sentences, for chains too large to square
+_LARGEST_SQUARED = 300
+_SLOW_SEARCH = 5e8  # moves times sentences
+_SLOW_STATES = 10_000
 _POINTS = 120
 _MOST_CURVES = 8
 
@@ -22,6 +26,7 @@ class Pace:
 
 
 def pace(course: Course, confidence: float) -> Pace:
+    _warn_if_slow(course)
     typical = course.sentences_to(confidence, course.start())
     if course.states.are_grammars and not course.youth:
         return Pace(typical, course.chain.steps_to_confidence(course.goal, confidence))
@@ -36,6 +41,23 @@ def pace(course: Course, confidence: float) -> Pace:
             break
         slowest = int(reached.argmin())
     return Pace(typical, needed)
+
+
+def _warn_if_slow(course: Course) -> None:
+    """The search for a pace has no known length, so it cannot show its progress."""
+    if course.chain.size < _SLOW_STATES:
+        return
+    steps = float(_waits(course).max(initial=0)) / course.process.sentences_a_step
+    if steps * len(course.chain.moves.chances) > _SLOW_SEARCH:
+        logging.getLogger("triggerlab").warning(
+            f"Following {course.chain.size:,} states for some {steps:,.0f} steps. This may take a minute."
+        )
+
+
+def _waits(course: Course) -> Array:
+    """The mean sentences to success, from each state that can succeed."""
+    chance, weighted = (values.astype(float) for values in course.first_success)
+    return weighted[chance > 0] / chance[chance > 0]
 
 
 def named_start(course: Course, grammar: int) -> Array:
@@ -54,9 +76,12 @@ def curve_starts(course: Course) -> dict[str, Array]:
 
 def curve_points(course: Course) -> Array:
     """Numbers of sentences, from 0 to about where the curve has levelled off."""
-    chance, weighted = (values.astype(float) for values in course.first_success)
-    waits = weighted[chance > 0] / chance[chance > 0]
-    longest = _LONGEST_CURVE if course.chain.size <= 300 else _MOST_STEPS_DRAWN / (len(course.chain.moves.chances) + 1)
+    waits = _waits(course)
+    longest = (
+        _LONGEST_CURVE
+        if course.chain.size <= _LARGEST_SQUARED
+        else _MOST_STEPS_DRAWN / (len(course.chain.moves.chances) + 1)
+    )
     end = np.clip(4 * np.quantile(waits, 0.9) if len(waits) else 0, 20, max(longest, 300))
     end = np.ceil(end / (unit := 10 ** np.floor(np.log10(end)) / 2)) * unit
     spaced = np.linspace(0, end, _POINTS + 1) if end <= 1_000 else np.r_[0, np.geomspace(1, end, _POINTS)]

@@ -1,8 +1,8 @@
 """The best cure of each kind for each unlearnable target, and what it costs the other targets."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
 
@@ -69,27 +69,11 @@ def prescribe(scenarios: Sequence[Scenario], until: int, after: int) -> Prescrip
     groups = [[scenario] for scenario in ailing]
     if len(ailing) > 1:
         groups.insert(0, list(scenarios))
-    remedies: list[Remedy] = []
-    untried: dict[str, str] = {}
-
-    def strides() -> Iterator[Stride]:
-        for group in groups:
-            kinds = _candidates(group, until, after)
-            count = sum(map(len, kinds))
-            for cures in filter(None, kinds):
-                try:
-                    for cure, scenario in product(cures, group):
-                        trial.score(scenario, cure)
-                        yield Stride(1 / count)
-                    if remedy := trial.best(group, cures):
-                        remedies.append(remedy)
-                except (NoChainError, TooLargeError) as refusal:
-                    untried.setdefault(cures[0].kind, str(refusal))
-
-    for _ in tracked(strides(), sum(map(len, groups)), "Trying cures"):
+    strides = (stride for group in groups for stride in trial.treat(group, _candidates(group, until, after)))
+    for _ in tracked(strides, sum(map(len, groups)), "Trying cures"):
         pass
     unlearnable = {scenario.target_name: trial.score(scenario, _NO_CURE) for scenario in ailing}
-    return Prescription(unlearnable, remedies, len(trial.bystanders), untried)
+    return Prescription(unlearnable, trial.remedies, len(trial.bystanders), trial.untried)
 
 
 def _candidates(group: list[Scenario], until: int, after: int) -> list[list[Cure]]:
@@ -110,8 +94,10 @@ def _safety(course: Course) -> Array:
 
 
 class _Harm(NamedTuple):
-    losses: dict[str, float]
-    delays: dict[str, float]
+    """What a cure does to one target. Each is 0 unless it is noticeable."""
+
+    loss: float = 0.0
+    delay: float = 0.0
 
 
 class _Trial:
@@ -123,12 +109,23 @@ class _Trial:
             targets = targets[np.linspace(0, len(targets) - 1, _SAMPLED_BYSTANDERS).astype(int)]
         # Each hears its own language, even if the target under repair is given by an input.
         self.bystanders = [replace(example, target=target, input=None) for target in targets.tolist()]
+        self.remedies: list[Remedy] = []
+        self.untried: dict[str, str] = {}
         self._scores: dict[tuple[int | None, Cure], Score] = {}
-        self._harms: dict[Cure, _Harm] = {}
-        self._baselines: dict[int | None, list[tuple[float, float | None]]] = {}
+        self._harms: dict[tuple[int | None, Cure], _Harm] = {}
+        self._usual = cache(_outlook)
+
+    def treat(self, group: list[Scenario], kinds: list[list[Cure]]) -> Iterator[Stride]:
+        """Add the best cure of each kind to `remedies`. The strides, one a chain, sum to at most the group's size."""
+        chains = sum(len(cures) * len(group) + len(self.bystanders) for cures in kinds if cures)
+        for cures in filter(None, kinds):
+            try:
+                yield from (Stride(len(group) / chains) for _ in self._try(group, cures))
+            except (NoChainError, TooLargeError) as refusal:
+                self.untried.setdefault(cures[0].kind, str(refusal))
 
     def score(self, scenario: Scenario, cure: Cure) -> Score:
-        key = scenario.target, replace(cure, changes={})  # a key must not keep a changed space alive
+        key = _key(scenario, cure)
         if key not in self._scores:
             course = Course(cure.applied(scenario))
             starts = course.entries[course.scenario.starts]
@@ -137,45 +134,55 @@ class _Trial:
             self._scores[key] = Score(certain, float(chances.min()), float(chances.mean()))
         return self._scores[key]
 
-    def best(self, group: list[Scenario], cures: Iterable[Cure]) -> Remedy | None:
-        """The cure that does most for the group, if any does something."""
-        cure = max(cures, key=lambda cure: _rounded(self._joint_score(group, cure)), default=None)
-        if cure is None:
-            return None
-        score = self._joint_score(group, cure)
-        if _rounded(score) <= _rounded(self._joint_score(group, replace(_NO_CURE, after=cure.after))):
-            return None
-        return Remedy(group[0].target_name if len(group) == 1 else None, cure, score, *self._harm(cure))
+    def _try(self, group: list[Scenario], cures: list[Cure]) -> Iterator[None]:
+        """Keep the cure that does most for the group, if any does something. It pauses after each chain."""
+        for cure, scenario in product(cures, group):
+            self.score(scenario, cure)
+            yield
+        best = max(cures, key=lambda cure: _rounded(self._joint_score(group, cure)))
+        score = self._joint_score(group, best)
+        if _rounded(score) <= _rounded(self._joint_score(group, replace(_NO_CURE, after=best.after))):
+            return
+        harms = {}
+        for bystander in self.bystanders:
+            harms[bystander.target_name] = self._harm(bystander, best)
+            yield
+        losses = {name: harm.loss for name, harm in harms.items() if harm.loss}
+        delays = {name: harm.delay for name, harm in harms.items() if harm.delay}
+        self.remedies.append(Remedy(group[0].target_name if len(group) == 1 else None, best, score, losses, delays))
 
     def _joint_score(self, group: list[Scenario], cure: Cure) -> Score:
         certain, worst, mean = zip(*(self.score(scenario, cure) for scenario in group))
         return Score(all(certain), min(worst), float(np.mean(mean)))
 
-    def _harm(self, cure: Cure) -> _Harm:
-        key = replace(cure, changes={})
+    def _harm(self, bystander: Scenario, cure: Cure) -> _Harm:
+        key = _key(bystander, cure)
         if key not in self._harms:
-            harm = self._harms[key] = _Harm({}, {})
-            for scenario, (was, took) in zip(self.bystanders, self._untreated(cure.after)):
-                course = Course(cure.applied(scenario))
-                loss = was - float(course.probability(cure.after))
-                if loss > _NOTICEABLE_LOSS:
-                    harm.losses[scenario.target_name] = loss
-                # Rescuing slow learners raises the mean time too, and that is no harm.
-                elif took is not None and loss >= -_NOTICEABLE_LOSS:
-                    takes = course.expected_sentences()
-                    if takes is not None and takes > _NOTICEABLE_DELAY * took:
-                        harm.delays[scenario.target_name] = float(takes - took)
+            self._harms[key] = _harm_of(cure, bystander, *self._usual(bystander, cure.after))
         return self._harms[key]
 
-    def _untreated(self, after: int | None) -> list[tuple[float, float | None]]:
-        """Each bystander's chance of success and, in the long run, its sentences to success."""
-        if after not in self._baselines:
-            courses = (Course(replace(scenario)) for scenario in self.bystanders)
-            self._baselines[after] = [
-                (float(course.probability(after)), course.expected_sentences() if after is None else None)
-                for course in courses
-            ]
-        return self._baselines[after]
+
+def _key(scenario: Scenario, cure: Cure) -> tuple[int | None, Cure]:
+    return scenario.target, replace(cure, changes={})  # a key must not keep a changed space alive
+
+
+def _outlook(scenario: Scenario, after: int | None) -> tuple[float, float | None]:
+    """With no cure: the chance of success and, in the long run, the sentences that it takes."""
+    course = Course(replace(scenario))
+    return float(course.probability(after)), course.expected_sentences() if after is None else None
+
+
+def _harm_of(cure: Cure, scenario: Scenario, usual_chance: float, usual_sentences: float | None) -> _Harm:
+    course = Course(cure.applied(scenario))
+    loss = usual_chance - float(course.probability(cure.after))
+    if loss > _NOTICEABLE_LOSS:
+        return _Harm(loss=loss)
+    # Rescuing slow learners raises the mean time too, and that is no harm.
+    if usual_sentences is None or loss < -_NOTICEABLE_LOSS:
+        return _Harm()
+    sentences = course.expected_sentences() or 0
+    slowed = sentences > _NOTICEABLE_DELAY * usual_sentences
+    return _Harm(delay=float(sentences - usual_sentences)) if slowed else _Harm()
 
 
 def _rounded(score: Score) -> tuple[bool, float, float]:
