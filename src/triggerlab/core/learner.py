@@ -83,6 +83,7 @@ class Learner:
     default_runs: ClassVar[int] = 1_000
     default_sentences: ClassVar[int] = 10_000
     batch_runs: ClassVar[int] = 1  # runs are best simulated in multiples of this
+    sentence_cost: ClassVar[int] = 1  # roughly how many times dearer than usual its sentences may be
     needs_tableaux: ClassVar[bool] = False  # it takes a RankingScenario, even where rankings could be listed
 
     @classmethod

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, listing, unknown
 
 SUSPENDED = -1
@@ -41,12 +44,16 @@ def find_parameter(parameters: Sequence[Parameter], name: str) -> int:
     raise unknown("parameter", name, names)
 
 
-def spell_setting(parameters: Sequence[Parameter], setting: Sequence[int]) -> str:
-    """'010' or 'LLLN*N' where every value is one character, and otherwise 'head=first,subject=null'."""
-    values = [parameter.spell(code) for parameter, code in zip(parameters, setting)]
-    if all(len(value) == 1 for parameter in parameters for value in parameter.values):
-        return "".join(values)
-    return ",".join(f"{parameter.name}={value}" for parameter, value in zip(parameters, values))
+def spell_settings(parameters: Sequence[Parameter], settings: Array) -> list[str]:
+    """Each row as '010' or 'LLLN*N' where every value is one character, and otherwise as 'head=first,subject=null'."""
+    brief = all(len(value) == 1 for parameter in parameters for value in parameter.values)
+    columns = []
+    for parameter, codes in zip(parameters, settings.T):
+        label = "" if brief else f"{parameter.name}="
+        spellings = [label + value for value in (*parameter.values, "*")]  # SUSPENDED picks the last
+        columns.append(np.array(spellings, object)[codes])
+    separator = "" if brief else ","
+    return list(map(separator.join, zip(*columns)))
 
 
 def read_setting(parameters: Sequence[Parameter], text: str) -> dict[int, int] | None:

@@ -15,7 +15,7 @@ from triggerlab.core.derivation import Theory
 from triggerlab.core.forms import NumberedForms
 from triggerlab.core.genes import Genes, genes_of
 from triggerlab.core.moves import Moves, moves_between
-from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, spell_setting
+from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, spell_settings
 from triggerlab.support.arrays import Array, Mask, first_equal
 from triggerlab.support.errors import TriggerlabError, check_limits, counted, listing, unknown
 
@@ -113,7 +113,7 @@ class Space(NumberedForms):
         return [alias for alias, number in self.aliases.items() if number == grammar]
 
     def spell(self, grammar: int) -> str:
-        return spell_setting(self.parameters, self.settings[grammar].tolist())
+        return spell_settings(self.parameters, self.settings[[grammar]])[0]
 
     def fitting(self, fixed: Mapping[int, int]) -> Mask:
         """The grammars that have these values of these parameters, or suspend them."""

@@ -15,7 +15,7 @@ from triggerlab.analyses.outcomes import with_worst_start
 from triggerlab.analyses.simulation.pacing import Lane, Span, Task, gaps, paced_tasks, share_done
 from triggerlab.analyses.simulation.rows import first_rows
 from triggerlab.analyses.simulation.tallies import Tally
-from triggerlab.core.learner import Batch, Runs, Simulator
+from triggerlab.core.learner import Batch, Learner, Runs, Simulator
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import Stride, tracked
@@ -144,16 +144,15 @@ def _lanes(job: Job, finished: Iterable[Span]) -> list[Lane]:
     spans = defaultdict(list)
     for span in finished:
         spans[span.scenario].append(span)
-    lanes = [
-        Lane(
-            unit=job.scenarios[number].learner.batch_runs,
-            longest=min(_SENTENCES_A_FIRST_TASK / max(job.efforts[number].sentences, 1), _MOST_RUNS_A_FIRST_TASK),
-        )
-        for number in job.examples
-    ]
+    lanes = [_new_lane(job.scenarios[number].learner, job.efforts[number]) for number in job.examples]
     for number, (learner, effort) in enumerate(zip(job.learner_of, job.efforts)):
         lanes[learner].add(gaps(number, effort.runs, spans.get(number, ())))
     return lanes
+
+
+def _new_lane(learner: Learner, effort: Effort) -> Lane:
+    runs = _SENTENCES_A_FIRST_TASK / (max(effort.sentences, 1) * learner.sentence_cost)
+    return Lane(unit=learner.batch_runs, longest=min(runs, _MOST_RUNS_A_FIRST_TASK))
 
 
 @dataclass(eq=False)

@@ -85,10 +85,6 @@ class Tableaux:
     def candidates_of(self, word: int) -> Array:
         return np.arange(*self.offsets[word : word + 2])
 
-    def parses_of(self, form: int) -> Array:
-        offsets, entries = self.parses
-        return entries[offsets[form] : offsets[form + 1]]
-
     def _unbounded(self, rivals: Array) -> Array:
         """Whoever has fewest violations in all is not harmonically bounded, and may bound others."""
         rivals = rivals[np.argsort(self.violations[rivals].sum(axis=1), kind="stable")]
