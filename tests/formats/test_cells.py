@@ -143,3 +143,10 @@ def test_in_a_worksheet_only_text_is_ambiguous(tmp_path):
     assert read_weights(read_sheets(write_workbook(tmp_path / "a.xlsx", [[2], [1.234]]))[0], 0).tolist() == [2, 1.234]
     with pytest.raises(TriggerlabError, match="decimals or thousands"):
         read_weights(read_sheets(write_workbook(tmp_path / "a.xlsx", [[2], ["1.234"]]))[0], 0)
+
+
+def test_a_quoted_cell_may_span_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "_BYTES_A_BLOCK", 1)
+    (tmp_path / "notes.csv").write_text('form,notes\n"a","one\ntwo"\nb,5" tall\n')
+    [sheet] = read_sheets(tmp_path / "notes.csv")
+    assert [row.cells for row in sheet.rows()][1:] == [["a", "one\ntwo"], ["b", '5" tall']]

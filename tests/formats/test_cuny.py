@@ -59,3 +59,10 @@ def test_as_input_grammars_count_equally_and_trees_do_not_count(tmp_path):
 def test_damaged_rows_are_refused(tmp_path, text, message):
     with pytest.raises(TriggerlabError, match=message):
         read_space(write(tmp_path, text))
+
+
+def test_the_list_of_sentences_is_not_taken_for_grammars(tmp_path):
+    path = tmp_path / "sentences.txt"
+    path.write_text("".join(f"{number}\tDEC\t{'Adv ' * number}S Verb\n" for number in range(20)))
+    with pytest.raises(tl.TriggerlabError, match="sentences, not grammars"):
+        tl.load(path)

@@ -11,7 +11,9 @@ import polars as pl
 import pytest
 from saving import write, write_workbook
 
+from triggerlab.core.rankings import tableaux
 from triggerlab.core.space import MOST_GRAMMARS, MOST_PAIRS, MOST_PARAMETERS, MOST_VALUES
+from triggerlab.formats.praat import MOST_PRAAT_BYTES
 from triggerlab.formats.sheet import MOST_CELLS, MOST_COLUMNS, MOST_ROWS
 from triggerlab.formats.text import MOST_BYTES
 from triggerlab.formats.treebank import MOST_TREEBANK_BYTES
@@ -42,7 +44,30 @@ LIMITS = {
     "pairs.csv": MOST_PAIRS,
     "unpacked.xlsx": MOST_BYTES,
     "corner.xlsx": 20_000_000,
+    "bytes.OTGrammar": MOST_PRAAT_BYTES,
+    "constraints.OTGrammar": tableaux.MOST_CONSTRAINTS,
+    "candidates.OTGrammar": tableaux.MOST_CANDIDATES,
+    "violations.OTGrammar": tableaux.MOST_CELLS,
+    "constraints.txt": tableaux.MOST_CONSTRAINTS,
+    "candidates.txt": tableaux.MOST_CANDIDATES,
+    "violations.txt": tableaux.MOST_CELLS,
 }
+PRAAT = 'File type = "ooTextFile"\nObject class = "OTGrammar"\n'
+
+
+def write_oversized_tableaux(folder):
+    os.truncate(write(folder, PRAAT, "bytes.OTGrammar"), MOST_PRAAT_BYTES + 1)
+    shapes = {
+        "constraints": (tableaux.MOST_CONSTRAINTS + 1, 2),
+        "candidates": (2, tableaux.MOST_CANDIDATES + 1),
+        "violations": (100, tableaux.MOST_CELLS // 100 + 1),
+    }
+    for name, (width, height) in shapes.items():
+        constraints = [f"C{number}" for number in range(width)]
+        rows = "".join(f"word\tsaid{number}\t\t1\n" for number in range(height))
+        write(folder, "\t\t\t" + "\t".join(constraints) + "\n" + rows, f"{name}.txt")
+        values = "".join(f'"{constraint}" 100 100\n' for constraint in constraints)
+        write(folder, f'{PRAAT}{width}\n{values}0\n1\n"word" {height}\n', f"{name}.OTGrammar")
 
 
 def write_oversized(folder):
@@ -68,6 +93,7 @@ def write_oversized(folder):
 def refusals(tmp_path_factory):
     folder = tmp_path_factory.mktemp("oversized")
     write_oversized(folder)
+    write_oversized_tableaux(folder)
     threads = {"POLARS_MAX_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}  # each thread's stack counts toward the cap
     command = [sys.executable, "-c", CAPPED, *LIMITS]
     ran = subprocess.run(command, cwd=folder, env={**os.environ, **threads}, capture_output=True, text=True)

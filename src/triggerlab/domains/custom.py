@@ -13,9 +13,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from triggerlab.core.moves import overlapping_pair
-from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter, spell_setting
+from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter, spell_settings
 from triggerlab.core.space import MOST_GRAMMARS, Space, check_size
-from triggerlab.support.errors import TooLargeError, TriggerlabError, unknown
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import TriggerlabError, check_limits, unknown
 
 Setting: TypeAlias = dict[str, Any]
 Values: TypeAlias = Mapping[str, Sequence[Any]]
@@ -49,7 +50,7 @@ def define_space(
     described = _described(name, parameters)
     rows = legal_settings(name, parameters, legal, suspended)
     codes = np.array(rows, np.int16)
-    spelled = [spell_setting(described, row) for row in rows]
+    spelled = spell_settings(described, codes)
     if overlap := overlapping_pair(codes):
         raise TriggerlabError(
             f"In {name}, no parameter tells {spelled[overlap[0]]} from {spelled[overlap[1]]}. "
@@ -58,8 +59,9 @@ def define_space(
     languages = ((label, forms(setting_of(parameters, row))) for label, row in zip(spelled, rows))
     texts, licensed, weights = _gathered(name, languages)
     labels = [str(names(setting_of(parameters, row))).strip() for row in rows] if callable(names) else spelled
-    parts: dict[str, Any] = {"forms": texts, "licensed": licensed, "weights": weights}
-    space = Space(name=name, parameters=described, settings=codes, names=labels, **parts)
+    space = Space(
+        name=name, parameters=described, settings=codes, names=labels, forms=texts, licensed=licensed, weights=weights
+    )
     return named(space, {} if callable(names) else names or {}, aliases or {})
 
 
@@ -70,15 +72,16 @@ def legal_settings(
     suspended: Callable[[Setting], Iterable[str] | None] | None = None,
 ) -> list[tuple[int, ...]]:
     """Each grammar as a row of `Space.settings`, with the last parameter changing fastest."""
-    count, most = math.prod(map(len, parameters.values())), MOST_SETTINGS if legal or suspended else MOST_GRAMMARS
-    if count > most:
-        raise TooLargeError(f"{name} has {count:,} settings, and the limit is {most:,}. Fix some of its parameters.")
+    most = MOST_SETTINGS if legal or suspended else MOST_GRAMMARS
+    count = math.prod(map(len, parameters.values()))
+    check_limits(name, [(count, most, "settings")], "Fix some of its parameters.")
     rows: dict[tuple[int, ...], None] = {}
     for row in product(*(range(len(values)) for values in parameters.values())):
         setting = setting_of(parameters, row)
         if legal is None or legal(setting):
-            idle = _idle(parameters, suspended(setting)) if suspended else ()
-            rows[tuple(SUSPENDED if p in idle else code for p, code in zip(parameters, row)) if idle else row] = None
+            if suspended and (idle := _idle(parameters, suspended(setting))):
+                row = tuple(SUSPENDED if parameter in idle else code for parameter, code in zip(parameters, row))
+            rows[row] = None
             if len(rows) > MOST_GRAMMARS:
                 check_size(name, grammars=len(rows))
     if not rows:
@@ -140,12 +143,12 @@ def _idle(parameters: Values, given: Iterable[str] | None) -> set[str]:
     if given and not isinstance(given, Iterable):
         raise TriggerlabError(f"`suspended` must return names of parameters, not {given!r}.")
     idle = {given} if given and isinstance(given, str) else set(given or ())
-    for name in idle - parameters.keys():
-        raise unknown("parameter", str(name), parameters, "`suspended` must return names of parameters.")
+    if strangers := idle - parameters.keys():
+        raise unknown("parameter", min(map(str, strangers)), parameters, "`suspended` must return names of parameters.")
     return idle
 
 
-def _gathered(source: str, languages: Iterable[tuple[str, Any]]) -> tuple[list[str], csr_array, Any]:
+def _gathered(source: str, languages: Iterable[tuple[str, Any]]) -> tuple[list[str], csr_array, Array | None]:
     """The forms in order of appearance, the `licensed` matrix, and its weights if any differ from 1."""
     numbers: dict[str, int] = {}
     columns, weights, offsets = array("i"), array("d"), [0]
@@ -156,12 +159,8 @@ def _gathered(source: str, languages: Iterable[tuple[str, Any]]) -> tuple[list[s
         weights.extend(weight for _, weight in row)
         offsets.append(len(columns))
     entries = np.ones(len(columns), bool), np.array(columns, np.int32), np.array(offsets, np.int32)
-    used = np.array(weights)
-    return (
-        list(numbers),
-        csr_array(entries, shape=(len(offsets) - 1, len(numbers))),
-        used if (used != 1).any() else None,
-    )
+    licensed, used = csr_array(entries, shape=(len(offsets) - 1, len(numbers))), np.array(weights)
+    return list(numbers), licensed, used if (used != 1).any() else None
 
 
 def _language(source: str, label: str, given: Any, earlier: int) -> dict[str, float]:

@@ -14,9 +14,10 @@ from triggerlab.domains.colag import LANGUAGES, PARAMETERS
 from triggerlab.formats.sheet import Sheet, distinct
 from triggerlab.formats.table import MOST_TITLE_ROWS
 from triggerlab.support.arrays import Array, rows_of, shares
-from triggerlab.support.errors import counted
+from triggerlab.support.errors import TriggerlabError, counted
 
 _BITS = len(PARAMETERS)
+_MOST_LONE_GRAMMARS = 8  # more rows than this with one sentence a "grammar" are CUNY's list of sentences
 _NUMBER = ("a number", "[0-9]{1,9}")
 _GRAMMAR = (f"a grammar's number or {_BITS} bits", f"[0-9]{{1,{_BITS}}}")
 _FORCE = ("DEC, Q or IMP", "DEC|Q|IMP")
@@ -82,6 +83,11 @@ def _grammars(sheet: Sheet) -> tuple[Array, Array]:
     """The grammars' numbers in rising order, and which of them each row has."""
     texts, rows, which = sheet.labels(0)
     binary = any(len(text) == _BITS for text in texts)
+    if not binary and len(texts) == len(sheet) > _MOST_LONE_GRAMMARS:
+        raise TriggerlabError(
+            f"{sheet.source} has a new number in every row, so it seems to number sentences, not grammars. "
+            "Use the space `colag`, or a file that starts each row with a grammar."
+        )
     for text, row in zip(texts, rows):
         if not (re.fullmatch(f"[01]{{{_BITS}}}", text) if binary else int(text) < 2**_BITS):
             raise sheet.fault(

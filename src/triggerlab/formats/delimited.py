@@ -1,6 +1,7 @@
 """Text whose cells are parted by tabs, semicolons, commas or bars."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import polars as pl
@@ -10,7 +11,9 @@ from triggerlab.formats.text import read_text
 
 _SEPARATORS = "\t;,|"
 _CELLS_A_PIECE = 2**21
+_BYTES_A_BLOCK = 2**22
 _SAMPLE = 2**16
+_PADDING = rb"(?: |\xc2\xa0)*+"  # spaces and no-break spaces
 _INSIDE_QUOTES = rb'[^"]*+(?:""[^"]*+)*+'
 
 
@@ -20,9 +23,8 @@ def read_delimited(path: str | Path) -> Sheet:
         separator, data = declared[1].decode(), data[declared.end() :]
     else:
         separator = _separator(data[:_SAMPLE].decode(errors="ignore").split("\n"))
-    mark = re.escape(separator.encode())
     check_extent(source, data.count(b"\n"), 0)
-    data = _with_regular_quotes(source, data, mark)
+    data = _with_regular_quotes(source, data, separator)
     try:
         return _parse(source, data, separator, _width(data[:_SAMPLE], separator))
     except pl.exceptions.ComputeError:  # a later row is longer than the first ones
@@ -40,10 +42,9 @@ def _separator(lines: list[str]) -> str:
     return max(_SEPARATORS, key=evidence)
 
 
-def _with_regular_quotes(source: str, data: bytes, mark: bytes) -> bytes:
+def _with_regular_quotes(source: str, data: bytes, separator: str) -> bytes:
     """Polars needs every quote to be at the edge of a cell, or doubled. People pad them, and type them inside cells."""
-    regular = rb'(?:[^"]*+(?<![^%b\n])"%b"(?![^%b\n]))*+[^"]*+' % (mark, _INSIDE_QUOTES, mark)
-    if b'"' not in data or re.fullmatch(regular, data):
+    if b'"' not in data or _is_regular(data, separator):
         return data
 
     def mend(cell: re.Match[bytes]) -> bytes:
@@ -54,8 +55,32 @@ def _with_regular_quotes(source: str, data: bytes, mark: bytes) -> bytes:
             raise fault(source, data.count(b"\n", 0, cell.start()) + 1, problem)
         return b'"%b"' % cell[0].replace(b'"', b'""')
 
-    quoted = rb'(?: |\xc2\xa0)*+(?P<quoted>"%b")(?: |\xc2\xa0)*+(?![^%b\n])' % (_INSIDE_QUOTES, mark)
-    return re.sub(rb'(?<![^%b\n])(?:%b|[^%b\n"]*+"[^%b\n]*+)' % (mark, quoted, mark, mark), mend, data)
+    inside = rb"[^%b\n]" % re.escape(separator.encode())  # a character of a cell
+    quoted = rb'%b(?P<quoted>"%b")%b(?!%b)' % (_PADDING, _INSIDE_QUOTES, _PADDING, inside)
+    with_stray_quote = rb'[^%b\n"]*+"%b*+' % (re.escape(separator.encode()), inside)
+    return re.sub(rb"(?<!%b)(?:%b|%b)" % (inside, quoted, with_stray_quote), mend, data)
+
+
+def _is_regular(data: bytes, separator: str) -> bool:
+    """Whether every cell is wholly in quotes or has none. Polars matches this many times faster than `re`."""
+    ends = rf"\x{ord(separator):02x}\n"
+    cell = f'(?:"(?:[^"]|"")*"|[^"{ends}]*)'
+    pattern = rf"\A(?:{cell}[{ends}])*{cell}\z"
+
+    def matches(lines: bytes) -> bool:
+        return pl.Series([lines.decode()]).str.contains(pattern).item()
+
+    # Blocks take little memory, and are enough unless one ends inside a cell.
+    return all(map(matches, _blocks(data))) or matches(data)
+
+
+def _blocks(data: bytes) -> Iterator[bytes]:
+    """Whole lines, a few megabytes at a time."""
+    start = 0
+    while start < len(data):
+        stop = data.find(b"\n", start + _BYTES_A_BLOCK) + 1 or len(data)
+        yield data[start:stop]
+        start = stop
 
 
 def _width(data: bytes, separator: str) -> int:

@@ -6,10 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from triggerlab.core.moves import overlapping_pair
-from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter, spell_setting
+from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter, spell_settings
 from triggerlab.core.space import check_size
 from triggerlab.formats.sheet import BLANK, Sheet, distinct
 from triggerlab.support.arrays import Array
@@ -33,7 +32,7 @@ def read_grammars(cells: Sheet, headings: list[str], *, continued: bool) -> Gram
     check_size(cells.source, grammars=len(rows))
     settings = np.stack(codes, axis=1)[rows]
     given = _names(spelled, grammar_of, headings)
-    names = [given.get(grammar, text) for grammar, text in enumerate(_spelled_settings(parameters, settings))]
+    names = [given.get(grammar, text) for grammar, text in enumerate(spell_settings(parameters, settings))]
     if overlap := overlapping_pair(settings):
         first, second = overlap
         raise spelled.fault(
@@ -46,16 +45,6 @@ def read_grammars(cells: Sheet, headings: list[str], *, continued: bool) -> Gram
         unnamed = next(g for g, name in enumerate(names) if g not in given and name in taken)
         raise spelled.fault(rows[unnamed], f"this grammar has no name, and another is {names[unnamed]!r}. Name it.")
     return Grammars(parameters, settings, names, grammar_of[spelling_of_row])
-
-
-def _spelled_settings(parameters: tuple[Parameter, ...], settings: Array) -> list[str]:
-    """`spell_setting` for up to a million rows."""
-    brief = len(spell_setting(parameters, settings[0].tolist())) == len(parameters)
-    columns = [
-        pl.Series(p.name, [value if brief else f"{p.name}={value}" for value in (*p.values, "*")]).gather(codes)
-        for p, codes in zip(parameters, settings.T)
-    ]
-    return pl.select(pl.concat_str(columns, separator="" if brief else ",")).to_series().to_list()
 
 
 def _spellings(cells: Sheet, continued: bool) -> tuple[Sheet, Array]:

@@ -63,7 +63,7 @@ def _split(sheet: Sheet) -> tuple[list[str], list[str], Sheet]:
         raise sheet.fault(1, "the candidate is blank. Name it in the second column.")
     names = [short or long for short, long in zip(abbreviations, header)]
     names[:_FIRST_CONSTRAINT] = [""] * _FIRST_CONSTRAINT
-    return header, names, sheet.only(slice(1 + abbreviated, None))
+    return header, names, sheet.only(slice(2 if abbreviated else 1, None))
 
 
 def _constraint_columns(body: Sheet, names: list[str]) -> list[int]:
@@ -91,7 +91,8 @@ def _violations(body: Sheet, used: list[int], names: list[str]) -> Array:
         raise TriggerlabError(f"{body.source} has no constraints. Name them in row 1, from the fourth column on.")
     cells = np.column_stack([body.columns[column] for column in used])
     violations = np.array([_marks(text) for text in body.texts], np.int32)[cells]
-    for row, column in np.argwhere(violations == _UNREADABLE)[:1]:
+    if (violations == _UNREADABLE).any():
+        row, column = np.argwhere(violations == _UNREADABLE)[0]
         raise body.fault(
             row,
             f"{body.texts[cells[row, column]]!r} under {names[column]} is not a count of violations. Give a whole "

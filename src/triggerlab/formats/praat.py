@@ -19,7 +19,7 @@ from triggerlab.domains.tableau_rows import Candidate, tableaux_from
 from triggerlab.formats.text import read_bytes, read_text
 from triggerlab.support.errors import TriggerlabError, listing
 
-MOST_BYTES = 2**26
+MOST_PRAAT_BYTES = 2**26
 
 _VERSIONS = {"OTGrammar": 0, "OTGrammar 1": 1, "OTGrammar 2": 2}
 _TOKEN = re.compile(r'(?:\s++|!.*+|[^\s"<\d+-]\S*+)*+("[^"]*+(?:""[^"]*+)*+"|\S++|\Z)')
@@ -31,7 +31,7 @@ class _Stream:
     """The file's values in turn, and the line of the last one taken."""
 
     def __init__(self, path: str | Path) -> None:
-        self.source, self._text = str(path), read_text(path, most=MOST_BYTES)
+        self.source, self._text = str(path), read_text(path, most=MOST_PRAAT_BYTES)
         self._place, self._counted, self._line = 0, 0, 1
 
     @property

@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from triggerlab.support.arrays import Array, Mask
-from triggerlab.support.errors import TooLargeError, TriggerlabError
+from triggerlab.support.errors import TriggerlabError, check_limits
 from triggerlab.support.formulas import FORMULA
 
 Position: TypeAlias = int | np.integer  # among a sheet's rows, from 0
@@ -80,13 +80,8 @@ def fault(source: object, number: int, problem: str) -> TriggerlabError:
 
 
 def check_extent(source: str, rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
-    for count, most, noun in (
-        (rows, MOST_ROWS, "rows"),
-        (columns, MOST_COLUMNS, "columns"),
-        (rows * columns, most_cells, "cells"),
-    ):
-        if count > most:
-            raise TooLargeError(f"{source} has {count:,} {noun}, and the limit is {most:,}. Use a part of it.")
+    limits = [(rows, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns"), (rows * columns, most_cells, "cells")]
+    check_limits(source, limits, "Use a part of it.")
 
 
 def sheet_of(source: str, pieces: Iterable[pl.DataFrame], separator: str = "", *, points_are_decimal: bool) -> Sheet:
@@ -97,9 +92,8 @@ def sheet_of(source: str, pieces: Iterable[pl.DataFrame], separator: str = "", *
     while columns and not columns[-1].any():
         columns.pop()
     filled = reduce(np.logical_or, columns, np.zeros(len(columns[0]) if columns else 0, bool))
-    return Sheet(
-        source, np.arange(1, len(filled) + 1, dtype=np.int32), columns, texts, separator, points_are_decimal
-    ).only(filled)
+    numbers = np.arange(1, len(filled) + 1, dtype=np.int32)
+    return Sheet(source, numbers, columns, texts, separator, points_are_decimal).only(filled)
 
 
 def _numbered(pieces: Iterable[pl.DataFrame]) -> tuple[pl.Series, dict[str, list[Array]]]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import charset_normalizer
 
-from triggerlab.support.errors import TooLargeError, TriggerlabError
+from triggerlab.support.errors import TriggerlabError, check_limits
 
 MOST_BYTES = 2**30
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
@@ -20,8 +20,7 @@ def read_bytes(path: str | Path, *, first: int = -1, most: int = MOST_BYTES) -> 
         size = file.stat().st_size
         if not file.is_file():
             raise TriggerlabError(f"{path} is a folder, pipe or device. Give the name of a saved file.")
-        if size > most:
-            raise TooLargeError(f"{path} has {size:,} bytes, and the limit is {most:,}. Use a part of it.")
+        check_limits(str(path), [(size, most, "bytes")], "Use a part of it.")
         with file.open("rb") as stream:
             return stream.read(first)
     except OSError as error:

@@ -60,7 +60,8 @@ def _form(root: Token, dependents: dict[str, int]) -> str:
     labels = {"nsubj": "S", "aux": "Aux", **objects}
     words = {root["id"]: "V"} | {dependents[kind]: label for kind, label in labels.items() if kind in dependents}
     fronted = any(dependents[kind] < min(words) for kind in _ADVERBIALS if kind in dependents)
-    return " ".join(["Adv"] * fronted + [words[place] for place in sorted(words)])
+    clause = " ".join(words[place] for place in sorted(words))
+    return f"Adv {clause}" if fronted else clause
 
 
 def _sentences(path: str | Path) -> Iterator[tuple[TokenList, Token]]:

@@ -14,7 +14,7 @@ import polars as pl
 
 from triggerlab.formats.sheet import THOUSANDS_POINT, Sheet, check_extent, fault, sheet_of
 from triggerlab.formats.text import MOST_BYTES, read_bytes
-from triggerlab.support.errors import TooLargeError, TriggerlabError
+from triggerlab.support.errors import TriggerlabError, check_limits
 
 MOST_WORKSHEET_CELLS = 20_000_000
 _OFF_THE_GRID = rb' r="(?:[A-Za-z]{4}|[A-Za-z]{0,3}\d{8})'
@@ -29,8 +29,8 @@ def read_workbook(path: str | Path) -> list[Sheet]:
     data = read_bytes(path)
     try:
         archive = zipfile.ZipFile(BytesIO(data))
-        if (size := sum(part.file_size for part in archive.infolist())) > MOST_BYTES:
-            raise TooLargeError(f"{path} unpacks to {size:,} bytes, and the limit is {MOST_BYTES:,}. Save it as CSV.")
+        unpacked = sum(part.file_size for part in archive.infolist())
+        check_limits(str(path), [(unpacked, MOST_BYTES, "unpacked bytes")], "Save it as CSV.")
         parts, book = _visible_parts(archive), fastexcel.read_excel(data)
         return [
             _worksheet(f"{path}, sheet {name!r}" if len(parts) > 1 else str(path), book, name, archive.read(part))
