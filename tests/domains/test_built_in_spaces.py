@@ -63,12 +63,20 @@ def test_unbounded_feet(setting, forms):
 
 
 @pytest.mark.parametrize(
-    ("language", "form"),
-    [("latvian", "20000"), ("lakota", "02000"), ("maranungku", "20101"), ("weri", "10102"), ("macedonian", "00200")],
+    ("language", "forms"),
+    [
+        ("latvian", {"2000", "20000"}),
+        ("lakota", {"0200", "02000"}),
+        ("maranungku", {"2010", "20101"}),
+        ("swahili", {"0020", "00020"}),
+        ("french", {"0002", "00002"}),
+        ("weri", {"0102", "10102"}),
+        ("macedonian", {"20", "0200", "00200"}),
+    ],
 )
-def test_stress_qi_is_the_weightless_part_of_stress(language, form):
+def test_stress_qi_is_the_weightless_part_of_stress(language, forms):
     short, full = tl.load("stress-qi:syllables=2-6"), tl.load("stress")
-    assert short.licenses(language, form)
+    assert forms <= set(short.language(language))
     assert {each.split()[1] for each in full.language(language)} == set(short.language(language))
 
 

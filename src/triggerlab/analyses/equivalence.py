@@ -16,6 +16,7 @@ from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.rankings.listed import ListedRankings
 from triggerlab.core.space import Space, licensing
+from triggerlab.domains.metrical import MetricalTheory
 from triggerlab.support.arrays import Array, Mask, rows_of
 from triggerlab.support.progress import tracked
 
@@ -54,6 +55,8 @@ def has_structures(space: Space) -> bool:
 
 def structures_in(space: Space) -> Structures:
     assert space.theory is not None
+    if isinstance(space.theory, MetricalTheory):
+        return _metrical_structures(space, space.theory)
     numbers: dict[tuple[str, Hashable], int] = defaultdict(count().__next__)
     entries, offsets = array("i"), [0]
     for setting in tracked(space.settings.tolist(), len(space), "Building structures"):
@@ -61,3 +64,12 @@ def structures_in(space: Space) -> Structures:
         offsets.append(len(entries))
     given = licensing(rows_of(np.array(offsets)), np.asarray(entries), (len(space), len(numbers)))
     return Structures(space, given, np.array([space.form_numbers[form] for form, _ in numbers]))
+
+
+def _metrical_structures(space: Space, theory: MetricalTheory) -> Structures:
+    """The same for all words at once. A language has one form a word, in the order of the words."""
+    parses, chosen = theory.parses(space.settings.tolist())
+    pairs = space.licensed.indices.astype(np.int64) * len(parses) + chosen.ravel()
+    distinct, structure_of = np.unique(pairs, return_inverse=True)
+    given = licensing(rows_of(space.licensed.indptr), structure_of, (len(space), len(distinct)))
+    return Structures(space, given, distinct // len(parses))

@@ -74,7 +74,7 @@ def _built(name: str, changed: tuple[tuple[str, str], ...]) -> "Space | RankingS
     settings = {key: _lengths(name, text) for key, text in {**entry.settings, **dict(changed)}.items()}
     space = getattr(import_module(f"triggerlab.domains.{module}"), function)(**settings)
     spec = f"{name}:{','.join(f'{key}={text}' for key, text in changed)}" if changed else name
-    return replace(space, name=spec, description=f"{entry.summary}. {entry.source}.")
+    return replace(space, name=spec, description=f"{entry.summary}. {entry.source}. {space.description}".strip())
 
 
 def _lengths(name: str, syllables: str) -> range | None:

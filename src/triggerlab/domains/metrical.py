@@ -6,11 +6,13 @@ As in Turkel (1997), P10 asks whether feet are iterative. There is no defooting.
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
 
 from triggerlab.core.derivation import Derivation, Stage, Tree
 from triggerlab.core.parameters import Parameter
+from triggerlab.support.arrays import Array
 
 SIDES, ANSWERS = ("L", "R"), ("N", "Y")
 PARAMETERS = (
@@ -51,16 +53,23 @@ class Foot(NamedTuple):
 class Parse(NamedTuple):
     """A word's metrical structure."""
 
+    length: int
     feet: tuple[Foot, ...]
     main: int  # the syllable with main stress
     stressed: tuple[int, ...]
+
+    @property
+    def stresses(self) -> str:
+        digits = ["0"] * self.length
+        for syllable in self.stressed:
+            digits[syllable] = "2" if syllable == self.main else "1"
+        return "".join(digits)
 
 
 def heavy_kinds(grammar: Grammar) -> str:
     return "" if grammar.P5 == "N" else "CV" if grammar.P6 == "R" else "V"
 
 
-@lru_cache(maxsize=2**17)
 def weights_of(word: str, heavy: str) -> tuple[bool, ...]:
     return tuple(syllable in heavy for syllable in word)
 
@@ -71,14 +80,7 @@ def parse(grammar: Grammar, heavy: Sequence[bool]) -> Parse:
     feet = tuple((_binary_feet if grammar.P2 == "B" else _unbounded_feet)(grammar, heavy, visible))
     heads = tuple(foot.head for foot in feet)
     main = (heads or visible)[0 if grammar.P1 == "L" else -1]
-    return Parse(feet, main, heads if heads and grammar.P10 == "Y" else (main,))
-
-
-def stresses(parsed: Parse, length: int) -> str:
-    digits = ["0"] * length
-    for syllable in parsed.stressed:
-        digits[syllable] = "2" if syllable == parsed.main else "1"
-    return "".join(digits)
+    return Parse(len(heavy), feet, main, heads if heads and grammar.P10 == "Y" else (main,))
 
 
 def _visible(grammar: Grammar, length: int) -> range:
@@ -121,24 +123,37 @@ class MetricalTheory:
         return f"{word} {digits}" if self.weighted else digits
 
     def structures(self, setting: Sequence[int]) -> Iterator[tuple[str, Hashable]]:
-        grammar = self.grammar(setting)
-        heavy = heavy_kinds(grammar)
-        known: dict[tuple[bool, ...], tuple[str, bytes]] = {}
-        for word in self.words:
-            if (weights := weights_of(word, heavy)) not in known:
-                parsed = parse(grammar, weights)
-                # Given the stresses, the feet fix the tree. As bytes they are quick to compare.
-                feet = bytes(place for span, head in parsed.feet for place in (span.start, span.stop, head))
-                known[weights] = stresses(parsed, len(word)), feet
-            digits, feet = known[weights]
-            yield self.form(word, digits), feet
+        return ((self.form(word, parsed.stresses), parsed) for word, parsed in self._parsed(self.grammar(setting)))
 
     def derivations(self, setting: Sequence[int]) -> Iterator[Derivation]:
         grammar = self.grammar(setting)
-        for word in self.words:
-            parsed = parse(grammar, weights_of(word, heavy_kinds(grammar)))
+        for word, parsed in self._parsed(grammar):
             stages = _stages(grammar, word if self.weighted else "σ" * len(word), parsed)
-            yield Derivation(self.form(word, stresses(parsed, len(word))), stages)
+            yield Derivation(self.form(word, parsed.stresses), stages)
+
+    def parses(self, settings: Sequence[Sequence[int]]) -> tuple[list[Parse], Array]:
+        """The parses that occur, and grammars x words: the one that each grammar gives each word.
+
+        A grammar sees only which syllables are heavy, so words that look alike to it are parsed once.
+        """
+        grammars = list(map(self.grammar, settings))
+        looks = {heavy: self._shapes(heavy) for heavy in set(map(heavy_kinds, grammars))}
+        numbers: dict[Parse, int] = {}
+        chosen = np.empty((len(grammars), len(self.words)), np.int32)
+        for row, grammar in zip(chosen, grammars):
+            shapes, shape_of = looks[heavy_kinds(grammar)]
+            row[:] = np.array([numbers.setdefault(parse(grammar, shape), len(numbers)) for shape in shapes])[shape_of]
+        return list(numbers), chosen
+
+    def _shapes(self, heavy: str) -> tuple[list[tuple[bool, ...]], Array]:
+        """The distinct sequences of weights, and each word's."""
+        numbers: dict[tuple[bool, ...], int] = {}
+        shape_of = [numbers.setdefault(weights_of(word, heavy), len(numbers)) for word in self.words]
+        return list(numbers), np.array(shape_of)
+
+    def _parsed(self, grammar: Grammar) -> Iterator[tuple[str, Parse]]:
+        heavy = heavy_kinds(grammar)
+        return ((word, parse(grammar, weights_of(word, heavy))) for word in self.words)
 
 
 def _stages(grammar: Grammar, word: str, parsed: Parse) -> tuple[Stage, ...]:
@@ -178,14 +193,12 @@ def _actions(grammar: Grammar, length: int) -> list[str]:
         feet = f"Binary feet built from the {_SIDE[grammar.P3]} (P3)"
     else:
         feet = f"Unbounded feet, one for each heavy syllable{'' if grammar.P7 == 'Y' else ' and the edge'} (P2, P7)"
+    strong = "heavy syllable (P7)" if grammar.P7 == "Y" else f"{_SIDE[grammar.P4]} (P4)"
+    iteration = "Iterative: weak feet keep" if grammar.P10 == "Y" else "Not iterative: weak feet lose"
     return [
         f"{length} syllables, {aside}{weight}",
         feet,
-        "Feet strong on the heavy syllable (P7)"
-        if grammar.P7 == "Y"
-        else f"Feet strong on the {_SIDE[grammar.P4]} (P4)",
+        f"Feet strong on the {strong}",
         f"Word tree strong on the {_SIDE[grammar.P1]} (P1)",
-        "Iterative: weak feet keep their stress (P10)"
-        if grammar.P10 == "Y"
-        else "Not iterative: weak feet lose their stress (P10)",
+        f"{iteration} their stress (P10)",
     ]

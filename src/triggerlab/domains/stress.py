@@ -12,14 +12,14 @@ import numpy as np
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.space import Space, licensing
 from triggerlab.domains.custom import Setting, legal_settings, named
-from triggerlab.domains.metrical import PARAMETERS, MetricalTheory, heavy_kinds, parse, stresses, weights_of
+from triggerlab.domains.metrical import PARAMETERS, MetricalTheory
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
 
 MOST_SYLLABLES = {"stress-qi": 30, "stress": 9}  # each further syllable triples the words of `stress`
 INSENSITIVE = ("P1", "P3", "P4", "P8A", "P8", "P10")
 
-# The textbook pattern of each language, without its exceptions.
+# Our own labels, not Turkel's: one setting that gives each language's textbook pattern, without its exceptions.
 INSENSITIVE_LANGUAGES = {
     "latvian": "P1=L,P3=L,P4=L,P8A=N,P10=N",
     "lakota": "P1=L,P3=L,P4=R,P8A=N,P10=N",
@@ -91,6 +91,7 @@ def _space(name: str, theory: MetricalTheory, settings: list[tuple[int, ...]], a
         names=[str(number) for number in range(1, len(settings) + 1)],
         forms=[theory.form(theory.words[w], patterns[p]) for w, p in zip(word_of.tolist(), pattern_of.tolist())],
         licensed=licensing(speakers, form_of.ravel(), (len(settings), len(word_of))),
+        description="The language names are our labels for textbook patterns.",
         theory=theory,
         word_of=word_of.astype(np.int32),
         stress_of=digits[pattern_of],
@@ -99,18 +100,8 @@ def _space(name: str, theory: MetricalTheory, settings: list[tuple[int, ...]], a
 
 
 def _stress_patterns(theory: MetricalTheory, settings: list[tuple[int, ...]]) -> tuple[list[str], Array]:
-    """The patterns that occur, and the one that each grammar gives each word.
-
-    A grammar sees only which syllables are heavy, so words that look alike to it are parsed once.
-    """
-    patterns: dict[str, int] = {}
-    looks: dict[str, tuple[dict[tuple[bool, ...], int], Array]] = {}
-    chosen = []
-    for grammar in map(theory.grammar, settings):
-        if (heavy := heavy_kinds(grammar)) not in looks:
-            seen: dict[tuple[bool, ...], int] = {}
-            looks[heavy] = seen, np.array([seen.setdefault(weights_of(w, heavy), len(seen)) for w in theory.words])
-        shapes, shape_of = looks[heavy]
-        said = [patterns.setdefault(stresses(parse(grammar, shape), len(shape)), len(patterns)) for shape in shapes]
-        chosen.append(np.array(said, np.int32)[shape_of])
-    return list(patterns), np.array(chosen)
+    """The patterns that occur, and grammars x words: the one that each grammar gives each word."""
+    parses, chosen = theory.parses(settings)
+    numbers: dict[str, int] = {}
+    pattern_of = np.array([numbers.setdefault(parsed.stresses, len(numbers)) for parsed in parses], np.int32)
+    return list(numbers), pattern_of[chosen]
