@@ -56,3 +56,7 @@ def test_learners_and_times_each_get_their_rows():
     summary = tl.corpus(HEARD, learner=["tla", "tla:greedy=no"], after=[0, 9], start="L1").summary
     assert summary.drop("grammar").group_by("learner", "after").sum()["probability"].to_list() == pytest.approx([1] * 4)
     assert summary.filter(after=0, grammar="L1")["probability"].to_list() == [1, 1]
+
+
+def test_a_share_that_rounds_to_one_is_not_called_certain():
+    assert "Over 99.9% of tla learners" in tl.corpus({"S V O": 1}).verdict

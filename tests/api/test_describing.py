@@ -1,5 +1,8 @@
 """spaces, show, triggers, smoothness and typology, as a user meets them."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -166,3 +169,23 @@ def test_tiny_spaces_have_no_smoothness_and_still_print(values):
 def test_the_figure_draws_the_table(name):
     result = tl.smoothness(name)
     assert set(result.plot().axes[0].lines[0].get_ydata()) == set(result.summary["neighbours"])
+
+
+@pytest.mark.parametrize("command", [tl.show, tl.triggers, tl.smoothness, tl.typology])
+def test_results_record_the_parameters_of_a_users_space(command):
+    space = tl.define_space("mine", {"head": ["first", "last"], "stray": [0, 1]}, lambda setting: [setting["head"]])
+    result = command(space)
+    assert (result.scenario["space"], result.scenario["parameters"]) == ("mine", ["head", "stray"])
+    assert "Parameters read from mine: head and stray." in result.text()
+    assert "Parameters read" not in command("v2").text()
+
+
+def test_a_typed_form_may_be_loosely_spaced():
+    assert tl.show("v2", form=" V  S ").table["grammar"].to_list() == ["L1", "L3"]
+
+
+def test_stress_structures_are_the_same_one_at_a_time():
+    space = tl.load("stress:syllables=2-3")
+    plain = replace(space, theory=SimpleNamespace(structures=space.theory.structures))
+    for target in None, "latin":
+        assert tl.triggers(space, target=target).forms.equals(tl.triggers(plain, target=target).forms)

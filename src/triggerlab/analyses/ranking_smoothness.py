@@ -86,8 +86,6 @@ def _random_rankings(space: RankingSpace, samples: int, seed: int) -> Array:
         raise TriggerlabError(f"An interval needs at least {LEAST_SAMPLES} sampled rankings, not {samples}.")
     if samples > (most := min(MOST_SAMPLES, MOST_SAMPLED_WINNERS // len(space.tableaux.inputs))):
         raise TooLargeError(f"{space.name} can be sampled at most {most:,} times. Ask for fewer with --samples.")
-    if seed < 0:
-        raise TriggerlabError(f"--seed must be 0 or more, not {seed}.")
     return np.random.default_rng(seed).permuted(np.tile(np.arange(width, dtype=np.int32), (samples, 1)), axis=1)
 
 

@@ -86,7 +86,9 @@ def _gds(languages: Languages, rows: Array) -> Iterator[Array]:
         )
     assert languages.space.stress_of is not None
     stresses = np.ascontiguousarray(languages.space.stress_of)
-    _, first, pattern_of = np.unique(stresses.view(f"V{stresses.strides[0]}").ravel(), True, True)
+    _, first, pattern_of = np.unique(
+        stresses.view(f"V{stresses.strides[0]}").ravel(), return_index=True, return_inverse=True
+    )
     patterns = stresses[first]
     apart = np.array([stress_distance(pattern, patterns).astype(np.int16) for pattern in patterns])
     said = pattern_of[forms].astype(np.int32).reshape(len(languages), -1)

@@ -9,14 +9,13 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.corpus import Support, support
-from triggerlab.api.columns import number_column
+from triggerlab.api.columns import number_column, unvaried
 from triggerlab.api.loading import InputLike, SpaceLike
 from triggerlab.api.result import Result
 from triggerlab.api.space_columns import text_column
 from triggerlab.api.study import Counts, Learners, Study, plan, sentence_counts
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import counted
 from triggerlab.views.document import Block, Note, Table, chance, percent, spell
 from triggerlab.views.wording import agreeing, grammar_list, grammar_phrase, noise_phrase, start_phrase, time_phrase
 
@@ -50,7 +49,7 @@ def corpus(
         times=times,
         supports=[support(scenario, times) for scenario in study.scenarios],
         shows_forms=forms,
-        scenario={**study.record, "after": times},
+        scenario={**study.record, "after": times, "forms": forms},
         notices=study.notices,
     )
 
@@ -71,8 +70,7 @@ class Corpus(Result):
             )
             for learner, after, shares in self._outcomes
         ]
-        unvaried = ["learner"] * (len(self.supports) == 1) + ["after"] * (len(self.times) == 1)
-        return pl.concat(frames).drop(unvaried)
+        return pl.concat(frames).drop(unvaried(learner=len(self.supports), after=len(self.times)))
 
     @cached_property
     def forms(self) -> pl.DataFrame:
@@ -99,16 +97,17 @@ class Corpus(Result):
         if self.shows_forms:
             return [verdict, Table(self.forms, headings={"best_fit": "in the best fit"}, formats=formats)]
         misses = self.forms.filter(~pl.col("best_fit"), pl.col("weight") > 0).drop("best_fit")
-        title = f"What the best fit fails on: the commonest of {counted(misses.height, 'form')}"
-        return [
-            verdict,
-            self._grammar_table,
-            *[Table(misses.head(_FORMS_SHOWN), title, {"grammars": "grammars with it"}, formats)] * len(misses[:1]),
-            Note(
-                "Coverage is the share of the input that a grammar licenses. Beside it is the exact chance that a "
-                f"learner holds that grammar, from {start_phrase(self._first.start)}. --forms lists all the forms."
-            ),
-        ]
+        title = "What the best fit fails on"
+        if misses.height > _FORMS_SHOWN:
+            title += f": the commonest of {misses.height:,} forms"
+        tables = [self._grammar_table]
+        if misses.height:
+            tables.append(Table(misses.head(_FORMS_SHOWN), title, {"grammars": "grammars with it"}, formats))
+        legend = (
+            "Coverage is the share of the input that a grammar licenses. Beside it is the exact chance that a "
+            f"learner holds that grammar, from {start_phrase(self._first.start)}. --forms lists all the forms."
+        )
+        return [verdict, *tables, Note(legend)]
 
     def plot(self) -> "Figure":
         """Each grammar's coverage, beside the share of learners that end up with it."""
@@ -167,14 +166,17 @@ class Corpus(Result):
     def _fate(self, scenario: Scenario, found: Support) -> str:
         shares, when = found.shares[-1], time_phrase(self.times[-1]) + noise_phrase(scenario.noise)
         fitting, favourite = shares[scenario.models].sum(), int(shares.argmax())
+        if shares[~scenario.models].any():  # a sum of floats may round up to 1
+            fitting = min(float(fitting), np.nextafter(1, 0))
         best = agreeing(scenario.models.sum(), "the best fit", "a best fit")
-        fate = f"{percent(fitting)} of {scenario.learner.spec} learners hold {best} {when}"
+        share = percent(fitting).capitalize()
+        fate = f"{share} of {scenario.learner.spec} learners hold {best} {when}"
         if shares[favourite] <= fitting:
             return fate + "."
         return f"{fate}, and {percent(shares[favourite])} hold {grammar_phrase(scenario.space, favourite)}."
 
     def _label(self, learner: str, after: int) -> str:
-        return f"{learner} " * (len(self.supports) > 1) + time_phrase(after)
+        return f"{learner} {time_phrase(after)}" if len(self.supports) > 1 else time_phrase(after)
 
     def _numbers(self, values: Array) -> pl.Series:
         return number_column(values, self._first.exact)

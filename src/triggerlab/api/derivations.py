@@ -22,19 +22,19 @@ _SAMPLE = 3
 _DERIVATIONS_A_FRAME = 2_000
 
 
-def derived(space: Space | RankingSpace, grammar: str | int | None, form: str | None, record: dict[str, Any]) -> Result:
+def derived(space: Space | RankingSpace, grammar: str | None, form: str | None, record: dict[str, Any]) -> Result:
     if isinstance(space, Space) and space.theory is None:
         raise TriggerlabError(
-            f"{space.name} lists its forms and has no rules that derive them. Use --grammar alone, "
-            "or a built-in space such as v2."
+            f"{space.name} lists its forms and has no rules that derive them. Use --grammar or "
+            "--form alone, or a built-in space such as v2."
         )
     if grammar is None:
         example = space.names[0] if isinstance(space, Space) else space.name_of(range(len(space.constraints)))
         raise TriggerlabError(f"--derive follows one grammar. Say which, as in --grammar {example!r}.")
-    name, derive = _derivations_of(space, str(grammar))
-    forms = space.language(str(grammar))
+    name, derive = _derivations_of(space, grammar)
+    forms = space.language(grammar)
     if form is not None:
-        forms = _meant(space, name, forms, " ".join(form.split()))
+        forms = _meant(space, name, forms, form)
     return Derivations(title=f"In {space.name}, {name}", forms=forms, derive=derive, scenario=record)
 
 
@@ -91,8 +91,11 @@ class Derivations(Result):
         drawn: list[Block] = [Verbatim(draw_derivation(derivation)) for derivation in self._of(chosen)]
         if count == 1:
             return [f"{self.title} derives ‘{self.forms[0]}’ in {counted(len(drawn), 'way')}.", *drawn]
-        rest = Note(f"These are {len(chosen)} of them. --form chooses another, and --format csv gives them all.")
-        return [f"{self.title} derives {counted(count, 'form')}.", *drawn, *[rest] * (len(chosen) < count)]
+        if len(chosen) < count:
+            drawn.append(
+                Note(f"These are {len(chosen)} of them. --form chooses another, and --format csv gives them all.")
+            )
+        return [f"{self.title} derives {counted(count, 'form')}.", *drawn]
 
     def _of(self, forms: list[str]) -> Iterator[Derivation]:
         wanted = set(forms)

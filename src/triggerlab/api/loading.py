@@ -8,7 +8,7 @@ import traceback
 from collections.abc import Iterable, Mapping
 from copy import copy
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias, TypeVar, overload
 
 from triggerlab.algorithms.catalogue import configured, parse_learner
 from triggerlab.core.environment import Input
@@ -29,10 +29,20 @@ Several: TypeAlias = Item | Iterable[Item]
 _SCRIPT = re.compile(r"(?P<path>.+\.py):(?P<name>\w+)(?::(?P<settings>.*))?")
 
 
+@overload
+def load(space: Literal["v2", "stress-qi", "stress", "colag"] | Space) -> Space: ...
+@overload
+def load(space: Literal["ot-metrics"] | RankingSpace) -> RankingSpace: ...
+@overload
+def load(space: str | os.PathLike[str]) -> Any: ...  # only the caller knows which kind a file holds
+@overload
+def load(space: SpaceLike) -> Space | RankingSpace: ...
 def load(space: SpaceLike) -> Space | RankingSpace:
     """A built-in space such as 'stress-qi:syllables=2-7', a file, or 'script.py:name' for one defined in Python."""
     if isinstance(space, Space | RankingSpace):
         return space
+    if not isinstance(space, str | os.PathLike):
+        raise TriggerlabError(f"{space!r:.60} is not a space. Give a name such as 'v2', or a file.")
     text = os.fspath(space)
     if isinstance(space, str) and text.partition(":")[0].strip().casefold() in SPACES:
         name, settings = split_spec(text)

@@ -18,8 +18,10 @@ from triggerlab.views.wording import grammar_list, grammar_phrase
 
 MOST_STEPS = 2 * 10**10  # a step is 64 forms checked along one move
 MOST_ROWS = 500_000_000
-_RELATIONS = ("overlapping", "subset", "superset", "equal", "disjoint")  # of the source's language to the target's
 _ROWS_SHOWN = 64
+_TARGETS_DESCRIBED = 3
+_TARGETS_NAMED = 8
+_SOURCES_NAMED = 6
 _LEGEND = (
     "A local trigger is a form of the target that the source fails on, and that a neighbour closer to the target "
     "licenses. One for every source makes a target learnable; a path of them from one source does not. "
@@ -43,11 +45,12 @@ class LocalTriggerTable:
         total = self._tally[0] if self.by_form else len(self.targets) * (len(self.space) - 1)
         frames: list[pl.DataFrame] = []
         for target in self.targets:
-            if sum(map(len, frames)) < _ROWS_SHOWN:
-                frame = next(self._frames_for(target, local_triggers(self.space, target)))
-                frames.append(
-                    frame if self.by_form or total <= _ROWS_SHOWN else frame.sort("local_triggers", maintain_order=True)
-                )
+            frame = next(self._frames_for(target, local_triggers(self.space, target)))
+            if not self.by_form and total > _ROWS_SHOWN:
+                frame = frame.sort("local_triggers", maintain_order=True)
+            frames.append(frame)
+            if sum(map(len, frames)) >= _ROWS_SHOWN:
+                break
         shown = _ROWS_SHOWN if total <= _ROWS_SHOWN else _ROWS_SHOWN // 4
         return [self._verdict, Table(pl.concat(frames), most_rows=shown, total_rows=total), Note(_LEGEND)]
 
@@ -57,18 +60,14 @@ class LocalTriggerTable:
         if not lacking:
             return f"In {space.name}, every source with another language has a local trigger toward {self._goal}."
         count = sum(number for number, _ in lacking.values())
-        if len(lacking) <= 3:
-            cases = [
-                f"toward {grammar_phrase(space, target)} from "
-                + (grammar_list(space, first, last="or") if number == len(first) else counted(number, "source"))
-                for target, (number, first) in lacking.items()
-            ]
-            return f"In {space.name}, there is no local trigger {'; '.join(cases)}."
-        targets = (
-            listing([space.names[target] for target in lacking])
-            if len(lacking) <= 8
-            else counted(len(lacking), "target")
-        )
+        if len(lacking) <= _TARGETS_DESCRIBED:
+            cases = []
+            for target, (number, first) in lacking.items():
+                sources = grammar_list(space, first, last="or") if number == len(first) else counted(number, "source")
+                cases.append(f"toward {grammar_phrase(space, target)} from {sources}")
+            return f"In {space.name}, there is no local trigger {', nor '.join(cases)}."
+        names = [space.names[target] for target in lacking]
+        targets = listing(names) if len(names) <= _TARGETS_NAMED else counted(len(names), "target")
         return f"In {space.name}, {count:,} source-target pairs have no local trigger, toward {targets}."
 
     @property
@@ -83,7 +82,7 @@ class LocalTriggerTable:
             total += int(found.counts.sum())
             sources = np.flatnonzero((found.counts == 0) & (space.language_of != space.language_of[target]))
             if len(sources):
-                lacking[target] = len(sources), sources[:6].copy()
+                lacking[target] = len(sources), sources[:_SOURCES_NAMED].copy()
         return total, lacking
 
     def _each(self) -> Iterator[tuple[int, LocalTriggers]]:
@@ -102,17 +101,18 @@ class LocalTriggerTable:
         forms, sources = forms.gather(space.forms_of(target)), np.flatnonzero(~space.only(target))
         if self.by_form:
             for piece in in_pieces(sources, np.full(len(sources), len(forms) // 8 + 1)):
-                row, form = np.nonzero(
-                    np.unpackbits(found.bits[piece].astype("<u8").view(np.uint8), 1, bitorder="little")
-                )
+                octets = found.bits[piece].astype("<u8").view(np.uint8)
+                row, form = np.nonzero(np.unpackbits(octets, axis=1, bitorder="little"))
                 yield self._labelled(target, source=names.gather(piece[row]), form=forms.gather(form))
             return
         shared = found.shared[sources]
-        relation = np.where(shared, (shared == space.sizes[sources]) + 2 * (shared == len(forms)), 4)
+        inside, around = shared == space.sizes[sources], shared == len(forms)
+        tests = {"disjoint": shared == 0, "equal": inside & around, "subset": inside, "superset": around}
+        relation = np.select(list(tests.values()), range(len(tests)), len(tests))
         yield self._labelled(
             target,
             source=names.gather(sources),
-            relation=text_column(_RELATIONS).gather(relation),
+            relation=text_column([*tests, "overlapping"]).gather(relation),
             local_triggers=found.counts[sources],
             example=forms.extend_constant(None, 1).gather(found.first[sources]),
         )

@@ -32,15 +32,18 @@ def rank(
     loaded = loaded.rankings if isinstance(loaded, ListedRankings) else loaded
     if not isinstance(loaded, RankingSpace):
         raise TriggerlabError(f"{loaded.name} has parameters, not constraints. `rank` takes an OTSoft or Praat file.")
+    winners = winners.strip().casefold()
     if winners not in WINNERS:
         raise unknown("kind of winner", winners, WINNERS)
     if target is not None and input is not None:
         raise TriggerlabError("--target and --input each say which candidates win. Give one of them.")
-    heard, varies = None if target else load_input(input) or loaded.input, False
+    heard = None if target else load_input(input) or loaded.input
+    varies = False
     if heard:
         weights = _weights(loaded, heard)
         attested = weights > 0 if winners == "attested" else commonest(loaded, weights)
-        fit, varies = fit_forms(loaded, attested), bool((np.bincount(loaded.word_of, attested) > 1).any())
+        fit = fit_forms(loaded, attested)
+        varies = bool((np.bincount(loaded.word_of, attested) > 1).any())
     else:
         target = target or _saved_ranking(loaded)
         fit = fit_winners(loaded, np.isin(loaded.tableaux.leader_of, loaded.winners_of([loaded.find(target)])))
@@ -113,20 +116,23 @@ class Rank(Result):
             "Some inputs have several attested outputs, and one ranking gives several only if they tie. "
             "Try --winners commonest, or `simulate --learner gla` to match their frequencies."
         )
-        return [self._blame, Table(self.table, most_rows=201), *([Note(advice)] if self.varies else [])]
+        return [self._blame, Table(self.table, most_rows=self.table.height), *([Note(advice)] if self.varies else [])]
 
     def _strata_blocks(self, fit: Strata) -> list[Block]:
         order = " >> ".join("{" + ", ".join(stratum) + "}" for stratum in self.strata)
-        whose = f"the winners of the ranking {self.scenario['target']}" if self.scenario["target"] else "every winner"
+        target, whose = self.scenario["target"], "every winner"
+        if target:
+            whose = "the winners of its saved ranking" if target == SAVED else f"the winners of the ranking {target}"
         frame = pl.DataFrame(
             {"stratum": range(1, len(self.strata) + 1), "constraints": [", ".join(each) for each in self.strata]}
         )
         note = "Each constraint stands as high as it can, and any order within a stratum gives the same winners."
-        hidden = " The forms hide their structure: these strata fit one way to parse them, and others may fit too."
+        if fit.parsed:
+            note += " The forms hide their structure: these strata fit one way to parse them, and others may fit too."
         return [
             f"In {self.space.name}, {order} gives {whose}.",
             Table(frame, most_rows=len(frame)),
-            Note(note + hidden * fit.parsed),
+            Note(note),
         ]
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,8 @@ from triggerlab.api.loading import SpaceLike, load, load_listed
 from triggerlab.api.result import Result
 from triggerlab.api.show_rankings import ShownRanking, ShownTableaux
 from triggerlab.api.space_columns import in_pieces, joined, setting_columns, text_column
+from triggerlab.api.study import space_record
+from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.formats.space_table import NOT_PARAMETERS
@@ -22,6 +25,7 @@ from triggerlab.views.wording import grammar_list, grammar_phrase
 
 _ROWS_SHOWN = 64
 _ROWS_SAMPLED = 12
+_FORMS_SAMPLED = 24
 
 
 def show(
@@ -38,14 +42,16 @@ def show(
     """
     loaded = load(space)
     derive = derive or (grammar is not None and form is not None)
-    record = {"space": loaded.name, "grammar": grammar, "form": form}
+    grammar = None if grammar is None else str(grammar)
+    form = None if form is None else _tidy(loaded, form)
+    record = {**space_record(loaded), "grammar": grammar, "form": form, "forms": forms, "derive": derive}
     if forms and (derive or form is not None):
         raise TriggerlabError("--forms gives whole languages. Use it without --derive and --form.")
     if derive:
         return derived(loaded, grammar, form, record)
     if isinstance(loaded, RankingSpace):
         if grammar is not None:
-            return ShownRanking(space=loaded, ranking=loaded.find(str(grammar)), scenario=record)
+            return ShownRanking(space=loaded, ranking=loaded.find(grammar), scenario=record)
         if not forms and form is None:
             return ShownTableaux(space=loaded, scenario=record)
     listed = load_listed(loaded)
@@ -56,6 +62,11 @@ def show(
             raise unknown(f"form of {listed.name} spelled", form, listed.forms, "--forms lists them.")
         return ShownLicensers(space=listed, grammars=listed.licensers_of(listed.form_numbers[form]), scenario=record)
     return (ShownLanguages if forms else ShownSpace)(space=listed, grammars=np.arange(len(listed)), scenario=record)
+
+
+def _tidy(space: Space | RankingSpace, form: str) -> str:
+    """A typed form, spaced and accented as the readers of files leave it."""
+    return form if form in space.form_numbers else normalize("NFC", " ".join(form.split()))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -80,17 +91,15 @@ class ShownSpace(Result):
 
     def blocks(self) -> list[Block]:
         space = self.space
+        notes = ["Neighbours differ in exactly one parameter."]
+        if (space.settings == SUSPENDED).any():
+            notes.append("A * marks a suspended parameter, which never counts as a difference.")
+        notes.append("--grammar G shows one language" + (", and --derive its trees." if space.theory else "."))
         return [
             f"{space.name} has {space.dimensions}. {space.description}".strip(),
             _parameter_table(space),
             self._grammar_table("Grammars"),
-            Note(
-                "Neighbours differ in exactly one parameter. "
-                + "A * marks a suspended parameter, which never counts as a difference. "
-                * bool((space.settings < 0).any())
-                + "--grammar G shows one language"
-                + (", and --derive its trees." if space.theory else ".")
-            ),
+            Note(" ".join(notes)),
         ]
 
     def _grammar_table(self, title: str) -> Table:
@@ -145,10 +154,8 @@ class ShownLanguages(ShownSpace):
         space, total = self.space, self.space.licensed.nnz
         opening = f"{space.name} has {space.dimensions}. Add -o FILE.csv to save its languages as a space file."
         if len(space) > _ROWS_SHOWN or space.sizes.max() > _ROWS_SHOWN or space.weights is not None:
-            return [
-                opening,
-                Table(next(self.frames()), most_rows=_ROWS_SHOWN if total <= _ROWS_SHOWN else 24, total_rows=total),
-            ]
+            shown = _ROWS_SHOWN if total <= _ROWS_SHOWN else _FORMS_SAMPLED
+            return [opening, Table(next(self.frames()), most_rows=shown, total_rows=total)]
         languages = joined(text_column(space.forms), space.licensed.indices, space.licensed.indptr)
         settings = setting_columns(space, self.grammars, NOT_PARAMETERS)
         return [
@@ -165,10 +172,11 @@ class ShownGrammar(ShownLanguages):
         sentences = [
             f"In {space.name}, {grammar_phrase(space, grammar)} licenses {counted(space.sizes[grammar], 'form')}.",
             f"Its neighbours: {grammar_list(space, neighbours, 16)}." if len(neighbours) else "It has no neighbours.",
-            *[f"With the same language: {grammar_list(space, twins)}."] * bool(len(twins)),
         ]
+        if len(twins):
+            sentences.append(f"With the same language: {grammar_list(space, twins)}.")
         language = self.table.select(pl.selectors.by_name("form", "weight", require_all=False))
-        shown = _ROWS_SHOWN if language.height <= _ROWS_SHOWN else 24
+        shown = _ROWS_SHOWN if language.height <= _ROWS_SHOWN else _FORMS_SAMPLED
         return [" ".join(sentences), _parameter_table(space, grammar), Table(language, most_rows=shown)]
 
 

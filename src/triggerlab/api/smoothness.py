@@ -14,7 +14,7 @@ from triggerlab.api.columns import number_column
 from triggerlab.api.loading import SpaceLike, load, load_listed, several
 from triggerlab.api.result import Result
 from triggerlab.api.space_columns import breakable, text_column
-from triggerlab.api.study import Targets
+from triggerlab.api.study import Targets, seed_notice, space_record
 from triggerlab.api.targets import chosen_targets
 from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
@@ -46,8 +46,8 @@ def smoothness(
     """
     loaded = load(space)
     measure, draws = measure_for(loaded, measure), read_count("--samples", samples)
-    target = several(target) or None
-    record = {"space": loaded.name, "measure": measure, "target": target}
+    target = [str(name) for name in several(target)] or None
+    record = {**space_record(loaded), "measure": measure, "target": target}
     one_a_language = isinstance(loaded, RankingSpace) and not chosen_targets(loaded, target)
     if isinstance(loaded, Space) or loaded.can_be_listed:
         return Smoothness(
@@ -60,7 +60,7 @@ def smoothness(
         one_a_language=one_a_language,
         scenario={**record, "samples": draws},
         seed=drawn,
-        notices=(f"Non-neighbours were sampled. To repeat this, add --seed {drawn}.",) * (seed is None),
+        notices=seed_notice(drawn) if seed is None else (),
     )
 
 

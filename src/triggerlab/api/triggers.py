@@ -14,10 +14,10 @@ from triggerlab.api.loading import SpaceLike, load_listed
 from triggerlab.api.local_triggers import LocalTriggerTable
 from triggerlab.api.result import Result
 from triggerlab.api.space_columns import in_pieces, joined, parameter_columns, text_column
-from triggerlab.api.study import Targets
+from triggerlab.api.study import Targets, space_record
 from triggerlab.api.targets import chosen_targets
 from triggerlab.core.space import MOST_PAIRS, Space
-from triggerlab.support.arrays import Array, rows_of, spans
+from triggerlab.support.arrays import Array, Mask, rows_of, spans
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.views import triggers as words
 from triggerlab.views.document import Block, Note, Table
@@ -39,12 +39,13 @@ def triggers(
         raise TriggerlabError("--subsets is a table of its own. Use it without --forms and --pairs.")
     listed = load_listed(space)
     targets = chosen_targets(listed, target)
+    names = [listed.names[each] for each in targets] or None
     return Triggers(
         space=listed,
         targets=targets,
         local=LocalTriggerTable(listed, targets or listed.default_targets().tolist(), by_form=forms and pairs),
         shown="pairs" if pairs else "forms" if forms else "subsets" if subsets else "summary",
-        scenario={"space": listed.name, "target": [listed.names[each] for each in targets] or None},
+        scenario={**space_record(listed), "target": names, "forms": forms, "pairs": pairs, "subsets": subsets},
     )
 
 
@@ -62,25 +63,10 @@ class Triggers(Result):
         Of the `grammars` with that value, `triggered` have one in their language. With targets, a row for each
         of their values, counting their own forms.
         """
-        space = self.space
         if self.targets:
             return pl.concat(self._target_summary(target) for target in self.targets)
         triggered = triggered_values(self._languages, self._classes)
-        parts = []
-        for parameter, column, classes, hit in zip(space.parameters, space.settings.T, self._classes, triggered.T):
-            width = len(parameter.values)
-            values, first, counts = np.unique(classes, return_index=True, return_counts=True)
-            examples = dict(zip(values.tolist(), first.tolist()))
-            frame = {
-                "parameter": parameter.name,
-                "value": parameter.values,
-                "global_triggers": np.bincount(values[values >= 0], counts[values >= 0], width).astype(int),
-                "grammars": np.bincount(column[column >= 0], minlength=width),
-                "triggered": np.bincount(column[(column >= 0) & hit], minlength=width),
-                "example": text_column([space.forms[examples[v]] if v in examples else None for v in range(width)]),
-            }
-            parts.append(pl.DataFrame(frame))
-        return pl.concat(parts)
+        return pl.concat(self._value_summary(parameter, hit) for parameter, hit in enumerate(triggered.T))
 
     @property
     def forms(self) -> pl.DataFrame:
@@ -106,7 +92,9 @@ class Triggers(Result):
             return self.local.blocks()
         if self.shown == "subsets":
             total = words.subset_count(self._languages, *self._subsets)
-            return [self._inclusion, *[Table(next(self._subset_frames()), total_rows=total)] * bool(total)]
+            if not total:
+                return [self._inclusion]
+            return [self._inclusion, Table(next(self._subset_frames()), total_rows=total)]
         verdict = words.verdict(self.space, self.summary)
         if self.shown == "forms":
             total = int(self.space.sizes[self.targets].sum()) if self.targets else len(self.space.forms)
@@ -144,6 +132,23 @@ class Triggers(Result):
     def _subsets(self) -> tuple[Array, Array]:
         languages = self._languages
         return proper_subsets(languages, np.unique(languages.of[self.targets or slice(None)]))
+
+    def _value_summary(self, position: int, triggered: Mask) -> pl.DataFrame:
+        space, classes = self.space, self._classes[position]
+        parameter, column = space.parameters[position], space.settings[:, position]
+        width, found = len(parameter.values), np.flatnonzero(classes >= 0)
+        values, first = np.unique(classes[found], return_index=True)
+        examples = dict(zip(values.tolist(), found[first].tolist()))
+        return pl.DataFrame(
+            {
+                "parameter": parameter.name,
+                "value": parameter.values,
+                "global_triggers": np.bincount(classes[found], minlength=width),
+                "grammars": np.bincount(column[column >= 0], minlength=width),
+                "triggered": np.bincount(column[(column >= 0) & triggered], minlength=width),
+                "example": text_column([space.forms[examples[v]] if v in examples else None for v in range(width)]),
+            }
+        )
 
     def _target_summary(self, target: int) -> pl.DataFrame:
         space, forms = self.space, self.space.forms_of(target)

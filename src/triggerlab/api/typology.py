@@ -12,6 +12,7 @@ from triggerlab.analyses.ranking_typology import ranking_typology
 from triggerlab.api.loading import SpaceLike, load
 from triggerlab.api.result import Result
 from triggerlab.api.space_columns import breakable, in_pieces, joined, text_column
+from triggerlab.api.study import space_record
 from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import rows_of, spans
@@ -30,7 +31,7 @@ def typology(space: SpaceLike, *, forms: bool = False) -> "Typology":
     """
     loaded = load(space)
     summary = _of_rankings(loaded) if isinstance(loaded, RankingSpace) else _of_listed(loaded)
-    return Typology(space=loaded, found=summary, by_form=forms, scenario={"space": loaded.name})
+    return Typology(space=loaded, found=summary, by_form=forms, scenario={**space_record(loaded), "forms": forms})
 
 
 def _of_rankings(space: RankingSpace) -> pl.DataFrame:

@@ -39,9 +39,10 @@ def format_of(path: str | Path, endings: dict[str, str]) -> str:
 
 def delimited(frame: pl.DataFrame, *, header: bool = True, separator: str = ",") -> str:
     """CSV. Text that would run as a formula gets the apostrophe that spreadsheets use to mark text."""
-    guarded = frame.with_columns(
-        (cs.string() | cs.enum() | cs.categorical()).cast(pl.String).str.replace(f"^{FORMULA}", "'$1")
-    )
+    guarded = frame.cast({cs.enum() | cs.categorical(): pl.String})
+    # Looking is ten times quicker than replacing, and most columns have nothing to replace.
+    risky = [text.name for text in guarded if text.dtype == pl.String and text.str.contains(f"^{FORMULA}").any()]
+    guarded = guarded.with_columns(cs.by_name(risky).str.replace(f"^{FORMULA}", "'$1"))
     guarded.columns = pl.Series(frame.columns).str.replace(f"^{FORMULA}", "'$1").to_list()
     return guarded.write_csv(include_header=header, separator=separator)
 

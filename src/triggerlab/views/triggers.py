@@ -19,6 +19,8 @@ FORM_LEGEND = (
 )
 _TARGETS_DESCRIBED = 8
 _GROUPS_NAMED = 10
+_LONGEST_GROUPS = 120  # characters
+_LONG_NAME = 12
 _WIDEST_CLASSES = 40  # characters of parameter names
 
 
@@ -84,12 +86,9 @@ def equivalence(languages: Languages, structures: Structures | None, targets: li
     sentence = "Each grammar has a language of its own."
     if len(groups):
         members = languages.members[groups[:_GROUPS_NAMED]]
-        most = 5 if len(space.names[0]) < 12 else 2
-        named = [
-            " = ".join(space.names_of(row[:most]) + ["…"] * (len(row) > most))
-            for row in np.split(members.indices, members.indptr[1:-1])
-        ]
-        shown = named if len(groups) <= _GROUPS_NAMED and sum(map(len, named)) < 120 else [named[0], "…"]
+        named = [_equated(space, row) for row in np.split(members.indices, members.indptr[1:-1])]
+        fits = len(groups) <= _GROUPS_NAMED and sum(map(len, named)) < _LONGEST_GROUPS
+        shown = named if fits else [named[0], "…"]
         sentence = (
             f"The {len(space):,} grammars give {counted(len(languages), 'language')}, with "
             f"{counted(len(groups), 'group')} of weakly equivalent grammars that no form tells apart "
@@ -99,6 +98,13 @@ def equivalence(languages: Languages, structures: Structures | None, targets: li
         return sentence
     shared = np.diff(space.by_form.indptr[:-1]) > 1
     return f"{sentence} {_shared_forms(int(shared.sum()), int(structures.strong[shared].sum()), 'that grammars share')}"
+
+
+def _equated(space: Space, grammars: Array) -> str:
+    """'1 = 3 = 10', cut short where there are many or their names are long."""
+    most = 5 if len(space.names[0]) < _LONG_NAME else 2
+    text = " = ".join(space.names_of(grammars[:most]))
+    return f"{text} = …" if len(grammars) > most else text
 
 
 def _target_equivalence(languages: Languages, structures: Structures | None, target: int) -> str:
