@@ -9,7 +9,7 @@ from scipy import stats
 import triggerlab as tl
 from triggerlab.algorithms import ranking_kernels
 from triggerlab.algorithms.catalogue import parse_learner
-from triggerlab.analyses.ranking_fit import ranking_fit
+from triggerlab.analyses.rankings.fit import ranking_fit
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Batch
 from triggerlab.core.rankings.scenario import RankingScenario

@@ -8,7 +8,7 @@ from running import run
 from sample_tableaux import SYLLABLES, from_marks, languages, optima, overt, random_marks
 
 import triggerlab as tl
-from triggerlab.analyses import conflicts
+from triggerlab.analyses.rankings import conflicts
 
 seeds = st.integers(0, 10**6)
 

@@ -5,8 +5,8 @@ import pytest
 from sample_tableaux import from_marks, overt, random_marks
 
 import triggerlab as tl
-from triggerlab.analyses.ranking_smoothness import ranking_smoothness, whole_space_smoothness
-from triggerlab.analyses.smoothness import mean_distances
+from triggerlab.analyses.languages.smoothness import mean_distances
+from triggerlab.analyses.rankings.smoothness import ranking_smoothness, whole_space_smoothness
 
 
 def stress_with_six_constraints():

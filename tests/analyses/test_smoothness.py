@@ -10,9 +10,9 @@ from sample_spaces import languages, random_space, reference, syllable_rankings
 from scipy.sparse import csr_array
 
 import triggerlab as tl
-from triggerlab.analyses import overlap
-from triggerlab.analyses.measures import stress_distance
-from triggerlab.analyses.smoothness import mean_distances
+from triggerlab.analyses.languages import overlap
+from triggerlab.analyses.languages.measures import stress_distance
+from triggerlab.analyses.languages.smoothness import mean_distances
 
 
 def check_by_definition(space, measure, distance, grammars=None):

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from saving import write, write_workbook
 
-from triggerlab.formats import delimited
-from triggerlab.formats.cells import read_sheets
+from triggerlab.formats.sheets import delimited
+from triggerlab.formats.sheets.reading import read_sheets
+from triggerlab.formats.sheets.weights import read_weights
 from triggerlab.formats.text import read_text
-from triggerlab.formats.weights import read_weights
 from triggerlab.support.errors import TriggerlabError
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.triggers import LocalTriggers, local_triggers
+from triggerlab.analyses.languages.triggers import LocalTriggers, local_triggers
 from triggerlab.api.space_columns import in_pieces, text_column
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import Array

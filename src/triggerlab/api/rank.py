@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.rank import Conflict, HiddenConflict, Strata, commonest, fit_forms, fit_winners
+from triggerlab.analyses.rankings.strata import Conflict, HiddenConflict, Strata, commonest, fit_forms, fit_winners
 from triggerlab.api.loading import InputLike, SpaceLike, load, load_input
 from triggerlab.api.result import Result
 from triggerlab.core.environment import Input

@@ -8,9 +8,9 @@ from unicodedata import normalize
 import numpy as np
 import polars as pl
 
-from triggerlab.api.derivations import derived
 from triggerlab.api.loading import SpaceLike, load, load_listed
 from triggerlab.api.result import Result
+from triggerlab.api.show_derivations import derived
 from triggerlab.api.show_rankings import ShownRanking, ShownTableaux
 from triggerlab.api.space_columns import in_pieces, joined, setting_columns, text_column
 from triggerlab.api.study import space_record

@@ -28,7 +28,7 @@ from triggerlab.views.export import ENDINGS, MOST_ROWS, format_of
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from triggerlab.analyses.ranking_fit import RankingFit
+    from triggerlab.analyses.rankings.fit import RankingFit
 
 _MOST_RUNS_HELD = 2_000_000
 _MOST_RUNS_IN_A_FRAME = 200_000_000
@@ -149,7 +149,7 @@ class Simulation(Result):
         job = self.ledger.job
         if len(job.scenarios) > len(job.examples) or not any(each.learner.needs_tableaux for each in job.scenarios):
             return {}
-        from triggerlab.analyses.ranking_fit import ranking_fit
+        from triggerlab.analyses.rankings.fit import ranking_fit
 
         return {
             scenario.learner.spec: ranking_fit(copy.copy(scenario), self.ledger.sample([number]), job.seed)

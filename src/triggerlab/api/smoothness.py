@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.measures import MEASURES, measure_for
-from triggerlab.analyses.ranking_smoothness import WholeSpace, ranking_smoothness, whole_space_smoothness
-from triggerlab.analyses.smoothness import mean_distances
+from triggerlab.analyses.languages.measures import MEASURES, measure_for
+from triggerlab.analyses.languages.smoothness import mean_distances
+from triggerlab.analyses.rankings.smoothness import WholeSpace, ranking_smoothness, whole_space_smoothness
 from triggerlab.api.columns import number_column
 from triggerlab.api.loading import SpaceLike, load, load_listed, several
 from triggerlab.api.result import Result

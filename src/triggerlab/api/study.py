@@ -164,7 +164,7 @@ def _targets(space: Space | RankingSpace, names: list[str], heard: Input | None)
         return chosen
     if isinstance(space, Space):
         return space.default_targets().tolist()
-    from triggerlab.analyses.ranking_typology import default_targets
+    from triggerlab.analyses.rankings.typology import default_targets
 
     return list(default_targets(space))
 

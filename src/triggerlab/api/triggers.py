@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.equivalence import Structures, has_structures, structures_in
-from triggerlab.analyses.overlap import Languages, languages_in
-from triggerlab.analyses.triggers import AMBIGUOUS, form_classes, proper_subsets, triggered_values
+from triggerlab.analyses.languages.equivalence import Structures, has_structures, structures_in
+from triggerlab.analyses.languages.overlap import Languages, languages_in
+from triggerlab.analyses.languages.triggers import AMBIGUOUS, form_classes, proper_subsets, triggered_values
 from triggerlab.api.loading import SpaceLike, load_listed
 from triggerlab.api.local_triggers import LocalTriggerTable
 from triggerlab.api.result import Result

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.overlap import languages_in
-from triggerlab.analyses.ranking_typology import ranking_typology
+from triggerlab.analyses.languages.overlap import languages_in
+from triggerlab.analyses.rankings.typology import ranking_typology
 from triggerlab.api.loading import SpaceLike, load
 from triggerlab.api.result import Result
 from triggerlab.api.space_columns import breakable, in_pieces, joined, text_column

@@ -41,7 +41,7 @@ SPACES = {
         {"syllables": "2-6"},
     ),
     "colag": BuiltIn(
-        "colag.colag",
+        "colag.space.colag",
         "Clause syntax: word order, questions, topics and null subjects",
         "Our reconstruction of Sakas and Fodor (2012)",
     ),
@@ -70,7 +70,7 @@ def built_in(name: str, settings: Mapping[str, str] | None = None) -> "Space | R
 @lru_cache(maxsize=16)
 def _built(name: str, changed: tuple[tuple[str, str], ...]) -> "Space | RankingSpace":
     entry = SPACES[name]
-    module, _, function = entry.builder.partition(".")
+    module, _, function = entry.builder.rpartition(".")
     settings = {key: _lengths(name, text) for key, text in {**entry.settings, **dict(changed)}.items()}
     space = getattr(import_module(f"triggerlab.domains.{module}"), function)(**settings)
     spec = f"{name}:{','.join(f'{key}={text}' for key, text in changed)}" if changed else name

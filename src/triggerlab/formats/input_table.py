@@ -3,9 +3,9 @@
 import numpy as np
 
 from triggerlab.core.environment import Input
-from triggerlab.formats.sheet import BLANK, distinct
+from triggerlab.formats.sheets.sheet import BLANK, distinct
+from triggerlab.formats.sheets.weights import read_weights, require_weights
 from triggerlab.formats.table import Table
-from triggerlab.formats.weights import read_weights, require_weights
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from triggerlab.core.environment import Input
 from triggerlab.core.space import Space
-from triggerlab.formats.cells import read_sheets
 from triggerlab.formats.input_table import WEIGHT_HEADINGS, input_from_table
-from triggerlab.formats.sheet import Row, Sheet
+from triggerlab.formats.sheets.reading import read_sheets
+from triggerlab.formats.sheets.sheet import Row, Sheet
 from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
 from triggerlab.formats.table import MOST_TITLE_ROWS, Table, find_header, is_read, no_header, table_under
 from triggerlab.formats.text import read_bytes

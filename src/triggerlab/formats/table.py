@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from triggerlab.formats.sheet import BLANK, Row, Sheet, fault
+from triggerlab.formats.sheets.sheet import BLANK, Row, Sheet, fault
 from triggerlab.support.errors import TriggerlabError, listing
 
 MOST_TITLE_ROWS = 50

@@ -10,7 +10,7 @@ from conllu.exceptions import ParseException
 
 from triggerlab.core.environment import Input
 from triggerlab.domains.catalogue import built_in
-from triggerlab.formats.sheet import fault
+from triggerlab.formats.sheets.sheet import fault
 from triggerlab.formats.text import read_text
 from triggerlab.support.errors import TriggerlabError, counted, listing
 from triggerlab.support.progress import tracked

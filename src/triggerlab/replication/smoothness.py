@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.smoothness import Distances, mean_distances
+from triggerlab.analyses.languages.smoothness import Distances, mean_distances
 from triggerlab.core.space import Space
 from triggerlab.replication.findings import Chapter, expect, published_table, question
 from triggerlab.support.arrays import Array

@@ -11,7 +11,7 @@ from triggerlab.views.document import Block, Note, Table, chance, percent
 from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
 
 if TYPE_CHECKING:
-    from triggerlab.analyses.ranking_fit import RankingFit
+    from triggerlab.analyses.rankings.fit import RankingFit
 
 _ROWS_SHOWN = 64
 _HARDEST_SHOWN = 8

@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.equivalence import Structures
-from triggerlab.analyses.overlap import Languages
+from triggerlab.analyses.languages.equivalence import Structures
+from triggerlab.analyses.languages.overlap import Languages
 from triggerlab.core.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing

@@ -13,7 +13,7 @@ from triggerlab.analyses.simulation.tables import pooled
 from triggerlab.views.figures.style import PALE, name_ticks, new_figure, plain, series, styled
 
 if TYPE_CHECKING:
-    from triggerlab.analyses.ranking_fit import RankingFit
+    from triggerlab.analyses.rankings.fit import RankingFit
 
 _MOST_TARGETS_NAMED = 24
 _SHARES = (-0.03, 1.03)

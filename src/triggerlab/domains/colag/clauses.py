@@ -9,7 +9,7 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from triggerlab.domains.phrases import FIXED, HCP, HIP, SP, Phrase, merge, unpronounced, word
+from triggerlab.domains.colag.phrases import FIXED, HCP, HIP, SP, Phrase, merge, unpronounced, word
 from triggerlab.support.arrays import Mask
 
 OBJECTS = ((), ("O1",), ("O1", "O2"))

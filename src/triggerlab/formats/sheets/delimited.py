@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from triggerlab.formats.sheet import Sheet, check_extent, fault, sheet_of
+from triggerlab.formats.sheets.sheet import Sheet, check_extent, fault, sheet_of
 from triggerlab.formats.text import read_text
 
 _SEPARATORS = "\t;,|"

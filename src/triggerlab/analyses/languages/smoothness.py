@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triggerlab.analyses.measures import jaccard, stress_distance
-from triggerlab.analyses.overlap import Languages, languages_in, shared_counts
+from triggerlab.analyses.languages.measures import jaccard, stress_distance
+from triggerlab.analyses.languages.overlap import Languages, languages_in, shared_counts
 from triggerlab.core.space import Space, licensing
 from triggerlab.support.arrays import Array, Mask, first_equal, rows_of
 from triggerlab.support.errors import TriggerlabError

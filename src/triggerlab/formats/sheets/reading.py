@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from triggerlab.formats.delimited import read_delimited
-from triggerlab.formats.sheet import Sheet
+from triggerlab.formats.sheets.delimited import read_delimited
+from triggerlab.formats.sheets.sheet import Sheet
 from triggerlab.formats.text import read_bytes
 from triggerlab.support.errors import TriggerlabError
 
@@ -11,7 +11,7 @@ from triggerlab.support.errors import TriggerlabError
 def read_sheets(path: str | Path) -> list[Sheet]:
     """The one sheet of a text file, or each visible worksheet that has anything on it."""
     if read_bytes(path, first=4) == b"PK\x03\x04":
-        from triggerlab.formats.workbook import read_workbook
+        from triggerlab.formats.sheets.workbook import read_workbook
 
         sheets = read_workbook(path)
     else:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from triggerlab.formats.sheet import THOUSANDS_POINT, Sheet, distinct
+from triggerlab.formats.sheets.sheet import THOUSANDS_POINT, Sheet, distinct
 from triggerlab.support.arrays import Array
 
 _LARGEST = 1e300  # so that no sum overflows

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.measures import jaccard, stress_distance
+from triggerlab.analyses.languages.measures import jaccard, stress_distance
 from triggerlab.core.rankings.names import Ranking
 from triggerlab.core.rankings.space import RankingSpace, swaps_of
 from triggerlab.support.arrays import Array, Mask

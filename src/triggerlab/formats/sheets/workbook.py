@@ -12,7 +12,7 @@ import fastexcel
 import numpy as np
 import polars as pl
 
-from triggerlab.formats.sheet import THOUSANDS_POINT, Sheet, check_extent, fault, sheet_of
+from triggerlab.formats.sheets.sheet import THOUSANDS_POINT, Sheet, check_extent, fault, sheet_of
 from triggerlab.formats.text import MOST_BYTES, read_bytes
 from triggerlab.support.errors import TriggerlabError, check_limits
 

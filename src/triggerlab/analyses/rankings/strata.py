@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triggerlab.analyses.conflicts import smallest_conflict
+from triggerlab.analyses.rankings.conflicts import smallest_conflict
 from triggerlab.core.rankings.demotion import Pairs, demote, winner_loser_pairs
 from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.rankings.survivors import least_loss

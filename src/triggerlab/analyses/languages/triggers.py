@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triggerlab.analyses.overlap import Languages, shared_counts
+from triggerlab.analyses.languages.overlap import Languages, shared_counts
 from triggerlab.core.guards import heard_bits
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.space import MOST_PAIRS, Space

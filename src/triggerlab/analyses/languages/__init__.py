@@ -1,0 +1,1 @@
+"""How a space's languages relate, whatever the learner: overlap, triggers, equivalence and smoothness."""

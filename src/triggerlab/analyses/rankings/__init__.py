@@ -1,0 +1,1 @@
+"""Analyses of constraint rankings that need no list of them."""

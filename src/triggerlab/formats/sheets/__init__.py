@@ -1,0 +1,1 @@
+"""From a text or xlsx file to a grid of cells, before any meaning is given to its columns."""
