@@ -22,7 +22,7 @@ class Expectation(WeightLearner):
     name = "expectation"
     source = "after Nazarov and Jarosz"
     default_sentences = 10_000
-    sentence_cost = 100
+    sentence_cost = 1_000  # where diagrams have thousands of edges
 
     rate: float = setting(0.1, "how far the weights move towards the posterior")
 
