@@ -14,13 +14,12 @@ from triggerlab.api.columns import number_column
 from triggerlab.api.loading import SpaceLike, load, load_listed, several
 from triggerlab.api.result import Result
 from triggerlab.api.space_columns import breakable, text_column
-from triggerlab.api.study import Targets, seed_notice, space_record
+from triggerlab.api.study import Targets, chosen_seed, seed_notice, space_record
 from triggerlab.api.targets import chosen_targets
 from triggerlab.core.rankings.space import RankingSpace
 from triggerlab.core.space import Space
 from triggerlab.support.errors import counted, listing
 from triggerlab.support.specs import read_count
-from triggerlab.support.streams import fresh_seed
 from triggerlab.views.document import Block, Note, Table
 from triggerlab.views.wording import agreeing
 
@@ -53,7 +52,7 @@ def smoothness(
         return Smoothness(
             summary=_exact(load_listed(loaded), measure, target), one_a_language=one_a_language, scenario=record
         )
-    drawn = fresh_seed() if seed is None else read_count("--seed", seed)
+    drawn = read_count("--seed", chosen_seed(seed))
     return Smoothness(
         summary=ranking_smoothness(loaded, measure, chosen_targets(loaded, target) or None, samples=draws, seed=drawn),
         whole_space=whole_space_smoothness(loaded, measure, samples=draws, seed=drawn),

@@ -164,9 +164,7 @@ def _targets(space: Space | RankingSpace, names: list[str], heard: Input | None)
         return chosen
     if isinstance(space, Space):
         return space.default_targets().tolist()
-    from triggerlab.analyses.rankings.typology import default_targets
-
-    return list(default_targets(space))
+    return list(space.typology.samples)  # one ranking for each language
 
 
 def _input_notices(heard: Input, space: Space | RankingSpace) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """`triggers`: which forms reveal which parameter values, and which grammars no form tells apart."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -76,7 +76,7 @@ class Triggers(Result):
     @property
     def pairs(self) -> pl.DataFrame:
         """A row for each source and target, with how many `local_triggers` it has."""
-        return pl.concat(self.local.frames())
+        return pl.concat(replace(self.local, by_form=False).frames())
 
     @property
     def subsets(self) -> pl.DataFrame:

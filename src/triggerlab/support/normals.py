@@ -12,6 +12,8 @@ from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import inlined
 from triggerlab.support.streams import random_bits, uniform
 
+Z_95 = 1.959963984540054  # the normal quantile of a two-sided 95% interval
+
 _LAYERS = 256
 _TAIL = 3.6541528853610088  # where the tail must begin for the layers to end at the peak
 

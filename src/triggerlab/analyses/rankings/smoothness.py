@@ -11,12 +11,12 @@ from triggerlab.core.rankings.names import Ranking
 from triggerlab.core.rankings.space import RankingSpace, swaps_of
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
+from triggerlab.support.normals import Z_95
 from triggerlab.support.progress import tracked
 
 LEAST_SAMPLES = 100
 MOST_SAMPLES = 100_000
 MOST_SAMPLED_WINNERS = 50_000_000
-_SPREADS_FOR_95_PERCENT = 1.959963984540054
 
 
 class Estimate(NamedTuple):
@@ -100,7 +100,7 @@ def _apart(places: Array, other_places: Array) -> Mask:
 
 
 def _estimate(draws: Array) -> Estimate:
-    return Estimate(float(draws.mean()), float(_SPREADS_FOR_95_PERCENT * draws.std(ddof=1) / np.sqrt(len(draws))))
+    return Estimate(float(draws.mean()), float(Z_95 * draws.std(ddof=1) / np.sqrt(len(draws))))
 
 
 def _distances(space: RankingSpace, measure: str, own: Array, others: Array) -> Array:

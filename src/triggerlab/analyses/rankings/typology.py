@@ -3,15 +3,9 @@
 import numpy as np
 import polars as pl
 
-from triggerlab.core.rankings.names import Ranking
 from triggerlab.core.rankings.space import RankingSpace
 
 _LARGEST_COUNT = 2**63 - 1
-
-
-def default_targets(space: RankingSpace) -> list[Ranking]:
-    """One ranking for each distinct language, in the order of `ranking_typology`."""
-    return space.typology.samples
 
 
 def ranking_typology(space: RankingSpace) -> pl.DataFrame:

@@ -7,8 +7,8 @@ import numpy as np
 
 from triggerlab.core.learner import Runs
 from triggerlab.support.arrays import Array
+from triggerlab.support.normals import Z_95
 
-_Z = 1.959963984540054  # the normal quantile of a two-sided 95% interval
 _DENSE_UP_TO = 2**14  # below this, a slot for every number is quicker than sorting
 
 
@@ -95,6 +95,6 @@ class Tally:
 def wilson(successes: Any, runs: Any) -> tuple[Array, Array]:
     """Wilson's (1927) 95% interval for a success rate, for numbers or arrays. It reaches 0 or 1 if the rate does."""
     won, runs = np.asarray(successes, float), np.asarray(runs, float)
-    centre, reach = won + _Z**2 / 2, _Z * np.sqrt(won * (runs - won) / runs + _Z**2 / 4)
-    low, high = (centre - reach) / (runs + _Z**2), (centre + reach) / (runs + _Z**2)
+    centre, reach = won + Z_95**2 / 2, Z_95 * np.sqrt(won * (runs - won) / runs + Z_95**2 / 4)
+    low, high = (centre - reach) / (runs + Z_95**2), (centre + reach) / (runs + Z_95**2)
     return np.where(won == 0, 0.0, low), np.where(won == runs, 1.0, high)
