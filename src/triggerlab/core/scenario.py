@@ -17,7 +17,7 @@ from triggerlab.support.errors import TriggerlabError, unknown
 STARTS = ("random", "others", "farthest", "worst")
 SUCCESSES = ("language", "grammar", "superset")
 NOISE_MODELS = ("speakers", "foreign")
-NO_OTHER_GRAMMARS = "Noise comes from other grammars, and there are none here. Add a grammar, or do without noise."
+NO_OTHER_GRAMMARS = "Noise comes from other grammars, and there are none here. Use a larger space, or no noise."
 ROUNDING = 1e-13  # sums of chances that are equal on paper may differ in their last bits
 
 

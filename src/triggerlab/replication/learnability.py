@@ -20,7 +20,7 @@ def reproduce_learnability(v2: Space) -> Chapter:
     courses = [Course(Scenario(space=v2, target=target, learner=Tla(), exact=True)) for target in range(len(v2))]
     possible = np.array([course.possible for course in courses])
     certain = np.array([course.certain for course in courses])
-    learnable = certain.all(axis=1)
+    learnable = np.array([course.certain.all() for course in courses])
     in_floats = [Course(replace(course.scenario, exact=False)) for course in compress(courses, learnable)]
     slowest = [pace(course, 0.99).from_slowest or 0 for course in in_floats]
     chance: Fraction = courses[v2.find("L5")].success()[v2.find("L1")]

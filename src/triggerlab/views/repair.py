@@ -92,7 +92,8 @@ def _effect(score: Score) -> str:
 def _separate_cures(prescription: Prescription) -> str:
     ailing, cheapest = prescription.unlearnable, prescription.cheapest
     cured = [cheapest[name] for name in ailing if name in cheapest and cheapest[name].score.certain]
-    count = f"One at a time, {len(cured)} of the {len(ailing)} can be made learnable"
+    some = "each" if len(cured) == len(ailing) else f"{len(cured) or 'none'} of the {len(ailing)}"
+    count = f"One at a time, {some} can be made learnable"
     if not cured:
         return f"{count}."
     if len(cured) <= _CURES_NAMED:
