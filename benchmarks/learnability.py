@@ -17,7 +17,7 @@ def scipy_script():
     import triggerlab as tl
 
     space = tl.load("colag")
-    licensed, grammars = space.licensed.toarray(), np.arange(len(space))
+    licensed, grammars = space.licensed.toarray(order="F"), np.arange(len(space))  # the faster layout for it
     neighbours = np.repeat(grammars[:, None], len(space.parameters), axis=1)
     neighbours[np.repeat(grammars, np.diff(space.moves.offsets)), space.moves.parameter] = space.moves.to
     began = time.perf_counter()
@@ -26,7 +26,7 @@ def scipy_script():
         for target, language in enumerate(space.language_of)
     ]
     theirs = time.perf_counter() - began
-    ours = tl.learnability(space, workers=1).summary["probability"]
+    ours = tl.learnability(space, workers=1).summary["probability"].to_numpy()
     warm = best_time(lambda: tl.learnability(space, workers=1).summary)
     row = {
         "SciPy (s)": theirs,

@@ -12,7 +12,7 @@ from triggerlab.api.study import plan
 from triggerlab.core.learner import Batch
 
 JOBS = (
-    {"learner": "tla", "target": "english", "runs": 2_000_000},
+    {"learner": "tla", "target": "english", "runs": 10_000_000},
     {"learner": "tla", "target": "all", "runs": 1_000},
     {"learner": "genetic", "target": "english", "runs": 4_000},
     {"learner": "variational:threshold=0", "target": "english", "runs": 512, "sentences": 500_000},

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from conllu import Token, TokenList, parse_token_and_metadata
 from conllu.exceptions import ParseException
+from conllu.parser import parse_id_value, parse_int_value
 
 from triggerlab.core.environment import Input
 from triggerlab.domains.catalogue import built_in
@@ -16,7 +18,10 @@ from triggerlab.support.errors import TriggerlabError, counted, listing
 from triggerlab.support.progress import tracked
 
 MOST_TREEBANK_BYTES = 2**29
-_FIELDS = ("id", "form", "lemma", "upos", "xpos", "features", "head", "deprel")  # `feats` would be parsed, slowly
+# Under their usual names, `xpos` and `feats` would be parsed, slowly. The few numbers that occur are parsed once each.
+_FIELDS = ("id", "form", "lemma", "upos", "tag", "features", "head", "deprel")
+_read_id, _read_head = lru_cache(4096)(parse_id_value), lru_cache(4096)(parse_int_value)
+_PARSERS = {"id": lambda cells, place: _read_id(cells[place]), "head": lambda cells, place: _read_head(cells[place])}
 _ADVERBIALS = ("advmod", "obl", "advcl")
 
 
@@ -43,7 +48,7 @@ def read_treebank(path: str | Path) -> Input:
 def _reason_to_skip(sentence: TokenList, root: Token, dependents: dict[str, int]) -> str | None:
     if sentence.metadata.get("speaker_role") == "Target_Child":
         return "spoken by the child"
-    if any(mark in word["form"] for word in sentence for mark in "?？؟"):
+    if re.search("[?？؟]", "".join([word["form"] for word in sentence])):
         return "with a question mark"
     if root["upos"] != "VERB":
         return "with no verb as the root"
@@ -70,7 +75,7 @@ def _sentences(path: str | Path) -> Iterator[tuple[TokenList, Token]]:
     blocks = list(re.finditer(r"(?:^[^\S\n]*+\S.*\n?)++", text, re.MULTILINE))
     for block in tracked(blocks, len(blocks), "Reading the treebank"):
         try:
-            sentence = parse_token_and_metadata(block[0].replace("\ufeff", ""), fields=_FIELDS)
+            sentence = parse_token_and_metadata(block[0].replace("\ufeff", ""), _FIELDS, _PARSERS)
             if sentence:
                 yield sentence, _root(sentence)
         except ParseException as error:
