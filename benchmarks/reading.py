@@ -39,6 +39,7 @@ def space_files(folder: Path) -> dict[str, Path]:
         "3 million rows": rows,
         "3 million rows, shuffled": rows.sample(fraction=1, shuffle=True, seed=1),
         "3 million rows, weighted": rows.with_columns(weight=np.random.default_rng(1).integers(1, 10_000, ROWS)),
+        "3 million rows, every weight different": rows.with_columns(weight=np.random.default_rng(1).random(ROWS)),
     }
     paths = {name: folder / f"{number}.csv" for number, name in enumerate(tables)}
     for name, table in tables.items():

@@ -116,3 +116,7 @@ def test_a_noisy_generation_depends_on_the_one_before_and_not_on_the_founder():
 def test_options_may_be_generators():
     assert tl.noise("v2", target=iter(["L5"]), noise=0).summary["target"].to_list() == ["L5"]
     assert tl.change("v2", population="L5", learner=iter(["genetic"]), generations=0).scenario["learner"] == ["genetic"]
+
+
+def test_a_scattered_population_is_not_said_to_have_a_leader():
+    assert "no language dominates" in tl.change("stress", population="latin", after=1, generations=1).verdict

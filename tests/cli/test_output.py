@@ -198,3 +198,8 @@ finally:
 """
     ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, encoding="utf-8", check=True)
     assert ran.stdout.splitlines()[-1] == "[]"
+
+
+def test_a_column_that_never_varies_is_pointed_out_even_in_csv(tmp_path):
+    (tmp_path / "two.csv").write_text("head,source,form\nfirst,book,V O\nlast,book,O V\n")
+    assert "differ in source" in run("learnability --format csv", tmp_path / "two.csv").err

@@ -142,4 +142,4 @@ def test_without_dask_the_extra_is_named(monkeypatch):
     monkeypatch.delitem(sys.modules, "triggerlab.support.cluster", raising=False)
     ran = run("simulate v2 --scheduler unused")
     assert ran.status == 2
-    assert "triggerlab[cluster]" in ran.err
+    assert "pip install distributed" in ran.err

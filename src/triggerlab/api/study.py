@@ -86,7 +86,7 @@ def plan(
         scenarios=[scenario for row in zip(*columns, strict=True) for scenario in row],
         chosen=bool(names) or heard is not None,
         record={**record, "input": heard and heard.source, "exact": exact},
-        notices=_input_notices(heard, loaded) if heard else (),
+        notices=(*_idle_parameters(loaded), *(_input_notices(heard, loaded) if heard else ())),
     )
 
 
@@ -165,6 +165,17 @@ def _targets(space: Space | RankingSpace, names: list[str], heard: Input | None)
     if isinstance(space, Space):
         return space.default_targets().tolist()
     return list(space.typology.samples)  # one ranking for each language
+
+
+def _idle_parameters(space: Space | RankingSpace) -> list[str]:
+    """A parameter with one value is probably a stray column, and would quietly change every time."""
+    idle = [each.name for each in space.parameters if len(each.values) == 1] if isinstance(space, Space) else []
+    if not idle:
+        return []
+    return [
+        f"No two grammars of {space.name} differ in {listing(idle, last='or')}, but learners spend moves on every "
+        "parameter. If it is a stray column, start its heading with #."
+    ]
 
 
 def _input_notices(heard: Input, space: Space | RankingSpace) -> tuple[str, ...]:

@@ -24,7 +24,7 @@ try:
     import cloudpickle  # type: ignore[import-untyped]
     import distributed
 except ImportError as error:
-    raise TriggerlabError("--scheduler needs Dask. Install it with: pip install 'triggerlab[cluster]'") from error
+    raise TriggerlabError("--scheduler needs Dask. Install it with: pip install distributed") from error
 
 SECONDS_TO_CONNECT = 10
 _SECONDS_A_HEADCOUNT = 2

@@ -16,6 +16,8 @@ from triggerlab.views.wording import grammar_phrase, noise_phrase, start_phrase
 _FIRST_SHOWN = 4
 _EVENLY_SHOWN = 7
 
+_SMALLEST_LEAD = 0.1  # of the population; below it, which language is commonest says little
+
 
 def verdict(space: Space, history: Array, *, simulated: bool) -> str:
     """`history` has a row a generation and a column a grammar."""
@@ -24,6 +26,12 @@ def verdict(space: Space, history: Array, *, simulated: bool) -> str:
     generations = counted(len(history) - 1, "generation")
     opening = f"In simulation, after {generations}" if simulated else f"After {generations}"
     kin = space.language_of == space.language_of[founder]
+    if _share(last, space.language_of == space.language_of[heir]) < _SMALLEST_LEAD:
+        return (
+            f"{opening}, no language dominates. {grammar_phrase(space, founder)} has gone from "
+            f"{percent(first[founder])} of the population to {percent(last[founder])}, and no grammar has more than "
+            f"{percent(last[heir])}."
+        )
     if kin[heir]:
         return (
             f"{opening}, the language of {grammar_phrase(space, founder)} still leads, going from "
