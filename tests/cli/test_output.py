@@ -203,3 +203,10 @@ finally:
 def test_a_column_that_never_varies_is_pointed_out_even_in_csv(tmp_path):
     (tmp_path / "two.csv").write_text("head,source,form\nfirst,book,V O\nlast,book,O V\n")
     assert "differ in source" in run("learnability --format csv", tmp_path / "two.csv").err
+
+
+def test_a_closed_pipe_does_not_cost_the_figure(tmp_path):
+    command = [sys.executable, "-m", "triggerlab", "learnability", "v2", "--plot", tmp_path / "heat.png"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        child.stdout.close()
+    assert (tmp_path / "heat.png").read_bytes().startswith(b"\x89PNG")

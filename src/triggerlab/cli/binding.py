@@ -91,12 +91,15 @@ def _is_same(source: Path, destination: str) -> bool:
 
 
 def _deliver(result: Result, format: str | None, output: str | None, plot: str | None, written: bool = False) -> None:
-    if not output:
-        result.write(sys.stdout, format or "table")
-    elif not written:
-        result.save(output, format)
-    if plot:
-        result.save(plot)
+    # The figure comes first, since a reader such as `head` may close the pipe. If it fails, the table is still kept.
+    try:
+        if plot:
+            result.save(plot)
+    finally:
+        if not output:
+            result.write(sys.stdout, format or "table")
+        elif not written:
+            result.save(output, format)
     for notice in [*result.notices, *(f"Wrote {path}" for path in (output, plot) if path)]:
         print_notice(notice)
     if result.exit_status:
