@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from triggerlab.core.space import Space
-from triggerlab.support.arrays import Array, Number, number, numbers, shares
+from triggerlab.support.arrays import Array, Number, is_exact, number, numbers, shares
 from triggerlab.support.errors import TriggerlabError
 
 
@@ -23,7 +23,7 @@ class Environment:
 
     @property
     def exact(self) -> bool:
-        return self.chances.dtype == object
+        return is_exact(self.chances)
 
     @cached_property
     def even(self) -> bool:
@@ -53,7 +53,7 @@ def speaker(space: Space, grammar: int, exact: bool = False) -> Environment:
 
 def community(space: Space, population: Array) -> Environment:
     """What is heard among speakers who have each grammar in the given shares."""
-    exact = population.dtype == object
+    exact = is_exact(population)
     if space.weights is None:
         spoken = np.repeat(population / numbers(space.sizes, exact), space.sizes)
     else:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.markov.moves import Moves, entries
-from triggerlab.markov.numbers import check_fraction_work, is_exact, runner, zeros
+from triggerlab.markov.numbers import check_fraction_work, runner, zeros
+from triggerlab.support.arrays import is_exact
 from triggerlab.support.kernels import inlined, kernel
 
 LARGEST_BLOCK = 96  # in floats; past this, matrix products are quicker

@@ -13,9 +13,10 @@ from triggerlab.markov.decay import decay_rate
 from triggerlab.markov.evolution import Evolution
 from triggerlab.markov.limits import class_totals, stationary_shares
 from triggerlab.markov.moves import Moves, tidy
-from triggerlab.markov.numbers import is_exact, zeros
+from triggerlab.markov.numbers import zeros
 from triggerlab.markov.reach import Reach
 from triggerlab.markov.solver import Solver
+from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError, counted
 

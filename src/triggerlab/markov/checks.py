@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from triggerlab.markov.moves import Moves, tidy
-from triggerlab.markov.numbers import converted, is_exact
+from triggerlab.markov.numbers import converted
+from triggerlab.support.arrays import is_exact, offsets_of
 from triggerlab.support.errors import TriggerlabError
 
 _SUM_TOLERANCE = 1e-9
@@ -97,7 +98,7 @@ def _rows(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     if not sparse.issparse(matrix):
         filled = matrix.astype(bool)
         columns = np.broadcast_to(np.arange(len(matrix), dtype=np.int32), matrix.shape)
-        return np.append(0, np.cumsum(filled.sum(axis=1))), columns[filled], matrix[filled]
+        return offsets_of(filled.sum(axis=1)), columns[filled], matrix[filled]
     rows = sparse.csr_array(matrix)
     try:
         rows.check_format(full_check=True)  # kernels do not check their indices

@@ -9,8 +9,9 @@ import numpy as np
 
 from triggerlab.markov.leaps import Leap, leap
 from triggerlab.markov.moves import Moves, entries
-from triggerlab.markov.numbers import check_fraction_work, is_exact, runner
+from triggerlab.markov.numbers import check_fraction_work, runner
 from triggerlab.markov.regions import UnsuitedError
+from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.kernels import kernel

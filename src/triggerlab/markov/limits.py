@@ -4,8 +4,9 @@ import numpy as np
 
 from triggerlab.markov.graph import Decomposition, find_components
 from triggerlab.markov.moves import Moves
-from triggerlab.markov.numbers import converted, is_exact, zeros
+from triggerlab.markov.numbers import converted, zeros
 from triggerlab.markov.solver import Solver
+from triggerlab.support.arrays import is_exact
 
 _TRIAL_MOVES = 24
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from triggerlab.markov.numbers import is_exact, runner, zeros
+from triggerlab.markov.numbers import runner, zeros
+from triggerlab.support.arrays import is_exact, offsets_of, rows_of
 from triggerlab.support.kernels import inlined, kernel
 
 _ROUNDING = 1e-15
@@ -27,7 +28,7 @@ class Moves(NamedTuple):
         return len(self.offsets) - 1
 
     def sources(self) -> np.ndarray:
-        return np.repeat(np.arange(self.size), np.diff(self.offsets))
+        return rows_of(self.offsets)
 
     def leaving(self) -> np.ndarray:
         """Each state's chance of moving."""
@@ -45,7 +46,7 @@ class Moves(NamedTuple):
         """Without the moves of these states."""
         counts = np.diff(self.offsets)
         kept = np.repeat(~mask, counts)
-        return Moves(np.append(0, np.cumsum(counts * ~mask)), self.destinations[kept], self.chances[kept])
+        return Moves(offsets_of(counts * ~mask), self.destinations[kept], self.chances[kept])
 
     def in_floats(self) -> "Moves":
         return self._replace(chances=self.chances.astype(float, copy=False))

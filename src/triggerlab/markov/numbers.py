@@ -8,6 +8,7 @@ from typing import ParamSpec, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from triggerlab.support.arrays import is_exact
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.kernels import Kernel
 
@@ -15,10 +16,6 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _MOST_FRACTION_WORK = 8e6  # operations on short fractions
-
-
-def is_exact(numbers: np.ndarray) -> bool:
-    return numbers.dtype == object
 
 
 def zeros(count: int, like: np.ndarray) -> np.ndarray:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from triggerlab.markov.graph import marks_downstream
-from triggerlab.markov.numbers import converted, is_exact, zeros
+from triggerlab.markov.numbers import converted, zeros
 from triggerlab.markov.solver import Solver
+from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 
 _GOAL, _TRAP = np.uint8(1), np.uint8(2)

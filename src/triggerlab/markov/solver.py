@@ -11,8 +11,9 @@ from triggerlab.markov.blocks import LARGEST_BLOCK, factor_blocks, pull, push
 from triggerlab.markov.graph import Components, find_components
 from triggerlab.markov.large import LargeComponent
 from triggerlab.markov.moves import Moves
-from triggerlab.markov.numbers import is_exact, zeros
+from triggerlab.markov.numbers import zeros
 from triggerlab.markov.regions import cut_out
+from triggerlab.support.arrays import is_exact
 from triggerlab.support.errors import TriggerlabError
 
 _LARGE_ONES_KEPT = 8  # the rest are prepared again for each solution, which bounds the memory

@@ -14,6 +14,11 @@ Mask: TypeAlias = NDArray[np.bool_]
 Number: TypeAlias = Any  # a float, or a Fraction in an exact analysis
 
 
+def is_exact(values: Array) -> bool:
+    """Whether an array holds fractions."""
+    return values.dtype == object
+
+
 def number(value: float, exact: bool) -> Number:
     """A typed value, as the fraction that was meant if `exact`: 0.1 is 1/10, and 1 / 3 is 1/3."""
     if not exact:

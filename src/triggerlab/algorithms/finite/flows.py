@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.markov import MarkovChain
-from triggerlab.support.arrays import Array, Number, numbers, offsets_of, rows_of, spans
+from triggerlab.support.arrays import Array, Number, is_exact, numbers, offsets_of, rows_of, spans
 
 # What is left of 1 is rounding if it is below this: no real chance of proposing nothing is so small.
 _ROUNDING = 1e-12
@@ -36,7 +36,7 @@ class Flows(NamedTuple):
 
     def idle(self) -> "Flows":
         """Staying, with whatever chance the entries leave."""
-        left = numbers(np.ones(self.size), self.chance.dtype == object)
+        left = numbers(np.ones(self.size), is_exact(self.chance))
         np.subtract.at(left, self.source, self.chance)
         return Flows.staying(left).times(left > _ROUNDING)
 
