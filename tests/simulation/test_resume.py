@@ -19,7 +19,7 @@ from triggerlab.analyses.simulation.journal import Journal
 
 SPACE = "grammar,P,form\nA,0,a\nA,0,c\nB,1,b\nB,1,c\n"
 OPTIONS = {"learner": Dice(), "runs": 400, "each": True, "after": 7, "output": "runs.csv"}
-VERSION_1 = Path(__file__).with_name("version-1.unfinished")
+VERSION_1 = Path(__file__).parent / "version-1" / "dice.unfinished"
 JOURNAL = Path("runs.csv.unfinished")
 
 
