@@ -11,9 +11,9 @@ from measure import best_time, command_cost, report
 from peers import scalar_learners
 
 import triggerlab as tl
-from triggerlab.algorithms.catalogue import parse_learner
 from triggerlab.core.learner import Batch
 from triggerlab.core.scenario import Scenario
+from triggerlab.learners.catalogue import parse_learner
 
 TARGETS = ("english", "french", "german", "japanese")
 SENTENCES = 10_000

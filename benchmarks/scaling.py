@@ -8,7 +8,7 @@ import numpy as np
 from measure import best_time, command_cost, report
 
 import triggerlab as tl
-from triggerlab.api.study import plan
+from triggerlab.commands.shared.study import plan
 from triggerlab.core.learner import Batch
 
 JOBS = (

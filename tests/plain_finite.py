@@ -7,8 +7,8 @@ from itertools import product
 from math import comb, prod
 
 import triggerlab as tl
-from triggerlab.algorithms.genetic import Genetic
-from triggerlab.algorithms.tla import Tla
+from triggerlab.learners.genetic.learner import Genetic
+from triggerlab.learners.tla.learner import Tla
 
 
 class Patient(tl.RuleLearner):
@@ -58,7 +58,7 @@ class Definitions:
         self.children = cache(self._children)
         self.ranked = hasattr(self.space, "orders")
 
-    def course(self, steps):
+    def solution(self, steps):
         """After each step, the chance of each tuple of hypotheses."""
         if isinstance(self.learner, tl.RuleLearner):
             begin, holds, step = (lambda held: self.learner.begin(*held)), self.rule_holds, self.rule

@@ -4,7 +4,7 @@ import numpy as np
 from publishing import publish
 
 import triggerlab as tl
-from triggerlab.views.figures.style import BLACK, GREEN, ORANGE, PALE, SKY, new_figure, styled
+from triggerlab.views.figure_style import BLACK, GREEN, ORANGE, PALE, SKY, new_figure, styled
 
 ENDS = {
     "probability": "the target's language",

@@ -5,7 +5,7 @@ from matplotlib.ticker import PercentFormatter
 from publishing import NAMED, publish
 
 import triggerlab as tl
-from triggerlab.views.figures.style import new_figure, series, styled
+from triggerlab.views.figure_style import new_figure, series, styled
 
 LEVELS = [0, 0.01, 0.02, 0.04, 0.08, 0.12, 0.2, 0.3, 0.5]
 FINITE = ["tla", "tla:hypotheses=2", "tla:greedy=no", "genetic"]

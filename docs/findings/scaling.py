@@ -4,8 +4,8 @@ import numpy as np
 from publishing import publish
 
 import triggerlab as tl
-from triggerlab.analyses.simulation.tallies import wilson
-from triggerlab.views.figures.style import new_figure, series, styled
+from triggerlab.simulation.tallies import wilson
+from triggerlab.views.figure_style import new_figure, series, styled
 
 SPACES = ["v2", "stress-qi", "stress", "colag"]
 LEARNERS = ["genetic", "tla", "tla:hypotheses=4", "variational"]

@@ -6,7 +6,7 @@ import numpy as np
 from publishing import publish
 
 import triggerlab as tl
-from triggerlab.views.figures.style import GREY, new_figure, series, styled
+from triggerlab.views.figure_style import GREY, new_figure, series, styled
 
 
 def without_closed_syllables(stress):

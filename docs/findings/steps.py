@@ -4,7 +4,7 @@ import numpy as np
 from publishing import NAMED, publish
 
 import triggerlab as tl
-from triggerlab.views.figures.style import new_figure, series, styled
+from triggerlab.views.figure_style import new_figure, series, styled
 
 SPACES = {"v2": None, "stress-qi": None, "stress": None, "colag": NAMED}
 LEARNERS = {"one parameter": "tla", "any grammar": "tla:propose=any"}

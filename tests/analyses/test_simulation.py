@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from toys import Dice
 
 import triggerlab as tl
-from triggerlab.analyses.simulation.jobs import tally_runs
-from triggerlab.analyses.simulation.pacing import Lane, Span, gaps, paced_tasks, share_done
-from triggerlab.analyses.simulation.tallies import Histogram, wilson
 from triggerlab.core.learner import Batch
 from triggerlab.core.scenario import Scenario
+from triggerlab.simulation.jobs import tally_runs
+from triggerlab.simulation.scheduling import Lane, Span, gaps, paced_tasks, share_done
+from triggerlab.simulation.tallies import Histogram, wilson
 from triggerlab.support.parallel import Pool
 from triggerlab.support.streams import stream_key
 

@@ -9,7 +9,7 @@ import re
 import pytest
 from running import run
 
-from triggerlab.algorithms.catalogue import LEARNERS
+from triggerlab.learners.catalogue import LEARNERS
 
 FILES = {
     "one.csv": "p,form\n0,a\n",

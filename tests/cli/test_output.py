@@ -64,7 +64,7 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch):
         stream.write("half")
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("triggerlab.api.result.write_text", fail)
+    monkeypatch.setattr("triggerlab.commands.shared.result.write_text", fail)
     (tmp_path / "old.csv").write_text("whole")
     assert "No space left" in run("learnability v2 -o", tmp_path / "old.csv").err
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("old.csv", "whole")]

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from sample_tableaux import from_marks, language, languages, optima, overt, random_marks
 
 import triggerlab as tl
-from triggerlab.algorithms.tla import Tla
 from triggerlab.core.environment import Input
-from triggerlab.core.moves import moves_between
-from triggerlab.core.rankings import survivors
-from triggerlab.core.rankings.scenario import RankingScenario
 from triggerlab.core.scenario import Scenario
+from triggerlab.learners.tla.learner import Tla
+from triggerlab.spaces.listed.moves import moves_between
+from triggerlab.spaces.rankings import survivors
+from triggerlab.spaces.rankings.scenario import RankingScenario
 
 seeds = st.integers(0, 10**6)
 

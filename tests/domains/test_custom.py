@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 
 import triggerlab as tl
-from triggerlab.core import space as limits
+from triggerlab.spaces.listed import space as limits
 
 ORDER = {"head": ["first", "last"], "null": [False, True]}
 

@@ -11,12 +11,12 @@ import polars as pl
 import pytest
 from saving import write, write_workbook
 
-from triggerlab.core.rankings import tableaux
-from triggerlab.core.space import MOST_GRAMMARS, MOST_PAIRS, MOST_PARAMETERS, MOST_VALUES
 from triggerlab.formats.praat import MOST_PRAAT_BYTES
 from triggerlab.formats.sheets.sheet import MOST_CELLS, MOST_COLUMNS, MOST_ROWS
 from triggerlab.formats.text import MOST_BYTES
 from triggerlab.formats.treebank import MOST_TREEBANK_BYTES
+from triggerlab.spaces.listed.space import MOST_GRAMMARS, MOST_PAIRS, MOST_PARAMETERS, MOST_VALUES
+from triggerlab.spaces.rankings import tableaux
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")
 

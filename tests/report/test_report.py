@@ -6,9 +6,10 @@ import shlex
 
 import pytest
 from running import run
+from triggerlab.commands.report import plan as report_plan
+from triggerlab.commands.report import sections as report_sections
 
 import triggerlab as tl
-from triggerlab.api import report_plan, report_sections
 
 QUICK = "--learner tla --learner tla:greedy=no --runs 5 --sentences 30"
 TABLEAUX = "\t\t\tNoCoda\tMax\tDep\n\t\t\tNoCoda\tMax\tDep\ntat\ttat\t1\t1\t\t\n\tta\t\t\t1\t\n\ttata\t\t\t\t1\n"
@@ -69,8 +70,8 @@ def test_curves_are_the_chain_s(v2_report):
 
 
 def test_a_large_map_averages_runs_of_sources_and_targets(quick, monkeypatch):
-    monkeypatch.setattr("triggerlab.views.report.charts.MOST_HEAT_CELLS", 3)
-    monkeypatch.setattr("triggerlab.api.report_targets.MOST_HEAT_CELLS", 3)
+    monkeypatch.setattr("triggerlab.commands.report.charts.MOST_HEAT_CELLS", 3)
+    monkeypatch.setattr("triggerlab.commands.report.targets.MOST_HEAT_CELLS", 3)
     heat = tl.report("v2", target="L5", **quick).page.sections["heat"].data
     pairs = tl.learnability("v2").pairs["probability"].to_numpy().reshape(8, 8)
     assert heat["rows"] == heat["columns"] == ["L1 to L3", "L4 to L6", "L7 to L8"]

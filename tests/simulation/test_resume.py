@@ -14,8 +14,8 @@ from running import run
 from toys import Dice
 
 import triggerlab as tl
-from triggerlab.analyses.simulation.jobs import Job
-from triggerlab.analyses.simulation.journal import Journal
+from triggerlab.simulation.jobs import Job
+from triggerlab.simulation.journal import Journal
 
 SPACE = "grammar,P,form\nA,0,a\nA,0,c\nB,1,b\nB,1,c\n"
 OPTIONS = {"learner": Dice(), "runs": 400, "each": True, "after": 7, "output": "runs.csv"}
@@ -64,7 +64,7 @@ def test_a_resumed_run_gives_the_same_bytes(ending, each):
 def test_rows_that_outgrow_memory_come_from_the_journal(monkeypatch):
     options = {**OPTIONS, "runs": 70_000, "seed": 1}
     tl.simulate("space.csv", **{**options, "output": "held.parquet"})
-    monkeypatch.setattr("triggerlab.analyses.simulation.ledger.MOST_BYTES_HELD", 0)
+    monkeypatch.setattr("triggerlab.simulation.ledger.MOST_BYTES_HELD", 0)
     tl.simulate("space.csv", **{**options, "output": "streamed.parquet"})
     assert Path("streamed.parquet").read_bytes() == Path("held.parquet").read_bytes()
 

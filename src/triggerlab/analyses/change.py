@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.environment import community
 from triggerlab.core.scenario import NO_OTHER_GRAMMARS, Scenario
 from triggerlab.support.arrays import Array
@@ -35,12 +35,12 @@ def among(scenario: Scenario, population: Array) -> Scenario:
 
 
 def solved(after: int) -> Upbringing:
-    return lambda scenario, _: Course(scenario).grammar_shares(after)
+    return lambda scenario, _: SolvedChain(scenario).grammar_shares(after)
 
 
 def simulated(after: int, runs: int, seed: int, pool: Pool) -> Upbringing:
     """Each generation is `runs` children, so chance drift adds to the change."""
-    from triggerlab.analyses.simulation.jobs import tally_runs
+    from triggerlab.simulation.jobs import tally_runs
 
     def upbringing(scenario: Scenario, generation: int) -> Array:
         [tally] = tally_runs(

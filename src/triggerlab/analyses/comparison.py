@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.analyses.learnability import Verdict, verdict_on
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import find_traps
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.space import Space
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 
@@ -69,12 +69,12 @@ def match(first: Space, second: Space) -> Matching:
 
 
 def standing(scenario: Scenario) -> Standing:
-    course = Course(scenario)
-    traps = find_traps(course)
+    solution = SolvedChain(scenario)
+    traps = find_traps(solution)
     states = np.flatnonzero(traps.states)
-    holds, size = course.states.holds[states], len(scenario.space)
-    members = np.unique(course.chain.decomposition.closed_class[states, None].astype(np.int64) * size + holds)
-    return Standing(verdict_on(course, traps), (members % size).astype(np.int32), (members // size).astype(np.int32))
+    holds, size = solution.states.holds[states], len(scenario.space)
+    members = np.unique(solution.chain.decomposition.closed_class[states, None].astype(np.int64) * size + holds)
+    return Standing(verdict_on(solution, traps), (members % size).astype(np.int32), (members // size).astype(np.int32))
 
 
 def unmatched_traps(mine: Standing, theirs: Standing, counterparts: Mask) -> list[Array]:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.guards import coverage, failure_rates
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array
@@ -16,8 +16,8 @@ class Support(NamedTuple):
 
 
 def support(scenario: Scenario, times: list[int]) -> Support:
-    course = Course(scenario)
+    solution = SolvedChain(scenario)
     languages, heard = scenario.space.by_form, scenario.signal
     covered = coverage(languages, heard)
     covered[failure_rates(languages, heard, np.arange(len(covered))) == 0] = 1  # floats may miss it in the last bit
-    return Support(covered, [course.grammar_shares(after).clip(max=1) for after in times])
+    return Support(covered, [solution.grammar_shares(after).clip(max=1) for after in times])

@@ -8,13 +8,13 @@ from math import prod
 import numpy as np
 from scipy.sparse import csr_array
 
-from triggerlab.algorithms.tla import Tla
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import examine, find_traps
 from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.space import Space
+from triggerlab.learners.tla.learner import Tla
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 
 NOISE_LEVELS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)  # per cent
@@ -68,13 +68,13 @@ def noise_levels(after: int) -> Iterator[Cure]:
         yield Cure("noise", f"{level}% noise, after {after:,} sentences", {"noise": level / 100}, after)
 
 
-def added_forms(course: Course) -> Iterator[Cure]:
+def added_forms(solution: SolvedChain) -> Iterator[Cure]:
     """The target's language with one more form: those that would open a way out of its largest traps."""
-    space, target = course.scenario.space, course.scenario.target
+    space, target = solution.scenario.space, solution.scenario.target
     if target is None or type(space) is not Space:  # a ranking's language is not ours to edit
         return
     opened = np.zeros(len(space.forms))
-    for trap in examine(course, find_traps(course), _TRAPS_CONSULTED):
+    for trap in examine(solution, find_traps(solution), _TRAPS_CONSULTED):
         exits = np.zeros(len(space.forms), bool)
         for grammar in trap.grammars.tolist():
             around = np.intersect1d(space.moves.to[space.moves_of(grammar)], trap.neighbours)

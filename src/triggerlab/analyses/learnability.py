@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import KINDS, Traps, find_traps
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array, Number
@@ -37,20 +37,20 @@ class Pairs:
 
 
 def judge(scenario: Scenario, times: Times = (None,)) -> Verdict:
-    course = Course(scenario)
-    return verdict_on(course, find_traps(course), times)
+    solution = SolvedChain(scenario)
+    return verdict_on(solution, find_traps(solution), times)
 
 
-def verdict_on(course: Course, traps: Traps, times: Times = (None,)) -> Verdict:
-    scenario = course.scenario
-    sources = course.entries[scenario.starts]
-    possible, certain = course.possible[sources], course.certain[sources]
-    decidable = not scenario.noise and (course.settles or scenario.clean)
+def verdict_on(solution: SolvedChain, traps: Traps, times: Times = (None,)) -> Verdict:
+    scenario = solution.scenario
+    sources = solution.entries[scenario.starts]
+    possible, certain = solution.possible[sources], solution.certain[sources]
+    decidable = not scenario.noise and (solution.settles or scenario.clean)
     kinds = [traps.kinds == kind for kind in range(len(KINDS))]
     return Verdict(
-        learnable=bool(course.certain[course.states.beginning(scenario.starts)].all()) if decidable else None,
-        probabilities=[course.probability(after) for after in times],
-        expected_sentences=[course.expected_sentences(after) for after in times],
+        learnable=bool(solution.certain[solution.states.beginning(scenario.starts)].all()) if decidable else None,
+        probabilities=[solution.probability(after) for after in times],
+        expected_sentences=[solution.expected_sentences(after) for after in times],
         sources=len(sources),
         doomed=int(np.count_nonzero(~possible)),
         at_risk=int(np.count_nonzero(possible & ~certain)),
@@ -60,22 +60,22 @@ def verdict_on(course: Course, traps: Traps, times: Times = (None,)) -> Verdict:
 
 
 def by_source(scenario: Scenario, times: Times = (None,)) -> list[Pairs]:
-    course = Course(scenario)
-    return [pairs_of(course, after) for after in times]
+    solution = SolvedChain(scenario)
+    return [pairs_of(solution, after) for after in times]
 
 
-def pairs_of(course: Course, after: int | None = None) -> Pairs:
-    sources = np.flatnonzero(course.sources(after))
-    states = course.entries[sources]
-    chance, sentences = (values[states] for values in course.first_success)
+def pairs_of(solution: SolvedChain, after: int | None = None) -> Pairs:
+    sources = np.flatnonzero(solution.sources(after))
+    states = solution.entries[sources]
+    chance, sentences = (values[states] for values in solution.first_success)
     expected = np.divide(sentences, chance, out=np.full(len(states), np.nan, chance.dtype), where=chance > 0)
-    return Pairs(sources, course.success(after)[states], expected)
+    return Pairs(sources, solution.success(after)[states], expected)
 
 
 def heat_row(scenario: Scenario, after: int | None, bins: int) -> Array:
     """The chance of success from each source, averaged over at most `bins` runs of consecutive sources."""
-    course = Course(scenario)
-    return binned(course.success(after)[course.entries].astype(float), bins)
+    solution = SolvedChain(scenario)
+    return binned(solution.success(after)[solution.entries].astype(float), bins)
 
 
 def binned(values: Array, bins: int) -> Array:

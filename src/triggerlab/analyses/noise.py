@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.sweep import building_steps, sweep, sweep_languages
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array
@@ -37,7 +37,7 @@ class NoiseCurves:
     def interval(self) -> tuple[Array, Array]:
         if self.runs is None:
             return self.probability, self.probability
-        from triggerlab.analyses.simulation.tallies import wilson
+        from triggerlab.simulation.tallies import wilson
 
         return wilson((self.probability * self.runs).round(), self.runs)
 
@@ -69,7 +69,7 @@ def simulated_curves(
     scenarios: Sequence[Any], levels: Sequence[float], times: Sequence[int], pool: Pool, runs: int, seed: int
 ) -> NoiseCurves:
     """Every level draws on the same random streams, which steadies the differences between them."""
-    from triggerlab.analyses.simulation.jobs import tally_runs
+    from triggerlab.simulation.jobs import tally_runs
 
     noisy = [scenario.at_noise(level) for scenario in scenarios for level in levels]
     tallies = tally_runs(noisy, runs=runs, sentences=times[-1], checkpoints=times, seed=seed, pool=pool)
@@ -77,9 +77,9 @@ def simulated_curves(
     return NoiseCurves(successes.transpose(0, 2, 1) / runs, runs)
 
 
-def sweeping_steps(course: Course, levels: int, after: int) -> float:
+def sweeping_steps(solution: SolvedChain, levels: int, after: int) -> float:
     """Roughly the nanoseconds that one target's curve takes."""
-    noisy = Course(course.scenario.at_noise(0.01))
+    noisy = SolvedChain(solution.scenario.at_noise(0.01))
     moves, building = len(noisy.chain.moves.chances), building_steps(noisy)
     rebuilding = 30 * moves + 300_000 if noisy.process.branches and noisy.states.are_grammars else building
     return building + levels * (rebuilding + min(after * moves, noisy.chain.size**3 * np.log2(after + 2) / 10))
@@ -90,5 +90,5 @@ def _curves_of(scenario: Scenario, levels: Sequence[float], times: Sequence[int]
 
 
 def _chances_of(scenario: Scenario, times: Sequence[int]) -> list[float]:
-    course = Course(scenario)
-    return [float(course.probability(after)) for after in times]
+    solution = SolvedChain(scenario)
+    return [float(solution.probability(after)) for after in times]

@@ -1,6 +1,6 @@
 """Where a finite learner ends up in a scenario, exactly.
 
-`Course` joins a learner's chain to the scenario's goal and starts. It is the one place that knows
+`SolvedChain` joins a learner's chain to the scenario's goal and starts. It is the one place that knows
 that a state may hold several grammars, that a step may take several sentences, and that the first
 steps may follow another chain. `after` is a number of sentences, or None for the long run.
 """
@@ -26,11 +26,15 @@ class FirstSuccess(NamedTuple):
     weighted_sentences: Array
 
 
-class Course:
+class SolvedChain:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.process = scenario.learner.process(scenario)
-        self.chain, self.states, self.youth = self.process.chain, self.process.states, self.process.youth
+        self.chain, self.states, self.initial_phase = (
+            self.process.chain,
+            self.process.states,
+            self.process.initial_phase,
+        )
         self.goal = self.states.succeeding(scenario.goal)
 
     @cached_property
@@ -65,43 +69,43 @@ class Course:
         if after is None:
             return self._long_run_success
         early, late = self._steps(after)
-        return self._bounded(self._through_youth(self.chain.mean_after(self.goal, late), early))
+        return self._bounded(self._through_initial_phase(self.chain.mean_after(self.goal, late), early))
 
     @cached_property
     def _long_run_success(self) -> Array:
         mature = self._reach.probability if self.settles else self.chain.long_run_mean(self.goal)
-        if self.settles and not self.youth:
+        if self.settles and not self.initial_phase:
             return mature
-        chances = self._bounded(self._through_youth(mature, self._steps(None)[0]))
+        chances = self._bounded(self._through_initial_phase(mature, self._steps(None)[0]))
         return np.where(self.possible & ~self.certain, chances, numbers(self.certain, self.scenario.exact))
 
     @cached_property
     def possible(self) -> Mask:
         """Whether long-run success has any chance. Decided from the graph, as is `certain`."""
         mature = self._reach.possible if self.settles else self.chain.can_reach(self._recurrent & self.goal)
-        return self._spread_over_youth(mature, forward=False)
+        return self._spread_over_initial_phase(mature, forward=False)
 
     @cached_property
     def certain(self) -> Mask:
         unsafe = ~self._reach.certain if self.settles else self.chain.can_reach(self._recurrent & ~self.goal)
-        return ~self._spread_over_youth(unsafe, forward=False)
+        return ~self._spread_over_initial_phase(unsafe, forward=False)
 
     @cached_property
     def first_success(self) -> FirstSuccess:
         chance = self._reach.probability
         steps = chance * np.where(chance > 0, self._reach.expected_steps, 0)
-        if self.youth:
-            counting = ~self.goal if self.youth.judged else True
-            for _ in range(self.youth.steps):
-                chance = self._stopping_youth.mean_after(chance, 1)
-                steps = self._stopping_youth.mean_after(steps, 1) + chance * counting
+        if self.initial_phase:
+            counting = ~self.goal if self.initial_phase.judged else True
+            for _ in range(self.initial_phase.steps):
+                chance = self._stopping_initial_phase.mean_after(chance, 1)
+                steps = self._stopping_initial_phase.mean_after(steps, 1) + chance * counting
         return FirstSuccess(chance, steps * self.process.sentences_a_step)
 
     def reached(self, after: int) -> Array:
         """The chance of having succeeded at some time within these sentences."""
         early, late = self._steps(after)
         mature = self.chain.absorbing(self.goal).mean_after(self.goal, late)
-        return self._stopping_youth.mean_after(mature, early) if self.youth else mature
+        return self._stopping_initial_phase.mean_after(mature, early) if self.initial_phase else mature
 
     # From the scenario's start
 
@@ -119,7 +123,7 @@ class Course:
     def distribution(self, after: int | None = None) -> Array:
         """The distribution over states."""
         early, late = self._steps(after)
-        grown = self.youth.chain.after(self.start(after), early) if self.youth else self.start(after)
+        grown = self.initial_phase.chain.after(self.start(after), early) if self.initial_phase else self.start(after)
         return self.chain.long_run(grown) if after is None else self.chain.after(grown, late)
 
     def grammar_shares(self, after: int | None = None) -> Array:
@@ -133,9 +137,9 @@ class Course:
         """The chance of holding a successful grammar after each of some rising numbers of sentences."""
         start = self.start() if start is None else start
         steps, back = np.unique(np.asarray(sentences) // self.process.sentences_a_step, return_inverse=True)
-        if not self.youth:
+        if not self.initial_phase:
             return self._bounded(self.chain.curve(start, self.goal, steps))[back]
-        young, end = self.youth.chain, self.youth.steps
+        young, end = self.initial_phase.chain, self.initial_phase.steps
         parts = [(young, start, steps[steps < end]), (self.chain, young.after(start, end), steps[steps >= end] - end)]
         values = [chain.curve(begin, self.goal, counts) for chain, begin, counts in parts if len(counts)]
         return self._bounded(np.concatenate(values))[back]
@@ -143,24 +147,28 @@ class Course:
     def sentences_to(self, confidence: float, start: Array) -> int | None:
         """The fewest sentences within which this share of learners has succeeded, or None if it never has."""
         elapsed = 0
-        if self.youth:
-            young = self._stopping_youth
-            early = young.steps_to_confidence(self.goal, confidence, start) if self.youth.judged else None
-            if early is not None and early <= self.youth.steps:
+        if self.initial_phase:
+            young = self._stopping_initial_phase
+            early = young.steps_to_confidence(self.goal, confidence, start) if self.initial_phase.judged else None
+            if early is not None and early <= self.initial_phase.steps:
                 return early * self.process.sentences_a_step
-            start, elapsed = young.after(start, self.youth.steps), self.youth.steps
+            start, elapsed = young.after(start, self.initial_phase.steps), self.initial_phase.steps
         steps = self.chain.steps_to_confidence(self.goal, confidence, start)
         return None if steps is None else (elapsed + steps) * self.process.sentences_a_step
 
     def absorption(self) -> Array:
         """The chance of ending in each closed class."""
-        start = self.youth.chain.after(self.start(), self.youth.steps) if self.youth else self.start()
+        start = (
+            self.initial_phase.chain.after(self.start(), self.initial_phase.steps)
+            if self.initial_phase
+            else self.start()
+        )
         return self.chain.absorption(start)
 
     @cached_property
     def visited(self) -> Mask:
         """The states that a learner from any allowed start may be in once it is mature."""
-        allowed = self._spread_over_youth(self.states.beginning(self.scenario.starts), forward=True)
+        allowed = self._spread_over_initial_phase(self.states.beginning(self.scenario.starts), forward=True)
         return allowed if allowed.all() else self.chain.reachable(allowed)
 
     def state_name(self, state: int) -> str:
@@ -177,10 +185,10 @@ class Course:
         return self.chain.reach(self.goal)
 
     @cached_property
-    def _stopping_youth(self) -> MarkovChain:
+    def _stopping_initial_phase(self) -> MarkovChain:
         """The chain of youth, stopped at a success that counts."""
-        assert self.youth
-        return self.youth.chain.absorbing(self.goal) if self.youth.judged else self.youth.chain
+        assert self.initial_phase
+        return self.initial_phase.chain.absorbing(self.goal) if self.initial_phase.judged else self.initial_phase.chain
 
     @cached_property
     def _recurrent(self) -> Mask:
@@ -188,15 +196,17 @@ class Course:
 
     def _steps(self, after: int | None) -> tuple[int, int]:
         """How many steps of youth, and of maturity, these sentences make."""
-        youth = self.youth.steps if self.youth else 0
+        youth = self.initial_phase.steps if self.initial_phase else 0
         steps = youth if after is None else after // self.process.sentences_a_step
         return min(steps, youth), max(steps - youth, 0)
 
-    def _through_youth(self, values: Array, steps: int) -> Array:
-        return self.youth.chain.mean_after(values, steps) if self.youth else values
+    def _through_initial_phase(self, values: Array, steps: int) -> Array:
+        return self.initial_phase.chain.mean_after(values, steps) if self.initial_phase else values
 
-    def _spread_over_youth(self, mask: Mask, *, forward: bool) -> Mask:
-        return _joined(self.youth.chain, mask, self.youth.steps, forward) if self.youth else mask
+    def _spread_over_initial_phase(self, mask: Mask, *, forward: bool) -> Mask:
+        return (
+            _joined(self.initial_phase.chain, mask, self.initial_phase.steps, forward) if self.initial_phase else mask
+        )
 
     def _bounded(self, chances: Array) -> Array:
         return chances if self.scenario.exact else np.minimum(chances, 1.0)
@@ -230,7 +240,7 @@ def with_worst_start(scenario: Scenario, after: int | None = None) -> Scenario:
     if scenario.start != "worst":
         return scenario
     try:
-        worst = int(Course(scenario).sources(after).argmax())
+        worst = int(SolvedChain(scenario).sources(after).argmax())
     except NoChainError as error:
         raise TriggerlabError(
             f"Finding the worst start needs an exact chain, and {scenario.learner.spec} has none on "

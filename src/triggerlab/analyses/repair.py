@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.analyses.cures import Cure, added_forms, default_values, freezes, noise_levels
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.arrays import Array
@@ -78,19 +78,19 @@ def prescribe(scenarios: Sequence[Scenario], until: int, after: int) -> Prescrip
 
 def _candidates(group: list[Scenario], until: int, after: int) -> list[list[Cure]]:
     """The cures worth trying on these targets at once, by kind."""
-    space, courses = group[0].space, [Course(replace(scenario)) for scenario in group]
-    default = default_values(space, np.min([_safety(course) for course in courses], axis=0))
+    space, solutions = group[0].space, [SolvedChain(replace(scenario)) for scenario in group]
+    default = default_values(space, np.min([_safety(solution) for solution in solutions], axis=0))
     return [
         [default] if default else [],
         list(freezes(space, group[0].learner, until)),
-        list(added_forms(courses[0])) if len(group) == 1 else [],
+        list(added_forms(solutions[0])) if len(group) == 1 else [],
         list(noise_levels(after)) if not group[0].models.all() else [],
     ]
 
 
-def _safety(course: Course) -> Array:
+def _safety(solution: SolvedChain) -> Array:
     """Each start's chance of success, with certainty ranked above every chance."""
-    return (course.success() + course.certain)[course.entries].round(12)
+    return (solution.success() + solution.certain)[solution.entries].round(12)
 
 
 class _Harm(NamedTuple):
@@ -127,10 +127,10 @@ class _Trial:
     def score(self, scenario: Scenario, cure: Cure) -> Score:
         key = _key(scenario, cure)
         if key not in self._scores:
-            course = Course(cure.applied(scenario))
-            starts = course.entries[course.scenario.starts]
-            chances = course.success(cure.after)[starts]
-            certain = cure.after is None and bool(course.certain[starts].all())
+            solution = SolvedChain(cure.applied(scenario))
+            starts = solution.entries[solution.scenario.starts]
+            chances = solution.success(cure.after)[starts]
+            certain = cure.after is None and bool(solution.certain[starts].all())
             self._scores[key] = Score(certain, float(chances.min()), float(chances.mean()))
         return self._scores[key]
 
@@ -168,19 +168,19 @@ def _key(scenario: Scenario, cure: Cure) -> tuple[int | None, Cure]:
 
 def _outlook(scenario: Scenario, after: int | None) -> tuple[float, float | None]:
     """With no cure: the chance of success and, in the long run, the sentences that it takes."""
-    course = Course(replace(scenario))
-    return float(course.probability(after)), course.expected_sentences() if after is None else None
+    solution = SolvedChain(replace(scenario))
+    return float(solution.probability(after)), solution.expected_sentences() if after is None else None
 
 
 def _harm_of(cure: Cure, scenario: Scenario, usual_chance: float, usual_sentences: float | None) -> _Harm:
-    course = Course(cure.applied(scenario))
-    loss = usual_chance - float(course.probability(cure.after))
+    solution = SolvedChain(cure.applied(scenario))
+    loss = usual_chance - float(solution.probability(cure.after))
     if loss > _NOTICEABLE_LOSS:
         return _Harm(loss=loss)
     # Rescuing slow learners raises the mean time too, and that is no harm.
     if usual_sentences is None or loss < -_NOTICEABLE_LOSS:
         return _Harm()
-    sentences = course.expected_sentences() or 0
+    sentences = solution.expected_sentences() or 0
     slowed = sentences > _NOTICEABLE_DELAY * usual_sentences
     return _Harm(delay=float(sentences - usual_sentences)) if slowed else _Harm()
 

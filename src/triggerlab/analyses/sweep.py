@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.scenario import Scenario
 from triggerlab.markov.graph import find_components
 from triggerlab.support.errors import TooLargeError
@@ -43,12 +43,12 @@ def sweep_languages(
     return [answers[key] for key in keys]
 
 
-def refuse_if_long(scenarios: Sequence[Scenario], steps_each: Callable[[Course], float]) -> None:
+def refuse_if_long(scenarios: Sequence[Scenario], steps_each: Callable[[SolvedChain], float]) -> None:
     """Refuse to start, unasked, on every target of a space if that would take long."""
     if len(scenarios) <= 16:
         return
     samples = {id(scenario.learner): scenario for scenario in scenarios}.values()
-    each = np.mean([steps_each(Course(replace(scenario))) for scenario in samples])
+    each = np.mean([steps_each(SolvedChain(replace(scenario))) for scenario in samples])
     if each * len({_identity(scenario) for scenario in scenarios}) > MOST_UNASKED_STEPS:
         raise too_many_targets(scenarios[0])
 
@@ -61,20 +61,20 @@ def too_many_targets(scenario: Any) -> TooLargeError:
     )
 
 
-def building_steps(course: Course) -> float:
+def building_steps(solution: SolvedChain) -> float:
     """Roughly the nanoseconds that building the chain takes."""
-    heard, branches = course.scenario.environment, course.process.branches
-    guards = len(branches.to) if branches else 20 * len(course.chain.moves.chances)
+    heard, branches = solution.scenario.environment, solution.process.branches
+    guards = len(branches.to) if branches else 20 * len(solution.chain.moves.chances)
     return guards * (10 + len(heard.forms) / (64 if heard.even else 16)) + 20 * len(heard.forms)
 
 
-def solving_steps(course: Course, after: int | None = None) -> float:
+def solving_steps(solution: SolvedChain, after: int | None = None) -> float:
     """Roughly the nanoseconds that building and solving the chain take."""
-    largest = float(np.diff(find_components(course.chain.moves).bounds).max())
-    moves = len(course.chain.moves.chances)
-    youth = 3 * course.youth.steps * (20_000 + moves) if course.youth else 0
-    stepping = min(after or 0, 100_000) * (moves + course.chain.size)
-    return building_steps(course) + youth + stepping + 20 * moves + min(largest**3 / 20, 5_000 * moves)
+    largest = float(np.diff(find_components(solution.chain.moves).bounds).max())
+    moves = len(solution.chain.moves.chances)
+    youth = 3 * solution.initial_phase.steps * (20_000 + moves) if solution.initial_phase else 0
+    stepping = min(after or 0, 100_000) * (moves + solution.chain.size)
+    return building_steps(solution) + youth + stepping + 20 * moves + min(largest**3 / 20, 5_000 * moves)
 
 
 def _answer(shared: tuple[Question[Answer], Sequence[Scenario]], task: range) -> list[Answer]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.guards import bits_in, guard_forms
 from triggerlab.support.arrays import Array, Number
 from triggerlab.support.errors import TriggerlabError, unknown
@@ -27,16 +27,16 @@ class Transition:
     terms: list[Term]  # none if the source is the destination, or the learner hears several forms a step
 
 
-def transition(course: Course, source: int, destination: int) -> Transition:
-    chain, branches = course.chain, course.process.branches
+def transition(solution: SolvedChain, source: int, destination: int) -> Transition:
+    chain, branches = solution.chain, solution.process.branches
     if source == destination:
         return Transition(source, destination, chain.stay[source], [])
     row = slice(*chain.moves.offsets[source : source + 2])
     probability = chain.moves.chances[row][chain.moves.destinations[row] == destination].sum()
     if branches is None:
         return Transition(source, destination, probability, [])
-    heard = branches.discounted(course.scenario.environment)
-    bits, terms = bits_in(course.scenario.environment, branches.sets), []
+    heard = branches.discounted(solution.scenario.environment)
+    bits, terms = bits_in(solution.scenario.environment, branches.sets), []
     for branch in range(*branches.offsets[source : source + 2]):
         if branches.to[branch] == destination:
             met = guard_forms(bits, branches.accepts[branch], branches.rejects[branch])
@@ -45,21 +45,21 @@ def transition(course: Course, source: int, destination: int) -> Transition:
     return Transition(source, destination, probability, terms)
 
 
-def find_entry(course: Course, text: str) -> tuple[int, int]:
+def find_entry(solution: SolvedChain, text: str) -> tuple[int, int]:
     """The two states that 'L1:L2' names. A name may itself contain a colon."""
     problem = TriggerlabError(f"--explain takes a source and a destination, as in L1:L2, not {text!r}.")
     for cut in (position for position, letter in enumerate(text) if letter == ":"):
         try:
-            return _find_state(course, text[:cut].strip()), _find_state(course, text[cut + 1 :].strip())
+            return _find_state(solution, text[:cut].strip()), _find_state(solution, text[cut + 1 :].strip())
         except TriggerlabError as error:
             problem = error
     raise problem
 
 
-def _find_state(course: Course, name: str) -> int:
-    if course.states.are_grammars:
-        return course.scenario.space.find(name)
-    names = [course.state_name(state) for state in range(course.chain.size)]
+def _find_state(solution: SolvedChain, name: str) -> int:
+    if solution.states.are_grammars:
+        return solution.scenario.space.find(name)
+    names = [solution.state_name(state) for state in range(solution.chain.size)]
     squeezed = [each.replace(" ", "") for each in names]
     if name.replace(" ", "") not in squeezed:
         raise unknown("state", name, names)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.guards import EVERYTHING, bits_in, failure_rates, guard_forms
 from triggerlab.support.arrays import Array, Mask, Number
 
@@ -35,12 +35,12 @@ class Trap:
     helped: bool  # whether one of those licenses a form that its own neighbour in the trap fails on
 
 
-def find_traps(course: Course) -> Traps:
-    closed_class, holds = course.chain.decomposition.closed_class, course.states.holds
+def find_traps(solution: SolvedChain) -> Traps:
+    closed_class, holds = solution.chain.decomposition.closed_class, solution.states.holds
     # One entry more, for the -1 of transient states.
     harmless = np.zeros(closed_class.max() + 2, bool)
-    harmless[closed_class[course.goal]] = harmless[-1] = True
-    trapped = ~harmless[closed_class] & course.visited
+    harmless[closed_class[solution.goal]] = harmless[-1] = True
+    trapped = ~harmless[closed_class] & solution.visited
     states = np.flatnonzero(trapped)
     classes = closed_class[states]
     first = np.full(len(harmless), -1)
@@ -49,20 +49,20 @@ def find_traps(course: Course) -> Traps:
     several[classes[(holds[states] != holds[first[classes]]).any(axis=1)]] = True
 
     found = np.flatnonzero(first >= 0)
-    held, scenario = holds[first[found]], course.scenario
+    held, scenario = holds[first[found]], solution.scenario
     content = failure_rates(scenario.space.by_form, scenario.environment, held.ravel()) == 0
     single = np.where(content.reshape(held.shape).any(axis=1), SUPERSET, LOCAL_MAXIMUM)
-    caught = course.absorption()[found] if len(found) else np.zeros(0)
+    caught = solution.absorption()[found] if len(found) else np.zeros(0)
     return Traps(found, np.where(several[found], ARCHIPELAGO, single), caught, trapped)
 
 
-def examine(course: Course, traps: Traps, most: int | None = None) -> list[Trap]:
+def examine(solution: SolvedChain, traps: Traps, most: int | None = None) -> list[Trap]:
     """The traps in detail, those that catch the most first."""
-    space, heard = course.scenario.space, course.scenario.environment
-    bits, closed = bits_in(heard, space.by_form), course.chain.decomposition.closed
+    space, heard = solution.scenario.space, solution.scenario.environment
+    bits, closed = bits_in(heard, space.by_form), solution.chain.decomposition.closed
     examined = []
     for position in np.argsort(-traps.caught, kind="stable")[:most].tolist():
-        held = np.unique(course.states.holds[closed[traps.classes[position]]], axis=0)
+        held = np.unique(solution.states.holds[closed[traps.classes[position]]], axis=0)
         grammars = np.unique(held)
         failed, helped, around = np.zeros(len(heard.forms), bool), False, []
         for grammar in grammars.tolist():

@@ -14,9 +14,9 @@ from typing import Any, get_args, get_origin, get_type_hints
 import typer
 
 import triggerlab
-from triggerlab.api.result import FIGURE_ENDINGS, Result
 from triggerlab.cli.notices import print_notice
-from triggerlab.cli.options import SHARED
+from triggerlab.commands.shared.options import SHARED
+from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result
 from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.files import check_writable
 from triggerlab.views.export import BINARY_FORMATS, format_of

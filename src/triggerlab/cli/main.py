@@ -38,7 +38,7 @@ def build(asked: str | None) -> typer.Typer:
     known = any(asked in names for names in COMMANDS.values())
     for panel, names in COMMANDS.items():
         for name in [name for name in names if name == asked or not known]:
-            module = import_module(f"triggerlab.cli.commands.{name}")
+            module = import_module(f"triggerlab.commands.{name}.help")
             add = app.command(name, help=module.__doc__, epilog=_examples(module.EXAMPLES), rich_help_panel=panel)
             if known:
                 from triggerlab.cli.binding import bind

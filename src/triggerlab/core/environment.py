@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from triggerlab.core.space import Space
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Number, is_exact, number, numbers, shares
 from triggerlab.support.errors import TriggerlabError
 

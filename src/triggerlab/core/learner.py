@@ -11,8 +11,8 @@ from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError
 
 if TYPE_CHECKING:
-    from triggerlab.core.rankings.scenario import RankingScenario
     from triggerlab.core.scenario import Scenario
+    from triggerlab.spaces.rankings.scenario import RankingScenario
 
 Value = TypeVar("Value")
 AnyScenario: TypeAlias = "Scenario | RankingScenario"

@@ -54,7 +54,7 @@ class States:
 
 
 @dataclass(frozen=True, eq=False)
-class Youth:
+class InitialPhase:
     """The first steps, where they follow another chain than the later ones."""
 
     chain: MarkovChain
@@ -67,6 +67,6 @@ class Youth:
 class Process:
     states: States
     chain: MarkovChain
-    youth: Youth | None = None
+    youth: InitialPhase | None = None
     sentences_a_step: int = 1
     branches: Branches | None = None  # what `chain` was built from, if the learner hears one form a step

@@ -9,7 +9,7 @@ import numpy as np
 from triggerlab.core.environment import Environment, Input, community, mixture, speaker
 from triggerlab.core.guards import coverage
 from triggerlab.core.learner import Learner
-from triggerlab.core.space import Space
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask, shares
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError, unknown

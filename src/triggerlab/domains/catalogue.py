@@ -7,11 +7,11 @@ from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from triggerlab.core.space import Space
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import TriggerlabError, unknown
 
 if TYPE_CHECKING:
-    from triggerlab.core.rankings.space import RankingSpace
+    from triggerlab.spaces.rankings.space import RankingSpace
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from unicodedata import normalize
 import numpy as np
 from scipy.sparse import csr_array
 
-from triggerlab.core.moves import overlapping_pair
 from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter, spell_settings
-from triggerlab.core.space import MOST_GRAMMARS, Space, check_size
+from triggerlab.spaces.listed.moves import overlapping_pair
+from triggerlab.spaces.listed.space import MOST_GRAMMARS, Space, check_size
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, check_limits, unknown
 

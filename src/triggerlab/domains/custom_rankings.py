@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from triggerlab.core.rankings.space import RankingSpace
-from triggerlab.core.rankings.tableaux import MOST_VIOLATIONS
 from triggerlab.domains.tableau_rows import Candidate, tableaux_from
+from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS
 from triggerlab.support.errors import TriggerlabError
 
 Constraints = Mapping[str, Callable[[str, str], int]]

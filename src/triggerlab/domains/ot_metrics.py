@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.rankings.space import RankingSpace
-from triggerlab.core.rankings.tableaux import Tableaux
+from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import offsets_of
 from triggerlab.support.errors import TooLargeError
 

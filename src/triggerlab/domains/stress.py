@@ -10,9 +10,9 @@ from itertools import product
 import numpy as np
 
 from triggerlab.core.parameters import Parameter
-from triggerlab.core.space import Space, licensing
 from triggerlab.domains.custom import Setting, legal_settings, named
 from triggerlab.domains.metrical import PARAMETERS, MetricalTheory
+from triggerlab.spaces.listed.space import Space, licensing
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
 

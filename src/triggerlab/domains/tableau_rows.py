@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.rankings.tableaux import Tableaux, check_tableaux_size
+from triggerlab.spaces.rankings.tableaux import Tableaux, check_tableaux_size
 from triggerlab.support.errors import TriggerlabError
 
 

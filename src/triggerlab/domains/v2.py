@@ -14,7 +14,7 @@ import numpy as np
 
 from triggerlab.core.derivation import Derivation, Stage, Tree
 from triggerlab.core.parameters import Parameter
-from triggerlab.core.space import Space, licensing
+from triggerlab.spaces.listed.space import Space, licensing
 
 PARAMETERS = (
     Parameter("P1", meaning="The specifier comes first (0) or last (1)"),

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.moves import overlapping_pair
 from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter, spell_settings
-from triggerlab.core.space import check_size
 from triggerlab.formats.sheets.sheet import BLANK, Sheet, distinct
+from triggerlab.spaces.listed.moves import overlapping_pair
+from triggerlab.spaces.listed.space import check_size
 from triggerlab.support.arrays import Array
 
 _LOOKALIKES = ("◊", "⋄", "♢", "∗")  # of the marks for a suspended parameter

@@ -13,13 +13,13 @@ from pathlib import Path
 
 import numpy as np
 
-from triggerlab.core.rankings.space import RankingSpace
-from triggerlab.core.rankings.tableaux import MOST_VIOLATIONS, check_tableaux_size
 from triggerlab.domains.tableau_rows import Candidate, tableaux_from
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import BLANK, Sheet, fault
 from triggerlab.formats.sheets.weights import read_weights
 from triggerlab.formats.table import REMARKS
+from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS, check_tableaux_size
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, listing
 

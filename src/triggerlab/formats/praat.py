@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from triggerlab.core.rankings.space import RankingSpace
-from triggerlab.core.rankings.tableaux import MOST_VIOLATIONS, check_tableaux_size
 from triggerlab.domains.tableau_rows import Candidate, tableaux_from
 from triggerlab.formats.text import read_bytes, read_text
+from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS, check_tableaux_size
 from triggerlab.support.errors import TriggerlabError, listing
 
 MOST_PRAAT_BYTES = 2**26

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triggerlab.core.environment import Input
-from triggerlab.core.space import Space
 from triggerlab.formats.input_table import WEIGHT_HEADINGS, input_from_table
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Row, Sheet
 from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
 from triggerlab.formats.table import MOST_TITLE_ROWS, Table, find_header, is_read, no_header, table_under
 from triggerlab.formats.text import read_bytes
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import TriggerlabError, listing
 
 if TYPE_CHECKING:
-    from triggerlab.core.rankings.space import RankingSpace
+    from triggerlab.spaces.rankings.space import RankingSpace
 
 _OPENING = 2**14
 

@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from triggerlab.core.space import Space, check_size, licensing
 from triggerlab.formats.grammar_columns import Grammars, read_grammars
 from triggerlab.formats.sheets.sheet import BLANK, Sheet, distinct
 from triggerlab.formats.sheets.weights import read_weights, require_weights
 from triggerlab.formats.table import REMARKS, Table
+from triggerlab.spaces.listed.space import Space, check_size, licensing
 from triggerlab.support.arrays import Array, offsets_of, rows_of
 
 NOT_PARAMETERS = ("grammar", "form", "forms", "weight", *REMARKS)

@@ -4,12 +4,12 @@ import numpy as np
 import polars as pl
 from scipy.special import betaincinv
 
-from triggerlab.algorithms.genetic import Genetic
 from triggerlab.analyses.convergence import named_start
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.space import Space
+from triggerlab.learners.genetic.learner import Genetic
 from triggerlab.replication.findings import Chapter, Finding, expect, published_table, question
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 
 _SENTENCES = np.arange(8, 8_001, 8)
@@ -19,11 +19,11 @@ _TRAPPED_STARTS, _SAFE_STARTS = ("L1", "L2", "L3", "L4"), ("L6", "L7", "L8")
 
 
 def reproduce_genetic(v2: Space) -> Chapter:
-    courses = {name: Course(Scenario(space=v2, target=k, learner=Genetic())) for k, name in enumerate(v2.names)}
-    rows = [_exact_row(courses[row["target"]], row) for row in published_table("tables6-8").iter_rows(named=True)]
+    solutions = {name: SolvedChain(Scenario(space=v2, target=k, learner=Genetic())) for k, name in enumerate(v2.names)}
+    rows = [_exact_row(solutions[row["target"]], row) for row in published_table("tables6-8").iter_rows(named=True)]
     table = pl.DataFrame(rows)
     inside = {name: table[name].is_between(table[f"{name}_low"], table[f"{name}_high"]) for name in _ranks(1)}
-    shares = [_time_in_maxima(courses["L5"], starts) for starts in (_TRAPPED_STARTS, _SAFE_STARTS)]
+    shares = [_time_in_maxima(solutions["L5"], starts) for starts in (_TRAPPED_STARTS, _SAFE_STARTS)]
     findings = [
         *(_median_finding(row, agrees) for row, agrees in zip(rows, inside["median"])),
         *(
@@ -51,9 +51,9 @@ def reproduce_genetic(v2: Space) -> Chapter:
     return Chapter(findings, {"tables6-8": table}, remarks)
 
 
-def _exact_row(course: Course, row: dict) -> dict:
+def _exact_row(solution: SolvedChain, row: dict) -> dict:
     """The exact median, and where a sample's minimum, median and maximum would fall 99 times in 100."""
-    converged = course.curve(_SENTENCES, _start(course, row["start"]))
+    converged = solution.curve(_SENTENCES, _start(solution, row["start"]))
     runs, intervals = row["runs"], {}
     for name, (low, high) in _ranks(runs).items():
         # The kth smallest of n uniform draws has a Beta(k, n - k + 1) distribution.
@@ -66,12 +66,14 @@ def _ranks(runs: int) -> dict[str, tuple[int, int]]:
     return {"minimum": (1, 1), "median": (runs // 2, runs // 2 + 1), "maximum": (runs, runs)}
 
 
-def _start(course: Course, start: str) -> Array:
-    space = course.scenario.space
+def _start(solution: SolvedChain, start: str) -> Array:
+    space = solution.scenario.space
     if start == "random":
-        return course.start()
-    names = [name for name in space.names if name != course.scenario.target_name] if start == "each other" else [start]
-    return np.mean([named_start(course, space.find(name)) for name in names], axis=0)
+        return solution.start()
+    names = (
+        [name for name in space.names if name != solution.scenario.target_name] if start == "each other" else [start]
+    )
+    return np.mean([named_start(solution, space.find(name)) for name in names], axis=0)
 
 
 def _median_finding(row: dict, agrees: bool) -> Finding:
@@ -80,11 +82,11 @@ def _median_finding(row: dict, agrees: bool) -> Finding:
     return (question if (row["start"], row["target"]) == _OUTLIER else expect)(item, row["median"], ours, agrees)
 
 
-def _time_in_maxima(course: Course, starts: tuple[str, ...]) -> float:
+def _time_in_maxima(solution: SolvedChain, starts: tuple[str, ...]) -> float:
     """The share of the hypotheses held after each iteration, up to convergence, that are L1 to L4."""
-    assert course.youth
-    space, step = course.scenario.space, course.youth.chain.matrix.toarray()
-    first = np.mean([_start(course, start) for start in starts], axis=0) @ step
-    visits = np.linalg.solve(np.eye(len(step)) - (step * ~course.goal[:, None]).T, first)
-    in_maxima = np.isin(course.states.holds, [space.find(name) for name in _TRAPPED_STARTS]).mean(axis=1)
+    assert solution.initial_phase
+    space, step = solution.scenario.space, solution.initial_phase.chain.matrix.toarray()
+    first = np.mean([_start(solution, start) for start in starts], axis=0) @ step
+    visits = np.linalg.solve(np.eye(len(step)) - (step * ~solution.goal[:, None]).T, first)
+    in_maxima = np.isin(solution.states.holds, [space.find(name) for name in _TRAPPED_STARTS]).mean(axis=1)
     return float(visits @ in_maxima / visits.sum())

@@ -6,24 +6,24 @@ from itertools import compress
 
 import numpy as np
 
-from triggerlab.algorithms.tla import Tla
 from triggerlab.analyses.convergence import pace
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.space import Space
+from triggerlab.learners.tla.learner import Tla
 from triggerlab.replication.findings import Chapter, expect, published_table, question
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Mask
 from triggerlab.support.errors import listing
 
 
 def reproduce_learnability(v2: Space) -> Chapter:
-    courses = [Course(Scenario(space=v2, target=target, learner=Tla(), exact=True)) for target in range(len(v2))]
-    possible = np.array([course.possible for course in courses])
-    certain = np.array([course.certain for course in courses])
-    learnable = np.array([course.certain.all() for course in courses])
-    in_floats = [Course(replace(course.scenario, exact=False)) for course in compress(courses, learnable)]
-    slowest = [pace(course, 0.99).from_slowest or 0 for course in in_floats]
-    chance: Fraction = courses[v2.find("L5")].success()[v2.find("L1")]
+    solutions = [SolvedChain(Scenario(space=v2, target=target, learner=Tla(), exact=True)) for target in range(len(v2))]
+    possible = np.array([solution.possible for solution in solutions])
+    certain = np.array([solution.certain for solution in solutions])
+    learnable = np.array([solution.certain.all() for solution in solutions])
+    in_floats = [SolvedChain(replace(solution.scenario, exact=False)) for solution in compress(solutions, learnable)]
+    slowest = [pace(solution, 0.99).from_slowest or 0 for solution in in_floats]
+    chance: Fraction = solutions[v2.find("L5")].success()[v2.find("L1")]
     findings = [
         expect(
             "Text and slides: unlearnable targets", "L3, L5 and L7", listing(v2.names_of(np.flatnonzero(~learnable)))

@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 
-from triggerlab.algorithms.tla import Tla
 from triggerlab.analyses.noise import LEVELS, NoiseCurves, solved_curves
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.space import Space
+from triggerlab.learners.tla.learner import Tla
 from triggerlab.replication.findings import Chapter, expect, question
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import listing
 from triggerlab.support.parallel import Pool
 

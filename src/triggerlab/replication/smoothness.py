@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.languages.smoothness import Distances, mean_distances
-from triggerlab.core.space import Space
 from triggerlab.replication.findings import Chapter, expect, published_table, question
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 
 _ROUNDING = 0.5 + 1e-9

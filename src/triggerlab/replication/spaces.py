@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 from triggerlab.core.derivation import Derivation
-from triggerlab.core.space import Space
 from triggerlab.replication.findings import Chapter, Finding, expect, published_table
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import listing
 
 _FOOTNOTE_8 = {2: "24.00", 3: "5.33", 4: "3.43", 5: "2.82", 6: "2.67", 7: "2.67", 8: "2.67", 9: "2.67"}

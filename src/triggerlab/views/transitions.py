@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from triggerlab.analyses.outcomes import Course
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.transitions import Term, Transition
 from triggerlab.support.arrays import Array, Number, rows_of
 from triggerlab.support.errors import counted, listing
@@ -21,36 +21,36 @@ def simplest(value: Number) -> str:
     return str(fraction) if abs(fraction - value) <= 1e-14 * value else spell(value)
 
 
-def arithmetic(course: Course, step: Transition) -> str:
+def arithmetic(solution: SolvedChain, step: Transition) -> str:
     """The sum behind an entry, and what its factors are."""
-    source, destination = course.state_name(step.source), course.state_name(step.destination)
+    source, destination = solution.state_name(step.source), solution.state_name(step.destination)
     entry, total = f"P({source} → {destination})", simplest(step.probability)
     if step.source == step.destination:
-        return _staying(course, step.source, f"{entry} = ", total)
-    if course.process.branches is None:
-        step_length = counted(course.process.sentences_a_step, "sentence")
+        return _staying(solution, step.source, f"{entry} = ", total)
+    if solution.process.branches is None:
+        step_length = counted(solution.process.sentences_a_step, "sentence")
         return f"{entry} = {total}, summed over all that can happen in one step of {step_length}."
     if not step.terms:
-        return f"{entry} = 0: from {source}, {course.scenario.learner.spec} never tries {destination}."
+        return f"{entry} = 0: from {source}, {solution.scenario.learner.spec} never tries {destination}."
     terms = [term for term in step.terms if len(term.forms)]
     if not terms:
         return f"{entry} = 0: the learner may try {destination}, but no form heard would make it keep the change."
     if len(terms) > 3:
         return f"{entry} = {total}, summed over {counted(len(terms), 'way')} to make the move."
-    products = " + ".join(f"{simplest(term.chance)} × {_mass(course, term)}" for term in terms)
-    return f"{entry} = {products} = {total}. {_factors(course, step, terms)}"
+    products = " + ".join(f"{simplest(term.chance)} × {_mass(solution, term)}" for term in terms)
+    return f"{entry} = {products} = {total}. {_factors(solution, step, terms)}"
 
 
-def _mass(course: Course, term: Term) -> str:
-    heard, branches = course.scenario.environment, course.process.branches
+def _mass(solution: SolvedChain, term: Term) -> str:
+    heard, branches = solution.scenario.environment, solution.process.branches
     counts = heard.even and branches is not None and branches.rivals is None
     return f"{len(term.forms)}/{len(heard.forms)}" if counts else simplest(term.masses.sum())
 
 
-def _factors(course: Course, step: Transition, terms: list[Term]) -> str:
-    space, branches = course.scenario.space, course.process.branches
-    source, destination = course.state_name(step.source), course.state_name(step.destination)
-    if len(terms) > 1 or not course.states.are_grammars or branches is None or branches.rivals is not None:
+def _factors(solution: SolvedChain, step: Transition, terms: list[Term]) -> str:
+    space, branches = solution.scenario.space, solution.process.branches
+    source, destination = solution.state_name(step.source), solution.state_name(step.destination)
+    if len(terms) > 1 or not solution.states.are_grammars or branches is None or branches.rivals is not None:
         return "Each product is the chance of trying the move, times the chance of a form that lets it through."
     forms = terms[0].forms.tolist()
     mends = all(step.destination in space.licensers_of(form) for form in forms)
@@ -58,25 +58,25 @@ def _factors(course: Course, step: Transition, terms: list[Term]) -> str:
     which = f"{destination} licenses and {source} does not" if mends and fails else "lets the change through"
     return (
         f"The learner tries {destination} with chance {simplest(terms[0].chance)}, and keeps it on hearing a form "
-        f"that {which}: {len(forms):,} of the {counted(len(course.scenario.environment.forms), 'form')} heard."
+        f"that {which}: {len(forms):,} of the {counted(len(solution.scenario.environment.forms), 'form')} heard."
     )
 
 
-def _staying(course: Course, state: int, opening: str, total: str) -> str:
-    moves = course.chain.moves
+def _staying(solution: SolvedChain, state: int, opening: str, total: str) -> str:
+    moves = solution.chain.moves
     row = slice(*moves.offsets[state : state + 2])
-    chances, names = moves.chances[row], [course.state_name(other) for other in moves.destinations[row]]
+    chances, names = moves.chances[row], [solution.state_name(other) for other in moves.destinations[row]]
     if not names:
         return f"{opening}1: no form heard moves the learner."
     taken = " − ".join(map(simplest, chances)) if len(names) <= 6 else simplest(chances.sum())
     return f"{opening}1 − {taken} = {total}: what is left after the moves to {listing(names)}."
 
 
-def dot(course: Course, fate: Array) -> str:
+def dot(solution: SolvedChain, fate: Array) -> str:
     """The state diagram for Graphviz. Shapes mark success, safe, at risk, doomed and trap."""
-    moves = course.chain.moves
+    moves = solution.chain.moves
     nodes = [
-        f'  {state} [label="{_quoted(course.state_name(state))}" shape={_DOT_SHAPES[kind]} tooltip="{FATES[kind]}"];'
+        f'  {state} [label="{_quoted(solution.state_name(state))}" shape={_DOT_SHAPES[kind]} tooltip="{FATES[kind]}"];'
         for state, kind in enumerate(fate.tolist())
     ]
     edges = [

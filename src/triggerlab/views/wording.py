@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, SUPERSET, Trap
-from triggerlab.core.space import Space
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import percent

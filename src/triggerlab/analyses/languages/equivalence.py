@@ -14,9 +14,9 @@ from itertools import count
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from triggerlab.core.rankings.listed import ListedRankings
-from triggerlab.core.space import Space, licensing
 from triggerlab.domains.metrical import MetricalTheory
+from triggerlab.spaces.listed.space import Space, licensing
+from triggerlab.spaces.rankings.listed import ListedRankings
 from triggerlab.support.arrays import Array, Mask, rows_of
 from triggerlab.support.progress import tracked
 

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from triggerlab.core.space import Space
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, unknown
 
 if TYPE_CHECKING:
-    from triggerlab.core.rankings.space import RankingSpace
+    from triggerlab.spaces.rankings.space import RankingSpace
 
 MEASURES = {
     "mdt": "the share of words that two grammars say differently",

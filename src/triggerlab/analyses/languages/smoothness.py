@@ -11,7 +11,7 @@ import numpy as np
 
 from triggerlab.analyses.languages.measures import jaccard, stress_distance
 from triggerlab.analyses.languages.overlap import Languages, languages_in, shared_counts
-from triggerlab.core.space import Space, licensing
+from triggerlab.spaces.listed.space import Space, licensing
 from triggerlab.support.arrays import Array, Mask, first_equal, rows_of
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.progress import tracked

@@ -13,7 +13,7 @@ import numpy as np
 from triggerlab.analyses.languages.overlap import Languages, shared_counts
 from triggerlab.core.guards import heard_bits
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.core.space import MOST_PAIRS, Space
+from triggerlab.spaces.listed.space import MOST_PAIRS, Space
 from triggerlab.support.arrays import Array, Mask, count_bits, lowest_bit, rows_of
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.kernels import kernel

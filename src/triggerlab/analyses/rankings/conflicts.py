@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from triggerlab.core.rankings.demotion import Pairs, demote
+from triggerlab.spaces.rankings.demotion import Pairs, demote
 from triggerlab.support.arrays import Mask
 
 _MOST_SEARCH_STEPS = 300_000

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from triggerlab.algorithms.ranking_kernels import count_wins
-from triggerlab.algorithms.ranking_values import ValueLearner
 from triggerlab.core.learner import Runs
-from triggerlab.core.rankings.scenario import RankingScenario
+from triggerlab.learners.rankings.learner import ValueLearner
+from triggerlab.learners.rankings.values import count_wins
+from triggerlab.spaces.rankings.scenario import RankingScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import stream_key
 

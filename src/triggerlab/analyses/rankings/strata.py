@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from triggerlab.analyses.rankings.conflicts import smallest_conflict
-from triggerlab.core.rankings.demotion import Pairs, demote, winner_loser_pairs
-from triggerlab.core.rankings.space import RankingSpace
-from triggerlab.core.rankings.survivors import least_loss
+from triggerlab.spaces.rankings.demotion import Pairs, demote, winner_loser_pairs
+from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.rankings.survivors import least_loss
 from triggerlab.support.arrays import Array, Mask
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from triggerlab.core.rankings.space import RankingSpace
+from triggerlab.spaces.rankings.space import RankingSpace
 
 _LARGEST_COUNT = 2**63 - 1
 

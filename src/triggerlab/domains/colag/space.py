@@ -13,9 +13,9 @@ from scipy.sparse import csc_array, csr_array, vstack
 
 from triggerlab.core.derivation import Derivation, Stage
 from triggerlab.core.parameters import Parameter
-from triggerlab.core.space import Space
 from triggerlab.domains.colag.clauses import SILENCE, Clause, Grammars, Verbs, clauses, structure
 from triggerlab.domains.colag.phrases import HCP, HIP, ORDERS, SP, Phrase
+from triggerlab.spaces.listed.space import Space
 
 PARAMETERS = (
     Parameter("SP", meaning="The subject comes first (0) or last (1)"),

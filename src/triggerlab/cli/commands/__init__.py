@@ -1,1 +1,0 @@
-"""One module a command: its help, its examples and the options that it alone has."""

@@ -1,0 +1,1 @@
+"""A folder a command: its function and result, its words, its figure and its help."""

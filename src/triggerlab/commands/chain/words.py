@@ -1,0 +1,77 @@
+"""One target's chain in words and tables."""
+
+import polars as pl
+
+from triggerlab.analyses.convergence import Pace
+from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.analyses.transitions import Transition
+from triggerlab.support.errors import counted
+from triggerlab.views.document import Block, Note, Table, chance, percent
+from triggerlab.views.transitions import arithmetic, simplest
+from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
+
+YOUTH_NOTICE = "This is the chain that the learner follows once it is mature; curves and times include its youth."
+_LARGEST_MATRIX_SHOWN = 10
+_ROWS_SHOWN = 10
+_FORMATS = {"probability": chance}
+
+
+def outlook(solution: SolvedChain, traps: int, pace: Pace, confidence: float) -> str:
+    """How many learners succeed, and how soon."""
+    scenario = solution.scenario
+    opening = (
+        f"On its way to {target_phrase(scenario)}{noise_phrase(scenario.noise)}, {scenario.learner.spec} has "
+        f"{counted(solution.chain.size, 'state')} and {counted(traps, 'trap')}. From "
+        f"{start_phrase(scenario.start)}, {percent(solution.probability())} of learners succeed in the long run."
+    )
+    aim = f"for {percent(confidence)} to {'succeed' if solution.settles else 'first succeed'}"
+    if pace.from_start is None:
+        return f"{opening} No number of sentences is enough {aim}."
+    slowest = "" if pace.from_slowest is None else f", and {pace.from_slowest:,} from the slowest start"
+    return f"{opening} It takes {counted(pace.from_start, 'sentence')} {aim}{slowest}."
+
+
+def matrix_table(states: list[str], transitions: pl.DataFrame) -> Table:
+    """A small chain's whole matrix, or a large one's first moves."""
+    if len(states) > _LARGEST_MATRIX_SHOWN:
+        moves = transitions.filter(pl.col("source") != pl.col("destination")).head(_ROWS_SHOWN)
+        return Table(moves, "Moves", formats=_FORMATS, total_rows=transitions.height)
+    entries = {(source, to): simplest(value) for source, to, value in transitions.iter_rows()}
+    columns = {f"to {to}": [entries.get((source, to), "·") for source in states] for to in states}
+    return Table(
+        pl.DataFrame({"from": states, **columns}),
+        "The chance of each move, from row to column",
+        headings=dict(zip(columns, states)),
+        formats=dict.fromkeys(columns, str),
+    )
+
+
+def outcome_tables(closed_classes: pl.DataFrame, curve: pl.DataFrame, start: str) -> list[Table]:
+    origin = f"from {start_phrase(start)}"
+    title = f"Closed classes, and the chance of ending in each {origin}"
+    if closed_classes.height > _ROWS_SHOWN:
+        title += f": the likeliest {_ROWS_SHOWN} of {closed_classes.height:,}"
+    return [
+        Table(closed_classes.head(_ROWS_SHOWN), title, formats=_FORMATS),
+        Table(curve, f"The chance of holding a successful grammar, {origin}", formats=_FORMATS, most_rows=curve.height),
+    ]
+
+
+def decay_note(rate: float) -> Note:
+    if rate < 0.9999:
+        shown = f"{rate:.5f}"
+    elif rate < 1:
+        shown = f"1 − {1 - rate:.3g}"
+    else:
+        shown = "within rounding of 1"
+    return Note(
+        f"The decay rate is {shown}: in the end, each step leaves that share of the way to the limit. "
+        "--explain A:B shows the arithmetic behind an entry."
+    )
+
+
+def explanation(solution: SolvedChain, step: Transition, terms: pl.DataFrame) -> list[Block]:
+    """The sum behind one entry, and its forms if it has any."""
+    forms = terms.drop("source", "destination").drop_nulls()
+    table = Table(forms, formats=dict.fromkeys(("heard", "tried", "probability"), simplest))
+    return [arithmetic(solution, step), table] if forms.height else [arithmetic(solution, step)]

@@ -1,0 +1,69 @@
+"""What a change of theory does, in words and a table."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from triggerlab.analyses.comparison import Side
+from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.commands.learnability.words import why_unlearnable
+from triggerlab.spaces.listed.space import Space
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import counted, listing
+from triggerlab.views.document import Note, Table, chance, percent
+
+_ROWS_SHOWN = 24
+_TARGETS_EXPLAINED = 3
+_HEADINGS = {
+    "target_a": "A",
+    "target_b": "B",
+    "learnable_a": "learnable in A",
+    "learnable_b": "learnable in B",
+    "probability_a": "success in A",
+    "probability_b": "success in B",
+    "gained": "traps gained",
+    "lost": "traps lost",
+}
+_FORMATS = {"probability_a": chance, "probability_b": chance}
+
+
+def verdict(summary: pl.DataFrame, a: Side, b: Side) -> str:
+    gained, lost = int(summary["traps_gained"].sum()), int(summary["traps_lost"].sum())
+    change = f"gains {counted(gained, 'trap')} and loses {lost:,}" if gained or lost else "gains and loses no trap"
+    standings = [_standing(side) for side in (a, b) if side.standings]
+    return " ".join([f"Against {a.space.name}, {b.space.name} {change}.", *standings])
+
+
+def _standing(side: Side) -> str:
+    verdicts = [each.verdict for each in side.standings.values()]
+    learnable = sum(bool(each.learnable) for each in verdicts)
+    success = np.mean([float(each.probabilities[0]) for each in verdicts])
+    return (
+        f"In {side.space.name}, {learnable:,} of {counted(len(verdicts), 'target')} can be learned from every start, "
+        f"and mean success is {percent(success)}."
+    )
+
+
+def change_table(summary: pl.DataFrame, rise: pl.Series) -> Table:
+    """`rise` is each row's chance of success in B, less that in A."""
+    shown = summary.select(list(_HEADINGS))
+    if shown.height <= _ROWS_SHOWN:
+        return Table(shown, "", _HEADINGS, _FORMATS)
+    ranked = shown.sort(-rise.abs(), maintain_order=True, nulls_last=True)
+    return Table(ranked, "The largest changes", _HEADINGS, _FORMATS, _ROWS_SHOWN)
+
+
+def new_traps(summary: pl.DataFrame, rise: pl.Series, b: Side, targets: Array) -> list[str]:
+    """A paragraph for each of the few `targets` of B, given a row each, that new traps harm most."""
+    rows = pl.DataFrame({"target": targets, "rise": rise}).filter(summary["traps_gained"] > 0)
+    worst = rows.sort("rise", maintain_order=True)["target"].unique(maintain_order=True).head(_TARGETS_EXPLAINED)
+    return [f"In B: {why_unlearnable(SolvedChain(replace(b.scenarios[target])))}" for target in worst]
+
+
+def legend(a: Space, b: Space, shared: list[str]) -> Note:
+    return Note(
+        f"A is {a.name} ({a.dimensions}) and B is {b.name} ({b.dimensions}). Grammars correspond if they agree "
+        f"on {listing(shared, most=16)}. A trap is gained if none of its grammars corresponds "
+        "to a trapped grammar of A, and lost the other way round. `repair` looks for cures."
+    )

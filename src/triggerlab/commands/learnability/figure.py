@@ -1,0 +1,85 @@
+"""The source-by-target heat map."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+
+from triggerlab.analyses.learnability import binned, heat_row
+from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.analyses.sweep import sweep_languages
+from triggerlab.analyses.traps import find_traps
+from triggerlab.commands.chain.figure import draw_fates
+from triggerlab.core.scenario import Scenario
+from triggerlab.support.arrays import Array
+from triggerlab.support.parallel import Pool
+from triggerlab.views.figure_style import HEAT, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.layout import fates
+from triggerlab.views.wording import noise_phrase, target_phrase, time_phrase
+
+_MOST_CELLS = 768
+_MOST_NUMBERED = 16
+
+
+@styled
+def learnability_figure(scenarios: Sequence[Scenario], learners: int, after: int | None, pool: Pool) -> Figure:
+    first, targets = scenarios[0], [scenario.target_name for scenario in scenarios[::learners]]
+    title = f"in {first.space.name}{noise_phrase(first.noise)}, {time_phrase(after)}"
+    if len(targets) == 1 and len(first.space) > _MOST_NUMBERED:
+        figure = new_figure(6 * learners + 4.5, 4.2)
+        *panels, spread = figure.subplots(1, learners + 1)
+        for axes, scenario in zip(panels, scenarios):
+            _draw_one_target(axes, spread, SolvedChain(replace(scenario)), after)
+        figure.suptitle(plain(f"Learning {target_phrase(first)} {title}"))
+        return figure
+    rows = sweep_languages(partial(heat_row, after=after, bins=_MOST_CELLS), scenarios, pool, "Drawing")
+    figure = new_figure(5.2 * learners + 1.2, min(5.4, 2.2 + 0.42 * len(targets)))
+    panels = list(figure.subplots(1, learners, squeeze=False, sharey=True)[0])
+    for position, axes in enumerate(panels):
+        image = _draw_heat(axes, np.array(rows[position::learners]), first.space.names, targets)
+        axes.set_title(plain(scenarios[position].learner.spec))
+    panels[0].set_ylabel("target")
+    averaged = "\n(mean over neighbouring rows and columns)" if len(first.space) > _MOST_CELLS else ""
+    figure.colorbar(image, ax=panels, label=f"chance of success{averaged}")
+    figure.suptitle(plain(f"Learnability {title}"))
+    return figure
+
+
+def _draw_heat(axes: Axes, rows: Array, sources: Sequence[str], targets: Sequence[str]) -> AxesImage:
+    extent = -0.5, len(sources) - 0.5, len(targets) - 0.5, -0.5
+    cells = binned(rows, _MOST_CELLS)
+    image = axes.imshow(cells, cmap=HEAT, vmin=0, vmax=1, aspect="auto", extent=extent, interpolation="none")
+    if len(sources) <= _MOST_NUMBERED:
+        size = 9 if len(sources) <= 10 else 6.5
+        for (row, column), value in np.ndenumerate(rows):
+            colour = "black" if value > 0.55 else "white"
+            axes.text(column, row, _cell_text(value), ha="center", va="center", color=colour, fontsize=size)
+    name_ticks(axes.xaxis, sources)
+    name_ticks(axes.yaxis, targets)
+    axes.set_xlabel("source")
+    return image
+
+
+def _cell_text(chance: float) -> str:
+    """Two digits, which read 0 or 1 only if the chance is."""
+    if chance in (0, 1):
+        return f"{chance:.0f}"
+    if chance < 0.01:
+        return "<.01"
+    return ">.99" if chance > 0.99 else f"{chance:.2f}".lstrip("0")
+
+
+def _draw_one_target(axes: Axes, spread: Axes, solution: SolvedChain, after: int | None) -> None:
+    label, distances = plain(solution.scenario.learner.spec), solution.scenario.distances
+    draw_fates(axes, solution, fates(solution, find_traps(solution).states))
+    axes.set_title(label)
+    steps, chances = np.unique(distances), solution.success(after)[solution.entries].astype(float)
+    means = [chances[distances == step].mean() for step in steps]
+    spread.plot(steps, means, label=label, **series(len(spread.lines), markers=True))
+    spread.set(xlabel="parameters set wrongly at the start", ylabel="mean chance of success", ylim=(-0.02, 1.02))
+    spread.locator_params(axis="x", integer=True)
+    spread.legend()

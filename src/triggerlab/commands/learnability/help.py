@@ -1,0 +1,14 @@
+"""Is each target learnable, how surely and how fast, and if not, why? Exact."""
+
+from triggerlab.commands.shared.options import flag
+
+EXAMPLES = (
+    "learnability v2",
+    "learnability v2 --pairs --exact",
+    "learnability colag --target english --traps",
+    "learnability my-space.csv --after 100 --noise 5% --plot heat.png",
+)
+OPTIONS = {
+    "pairs": flag("--pairs", "A row for each source and target."),
+    "traps": flag("--traps", "A row for each trap: its kind, what it catches, what it fails on and why it holds."),
+}

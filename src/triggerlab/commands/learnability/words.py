@@ -1,0 +1,175 @@
+"""The learnability verdict and its reasons, in words that a student can follow."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from triggerlab.analyses.learnability import Times, Verdict
+from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.analyses.traps import KINDS, SUPERSET, Trap, examine, find_traps
+from triggerlab.core.scenario import Scenario
+from triggerlab.support.errors import counted, listing
+from triggerlab.views.document import Note, Table, chance, mean, percent
+from triggerlab.views.wording import (
+    agreeing,
+    form_list,
+    grammar_list,
+    noise_phrase,
+    start_phrase,
+    target_phrase,
+    time_phrase,
+    trap_kind,
+    trap_reason,
+)
+
+ROWS_SHOWN = 64
+FORMS_SHOWN = 3
+_HARDEST_SHOWN = 12
+_TRAPS_SHOWN = 16
+_TARGETS_NAMED = 8
+_TARGETS_EXPLAINED = 6
+_TRAPS_EXPLAINED = 2
+_STARTS_NAMED = 6
+_FORMATS = {"probability": chance, "expected_sentences": mean}
+_HEADINGS = {"expected_sentences": "sentences if successful"}
+
+GLOSSARY = (
+    "A target is learnable if the learner is certain to reach it from every start. A trap is a grammar, or a group "
+    "of them, that a learner never leaves. A start is doomed if it can never succeed, and at risk if it may fail."
+)
+
+
+def verdict_sentence(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict], after: int | None) -> str:
+    """For one learner. `after` is the last of the times in the verdicts."""
+    first, count = scenarios[0], len(scenarios)
+    success = percent(np.mean([float(verdict.probabilities[-1]) for verdict in verdicts]))
+    chances = f"From {start_phrase(first.start)}, {success} of learners succeed {time_phrase(after)}"
+    chances += f", averaged over the {count:,} targets." if count > 1 else "."
+    opening = f"In {first.space.name}{noise_phrase(first.noise)}"
+    if any(verdict.learnable is None for verdict in verdicts):
+        return f"{opening}, {first.learner.spec} keeps hearing forms that can unsettle it. {chances}"
+    failed = [scenario.target_name for scenario, verdict in zip(scenarios, verdicts) if not verdict.learnable]
+    by = f"by {first.learner.spec}"
+    if not failed:
+        subject = target_phrase(first) if count == 1 else f"each of the {count:,} targets"
+        return f"{opening}, {subject} is learnable {by}." + ("" if after is None else f" {chances}")
+    return f"{opening}, {_unlearnable_clause(scenarios, failed)}. {_losses(verdicts)} {chances}"
+
+
+def _unlearnable_clause(scenarios: Sequence[Scenario], failed: list[str]) -> str:
+    count, by = len(scenarios), f"by {scenarios[0].learner.spec}"
+    if count == 1:
+        return f"{target_phrase(scenarios[0])} is unlearnable {by}"
+    if len(failed) == count:
+        return f"neither target is learnable {by}" if count == 2 else f"none of the {count:,} targets is learnable {by}"
+    subject = listing(failed) if len(failed) <= _TARGETS_NAMED else f"{len(failed):,} targets"
+    rest = count - len(failed)
+    others = agreeing(rest, "target is", f"{rest:,} targets are")
+    return f"{subject} {agreeing(len(failed), 'is', 'are')} unlearnable {by}; the other {others} learnable"
+
+
+def _losses(verdicts: Sequence[Verdict]) -> str:
+    doomed = sum(verdict.doomed for verdict in verdicts)
+    at_risk = sum(verdict.at_risk for verdict in verdicts)
+    noun = "start" if len(verdicts) == 1 else "source-target pair"
+    cases = counted(sum(verdict.sources for verdict in verdicts), noun)
+    return f"Of {cases}, {doomed:,} {agreeing(doomed, 'is', 'are')} doomed and {at_risk:,} at risk."
+
+
+def summary_table(summary: pl.DataFrame, verdicts: Sequence[Verdict]) -> Table:
+    shown = summary.drop(pl.selectors.starts_with("caught_by"))
+    shown = shown.select(column.name for column in shown if column.null_count() < shown.height)
+    if shown.height <= ROWS_SHOWN:
+        return Table(shown, "", _HEADINGS, _FORMATS, ROWS_SHOWN)
+    chances = [float(each) for verdict in verdicts for each in verdict.probabilities]
+    return Table(shown[np.argsort(chances, kind="stable")], "The hardest targets", _HEADINGS, _FORMATS, _HARDEST_SHOWN)
+
+
+def pair_table(first_pairs: pl.DataFrame, total: int) -> Table:
+    return Table(first_pairs, "", _HEADINGS, _FORMATS, ROWS_SHOWN, total)
+
+
+def trap_table(first_traps: pl.DataFrame, total: int) -> Table:
+    return Table(first_traps.drop("failures"), formats=_FORMATS, most_rows=_TRAPS_SHOWN, total_rows=total)
+
+
+def fate_tables(by_learner: Mapping[str, Sequence[Verdict]]) -> list[Table]:
+    """How much each kind of trap catches, unless `reasons` explains every trap."""
+    everyone = [verdict for verdicts in by_learner.values() for verdict in verdicts]
+    failed = sum(verdict.learnable is False for verdict in everyone)
+    if failed <= _TARGETS_EXPLAINED and all(sum(verdict.traps) <= _TRAPS_EXPLAINED for verdict in everyone):
+        return []
+    frame = pl.DataFrame(
+        {
+            "learner": learner,
+            "kind": name,
+            "traps": sum(verdict.traps[kind] for verdict in verdicts),
+            "probability": np.mean([float(verdict.caught[kind]) for verdict in verdicts]),
+        }
+        for learner, verdicts in by_learner.items()
+        for kind, name in enumerate(KINDS)
+    )
+    if len(by_learner) == 1:
+        frame = frame.drop("learner")
+    return [Table(frame, "What catches the rest", {"probability": "share of learners"}, _FORMATS)]
+
+
+def reasons(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict]) -> list[str]:
+    """Why each unlearnable target is so; of many, only the hardest."""
+    failed = [position for position, verdict in enumerate(verdicts) if verdict.learnable is False]
+    if len(failed) > _TARGETS_EXPLAINED:
+        failed = [min(failed, key=lambda position: verdicts[position].probabilities[-1])]
+    explained = [replace(scenarios[position]) for position in failed]  # copies, whose caches are freed afterwards
+    if all(scenario.learner is scenarios[0].learner for scenario in scenarios):
+        return [why_unlearnable(SolvedChain(scenario)) for scenario in explained]
+    return [f"{scenario.learner.spec}: {why_unlearnable(SolvedChain(scenario))}" for scenario in explained]
+
+
+def legend(shown: str, start: str, times: Times) -> Note:
+    """What the columns mean, in the table that is `shown`: summary, pairs or traps."""
+    opening = f"{GLOSSARY} Probability is the exact chance of"
+    origin = "" if shown == "pairs" else f" from {start_phrase(start)}"
+    if shown == "traps":
+        return Note(f"{opening} ending in the trap {time_phrase(None)}{origin}.")
+    when = time_phrase(None) if times == [None] else "after that many sentences"
+    return Note(
+        f"{opening} holding a successful grammar {when}{origin}. "
+        "Sentences are the mean until first success, among learners that ever succeed."
+    )
+
+
+def why_unlearnable(solution: SolvedChain) -> str:
+    """A paragraph on one target's largest traps, and the starts that they threaten."""
+    traps, space = find_traps(solution), solution.scenario.space
+    sentences = [trap_sentences(solution, trap) for trap in examine(solution, traps, _TRAPS_EXPLAINED)]
+    if (more := len(traps.kinds) - _TRAPS_EXPLAINED) > 0:
+        sentences.append(f"There {agreeing(more, 'is', 'are')} {counted(more, 'more trap')}.")
+    if not sentences:
+        sentences.append("Nothing traps the learner, but it does not stay with a successful grammar.")
+    sources = np.flatnonzero(solution.scenario.starts)
+    possible, certain = solution.possible[solution.entries[sources]], solution.certain[solution.entries[sources]]
+    doomed, at_risk = sources[~possible], sources[possible & ~certain]
+    if len(doomed):
+        sentences.append(f"Doomed: {grammar_list(space, doomed, _STARTS_NAMED)}.")
+    if 0 < len(at_risk) <= _STARTS_NAMED:
+        chances = solution.success()[solution.entries[at_risk]]
+        odds = [percent(value) if isinstance(value, float) else chance(value) for value in chances]
+        named = [f"{name} ({each} succeed)" for name, each in zip(space.names_of(at_risk), odds)]
+        sentences.append(f"At risk: {listing(named)}.")
+    elif len(at_risk):
+        sentences.append(f"At risk: {grammar_list(space, at_risk, _STARTS_NAMED)}.")
+    return f"Why not {target_phrase(solution.scenario)}? {' '.join(sentences)}"
+
+
+def trap_sentences(solution: SolvedChain, trap: Trap) -> str:
+    space = solution.scenario.space
+    name = trap.name if len(trap.grammars) == 1 else f"The group of {grammar_list(space, trap.grammars, 4)}"
+    opening = f"{name} is {trap_kind(trap)} that catches {percent(trap.caught)} of learners"
+    if trap.kind == SUPERSET or not len(trap.failures):
+        return f"{opening}: {trap_reason(space, trap)}."
+    heard = counted(len(solution.scenario.environment.forms), "form")
+    failures = f"{len(trap.failures):,} of the {heard} heard ({form_list(space, trap.failures, FORMS_SHOWN)})"
+    subject = "It fails" if len(trap.grammars) == 1 else "One or another of them fails"
+    return f"{opening}. {subject} on {failures}, but {trap_reason(space, trap)}."

@@ -1,0 +1,210 @@
+"""`noise`: success against the level of noise, and the best level."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from triggerlab.analyses.noise import LEVELS, NoiseCurves, simulated_curves, solved_curves, sweeping_steps
+from triggerlab.analyses.outcomes import is_solvable
+from triggerlab.analyses.sweep import refuse_if_long, too_many_targets
+from triggerlab.commands.noise import words as view
+from triggerlab.commands.shared.columns import unvaried
+from triggerlab.commands.shared.loading import InputLike, Several, SpaceLike, load, load_learners, several
+from triggerlab.commands.shared.result import Result
+from triggerlab.commands.shared.study import (
+    Counts,
+    Learners,
+    Study,
+    Targets,
+    chosen_seed,
+    plan,
+    seed_notice,
+    sentence_counts,
+)
+from triggerlab.core.learner import Learner
+from triggerlab.learners.weights.learner import WeightLearner
+from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.parallel import Pool
+from triggerlab.support.specs import read_count, read_share
+from triggerlab.views.document import Block
+from triggerlab.views.wording import start_phrase
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_USUAL_SENTENCES = 300
+_MOST_SIMULATED_UNASKED = 64
+
+
+def noise(
+    space: SpaceLike,
+    *,
+    target: Targets = None,
+    learner: Learners = "tla",
+    start: str | int | None = None,
+    success: str = "language",
+    noise: Several[float | str] | None = None,
+    noise_model: str = "speakers",
+    input: InputLike | None = None,
+    after: Counts = _USUAL_SENTENCES,
+    runs: int | str = 200,
+    seed: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> "Noise":
+    """The chance of success `after` some sentences at each level of `noise`, by default 0 to 50% in steps of 1%.
+
+    The start is the farthest, unless a learner has weights or ranking values, which start equal, or there
+    is no target to be far from. A learner with no exact chain is simulated, with `runs` learners a level.
+    """
+    loaded, learners, targets = load(space), load_learners(learner), several(target)
+    if start is None:
+        start = _usual_start(loaded, learners, has_target=bool(targets), has_input=input is not None)
+    study = plan(
+        loaded,
+        target=targets,
+        learner=learners,
+        start=start,
+        success=success,
+        noise_model=noise_model,
+        input=input,
+        simulated=True,
+    )
+    levels = sorted({read_share("--noise", level) for level in several(noise)}) or list(LEVELS)
+    times, count = sentence_counts(after) or [_USUAL_SENTENCES], read_count("--runs", runs, least=1)
+    drawn = chosen_seed(seed)
+    exact = [_is_exact(study, scenarios, levels, times[-1]) for scenarios in study.by_learner]
+    with Pool(workers, scheduler).holding(study.scenarios[0].space) as pool:
+        curves = [
+            solved_curves(scenarios, levels, times, pool)
+            if solvable
+            else simulated_curves(scenarios, levels, times, pool, runs=count, seed=drawn)
+            for scenarios, solvable in zip(study.by_learner, exact)
+        ]
+    sampled = not all(exact)
+    return Noise(
+        study=study,
+        levels=levels,
+        times=times,
+        curves=curves,
+        scenario={**study.record, "noise": levels, "after": times, "runs": count if sampled else None},
+        seed=drawn if sampled else None,
+        notices=(*study.notices, *seed_notice(drawn)) if sampled and seed is None else study.notices,
+    )
+
+
+def _usual_start(space: Space | RankingSpace, learners: list[Learner], *, has_target: bool, has_input: bool) -> str:
+    if any(isinstance(learner, WeightLearner) or learner.needs_tableaux for learner in learners):
+        return "random"
+    # Among rankings too many to list, those that fit an input best are unknown, and so is the farthest from them.
+    if isinstance(space, RankingSpace) and not space.can_be_listed and not has_target:
+        return "random" if has_input or space.input is not None else "farthest"
+    return "farthest"
+
+
+def _is_exact(study: Study, scenarios: list[Any], levels: list[float], after: int) -> bool:
+    """Whether one learner's curves can be solved. What would be too long or has no meaning is refused."""
+    scenarios[0].at_noise(levels[0])  # refuses a level below 0, as the next line does one above 1
+    exact = is_solvable(scenarios[0].at_noise(levels[-1]))
+    if scenarios[0].learner.needs_tableaux and scenarios[0].varies:
+        raise TriggerlabError("This input has several outputs for a word, so success is not judged. Give a --target.")
+    if not study.chosen and exact:
+        refuse_if_long(scenarios, partial(sweeping_steps, levels=len(levels), after=after))
+    elif not study.chosen and len(scenarios) > _MOST_SIMULATED_UNASKED:
+        raise too_many_targets(scenarios[0])
+    return exact
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Noise(Result):
+    study: Study
+    levels: list[float]
+    times: list[int]
+    curves: list[NoiseCurves]  # one a learner
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """A row for each target and level. Simulated rows have `runs` and a 95% interval."""
+        frames = []
+        for learner, curves in zip(self.study.learners, self.curves):
+            target, after, level = np.indices(curves.probability.shape).reshape(3, -1)
+            low, high = (bound.ravel() if curves.runs else None for bound in curves.interval)
+            columns = {
+                "target": pl.Series(self._targets).gather(target),
+                "learner": learner.spec,
+                "after": np.array(self.times)[after],
+                "noise": np.array(self.levels)[level],
+                "probability": curves.probability.ravel(),
+                **({"runs": curves.runs, "probability_low": low, "probability_high": high} if self.sampled else {}),
+            }
+            frames.append(pl.DataFrame(columns).drop(self._unvaried))
+        return pl.concat(frames, how="vertical_relaxed")
+
+    @cached_property
+    def best(self) -> pl.DataFrame:
+        """The best level for each target, and for their mean."""
+        rows: list[dict[str, object]] = []
+        for learner, curves in self._by_learner.items():
+            rows += self._best_rows(learner, self._targets, curves)
+            if len(self._targets) > 1:
+                rows += self._best_rows(learner, [view.MEAN], curves.overall)
+        frame = pl.DataFrame(rows).drop(self._unvaried)
+        return frame if self.sampled else frame.drop("probability_low", "probability_high")
+
+    @property
+    def sampled(self) -> bool:
+        return self.seed is not None
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        yield self.summary
+
+    def blocks(self) -> list[Block]:
+        verdicts = [
+            view.verdict(self.study.space.name, learner, self._targets, self.levels, self.times[-1], curves)
+            for learner, curves in self._by_learner.items()
+        ]
+        return [
+            "\n".join(verdicts),
+            view.best_table(self.best, self.levels[0]),
+            view.legend(self.study.learners, self.curves, self.levels, self.scenario["start"], self.seed),
+        ]
+
+    def plot(self) -> "Figure":
+        """Each target's curve and their mean; with several learners or times, the means alone."""
+        from triggerlab.commands.noise.figure import noise_figure
+
+        title = f"Noise in {self.study.space.name}, from {start_phrase(self.scenario['start'])}"
+        return noise_figure(self.levels, self.times, self._targets, self._by_learner, title)
+
+    @cached_property
+    def _targets(self) -> list[str]:
+        return [scenario.target_name for scenario in self.study.by_learner[0]]
+
+    @property
+    def _unvaried(self) -> list[str]:
+        return unvaried(learner=len(self.curves), after=len(self.times))
+
+    @property
+    def _by_learner(self) -> dict[str, NoiseCurves]:
+        return {learner.spec: curves for learner, curves in zip(self.study.learners, self.curves)}
+
+    def _best_rows(self, learner: str, targets: list[str], curves: NoiseCurves) -> Iterator[dict[str, object]]:
+        (low, high), helps = curves.interval, curves.helps
+        for (target, time), level in np.ndenumerate(curves.best):
+            yield {
+                "target": targets[target],
+                "learner": learner,
+                "after": self.times[time],
+                "at_lowest_noise": float(curves.probability[target, time, 0]),
+                "best_noise": self.levels[level],
+                "probability": float(curves.probability[target, time, level]),
+                "probability_low": float(low[target, time, level]),
+                "probability_high": float(high[target, time, level]),
+                "noise_helps": bool(helps[target, time]),
+            }

@@ -1,0 +1,117 @@
+"""The numbers behind the page's charts, with their labels already in words."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from triggerlab.analyses.learnability import binned
+from triggerlab.analyses.noise import NoiseCurves
+from triggerlab.simulation.tables import pooled
+from triggerlab.spaces.listed.space import Space
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import counted
+from triggerlab.views.document import percent
+from triggerlab.views.report.page import Data
+from triggerlab.views.wording import start_phrase
+
+MOST_HEAT_CELLS = 256  # along each side
+_LONGEST_LINEAR_AXIS = 1_000
+
+
+def drawn(values: Any) -> list[Any]:
+    """Numbers with no more digits than a drawing needs."""
+    return [float(f"{value:.5g}") for value in np.asarray(values, float).tolist()]
+
+
+def line_chart(x: Any, lines: Sequence[Data], across: str, up: str, **look: Any) -> Data:
+    """Shares against `x`. Each line has a `label` and `values`, and perhaps `bold`, or a band from `low` to `high`."""
+    return {"x": np.asarray(x).tolist(), "lines": list(lines), "across": across, "up": up, **look}
+
+
+def sentence_chart(sentences: Any, lines: Sequence[Data], up: str) -> Data:
+    long = bool(sentences[-1] > _LONGEST_LINEAR_AXIS)
+    return line_chart(sentences, lines, "sentences heard", up, logarithmic=long)
+
+
+def heat_map(space: Space, targets: Sequence[Any], rows: Array, detailed: Sequence[Any]) -> Data:
+    """`rows` has a row a target, already binned over sources. `detailed` are the targets that can be chosen."""
+    cells, row_of = binned(rows, MOST_HEAT_CELLS), {target: row for row, target in enumerate(targets)}
+    height, width = _bin_width(len(targets)), _bin_width(len(space))
+    return {
+        "columns": _bin_names(space.names),
+        "rows": _bin_names([space.names[target] for target in targets]),
+        "values": cells.round(3).tolist(),
+        "labels": [[percent(value) for value in row] for row in np.minimum(cells, 1).tolist()],
+        "rowOfTarget": [row_of[target] // height for target in detailed],
+        "averaging": f"A cell is the mean over {width:,} sources and {counted(height, 'target')}." if width > 1 else "",
+    }
+
+
+def noise_chart(levels: Sequence[float], curves: NoiseCurves, start: str) -> Data:
+    """A curve for each target in detail, and their mean."""
+
+    def worded(part: NoiseCurves) -> list[Data]:
+        return [
+            {
+                "values": drawn(chances),
+                "labels": [percent(value) for value in chances],
+                "best": int(best),
+                "helps": bool(helps),
+            }
+            for chances, best, helps in zip(part.probability[:, 0], part.best[:, 0], part.helps[:, 0])
+        ]
+
+    return {
+        "start": start_phrase(start),
+        "levels": list(levels),
+        "labels": [percent(level) for level in levels],
+        "targets": worded(curves),
+        "mean": worded(curves.overall)[0] if len(curves.probability) > 1 else None,
+    }
+
+
+def smoothness_chart(summary: pl.DataFrame) -> Data | None:
+    judged = summary.drop_nulls(["neighbours", "non_neighbours"])
+    if judged.is_empty():
+        return None
+    return {
+        "names": list(judged["grammar"]),
+        "x": drawn(judged["neighbours"]),
+        "y": drawn(judged["non_neighbours"]),
+        "smooth": list(judged["smooth"]),
+    }
+
+
+def comparison_chart(checkpoints: pl.DataFrame) -> Data:
+    learners = pooled(checkpoints, "learner", "after").partition_by("learner")
+    lines = [
+        {
+            "label": rows["learner"][0],
+            "values": drawn(rows["success"]),
+            "low": drawn(rows["success_low"]),
+            "high": drawn(rows["success_high"]),
+        }
+        for rows in learners
+    ]
+    return line_chart(learners[0]["after"], lines, "sentences heard", "simulated success", logarithmic=True)
+
+
+def change_chart(space: Space, history: Array, leaders: Array) -> Data:
+    lines = [{"label": space.names[grammar], "values": drawn(history[:, grammar])} for grammar in leaders.tolist()]
+    if len(leaders) < len(space):
+        lines.append({"label": "all others", "values": drawn(np.delete(history, leaders, axis=1).sum(axis=1))})
+    return line_chart(np.arange(len(history)), lines, "generation", "share of the population")
+
+
+def _bin_width(count: int) -> int:
+    return math.ceil(count / MOST_HEAT_CELLS)
+
+
+def _bin_names(names: Sequence[str]) -> list[str]:
+    """Names for the runs that `binned` makes."""
+    width = _bin_width(len(names))
+    ends = [(first, min(first + width, len(names)) - 1) for first in range(0, len(names), width)]
+    return [names[first] if first == last else f"{names[first]} to {names[last]}" for first, last in ends]

@@ -1,0 +1,36 @@
+"""The words that repeat a result: a command line or, for objects made in Python, a call."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from typing import Any
+
+from triggerlab.commands.shared.loading import several
+
+
+@dataclass(frozen=True)
+class _Variable:
+    """Stands in a call for an object that has no spelling."""
+
+    name: str
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def recipe(command: str, space: Any, **options: Any) -> str:
+    """Options that are None or empty are left out. Text is quoted for a POSIX shell."""
+    given = {name: [_spelled(name, each) for each in several(value)] for name, value in options.items()}
+    first = _spelled("space", space)
+    if any(isinstance(each, _Variable) for values in ([first], *given.values()) for each in values):
+        keywords = [f"{name}={each[0] if len(each) == 1 else each!r}" for name, each in given.items() if each]
+        return f"triggerlab.{command}({', '.join([repr(first), *keywords])})"
+    flags = {name: "-o" if name == "output" else f"--{name}" for name in given}
+    words = [word for name, values in given.items() for value in values for word in (flags[name], str(value))]
+    return shlex.join(["triggerlab", command, f"./{first}" if first.startswith("-") else first, *words])
+
+
+def _spelled(name: str, value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value if isinstance(value, str | int | float) else _Variable(name)

@@ -1,0 +1,85 @@
+"""The report's targets: the summary of all of them, and each chosen one in detail."""
+
+from typing import Any
+
+import numpy as np
+
+from triggerlab.analyses.learnability import Verdict, binned, verdict_on
+from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.analyses.sweep import sweep_languages
+from triggerlab.analyses.traps import find_traps
+from triggerlab.commands.chain.command import chain
+from triggerlab.commands.learnability.words import GLOSSARY, verdict_sentence
+from triggerlab.commands.report.charts import MOST_HEAT_CELLS, heat_map
+from triggerlab.commands.report.detail import is_drawn, sample_history, target_detail
+from triggerlab.commands.report.plan import Coverage
+from triggerlab.commands.trace.command import trace
+from triggerlab.core.scenario import Scenario
+from triggerlab.support.arrays import Array
+from triggerlab.support.progress import tracked
+from triggerlab.views.document import Note
+from triggerlab.views.layout import AT_RISK, DOOMED, FATES, SAFE, SUCCESS, TRAP, fates
+from triggerlab.views.report.page import Data, Section
+
+_SAMPLE_SENTENCES = 100
+_LONG_SAMPLE_SENTENCES = 500  # for chains too large to draw, where moves are rarer
+
+
+def overview(cover: Coverage) -> Section:
+    """The verdict and the heat map."""
+    scenarios = cover.summarised
+    verdicts, rows = zip(*sweep_languages(_summary_of, scenarios, cover.pool, "Solving"))
+    targets, detailed = ([scenario.target for scenario in group] for group in (scenarios, cover.detailed))
+    return Section(
+        blocks=[verdict_sentence(scenarios, verdicts, None), Note(GLOSSARY)],
+        command=cover.command("learnability", **cover.question | {"target": cover.spelled(scenarios)}),
+        data=heat_map(cover.space, targets, np.array(rows), detailed),
+    )
+
+
+def details(cover: Coverage) -> list[Data]:
+    return [_detail_of(cover, each) for each in tracked(cover.detailed, len(cover.detailed), "Adding detail")]
+
+
+def _summary_of(scenario: Scenario) -> tuple[Verdict, Array]:
+    """The verdict and the heat map's row, from one solution of the chain."""
+    solution = SolvedChain(scenario)
+    return verdict_on(solution, find_traps(solution)), binned(solution.success()[solution.entries], MOST_HEAT_CELLS)
+
+
+def _detail_of(cover: Coverage, scenario: Scenario) -> Data:
+    question: dict[str, Any] = cover.question | {"target": scenario.target_name}
+    result = chain(cover.space, **question)
+    return {
+        **target_detail(result.solution, " ".join([result.outlook, *result.notices])),
+        "command": cover.command("chain", **question),
+        "samples": [_sample(cover, result.solution, *start) for start in _telling_starts(result.solution)],
+    }
+
+
+def _telling_starts(solution: SolvedChain) -> list[tuple[int, str]]:
+    """For each fate of a learner with somewhere to go, the farthest grammar that has it, and is quick if any is."""
+    fate, distances = fates(solution, find_traps(solution).states)[solution.entries], solution.scenario.distances
+    chance, weighted = (values[solution.entries] for values in solution.first_success)
+    quick = (distances > 1) & (2 * weighted < chance * _sample_length(solution))
+    merit = distances + quick * (distances.max() + 1)
+    kinds = [kind for kind in (AT_RISK, SAFE, DOOMED) if kind in fate] or [TRAP if TRAP in fate else SUCCESS]
+    return [(int(np.where(fate == kind, merit, -1).argmax()), FATES[kind]) for kind in kinds]
+
+
+def _sample_length(solution: SolvedChain) -> int:
+    return _SAMPLE_SENTENCES if is_drawn(solution) else _LONG_SAMPLE_SENTENCES
+
+
+def _sample(cover: Coverage, solution: SolvedChain, start: int, fate: str) -> Data:
+    name = cover.space.names[start]
+    options: dict[str, Any] = cover.question | {"target": solution.scenario.target_name, "start": name}
+    options |= {"sentences": _sample_length(solution), "seed": cover.seed}
+    result = trace(cover.space, **options)
+    return {
+        **sample_history(solution, result.events),
+        "label": f"{name} ({fate})",
+        "state": int(solution.entries[start]),
+        "ending": result.verdict,
+        "command": cover.command("trace", **options),
+    }

@@ -1,0 +1,126 @@
+"""`reproduce`: each published figure beside ours."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from triggerlab.analyses.noise import LEVELS, NoiseCurves
+from triggerlab.commands.shared.loading import load_listed
+from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result
+from triggerlab.replication.findings import FAILED, MATCH, REMARK, Chapter
+from triggerlab.replication.genetic import reproduce_genetic
+from triggerlab.replication.learnability import reproduce_learnability
+from triggerlab.replication.noise import TIMES, noise_curves, reproduce_noise
+from triggerlab.replication.smoothness import reproduce_smoothness
+from triggerlab.replication.spaces import figure_1, reproduce_spaces
+from triggerlab.support.errors import TriggerlabError, counted
+from triggerlab.support.files import replacing
+from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.export import delimited
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def reproduce(*, output: str | os.PathLike[str] | None = None) -> "Reproduction":
+    """Recompute the tables, figures and counts of Turkel (1997) and Marcolli (2015).
+
+    `output` is a folder for the tables and figures.
+    """
+    folder = None if output is None else _made(Path(output))
+    v2, stress = load_listed("v2"), load_listed("stress-qi")
+    curves = noise_curves(v2)
+    chapters = [
+        reproduce_spaces(v2, stress),
+        reproduce_learnability(v2),
+        reproduce_smoothness(stress, load_listed("stress-qi:syllables=2-7")),
+        reproduce_noise(v2, curves),
+        reproduce_genetic(v2),
+    ]
+    notices = (f"Wrote the tables and figures to {folder}",) if folder else ()
+    result = Reproduction(chapters=chapters, curves=curves, notices=notices)
+    if folder:
+        result.save_all(folder)
+    return result
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Reproduction(Result):
+    chapters: list[Chapter]
+    curves: NoiseCurves
+
+    @property
+    def summary(self) -> pl.DataFrame:
+        """A row a published figure. Its status is match, remark or FAILED."""
+        return pl.DataFrame([finding for chapter in self.chapters for finding in chapter.findings])
+
+    @property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """The thesis's tables, cell by cell beside ours."""
+        return {name: table for chapter in self.chapters for name, table in chapter.tables.items()}
+
+    @property
+    def figures(self) -> dict[str, "Figure"]:
+        """The thesis's Figures 1 to 4, redrawn."""
+        from triggerlab.commands.noise.figure import noise_figure
+        from triggerlab.commands.reproduce.figure import derivation_figure
+
+        names, soon, helps = pl.Series(load_listed("v2").names), self.curves.probability[:, :1], self.curves.helps[:, 0]
+        panels = {
+            2: ("Noise harms learnable targets", names.filter(~helps), soon[~helps]),
+            3: ("Stochastic resonance", names.filter(helps), soon[helps]),
+            4: ("The mean over all targets", pl.Series(["mean"]), soon.mean(axis=0, keepdims=True)),
+        }
+        return {"figure1": derivation_figure(figure_1(load_listed("stress-qi")))} | {
+            f"figure{number}": noise_figure(
+                LEVELS, TIMES[:1], targets.to_list(), {"tla": NoiseCurves(chances)}, title, mean=False
+            )
+            for number, (title, targets, chances) in panels.items()
+        }
+
+    @property
+    def exit_status(self) -> int:
+        return int(FAILED in self.summary["status"])
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        yield self.summary
+
+    def blocks(self) -> list[Block]:
+        counts = Counter(self.summary["status"])
+        failures = f"{counts[FAILED]} should match and do not" if counts[FAILED] else "none fails"
+        return [
+            f"Of {counted(counts.total(), 'published figure')}, {counts[MATCH]} match, {counts[REMARK]} differ for "
+            f"reasons given below, and {failures}.",
+            Table(self.summary, most_rows=counts.total()),
+            *(f"{subject}. {remark}" for chapter in self.chapters for subject, remark in chapter.remarks.items()),
+            Note(
+                "Tables, figures and text are from Turkel (1997), On Triggered Learning; the slides are Marcolli "
+                "(2015), Language Acquisition: Parameter Setting. All of our figures are exact. A sampled median "
+                "matches if it lies where 99% of samples of its size would."
+            ),
+        ]
+
+    def save_all(self, folder: Path) -> None:
+        """Write the summary and each table as CSV, and each figure as PNG, SVG and PDF."""
+        from triggerlab.views.figure_style import save_figure
+
+        for name, table in {"summary": self.summary, **self.tables}.items():
+            with replacing(folder / f"{name}.csv") as draft:
+                draft.write_text(delimited(table), encoding="utf-8", newline="")
+        for name, figure in self.figures.items():
+            for ending in FIGURE_ENDINGS:
+                with replacing(folder / f"{name}{ending}") as draft:
+                    save_figure(figure, draft)
+
+
+def _made(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise TriggerlabError(f"Cannot make the folder {folder}: {error.strerror}. Name another.") from error
+    return folder

@@ -1,0 +1,134 @@
+"""From what people type to spaces, learners and inputs."""
+
+import os
+import re
+import runpy
+import sys
+import traceback
+from collections.abc import Iterable, Mapping
+from copy import copy
+from pathlib import Path
+from typing import Any, Literal, TypeAlias, TypeVar, overload
+
+from triggerlab.core.environment import Input
+from triggerlab.core.learner import Learner
+from triggerlab.domains.catalogue import SPACES, built_in
+from triggerlab.learners.catalogue import configured, parse_learner
+from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.support.errors import TriggerlabError, unknown
+from triggerlab.support.specs import split_settings, split_spec
+
+Item = TypeVar("Item")
+
+SpaceLike: TypeAlias = str | os.PathLike[str] | Space | RankingSpace
+LearnerLike: TypeAlias = str | Learner
+InputLike: TypeAlias = str | os.PathLike[str] | Mapping[str, float] | Input
+Several: TypeAlias = Item | Iterable[Item]
+
+_SCRIPT = re.compile(r"(?P<path>.+\.py):(?P<name>\w+)(?::(?P<settings>.*))?")
+
+
+@overload
+def load(space: Literal["v2", "stress-qi", "stress", "colag"] | Space) -> Space: ...
+@overload
+def load(space: Literal["ot-metrics"] | RankingSpace) -> RankingSpace: ...
+@overload
+def load(space: str | os.PathLike[str]) -> Any: ...  # only the caller knows which kind a file holds
+@overload
+def load(space: SpaceLike) -> Space | RankingSpace: ...
+def load(space: SpaceLike) -> Space | RankingSpace:
+    """A built-in space such as 'stress-qi:syllables=2-7', a file, or 'script.py:name' for one defined in Python."""
+    if isinstance(space, Space | RankingSpace):
+        return space
+    if not isinstance(space, str | os.PathLike):
+        raise TriggerlabError(f"{space!r:.60} is not a space. Give a name such as 'v2', or a file.")
+    text = os.fspath(space)
+    if isinstance(space, str) and text.partition(":")[0].strip().casefold() in SPACES:
+        name, settings = split_spec(text)
+        return built_in(name.casefold(), settings)
+    if script := _SCRIPT.fullmatch(text):
+        defined = _defined_in(script)
+        if not isinstance(defined, Space | RankingSpace):
+            raise TriggerlabError(f"{text} is not a space. Make one with triggerlab.define_space.")
+        return defined
+    if not os.access(text, os.F_OK) and not Path(text).suffix:
+        raise unknown("space or file", text, SPACES, "`triggerlab spaces` lists those built in.")
+    if text.endswith(".py"):
+        raise TriggerlabError(f"Say which name in the script is the space, as in {text}:space.")
+    from triggerlab.formats.reading import read_space
+
+    return read_space(Path(text))
+
+
+def load_listed(space: SpaceLike) -> Space:
+    """The space with its grammars listed, as exact analyses need. Too many rankings are refused."""
+    loaded = load(space)
+    return loaded.listed() if isinstance(loaded, RankingSpace) else loaded
+
+
+def load_learner(learner: LearnerLike) -> Learner:
+    """A spec such as 'tla:greedy=no', or 'script.py:Class' for a learner defined in Python."""
+    found: Any = learner
+    settings = {}
+    if isinstance(learner, str):
+        script = _SCRIPT.fullmatch(learner)
+        if not script:
+            return parse_learner(learner)
+        found, settings = _defined_in(script), split_settings(script["settings"] or "", learner)
+    if isinstance(found, type) and issubclass(found, Learner):
+        return configured(found, settings)
+    if not isinstance(found, Learner) or settings:
+        raise TriggerlabError(f"{learner!r} is not a learner. Give a spec, or a subclass of triggerlab.RuleLearner.")
+    return copy(found)  # what is remembered of a rule must not outlive one command: its author may change it
+
+
+def load_learners(learners: Several[LearnerLike]) -> list[Learner]:
+    """Without repeats, and the TLA if none is given."""
+    loaded = map(load_learner, several(learners) or ["tla"])
+    return list({learner.spec: learner for learner in loaded}.values())
+
+
+def load_input(heard: InputLike | None) -> Input | None:
+    if heard is None or isinstance(heard, Input):
+        return heard
+    if isinstance(heard, Mapping):
+        return Input(dict(heard))
+    from triggerlab.formats.reading import read_input
+
+    return read_input(Path(heard))
+
+
+def several(given: Any) -> list[Any]:
+    """An option that may be absent, single or repeated, as a list."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _defined_in(script: re.Match[str]) -> object:
+    if not Path(script["path"]).is_file():
+        raise TriggerlabError(f"There is no file {script['path']}.")
+    names = _run_script(script["path"])
+    if script["name"] not in names:
+        public = (name for name in names if not name.startswith("_"))
+        raise unknown(f"name in {script['path']} called", script["name"], public)
+    return names[script["name"]]
+
+
+def _run_script(path: str) -> dict[str, Any]:
+    """The names that a script defines. It can import its neighbours, as under `python script.py`."""
+    folder = str(Path(path).resolve().parent)
+    sys.path.insert(0, folder)
+    try:
+        return runpy.run_path(path)
+    except TriggerlabError:
+        raise
+    except Exception as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
+        place = f" at line {lines[-1]}" if lines else ""  # a SyntaxError names its own
+        raise TriggerlabError(
+            f"{path} failed{place} with {type(error).__name__}: {error}. Run it with Python for the traceback."
+        ) from error
+    finally:
+        sys.path.remove(folder)

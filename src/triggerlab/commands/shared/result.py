@@ -1,0 +1,101 @@
+"""What every command returns: a table for programs, a document for people and, often, a figure."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TextIO
+
+import polars as pl
+
+from triggerlab.support.errors import TriggerlabError, listing, unknown
+from triggerlab.support.files import replacing
+from triggerlab.support.version import VERSION
+from triggerlab.views.document import Block, Note
+from triggerlab.views.export import BINARY_FORMATS, ENDINGS, TEXT_FORMATS, format_of, write_binary, write_text
+from triggerlab.views.terminal import print_document
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+FIGURE_ENDINGS = {".png": "png", ".svg": "svg", ".pdf": "pdf"}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Result:
+    """Subclasses give `frames` and `blocks`, and `plot` if there is a figure."""
+
+    scenario: dict[str, Any] = field(default_factory=dict)  # the space and options that were used
+    seed: int | None = None  # only if something was sampled
+    notices: tuple[str, ...] = ()  # what the reader should know even when the output is CSV
+    version: str = VERSION
+
+    endings: ClassVar[dict[str, str]] = ENDINGS
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        """The whole table that the options ask for, in one or more pieces."""
+        raise NotImplementedError
+
+    def blocks(self) -> list[Block]:
+        """The verdict, and then what supports it."""
+        raise NotImplementedError
+
+    def plot(self) -> "Figure":
+        """The result as a Matplotlib figure."""
+        raise TriggerlabError("This result has no figure. Leave out --plot.")
+
+    @property
+    def table(self) -> pl.DataFrame:
+        """The whole table, as `--format csv` gives it."""
+        return pl.concat(self.frames())
+
+    @property
+    def verdict(self) -> str:
+        return str(self.blocks()[0])
+
+    @property
+    def exit_status(self) -> int:
+        return 0
+
+    def write(self, stream: TextIO, format: str = "table") -> None:
+        if format not in TEXT_FORMATS:
+            raise unknown("format", format, TEXT_FORMATS)
+        if format == "table":
+            print_document(self._document(), stream)
+        else:
+            write_text(self.frames(), format, stream)
+
+    def text(self, format: str = "table") -> str:
+        """The result as a table for people, or as csv, tsv, json, markdown or latex."""
+        stream = io.StringIO()
+        self.write(stream, format)
+        return stream.getvalue()
+
+    def save(self, path: str | Path, format: str | None = None) -> None:
+        """Write the table, or for .png, .svg and .pdf the figure. The file is whole or untouched."""
+        format = format or format_of(path, {**self.endings, **FIGURE_ENDINGS})
+        if format in FIGURE_ENDINGS.values() and format_of(path, FIGURE_ENDINGS) != format:
+            raise TriggerlabError(f"A figure goes by its file's ending. Name the file .{format}, not {path}.")
+        with replacing(path) as draft:
+            if format in FIGURE_ENDINGS.values():
+                from triggerlab.views.figure_style import save_figure
+
+                save_figure(self.plot(), draft)
+            elif format in BINARY_FORMATS:
+                write_binary(self.frames(), format, draft)
+            else:
+                with draft.open("w", encoding="utf-8", newline="") as stream:
+                    self.write(stream, format)
+
+    def _document(self) -> list[Block]:
+        if not (parameters := self.scenario.get("parameters")):
+            return self.blocks()
+        return [*self.blocks(), Note(f"Parameters read from {self.scenario['space']}: {listing(parameters, most=30)}.")]
+
+    def __repr__(self) -> str:
+        return "\n".join([self.text().rstrip("\n"), *self.notices])
+
+    def _repr_html_(self) -> str:
+        from triggerlab.views.markup import notebook_html
+
+        return notebook_html([*self._document(), *self.notices])

@@ -1,0 +1,16 @@
+"""Describe a space: its parameters, grammars, neighbours, languages and derivations."""
+
+from triggerlab.commands.shared.options import flag, option
+
+EXAMPLES = (
+    "show v2",
+    "show v2 --forms -o my-space.csv",
+    "show stress-qi --grammar 1 --derive --form 20000",
+    "show colag --grammar japanese",
+)
+OPTIONS = {
+    "grammar": option(str, "G", "Show one grammar: a name, an alias, a setting or a ranking."),
+    "form": option(str, "F", "The grammars that license this form; with --grammar, how that one derives it."),
+    "forms": flag("--forms", "Every language, as a space file that you can edit and load."),
+    "derive": flag("--derive", "The trees and steps by which --grammar makes its forms."),
+}

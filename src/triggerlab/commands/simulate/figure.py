@@ -1,0 +1,108 @@
+"""Simulated learners side by side: how often they succeed on each target, and how soon."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter, StrMethodFormatter
+
+from triggerlab.simulation.tables import pooled
+from triggerlab.views.figure_style import PALE, name_ticks, new_figure, plain, series, styled
+
+if TYPE_CHECKING:
+    from triggerlab.analyses.rankings.fit import RankingFit
+
+_MOST_TARGETS_NAMED = 24
+_SHARES = (-0.03, 1.03)
+
+
+@styled
+def simulation_figure(summary: pl.DataFrame, checkpoints: pl.DataFrame, space: str) -> Figure:
+    figure = new_figure(9.6, 4.4)
+    left, right = figure.subplots(1, 2)
+    learners = summary.partition_by("learner")
+    named = learners[0].height <= _MOST_TARGETS_NAMED
+    (_by_target if named else _by_rank)(left, learners, "success")
+    _show_shares(left, "runs that succeed")
+    left.set_title("Success on each target, with 95% intervals" if named else "Success on each target")
+    if checkpoints["after"].n_unique() > 1:
+        _curves(right, checkpoints)
+    else:
+        (_by_target if named else _by_rank)(right, learners, "median_sentences")
+        right.set(title="Median sentences, among successful runs", ylabel="sentences")
+        right.set_ylim(bottom=0)
+        right.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    figure.suptitle(plain(f"Simulated learners on {space}"), x=0.01, ha="left")
+    figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=min(len(learners), 2))
+    return figure
+
+
+@styled
+def fit_figure(fits: Mapping[str, "RankingFit"]) -> Figure:
+    constraints = next(iter(fits.values())).values["constraint"].to_list()[::-1]
+    figure = new_figure(9.6, 4.8)
+    left, right = figure.subplots(1, 2)
+    right.axline((0, 0), slope=1, color=PALE, zorder=0)
+    for position, (spec, fit) in enumerate(fits.items()):
+        look = {**series(position, markers=True), "linestyle": "none", "fillstyle": "none", "markersize": 7}
+        places = [constraints.index(name) for name in fit.values["constraint"]]
+        left.errorbar(fit.values["value"], places, xerr=fit.values["value_sd"].fill_null(0), **look)
+        right.plot(fit.frequencies["observed"], fit.frequencies["predicted"], label=plain(spec), **look)
+    name_ticks(left.yaxis, constraints, most=40)
+    left.set(title="Ranking values", xlabel="mean and standard deviation over runs")
+    left.locator_params(axis="x", nbins=6)
+    _show_shares(right, "predicted")
+    right.set(title="Each form's share of its input's outputs", xlabel="observed", xlim=_SHARES)
+    right.xaxis.set_major_formatter(PercentFormatter(1))
+    right.legend()
+    return figure
+
+
+def _by_target(axes: Axes, learners: list[pl.DataFrame], column: str) -> None:
+    targets = pl.concat(learners)["target"].unique(maintain_order=True).to_list()
+    for position, rows in enumerate(learners):
+        shift = 0.6 * (position + 0.5) / len(learners) - 0.3
+        places, values = [targets.index(target) + shift for target in rows["target"]], rows[column].to_numpy()
+        ends = rows["success_low", "success_high"].to_numpy().T
+        look = {**series(position, markers=True), "linestyle": "none", "markersize": 6}
+        axes.errorbar(places, values, abs(ends - values) if column == "success" else None, label=_label(rows), **look)
+    name_ticks(axes.xaxis, targets)
+    axes.set(xlabel="target", xlim=(-0.6, len(targets) - 0.4))
+
+
+def _by_rank(axes: Axes, learners: list[pl.DataFrame], column: str) -> None:
+    """Too many targets to name: each learner's values in rising order."""
+    for position, rows in enumerate(learners):
+        values = rows[column].drop_nulls().sort().to_numpy()
+        edges = np.arange(len(values) + 1)
+        axes.stairs(values, edges, baseline=None, linewidth=1.7, label=_label(rows), **series(position))
+    order = "hardest to easiest" if column == "success" else "quickest to slowest"
+    axes.set_xlabel(f"targets, from {order} for each learner" if len(learners) > 1 else f"targets, from {order}")
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+
+
+def _curves(axes: Axes, checkpoints: pl.DataFrame) -> None:
+    for position, rows in enumerate(pooled(checkpoints, "learner", "after").partition_by("learner")):
+        look = series(position, markers=True)
+        axes.plot(rows["after"], rows["success"], **look)
+        axes.fill_between(
+            rows["after"], rows["success_low"], rows["success_high"], color=look["color"], alpha=0.2, lw=0
+        )
+    if (checkpoints["after"] > 0).all():
+        axes.set_xscale("log")
+    scope = ", over all targets" if checkpoints["target"].n_unique() > 1 else ""
+    _show_shares(axes, f"runs that succeed{scope}")
+    axes.set(title="Success after equal numbers of sentences", xlabel="sentences heard")
+
+
+def _show_shares(axes: Axes, label: str) -> None:
+    axes.set(ylabel=label, ylim=_SHARES)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _label(rows: pl.DataFrame) -> str:
+    runs, limit = rows["runs"][0], rows["sentence_limit"][0]
+    return plain(f"{rows['learner'][0]} ({runs:,} runs a target, up to {limit:,} sentences)")

@@ -1,0 +1,153 @@
+"""`trace`: one learner, sentence by sentence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from triggerlab.analyses.outcomes import SolvedChain, with_worst_start
+from triggerlab.commands.shared.loading import InputLike, Several, SpaceLike, several
+from triggerlab.commands.shared.result import Result
+from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, plan, seed_notice
+from triggerlab.commands.trace import words as view
+from triggerlab.core.learner import Event
+from triggerlab.core.scenario import Scenario
+from triggerlab.learners.tla.learner import Tla
+from triggerlab.learners.weights.history import order_in_trace
+from triggerlab.learners.weights.learner import WeightLearner
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, unknown
+from triggerlab.support.specs import read_count
+from triggerlab.support.streams import stream_key
+from triggerlab.views.document import Block, Note
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+DEFAULT_SENTENCES = 1_000
+MOST_SENTENCES = 100_000
+_COLUMNS = ("sentence", "heard", "held", "tried", "kept", "success", "why")
+
+
+def trace(
+    space: SpaceLike,
+    *,
+    target: Targets = None,
+    learner: Learners = "tla",
+    start: str | int = "random",
+    success: str = "language",
+    noise: float | str = 0,
+    noise_model: str = "speakers",
+    input: InputLike | None = None,
+    hear: Several[str] | None = None,
+    sentences: int | str | None = None,
+    seed: int | None = None,
+) -> "Trace":
+    """Follow one simulated learner: what it heard, tried and kept at each sentence, and why.
+
+    `hear` gives the sentences in order. Without it they are drawn, until the learner stops or has heard `sentences`.
+    """
+    study = plan(
+        space,
+        target=target,
+        learner=learner,
+        start=start,
+        success=success,
+        noise=noise,
+        noise_model=noise_model,
+        input=input,
+        simulated=True,
+    )
+    scenario, texts = study.single, several(hear)
+    script = _read_forms(scenario.space, texts) if texts else None
+    if script is not None and scenario.noise:
+        raise TriggerlabError("--hear gives every sentence, so there is none for --noise to change. Leave one out.")
+    count = _sentence_count(scenario, sentences, script)
+    if not isinstance(scenario.learner, WeightLearner):
+        scenario = with_worst_start(scenario)
+    used = chosen_seed(seed)
+    key = stream_key(used, scenario.target_name, scenario.learner.spec)
+    return Trace(
+        followed=scenario,
+        events=scenario.learner.trace(scenario, key, count, script),
+        scenario={**study.record, "hear": texts or None, "sentences": count},
+        seed=used,
+        notices=(*study.notices, *(seed_notice(used) if seed is None else ())),
+    )
+
+
+def _read_forms(space: Any, texts: list[str]) -> Array:
+    """Each text is one form, or several with commas or semicolons between them."""
+    forms = []
+    for text in map(str, texts):
+        parts = [text] if text.strip() in space.form_numbers else re.split(";" if ";" in text else ",", text)
+        for part in map(str.strip, parts):
+            if part not in space.form_numbers:
+                advice = f"`show {space.name} --forms` lists them."
+                raise unknown(f"form of {space.name} that reads", part, space.form_numbers, advice)
+            forms.append(space.form_numbers[part])
+    return np.array(forms, np.int32)
+
+
+def _sentence_count(scenario: Any, asked: int | str | None, script: Array | None) -> int:
+    thinned = isinstance(scenario.learner, WeightLearner)
+    if asked is not None:
+        count = read_count("--sentences", asked, least=1)
+        count = count if script is None else min(count, len(script))
+    elif script is not None:
+        count = len(script)
+    else:
+        count = scenario.learner.default_sentences if thinned else DEFAULT_SENTENCES
+    if count > MOST_SENTENCES and not thinned:
+        raise TooLargeError(f"A trace follows at most {MOST_SENTENCES:,} sentences. Use `simulate` for longer runs.")
+    return count
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Trace(Result):
+    followed: Any  # a Scenario or RankingScenario
+    events: list[Event]
+
+    @cached_property
+    def steps(self) -> pl.DataFrame:
+        """A row an event, with a column for each weight or ranking value."""
+        columns = {name: [getattr(event, name) for event in self.events] for name in _COLUMNS}
+        for name in self.events[0].values:
+            columns[f"{self._value_name} {name}"] = [event.values[name] for event in self.events]
+        return pl.DataFrame(columns).with_columns(pl.col("tried").replace("", None))
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        yield self.steps
+
+    def blocks(self) -> list[Block]:
+        last = self.events[-1]
+        blocks: list[Block] = [view.verdict(self.followed, self.events, doomed=self._doomed)]
+        blocks += view.history(self.steps.select(_COLUMNS))
+        if last.values:
+            blocks += view.final_values(last, self._value_name, order_in_trace(self.events))
+        heard = counted(last.sentence, "sentence")
+        return [*blocks, Note(f"One simulated learner, over {heard}, with seed {self.seed}. `simulate` runs many.")]
+
+    def plot(self) -> "Figure":
+        from triggerlab.commands.trace.figure import trace_figure
+
+        return trace_figure(self.followed, self.events, self._value_name)
+
+    @property
+    def _value_name(self) -> str:
+        return "weight" if isinstance(self.followed.learner, WeightLearner) else "value"
+
+    @cached_property
+    def _doomed(self) -> bool:
+        """Whether a plain TLA has been left with no way to succeed."""
+        scenario, learner, last = self.followed, self.followed.learner, self.events[-1]
+        if last.success or not isinstance(scenario, Scenario) or scenario.noise or not isinstance(learner, Tla):
+            return False
+        if not learner.plain or learner.propose != "neighbour":
+            return False
+        solution = SolvedChain(scenario)
+        return not solution.chain.can_reach(solution.goal)[scenario.space.find(last.kept)]

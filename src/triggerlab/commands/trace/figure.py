@@ -1,0 +1,76 @@
+"""One learner over time: the grammar that it holds, or its weights or ranking values."""
+
+from collections.abc import Sequence
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+from triggerlab.core.learner import Event
+from triggerlab.views.figure_style import BLUE, GREEN, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.wording import noise_phrase, target_phrase
+
+_MOST_NAMES = 24
+_LONGEST_NAME = 28
+
+
+@styled
+def trace_figure(scenario: Any, events: Sequence[Event], value_name: str) -> Figure:
+    figure = new_figure(7.6, 4.4)
+    axes = figure.subplots()
+    if events[0].values:
+        _draw_values(axes, events, value_name)
+    else:
+        _draw_grammars(axes, events)
+    _shade_success(axes, events)
+    title = f"{scenario.learner.spec} learning {target_phrase(scenario)}{noise_phrase(scenario.noise)}"
+    axes.set_title(plain(fill(title.replace(">>", " >> "), 60, break_on_hyphens=False)))
+    axes.set_xlabel("Sentences heard")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    if axes.get_legend_handles_labels()[0]:
+        figure.legend(loc="outside right center")
+    return figure
+
+
+def _draw_grammars(axes: Axes, events: Sequence[Event]) -> None:
+    held = [events[0].held, *(event.kept for event in events)]
+    level = {name: position for position, name in enumerate(dict.fromkeys(held))}
+    sentences, levels = np.array([0, *(event.sentence for event in events)]), np.array([level[name] for name in held])
+    changes = np.flatnonzero(np.diff(levels, prepend=-1)).tolist()
+    dots = changes if len(changes) <= 100 else []
+    axes.plot(sentences, levels, drawstyle="steps-post", color=BLUE, marker="o", markevery=dots)
+    if len(level) <= _MOST_NAMES and max(map(len, level)) <= _LONGEST_NAME:
+        name_ticks(axes.yaxis, list(level))
+        axes.set_ylabel("Grammar held")
+    else:
+        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set_ylabel("Grammar held, numbered as first reached")
+    axes.set_ylim(-0.5, len(level) - 0.5)
+
+
+def _draw_values(axes: Axes, events: Sequence[Event], value_name: str) -> None:
+    sentences = [event.sentence for event in events]
+    final = events[-1].values
+    for position, name in enumerate(sorted(final, key=lambda name: -final[name])):
+        label = plain(name[:_LONGEST_NAME]) if position < _MOST_NAMES else None
+        look = {**series(position), "marker": "o" if len(events) == 1 else None}
+        axes.plot(sentences, [event.values[name] for event in events], label=label, **look)
+    axes.set_ylabel("Weight" if value_name == "weight" else "Ranking value")
+    if value_name == "weight":
+        axes.set_ylim(-0.02, 1.02)
+
+
+def _shade_success(axes: Axes, events: Sequence[Event]) -> None:
+    """From each sentence that brings success to the next that loses it, or to the edge."""
+    edge = axes.get_xlim()
+    sentences = np.array([*(event.sentence for event in events), edge[1]])
+    turns = np.flatnonzero(np.diff([False, *(event.success for event in events), False]))
+    spans = [(begin, end - begin) for begin, end in sentences[turns].reshape(-1, 2)]
+    if spans:
+        across = axes.get_xaxis_transform()
+        axes.broken_barh(spans, (0, 1), transform=across, color=GREEN, alpha=0.15, linewidth=0, label="successful")
+    axes.set_xlim(edge)

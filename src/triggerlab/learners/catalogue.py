@@ -1,0 +1,52 @@
+"""The built-in learners, and specs such as `tla:greedy=no,propose=any`.
+
+To add a learner, write its class and list it here.
+"""
+
+from dataclasses import MISSING
+from importlib import import_module
+from typing import Any, get_type_hints
+
+from triggerlab.core.learner import Learner
+from triggerlab.support.errors import TriggerlabError, unknown
+from triggerlab.support.specs import read_value, split_spec
+
+# Each is imported on first use, so one learner's job does not load the others.
+LEARNERS = {
+    "tla": "tla.learner.Tla",
+    "enumerative": "enumerative.Enumerative",
+    "genetic": "genetic.learner.Genetic",
+    "variational": "variational.Variational",
+    "expectation": "expectation.Expectation",
+    "edcd": "rankings.learner.Edcd",
+    "gla": "rankings.learner.Gla",
+}
+
+
+def learner_class(name: str) -> type[Learner]:
+    if name not in LEARNERS:
+        raise unknown("learner", name, LEARNERS, "`triggerlab learners` describes them.")
+    module, _, kind = LEARNERS[name].rpartition(".")
+    return getattr(import_module(f"triggerlab.learners.{module}"), kind)
+
+
+def parse_learner(spec: str) -> Learner:
+    name, settings = split_spec(spec)
+    return configured(learner_class(name.casefold()), settings)
+
+
+def configured(kind: type[Learner], settings: dict[str, str]) -> Learner:
+    """A learner of this class, with its settings read from text."""
+    known, types = {each.name.casefold(): each.name for each in kind.setting_fields()}, get_type_hints(kind)
+    values: dict[str, Any] = {}
+    for key, text in settings.items():
+        if not known:
+            raise TriggerlabError(f"{kind.name} has no settings. Leave out {key}={text}.")
+        if key not in known:
+            raise unknown(f"setting of {kind.name} called", key, known.values())
+        name = known[key]
+        values[name] = read_value(f"{kind.name}:{name}", text, types[name])
+    for each in kind.setting_fields():
+        if each.init and each.name not in values and each.default is MISSING and each.default_factory is MISSING:
+            raise TriggerlabError(f"{kind.name} has no default for {each.name}. Set it, as in :{each.name}=VALUE.")
+    return kind(**values)

@@ -1,0 +1,1 @@
+"""The genetic learner. `rule.py` is its definition."""

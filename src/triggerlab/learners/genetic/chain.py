@@ -1,0 +1,111 @@
+"""The genetic learner's chain: a state is the whole population, and a step is selection, mutation and crossover."""
+
+import math
+from functools import cache, lru_cache, reduce
+from itertools import product
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from triggerlab.core.guards import coverage, failure_rates
+from triggerlab.core.learner import NoChainError
+from triggerlab.core.process import InitialPhase, Process, States
+from triggerlab.core.scenario import Scenario
+from triggerlab.learners.finite.flows import Flows, summed, tuples_of
+from triggerlab.spaces.listed.genes import next_fit, splice
+from triggerlab.spaces.listed.space import Space
+from triggerlab.support.arrays import Array, number, numbers, rows_of
+
+if TYPE_CHECKING:
+    from triggerlab.learners.genetic.learner import Genetic
+
+MOST_STATES = 5_000
+MOST_TERMS = 10_000_000
+MOST_EXACT_TERMS = 200_000
+
+
+def genetic_process(genetic: "Genetic", scenario: Scenario) -> Process:
+    _check_size(genetic, scenario)
+    states = States(holds=tuples_of(len(scenario.space), genetic.population), needs_all=True)
+    offspring = _offspring(genetic, scenario.space, scenario.exact)
+    chain = _selection(genetic, scenario, states.holds).then(offspring).chain()
+    return Process(
+        states=states,
+        chain=chain.absorbing(states.succeeding(scenario.goal)) if scenario.clean else chain,
+        initial_phase=InitialPhase(chain, 1, judged=False),
+        sentences_a_step=genetic.population * genetic.sample,
+    )
+
+
+def _check_size(genetic: "Genetic", scenario: Scenario) -> None:
+    space, population = scenario.space, genetic.population
+    states, matings, scorings = len(space) ** population, population**population, (genetic.sample + 1) ** population
+    if states <= MOST_STATES:
+        mutants = (1 + int(np.diff(space.moves.offsets).max())) ** population
+        children = min(states, mutants * space.genes.strings.shape[1] ** (population // 2))
+        terms = max(states * matings * children, (states + matings) * scorings * population)
+        if terms <= (MOST_EXACT_TERMS if scenario.exact else MOST_TERMS):
+            return
+    raise NoChainError.too_large(genetic.spec, space.name, exact=scenario.exact)
+
+
+def _selection(genetic: "Genetic", scenario: Scenario, holds: Array) -> Flows:
+    """From each population to its parents, summed over the scores that its hypotheses may get."""
+    population, size = genetic.population, len(scenario.space)
+    scorings, matings = tuples_of(genetic.sample + 1, population), tuples_of(population, population)
+    fitness = numbers(np.where(scorings.any(axis=1, keepdims=True), scorings, 1), scenario.exact)
+    fitness /= fitness.sum(axis=1, keepdims=True)
+    scored = _score_chances(genetic.sample, scenario)[holds[:, None], scorings].prod(axis=2)
+    chance = scored @ fitness[:, matings].prod(axis=2)
+    parents = holds[:, matings] @ size ** np.arange(population)[::-1]
+    return summed([Flows(len(holds), np.arange(len(holds)).repeat(len(matings)), parents.ravel(), chance.ravel())])
+
+
+def _score_chances(sample: int, scenario: Scenario) -> Array:
+    """Grammars x scores: the binomial chance of licensing that many of the forms."""
+    sets, heard = scenario.space.by_form, scenario.environment
+    licensed, failed = coverage(sets, heard), failure_rates(sets, heard, np.arange(len(scenario.space)))
+    kind = int if scenario.exact else float
+    return np.column_stack(
+        [kind(math.comb(sample, k)) * licensed**k * failed ** (sample - k) for k in range(sample + 1)]
+    )
+
+
+@lru_cache(maxsize=2)
+def _offspring(genetic: "Genetic", space: Space, exact: bool) -> Flows:
+    """From parents to children. It is the same for every target. An odd parent out only mutates."""
+    moves, rate = space.moves, number(genetic.mutation, exact)
+    moved = Flows(len(space), rows_of(moves.offsets), moves.to, 1 / numbers(moves.odds, exact))
+    mutation = summed([Flows.identity(len(space), exact).times(1 - rate), moved.idle().times(rate), moved.times(rate)])
+    pairs, odd = divmod(genetic.population, 2)
+    parts = [mutation] * odd
+    if pairs:
+        parts = [summed([mutation.beside(mutation).then(_crossover(genetic, space, exact))])] * pairs + parts
+    return summed([reduce(Flows.beside, parts)])
+
+
+def _crossover(genetic: "Genetic", space: Space, exact: bool) -> Flows:
+    genes, size = space.genes, len(space)
+    cuts = range(1, genes.strings.shape[1])
+    if not cuts:
+        return Flows.identity(size**2, exact)
+
+    @cache
+    def fits(string: tuple[int, ...]) -> list[int]:
+        rows = [-1]
+        while (row := next_fit(genes, np.array(string), rows[-1] + 1)) >= 0:
+            rows.append(row)
+        return genes.grammar[rows[1:]].tolist()
+
+    def children(head: int, tail: int, cut: int) -> list[int]:
+        child = np.empty_like(genes.strings[head])
+        splice(genes.strings[head], genes.strings[tail], cut, genes.are_orders, child)
+        return fits(tuple(child.tolist())) or [head]
+
+    entries = []
+    for first, second, cut in product(range(size), range(size), cuts):
+        broods = list(product(children(first, second, cut), children(second, first, cut)))
+        entries += [(first * size + second, one * size + other, len(cuts) * len(broods)) for one, other in broods]
+    source, to, odds = np.array(entries).T
+    rate, crossed = number(genetic.crossover, exact), Flows(size**2, source, to, 1 / numbers(odds, exact))
+    return summed([Flows.identity(size**2, exact).times(1 - rate), crossed.times(rate)])

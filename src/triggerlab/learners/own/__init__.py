@@ -1,0 +1,1 @@
+"""A researcher's own finite learner, written in plain Python."""

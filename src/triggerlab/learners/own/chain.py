@@ -1,0 +1,157 @@
+"""From a researcher's rule to branches, by asking it about every state that can arise and every form heard."""
+
+import threading
+import weakref
+from collections.abc import Hashable
+from copy import copy
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from triggerlab.core.branches import Branches
+from triggerlab.core.guards import NOTHING
+from triggerlab.core.learner import NoChainError
+from triggerlab.core.process import Process, States
+from triggerlab.core.scenario import Scenario
+from triggerlab.learners.own.answers import Answer, Asker
+from triggerlab.support.arrays import Array, offsets_of, rows_of, spans
+
+if TYPE_CHECKING:
+    from triggerlab.learners.own.learner import RuleLearner
+
+MOST_QUESTIONS = 3_000_000  # states x forms heard
+MOST_FURTHER_STATES = 20_000  # beyond the one that each grammar begins in
+MOST_MOVES = 20_000_000
+_MOST_REMEMBERED = 50_000_000
+_FORMS_TO_SCOUT = 8
+_UNASKED = -1
+
+_lock = threading.Lock()
+_books: dict[int, "_Book"] = {}
+
+
+def rule_process(rule: "RuleLearner", scenario: Scenario) -> Process:
+    with _lock:
+        states, branches = _book_for(rule, scenario).tabulate(scenario.environment.forms)
+    return Process(states=states, chain=branches.chain(scenario.environment), branches=branches)
+
+
+def _book_for(rule: "RuleLearner", scenario: Scenario) -> "_Book":
+    """A book lasts as long as its learner object, which need not be hashable. Each command has its own."""
+    book = _books.get(id(rule))
+    if book is None:
+        weakref.finalize(rule, _books.pop, id(rule), None)
+    if book is None or (book.asker.space, book.asker.exact) != (scenario.space, scenario.exact):
+        book = _books[id(rule)] = _Book(Asker(copy(rule), scenario.space, exact=scenario.exact))
+    return book
+
+
+class _Book:
+    """A rule's answers so far, which other targets and noise levels reuse. States and answers are numbered."""
+
+    def __init__(self, asker: Asker) -> None:
+        self.asker = asker
+        self._clear()
+
+    def _clear(self) -> None:
+        self.states: list[Hashable] = [self.asker.begin(grammar) for grammar in range(len(self.asker.space))]
+        self.numbers = {state: number for number, state in enumerate(self.states)}
+        self.answers: dict[Answer, int] = {}
+        self.moves: list[tuple[list[int], list[float]]] = []  # each answer's next states and chances
+        self.pages: dict[int, Array] = {}  # for each form, each state's answer
+        self.last: tuple[Array, States, Branches] | None = None
+
+    def tabulate(self, forms: Array) -> tuple[States, Branches]:
+        if self.last is None or not np.array_equal(self.last[0], forms):
+            if len(self.pages) * len(self.states) > _MOST_REMEMBERED:
+                self._clear()
+            # A few forms lead to most states, so a chain that is too large is found out early.
+            self._explore(forms[:: 1 + len(forms) // _FORMS_TO_SCOUT].tolist(), len(forms))
+            reached = self._explore(forms.tolist(), len(forms))
+            self.last = forms, self._states(reached), self._branches(reached, forms)
+        return self.last[1:]
+
+    def _explore(self, forms: list[int], heard: int) -> list[int]:
+        """The states that these forms can lead to: the first ones, and then the rest in a fixed order."""
+        grammars = len(self.asker.space)
+        frontier = list(range(grammars))
+        reached, moves = set(frontier), 0
+        while frontier:
+            further, questions = len(reached) - grammars, len(reached) * heard
+            self._require(further <= MOST_FURTHER_STATES, f"over {MOST_FURTHER_STATES:,} states beyond its first ones")
+            self._require(questions <= MOST_QUESTIONS, f"over {MOST_QUESTIONS:,} pairs of a state and a form")
+            found: set[int] = set()
+            for form in forms:
+                for answer in self._answers(frontier, form):
+                    found.update(self.moves[answer][0])
+                    moves += len(self.moves[answer][0])
+                self._require(moves <= MOST_MOVES, f"over {MOST_MOVES:,} moves")
+            frontier = list(found - reached)
+            reached |= found
+        further_states = sorted(reached - set(range(grammars)), key=lambda state: self.asker.rank(self.states[state]))
+        return [*range(grammars), *further_states]
+
+    def _require(self, holds: bool, excess: str) -> None:
+        if not holds:
+            rule, space = self.asker.rule, self.asker.space
+            raise NoChainError(f"{rule.spec} has {excess} on {space.name}, too many to solve exactly. Use `simulate`.")
+
+    def _answers(self, states: list[int], form: int) -> list[int]:
+        page = self.pages.get(form, np.zeros(0, np.int32))
+        if len(page) < len(self.states):
+            room = max(len(self.states) - len(page), len(page) // 2)
+            page = self.pages[form] = np.append(page, np.full(room, _UNASKED, np.int32))
+        answers = page[states].tolist()
+        for position, state in enumerate(states):
+            if answers[position] == _UNASKED:
+                answers[position] = page[state] = self._number(self.asker.ask(self.states[state], form))
+        return answers
+
+    def _number(self, answer: Answer) -> int:
+        if answer not in self.answers:
+            for state, _ in answer:
+                if state not in self.numbers:
+                    self.asker.grammar(state)  # refuses a state that holds no grammar
+                    self.numbers[state] = len(self.states)
+                    self.states.append(state)
+            self.answers[answer] = len(self.moves)
+            self.moves.append(([self.numbers[state] for state, _ in answer], [chance for _, chance in answer]))
+        return self.answers[answer]
+
+    def _states(self, reached: list[int]) -> States:
+        states, grammars = [self.states[state] for state in reached], len(self.asker.space)
+        if len(states) == grammars:
+            return States.of_grammars(grammars)
+        return States(
+            holds=np.array([[self.asker.grammar(state)] for state in states]),
+            initial=np.arange(len(states)) < grammars,
+            label=lambda state: self.asker.spell(states[state]),
+        )
+
+    def _branches(self, reached: list[int], forms: Array) -> Branches:
+        """One branch for each source, destination and chance, guarded by the forms that give just that."""
+        used, cells = np.unique([self.pages[form][reached] for form in forms.tolist()], return_inverse=True)
+        moves, cells = [self.moves[answer] for answer in used.tolist()], cells.ravel()
+        place = np.empty(len(self.states), np.int64)
+        place[reached] = np.arange(len(reached))
+        destinations = place[np.concatenate([to for to, _ in moves])]
+        chances, chance_of = np.unique(np.concatenate([chance for _, chance in moves]), return_inverse=True)
+
+        move, gathered = spans(offsets_of(np.array([len(to) for to, _ in moves])), cells)
+        form, source = np.divmod(rows_of(gathered), len(reached))
+        leaves = destinations[move] != source
+        shape = len(reached), len(reached), len(chances)
+        keys = np.ravel_multi_index((source[leaves], destinations[move[leaves]], chance_of[move[leaves]]), shape)
+        keys, branch = np.unique(keys, return_inverse=True)
+        source, to, chance = np.unravel_index(keys, shape)
+        guards = np.ones(len(branch), bool), (branch.astype(np.int32), forms[form[leaves]].astype(np.int32))
+        return Branches.gathered(
+            len(reached),
+            source=source,
+            chance=chances[chance],
+            accepts=np.arange(len(keys)),
+            rejects=np.full(len(keys), NOTHING),
+            to=to,
+            sets=csc_array(guards, shape=(len(keys), self.asker.space.outside + 1)),
+        )

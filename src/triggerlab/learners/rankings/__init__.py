@@ -1,0 +1,1 @@
+"""What the learners that give each constraint a value have in common."""

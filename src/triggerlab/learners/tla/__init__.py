@@ -1,0 +1,1 @@
+"""The Triggering Learning Algorithm. `rule.py` is its definition."""

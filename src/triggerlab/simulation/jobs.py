@@ -1,0 +1,180 @@
+"""Running many learners on many scenarios, with the same outcome wherever and in whatever order they run."""
+
+import copy
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from triggerlab.analyses.outcomes import with_worst_start
+from triggerlab.core.learner import Batch, Learner, Runs, Simulator
+from triggerlab.simulation.rows import first_rows
+from triggerlab.simulation.scheduling import Lane, Span, Task, gaps, paced_tasks, share_done
+from triggerlab.simulation.tallies import Tally
+from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.parallel import Pool
+from triggerlab.support.progress import Stride, tracked
+from triggerlab.support.streams import stream_key
+
+_SENTENCES_A_FIRST_TASK = 2_000_000
+_MOST_RUNS_A_FIRST_TASK = 256
+_SIMULATORS_KEPT = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """How much one scenario is simulated."""
+
+    runs: int
+    sentences: int
+    checkpoints: tuple[int, ...] = ()  # rising, and none above `sentences`
+
+
+class Piece(NamedTuple):
+    """A finished span: its tally, and those of its runs that the job keeps."""
+
+    span: Span
+    tally: Tally
+    rows: Runs | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Job:
+    """All that a worker needs."""
+
+    scenarios: Sequence[Any]  # Scenario or RankingScenario
+    budgets: Sequence[Budget]  # one for each scenario
+    seed: int
+    labels: tuple[object, ...] = ()  # what else tells this job's random streams from another's
+    keep: int = 0  # how many of each scenario's first runs are kept as rows
+    finals: bool = False  # whether final grammars are tallied
+
+    def run(self, span: Span) -> Piece:
+        scenario, budget = self.scenarios[span.scenario], self.budgets[span.scenario]
+        prepared = _Prepared(scenario) if span.runs == budget.runs else self._shared(span.scenario)
+        batch = Batch(
+            key=stream_key(self.seed, scenario.target_name, scenario.learner.spec, *self.labels),
+            first=span.first,
+            count=span.runs,
+            sentences=budget.sentences,
+            checkpoints=np.array(budget.checkpoints, np.int64),
+        )
+        runs = prepared.simulator()(batch)
+        return Piece(span, Tally.of(runs, finals=self.finals), first_rows(runs, self.keep - span.first))
+
+    @cached_property
+    def learner_of(self) -> list[int]:
+        """Each scenario's learner, numbered in order of appearance."""
+        numbers: dict[int, int] = {}
+        return [numbers.setdefault(id(scenario.learner), len(numbers)) for scenario in self.scenarios]
+
+    @cached_property
+    def examples(self) -> list[int]:
+        """Each learner's first scenario."""
+        return np.unique(self.learner_of, return_index=True)[1].tolist()
+
+    @cached_property
+    def _shared(self) -> Callable[[int], "_Prepared"]:
+        """A scenario that is cut into several spans is prepared once in each process."""
+        scenarios = self.scenarios
+        return lru_cache(_SIMULATORS_KEPT)(lambda number: _Prepared(scenarios[number]))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
+
+
+def tally_runs(
+    scenarios: Sequence[Any],
+    *,
+    runs: int,
+    sentences: int,
+    seed: int,
+    pool: Pool,
+    checkpoints: Sequence[int] = (),
+    labels: Sequence[object] = (),
+    activity: str | None = "Simulating",
+) -> list[Tally]:
+    """The tally of `runs` learners on each scenario. With no `activity`, no progress is shown."""
+    budgets = [Budget(runs=runs, sentences=sentences, checkpoints=tuple(checkpoints))] * len(scenarios)
+    job = Job(scenarios=scenarios, budgets=budgets, seed=seed, labels=tuple(labels), finals=True)
+    tallies: dict[int, Tally] = {}
+
+    def count(pieces: list[Piece]) -> None:
+        for span, tally, _ in pieces:
+            tallies[span.scenario] = tallies[span.scenario] + tally if span.scenario in tallies else tally
+
+    run_job(job, pool, count, activity=activity)
+    return [tallies[number] for number in range(len(scenarios))]
+
+
+def run_job(
+    job: Job,
+    pool: Pool,
+    receive: Callable[[list[Piece]], None],
+    *,
+    finished: Iterable[Span] = (),
+    activity: str | None = "Simulating",
+) -> None:
+    """Do every run that is not yet `finished`, and hand over the pieces as they come, in any order."""
+    lanes = _lanes(job, finished)
+
+    def strides() -> Iterator[Stride]:
+        for task, pieces, seconds in pool.unordered(_run_task, job, paced_tasks(lanes, pool.cores)):
+            receive(pieces)
+            before = share_done(lanes)
+            lanes[task.lane].record(task.runs, seconds)
+            yield Stride(share_done(lanes) - before)
+
+    for _ in tracked(strides(), 1, activity) if activity else strides():
+        pass
+
+
+def _run_task(job: Job, task: Task) -> tuple[Task, list[Piece], float]:
+    began = time.perf_counter()
+    pieces = [job.run(span) for span in task.spans]
+    return task, pieces, time.perf_counter() - began
+
+
+def _lanes(job: Job, finished: Iterable[Span]) -> list[Lane]:
+    spans = defaultdict(list)
+    for span in finished:
+        spans[span.scenario].append(span)
+    lanes = [_new_lane(job.scenarios[number].learner, job.budgets[number]) for number in job.examples]
+    for number, (learner, budget) in enumerate(zip(job.learner_of, job.budgets)):
+        lanes[learner].add(gaps(number, budget.runs, spans.get(number, ())))
+    return lanes
+
+
+def _new_lane(learner: Learner, budget: Budget) -> Lane:
+    runs = _SENTENCES_A_FIRST_TASK / (max(budget.sentences, 1) * learner.sentence_cost)
+    return Lane(unit=learner.batch_runs, longest=min(runs, _MOST_RUNS_A_FIRST_TASK))
+
+
+@dataclass(eq=False)
+class _Prepared:
+    """A scenario's simulator, made by whichever thread needs it first."""
+
+    scenario: Any
+    made: Simulator | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def simulator(self) -> Simulator:
+        with self.lock:
+            if self.made is None:
+                # On a copy, so that what it caches is freed afterwards: a job may have thousands.
+                scenario = _started(copy.copy(self.scenario))
+                self.made = scenario.learner.simulator(scenario)
+            return self.made
+
+
+def _started(scenario: Any) -> Any:
+    try:
+        return with_worst_start(scenario)
+    except TriggerlabError:
+        scenario.learner.simulator(scenario)  # a learner that takes no start at all has the better message
+        raise

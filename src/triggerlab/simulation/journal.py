@@ -1,0 +1,139 @@
+"""A simulation's finished pieces on disk, so that it can be resumed and can outgrow memory.
+
+It is an SQLite database, whose transactions survive a kill. docs/big-runs.md gives the format.
+"""
+
+import json
+import math
+import sqlite3
+import weakref
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from triggerlab.simulation.jobs import Piece
+from triggerlab.simulation.rows import columns_of, runs_from
+from triggerlab.simulation.scheduling import Span
+from triggerlab.simulation.tallies import Histogram, Tally
+from triggerlab.support.errors import TriggerlabError
+
+FORMAT_VERSION = 1
+_APPLICATION = int.from_bytes(b"TrLb")
+_TABLES = (
+    "CREATE TABLE job (description TEXT)",
+    "CREATE TABLE pieces (scenario INTEGER, first INTEGER, runs INTEGER, layout TEXT, checksum INTEGER, data BLOB, "
+    "PRIMARY KEY (scenario, first))",
+)
+
+
+class Journal:
+    """At `path`, and locked against other runs while open; or, with no path, in a temporary file."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path
+        with self._explained():
+            # Polars draws the rows of a Parquet file from a thread of its own.
+            database = sqlite3.connect(path.absolute() if path else "", timeout=0, check_same_thread=False)
+            self._database, self.close = database, weakref.finalize(self, database.close)
+            try:
+                self._claim()
+            except BaseException:
+                self.close()
+                raise
+
+    @property
+    def description(self) -> dict[str, Any] | None:
+        """What the stored pieces are pieces of; None if there are none."""
+        with self._explained():
+            found = self._database.execute("SELECT description FROM job WHERE EXISTS (SELECT * FROM pieces)").fetchone()
+            return found and json.loads(found[0])
+
+    def begin(self, description: dict[str, Any]) -> None:
+        with self._explained(), self._database:
+            self._database.execute("DELETE FROM job")
+            self._database.execute("INSERT INTO job VALUES (?)", [json.dumps(description)])
+
+    def add(self, pieces: Iterable[Piece]) -> None:
+        with self._explained(), self._database:
+            self._database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", map(_encoded, pieces))
+
+    def pieces(self) -> Iterator[Piece]:
+        """In order of scenario and run."""
+        with self._explained():
+            for *span, layout, checksum, data in self._database.execute(
+                "SELECT * FROM pieces ORDER BY scenario, first"
+            ):
+                if checksum != _checksum(Span(*span), layout, data):
+                    raise sqlite3.DatabaseError("a checksum is wrong")
+                yield _decoded(Span(*span), layout, data)
+
+    def delete(self) -> None:
+        self.close()
+        if self.path:
+            self.path.unlink(missing_ok=True)
+
+    def _claim(self) -> None:
+        """Take the lock, and create the tables or check their format."""
+        run = self._database.execute
+        run("PRAGMA locking_mode = EXCLUSIVE")
+        run("BEGIN EXCLUSIVE")
+        if not run("SELECT * FROM sqlite_master").fetchone():
+            marks = f"PRAGMA application_id = {_APPLICATION}", f"PRAGMA user_version = {FORMAT_VERSION}"
+            for statement in (*_TABLES, *marks):
+                run(statement)
+        run("COMMIT")
+        if run("PRAGMA application_id").fetchone() != (_APPLICATION,):
+            raise sqlite3.DatabaseError("another program wrote it")
+        if (version := run("PRAGMA user_version").fetchone()[0]) != FORMAT_VERSION:
+            raise TriggerlabError(
+                f"{self.path} is in format {version}, and this triggerlab reads format {FORMAT_VERSION}. "
+                "Resume with the version that wrote it, or delete it to start again."
+            )
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        name = self.path or "a temporary file"
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise TriggerlabError(f"Another run is using {name}. Let it finish, or write elsewhere.") from error
+            raise TriggerlabError(f"Cannot use {name}: {error}. Check the folder's permissions and space.") from error
+        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+            raise TriggerlabError(f"{name} cannot be resumed ({error}). Delete it to start again.") from error
+
+
+def _encoded(piece: Piece) -> tuple[Any, ...]:
+    span, tally, rows = piece
+    arrays = {
+        "tally.counts": np.array([tally.successes, tally.timed_out, *tally.successes_at], np.int64),
+        "tally.sentences": np.array(tally.sentences, np.int64),
+        **(columns_of(rows) if rows else {}),
+    }
+    layout = json.dumps([[name, array.dtype.str, array.shape] for name, array in arrays.items()])
+    data = b"".join([array.tobytes() for array in arrays.values()])
+    return *span, layout, _checksum(span, layout, data), data
+
+
+def _decoded(span: Span, layout: str, data: bytes) -> Piece:
+    arrays, offset = {}, 0
+    for name, kind, shape in json.loads(layout):
+        arrays[name] = np.frombuffer(data, kind, math.prod(shape), offset).reshape(shape)
+        offset += arrays[name].nbytes
+    counts = arrays.pop("tally.counts")
+    tally = Tally(
+        runs=span.runs,
+        successes=int(counts[0]),
+        timed_out=int(counts[1]),
+        successes_at=counts[2:].copy(),  # a view would keep all the piece's rows in memory
+        sentences=Histogram(*arrays.pop("tally.sentences").copy()),
+    )
+    return Piece(span, tally, runs_from(arrays) if arrays else None)
+
+
+def _checksum(span: Span, layout: str, data: bytes) -> int:
+    return zlib.crc32(data, zlib.crc32(f"{span.scenario} {span.first} {span.runs} {layout}".encode()))

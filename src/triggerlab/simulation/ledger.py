@@ -1,0 +1,62 @@
+"""What is remembered of a simulation as its pieces come in, in bounded memory."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from triggerlab.core.learner import Runs
+from triggerlab.simulation.jobs import Job, Piece
+from triggerlab.simulation.journal import Journal
+from triggerlab.simulation.rows import bytes_in, first_rows, joined
+from triggerlab.simulation.tallies import NOTHING_COUNTED, Tally
+
+MOST_BYTES_HELD = 2**26
+_MOST_SAMPLED_A_SCENARIO = 1_000
+_MOST_SAMPLED = 64_000
+
+
+def sample_size(scenarios: int) -> int:
+    """How many of each scenario's first runs are always kept, for a learner's own summaries."""
+    return max(1, min(_MOST_SAMPLED_A_SCENARIO, _MOST_SAMPLED // scenarios))
+
+
+class Ledger:
+    """Each scenario's tally, median and first runs; and every run, for as long as they all fit."""
+
+    def __init__(self, job: Job, journal: Journal | None = None) -> None:
+        self.job, self._journal = job, journal
+        self.tallies: dict[int, Tally] = {}
+        self.medians: dict[int, float | None] = {}
+        self.sample_size = sample_size(len(job.scenarios))
+        self.pieces: list[Piece] | None = [] if job.keep >= max(budget.runs for budget in job.budgets) else None
+        self._samples: dict[int, dict[int, Runs]] = defaultdict(dict)
+        self._bytes = 0
+
+    def receive(self, pieces: list[Piece]) -> None:
+        """Take in new work, and save it if there is a journal."""
+        if self._journal:
+            self._journal.add(pieces)
+        for piece in pieces:
+            self.add(piece)
+
+    def add(self, piece: Piece) -> None:
+        self._count(piece.span.scenario, piece.tally)
+        if sampled := first_rows(piece.rows, self.sample_size - piece.span.first):
+            self._samples[piece.span.scenario][piece.span.first] = sampled
+        if self.pieces is not None and piece.rows is not None:
+            self.pieces.append(piece)
+            self._bytes += bytes_in(piece.rows)
+            if self._bytes > MOST_BYTES_HELD:
+                self.pieces = None
+
+    def sample(self, scenarios: Iterable[int]) -> Runs:
+        """The first runs of some scenarios that have one learner."""
+        return joined([self._samples[number][first] for number in scenarios for first in sorted(self._samples[number])])
+
+    def _count(self, number: int, tally: Tally) -> None:
+        if number in self.tallies:
+            tally += self.tallies[number]
+        if tally.runs == self.job.budgets[number].runs:
+            self.medians[number] = tally.sentences.median
+            tally = replace(tally, sentences=NOTHING_COUNTED)
+        self.tallies[number] = tally

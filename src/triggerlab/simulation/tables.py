@@ -1,0 +1,154 @@
+"""A simulation as tables: a row a scenario, a row a checkpoint, and a row a run."""
+
+import copy
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from triggerlab.core.learner import Runs
+from triggerlab.simulation.jobs import Job, Piece
+from triggerlab.simulation.ledger import Ledger
+from triggerlab.simulation.rows import joined
+from triggerlab.simulation.tallies import wilson
+from triggerlab.spaces.listed.space import Space
+
+_ROWS_A_FRAME = 2**16
+_UNJUDGED = pl.lit(None, pl.Boolean)
+
+
+def judged(scenario: Any) -> bool:
+    """Success means nothing to a learner of ranking values that hears several outputs for one input."""
+    return not (scenario.learner.needs_tableaux and scenario.input is not None and copy.copy(scenario).varies)
+
+
+def rates(successes: pl.Series, runs: pl.Series) -> dict[str, pl.Series]:
+    """The columns of a success rate with its 95% interval, empty where `successes` is."""
+    won, total = successes.cast(pl.Float64).to_numpy(), runs.to_numpy()
+    columns = zip(("success", "success_low", "success_high"), (won / total, *wilson(won, total)))
+    return {name: pl.Series(name, column, nan_to_null=True) for name, column in columns}
+
+
+def pooled(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
+    """Rows of a summary, added up over their targets."""
+    groups = frame.drop_nulls("successes").group_by(keys, maintain_order=True)
+    totals = groups.agg(pl.col("runs", "successes").sum())
+    return totals.with_columns(**rates(totals["successes"], totals["runs"]))
+
+
+def summary_table(ledger: Ledger) -> pl.DataFrame:
+    job, numbers = ledger.job, range(len(ledger.job.scenarios))
+    tallies, verdicts = [ledger.tallies[number] for number in numbers], _verdicts(job)
+    runs = pl.Series([tally.runs for tally in tallies])
+    successes = pl.Series([t.successes if known else None for t, known in zip(tallies, verdicts)], dtype=pl.Int64)
+    columns = {
+        **_labels(job),
+        "runs": runs,
+        **rates(successes, runs),
+        "median_sentences": pl.Series([ledger.medians[number] for number in numbers], dtype=pl.Float64),
+        "successes": successes,
+        "timed_out": [tally.timed_out for tally in tallies],
+        "sentence_limit": [budget.sentences for budget in job.budgets],
+    }
+    for after in sorted({after for budget in set(job.budgets) for after in budget.checkpoints}):
+        shares = [
+            int(tally.successes_at[budget.checkpoints.index(after)]) / tally.runs
+            if known and after <= budget.sentences
+            else None
+            for tally, budget, known in zip(tallies, job.budgets, verdicts)
+        ]
+        columns[f"success_after_{after}"] = pl.Series(shares, dtype=pl.Float64)
+    return pl.DataFrame(columns)
+
+
+def checkpoint_table(ledger: Ledger) -> pl.DataFrame:
+    job = ledger.job
+    numbers = [number for number, known in enumerate(_verdicts(job)) if known]
+    scenario = np.repeat(np.array(numbers, int), [len(job.budgets[number].checkpoints) for number in numbers])
+    runs = pl.Series([budget.runs for budget in job.budgets]).gather(scenario)
+    successes = pl.Series([n for k in numbers for n in ledger.tallies[k].successes_at.tolist()], dtype=pl.Int64)
+    return pl.DataFrame(
+        {
+            **{name: column.gather(scenario) for name, column in _labels(job).items()},
+            "after": pl.Series([after for k in numbers for after in job.budgets[k].checkpoints], dtype=pl.Int64),
+            "runs": runs,
+            **rates(successes, runs),
+            "successes": successes,
+        }
+    )
+
+
+def run_frames(ledger: Ledger, pieces: Iterable[Piece], after: Sequence[int]) -> Iterator[pl.DataFrame]:
+    """A row for each run of these pieces, which are in order. Every frame has every learner's columns."""
+    job = ledger.job
+    labels, names, known = _labels(job), _grammar_names(job), _verdicts(job)
+
+    def frame_of(number: int, runs: Runs) -> pl.DataFrame:
+        scenario, checkpoints = job.scenarios[number], job.budgets[number].checkpoints
+        final = names.gather(runs.final) if runs.final.ndim == 1 else scenario.names_of(runs.final)
+        verdicts = {f"success_after_{count}": runs.success_at[:, checkpoints.index(count)] for count in after}
+        columns = {
+            "final": final,
+            "success": runs.success,
+            "sentences": runs.sentences,
+            "timed_out": runs.timed_out,
+            **verdicts,
+            **runs.details,
+        }
+        frame = pl.DataFrame(columns, nan_to_null=True)
+        return frame if known[number] else frame.with_columns(**dict.fromkeys(["success", *verdicts], _UNJUDGED))
+
+    blank = pl.concat([frame_of(number, ledger.sample([number])).clear() for number in job.examples], how="diagonal")
+    for chunk in _chunks(pieces):
+        by_learner = defaultdict(list)
+        for piece in chunk:
+            by_learner[job.learner_of[piece.span.scenario]].append(piece)
+        parts = [
+            frame_of(own[0].span.scenario, joined([piece.rows for piece in own if piece.rows])).with_columns(
+                **_positions(own)
+            )
+            for own in by_learner.values()
+        ]
+        frame = pl.concat([blank, *parts], how="diagonal")
+        frame = frame.sort("scenario", "run") if len(parts) > 1 else frame
+        named = {name: column.gather(frame["scenario"]) for name, column in labels.items()}
+        yield pl.DataFrame({**named, "run": frame["run"]}).hstack(frame.drop("scenario", "run"))
+
+
+def _labels(job: Job) -> dict[str, pl.Series]:
+    specs = [job.scenarios[number].learner.spec for number in job.examples]
+    return {
+        "target": pl.Series([scenario.target_name for scenario in job.scenarios]),
+        "learner": pl.Series([specs[learner] for learner in job.learner_of]),
+    }
+
+
+def _verdicts(job: Job) -> list[bool]:
+    """Whether each scenario is judged. That depends on its learner and the input, which they all share."""
+    answers = [judged(job.scenarios[number]) for number in job.examples]
+    return [answers[learner] for learner in job.learner_of]
+
+
+def _grammar_names(job: Job) -> pl.Series:
+    listed = next((scenario.space for scenario in job.scenarios if isinstance(scenario.space, Space)), None)
+    return pl.Series(list(listed.names) if listed else [], dtype=pl.String)
+
+
+def _positions(pieces: list[Piece]) -> dict[str, pl.Series]:
+    """Each row's scenario, and its run counted from 1."""
+    scenario, first, runs = np.array([piece.span for piece in pieces], np.int64).T
+    run = np.arange(1, runs.sum() + 1) + np.repeat(first - (runs.cumsum() - runs), runs)
+    return {"scenario": pl.Series(np.repeat(scenario, runs)), "run": pl.Series(run)}
+
+
+def _chunks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+    chunk, rows = [], 0
+    for piece in pieces:
+        chunk.append(piece)
+        if (rows := rows + piece.span.runs) >= _ROWS_A_FRAME:
+            yield chunk
+            chunk, rows = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,1 @@
+"""The kinds of space. `capabilities.py` says what each can do."""

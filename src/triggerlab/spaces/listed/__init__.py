@@ -1,0 +1,1 @@
+"""Spaces whose grammars are listed one by one."""

@@ -1,0 +1,207 @@
+"""A space whose grammars can be listed.
+
+Grammars and forms are numbered. Nothing here assumes binary parameters or that every setting is legal.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csc_array, csr_array
+
+from triggerlab.core.derivation import Theory
+from triggerlab.core.forms import NumberedForms
+from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, spell_settings
+from triggerlab.spaces.listed.genes import Genes, genes_of
+from triggerlab.spaces.listed.moves import Moves, moves_between
+from triggerlab.support.arrays import Array, Mask, first_equal
+from triggerlab.support.errors import TriggerlabError, check_limits, counted, listing, unknown
+
+MOST_GRAMMARS = 2**20
+MOST_PARAMETERS = 200
+MOST_VALUES = 1_000
+MOST_PAIRS = 50_000_000
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Space(NumberedForms):
+    """Grammars, each a setting of the parameters with a language of forms."""
+
+    name: str
+    parameters: tuple[Parameter, ...]
+    settings: Array  # grammars x parameters, int16: a value's position, or SUSPENDED
+    names: Sequence[str]
+    forms: Sequence[str]
+    licensed: csr_array  # grammars x forms, from `licensing`
+    weights: Array | None = None  # how often a speaker uses each stored entry of `licensed`
+    aliases: Mapping[str, int] = field(default_factory=dict)
+    description: str = ""
+    theory: Theory | None = None
+    word_of: Array | None = None  # where forms are ways to say a word: each form's word, numbered
+    stress_of: Array | None = None  # forms x syllables, int8: 2 main, 1 secondary, 0 none or past the end
+
+    def __len__(self) -> int:
+        return len(self.settings)
+
+    def __repr__(self) -> str:
+        return f"<Space {self.name}: {self.dimensions}>"
+
+    @property
+    def dimensions(self) -> str:
+        parts = {"grammar": len(self), "parameter": len(self.parameters), "form": len(self.forms)}
+        return ", ".join(counted(count, noun) for noun, count in parts.items())
+
+    @property
+    def example(self) -> str:
+        """A grammar to suggest in a message."""
+        return "english" if "english" in self.aliases else self.names[0]
+
+    # By name, for people and for their own learners
+
+    def language(self, grammar: str) -> list[str]:
+        """The forms that a grammar licenses."""
+        return [self.forms[form] for form in self.forms_of(self.find(grammar))]
+
+    def licenses(self, grammar: str, form: str) -> bool:
+        """Whether a grammar licenses a form."""
+        forms, wanted = self.forms_of(self.find(grammar)), self.form_numbers.get(form, -1)
+        place = forms.searchsorted(wanted)
+        return bool(place < len(forms) and forms[place] == wanted)
+
+    def neighbours(self, grammar: str) -> list[str]:
+        """The grammars that differ from this one in exactly one parameter."""
+        return self.names_of(np.sort(self.moves.to[self.moves_of(self.find(grammar))]))
+
+    def setting(self, grammar: str) -> dict[str, str]:
+        """A grammar's value for each parameter, with '*' where it is suspended."""
+        return {p.name: p.spell(code) for p, code in zip(self.parameters, self.settings[self.find(grammar)])}
+
+    def find(self, grammar: str | int) -> int:
+        """The number of the grammar with this name, alias or setting. An integer is read as a name."""
+        text = str(grammar).strip()
+        if text in self._numbers:
+            return self._numbers[text]
+        found = np.flatnonzero(self.matching(text))
+        if len(found) > 1:
+            raise TriggerlabError(
+                f"{text!r} fits {len(found):,} grammars of {self.name} ({listing(self.names_of(found[:9]))}). "
+                "Give every parameter a value, or use a name."
+            )
+        return int(found[0])
+
+    def matching(self, text: str) -> Mask:
+        """The grammar with this name or alias, or all that have these values, as in 'P3=0'."""
+        named = self._numbers.get(text, self._folded_numbers.get(text.casefold().replace("−", "-")))
+        if named is not None:
+            return self.only(named)
+        fixed = read_setting(self.parameters, text)
+        if not fixed:
+            raise unknown(f"grammar of {self.name} called", text, self._numbers, f"`show {self.name}` lists them.")
+        fits = self.fitting(fixed)
+        if not fits.any():
+            raise TriggerlabError(f"{text!r} is not a legal setting in {self.name}. `show {self.name}` lists them.")
+        return fits
+
+    # By number
+
+    def names_of(self, grammars: Array) -> list[str]:
+        return [self.names[grammar] for grammar in grammars.tolist()]
+
+    def aliases_of(self, grammar: int) -> list[str]:
+        return [alias for alias, number in self.aliases.items() if number == grammar]
+
+    def spell(self, grammar: int) -> str:
+        return spell_settings(self.parameters, self.settings[[grammar]])[0]
+
+    def fitting(self, fixed: Mapping[int, int]) -> Mask:
+        """The grammars that have these values of these parameters, or suspend them."""
+        columns = self.settings[:, list(fixed)]
+        return ((columns == list(fixed.values())) | (columns == SUSPENDED)).all(axis=1)
+
+    def only(self, grammar: int) -> Mask:
+        return np.arange(len(self)) == grammar
+
+    def entries_of(self, grammar: int) -> slice:
+        """Where a grammar's forms stand in `licensed.indices` and `weights`."""
+        return slice(*self.licensed.indptr[grammar : grammar + 2])
+
+    def forms_of(self, grammar: int) -> Array:
+        return self.licensed.indices[self.entries_of(grammar)]
+
+    def licensers_of(self, form: int) -> Array:
+        return self.by_form.indices[slice(*self.by_form.indptr[form : form + 2])]
+
+    def moves_of(self, grammar: int) -> slice:
+        return slice(*self.moves.offsets[grammar : grammar + 2])
+
+    def distances(self, grammar: int) -> Array:
+        """In how many parameters each grammar differs from this one."""
+        setting = self.settings[grammar]
+        return ((self.settings != setting) & (self.settings != SUSPENDED) & (setting != SUSPENDED)).sum(axis=1)
+
+    def shared_forms(self, grammar: int) -> Array:
+        """How many of this grammar's forms each grammar licenses."""
+        return np.bincount(self.by_form[:, self.forms_of(grammar)].indices, minlength=len(self))
+
+    def default_targets(self) -> Array:
+        return np.arange(len(self))
+
+    @cached_property
+    def sizes(self) -> Array:
+        """How many forms each language has."""
+        return np.diff(self.licensed.indptr)
+
+    @cached_property
+    def moves(self) -> Moves:
+        return moves_between(self.settings, len(self.parameters))
+
+    @cached_property
+    def genes(self) -> Genes:
+        """What a crossover cuts and joins."""
+        return genes_of(self.settings)
+
+    @cached_property
+    def by_form(self) -> csc_array:
+        """`licensed` by columns, with an empty one for the `outside` form."""
+        columns = self.licensed.tocsc()
+        offsets = np.append(columns.indptr, columns.indptr[-1:])
+        return csc_array((columns.data, columns.indices, offsets), shape=(len(self), self.outside + 1))
+
+    @cached_property
+    def language_of(self) -> Array:
+        """For each grammar, the first one with the same language."""
+        return first_equal(self.licensed.indptr, self.licensed.indices)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {**self.aliases, **{name: number for number, name in enumerate(self.names)}}
+
+    @cached_property
+    def _folded_numbers(self) -> dict[str, int]:
+        folded: dict[str, set[int]] = {}
+        for name, number in self._numbers.items():
+            folded.setdefault(name.casefold(), set()).add(number)
+        return {name: found.pop() for name, found in folded.items() if len(found) == 1}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out what a cluster's worker can work out faster than it can receive it."""
+        return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
+
+
+def licensing(grammars: Array, forms: Array, shape: tuple[int, int]) -> csr_array:
+    """The `licensed` matrix for (grammar, form) pairs, in any order and with any repeats."""
+    pairs = np.asarray(grammars, np.int32), np.asarray(forms, np.int32)
+    return csr_array((np.ones(len(forms), bool), pairs), shape=shape)
+
+
+def check_size(source: str, *, grammars: int = 0, parameters: int = 0, values: int = 0, pairs: int = 0) -> None:
+    """Refuse a space past the limits. Call it as soon as any of the counts is known."""
+    limits = (
+        (grammars, MOST_GRAMMARS, "grammars"),
+        (parameters, MOST_PARAMETERS, "parameters"),
+        (values, MOST_VALUES, "values of one parameter"),
+        (pairs, MOST_PAIRS, "grammar-form pairs"),
+    )
+    check_limits(source, limits, "Use a subspace.")

@@ -1,0 +1,156 @@
+"""A few constraints' rankings as an ordinary Space.
+
+A ranking sets one binary parameter for each pair of constraints: is the first above the second? An
+adjacent swap changes exactly one of them, so distance is the number of swaps, and a trigger, a default
+or a freeze is about one pair's order.
+"""
+
+import re
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise, permutations
+from math import factorial
+
+import numpy as np
+
+from triggerlab.core.derivation import Derivation, Stage, Tree
+from triggerlab.core.parameters import Parameter, read_setting
+from triggerlab.spaces.listed.genes import Genes, genes_of
+from triggerlab.spaces.listed.moves import Moves
+from triggerlab.spaces.listed.space import Space, check_size
+from triggerlab.spaces.rankings.names import Ranking, read_ranking
+from triggerlab.spaces.rankings.space import RankingSpace, swaps_of
+from triggerlab.support.arrays import Array, Mask, offsets_of
+from triggerlab.support.errors import counted
+
+_MOST_CANDIDATES_SHOWN = 8
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ListedRankings(Space):
+    """Grammars are numbered in dictionary order. The forms are those that win under some ranking."""
+
+    rankings: RankingSpace
+    orders: Array  # grammars x constraints, highest first
+
+    @property
+    def dimensions(self) -> str:
+        return self.rankings.dimensions
+
+    def numbers_of(self, orders: Array) -> Array:
+        """The grammar of each ranking along the last axis."""
+        width = orders.shape[-1]
+        return sum(
+            (orders[..., place + 1 :] < orders[..., place, None]).sum(axis=-1) * factorial(width - 1 - place)
+            for place in range(width - 1)
+        )  # type: ignore[return-value]
+
+    def matching(self, text: str) -> Mask:
+        """The rankings that keep these constraints in this order, or that have values such as 'A>>B=no'."""
+        if re.search(r"=\s*(yes|no|y|n)\s*(,|$)", text, re.IGNORECASE) and read_setting(self.parameters, text):
+            return super().matching(text)
+        places, fits = self.orders.argsort(axis=1), np.ones(len(self), bool)
+        for higher, lower in pairwise(read_ranking(self.rankings.tableaux, text)):
+            fits &= places[:, higher] < places[:, lower]
+        return fits
+
+    def find(self, grammar: str | int) -> int:
+        text = str(grammar).strip()
+        if text in self._numbers or "=" in text:
+            return super().find(text)
+        return int(self.numbers_of(np.array(self.rankings.find(text))))
+
+    def spell(self, grammar: int) -> str:
+        return self.names[grammar]
+
+    def default_targets(self) -> Array:
+        return self.numbers_of(np.array(self.rankings.typology.samples))
+
+    @cached_property
+    def genes(self) -> Genes:
+        return genes_of(self.orders, are_orders=True)
+
+    @cached_property
+    def moves(self) -> Moves:
+        swaps = self.orders.shape[1] - 1
+        pair_number = np.zeros((swaps + 1, swaps + 1), np.int16)
+        pair_number[np.triu_indices(swaps + 1, 1)] = np.arange(len(self.parameters))
+        parameter = (pair_number + pair_number.T)[self.orders[:, :-1], self.orders[:, 1:]]
+        by_parameter = parameter.argsort(axis=1)
+        to = np.take_along_axis(self.numbers_of(swaps_of(self.orders)), by_parameter, axis=1).astype(np.int32)
+        offsets = offsets_of(np.full(len(self), swaps))
+        return Moves(offsets, to.ravel(), np.sort(parameter, axis=1).ravel(), np.full(to.size, swaps))
+
+
+def list_rankings(space: RankingSpace) -> ListedRankings:
+    check_size(space.name, pairs=space.size * len(space.tableaux.inputs))
+    width = len(space.constraints)
+    orders = np.array(list(permutations(range(width))), np.int32)
+    places, (first, second) = orders.argsort(axis=1), np.triu_indices(width, 1)
+    languages = space.languages_of(space.winners_of(orders))
+    spoken = np.flatnonzero(languages.sum(axis=0))
+    licensed = languages[:, spoken]
+    licensed.indices, licensed.indptr = licensed.indices.astype(np.int32), licensed.indptr.astype(np.int32)
+    return ListedRankings(
+        name=space.name,
+        description=space.description,
+        parameters=tuple(_order_parameter(*pair) for pair in combinations(space.constraints, 2)),
+        settings=(places[:, first] > places[:, second]).astype(np.int16),
+        names=space.names_of(orders),
+        forms=[space.forms[form] for form in spoken.tolist()],
+        licensed=licensed,
+        theory=Optimality(space),
+        word_of=space.word_of[spoken],
+        stress_of=None if space.stress_of is None else space.stress_of[spoken],
+        rankings=space,
+        orders=orders,
+    )
+
+
+def _order_parameter(first: str, second: str) -> Parameter:
+    # Settings and specs are split at these characters.
+    name = f"{first}>>{second}".translate(str.maketrans(",=+", ";:&"))
+    return Parameter(name, ("yes", "no"), f"{first} is ranked above {second}")
+
+
+@dataclass(frozen=True)
+class Optimality:
+    """The Theory of a ranking space: a structure is a winning candidate, derived by ruling out the others."""
+
+    space: RankingSpace
+
+    def structures(self, setting: Sequence[int]) -> Iterator[tuple[str, Hashable]]:
+        tableaux, [winners] = self.space.tableaux, self.space.winners_of([self._ranking(setting)])
+        for leader in winners:
+            for candidate in tableaux.tied(leader):
+                yield tableaux.forms[tableaux.form_of[candidate]], tableaux.candidates[candidate]
+
+    def derivations(self, setting: Sequence[int]) -> Iterator[Derivation]:
+        return derivations_under(self.space, self._ranking(setting))
+
+    def _ranking(self, setting: Sequence[int]) -> Ranking:
+        first, second = np.triu_indices(len(self.space.constraints), 1)
+        defeats = np.bincount(np.where(setting, first, second), minlength=len(self.space.constraints))
+        return tuple(defeats.argsort().tolist())
+
+
+def derivations_under(space: RankingSpace, ranking: Ranking) -> Iterator[Derivation]:
+    """For each winner, the candidates that are left after each constraint that rules any out."""
+    tableaux = space.tableaux
+
+    def stage(action: str, left: Array) -> Stage:
+        names = [tableaux.candidates[candidate] for candidate in left[:_MOST_CANDIDATES_SHOWN]]
+        more = [f"and {len(left) - len(names):,} more"] if len(left) > len(names) else []
+        return Stage(action, tuple(Tree(name) for name in names + more))
+
+    for word, text in enumerate(tableaux.inputs):
+        left = tableaux.candidates_of(word)
+        stages = [stage(f"The input {text} has {counted(len(left), 'candidate')}", left)]
+        for constraint in ranking:
+            marks = tableaux.violations[left, constraint]
+            if losers := int((marks > marks.min()).sum()):
+                left = left[marks == marks.min()]
+                stages.append(stage(f"{tableaux.constraints[constraint]} rules out {losers:,}", left))
+        for form in np.unique(tableaux.form_of[left]):
+            yield Derivation(tableaux.forms[form], tuple(stages))

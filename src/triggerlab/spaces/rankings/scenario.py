@@ -1,0 +1,159 @@
+"""A Scenario whose rankings are never listed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from triggerlab.core.environment import Environment
+from triggerlab.core.scenario import ROUNDING, Conditions
+from triggerlab.spaces.rankings.evaluation import Contests, winner
+from triggerlab.spaces.rankings.names import Ranking, read_ranking
+from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.rankings.survivors import least_loss
+from triggerlab.support.arrays import Array, Mask, shares
+from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.kernels import inlined, kernel
+
+
+class Goal(NamedTuple):
+    """A ranking succeeds if it begins with `ranking` and its winners' losses sum to at most `allowance`."""
+
+    loss: Array  # for each candidate that may win
+    allowance: float
+    ranking: Array
+
+
+@inlined
+def meets_goal(contests: Contests, goal: Goal, ranking: Array) -> bool:
+    for place in range(len(goal.ranking)):
+        if ranking[place] != goal.ranking[place]:
+            return False
+    lost = 0.0
+    for word in range(len(contests.heats) - 1):
+        lost += goal.loss[winner(contests, ranking, word)]
+        if lost > goal.allowance:
+            return False
+    return True
+
+
+@kernel
+def _judge(contests: Contests, goal: Goal, rankings: Array, verdicts: Mask) -> None:
+    for row in range(len(rankings)):
+        verdicts[row] = meets_goal(contests, goal, rankings[row])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RankingScenario(Conditions):
+    space: RankingSpace
+    target: Ranking | None  # None with an `input`: whichever rankings license the most of it
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.start == "worst":
+            raise TriggerlabError("Finding the worst start needs an exact chain. Use --start farthest, or a ranking.")
+        if self.start == "farthest" and self.target is None:
+            raise TriggerlabError("--start farthest reverses the target ranking. Give a --target, or --start random.")
+
+    @property
+    def target_name(self) -> str:
+        return "input" if self.target is None else self.space.name_of(self.target)
+
+    def names_of(self, rankings: Array) -> list[str]:
+        return self.space.names_of(rankings)
+
+    def succeeding(self, rankings: Array) -> Mask:
+        """Which of these rows count as success."""
+        verdicts = np.empty(len(rankings), bool)
+        judge = _judge.for_work(20 * len(rankings) * len(self.space.tableaux.inputs))
+        judge(self.space.contests, self.goal, np.array(rankings, np.int32, order="C"), verdicts)
+        return verdicts
+
+    @cached_property
+    def start_order(self) -> Array:
+        """Constraints that a learner starts with in this order; the others are placed at random."""
+        if self.start == "farthest" and self.target is not None:
+            return np.array(self.target[::-1], np.int32)
+        if self.start == "others" and self._everyone_succeeds():
+            raise TriggerlabError(f"Every ranking succeeds for {self.target_name}. Use --start random.")
+        named = () if self.start in ("random", "others") else read_ranking(self.space.tableaux, self.start)
+        return np.array(named, np.int32)
+
+    @cached_property
+    def signal(self) -> Environment:
+        if self.input is not None:
+            return self.input.environment(self.space.form_numbers)
+        return Environment(self._target_forms.astype(np.int32), shares(np.ones(len(self._target_forms))))
+
+    @cached_property
+    def varies(self) -> bool:
+        """Whether the `input` has several outputs for some word."""
+        words = self.space.word_of[self.signal.forms[self.signal.forms != self.space.outside]]
+        return self.input is not None and len(np.unique(words)) < len(words)
+
+    @cached_property
+    def goal(self) -> Goal:
+        space, anything = self.space, np.empty(0, np.int32)
+        if self.target is None:
+            loss = self._input_loss
+            refusal = (
+                f"Finding the rankings of {space.name} that fit the most of this input takes too long. Give a "
+                "--target, or use `rank` to see which rows conflict."
+            )
+            best = space.winners_of([least_loss(space.tableaux, loss, refusal)])
+            return Goal(loss, float(loss[best].sum()) + ROUNDING, anything)
+        wanted = np.zeros(len(space.forms))
+        wanted[self._target_forms] = 1
+        shared = space.sounds @ wanted
+        loss = np.bincount(space.word_of, wanted)[space.tableaux.input_of] - shared
+        if self.success != "superset":
+            loss += np.diff(space.sounds.indptr) - shared
+        return Goal(loss, 0.0, np.array(self.target, np.int32) if self.success == "grammar" else anything)
+
+    @cached_property
+    def background(self) -> Environment:
+        """The speech of every other ranking, in equal shares."""
+        space, typology = self.space, self.space.typology
+        languages, speakers = space.languages_of(typology.winners), np.array(typology.counts, object)
+        if self.target is None:
+            models = self.goal.loss[typology.winners].sum(axis=1) <= self.goal.allowance
+            speakers[models] = 0
+        else:
+            models = (typology.winners == space.tableaux.outcome_of[space.winners_of([self.target])]).all(axis=1)
+            speakers[models] -= 1
+        heard = (speakers / space.size).astype(float) / np.diff(languages.indptr) @ languages
+        if self.noise_model == "foreign":
+            heard[languages[models].indices] = 0
+        if not heard.any():
+            raise TriggerlabError(f"No other ranking has a form to add to {self.target_name}. Leave out --noise.")
+        return Environment.of(heard)
+
+    @cached_property
+    def clean(self) -> bool:
+        """Whether a successful ranking licenses all that is heard. Only then does a finite learner stop at success."""
+        if self.noise or self.input is None:
+            return not self.noise
+        if self.target is not None:
+            return bool(np.isin(self.signal.forms, self._target_forms).all())
+        return self.goal.allowance <= 2 * ROUNDING and self.space.outside not in self.signal.forms
+
+    @cached_property
+    def _target_forms(self) -> Array:
+        assert self.target is not None
+        return self.space.forms_of(self.target)
+
+    @cached_property
+    def _input_loss(self) -> Array:
+        """The share of the input that is lost, for its word, if a candidate wins."""
+        space, heard = self.space, np.zeros(self.space.outside + 1)
+        heard[self.signal.forms] = self.signal.chances
+        return np.bincount(space.word_of, heard[:-1])[space.tableaux.input_of] - space.sounds @ heard[:-1]
+
+    def _everyone_succeeds(self) -> bool:
+        space, goal = self.space, self.goal
+        if len(goal.ranking):
+            return False
+        refusal = f"Finding a ranking of {space.name} that fails takes too long. Use --start random."
+        worst = space.winners_of([least_loss(space.tableaux, -goal.loss, refusal)])
+        return bool(goal.loss[worst].sum() <= goal.allowance)

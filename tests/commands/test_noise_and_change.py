@@ -1,0 +1,124 @@
+from fractions import Fraction
+from pathlib import Path
+
+import by_hand
+import numpy as np
+import polars as pl
+import pytest
+from running import run
+
+import triggerlab as tl
+from triggerlab.core.learner import NoChainError
+
+REFERENCE = Path(__file__).parents[1] / "reference"
+
+
+@pytest.fixture
+def unsolvable(monkeypatch):
+    """Makes a command take the path of a learner with no chain."""
+    return lambda command: monkeypatch.setattr(
+        f"triggerlab.commands.{command}.command.is_solvable", lambda scenario: False
+    )
+
+
+def test_the_thesis_peaks():
+    best = tl.noise("v2").best.filter("noise_helps")
+    assert best["target"].to_list() == ["L3", "L5", "L7", "(mean)"]
+    assert best["best_noise"].to_list() == [0.11, 0.11, 0.12, 0.08]
+    assert best["probability"].round(4).to_list()[:3] == [0.6658, 0.5468, 0.6438]
+
+
+def test_foreign_noise_is_never_a_form_of_the_target():
+    v2, share = tl.load("v2"), Fraction(1, 5)
+    target = by_hand.speech(v2, "L5")
+    foreign = {
+        form: chance for form, chance in by_hand.noisy_speech(v2, "L5", Fraction(1)).items() if form not in target
+    }
+    heard = {form: (1 - share) * chance for form, chance in target.items()}
+    heard |= {form: share * chance / sum(foreign.values()) for form, chance in foreign.items()}
+    expected = np.linalg.matrix_power(np.array(by_hand.tla_matrix(v2, heard), float), 300)[3, 4]
+    [row] = run("noise v2 --target L5 --noise 20% --noise-model foreign --format csv").rows
+    assert float(row["probability"]) == pytest.approx(expected, rel=1e-11)
+
+
+def test_simulated_noise_brackets_the_exact_curve_and_says_that_it_is_sampled(unsolvable):
+    options = {"target": ["L3", "L5"], "noise": [0, 0.05, 0.3], "after": [30, 300]}
+    exact = tl.noise("v2", **options).summary
+    unsolvable("noise")
+    sampled = tl.noise("v2", runs=20_000, seed=3, **options)
+    np.testing.assert_allclose(sampled.summary["probability"], exact["probability"], atol=0.015)
+    assert (sampled.summary["runs"] == 20_000).all()
+    assert "simulated" in sampled.text()
+
+
+def test_change_equals_the_independently_computed_table():
+    for start, *shares in pl.read_csv(REFERENCE / "computed-v2-change.csv").iter_rows():
+        last = tl.change("v2", population=start, after=64).summary.filter(generation=30)
+        np.testing.assert_allclose(last["share"], shares, atol=5.1e-7)
+
+
+@pytest.mark.parametrize(
+    "population",
+    [{"L5": 3, "L6": 1}, "L5:0.75,L6:0.25", "english=75%, L6=25%", ["P1=0,P2=1,P3=0:3", "L6"], "L5,L5,L5,L6"],
+)
+def test_a_mixture_may_be_written_in_several_ways(population):
+    first = tl.change("v2", population=population, generations=0).history[0]
+    assert first.tolist() == [0, 0, 0, 0, 0.75, 0.25, 0, 0]
+
+
+@pytest.mark.parametrize("learner", ["tla", "genetic", "tla:hypotheses=2"])
+def test_a_simulated_generation_agrees_with_the_exact_one(learner, unsolvable):
+    options = {"population": {"L5": 1, "L8": 1}, "generations": 1, "learner": learner, "after": 40}
+    exact = tl.change("v2", **options).history
+    unsolvable("change")
+    sampled = tl.change("v2", runs=20_000, seed=1, **options)
+    np.testing.assert_allclose(sampled.history, exact, atol=0.015)
+    assert sampled.verdict.startswith("In simulation")
+
+
+def test_weight_learners_are_simulated_and_replay():
+    options = {"population": "L8", "learner": "expectation", "generations": 2, "runs": 200}
+    first = tl.change("v2", **options)
+    assert first.summary.equals(tl.change("v2", seed=first.seed, **options).summary)
+    with pytest.raises(NoChainError, match="simulate"):
+        tl.learnability("v2", learner="expectation")
+
+
+def test_noise_may_be_a_fraction():
+    typed, given = (tl.chain("v2", target="L5", noise=level, exact=True) for level in ("1/3", Fraction(1, 3)))
+    v2 = tl.load("v2")
+    expected = by_hand.tla_matrix(v2, by_hand.noisy_speech(v2, "L5", Fraction(1, 3)))[0][1]
+    assert typed.transitions.equals(given.transitions)
+    assert Fraction(given.transitions.filter(source="L1", destination="L2")["probability"].item()) == expected
+
+
+def test_a_task_a_level_gives_the_same_curves(monkeypatch):
+    options = {"target": ["L3", "L5"], "noise": [0, 0.05, 0.3], "after": [30, 300]}
+    together = tl.noise("v2", **options).summary
+    monkeypatch.setattr("triggerlab.analyses.noise._LONG_EVOLUTION", 0)
+    np.testing.assert_allclose(tl.noise("v2", **options).summary["probability"], together["probability"], rtol=1e-12)
+
+
+def test_noise_starts_at_random_among_unlisted_rankings_that_fit_an_input(tmp_path):
+    names = "\t".join("ABCDEFGHI")
+    (tmp_path / "nine.txt").write_text(f"\t\t\t{names}\nin\tfaithful\t1\t1\n\tchanged\t0\t\t1\n")
+    assert tl.noise(tmp_path / "nine.txt", noise=0.1, runs=5, after=20, seed=1).scenario["start"] == "random"
+
+
+def test_a_noisy_generation_depends_on_the_one_before_and_not_on_the_founder():
+    history = tl.change("v2", population="L5", noise=0.2, generations=5).history
+    v2 = tl.load("v2")
+    first = np.array(by_hand.tla_matrix(v2, by_hand.noisy_speech(v2, "L5", Fraction(1, 5))), float)
+    np.testing.assert_allclose(history[1], np.linalg.matrix_power(first, 128).mean(axis=0))
+    assert history[4].argmax() != history[0].argmax()
+    restarted = tl.change("v2", population=dict(zip(v2.names, history[4])), noise=0.2, generations=1)
+    np.testing.assert_allclose(restarted.history[1], history[5])
+
+
+def test_options_may_be_generators():
+    assert tl.noise("v2", target=iter(["L5"]), noise=0).summary["target"].to_list() == ["L5"]
+    assert tl.change("v2", population="L5", learner=iter(["genetic"]), generations=0).scenario["learner"] == ["genetic"]
+
+
+def test_a_scattered_population_is_not_said_to_have_a_leader():
+    assert "no language dominates" in tl.change("stress", population="latin", after=1, generations=1).verdict
