@@ -12,8 +12,8 @@ from peers import scalar_learners
 
 import triggerlab as tl
 from triggerlab.core.learner import Batch
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.catalogue import parse_learner
+from triggerlab.spaces.listed.scenario import ListedScenario
 
 TARGETS = ("english", "french", "german", "japanese")
 SENTENCES = 10_000
@@ -61,7 +61,7 @@ def tables(space, target):
 
 def our_pace(space, target, spec, runs):
     def job():
-        scenario = Scenario(space=space, target=target, learner=parse_learner(spec))
+        scenario = ListedScenario(space=space, target=target, learner=parse_learner(spec))
         batch = Batch(key=np.uint64(1), first=0, count=runs, sentences=SENTENCES, checkpoints=np.zeros(0, np.int64))
         return scenario.learner.simulator(scenario)(batch)
 

@@ -7,6 +7,7 @@ from sample_tableaux import from_marks, overt, random_marks
 import triggerlab as tl
 from triggerlab.analyses.languages.smoothness import mean_distances
 from triggerlab.analyses.rankings.smoothness import ranking_smoothness, whole_space_smoothness
+from triggerlab.spaces.kinds import as_listed
 
 
 def stress_with_six_constraints():
@@ -22,7 +23,7 @@ def stress_with_six_constraints():
 @pytest.mark.parametrize("measure", ["mdt", "jaccard", "gds"])
 def test_samples_agree_with_the_listed_space(measure):
     space = stress_with_six_constraints() if measure == "gds" else from_marks(random_marks(5, 5, 8), overt=overt)
-    listed = space.listed()
+    listed = as_listed(space)
     exact = mean_distances(listed, measure, listed.default_targets())
     sampled = ranking_smoothness(space, measure, samples=3_000, seed=1)
     assert sampled["neighbours"].to_numpy() == pytest.approx(exact.neighbours)

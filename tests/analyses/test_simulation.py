@@ -6,10 +6,10 @@ from toys import Dice
 
 import triggerlab as tl
 from triggerlab.core.learner import Batch
-from triggerlab.core.scenario import Scenario
 from triggerlab.simulation.jobs import tally_runs
 from triggerlab.simulation.scheduling import Lane, Span, gaps, paced_tasks, share_done
 from triggerlab.simulation.tallies import Histogram, wilson
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.parallel import Pool
 from triggerlab.support.streams import stream_key
 
@@ -60,7 +60,7 @@ def test_gaps():
 
 @pytest.mark.parametrize("workers", [1, 3])
 def test_tallies_equal_those_of_one_whole_batch(workers):
-    scenarios = [Scenario(space=tl.load("v2"), target=target, learner=Dice()) for target in (0, 4)]
+    scenarios = [ListedScenario(space=tl.load("v2"), target=target, learner=Dice()) for target in (0, 4)]
     options = {"runs": 90_001, "sentences": 70, "checkpoints": [5], "seed": 8, "labels": ["generation", 2]}
     for scenario, tally in zip(scenarios, tally_runs(scenarios, pool=Pool(workers), **options)):
         assert "goal" not in vars(scenario)

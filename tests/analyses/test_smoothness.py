@@ -13,6 +13,7 @@ import triggerlab as tl
 from triggerlab.analyses.languages import overlap
 from triggerlab.analyses.languages.measures import stress_distance
 from triggerlab.analyses.languages.smoothness import mean_distances
+from triggerlab.spaces.kinds import as_listed
 
 
 def check_by_definition(space, measure, distance, grammars=None):
@@ -43,7 +44,7 @@ def test_mdt_counts_a_word_with_tied_forms_once():
     def differing_words(first, second):
         return Fraction(len({form.split()[0] for form in first ^ second}), 2)
 
-    space = syllable_rankings().listed()
+    space = as_listed(syllable_rankings())
     assert space.sizes.max() == 3
     check_by_definition(space, "mdt", differing_words)
 

@@ -11,6 +11,7 @@ from sample_spaces import languages, random_space, reference, syllable_rankings
 
 import triggerlab as tl
 from triggerlab.core.derivation import Tree
+from triggerlab.spaces.kinds import as_listed
 from triggerlab.views.trees import draw_trees
 
 
@@ -141,7 +142,8 @@ def test_ranking_spaces_are_described_too():
     assert tl.show(space).table.filter(input="pats", candidate="pa").select("NoCoda", "Max").rows() == [(0, 2)]
     assert tl.show(space, grammar="NoCluster,Max,NoCoda").table["winner"].to_list() == ["pat", "pat", "pas"]
     assert "NoCoda rules out 3" in tl.show(space, grammar="NoCoda,Max,NoCluster", form="pats").text()
-    assert tl.typology(space).summary["grammars"].to_list() == tl.typology(space.listed()).summary["grammars"].to_list()
+    listed = as_listed(space)
+    assert tl.typology(space).summary["grammars"].to_list() == tl.typology(listed).summary["grammars"].to_list()
     assert "3 distinct languages" in tl.typology(space).text()
     assert tl.smoothness(space).summary.height == 3
 

@@ -10,9 +10,10 @@ from sample_tableaux import from_marks, language, languages, optima, overt, rand
 
 import triggerlab as tl
 from triggerlab.core.environment import Input
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.tla.learner import Tla
+from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.moves import moves_between
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.rankings import survivors
 from triggerlab.spaces.rankings.scenario import RankingScenario
 
@@ -23,7 +24,7 @@ seeds = st.integers(0, 10**6)
 def test_listed_languages_follow_the_definition(seed):
     marks = random_marks(seed)
     space = from_marks(marks, overt=overt)
-    listed, truth = space.listed(), languages(marks)
+    listed, truth = as_listed(space), languages(marks)
     assert set(listed.forms) == set().union(*truth.values())
     for ranking, forms in truth.items():
         assert set(listed.language(space.name_of(ranking))) == forms
@@ -50,7 +51,7 @@ def test_dozens_of_constraints_are_counted_exactly():
     space = from_marks({"w": {"x": rows[0] + rows[1], "y": rows[39]}})
     assert space.typology.counts == [factorial(40) // 3 * 2, factorial(40) // 3]
     with pytest.raises(tl.TooLargeError, match="`typology`, `smoothness`"):
-        space.listed()
+        as_listed(space)
 
 
 def test_a_typology_that_blows_up_is_refused(monkeypatch):
@@ -61,7 +62,7 @@ def test_a_typology_that_blows_up_is_refused(monkeypatch):
 
 def test_moves_are_adjacent_swaps_and_distance_counts_them():
     space = from_marks(random_marks(3, width=4))
-    listed = space.listed()
+    listed = as_listed(space)
     assert listed.neighbours("B,A,D,C") == ["A>>B>>D>>C", "B>>A>>C>>D", "B>>D>>A>>C"]
     assert sorted(space.neighbours("B,A,D,C")) == listed.neighbours("B,A,D,C")
     for ours, general in zip(listed.moves, moves_between(listed.settings, 3)):
@@ -73,7 +74,7 @@ def test_moves_are_adjacent_swaps_and_distance_counts_them():
 def test_names_may_hold_separators():
     names = ["*R (n, m)", "*R (n", "Align=L", "Dep(+cons)"]
     space = tl.define_rankings("odd", dict.fromkeys(names, lambda word, said: 0), {"a": ["a"]})
-    listed = space.listed()
+    listed = as_listed(space)
     for ranking in permutations(range(4)):
         for separator in (",", ">>", " , ", " ≫ "):
             text = separator.join(names[k] for k in ranking)
@@ -88,7 +89,7 @@ def test_names_may_hold_separators():
 )
 def test_a_mistyped_ranking_is_explained(text, message):
     space = from_marks(random_marks(0, width=3))
-    for finder in (space, space.listed()):
+    for finder in (space, as_listed(space)):
         with pytest.raises(tl.TriggerlabError, match=message):
             finder.find(text)
 
@@ -96,7 +97,7 @@ def test_a_mistyped_ranking_is_explained(text, message):
 @given(seeds)
 def test_structures_and_derivations_give_the_winners(seed):
     marks = random_marks(seed)
-    listed = from_marks(marks, overt=overt).listed()
+    listed = as_listed(from_marks(marks, overt=overt))
     setting, ranking = listed.settings[seed % len(listed)], listed.orders[seed % len(listed)]
     expected = {(f"{word} -> {overt(said)}", said) for word in marks for said in optima(marks[word], ranking)}
     assert set(listed.theory.structures(setting)) == expected
@@ -106,14 +107,14 @@ def test_structures_and_derivations_give_the_winners(seed):
 @given(seeds, st.sampled_from(["language", "grammar", "superset", "input"]), st.sampled_from(["speakers", "foreign"]))
 def test_unlisted_scenarios_agree_with_listed_ones(seed, success, noise_model):
     space, rng = from_marks(random_marks(seed), overt=overt), np.random.default_rng(seed)
-    listed = space.listed()
+    listed = as_listed(space)
     target, shared = int(rng.integers(len(listed))), {"learner": Tla(), "noise_model": noise_model}
     if success == "input":
         heard = Input({str(form): rng.integers(1, 4) for form in rng.choice(listed.forms, 3)})
-        few = Scenario(space=listed, target=None, input=heard, **shared)
+        few = ListedScenario(space=listed, target=None, input=heard, **shared)
         many = RankingScenario(space=space, target=None, input=heard, **shared)
     else:
-        few = Scenario(space=listed, target=target, success=success, **shared)
+        few = ListedScenario(space=listed, target=target, success=success, **shared)
         many = RankingScenario(space=space, target=tuple(listed.orders[target]), success=success, **shared)
     assert many.succeeding(listed.orders).tolist() == few.goal.tolist()
     assert many.clean == few.clean

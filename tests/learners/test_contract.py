@@ -15,11 +15,12 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.commands.shared.loading import load_learner
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Batch
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.finite.jumps import jump_simulator
 from triggerlab.learners.own.rule import Follower
 from triggerlab.learners.tla.learner import Tla
 from triggerlab.learners.tla.rule import stepping_simulator
+from triggerlab.spaces.kinds import as_listed
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.rankings.scenario import RankingScenario
 from triggerlab.support.kernels import Kernel
 
@@ -72,7 +73,7 @@ SITUATIONS = {
     "superset": lambda: {"space": awkward(), "target": "y0*", "success": "superset", "start": "b=1"},
     "noisy": lambda: {"space": awkward(), "target": "z0*", "noise": 0.25, "start": "farthest"},
     "input": lambda: {"space": awkward(), "target": None, "input": Input({"a": 3, "e": 2, "d": 1, "unheard of": 1})},
-    "rankings": lambda: {"space": rankings().listed(), "target": "NoCluster,Max,NoCoda"},
+    "rankings": lambda: {"space": as_listed(rankings()), "target": "NoCluster,Max,NoCoda"},
 }
 CASES = [(learner, situation) for situation in SITUATIONS for learner in LEARNERS] + [
     ("genetic:population=3,sample=1,crossover=1", "noisy"),
@@ -87,7 +88,7 @@ def scenario_of(learner, situation):
     space, target = choices["space"], choices.pop("target")
     if isinstance(learner, str):
         learner = learner.replace("FIRST", space.parameters[0].name)
-    return Scenario(learner=load_learner(learner), target=target and space.find(target), **choices)
+    return ListedScenario(learner=load_learner(learner), target=target and space.find(target), **choices)
 
 
 @cache

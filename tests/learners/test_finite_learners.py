@@ -12,8 +12,8 @@ from plain_finite import Definitions
 import triggerlab as tl
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.learner import NoChainError
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.catalogue import parse_learner
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.alias_tables import alias_tables
 from triggerlab.support.arrays import offsets_of, rows_of
 
@@ -21,8 +21,8 @@ from triggerlab.support.arrays import offsets_of, rows_of
 @settings(max_examples=10)
 @given(random_spaces(), st.sampled_from(["genetic:sample=1,crossover=1", "tla:memory=1,hypotheses=2,neutral=0.5"]))
 def test_chains_on_random_spaces_are_the_definitions(space, spec):
-    solution = SolvedChain(Scenario(space=space, target=0, learner=parse_learner(spec), start=space.names[-1]))
-    exact = Scenario(space=space, target=0, learner=parse_learner(spec), start=space.names[-1], exact=True)
+    solution = SolvedChain(ListedScenario(space=space, target=0, learner=parse_learner(spec), start=space.names[-1]))
+    exact = ListedScenario(space=space, target=0, learner=parse_learner(spec), start=space.names[-1], exact=True)
     *_, expected = Definitions(exact).solution(2)
     found = Counter()
     for held, chance in zip(solution.states.holds, solution.distribution(2 * solution.process.sentences_a_step)):
@@ -91,6 +91,6 @@ def test_settings_with_no_meaning_are_refused(spec):
 
 
 def test_pairing_many_grammars_over_many_forms_is_refused():
-    scenario = Scenario(space=tl.load("colag"), target=0, learner=parse_learner("tla:propose=parsing"), noise=0.1)
+    scenario = ListedScenario(space=tl.load("colag"), target=0, learner=parse_learner("tla:propose=parsing"), noise=0.1)
     with pytest.raises(NoChainError, match="Use `simulate`"):
         scenario.learner.process(scenario)

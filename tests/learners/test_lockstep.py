@@ -7,9 +7,9 @@ import pytest
 
 import triggerlab as tl
 from triggerlab.core.learner import Batch
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.variational import Variational
 from triggerlab.learners.weights import lockstep
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support import vectors
 
 
@@ -40,7 +40,7 @@ def test_dice_are_fair_and_independent_even_below_their_own_16_bits(monkeypatch)
 
 @pytest.mark.parametrize("learner", [Variational(rate=0.2), Variational(rate=0.1, penalty=True, batch=2)])
 def test_compiled_vectors_give_the_same_bits_as_numpy(monkeypatch, learner):
-    simulate = learner.simulator(Scenario(space=tl.load("stress-qi"), learner=learner, target=3))
+    simulate = learner.simulator(ListedScenario(space=tl.load("stress-qi"), learner=learner, target=3))
     batch = Batch(key=np.uint64(3), first=0, count=20, sentences=150, checkpoints=np.array([10]))
     compiled = simulate(batch)
     monkeypatch.setattr(lockstep._race, "compiled", lockstep._race.plain)

@@ -11,17 +11,19 @@ from hypothesis import strategies as st
 from sample_spaces import random_space, syllable_rankings
 
 import triggerlab as tl
-from triggerlab.core.environment import Input, community
+from triggerlab.core.environment import Input
 from triggerlab.core.learner import Batch
 from triggerlab.core.parameters import Parameter
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.catalogue import parse_learner
 from triggerlab.learners.weights.cohort import WASTED
 from triggerlab.learners.weights.columns import SettingTime, setting_order
 from triggerlab.learners.weights.drawing import draw_grammar, new_room
 from triggerlab.learners.weights.history import MOST_EVENTS, order_in_trace
 from triggerlab.learners.weights.tree import equal_weights, tree_of
+from triggerlab.spaces.kinds import as_listed
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space, licensing
+from triggerlab.spaces.listed.speakers import community
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 
 KEY = np.uint64(2**63 + 11)
@@ -71,7 +73,7 @@ SPARSE = tl.define_space(
 
 def scenario(space, spec, target=0, **conditions):
     space = tl.load(space) if isinstance(space, str) else space
-    return Scenario(space=space, learner=parse_learner(spec), target=target, **conditions)
+    return ListedScenario(space=space, learner=parse_learner(spec), target=target, **conditions)
 
 
 def simulate(case, runs, sentences, checkpoints=(), first=0):
@@ -110,7 +112,7 @@ FOREIGN = Input({"a": 3, "d": 2, "e": 1, "zzz": 1})
         (MANY_VALUED, "variational:rate=0.2,penalty=yes,batch=2", 8, {}),
         (SPARSE, "variational:rate=0.03", 1, {}),
         (SPARSE, "variational:rate=0.3,penalty=yes,threshold=0", 4, {}),
-        (syllable_rankings().listed(), "variational:rate=0.1", 0, {}),
+        (as_listed(syllable_rankings()), "variational:rate=0.1", 0, {}),
         (RAGGED, "expectation:threshold=0.1", None, {"input": FOREIGN}),
         (MANY_VALUED, "expectation", 1, {"noise": 0.2}),
     ],

@@ -7,6 +7,7 @@ import pytest
 from sample_spaces import syllable_rankings
 
 import triggerlab as tl
+from triggerlab.spaces.kinds import as_listed
 from triggerlab.views.document import percent
 
 AWKWARD_NAMES = ["</script><b>A", "B & $1 \"q\" 'r'"]
@@ -182,7 +183,7 @@ def test_degenerate_spaces_draw_every_target(visit, quick, tmp_path, rows):
 def test_long_names_are_numbered_in_the_diagram_and_listed_whole(visit, quick):
     space = syllable_rankings()
     page = visit(tl.report(space, **quick), width=390)
-    assert page.locator("#diagram .names li").all_inner_texts() == list(space.listed().names)
+    assert page.locator("#diagram .names li").all_inner_texts() == list(as_listed(space).names)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 

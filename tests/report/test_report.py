@@ -6,10 +6,10 @@ import shlex
 
 import pytest
 from running import run
-from triggerlab.commands.report import plan as report_plan
-from triggerlab.commands.report import sections as report_sections
 
 import triggerlab as tl
+from triggerlab.commands.report import plan as report_plan
+from triggerlab.commands.report import sections as report_sections
 
 QUICK = "--learner tla --learner tla:greedy=no --runs 5 --sentences 30"
 TABLEAUX = "\t\t\tNoCoda\tMax\tDep\n\t\t\tNoCoda\tMax\tDep\ntat\ttat\t1\t1\t\t\n\tta\t\t\t1\t\n\ttata\t\t\t\t1\n"

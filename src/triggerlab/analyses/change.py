@@ -6,17 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.core.environment import community
-from triggerlab.core.scenario import NO_OTHER_GRAMMARS, Scenario
+from triggerlab.core.situation import NO_OTHER_GRAMMARS
+from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.spaces.listed.speakers import community
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
 
-Upbringing = Callable[[Scenario, int], Array]  # from what a generation hears, and its number, to its grammars
+Upbringing = Callable[[ListedScenario, int], Array]  # from what a generation hears, and its number, to its grammars
 
 
-def follow(scenario: Scenario, population: Array, count: int, upbringing: Upbringing) -> Array:
+def follow(scenario: ListedScenario, population: Array, count: int, upbringing: Upbringing) -> Array:
     """The share of each grammar in generations 0 to `count`."""
     history = [population]
     for generation in tracked(range(1, count + 1), count, "Raising generations"):
@@ -24,7 +25,7 @@ def follow(scenario: Scenario, population: Array, count: int, upbringing: Upbrin
     return np.array(history)
 
 
-def among(scenario: Scenario, population: Array) -> Scenario:
+def among(scenario: ListedScenario, population: Array) -> ListedScenario:
     """What a population's children hear. Under noise, each speaker gives that share to the other grammars equally."""
     if scenario.noise:
         if len(population) == 1:
@@ -42,7 +43,7 @@ def simulated(after: int, runs: int, seed: int, pool: Pool) -> Upbringing:
     """Each generation is `runs` children, so chance drift adds to the change."""
     from triggerlab.simulation.jobs import tally_runs
 
-    def upbringing(scenario: Scenario, generation: int) -> Array:
+    def upbringing(scenario: ListedScenario, generation: int) -> Array:
         [tally] = tally_runs(
             [scenario], runs=runs, sentences=after, seed=seed, pool=pool, labels=[generation], activity=None
         )

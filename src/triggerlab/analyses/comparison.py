@@ -9,7 +9,7 @@ from triggerlab.analyses.learnability import Verdict, verdict_on
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import find_traps
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
@@ -36,7 +36,7 @@ class Side(NamedTuple):
     """One of the two spaces, with its solved targets."""
 
     space: Space
-    scenarios: dict[int, Scenario]
+    scenarios: dict[int, ListedScenario]
     standings: dict[int, Standing]
 
 
@@ -68,7 +68,7 @@ def match(first: Space, second: Space) -> Matching:
     return Matching(shared, counterparts)
 
 
-def standing(scenario: Scenario) -> Standing:
+def standing(scenario: ListedScenario) -> Standing:
     solution = SolvedChain(scenario)
     traps = find_traps(solution)
     states = np.flatnonzero(traps.states)

@@ -6,7 +6,7 @@ import numpy as np
 
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.guards import coverage, failure_rates
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 
 
@@ -15,7 +15,7 @@ class Support(NamedTuple):
     shares: list[Array]  # for each number of sentences, the share of learners that then hold each grammar
 
 
-def support(scenario: Scenario, times: list[int]) -> Support:
+def support(scenario: ListedScenario, times: list[int]) -> Support:
     solution = SolvedChain(scenario)
     languages, heard = scenario.space.by_form, scenario.signal
     covered = coverage(languages, heard)

@@ -12,8 +12,8 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import examine, find_traps
 from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.tla.learner import Tla
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 
@@ -32,10 +32,10 @@ class Cure:
 
     kind: str
     description: str
-    changes: Mapping[str, object] = field(compare=False)  # to a Scenario
+    changes: Mapping[str, object] = field(compare=False)  # to a ListedScenario
     after: int | None = None  # when it is judged
 
-    def applied(self, scenario: Scenario) -> Scenario:
+    def applied(self, scenario: ListedScenario) -> ListedScenario:
         if self.kind == "noise":
             return scenario.at_noise(self.changes["noise"])  # type: ignore[arg-type]
         return replace(scenario, **self.changes)  # type: ignore[arg-type]

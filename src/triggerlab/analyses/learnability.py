@@ -7,7 +7,7 @@ import numpy as np
 
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import KINDS, Traps, find_traps
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, Number
 
 Times = Sequence[int | None]  # numbers of sentences, or None for the long run
@@ -36,7 +36,7 @@ class Pairs:
     expected_sentences: Array  # NaN where no learner succeeds
 
 
-def judge(scenario: Scenario, times: Times = (None,)) -> Verdict:
+def judge(scenario: ListedScenario, times: Times = (None,)) -> Verdict:
     solution = SolvedChain(scenario)
     return verdict_on(solution, find_traps(solution), times)
 
@@ -59,7 +59,7 @@ def verdict_on(solution: SolvedChain, traps: Traps, times: Times = (None,)) -> V
     )
 
 
-def by_source(scenario: Scenario, times: Times = (None,)) -> list[Pairs]:
+def by_source(scenario: ListedScenario, times: Times = (None,)) -> list[Pairs]:
     solution = SolvedChain(scenario)
     return [pairs_of(solution, after) for after in times]
 
@@ -72,7 +72,7 @@ def pairs_of(solution: SolvedChain, after: int | None = None) -> Pairs:
     return Pairs(sources, solution.success(after)[states], expected)
 
 
-def heat_row(scenario: Scenario, after: int | None, bins: int) -> Array:
+def heat_row(scenario: ListedScenario, after: int | None, bins: int) -> Array:
     """The chance of success from each source, averaged over at most `bins` runs of consecutive sources."""
     solution = SolvedChain(scenario)
     return binned(solution.success(after)[solution.entries].astype(float), bins)

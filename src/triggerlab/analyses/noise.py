@@ -9,7 +9,7 @@ import numpy as np
 
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.sweep import building_steps, sweep, sweep_languages
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool
 
@@ -54,7 +54,7 @@ class NoiseCurves:
 
 
 def solved_curves(
-    scenarios: Sequence[Scenario], levels: Sequence[float], times: Sequence[int], pool: Pool
+    scenarios: Sequence[ListedScenario], levels: Sequence[float], times: Sequence[int], pool: Pool
 ) -> NoiseCurves:
     if len(scenarios) <= _FEW_TARGETS and times[-1] * len(scenarios[0].space.moves.to) > _LONG_EVOLUTION:
         # A task a level, so that even one target uses every core and shows its progress.
@@ -85,10 +85,10 @@ def sweeping_steps(solution: SolvedChain, levels: int, after: int) -> float:
     return building + levels * (rebuilding + min(after * moves, noisy.chain.size**3 * np.log2(after + 2) / 10))
 
 
-def _curves_of(scenario: Scenario, levels: Sequence[float], times: Sequence[int]) -> Array:
+def _curves_of(scenario: ListedScenario, levels: Sequence[float], times: Sequence[int]) -> Array:
     return np.array([_chances_of(scenario.at_noise(level), times) for level in levels]).T
 
 
-def _chances_of(scenario: Scenario, times: Sequence[int]) -> list[float]:
+def _chances_of(scenario: ListedScenario, times: Sequence[int]) -> list[float]:
     solution = SolvedChain(scenario)
     return [float(solution.probability(after)) for after in times]

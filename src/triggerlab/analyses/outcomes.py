@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from triggerlab.core.learner import NoChainError
-from triggerlab.core.scenario import Scenario
 from triggerlab.markov import MarkovChain
 from triggerlab.markov.reach import Reach
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, Mask, Number, numbers, rows_of, shares
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
@@ -27,7 +27,7 @@ class FirstSuccess(NamedTuple):
 
 
 class SolvedChain:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: ListedScenario) -> None:
         self.scenario = scenario
         self.process = scenario.learner.process(scenario)
         self.chain, self.states, self.initial_phase = (
@@ -226,7 +226,7 @@ def _joined(chain: MarkovChain, mask: Mask, steps: int, forward: bool) -> Mask:
 
 def is_solvable(scenario: Any) -> bool:
     """Whether the learner has a chain of workable size here."""
-    if not isinstance(scenario, Scenario):
+    if not isinstance(scenario, ListedScenario):
         return False
     try:
         scenario.learner.process(replace(scenario))
@@ -235,7 +235,7 @@ def is_solvable(scenario: Any) -> bool:
     return True
 
 
-def with_worst_start(scenario: Scenario, after: int | None = None) -> Scenario:
+def with_worst_start(scenario: ListedScenario, after: int | None = None) -> ListedScenario:
     """The scenario with the start 'worst' replaced by the grammar that it stands for."""
     if scenario.start != "worst":
         return scenario

@@ -11,7 +11,7 @@ import numpy as np
 from triggerlab.analyses.cures import Cure, added_forms, default_values, freezes, noise_levels
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.learner import NoChainError
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import Stride, tracked
@@ -62,7 +62,7 @@ class Prescription:
         return best
 
 
-def prescribe(scenarios: Sequence[Scenario], until: int, after: int) -> Prescription:
+def prescribe(scenarios: Sequence[ListedScenario], until: int, after: int) -> Prescription:
     """The scenarios differ only in their targets, and start at random."""
     trial = _Trial(scenarios[0])
     ailing = [scenario for scenario in scenarios if not trial.score(scenario, _NO_CURE).certain]
@@ -76,7 +76,7 @@ def prescribe(scenarios: Sequence[Scenario], until: int, after: int) -> Prescrip
     return Prescription(unlearnable, trial.remedies, len(trial.bystanders), trial.untried)
 
 
-def _candidates(group: list[Scenario], until: int, after: int) -> list[list[Cure]]:
+def _candidates(group: list[ListedScenario], until: int, after: int) -> list[list[Cure]]:
     """The cures worth trying on these targets at once, by kind."""
     space, solutions = group[0].space, [SolvedChain(replace(scenario)) for scenario in group]
     default = default_values(space, np.min([_safety(solution) for solution in solutions], axis=0))
@@ -103,7 +103,7 @@ class _Harm(NamedTuple):
 class _Trial:
     """Tries cures, remembering each outcome."""
 
-    def __init__(self, example: Scenario) -> None:
+    def __init__(self, example: ListedScenario) -> None:
         targets = example.space.default_targets()
         if len(targets) > MOST_TARGETS:
             targets = targets[np.linspace(0, len(targets) - 1, _SAMPLED_BYSTANDERS).astype(int)]
@@ -115,7 +115,7 @@ class _Trial:
         self._harms: dict[tuple[int | None, Cure], _Harm] = {}
         self._usual = cache(_outlook)
 
-    def treat(self, group: list[Scenario], kinds: list[list[Cure]]) -> Iterator[Stride]:
+    def treat(self, group: list[ListedScenario], kinds: list[list[Cure]]) -> Iterator[Stride]:
         """Add the best cure of each kind to `remedies`. The strides, one a chain, sum to at most the group's size."""
         chains = sum(len(cures) * len(group) + len(self.bystanders) for cures in kinds if cures)
         for cures in filter(None, kinds):
@@ -124,7 +124,7 @@ class _Trial:
             except (NoChainError, TooLargeError) as refusal:
                 self.untried.setdefault(cures[0].kind, str(refusal))
 
-    def score(self, scenario: Scenario, cure: Cure) -> Score:
+    def score(self, scenario: ListedScenario, cure: Cure) -> Score:
         key = _key(scenario, cure)
         if key not in self._scores:
             solution = SolvedChain(cure.applied(scenario))
@@ -134,7 +134,7 @@ class _Trial:
             self._scores[key] = Score(certain, float(chances.min()), float(chances.mean()))
         return self._scores[key]
 
-    def _try(self, group: list[Scenario], cures: list[Cure]) -> Iterator[None]:
+    def _try(self, group: list[ListedScenario], cures: list[Cure]) -> Iterator[None]:
         """Keep the cure that does most for the group, if any does something. It pauses after each chain."""
         for cure, scenario in product(cures, group):
             self.score(scenario, cure)
@@ -151,28 +151,28 @@ class _Trial:
         delays = {name: harm.delay for name, harm in harms.items() if harm.delay}
         self.remedies.append(Remedy(group[0].target_name if len(group) == 1 else None, best, score, losses, delays))
 
-    def _joint_score(self, group: list[Scenario], cure: Cure) -> Score:
+    def _joint_score(self, group: list[ListedScenario], cure: Cure) -> Score:
         certain, worst, mean = zip(*(self.score(scenario, cure) for scenario in group))
         return Score(all(certain), min(worst), float(np.mean(mean)))
 
-    def _harm(self, bystander: Scenario, cure: Cure) -> _Harm:
+    def _harm(self, bystander: ListedScenario, cure: Cure) -> _Harm:
         key = _key(bystander, cure)
         if key not in self._harms:
             self._harms[key] = _harm_of(cure, bystander, *self._usual(bystander, cure.after))
         return self._harms[key]
 
 
-def _key(scenario: Scenario, cure: Cure) -> tuple[int | None, Cure]:
+def _key(scenario: ListedScenario, cure: Cure) -> tuple[int | None, Cure]:
     return scenario.target, replace(cure, changes={})  # a key must not keep a changed space alive
 
 
-def _outlook(scenario: Scenario, after: int | None) -> tuple[float, float | None]:
+def _outlook(scenario: ListedScenario, after: int | None) -> tuple[float, float | None]:
     """With no cure: the chance of success and, in the long run, the sentences that it takes."""
     solution = SolvedChain(replace(scenario))
     return float(solution.probability(after)), solution.expected_sentences() if after is None else None
 
 
-def _harm_of(cure: Cure, scenario: Scenario, usual_chance: float, usual_sentences: float | None) -> _Harm:
+def _harm_of(cure: Cure, scenario: ListedScenario, usual_chance: float, usual_sentences: float | None) -> _Harm:
     solution = SolvedChain(cure.applied(scenario))
     loss = usual_chance - float(solution.probability(cure.after))
     if loss > _NOTICEABLE_LOSS:

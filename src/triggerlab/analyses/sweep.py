@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.core.scenario import Scenario
 from triggerlab.markov.graph import find_components
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
 
 Answer = TypeVar("Answer")
-Question = Callable[[Scenario], Answer]
+Question = Callable[[ListedScenario], Answer]
 
 _MOST_A_TASK = 32
 _ENTRIES_A_TASK = 2_000_000
@@ -22,7 +22,9 @@ _TOO_SMALL_TO_SHARE = 2_000
 MOST_UNASKED_STEPS = 6e10  # about a minute on one core
 
 
-def sweep(question: Question[Answer], scenarios: Sequence[Scenario], pool: Pool, activity: str) -> Iterator[Answer]:
+def sweep(
+    question: Question[Answer], scenarios: Sequence[ListedScenario], pool: Pool, activity: str
+) -> Iterator[Answer]:
     """The answer for each scenario in order, holding only a few at a time."""
     space = scenarios[0].space
     if len(scenarios) * len(space) < _TOO_SMALL_TO_SHARE and not pool.scheduler:
@@ -34,7 +36,7 @@ def sweep(question: Question[Answer], scenarios: Sequence[Scenario], pool: Pool,
 
 
 def sweep_languages(
-    question: Question[Answer], scenarios: Sequence[Scenario], pool: Pool, activity: str
+    question: Question[Answer], scenarios: Sequence[ListedScenario], pool: Pool, activity: str
 ) -> list[Answer]:
     """As `sweep`, for small answers that do not name the target: those with one language share one."""
     keys = [_identity(scenario) for scenario in scenarios]
@@ -43,7 +45,7 @@ def sweep_languages(
     return [answers[key] for key in keys]
 
 
-def refuse_if_long(scenarios: Sequence[Scenario], steps_each: Callable[[SolvedChain], float]) -> None:
+def refuse_if_long(scenarios: Sequence[ListedScenario], steps_each: Callable[[SolvedChain], float]) -> None:
     """Refuse to start, unasked, on every target of a space if that would take long."""
     if len(scenarios) <= 16:
         return
@@ -54,7 +56,7 @@ def refuse_if_long(scenarios: Sequence[Scenario], steps_each: Callable[[SolvedCh
 
 
 def too_many_targets(scenario: Any) -> TooLargeError:
-    example = scenario.space.example if isinstance(scenario, Scenario) else scenario.target_name
+    example = scenario.space.example if isinstance(scenario, ListedScenario) else scenario.target_name
     return TooLargeError(
         f"With these options, every target of {scenario.space.name} is a long job. Choose some, as in "
         f"--target {example!r}, or ask for the long job with --target all."
@@ -77,13 +79,13 @@ def solving_steps(solution: SolvedChain, after: int | None = None) -> float:
     return building_steps(solution) + youth + stepping + 20 * moves + min(largest**3 / 20, 5_000 * moves)
 
 
-def _answer(shared: tuple[Question[Answer], Sequence[Scenario]], task: range) -> list[Answer]:
+def _answer(shared: tuple[Question[Answer], Sequence[ListedScenario]], task: range) -> list[Answer]:
     question, scenarios = shared
     # A copy, so that what a scenario caches is freed once it is answered.
     return [question(replace(scenarios[position])) for position in task]
 
 
-def _identity(scenario: Scenario) -> Hashable:
+def _identity(scenario: ListedScenario) -> Hashable:
     by_language = scenario.success != "grammar" and scenario.start != "farthest" and scenario.space.weights is None
     target = scenario.space.language_of[scenario.target] if by_language and scenario.target is not None else None
     return id(scenario.learner), scenario.target if target is None else target

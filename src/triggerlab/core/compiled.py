@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import by_type, inlined
 
+CompiledSpace: TypeAlias = Any
 Walk: TypeAlias = Any  # a ListedWalk or a RankingWalk
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array, Number, is_exact, number, numbers, shares
+from triggerlab.support.arrays import Array, Number, is_exact, number, numbers
 from triggerlab.support.errors import TriggerlabError
 
 
@@ -42,26 +41,6 @@ class Environment:
         """From a weight for every form number."""
         forms = np.flatnonzero(weights > 0).astype(np.int32)
         return cls(forms, weights[forms] / weights[forms].sum())
-
-
-def speaker(space: Space, grammar: int, exact: bool = False) -> Environment:
-    """One grammar's forms, evenly or by the space's weights."""
-    forms = space.forms_of(grammar)
-    weights = np.ones(len(forms)) if space.weights is None else space.weights[space.entries_of(grammar)]
-    return Environment(forms[weights > 0], shares(weights[weights > 0], exact))
-
-
-def community(space: Space, population: Array) -> Environment:
-    """What is heard among speakers who have each grammar in the given shares."""
-    exact = is_exact(population)
-    if space.weights is None:
-        spoken = np.repeat(population / numbers(space.sizes, exact), space.sizes)
-    else:
-        weights = numbers(space.weights, exact)
-        spoken = weights * np.repeat(population / np.add.reduceat(weights, space.licensed.indptr[:-1]), space.sizes)
-    heard = np.zeros(len(space.forms), spoken.dtype)
-    np.add.at(heard, space.licensed.indices, spoken)
-    return Environment.of(heard)
 
 
 def mixture(main: Environment, other: Environment, share: float) -> Environment:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import Field, dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -10,12 +10,8 @@ from triggerlab.core.process import Process
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError
 
-if TYPE_CHECKING:
-    from triggerlab.core.scenario import Scenario
-    from triggerlab.spaces.rankings.scenario import RankingScenario
-
 Value = TypeVar("Value")
-AnyScenario: TypeAlias = "Scenario | RankingScenario"
+AnyScenario: TypeAlias = Any
 
 
 class NoChainError(TriggerlabError):
@@ -86,6 +82,8 @@ class Learner:
     sentence_cost: ClassVar[int] = 1  # roughly how many times dearer than usual its sentences may be
     needs_tableaux: ClassVar[bool] = False  # it takes a RankingScenario, even where rankings could be listed
 
+    compiled: ClassVar[bool] = True  # if not, its rule is plain Python, which threads cannot share
+
     @classmethod
     def setting_fields(cls) -> tuple[Field[Any], ...]:
         return fields(cls)
@@ -100,12 +98,21 @@ class Learner:
         ]
         return f"{self.name}:{','.join(changed)}" if changed else self.name
 
-    def process(self, scenario: "Scenario") -> Process:
+    @property
+    def stream_name(self) -> str:
+        """Learners with the same one draw the same random numbers."""
+        return self.spec
+
+    def as_in(self, version: str) -> Self:
+        """What the same spec meant in an earlier release, if a default has changed since."""
+        return self
+
+    def process(self, scenario: Any) -> Process:
         """The learner's Markov chain. Raises NoChainError, at once, if there is none of workable size."""
         raise NoChainError(f"{self.name} is not a finite Markov chain, so it has no exact analysis. Use `simulate`.")
 
     def simulator(self, scenario: Any) -> Simulator:
-        """Prepare once for a Scenario or RankingScenario. The simulator may be called from several threads."""
+        """Prepare once for a ListedScenario or RankingScenario. The simulator may be called from several threads."""
         raise NotImplementedError
 
     def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:

@@ -67,6 +67,6 @@ class InitialPhase:
 class Process:
     states: States
     chain: MarkovChain
-    youth: InitialPhase | None = None
+    initial_phase: InitialPhase | None = None
     sentences_a_step: int = 1
     branches: Branches | None = None  # what `chain` was built from, if the learner hears one form a step

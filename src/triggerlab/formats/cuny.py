@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.environment import Input, community
+from triggerlab.core.environment import Input
 from triggerlab.domains.catalogue import built_in
 from triggerlab.domains.colag.space import LANGUAGES, PARAMETERS
 from triggerlab.formats.sheets.sheet import Sheet, distinct
 from triggerlab.formats.table import MOST_TITLE_ROWS
 from triggerlab.spaces.listed.space import Space, licensing
+from triggerlab.spaces.listed.speakers import community
 from triggerlab.support.arrays import Array, rows_of, shares
 from triggerlab.support.errors import TriggerlabError, counted
 

@@ -9,9 +9,9 @@ from triggerlab.core.compiled import licenses
 from triggerlab.core.guards import EVERYTHING
 from triggerlab.core.learner import AnyScenario, Event, Learner, Simulator
 from triggerlab.core.process import Process, States
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.finite.jumps import jump_simulator
 from triggerlab.learners.finite.stepping import Ground, require_listed
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, numbers
 
 
@@ -22,7 +22,7 @@ class Enumerative(Learner):
     name = "enumerative"
     source = "Gold 1967"
 
-    def process(self, scenario: Scenario) -> Process:
+    def process(self, scenario: ListedScenario) -> Process:
         space = scenario.space
         each = np.arange(len(space))
         branches = Branches.gathered(

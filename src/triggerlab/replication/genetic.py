@@ -6,9 +6,9 @@ from scipy.special import betaincinv
 
 from triggerlab.analyses.convergence import named_start
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.genetic.learner import Genetic
 from triggerlab.replication.findings import Chapter, Finding, expect, published_table, question
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 
@@ -19,7 +19,9 @@ _TRAPPED_STARTS, _SAFE_STARTS = ("L1", "L2", "L3", "L4"), ("L6", "L7", "L8")
 
 
 def reproduce_genetic(v2: Space) -> Chapter:
-    solutions = {name: SolvedChain(Scenario(space=v2, target=k, learner=Genetic())) for k, name in enumerate(v2.names)}
+    solutions = {
+        name: SolvedChain(ListedScenario(space=v2, target=k, learner=Genetic())) for k, name in enumerate(v2.names)
+    }
     rows = [_exact_row(solutions[row["target"]], row) for row in published_table("tables6-8").iter_rows(named=True)]
     table = pl.DataFrame(rows)
     inside = {name: table[name].is_between(table[f"{name}_low"], table[f"{name}_high"]) for name in _ranks(1)}

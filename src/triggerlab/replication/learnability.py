@@ -8,16 +8,18 @@ import numpy as np
 
 from triggerlab.analyses.convergence import pace
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.tla.learner import Tla
 from triggerlab.replication.findings import Chapter, expect, published_table, question
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Mask
 from triggerlab.support.errors import listing
 
 
 def reproduce_learnability(v2: Space) -> Chapter:
-    solutions = [SolvedChain(Scenario(space=v2, target=target, learner=Tla(), exact=True)) for target in range(len(v2))]
+    solutions = [
+        SolvedChain(ListedScenario(space=v2, target=target, learner=Tla(), exact=True)) for target in range(len(v2))
+    ]
     possible = np.array([solution.possible for solution in solutions])
     certain = np.array([solution.certain for solution in solutions])
     learnable = np.array([solution.certain.all() for solution in solutions])

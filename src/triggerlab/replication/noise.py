@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.noise import LEVELS, NoiseCurves, solved_curves
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.tla.learner import Tla
 from triggerlab.replication.findings import Chapter, expect, question
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import listing
 from triggerlab.support.parallel import Pool
@@ -17,7 +17,7 @@ _NOTICEABLE = 0.01
 
 
 def noise_curves(v2: Space) -> NoiseCurves:
-    scenarios = [Scenario(space=v2, target=target, learner=Tla(), start="farthest") for target in range(len(v2))]
+    scenarios = [ListedScenario(space=v2, target=target, learner=Tla(), start="farthest") for target in range(len(v2))]
     return solved_curves(scenarios, LEVELS, TIMES, Pool(1))
 
 

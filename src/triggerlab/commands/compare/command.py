@@ -16,7 +16,7 @@ from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_li
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
@@ -68,7 +68,7 @@ def compare(
     return Comparison(a=sides[0], b=sides[1], matching=matching, pairs=pairs, scenario=record)
 
 
-def _solved(model: Scenario, targets: Array, pool: Pool, *, chosen: bool) -> Side:
+def _solved(model: ListedScenario, targets: Array, pool: Pool, *, chosen: bool) -> Side:
     distinct = np.unique(targets[targets != _NO_COUNTERPART]).tolist()
     scenarios = [replace(model, target=target) for target in distinct]
     if not chosen:

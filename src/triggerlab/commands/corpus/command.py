@@ -14,7 +14,7 @@ from triggerlab.commands.shared.loading import InputLike, SpaceLike
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Counts, Learners, Study, plan, sentence_counts
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.views.document import Block, Note, Table, chance, percent, spell
 from triggerlab.views.wording import agreeing, grammar_list, grammar_phrase, noise_phrase, start_phrase, time_phrase
@@ -122,7 +122,7 @@ class Corpus(Result):
         )
 
     @property
-    def _first(self) -> Scenario:
+    def _first(self) -> ListedScenario:
         return self.study.scenarios[0]
 
     @property
@@ -163,7 +163,7 @@ class Corpus(Result):
         share = percent(self.supports[0].coverage[best[0]])
         return f"{names} {fits} {self.scenario['input']} best: {licenses} {share} of what is heard."
 
-    def _fate(self, scenario: Scenario, found: Support) -> str:
+    def _fate(self, scenario: ListedScenario, found: Support) -> str:
         shares, when = found.shares[-1], time_phrase(self.times[-1]) + noise_phrase(scenario.noise)
         fitting, favourite = shares[scenario.models].sum(), int(shares.argmax())
         if shares[~scenario.models].any():  # a sum of floats may round up to 1

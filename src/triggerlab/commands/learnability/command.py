@@ -18,7 +18,7 @@ from triggerlab.commands.shared.columns import number_column, unvaried
 from triggerlab.commands.shared.loading import InputLike, SpaceLike
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, plan, sentence_counts
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
@@ -146,7 +146,7 @@ class Learnability(Result):
         return learnability_figure(self.study.scenarios, len(self.study.learners), self.times[-1], self.pool)
 
     @property
-    def _by_learner(self) -> list[tuple[list[Scenario], list[Verdict]]]:
+    def _by_learner(self) -> list[tuple[list[ListedScenario], list[Verdict]]]:
         stride = len(self.study.learners)
         return [(scenarios, self.verdicts[first::stride]) for first, scenarios in enumerate(self.study.by_learner)]
 
@@ -176,13 +176,13 @@ class Learnability(Result):
         frame = pl.concat(self._trap_frames(self._enough(counts), most=view.ROWS_SHOWN, listed=view.FORMS_SHOWN))
         return [view.trap_table(frame, sum(counts))]
 
-    def _enough(self, counts: list[int]) -> list[Scenario]:
+    def _enough(self, counts: list[int]) -> list[ListedScenario]:
         """The first scenarios that have rows, as many as fill the screen."""
         before = np.cumsum(counts) - counts
         needed = (np.array(counts) > 0) & (before < view.ROWS_SHOWN)
         return list(compress(self.study.scenarios, needed))
 
-    def _pair_frames(self, scenarios: list[Scenario]) -> Iterator[pl.DataFrame]:
+    def _pair_frames(self, scenarios: list[ListedScenario]) -> Iterator[pl.DataFrame]:
         names, exact = pl.Series(scenarios[0].space.names, dtype=pl.String), scenarios[0].exact
         answers = sweep(partial(by_source, times=self.times), scenarios, self.pool, "Listing pairs")
         for scenario, answer in zip(scenarios, answers, strict=True):
@@ -196,7 +196,7 @@ class Learnability(Result):
                 )
 
     def _trap_frames(
-        self, scenarios: list[Scenario], most: int | None = None, listed: int = _FORMS_LISTED
+        self, scenarios: list[ListedScenario], most: int | None = None, listed: int = _FORMS_LISTED
     ) -> Iterator[pl.DataFrame]:
         space, text = scenarios[0].space, partial(pl.Series, dtype=pl.String)
         answers = sweep(partial(_traps, most=most), scenarios, self.pool, "Listing traps")
@@ -211,7 +211,7 @@ class Learnability(Result):
                 why=text([trap_reason(space, trap) for trap in traps]),
             )
 
-    def _labelled(self, scenario: Scenario, after: int | None = None, **columns: pl.Series) -> pl.DataFrame:
+    def _labelled(self, scenario: ListedScenario, after: int | None = None, **columns: pl.Series) -> pl.DataFrame:
         """A frame of these columns, behind those that say which scenario and time it is for."""
         labels = {"target": pl.lit(scenario.target_name), "learner": pl.lit(scenario.learner.spec)}
         if after is not None:
@@ -220,7 +220,7 @@ class Learnability(Result):
         return pl.DataFrame(columns).select(*shown, pl.all())
 
 
-def _traps(scenario: Scenario, most: int | None) -> list[Trap]:
+def _traps(scenario: ListedScenario, most: int | None) -> list[Trap]:
     solution = SolvedChain(scenario)
     return examine(solution, find_traps(solution), most)
 

@@ -14,7 +14,7 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.sweep import sweep_languages
 from triggerlab.analyses.traps import find_traps
 from triggerlab.commands.chain.figure import draw_fates
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool
 from triggerlab.views.figure_style import HEAT, name_ticks, new_figure, plain, series, styled
@@ -26,7 +26,7 @@ _MOST_NUMBERED = 16
 
 
 @styled
-def learnability_figure(scenarios: Sequence[Scenario], learners: int, after: int | None, pool: Pool) -> Figure:
+def learnability_figure(scenarios: Sequence[ListedScenario], learners: int, after: int | None, pool: Pool) -> Figure:
     first, targets = scenarios[0], [scenario.target_name for scenario in scenarios[::learners]]
     title = f"in {first.space.name}{noise_phrase(first.noise)}, {time_phrase(after)}"
     if len(targets) == 1 and len(first.space) > _MOST_NUMBERED:

@@ -9,7 +9,7 @@ import polars as pl
 from triggerlab.analyses.learnability import Times, Verdict
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import KINDS, SUPERSET, Trap, examine, find_traps
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Note, Table, chance, mean, percent
 from triggerlab.views.wording import (
@@ -41,7 +41,7 @@ GLOSSARY = (
 )
 
 
-def verdict_sentence(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict], after: int | None) -> str:
+def verdict_sentence(scenarios: Sequence[ListedScenario], verdicts: Sequence[Verdict], after: int | None) -> str:
     """For one learner. `after` is the last of the times in the verdicts."""
     first, count = scenarios[0], len(scenarios)
     success = percent(np.mean([float(verdict.probabilities[-1]) for verdict in verdicts]))
@@ -58,7 +58,7 @@ def verdict_sentence(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict],
     return f"{opening}, {_unlearnable_clause(scenarios, failed)}. {_losses(verdicts)} {chances}"
 
 
-def _unlearnable_clause(scenarios: Sequence[Scenario], failed: list[str]) -> str:
+def _unlearnable_clause(scenarios: Sequence[ListedScenario], failed: list[str]) -> str:
     count, by = len(scenarios), f"by {scenarios[0].learner.spec}"
     if count == 1:
         return f"{target_phrase(scenarios[0])} is unlearnable {by}"
@@ -116,7 +116,7 @@ def fate_tables(by_learner: Mapping[str, Sequence[Verdict]]) -> list[Table]:
     return [Table(frame, "What catches the rest", {"probability": "share of learners"}, _FORMATS)]
 
 
-def reasons(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict]) -> list[str]:
+def reasons(scenarios: Sequence[ListedScenario], verdicts: Sequence[Verdict]) -> list[str]:
     """Why each unlearnable target is so; of many, only the hardest."""
     failed = [position for position, verdict in enumerate(verdicts) if verdict.learnable is False]
     if len(failed) > _TARGETS_EXPLAINED:

@@ -5,7 +5,7 @@ from collections import defaultdict
 import polars as pl
 
 from triggerlab.analyses.repair import Prescription, Remedy, Score
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, percent
 from triggerlab.views.wording import agreeing, target_phrase
@@ -15,7 +15,7 @@ _CURES_NAMED = 3
 _HARMED_NAMED = 4
 
 
-def repair_blocks(prescription: Prescription, cures: pl.DataFrame, example: Scenario) -> list[Block]:
+def repair_blocks(prescription: Prescription, cures: pl.DataFrame, example: ListedScenario) -> list[Block]:
     """`cures` has a row for each remedy, and `example` is any of the scenarios."""
     ailing, space, learner = list(prescription.unlearnable), example.space, example.learner.spec
     if not ailing:

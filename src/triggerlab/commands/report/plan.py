@@ -12,7 +12,7 @@ from triggerlab.commands.shared.loading import SpaceLike, load, load_learner, lo
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets
 from triggerlab.core.learner import Learner
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import TooLargeError, TriggerlabError
@@ -35,8 +35,8 @@ class Coverage:
     success: str
     seed: int
     pool: Pool
-    summarised: list[Scenario]
-    detailed: list[Scenario]
+    summarised: list[ListedScenario]
+    detailed: list[ListedScenario]
     steps: float  # what solving one target takes
     typed_space: SpaceLike
     typed_learners: list[Any]
@@ -50,7 +50,7 @@ class Coverage:
         """Whether every target gets detail."""
         return {scenario.target for scenario in self.detailed} >= set(self.space.default_targets().tolist())
 
-    def spelled(self, scenarios: list[Scenario]) -> list[str] | None:
+    def spelled(self, scenarios: list[ListedScenario]) -> list[str] | None:
         """Their targets, as the commands take them."""
         everyone = [scenario.target for scenario in scenarios] == self.space.default_targets().tolist()
         if not everyone:

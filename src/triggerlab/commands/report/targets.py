@@ -14,7 +14,7 @@ from triggerlab.commands.report.charts import MOST_HEAT_CELLS, heat_map
 from triggerlab.commands.report.detail import is_drawn, sample_history, target_detail
 from triggerlab.commands.report.plan import Coverage
 from triggerlab.commands.trace.command import trace
-from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.progress import tracked
 from triggerlab.views.document import Note
@@ -41,13 +41,13 @@ def details(cover: Coverage) -> list[Data]:
     return [_detail_of(cover, each) for each in tracked(cover.detailed, len(cover.detailed), "Adding detail")]
 
 
-def _summary_of(scenario: Scenario) -> tuple[Verdict, Array]:
+def _summary_of(scenario: ListedScenario) -> tuple[Verdict, Array]:
     """The verdict and the heat map's row, from one solution of the chain."""
     solution = SolvedChain(scenario)
     return verdict_on(solution, find_traps(solution)), binned(solution.success()[solution.entries], MOST_HEAT_CELLS)
 
 
-def _detail_of(cover: Coverage, scenario: Scenario) -> Data:
+def _detail_of(cover: Coverage, scenario: ListedScenario) -> Data:
     question: dict[str, Any] = cover.question | {"target": scenario.target_name}
     result = chain(cover.space, **question)
     return {

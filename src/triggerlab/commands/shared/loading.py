@@ -14,6 +14,7 @@ from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
 from triggerlab.domains.catalogue import SPACES, built_in
 from triggerlab.learners.catalogue import configured, parse_learner
+from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError, unknown
@@ -64,7 +65,7 @@ def load(space: SpaceLike) -> Space | RankingSpace:
 def load_listed(space: SpaceLike) -> Space:
     """The space with its grammars listed, as exact analyses need. Too many rankings are refused."""
     loaded = load(space)
-    return loaded.listed() if isinstance(loaded, RankingSpace) else loaded
+    return as_listed(loaded) if isinstance(loaded, RankingSpace) else loaded
 
 
 def load_learner(learner: LearnerLike) -> Learner:

@@ -17,8 +17,10 @@ from triggerlab.commands.shared.loading import (
 from triggerlab.commands.shared.targets import chosen_targets
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
-from triggerlab.core.scenario import STARTS, Scenario
+from triggerlab.core.situation import STARTS
 from triggerlab.domains.catalogue import SPACES
+from triggerlab.spaces.kinds import as_listed
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError, counted, listing
@@ -37,7 +39,7 @@ class Study:
 
     space: Space | RankingSpace
     learners: list[Learner]
-    scenarios: list[Any]  # Scenario; or RankingScenario, in a study that is only simulated
+    scenarios: list[Any]  # ListedScenario; or RankingScenario, in a study that is only simulated
     chosen: bool  # whether the targets were asked for, or are just the default
     record: dict[str, Any]  # for Result.scenario
     notices: tuple[str, ...]
@@ -152,10 +154,10 @@ def _scenarios(
         targets = _targets(space, names, shared["input"])
         return [RankingScenario(space=space, target=target, learner=learner, **shared) for target in targets]
     else:
-        space = space.listed()
+        space = as_listed(space)
     _check_start(space, shared["start"])
     targets = _targets(space, names, shared["input"])
-    return [Scenario(space=space, target=target, learner=learner, exact=exact, **shared) for target in targets]
+    return [ListedScenario(space=space, target=target, learner=learner, exact=exact, **shared) for target in targets]
 
 
 def _check_start(space: Space, start: str) -> None:

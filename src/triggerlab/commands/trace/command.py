@@ -15,10 +15,10 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, plan, seed_notice
 from triggerlab.commands.trace import words as view
 from triggerlab.core.learner import Event
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.tla.learner import Tla
 from triggerlab.learners.weights.history import order_in_trace
 from triggerlab.learners.weights.learner import WeightLearner
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, unknown
 from triggerlab.support.specs import read_count
@@ -109,7 +109,7 @@ def _sentence_count(scenario: Any, asked: int | str | None, script: Array | None
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Trace(Result):
-    followed: Any  # a Scenario or RankingScenario
+    followed: Any  # a ListedScenario or RankingScenario
     events: list[Event]
 
     @cached_property
@@ -145,7 +145,7 @@ class Trace(Result):
     def _doomed(self) -> bool:
         """Whether a plain TLA has been left with no way to succeed."""
         scenario, learner, last = self.followed, self.followed.learner, self.events[-1]
-        if last.success or not isinstance(scenario, Scenario) or scenario.noise or not isinstance(learner, Tla):
+        if last.success or not isinstance(scenario, ListedScenario) or scenario.noise or not isinstance(learner, Tla):
             return False
         if not learner.plain or learner.propose != "neighbour":
             return False

@@ -11,8 +11,8 @@ import numpy as np
 
 from triggerlab.core.learner import Batch, Runs, Simulator
 from triggerlab.core.process import Process
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.finite.ledger import Ledger
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.alias_tables import AliasTables, alias_table, alias_tables, draw
 from triggerlab.support.arrays import Array, Mask, offsets_of, shares
 from triggerlab.support.kernels import inlined, kernel
@@ -37,9 +37,9 @@ class _Table(NamedTuple):
     sentences_a_step: int
 
 
-def jump_simulator(process: Process, scenario: Scenario) -> Simulator:
+def jump_simulator(process: Process, scenario: ListedScenario) -> Simulator:
     goal = process.states.succeeding(scenario.goal)
-    stops = scenario.clean and process.chain.is_closed(goal)
+    stops = scenario.stops_at_success and process.chain.is_closed(goal)
     if process.initial_phase and process.initial_phase.judged:
         stops = stops and process.initial_phase.chain.is_closed(goal)
     table = _table_of(process, scenario, goal, stops)
@@ -54,7 +54,7 @@ def jump_simulator(process: Process, scenario: Scenario) -> Simulator:
     return simulate
 
 
-def _table_of(process: Process, scenario: Scenario, goal: Mask, stops: bool) -> _Table:
+def _table_of(process: Process, scenario: ListedScenario, goal: Mask, stops: bool) -> _Table:
     youth, size = process.initial_phase, len(goal)
     phases = [process.chain.moves, *([youth.chain.moves] if youth else [])]
     start = process.states.beginning(shares(scenario.starts))

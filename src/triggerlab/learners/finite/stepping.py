@@ -8,9 +8,9 @@ import numpy as np
 
 from triggerlab.core.compiled import Walk, copy_grammar, draw_start, succeeds
 from triggerlab.core.learner import AnyScenario
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.finite.ledger import Ledger
 from triggerlab.spaces.listed.compiled import listed_walk
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.rankings.compiled import ranking_walk
 from triggerlab.support.alias_tables import draw
 from triggerlab.support.arrays import Array
@@ -23,7 +23,7 @@ MOST_NAMES_TRACED = 5_000_000
 
 @dataclass(frozen=True)
 class Ground:
-    """A Scenario or RankingScenario with its walk."""
+    """A ListedScenario or RankingScenario with its walk."""
 
     scenario: Any
     walk: Walk
@@ -39,13 +39,13 @@ class Ground:
         parsing: bool = False,
         crossing: bool = False,
     ) -> "Ground":
-        if isinstance(scenario, Scenario):
+        if isinstance(scenario, ListedScenario):
             return cls(scenario, listed_walk(scenario, hear, freeze=freeze, crossing=crossing), hear is not None)
         return cls(scenario, ranking_walk(scenario, hear, freeze=freeze, parsing=parsing), hear is not None)
 
     @property
     def listed(self) -> bool:
-        return isinstance(self.scenario, Scenario)
+        return isinstance(self.scenario, ListedScenario)
 
     @property
     def width(self) -> int:
@@ -55,7 +55,7 @@ class Ground:
     @property
     def stops(self) -> bool:
         """Whether a success ends the run. Sentences that were asked for are all heard."""
-        return self.scenario.clean and not self.scripted
+        return self.scenario.stops_at_success and not self.scripted
 
     def begin(self, key: np.uint64, hypotheses: int, sentences: int) -> tuple[Array, Array]:
         """For a trace: the stream of run 0, and the hypotheses that it starts with."""
@@ -84,8 +84,8 @@ class Ground:
         return self.scenario.space.spell_form(self.walk.forms[form])
 
 
-def require_listed(scenario: AnyScenario) -> Scenario:
-    if not isinstance(scenario, Scenario):
+def require_listed(scenario: AnyScenario) -> ListedScenario:
+    if not isinstance(scenario, ListedScenario):
         raise TooLargeError(
             f"{scenario.learner.name} needs every grammar listed, and {scenario.space.name} has too many rankings. "
             "Use tla, genetic, edcd or gla."

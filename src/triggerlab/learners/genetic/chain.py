@@ -10,9 +10,9 @@ import numpy as np
 from triggerlab.core.guards import coverage, failure_rates
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import InitialPhase, Process, States
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.finite.flows import Flows, summed, tuples_of
 from triggerlab.spaces.listed.genes import next_fit, splice
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, number, numbers, rows_of
 
@@ -24,20 +24,20 @@ MOST_TERMS = 10_000_000
 MOST_EXACT_TERMS = 200_000
 
 
-def genetic_process(genetic: "Genetic", scenario: Scenario) -> Process:
+def genetic_process(genetic: "Genetic", scenario: ListedScenario) -> Process:
     _check_size(genetic, scenario)
     states = States(holds=tuples_of(len(scenario.space), genetic.population), needs_all=True)
     offspring = _offspring(genetic, scenario.space, scenario.exact)
     chain = _selection(genetic, scenario, states.holds).then(offspring).chain()
     return Process(
         states=states,
-        chain=chain.absorbing(states.succeeding(scenario.goal)) if scenario.clean else chain,
+        chain=chain.absorbing(states.succeeding(scenario.goal)) if scenario.stops_at_success else chain,
         initial_phase=InitialPhase(chain, 1, judged=False),
         sentences_a_step=genetic.population * genetic.sample,
     )
 
 
-def _check_size(genetic: "Genetic", scenario: Scenario) -> None:
+def _check_size(genetic: "Genetic", scenario: ListedScenario) -> None:
     space, population = scenario.space, genetic.population
     states, matings, scorings = len(space) ** population, population**population, (genetic.sample + 1) ** population
     if states <= MOST_STATES:
@@ -49,7 +49,7 @@ def _check_size(genetic: "Genetic", scenario: Scenario) -> None:
     raise NoChainError.too_large(genetic.spec, space.name, exact=scenario.exact)
 
 
-def _selection(genetic: "Genetic", scenario: Scenario, holds: Array) -> Flows:
+def _selection(genetic: "Genetic", scenario: ListedScenario, holds: Array) -> Flows:
     """From each population to its parents, summed over the scores that its hypotheses may get."""
     population, size = genetic.population, len(scenario.space)
     scorings, matings = tuples_of(genetic.sample + 1, population), tuples_of(population, population)
@@ -61,7 +61,7 @@ def _selection(genetic: "Genetic", scenario: Scenario, holds: Array) -> Flows:
     return summed([Flows(len(holds), np.arange(len(holds)).repeat(len(matings)), parents.ravel(), chance.ravel())])
 
 
-def _score_chances(sample: int, scenario: Scenario) -> Array:
+def _score_chances(sample: int, scenario: ListedScenario) -> Array:
     """Grammars x scores: the binomial chance of licensing that many of the forms."""
     sets, heard = scenario.space.by_form, scenario.environment
     licensed, failed = coverage(sets, heard), failure_rates(sets, heard, np.arange(len(scenario.space)))

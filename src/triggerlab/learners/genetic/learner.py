@@ -6,11 +6,11 @@ import numpy as np
 
 from triggerlab.core.learner import AnyScenario, Event, Learner, Simulator, setting
 from triggerlab.core.process import Process
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.finite.stepping import Ground
 from triggerlab.learners.genetic.chain import genetic_process
 from triggerlab.learners.genetic.explanation import genetic_trace
 from triggerlab.learners.genetic.rule import Rules, stepping_simulator
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 
 
@@ -32,7 +32,7 @@ class Genetic(Learner):
         self.require(0 <= self.mutation <= 1, "mutation must be a chance from 0 to 1")
         self.require(0 <= self.crossover <= 1, "crossover must be a chance from 0 to 1")
 
-    def process(self, scenario: Scenario) -> Process:
+    def process(self, scenario: ListedScenario) -> Process:
         return genetic_process(self, scenario)
 
     def simulator(self, scenario: AnyScenario) -> Simulator:
@@ -44,5 +44,5 @@ class Genetic(Learner):
 
     def _steps(self, scenario: AnyScenario, hear: Array | None) -> tuple[Rules, Ground]:
         ground = Ground.of(scenario, hear, crossing=True)
-        genes = scenario.space.genes.strings.shape[1] if isinstance(scenario, Scenario) else ground.width
+        genes = scenario.space.genes.strings.shape[1] if isinstance(scenario, ListedScenario) else ground.width
         return Rules(self.population, self.sample, float(self.mutation), float(self.crossover), genes), ground

@@ -13,8 +13,8 @@ from triggerlab.core.branches import Branches
 from triggerlab.core.guards import NOTHING
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import Process, States
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.own.answers import Answer, Asker
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, offsets_of, rows_of, spans
 
 if TYPE_CHECKING:
@@ -31,13 +31,13 @@ _lock = threading.Lock()
 _books: dict[int, "_Book"] = {}
 
 
-def rule_process(rule: "RuleLearner", scenario: Scenario) -> Process:
+def rule_process(rule: "RuleLearner", scenario: ListedScenario) -> Process:
     with _lock:
         states, branches = _book_for(rule, scenario).tabulate(scenario.environment.forms)
     return Process(states=states, chain=branches.chain(scenario.environment), branches=branches)
 
 
-def _book_for(rule: "RuleLearner", scenario: Scenario) -> "_Book":
+def _book_for(rule: "RuleLearner", scenario: ListedScenario) -> "_Book":
     """A book lasts as long as its learner object, which need not be hashable. Each command has its own."""
     book = _books.get(id(rule))
     if book is None:

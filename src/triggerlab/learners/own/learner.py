@@ -11,11 +11,11 @@ import numpy as np
 
 from triggerlab.core.learner import AnyScenario, Event, Learner, NoChainError, Simulator
 from triggerlab.core.process import Process
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.finite.jumps import jump_simulator
 from triggerlab.learners.finite.stepping import require_listed
 from triggerlab.learners.own.chain import rule_process
 from triggerlab.learners.own.rule import Follower
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
@@ -26,6 +26,8 @@ class RuleLearner(Learner):
 
     A state is a grammar's name, unless `begin` and `grammar` say otherwise. Then it is any hashable value.
     """
+
+    compiled = False
 
     def step(self, space: Space, state: Any, form: str) -> Mapping[Any, float | Fraction]:
         """Each next state with its chance. Answers are remembered, so they must depend on nothing else."""
@@ -39,7 +41,7 @@ class RuleLearner(Learner):
         """The grammar that a learner in this state holds."""
         return state
 
-    def process(self, scenario: Scenario) -> Process:
+    def process(self, scenario: ListedScenario) -> Process:
         return rule_process(self, scenario)
 
     def simulator(self, scenario: AnyScenario) -> Simulator:

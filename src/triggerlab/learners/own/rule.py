@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from triggerlab.core.learner import Batch, Event, Runs
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.finite.ledger import Ledger
 from triggerlab.learners.own.answers import MOST_REMEMBERED, Answer, Asker
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import listing
 
@@ -24,7 +24,7 @@ Step = tuple[int, Answer, Hashable]  # the form heard, what might follow, and wh
 
 
 class Follower:
-    def __init__(self, rule: "RuleLearner", scenario: Scenario) -> None:
+    def __init__(self, rule: "RuleLearner", scenario: ListedScenario) -> None:
         self.scenario, self.asker = scenario, Asker(rule, scenario.space, exact=False)
         self.ask = lru_cache(MOST_REMEMBERED)(self.asker.ask)
         self.settled = lru_cache(MOST_REMEMBERED)(self._settled)
@@ -68,7 +68,7 @@ class Follower:
     def stops(self) -> bool:
         """Whether a learner that begins with a successful grammar is sure to keep one."""
         begun = map(self.asker.begin, np.flatnonzero(self.scenario.goal).tolist())
-        return self.scenario.clean and all(map(self.settled, begun))
+        return self.scenario.stops_at_success and all(map(self.settled, begun))
 
     def _stops_in(self, state: Hashable) -> bool:
         return self.stops and self.settled(state)

@@ -14,8 +14,8 @@ from triggerlab.core.guards import EVERYTHING
 from triggerlab.core.learner import AnyScenario, Event, Learner, NoChainError, Simulator, setting
 from triggerlab.core.parameters import SUSPENDED, find_parameter
 from triggerlab.core.process import InitialPhase, Process, States
-from triggerlab.core.scenario import Scenario
 from triggerlab.markov import MarkovChain
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, number, numbers, rows_of
 
@@ -71,7 +71,7 @@ class Tla(Learner):
         """Whether its whole state is one grammar."""
         return not self.memory and self.hypotheses == 1
 
-    def process(self, scenario: Scenario) -> Process:
+    def process(self, scenario: ListedScenario) -> Process:
         space, environment, exact = scenario.space, scenario.environment, scenario.exact
         if self.propose != "neighbour" and len(space) ** 2 * len(environment.forms) > MOST_PAIRS_TIMES_FORMS:
             raise NoChainError.too_large(self.spec, space.name, exact=False)
@@ -86,7 +86,7 @@ class Tla(Learner):
 
         def chain(branches: Branches) -> MarkovChain:
             # The hypotheses before a successful one would go on changing, if the learner did not stop.
-            stops = self.hypotheses > 1 and scenario.clean
+            stops = self.hypotheses > 1 and scenario.stops_at_success
             moving = branches.chain(environment)
             return moving.absorbing(states.succeeding(scenario.goal)) if stops else moving
 
@@ -97,7 +97,7 @@ class Tla(Learner):
         from triggerlab.learners.finite.jumps import jump_simulator
         from triggerlab.learners.tla.rule import stepping_simulator
 
-        if self.plain and isinstance(scenario, Scenario) and self._chain_is_cheap(scenario):
+        if self.plain and isinstance(scenario, ListedScenario) and self._chain_is_cheap(scenario):
             return jump_simulator(self.process(scenario), scenario)
         return stepping_simulator(*self.steps(scenario, None))
 
@@ -115,7 +115,7 @@ class Tla(Learner):
         rules = Rules(PROPOSALS.index(self.propose), float(self.leniency), until, self.memory, self.hypotheses)
         return rules, Ground.of(scenario, hear, freeze=self.freeze, parsing=self.propose == "parsing")
 
-    def _chain_is_cheap(self, scenario: Scenario) -> bool:
+    def _chain_is_cheap(self, scenario: ListedScenario) -> bool:
         proposals = len(scenario.space.moves.to) if self.propose == "neighbour" else len(scenario.space) ** 2
         return proposals * (_WORK_A_PROPOSAL + len(scenario.environment.forms)) <= _MOST_WORK_TO_JUMP
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from triggerlab.core.learner import Event
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.weights.cohort import Cohort, carry_on, new_cohort
 from triggerlab.learners.weights.columns import SettingTime, details_of, named_slots, setting_order
 from triggerlab.learners.weights.stopping import Stopping
 from triggerlab.learners.weights.tree import NO_GRAMMAR, tree_of
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 
@@ -32,7 +32,7 @@ def order_in_trace(events: Sequence[Event]) -> list[SettingTime]:
 
 
 def history(
-    scenario: Scenario,
+    scenario: ListedScenario,
     rule: Any,
     stopping: Stopping,
     account: Account,
@@ -74,7 +74,9 @@ def history(
     ]
 
 
-def _event(scenario: Scenario, before: Cohort, after: Cohort, heard: str, tried: str, why: str, *, last: bool) -> Event:
+def _event(
+    scenario: ListedScenario, before: Cohort, after: Cohort, heard: str, tried: str, why: str, *, last: bool
+) -> Event:
     space = scenario.space
     return WeightEvent(
         sentence=int(after.heard[0]),

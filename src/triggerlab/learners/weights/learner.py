@@ -8,7 +8,6 @@ import numpy as np
 
 from triggerlab.core.environment import Environment
 from triggerlab.core.learner import Batch, Event, Learner, Runs, Simulator, setting
-from triggerlab.core.scenario import Scenario
 from triggerlab.learners.weights.cohort import Cohort, carry_on, new_cohort
 from triggerlab.learners.weights.columns import details_of
 from triggerlab.learners.weights.history import history
@@ -16,6 +15,7 @@ from triggerlab.learners.weights.posterior import Posterior
 from triggerlab.learners.weights.reward import Reward
 from triggerlab.learners.weights.stopping import Stopping, stopping_rule
 from triggerlab.learners.weights.tree import tree_of
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
@@ -51,7 +51,7 @@ class WeightLearner(Learner):
         """A faster way, if there is one, to take fresh runs as far as it can. The rule takes them on from there."""
         return None
 
-    def simulator(self, scenario: Scenario) -> Simulator:
+    def simulator(self, scenario: ListedScenario) -> Simulator:
         stopping = self._stopping(scenario)
         space, goal = scenario.space, scenario.goal
         tree, rule = tree_of(space), self.rule(space, scenario.environment)
@@ -75,19 +75,19 @@ class WeightLearner(Learner):
 
         return simulate
 
-    def trace(self, scenario: Scenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
+    def trace(self, scenario: ListedScenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
         """A long history is thinned to evenly spaced sentences and the last one."""
         stopping = self._stopping(scenario)
         environment = scenario.environment if hear is None else Environment.of(np.bincount(hear))
         rule = self.rule(scenario.space, environment)
         return history(scenario, rule, stopping, self.account, key, sentences if hear is None else len(hear), hear)
 
-    def _stopping(self, scenario: Scenario) -> Stopping:
-        if not isinstance(scenario, Scenario):
+    def _stopping(self, scenario: ListedScenario) -> Stopping:
+        if not isinstance(scenario, ListedScenario):
             raise TriggerlabError(f"{self.name} needs a space whose grammars can be listed. For rankings, use gla.")
         if scenario.start != "random":
             raise TriggerlabError(
                 f"{self.name} starts with equal weights, not from a grammar, so --start {scenario.start} has no "
                 "meaning for it. Use --start random, or a learner such as tla."
             )
-        return stopping_rule(scenario.space, self.threshold, stops=not scenario.noise and scenario.heard is None)
+        return stopping_rule(scenario.space, self.threshold, stops=scenario.allows_stopping)

@@ -9,8 +9,8 @@ from triggerlab.core import compiled as walks
 from triggerlab.core.compiled import same_grammar
 from triggerlab.core.guards import bits_in, heard_bits
 from triggerlab.core.parameters import SUSPENDED, find_parameter
-from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.listed.genes import Genes, genes_of, next_fit, splice
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.alias_tables import AliasTables, alias_table
 from triggerlab.support.arrays import Array, Mask, has_bit
 from triggerlab.support.streams import below, uniform
@@ -31,7 +31,7 @@ class ListedWalk(NamedTuple):
     genes: Genes
 
 
-def listed_walk(scenario: Scenario, hear: Array | None, *, freeze: Sequence[str], crossing: bool) -> ListedWalk:
+def listed_walk(scenario: ListedScenario, hear: Array | None, *, freeze: Sequence[str], crossing: bool) -> ListedWalk:
     """`hear` gives forms to be heard in turn. The genes are worked out only for a learner that is `crossing`."""
     space, heard, moves = scenario.space, scenario.environment, scenario.space.moves
     forms = heard.forms if hear is None else hear

@@ -54,6 +54,10 @@ class Space(NumberedForms):
         return ", ".join(counted(count, noun) for noun, count in parts.items())
 
     @property
+    def can_be_listed(self) -> bool:
+        return True
+
+    @property
     def example(self) -> str:
         """A grammar to suggest in a message."""
         return "english" if "english" in self.aliases else self.names[0]

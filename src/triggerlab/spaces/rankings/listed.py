@@ -20,9 +20,9 @@ from triggerlab.spaces.listed.genes import Genes, genes_of
 from triggerlab.spaces.listed.moves import Moves
 from triggerlab.spaces.listed.space import Space, check_size
 from triggerlab.spaces.rankings.names import Ranking, read_ranking
-from triggerlab.spaces.rankings.space import RankingSpace, swaps_of
+from triggerlab.spaces.rankings.space import MOST_LISTED_CONSTRAINTS, RankingSpace, swaps_of
 from triggerlab.support.arrays import Array, Mask, offsets_of
-from triggerlab.support.errors import counted
+from triggerlab.support.errors import TooLargeError, counted
 
 _MOST_CANDIDATES_SHOWN = 8
 
@@ -84,6 +84,12 @@ class ListedRankings(Space):
 
 
 def list_rankings(space: RankingSpace) -> ListedRankings:
+    if not space.can_be_listed:
+        raise TooLargeError(
+            f"{space.name} has {len(space.constraints)} constraints, and this needs every ranking listed, which "
+            f"works up to {MOST_LISTED_CONSTRAINTS}. Use `typology`, `smoothness`, `rank`, `show` without --forms, "
+            "`simulate`, `noise` or `trace`."
+        )
     check_size(space.name, pairs=space.size * len(space.tableaux.inputs))
     width = len(space.constraints)
     orders = np.array(list(permutations(range(width))), np.int32)

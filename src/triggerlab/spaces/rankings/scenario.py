@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core.environment import Environment
-from triggerlab.core.scenario import ROUNDING, Conditions
+from triggerlab.core.scenario import Scenario
+from triggerlab.core.situation import ROUNDING
 from triggerlab.spaces.rankings.evaluation import Contests, winner
 from triggerlab.spaces.rankings.names import Ranking, read_ranking
 from triggerlab.spaces.rankings.space import RankingSpace
@@ -45,7 +46,7 @@ def _judge(contests: Contests, goal: Goal, rankings: Array, verdicts: Mask) -> N
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class RankingScenario(Conditions):
+class RankingScenario(Scenario):
     space: RankingSpace
     target: Ranking | None  # None with an `input`: whichever rankings license the most of it
 
@@ -88,7 +89,6 @@ class RankingScenario(Conditions):
 
     @cached_property
     def varies(self) -> bool:
-        """Whether the `input` has several outputs for some word."""
         words = self.space.word_of[self.signal.forms[self.signal.forms != self.space.outside]]
         return self.input is not None and len(np.unique(words)) < len(words)
 
@@ -131,7 +131,6 @@ class RankingScenario(Conditions):
 
     @cached_property
     def clean(self) -> bool:
-        """Whether a successful ranking licenses all that is heard. Only then does a finite learner stop at success."""
         if self.noise or self.input is None:
             return not self.noise
         if self.target is not None:

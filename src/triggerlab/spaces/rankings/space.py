@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import factorial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,10 +20,7 @@ from triggerlab.spaces.rankings.names import Ranking, read_ranking, spell_rankin
 from triggerlab.spaces.rankings.survivors import Typology, typology_of
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, offsets_of
-from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing
-
-if TYPE_CHECKING:
-    from triggerlab.spaces.rankings.listed import ListedRankings
+from triggerlab.support.errors import TriggerlabError, counted, listing
 
 MOST_LISTED_CONSTRAINTS = 8
 
@@ -78,15 +75,9 @@ class RankingSpace(NumberedForms):
     def can_be_listed(self) -> bool:
         return len(self.constraints) <= MOST_LISTED_CONSTRAINTS
 
-    def listed(self) -> "ListedRankings":
-        """The same grammars as a Space, which every exact analysis takes."""
-        if not self.can_be_listed:
-            raise TooLargeError(
-                f"{self.name} has {len(self.constraints)} constraints, and this needs every ranking listed, which "
-                f"works up to {MOST_LISTED_CONSTRAINTS}. Use `typology`, `smoothness`, `rank`, `show` without --forms, "
-                "or `simulate`, `noise` and `trace` with tla, genetic, edcd or gla."
-            )
-        return self._listed
+    @property
+    def rankings(self) -> "RankingSpace":
+        return self
 
     # By name
 
@@ -153,15 +144,9 @@ class RankingSpace(NumberedForms):
     def typology(self) -> Typology:
         return typology_of(self.tableaux, self.name)
 
-    @cached_property
-    def _listed(self) -> "ListedRankings":
-        from triggerlab.spaces.rankings.listed import list_rankings
-
-        return list_rankings(self)
-
     def __getstate__(self) -> dict[str, Any]:
         """A cluster's worker lists the rankings itself, if it must."""
-        return {name: value for name, value in vars(self).items() if name != "_listed"}
+        return {name: value for name, value in vars(self).items() if name != "listing"}
 
 
 def swaps_of(rankings: Array) -> Array:

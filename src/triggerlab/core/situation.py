@@ -1,0 +1,126 @@
+"""What a learner is placed in: a space, what is heard, where it starts and what counts as success.
+
+Each kind of space has a subclass, which works these out in its own way.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+from triggerlab.core.compiled import CompiledSpace
+from triggerlab.core.environment import Environment, Input, mixture
+from triggerlab.core.space import Grammar, GrammarSpace
+from triggerlab.support.arrays import Array
+from triggerlab.support.caching import cached_property
+from triggerlab.support.errors import TriggerlabError, unknown
+
+STARTS = ("random", "others", "farthest", "worst")
+SUCCESSES = ("language", "grammar", "superset")
+NOISE_MODELS = ("speakers", "foreign")
+NO_OTHER_GRAMMARS = "Noise comes from other grammars, and there are none here. Use a larger space, or no noise."
+ROUNDING = 1e-13  # sums of chances that are equal on paper may differ in their last bits
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Situation:
+    space: GrammarSpace
+    target: Grammar | None  # None with an `input`: whichever grammars license the most of it
+    start: str = "random"  # one of STARTS, a grammar, or fixed values
+    success: str = "language"
+    noise: float = 0.0
+    noise_model: str = "speakers"  # under "foreign", noise is never a form of the target
+    input: Input | None = None
+    later: tuple[tuple[int, Input], ...] = ()  # after each rising number of sentences, the input that takes over
+    stopping: bool = True  # if not, every learner hears every sentence
+
+    _free_of_noise: ClassVar[tuple[str, ...]] = ("signal", "goal")
+
+    def __post_init__(self) -> None:
+        if self.success not in SUCCESSES:
+            raise unknown("kind of success", self.success, SUCCESSES)
+        if self.noise_model not in NOISE_MODELS:
+            raise unknown("noise model", self.noise_model, NOISE_MODELS)
+        if not 0 <= self.noise <= 1:
+            raise TriggerlabError(f"Noise is a share from 0 to 1, such as 0.08 or 8%, not {self.noise:g}.")
+
+    # What is heard
+
+    @cached_property
+    def signal(self) -> Environment:
+        """What is heard at first, apart from noise."""
+        raise NotImplementedError
+
+    @cached_property
+    def background(self) -> Environment:
+        """What the noise consists of."""
+        raise NotImplementedError
+
+    @cached_property
+    def environment(self) -> Environment:
+        """What is heard at first."""
+        return self._with_noise(self.signal)
+
+    @cached_property
+    def schedule(self) -> list[tuple[int, Environment]]:
+        """Each environment in turn, with the number of sentences that come before it."""
+        stages = [(0, self.environment)]
+        for heard, later in self.later:
+            signal = later.environment(self.space.form_numbers, self.signal.exact)
+            stages.append((heard, self._with_noise(signal)))
+        return stages
+
+    def at_noise(self, level: float) -> Self:
+        """The same at another level of noise, sharing the work that does not depend on it."""
+        other = replace(self, noise=level)
+        shared = [*self._free_of_noise, "background"] if level else self._free_of_noise
+        vars(other).update({name: getattr(self, name) for name in shared})
+        return other
+
+    def _with_noise(self, signal: Environment) -> Environment:
+        return mixture(signal, self.background, self.noise) if self.noise else signal
+
+    # When a run may end early
+
+    @cached_property
+    def clean(self) -> bool:
+        """Whether a successful grammar licenses all that is heard at first."""
+        raise NotImplementedError
+
+    @property
+    def allows_stopping(self) -> bool:
+        """Whether a learner may stop by a rule of its own. Under noise, or if the input will change, none does."""
+        return self.stopping and not self.noise and not self.later
+
+    @property
+    def stops_at_success(self) -> bool:
+        """Whether a learner that holds grammars stops once it succeeds."""
+        return self.allows_stopping and self.clean
+
+    @property
+    def varies(self) -> bool:
+        """Whether the `input` gives some word several outputs, where a grammar has one."""
+        return False
+
+    # For rules, which take a grammar as a row of numbers
+
+    def compiled_space(
+        self, forms: Array, *, freeze: Sequence[str] = (), parsing: bool = False, crossing: bool = False
+    ) -> CompiledSpace:
+        """The space as a rule sees it, for these forms. The options prepare what only some rules need."""
+        raise NotImplementedError
+
+    @property
+    def target_name(self) -> str:
+        raise NotImplementedError
+
+    def names_of(self, grammars: Array) -> list[str]:
+        """The names of some rows, or in a listed space also of some numbers."""
+        raise NotImplementedError
+
+    def change_phrase(self, before: Array, after: Array) -> str:
+        """Such as 'changing P3 to 1', or 'raising A above B'."""
+        raise NotImplementedError
+
+    def gene_name(self, place: int) -> str:
+        """What stands at this place of the strings that a crossover cuts."""
+        raise NotImplementedError

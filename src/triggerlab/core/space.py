@@ -1,0 +1,44 @@
+"""What every kind of space can do. What only some can is in `spaces/capabilities.py`."""
+
+from collections.abc import Sequence
+from typing import Protocol, TypeAlias
+
+# A grammar's number in a listed space. Elsewhere it is spelled out, as a ranking or as a setting of the parameters.
+Grammar: TypeAlias = int | tuple[int, ...]
+
+
+class GrammarSpace(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def description(self) -> str: ...
+
+    @property
+    def dimensions(self) -> str:
+        """Its size in words, such as '8 grammars, 3 parameters, 72 forms'."""
+
+    @property
+    def can_be_listed(self) -> bool:
+        """Whether its grammars are few enough for `kinds.as_listed`."""
+
+    @property
+    def forms(self) -> Sequence[str]: ...
+
+    @property
+    def form_numbers(self) -> dict[str, int]: ...
+
+    @property
+    def outside(self) -> int:
+        """The form number that stands for every form that is not in the space."""
+
+    def spell_form(self, form: int) -> str: ...
+
+    def find(self, grammar: str) -> Grammar:
+        """The grammar that a person typed."""
+
+    def language(self, grammar: str) -> list[str]: ...
+
+    def licenses(self, grammar: str, form: str) -> bool: ...
+
+    def neighbours(self, grammar: str) -> list[str]: ...

@@ -1,0 +1,106 @@
+"""A scenario in a space whose grammars are listed."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from triggerlab.core.environment import Environment
+from triggerlab.core.guards import coverage
+from triggerlab.core.scenario import Scenario
+from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING
+from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.listed.speakers import community, speaker
+from triggerlab.support.arrays import Array, Mask, shares
+from triggerlab.support.caching import cached_property
+from triggerlab.support.errors import TriggerlabError
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ListedScenario(Scenario):
+    space: Space
+    target: int | None
+    exact: bool = False
+    heard: Environment | None = None  # replaces speakers and input alike, as when a population changes
+
+    _free_of_noise = ("signal", "goal", "models", "starts")
+
+    @property
+    def target_name(self) -> str:
+        return "input" if self.target is None else self.space.names[self.target]
+
+    @property
+    def allows_stopping(self) -> bool:
+        return super().allows_stopping and self.heard is None
+
+    def names_of(self, grammars: Array) -> list[str]:
+        return self.space.names_of(grammars.ravel())
+
+    @cached_property
+    def models(self) -> Mask:
+        """The target, or without one the grammars that license the most input."""
+        if self.target is not None:
+            return self.space.only(self.target)
+        covered = coverage(self.space.by_form, self.signal)
+        return covered == covered.max() if self.exact else covered >= covered.max() * (1 - ROUNDING)
+
+    @cached_property
+    def goal(self) -> Mask:
+        """The grammars that count as success. Among mixed speakers there is no target, so none does."""
+        if self.heard is not None:
+            return np.zeros(len(self.space), bool)
+        if self.target is None or self.success == "grammar":
+            return self.models
+        if self.success == "language":
+            return self.space.language_of == self.space.language_of[self.target]
+        return self.space.shared_forms(self.target) == self.space.sizes[self.target]
+
+    @cached_property
+    def signal(self) -> Environment:
+        if self.heard is not None:
+            return self.heard
+        if self.input is not None:
+            return self.input.environment(self.space.form_numbers, self.exact)
+        assert self.target is not None
+        return speaker(self.space, self.target, self.exact)
+
+    @cached_property
+    def background(self) -> Environment:
+        if self.models.all():
+            raise TriggerlabError(NO_OTHER_GRAMMARS)
+        others = community(self.space, shares(~self.models, self.exact))
+        if self.noise_model == "speakers":
+            return others
+        foreign = ~np.isin(others.forms, self.space.licensed[self.models].indices)
+        if not foreign.any():
+            raise TriggerlabError(
+                f"{self.target_name} licenses every form, so no noise is foreign to it. Use --noise-model speakers."
+            )
+        return Environment(others.forms[foreign], others.chances[foreign] / others.chances[foreign].sum())
+
+    @cached_property
+    def clean(self) -> bool:
+        if self.noise or self.heard is not None:
+            return False
+        if self.input is None:
+            return True
+        covered = self.space.by_form[:, self.signal.forms].sum(axis=1)
+        return bool((covered[self.goal] == len(self.signal.forms)).all())
+
+    @cached_property
+    def starts(self) -> Mask:
+        """The grammars that a learner starts from, each as likely. Analyses narrow 'worst' to one of them."""
+        if self.start in ("random", "worst"):
+            return np.ones(len(self.space), bool)
+        if self.start == "others":
+            if self.goal.all():
+                raise TriggerlabError(f"Every grammar succeeds for {self.target_name}. Use --start random.")
+            return ~self.goal
+        if self.start == "farthest":
+            return self.distances == self.distances.max()
+        return self.space.matching(self.start)
+
+    @cached_property
+    def distances(self) -> Array:
+        """How many parameters each grammar has wrong."""
+        return reduce(np.minimum, map(self.space.distances, np.flatnonzero(self.models).tolist()))

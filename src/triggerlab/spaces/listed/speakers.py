@@ -1,0 +1,27 @@
+"""What the speakers of listed grammars say."""
+
+import numpy as np
+
+from triggerlab.core.environment import Environment
+from triggerlab.spaces.listed.space import Space
+from triggerlab.support.arrays import Array, is_exact, numbers, shares
+
+
+def speaker(space: Space, grammar: int, exact: bool = False) -> Environment:
+    """One grammar's forms, evenly or by the space's weights."""
+    forms = space.forms_of(grammar)
+    weights = np.ones(len(forms)) if space.weights is None else space.weights[space.entries_of(grammar)]
+    return Environment(forms[weights > 0], shares(weights[weights > 0], exact))
+
+
+def community(space: Space, population: Array) -> Environment:
+    """What is heard among speakers who have each grammar in the given shares."""
+    exact = is_exact(population)
+    if space.weights is None:
+        spoken = np.repeat(population / numbers(space.sizes, exact), space.sizes)
+    else:
+        weights = numbers(space.weights, exact)
+        spoken = weights * np.repeat(population / np.add.reduceat(weights, space.licensed.indptr[:-1]), space.sizes)
+    heard = np.zeros(len(space.forms), spoken.dtype)
+    np.add.at(heard, space.licensed.indices, spoken)
+    return Environment.of(heard)
