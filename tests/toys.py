@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from triggerlab.core.learner import Learner, Runs, setting
+from triggerlab.core.learner import Learner, setting
+from triggerlab.core.runs import Runs
 from triggerlab.support.streams import seed_word
 
 
@@ -21,7 +22,7 @@ class Dice(Learner):
 
     sides: int = setting(100, "the longest wait")
 
-    def simulator(self, scenario):
+    def accelerated(self, scenario, sentences):
         wrong = np.flatnonzero(~scenario.goal)[0]
 
         def simulate(batch):
@@ -44,8 +45,8 @@ class Dice(Learner):
 class Gated(Dice):
     """Dice that wait at run 5,000 while the folder $GATE has a file `closed`, leaving their process id there."""
 
-    def simulator(self, scenario):
-        simulate, gate = super().simulator(scenario), Path(os.environ["GATE"])
+    def accelerated(self, scenario, sentences):
+        simulate, gate = super().accelerated(scenario, sentences), Path(os.environ["GATE"])
 
         def wait_and_simulate(batch):
             while batch.first + batch.count > 5_000 and (gate / "closed").exists():

@@ -1,225 +1,163 @@
-"""What every finite learner must do, on every kind of space and input."""
+"""What every learner in the catalogue must do. A new one is tested here without being named."""
 
-from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from typing import Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pytest
-from plain_finite import Definitions, Patient, Restless
-from sample_spaces import syllable_rankings
-from scipy.special import bdtr, bdtrc
+from plain_finite import Patient
+from scipy import stats
+from situations import SITUATIONS, assert_plausible, rankings
 
 import triggerlab as tl
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.commands.shared.loading import load_learner
 from triggerlab.core.environment import Input
-from triggerlab.core.learner import Batch
-from triggerlab.learners.finite.jumps import jump_simulator
-from triggerlab.learners.own.rule import Follower
-from triggerlab.learners.tla.learner import Tla
-from triggerlab.learners.tla.rule import stepping_simulator
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.rankings.scenario import RankingScenario
+from triggerlab.core.learner import NoChainError
+from triggerlab.core.runs import Batch
+from triggerlab.learners.catalogue import LEARNERS, learner_class
+from triggerlab.learners.driver import driver_for, simulator_for
+from triggerlab.learners.needs import learners_for
+from triggerlab.learners.tracing import trace
+from triggerlab.spaces.kinds import scenario_type
 from triggerlab.support.kernels import Kernel
 
-LEARNERS = [
-    "tla",
-    "tla:greedy=no",
-    "tla:neutral=0.3,freeze=FIRST,until=2",
-    "tla:propose=any,freeze=FIRST,until=2",
-    "tla:propose=parsing,freeze=FIRST,until=1",
-    "tla:memory=2",
-    "tla:memory=1,neutral=0.5,propose=any",
-    "tla:memory=1,neutral=0.5,propose=parsing",
-    "tla:hypotheses=2,neutral=0.25",
-    "tla:hypotheses=2,memory=1,propose=parsing,freeze=FIRST,until=2",
-    "enumerative",
-    "genetic:sample=2,mutation=0.3,crossover=0.8",
-    "genetic:population=1,sample=3",
-    Patient,
-    Restless,
-]
-CHECKPOINTS = np.array([0, 1, 2, 3, 4, 9, 20])
+KEY = np.uint64(7)
 SENTENCES = 42
-
-
-@cache
-def awkward():
-    """Three values, a suspended parameter, two illegal settings, a subset, and two grammars with one language."""
-    languages = {"x0*": "ab", "y0*": "bc", "z0*": "cde", "x1+": "abc", "x1-": "de", "y1+": "ab", "z1-": "ae"}
-
-    def spelled(setting):
-        return setting["a"] + setting["b"] + ("*" if setting["b"] == "0" else setting["c"])
-
-    return tl.define_space(
-        "awkward",
-        {"a": ["x", "y", "z"], "b": ["0", "1"], "c": ["+", "-"]},
-        lambda setting: {form: 1 + place for place, form in enumerate(languages[spelled(setting)])},
-        legal=lambda setting: setting["b"] == "0" or spelled(setting) in languages,
-        suspended=lambda setting: ["c"] * (setting["b"] == "0"),
-    )
-
-
-@cache
-def rankings():
-    return syllable_rankings()
-
-
-SITUATIONS = {
-    "v2": lambda: {"space": tl.load("v2"), "target": "L5"},
-    "awkward": lambda: {"space": awkward(), "target": "x0*", "start": "others"},
-    "superset": lambda: {"space": awkward(), "target": "y0*", "success": "superset", "start": "b=1"},
-    "noisy": lambda: {"space": awkward(), "target": "z0*", "noise": 0.25, "start": "farthest"},
-    "input": lambda: {"space": awkward(), "target": None, "input": Input({"a": 3, "e": 2, "d": 1, "unheard of": 1})},
-    "rankings": lambda: {"space": as_listed(rankings()), "target": "NoCluster,Max,NoCoda"},
+CHECKPOINTS = np.array([0, 1, 2, 9, 20])
+PLACES = {
+    **{name: SITUATIONS[name] for name in ("v2", "awkward", "noisy", "input")},
+    "unlisted rankings": lambda: {"space": rankings(), "target": "NoCluster,Max,NoCoda", "noise": 0.1},
 }
-CASES = [(learner, situation) for situation in SITUATIONS for learner in LEARNERS] + [
-    ("genetic:population=3,sample=1,crossover=1", "noisy"),
-    ("tla:hypotheses=3", "awkward"),
-]
-each_case = pytest.mark.parametrize(("learner", "situation"), CASES)
 
 
-@cache
-def scenario_of(learner, situation):
-    choices = SITUATIONS[situation]()
+def variants(kind):
+    """The learner with its defaults, and with each other choice of each setting that has a few."""
+    quick = {"rate": 0.2} if "rate" in get_type_hints(kind) else {}  # so that a few sentences teach something
+    yield kind(**quick)
+    for field in kind.setting_fields():
+        hint = get_type_hints(kind)[field.name]
+        choices = (True, False) if hint is bool else get_args(hint) if get_origin(hint) is Literal else ()
+        for choice in choices:
+            if choice != field.default:
+                yield kind(**quick, **{field.name: choice})
+
+
+def scenario_of(learner, place):
+    choices = PLACES[place]()
     space, target = choices["space"], choices.pop("target")
-    if isinstance(learner, str):
-        learner = learner.replace("FIRST", space.parameters[0].name)
-    return ListedScenario(learner=load_learner(learner), target=target and space.find(target), **choices)
+    if not learner.starts_from_grammar:
+        choices.pop("start", None)
+    return scenario_type(space)(learner=learner, target=target and space.find(target), **choices)
 
 
 @cache
-def solution_of(learner, situation):
-    return SolvedChain(scenario_of(learner, situation))
+def places_for(name):
+    unlisted = learner_class(name).needs_listing or learner_class(name).needs_parameters
+    places = [place for place in PLACES if name in learners_for(PLACES[place]()["space"])]
+    return [place for place in places if not (unlisted and place == "unlisted rankings")]
 
 
-def unlisted_twin(listed):
-    choices = {"learner": listed.learner, "start": listed.start, "noise": listed.noise}
-    return RankingScenario(space=rankings(), target=rankings().find(listed.target_name), **choices)
+CASES = [
+    pytest.param(scenario_of(learner, place), id=f"{learner.spec} in {place}")
+    for name in LEARNERS
+    for learner in variants(learner_class(name))
+    for place in places_for(name)
+] + [pytest.param(scenario_of(Patient(), "noisy"), id="a researcher's own")]
+each_case = pytest.mark.parametrize("scenario", CASES)
 
 
-def simulators(solution):
-    """Each way to simulate the learner, with a number of runs that it does quickly."""
-    scenario, learner = solution.scenario, solution.scenario.learner
-    yield jump_simulator(solution.process, scenario), 10_000
-    if isinstance(learner, tl.RuleLearner):
-        yield Follower(learner, scenario).simulate, 400
-    elif isinstance(learner, Tla):
-        yield stepping_simulator(*learner.steps(scenario, None)), 10_000
-        yield stepping_simulator(*learner.steps(scenario, None), sifting=False), 3_000
-    elif learner.name == "genetic":
-        yield learner.simulator(scenario), 10_000
+@pytest.fixture
+def plain(monkeypatch):
+    monkeypatch.setattr(Kernel, "for_work", lambda kernel, steps: kernel.plain)
 
 
-def batch(count, *, first=0, key=7, checkpoints=CHECKPOINTS):
-    return Batch(key=np.uint64(key), first=first, count=count, sentences=SENTENCES, checkpoints=checkpoints)
+def batch(count, *, first=0, key=KEY, checkpoints=CHECKPOINTS, values=False):
+    return Batch(key=key, first=first, count=count, sentences=SENTENCES, checkpoints=checkpoints, values=values)
+
+
+def by_rule(scenario):
+    return driver_for(scenario.learner, scenario, SENTENCES)
 
 
 def outcomes(runs):
-    return np.column_stack([runs.final, runs.success, runs.sentences, runs.timed_out])
+    columns = [runs.final, runs.success, runs.sentences, runs.timed_out, *runs.details.values()]
+    return np.nan_to_num(np.column_stack(columns), nan=-1).tolist()
 
 
-def assert_plausible(counts, runs, chances):
-    """Each count is within the binomial's central 1 - 2e-7. A chance of 0 or 1 allows only one count."""
-    chances = np.clip(chances, 0, 1)
-    assert np.minimum(bdtr(counts, runs, chances), bdtrc(counts - 1, runs, chances)).min() > 1e-7, (counts, chances)
-
-
-def assert_agrees(solution, runs, final):
-    count, size = len(final), len(solution.scenario.space)
-    assert_plausible(np.bincount(final, minlength=size), count, solution.grammar_shares(SENTENCES))
-    successes = np.append(runs.success_at.sum(axis=0), runs.success.sum())
-    assert_plausible(successes, count, solution.curve(np.append(CHECKPOINTS, SENTENCES)))
-    if solution.scenario.clean and solution.settles:
-        assert (runs.timed_out == ~runs.success).all()
-        late = CHECKPOINTS[solution.process.sentences_a_step <= CHECKPOINTS]
-        assert_plausible((runs.sentences[:, None] <= late).sum(axis=0), count, solution.curve(late))
-        assert (runs.sentences[runs.timed_out] == SENTENCES).all()
-    else:
-        assert (runs.sentences == SENTENCES).all()
-        assert not runs.timed_out.any()
+def test_every_learner_has_somewhere_to_be_tested():
+    assert [name for name in LEARNERS if not places_for(name)] == []
 
 
 @each_case
-def test_rows_are_distributions(learner, situation):
-    solution = solution_of(learner, situation)
-    for chain in [solution.chain, *([solution.initial_phase.chain] if solution.initial_phase else [])]:
-        assert chain.matrix.data.min() >= 0
-        np.testing.assert_allclose(chain.matrix.sum(axis=1), 1, rtol=0, atol=1e-14)
+def test_a_run_depends_only_on_its_key_and_number(scenario):
+    for simulate in (by_rule(scenario).simulate, simulator_for(scenario.learner, scenario, SENTENCES)):
+        first_part = simulate(batch(5, checkpoints=CHECKPOINTS[:0]))
+        assert outcomes(first_part) + outcomes(simulate(batch(14, first=5))) == outcomes(simulate(batch(19)))
 
 
 @each_case
-def test_the_chain_is_the_definition(learner, situation):
-    scenario = scenario_of(learner, situation)
-    floats, exact = solution_of(learner, situation), replace(scenario, exact=True)
-    # Fractions are slow, so larger cases get fewer steps, and only the definitions are worked in them.
-    width, small = floats.states.holds.shape[1], len(scenario.environment.forms) < 10
-    solutions = [floats, *([SolvedChain(exact)] if floats.chain.size <= 49 else [])]
-    steps = 1 if width > 2 else 5 - width - (not small) - (situation in ("awkward", "superset"))
-    for step, expected in enumerate(Definitions(exact).solution(steps), 1):
-        for solution in solutions:
-            found = Counter()
-            for held, chance in zip(
-                solution.states.holds, solution.distribution(step * solution.process.sentences_a_step)
-            ):
-                found[tuple(scenario.names_of(held))] += chance
-            assert +found == (expected if solution.scenario.exact else pytest.approx(expected, rel=1e-11, abs=0))
+def test_the_rule_gives_the_same_runs_compiled_and_plain(scenario, monkeypatch):
+    found = []
+    for way in ("plain", "compiled"):
+        monkeypatch.setattr(Kernel, "for_work", lambda kernel, steps, way=way: getattr(kernel, way))
+        found.append(outcomes(by_rule(scenario).simulate(batch(3))))
+    assert found[0] == found[1]
 
 
 @each_case
-def test_simulation_agrees_with_the_chain(learner, situation):
-    solution = solution_of(learner, situation)
-    for simulate, count in simulators(solution):
-        runs = simulate(batch(count))
-        assert_agrees(solution, runs, runs.final)
-        held = np.bincount(runs.grammar_at[:, 4], minlength=len(solution.scenario.space))
-        assert_plausible(held, count, solution.grammar_shares(CHECKPOINTS[4]))
+def test_a_run_goes_on_from_its_state(scenario, plain):
+    driver = by_rule(scenario)
+    whole, run = driver.simulate(batch(1, first=3)), driver.begin(KEY, 3)
+    stages = [driver.go_on(run, np.array([until]))[0] for until in (*CHECKPOINTS, SENTENCES)]
+    grammars = np.concatenate([whole.grammar_at[0].ravel(), whole.final.ravel()])
+    assert np.concatenate([stage.grammars.ravel() for stage in stages]).tolist() == grammars.tolist()
 
 
 @each_case
-def test_a_run_depends_only_on_its_key_and_number(learner, situation):
-    for simulate, _ in simulators(solution_of(learner, situation)):
-        whole = outcomes(simulate(batch(40)))
-        parts = simulate(batch(13, checkpoints=CHECKPOINTS[:0])), simulate(batch(27, first=13))
-        assert (np.concatenate([outcomes(part) for part in parts]) == whole).all()
-        assert (outcomes(simulate(batch(40, key=8))) != whole).any()
-
-
-@pytest.mark.parametrize("learner", LEARNERS[:-2])
-def test_plain_and_compiled_kernels_give_the_same_runs(learner, monkeypatch):
-    ways_to_simulate = [simulate for simulate, _ in simulators(solution_of(learner, "noisy"))]
-    if learner != "enumerative":
-        unlisted = unlisted_twin(scenario_of(learner, "rankings"))
-        ways_to_simulate.append(unlisted.learner.simulator(unlisted))
-    for simulate in ways_to_simulate:
-        found = []
-        for way in ("plain", "compiled"):
-            monkeypatch.setattr(Kernel, "for_work", lambda kernel, steps, way=way: getattr(kernel, way))
-            found.append(simulate(batch(8)))
-        assert (outcomes(found[0]) == outcomes(found[1])).all()
-        assert np.array_equal(found[0].grammar_at, found[1].grammar_at)
-
-
-@pytest.mark.parametrize("choices", [{"start": "others"}, {"start": "Max>>NoCoda", "noise": 0.2}])
-@pytest.mark.parametrize("learner", [each for each in LEARNERS if str(each).startswith(("tla", "genetic"))])
-def test_unlisted_rankings_behave_like_listed_ones(learner, choices):
-    listed = replace(scenario_of(learner, "rankings"), **choices)
-    runs = listed.learner.simulator(unlisted_twin(listed))(batch(10_000))
-    assert_agrees(SolvedChain(listed), runs, listed.space.numbers_of(runs.final))
-
-
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_a_trace_is_a_possible_history(learner):
-    solution = solution_of(learner, "noisy")
-    events = solution.scenario.learner.trace(solution.scenario, np.uint64(7), SENTENCES, None)
+def test_a_trace_is_the_first_run_of_the_rule(scenario, plain):
+    unstopped = replace(scenario, stopping=False)
+    events = trace(scenario.learner, unstopped, KEY, SENTENCES, None)
+    runs = by_rule(unstopped).simulate(batch(1, checkpoints=np.arange(1, SENTENCES + 1), values=True))
     assert [event.sentence for event in events] == list(range(1, SENTENCES + 1))
     assert [event.held for event in events[1:]] == [event.kept for event in events[:-1]]
-    assert events == solution.scenario.learner.trace(solution.scenario, np.uint64(7), SENTENCES, None)
-    # A trace takes the very steps of run 0 in the simulator that skips nothing.
-    for simulate, _ in list(simulators(solution))[1:][-1:]:
-        runs = simulate(batch(1, checkpoints=np.arange(1, SENTENCES + 1)))
-        assert [event.success for event in events] == runs.success_at[0].tolist()
-        assert all(name in event.kept for name, event in zip(solution.scenario.names_of(runs.grammar_at[0]), events))
+    assert [event.success for event in events] == runs.success_at[0].tolist()
+    assert all(name in event.kept for name, event in zip(scenario.names_of(runs.grammar_at[0]), events, strict=True))
+    assert {name: [event.values[name] for event in events] for name in events[0].values} == {
+        name: column[0].tolist() for name, column in runs.values_at.items()
+    }
+
+
+@each_case
+def test_it_hears_an_input_that_changes(scenario, plain):
+    first, second = scenario.space.forms[:2]
+    changing = replace(scenario, noise=0, input=Input({first: 1}), later=((5, Input({second: 1})),))
+    events = trace(scenario.learner, changing, KEY, 8, None)
+    assert [event.heard for event in events] == [first] * 5 + [second] * 3
+
+
+@each_case
+def test_accelerations_agree_with_the_rule(scenario):
+    count = 4_000 if scenario.learner.compiled else 400
+    ruled = by_rule(scenario).simulate(batch(count))
+    quick = simulator_for(scenario.learner, scenario, SENTENCES)(batch(count, key=KEY + np.uint64(1)))
+    assert list(quick.details) == list(ruled.details)
+    checkpoints = [np.column_stack([runs.success_at, np.array(outcomes(runs))]) for runs in (ruled, quick)]
+    for ours, theirs in zip(checkpoints[0].T, checkpoints[1].T):
+        assert stats.ks_2samp(ours.round(4), theirs.round(4), method="asymp").pvalue > 1e-7
+    with suppress(NoChainError):
+        shares = SolvedChain(scenario).grammar_shares(SENTENCES)
+        assert_plausible(np.bincount(ruled.final, minlength=len(shares)), count, shares)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+@pytest.mark.parametrize("space", ["v2", "ot-metrics"])
+def test_a_refusal_names_learners_that_work(name, space):
+    loaded = tl.load(space)
+    options = {"target": "L5" if space == "v2" else ",".join(loaded.constraints), "sentences": 2, "seed": 1}
+    if name in learners_for(loaded):
+        assert tl.trace(loaded, learner=name, **options).steps.height
+    else:
+        with pytest.raises(tl.TriggerlabError, match=f"^{name} needs .* Use .*{learners_for(loaded)[-1]}"):
+            tl.trace(loaded, learner=name, **options)

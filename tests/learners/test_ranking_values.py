@@ -9,12 +9,13 @@ from scipy import stats
 import triggerlab as tl
 from triggerlab.analyses.rankings.fit import ranking_fit
 from triggerlab.core.environment import Input
-from triggerlab.core.learner import Batch
+from triggerlab.core.runs import Batch
 from triggerlab.learners.catalogue import parse_learner
-from triggerlab.learners.rankings import values as ranking_kernels
+from triggerlab.learners.driver import simulator_for
+from triggerlab.learners.tracing import trace
 from triggerlab.spaces.rankings.scenario import RankingScenario
 from triggerlab.support.normals import normal
-from triggerlab.support.streams import open_stream, stream_key
+from triggerlab.support.streams import new_stream, open_stream, stream_key
 
 KEY = stream_key(1)
 HIDDEN = {
@@ -30,7 +31,7 @@ def scenario_of(space, spec, target=None, **options):
 
 def simulate(scenario, count, sentences, first=0, checkpoints=()):
     batch = Batch(key=KEY, first=first, count=count, sentences=sentences, checkpoints=np.array(checkpoints, int))
-    return scenario.learner.simulator(scenario)(batch)
+    return simulator_for(scenario.learner, scenario, sentences)(batch)
 
 
 def values_of(runs):
@@ -100,21 +101,18 @@ def test_gla_matches_frequencies_at_the_gap_that_theory_gives():
     assert fit.error < 0.01
 
 
-def test_a_run_depends_on_its_number_alone(monkeypatch):
-    scenario = scenario_of(from_marks(HIDDEN, overt=overt), "gla", (2, 0, 3, 1))
-    whole = simulate(scenario, 500, 60, checkpoints=[0, 5, 60])
-    assert simulate(scenario, 500, 5).success.tolist() == whole.success_at[:, 1].tolist()
-    monkeypatch.setattr(ranking_kernels.learn, "for_work", lambda _: ranking_kernels.learn.plain)
-    part = simulate(scenario, 5, 60, first=3)
-    assert values_of(part).tolist() == values_of(whole)[3:8].tolist()
-    events = scenario.learner.trace(scenario, KEY, 60, None)
-    assert list(events[-1].values.values()) == values_of(whole)[0].tolist()
+def test_plasticity_falls_through_four_equal_stages():
+    space = from_marks({"w": {"x": [0, 1], "y": [1, 0]}})
+    scenario = scenario_of(space, "gla:spacing=1000", (1, 0), start="A,B")
+    events = trace(scenario.learner, scenario, KEY, 8, np.ones(8, int))
+    falls = -np.diff([100, *(event.values["A"] for event in events)])
+    assert falls == pytest.approx([1, 1, 0.1, 0.1, 0.01, 0.01, 0.001, 0.001])
 
 
 def test_a_trace_of_chosen_forms_from_a_named_start():
     space = from_marks({"w": {"x": [0, 1, 0], "y": [1, 0, 0], "z": [1, 1, 0]}})
     scenario = scenario_of(space, "edcd", (1, 0, 2), start="A,C,B")
-    events = scenario.learner.trace(scenario, KEY, 0, np.array([0, space.outside, 2, 1]))
+    events = trace(scenario.learner, scenario, KEY, 0, np.array([0, space.outside, 2, 1]))
     assert [event.why for event in events] == [
         "its own winner has the form heard",
         "no candidate has this form",
@@ -132,7 +130,7 @@ def test_a_start_from_saved_values():
 
 
 def test_normal_draws():
-    stream = np.empty(4, np.uint64)
+    stream = new_stream()
     with np.errstate(over="ignore"):
         open_stream(stream, KEY, 0)
         draws = np.array([normal(stream) for _ in range(60_000)])

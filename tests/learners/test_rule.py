@@ -154,6 +154,18 @@ def test_endless_states_are_refused_exactly_and_still_simulated(monkeypatch):
         assert runs["success"].to_list() == [success] * 5
 
 
+def test_a_short_run_of_an_endless_rule_asks_few_questions():
+    asked = []
+
+    class Counter(Patient):
+        def step(self, space, state, form):
+            asked.append(state)
+            return {(state[0], state[1] + 1): 1}
+
+    tl.simulate("v2", target="L5", learner=Counter, runs=1, sentences=10, seed=1, workers=1)
+    assert len(asked) < 5_000
+
+
 def test_results_do_not_depend_on_what_was_asked_before():
     alone, after = (
         tl.simulate("v2", target=targets, learner=Patient, runs=50, seed=3, workers=1).runs.filter(target="L5")

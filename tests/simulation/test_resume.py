@@ -123,8 +123,8 @@ def test_a_changed_space_file_is_refused():
 
 def test_a_changed_learner_is_refused():
     class Loaded(Dice):
-        def simulator(self, scenario):
-            return Dice(sides=7).simulator(scenario)
+        def accelerated(self, scenario, sentences):
+            return Dice(sides=7).accelerated(scenario, sentences)
 
     interrupt()
     with pytest.raises(tl.TriggerlabError, match="no longer gives the runs"):

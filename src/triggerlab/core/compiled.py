@@ -1,57 +1,49 @@
-"""What a sentence-by-sentence kernel needs from a space, so that one kernel serves listed and unlisted ones.
+"""A space as a learner's rule sees it, so that one rule serves every kind of space.
 
-A walk is a NamedTuple that holds a scenario as arrays, and gives each function here a body. A grammar is a
-small int32 array: its number in a listed space, or a ranking of the constraints. A form is a position in
-`walk.forms`, and `draw(walk.heard, 0, stream)` hears one. Functions that make a grammar write it to `out`.
+Each kind gives these methods to a NamedTuple of arrays, which Numba can compile. A grammar is a row of int32s:
+its number in a listed space, and otherwise a ranking or a setting. A form is a position among the forms that
+the space was compiled for. Methods that make a grammar write it to `out`.
 """
 
-from typing import Any, TypeAlias
+from typing import Protocol
 
 from triggerlab.support.arrays import Array
-from triggerlab.support.kernels import by_type, inlined
-
-CompiledSpace: TypeAlias = Any
-Walk: TypeAlias = Any  # a ListedWalk or a RankingWalk
+from triggerlab.support.kernels import inlined
 
 
-@by_type
-def draw_start(walk: Walk, stream: Array, out: Array) -> None:
-    """One of the scenario's starts, each as likely."""
+class CompiledSpace(Protocol):
+    @property
+    def width(self) -> int:
+        """How many numbers make a grammar."""
 
+    def draw_start(self, stream: Array, out: Array) -> None:
+        """One of the situation's starts, each as likely."""
 
-@by_type
-def licenses(walk: Walk, grammar: Array, form: int) -> Any:
-    """Whether the grammar licenses the form."""
+    def licenses(self, grammar: Array, form: int) -> bool: ...
 
+    def succeeds(self, grammar: Array) -> bool: ...
 
-@by_type
-def succeeds(walk: Walk, grammar: Array) -> Any:
-    """Whether the grammar counts as success."""
+    def propose_move(self, grammar: Array, stream: Array, out: Array) -> bool:
+        """Make one of the space's moves. Like the other proposals, it returns whether anything was proposed."""
 
+    def propose_other(self, grammar: Array, stream: Array, out: Array) -> bool:
+        """Any other grammar, each as likely."""
 
-@by_type
-def propose_move(walk: Walk, stream: Array, grammar: Array, out: Array) -> Any:
-    """Make one of the space's moves. Like the other proposals, it returns whether anything was proposed."""
+    def propose_licenser(self, form: int, stream: Array, out: Array) -> bool:
+        """Any grammar that licenses the form, each as likely. The space must be compiled for `parsing`."""
 
+    def changes_frozen(self, grammar: Array, other: Array) -> bool:
+        """Whether the two differ in a parameter that the space was compiled to `freeze`."""
 
-@by_type
-def propose_other(walk: Walk, stream: Array, grammar: Array, out: Array) -> Any:
-    """Any other grammar, each as likely."""
+    @property
+    def gene_count(self) -> int:
+        """How many places a grammar has when it is read as a string, to be cut."""
 
+    def cross(self, head: Array, tail: Array, cut: int, stream: Array, workspace: Array, out: Array) -> None:
+        """The child of two grammars, or `head` if it would be illegal. The space must be compiled for `crossing`.
 
-@by_type
-def propose_licenser(walk: Walk, stream: Array, form: int, out: Array) -> Any:
-    """Any grammar that licenses the form, each as likely."""
-
-
-@by_type
-def thaws(walk: Walk, grammar: Array, other: Array) -> Any:
-    """Whether going from one grammar to the other would change a frozen parameter."""
-
-
-@by_type
-def cross(walk: Walk, stream: Array, head: Array, tail: Array, cut: int, spare: Array, out: Array) -> None:
-    """The child of two grammars, or `head` if it would be illegal. `spare` is room for a string of genes."""
+        The workspace has `gene_count` places.
+        """
 
 
 @inlined

@@ -1,17 +1,18 @@
-"""What a learner is: a frozen dataclass of settings that can be solved exactly, simulated or both."""
+"""What a learner is: a frozen dataclass of settings, which says what it needs of a space and gives a rule."""
 
-from collections.abc import Callable
 from dataclasses import Field, dataclass, field, fields
-from typing import Any, ClassVar, Self, TypeAlias, TypeVar
-
-import numpy as np
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 from triggerlab.core.process import Process
-from triggerlab.support.arrays import Array, Mask
+from triggerlab.core.rule import Rule, Stop
+from triggerlab.core.runs import Batch, Runs, Simulator  # noqa: F401
+from triggerlab.core.situation import Situation
+from triggerlab.core.speech import Speech
+from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 
 Value = TypeVar("Value")
-AnyScenario: TypeAlias = Any
+State = Any  # each learner has its own NamedTuple, and says which when it overrides a method
 
 
 class NoChainError(TriggerlabError):
@@ -23,31 +24,20 @@ class NoChainError(TriggerlabError):
         return cls(f"The chain of {spec} on {space} is too large to solve{manner}. Use `simulate`.")
 
 
-@dataclass(frozen=True, kw_only=True)
-class Runs:
-    """How some simulated learners ended, a row a run."""
+class Step(NamedTuple):
+    """One sentence of a trace, for a learner to explain."""
 
-    final: Array  # a grammar's number; in a RankingScenario, the constraints from highest to lowest
-    success: Mask
-    sentences: Array  # int64: how many were heard before stopping
-    timed_out: Mask  # it had a reason to stop early, and did not meet it
-    grammar_at: Array | None = None  # runs x checkpoints: the grammar held then, in a listed space
-    success_at: Mask  # runs x checkpoints; a run that has stopped keeps its verdict
-    details: dict[str, Array] = field(default_factory=dict)  # more of this learner's own, such as final weights
+    sentence: int  # counted from 1
+    position: int  # the form, as the rule heard it
+    before: State
+    after: State
+    rule: Any  # the learner's own
+    speech: Speech
 
-
-@dataclass(frozen=True, kw_only=True)
-class Batch:
-    """Runs `first` to `first + count - 1` of the stream `key`. A run's outcome depends on its number alone."""
-
-    key: np.uint64
-    first: int
-    count: int
-    sentences: int
-    checkpoints: Array  # rising sentence counts, none above `sentences`
-
-
-Simulator = Callable[[Batch], Runs]
+    @property
+    def form(self) -> int:
+        """The form's number in the space."""
+        return int(self.speech.forms[self.position])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,27 +52,83 @@ class Event:
     why: str
     success: bool
     values: dict[str, float] = field(default_factory=dict)  # weights or ranking values after it
+    details: dict[str, float] = field(default_factory=dict)  # on the last line: what `simulate --each` would add
 
 
 def setting(default: Value, meaning: str) -> Value:
-    """A field that a spec such as `tla:greedy=no` may set."""
+    """A field that a spec such as `NAME:rate=0.1` may set."""
     return field(default=default, metadata={"meaning": meaning})
 
 
 class Learner:
-    """The first line of a subclass's docstring is its summary in `triggerlab learners`."""
+    """Only `name` and `rule` must be given. The first line of a subclass's docstring is its summary."""
 
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 
     name: ClassVar[str]
     source: ClassVar[str] = ""
+
+    # What it needs of a space. Refusals, and the advice in them, follow from these.
+    needs_listing: ClassVar[bool] = False
+    needs_parameters: ClassVar[bool] = False
+    needs_tableaux: ClassVar[bool] = False  # it ranks or weighs constraints, even where rankings could be listed
+
+    # How it is simulated.
     default_runs: ClassVar[int] = 1_000
     default_sentences: ClassVar[int] = 10_000
+    stops: ClassVar[Stop] = Stop.AT_SUCCESS
+    starts_from_grammar: ClassVar[bool] = True  # if not, its usual start has no distance from the target
     batch_runs: ClassVar[int] = 1  # runs are best simulated in multiples of this
     sentence_cost: ClassVar[int] = 1  # roughly how many times dearer than usual its sentences may be
-    needs_tableaux: ClassVar[bool] = False  # it takes a RankingScenario, even where rankings could be listed
-
     compiled: ClassVar[bool] = True  # if not, its rule is plain Python, which threads cannot share
+
+    # What it tells of itself.
+    value_name: ClassVar[str] = ""  # what its `values` are, such as "weight"
+    reported: ClassVar[tuple[str, ...]] = ()  # the fields of its state that `values` and `details` read
+    thinned_trace: ClassVar[bool] = False  # whether it learns so slowly that a trace shows only some sentences
+
+    def rule(self, situation: Situation, speech: Speech) -> Rule[State]:
+        """The definition. It is made once for many runs, which may be on several threads."""
+        raise NotImplementedError
+
+    def stop_rule(self, situation: Situation, rule: Rule[State]) -> Stop:
+        allowed = situation.stops_at_success if self.stops is Stop.AT_SUCCESS else situation.allows_stopping
+        return self.stops if allowed else Stop.NEVER
+
+    # Accelerations. The contract tests hold each to the rule.
+
+    def process(self, situation: Situation) -> Process:
+        """The learner's Markov chain. Raises NoChainError, at once, if there is none of workable size."""
+        raise NoChainError(f"{self.name} is not a finite Markov chain, so it has no exact analysis. Use `simulate`.")
+
+    def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
+        """A quicker way to simulate it here than sentence by sentence, if there is one."""
+        return None
+
+    # What it tells of itself
+
+    def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
+        """For a trace: the grammar that it tried, if any, and what came of the sentence."""
+        return "", ""
+
+    def state_name(self, situation: Situation, state: State) -> str | None:
+        """For a trace: its state in words, if that is more than one grammar."""
+        return None
+
+    def values(self, situation: Situation, states: State) -> dict[str, Array]:
+        """Its weights or ranking values, by name. The arrays of `states` have more axes in front, for many states."""
+        return {}
+
+    def details(self, situation: Situation, states: State) -> dict[str, Array]:
+        """Its own columns in the table of runs."""
+        return {f"{self.value_name} {name}": column for name, column in self.values(situation, states).items()}
+
+    @property
+    def stopped_from_outside(self) -> bool:
+        """Whether it could lose a successful grammar again, if its run were not ended there."""
+        return False
+
+    # Its settings
 
     @classmethod
     def setting_fields(cls) -> tuple[Field[Any], ...]:
@@ -107,17 +153,9 @@ class Learner:
         """What the same spec meant in an earlier release, if a default has changed since."""
         return self
 
-    def process(self, scenario: Any) -> Process:
-        """The learner's Markov chain. Raises NoChainError, at once, if there is none of workable size."""
-        raise NoChainError(f"{self.name} is not a finite Markov chain, so it has no exact analysis. Use `simulate`.")
-
-    def simulator(self, scenario: Any) -> Simulator:
-        """Prepare once for a ListedScenario or RankingScenario. The simulator may be called from several threads."""
-        raise NotImplementedError
-
-    def trace(self, scenario: Any, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
-        """One learner's history over at most this many sentences, or over the form numbers in `hear`."""
-        raise NotImplementedError
+    def with_freeze(self, parameter: str, until: int) -> Self | None:
+        """The same learner with a parameter that cannot change at first, if it can mature."""
+        return None
 
     def require(self, holds: bool, rule: str) -> None:
         if not holds:

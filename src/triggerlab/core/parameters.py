@@ -56,6 +56,13 @@ def spell_settings(parameters: Sequence[Parameter], settings: Array) -> list[str
     return list(map(separator.join, zip(*columns)))
 
 
+def setting_change(parameters: Sequence[Parameter], before: Array, after: Array) -> str:
+    """Such as 'changing P3 to 1'."""
+    changed = np.flatnonzero((before != after) & (before != SUSPENDED) & (after != SUSPENDED))
+    values = [f"{parameters[place].name} to {parameters[place].spell(after[place])}" for place in changed]
+    return f"changing {listing(values, most=4)}"
+
+
 def read_setting(parameters: Sequence[Parameter], text: str) -> dict[int, int] | None:
     """The value that `text` fixes for each parameter that it names, or None if it is not a setting at all."""
     if "=" not in text:

@@ -110,12 +110,24 @@ class Situation:
         raise NotImplementedError
 
     @property
+    def width(self) -> int:
+        """How many numbers make a grammar."""
+        raise NotImplementedError
+
+    @property
     def target_name(self) -> str:
         raise NotImplementedError
 
     def names_of(self, grammars: Array) -> list[str]:
         """The names of some rows, or in a listed space also of some numbers."""
         raise NotImplementedError
+
+    def name_of(self, grammar: Array) -> str:
+        return self.names_of(grammar[None])[0]
+
+    def short_name(self, grammar: Array, hypothesis: int | None) -> str:
+        """For running text. Where names are too long for that, it is 'the ranking' or 'ranking 2', say."""
+        return self.name_of(grammar)
 
     def change_phrase(self, before: Array, after: Array) -> str:
         """Such as 'changing P3 to 1', or 'raising A above B'."""

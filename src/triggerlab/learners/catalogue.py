@@ -18,8 +18,8 @@ LEARNERS = {
     "genetic": "genetic.learner.Genetic",
     "variational": "variational.Variational",
     "expectation": "expectation.Expectation",
-    "edcd": "rankings.learner.Edcd",
-    "gla": "rankings.learner.Gla",
+    "edcd": "edcd.Edcd",
+    "gla": "gla.Gla",
 }
 
 

@@ -1,18 +1,48 @@
 """Identification by enumeration (Gold 1967)."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.compiled import licenses
+from triggerlab.core.compiled import CompiledSpace, copy_grammar
 from triggerlab.core.guards import EVERYTHING
-from triggerlab.core.learner import AnyScenario, Event, Learner, Simulator
+from triggerlab.core.learner import Learner, Step
 from triggerlab.core.process import Process, States
+from triggerlab.core.rule import CHANGED, SAME
+from triggerlab.core.runs import Simulator
+from triggerlab.core.situation import Situation
+from triggerlab.core.speech import Speech
 from triggerlab.learners.finite.jumps import jump_simulator
-from triggerlab.learners.finite.stepping import Ground, require_listed
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.learners.needs import listed_situation
 from triggerlab.support.arrays import Array, numbers
+
+
+class EnumerativeState(NamedTuple):
+    grammar: Array
+
+
+class EnumerativeRule(NamedTuple):
+    space: CompiledSpace
+    grammars: int
+
+    def hear(self, state: EnumerativeState, form: int, heard: int, stream: Array) -> int:
+        if self.space.licenses(state.grammar, form):
+            return SAME
+        state.grammar[0] = (state.grammar[0] + 1) % self.grammars
+        return CHANGED
+
+    def begin(self, state: EnumerativeState, stream: Array) -> int:
+        self.space.draw_start(stream, state.grammar)
+        return CHANGED
+
+    def judge(self, state: EnumerativeState, out: Array) -> bool:
+        copy_grammar(state.grammar, out)
+        return self.space.succeeds(out)
+
+    def new_state(self) -> EnumerativeState:
+        return EnumerativeState(np.zeros(self.space.width, np.int32))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,41 +51,31 @@ class Enumerative(Learner):
 
     name = "enumerative"
     source = "Gold 1967"
+    needs_listing = True
 
-    def process(self, scenario: ListedScenario) -> Process:
-        space = scenario.space
-        each = np.arange(len(space))
+    def rule(self, situation: Situation, speech: Speech) -> EnumerativeRule:
+        return EnumerativeRule(situation.compiled_space(speech.forms), len(listed_situation(self, situation).space))
+
+    def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
+        held, kept = situation.name_of(step.before.grammar), situation.name_of(step.after.grammar)
+        if step.rule.space.licenses(step.before.grammar, step.position):
+            return "", f"{held} licenses it, so it stays"
+        return kept, f"{held} fails, so the next in order is taken untested"
+
+    def process(self, situation: Situation) -> Process:
+        listed = listed_situation(self, situation)
+        size = len(listed.space)
+        each = np.arange(size)
         branches = Branches.gathered(
-            len(space),
+            size,
             source=each,
-            chance=numbers(np.ones(len(space)), scenario.exact),
+            chance=numbers(np.ones(size), listed.exact),
             accepts=np.full_like(each, EVERYTHING),
             rejects=each,
             to=np.roll(each, -1),
-            sets=space.by_form,
+            sets=listed.space.by_form,
         )
-        return Process(
-            states=States.of_grammars(len(space)), chain=branches.chain(scenario.environment), branches=branches
-        )
+        return Process(states=States.of_grammars(size), chain=branches.chain(listed.environment), branches=branches)
 
-    def simulator(self, scenario: AnyScenario) -> Simulator:
-        listed = require_listed(scenario)
-        return jump_simulator(self.process(listed), listed)
-
-    @np.errstate(over="ignore")  # the generator wraps round on purpose
-    def trace(self, scenario: AnyScenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
-        listed = require_listed(scenario)
-        ground, events = Ground.of(listed, hear), []
-        stream, [grammar] = ground.begin(key, 1, sentences)
-        for sentence, form in enumerate(ground.hear(stream, sentences), 1):
-            held, errs = ground.name(grammar), not licenses(ground.walk, grammar, form)
-            grammar[0] = (grammar[0] + errs) % len(listed.space)
-            kept, success = ground.name(grammar), bool(listed.goal[grammar[0]])
-            verdict = "fails, so the next in order is taken untested" if errs else "licenses it, so it stays"
-            heard, tried, why = ground.spell(form), kept if errs else "", f"{held} {verdict}"
-            events.append(
-                Event(sentence=sentence, heard=heard, held=held, tried=tried, kept=kept, why=why, success=success)
-            )
-            if success and ground.stops:
-                break
-        return events
+    def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
+        return jump_simulator(self, listed_situation(self, situation))

@@ -13,6 +13,7 @@ import numpy as np
 
 from triggerlab.analyses.outcomes import with_worst_start
 from triggerlab.core.learner import Batch, Learner, Runs, Simulator
+from triggerlab.learners.driver import simulator_for
 from triggerlab.simulation.rows import first_rows
 from triggerlab.simulation.scheduling import Lane, Span, Task, gaps, paced_tasks, share_done
 from triggerlab.simulation.tallies import Tally
@@ -56,9 +57,9 @@ class Job:
 
     def run(self, span: Span) -> Piece:
         scenario, budget = self.scenarios[span.scenario], self.budgets[span.scenario]
-        prepared = _Prepared(scenario) if span.runs == budget.runs else self._shared(span.scenario)
+        prepared = _Prepared(scenario, budget.sentences) if span.runs == budget.runs else self._shared(span.scenario)
         batch = Batch(
-            key=stream_key(self.seed, scenario.target_name, scenario.learner.spec, *self.labels),
+            key=stream_key(self.seed, scenario.target_name, scenario.learner.stream_name, *self.labels),
             first=span.first,
             count=span.runs,
             sentences=budget.sentences,
@@ -81,8 +82,8 @@ class Job:
     @cached_property
     def _shared(self) -> Callable[[int], "_Prepared"]:
         """A scenario that is cut into several spans is prepared once in each process."""
-        scenarios = self.scenarios
-        return lru_cache(_SIMULATORS_KEPT)(lambda number: _Prepared(scenarios[number]))
+        scenarios, budgets = self.scenarios, self.budgets
+        return lru_cache(_SIMULATORS_KEPT)(lambda number: _Prepared(scenarios[number], budgets[number].sentences))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
@@ -160,6 +161,7 @@ class _Prepared:
     """A scenario's simulator, made by whichever thread needs it first."""
 
     scenario: Any
+    sentences: int
     made: Simulator | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -168,7 +170,7 @@ class _Prepared:
             if self.made is None:
                 # On a copy, so that what it caches is freed afterwards: a job may have thousands.
                 scenario = _started(copy.copy(self.scenario))
-                self.made = scenario.learner.simulator(scenario)
+                self.made = simulator_for(scenario.learner, scenario, self.sentences)
             return self.made
 
 
@@ -176,5 +178,5 @@ def _started(scenario: Any) -> Any:
     try:
         return with_worst_start(scenario)
     except TriggerlabError:
-        scenario.learner.simulator(scenario)  # a learner that takes no start at all has the better message
+        simulator_for(scenario.learner, scenario, 1)  # a learner that takes no start at all has the better message
         raise

@@ -10,7 +10,7 @@ from triggerlab.support.streams import uniform
 
 
 class AliasTables(NamedTuple):
-    """Urn u has entries offsets[u] to offsets[u + 1]. One is picked evenly, then kept or swapped for its alias."""
+    """Table t has entries offsets[t] to offsets[t + 1]. One is picked evenly, then kept or swapped for its alias."""
 
     offsets: Array
     keep: Array
@@ -18,14 +18,14 @@ class AliasTables(NamedTuple):
 
 
 def alias_tables(offsets: Array, weights: Array) -> AliasTables:
-    """An urn for each row of positive weights, which need not sum to 1."""
-    urns = AliasTables(np.asarray(offsets, np.int64), np.array(weights, float), np.arange(len(weights)))
-    _pair_off.for_work(3 * len(weights))(urns)
-    return urns
+    """A table for each row of positive weights, which need not sum to 1."""
+    tables = AliasTables(np.asarray(offsets, np.int64), np.array(weights, float), np.arange(len(weights)))
+    _pair_off.for_work(3 * len(weights))(tables)
+    return tables
 
 
 def alias_table(weights: Array) -> AliasTables:
-    """A single urn, number 0."""
+    """A single table, number 0."""
     offsets = np.array([0, len(weights)])
     if (weights == weights[0]).all():
         return AliasTables(offsets, np.ones(len(weights)), np.arange(len(weights)))
@@ -33,19 +33,27 @@ def alias_table(weights: Array) -> AliasTables:
 
 
 @inlined
-def draw(urns: AliasTables, urn: int, stream: Array) -> int:
+def draw(tables: AliasTables, table: int, stream: Array) -> int:
     """The position of an entry among all the weights."""
-    first = urns.offsets[np.uint64(urn)]
-    spot = uniform(stream) * (urns.offsets[np.uint64(urn + 1)] - first)
+    first = tables.offsets[np.uint64(table)]
+    spot = uniform(stream) * (tables.offsets[np.uint64(table + 1)] - first)
     entry = first + int(spot)
-    alias = urns.alias[np.uint64(entry)]
+    alias = tables.alias[np.uint64(entry)]
     # Arithmetic, because a branch here could not be predicted.
-    return alias + (entry - alias) * (spot - int(spot) < urns.keep[np.uint64(entry)])
+    return alias + (entry - alias) * (spot - int(spot) < tables.keep[np.uint64(entry)])
+
+
+def draw_many(tables: AliasTables, table: int, spots: Array) -> Array:
+    """As `draw`, with NumPy, for an array of uniform numbers."""
+    first, end = tables.offsets[table : table + 2]
+    within, entries = np.modf(spots * (end - first))
+    entries = first + entries.astype(np.int64)
+    return np.where(within < tables.keep[entries], entries, tables.alias[entries])
 
 
 @inlined
 def position_of(totals: Array, spot: float) -> int:
-    """For weights that change too often for an urn: the one at `spot`, from 0 to 1, given their running totals."""
+    """For weights that change too often for a table: the one at `spot`, from 0 to 1, given their running totals."""
     point, low, span = spot * totals[len(totals) - 1], 0, len(totals)
     while span > 1:
         half = span // 2
@@ -55,11 +63,11 @@ def position_of(totals: Array, spot: float) -> int:
 
 
 @kernel
-def _pair_off(urns: AliasTables) -> None:
+def _pair_off(tables: AliasTables) -> None:
     """Scale each row to a mean of 1, then top up each entry below 1 from one above it."""
-    keep, waiting = urns.keep, np.empty(len(urns.keep), np.int64)
-    for urn in range(len(urns.offsets) - 1):
-        first, end, total = urns.offsets[urn], urns.offsets[urn + 1], 0.0
+    keep, waiting = tables.keep, np.empty(len(tables.keep), np.int64)
+    for table in range(len(tables.offsets) - 1):
+        first, end, total = tables.offsets[table], tables.offsets[table + 1], 0.0
         for entry in range(first, end):
             total += keep[entry]
         light, heavy = first, end  # `waiting` holds the light entries from the front and the heavy from the back
@@ -71,7 +79,7 @@ def _pair_off(urns: AliasTables) -> None:
                 waiting[heavy - 1], heavy = entry, heavy - 1
         while light > first and heavy < end:
             taker, giver = waiting[light - 1], waiting[heavy]
-            urns.alias[taker] = giver
+            tables.alias[taker] = giver
             keep[giver] -= 1 - keep[taker]
             if keep[giver] < 1:
                 waiting[light - 1], heavy = giver, heavy + 1

@@ -3,15 +3,15 @@
 Loading Numba takes longer than a small job does, so a kernel stays plain until the work asked of it
 would repay that. Both ways must give the same bits: no fast-math, and `math` rather than NumPy for
 scalar functions. Object arrays (fractions) always take `.plain`.
+
+A kernel may call functions marked `@helper` or `@inlined`, and the methods of any NamedTuple among its
+arguments. Methods need no mark and are treated as `@inlined`. Methods with one name must take equally
+many arguments, whatever their class.
 """
 
 import sys
-import threading
-import zlib
-from collections.abc import Callable, Iterator
-from functools import cached_property, singledispatch, wraps
-from pathlib import Path
-from types import FunctionType
+from collections.abc import Callable
+from functools import cached_property, singledispatch
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -23,10 +23,6 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Inner-loop steps that plain Python does in the time it takes to load Numba, or one more cached kernel.
 _STEPS_TO_LOAD_NUMBA = 150_000
 _STEPS_TO_LOAD_KERNEL = 20_000
-
-_helpers: dict[Callable[..., Any], dict[str, Any]] = {}
-_known_to_numba: set[Callable[..., Any]] = set()
-_lock = threading.RLock()
 
 
 class Kernel(Generic[P, R]):
@@ -49,8 +45,9 @@ class Kernel(Generic[P, R]):
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
-        with _lock:
-            return _compile(self._function)
+        from triggerlab.support.compiling import Compiled
+
+        return Compiled(self._function)
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:
@@ -60,60 +57,16 @@ def kernel(function: Callable[P, R]) -> Kernel[P, R]:
 
 def helper(function: F) -> F:
     """Mark a function that kernels call by its bare name. It stays an ordinary function."""
-    _helpers[function] = {}
+    vars(function)["inlined"] = False
     return function
 
 
 def inlined(function: F) -> F:
     """A `helper` for innermost loops: always inlined, with no reference counting, so it cannot allocate."""
-    _helpers[function] = {"forceinline": True, "_nrt": False}
+    vars(function)["inlined"] = True
     return function
 
 
 def by_type(function: Callable[..., Any]) -> Any:
-    """An `inlined` helper with one body for each NamedTuple class of its first argument.
-
-    Bodies are added with `.register(Class)`, and use the same argument names.
-    """
+    """An `inlined` helper with one body for each NamedTuple class of its first argument."""
     return inlined(singledispatch(function))
-
-
-def _bodies(function: Any) -> list[Any]:
-    registry = getattr(function, "registry", None)
-    return [function] if registry is None else [body for kind, body in registry.items() if kind is not object]
-
-
-def _helpers_of(function: Any) -> Iterator[Any]:
-    """Every helper that a function calls, directly or not."""
-    for body in _bodies(function):
-        for name in body.__code__.co_names:
-            value = body.__globals__.get(name)
-            if isinstance(value, FunctionType) and value in _helpers and value is not function:
-                yield value
-                yield from _helpers_of(value)
-
-
-def _introduce(function: Any) -> None:
-    from numba.extending import overload
-
-    @wraps(function)
-    def choose_body(*types: Any, **_: Any) -> Any:
-        return function.dispatch(types[0].instance_class) if hasattr(function, "dispatch") else function
-
-    overload(function, jit_options={"error_model": "numpy", **_helpers[function]}, strict=False)(choose_body)
-    _known_to_numba.add(function)
-
-
-def _compile(function: Any) -> Any:
-    import numba
-
-    helpers = set(_helpers_of(function))
-    for new in helpers - _known_to_numba:
-        _introduce(new)
-    # Numba's cache watches only the kernel's own file, so the helpers' files go into its name.
-    sources = sorted({body.__code__.co_filename for each in helpers for body in _bodies(each)})
-    function.__qualname__ = f"{function.__name__}_{zlib.crc32(b''.join(Path(s).read_bytes() for s in sources)):x}"
-    try:
-        return numba.njit(function, nogil=True, error_model="numpy", cache=True)
-    except RuntimeError:  # no folder that the cache may be written to
-        return numba.njit(function, nogil=True, error_model="numpy")

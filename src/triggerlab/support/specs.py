@@ -1,10 +1,10 @@
-"""Specs: a name and its settings, as in `stress-qi:syllables=2-7` or `tla:freeze=P3,until=50`."""
+"""Specs: a name and its settings, as in `stress-qi:syllables=2-7` or `NAME:rate=0.1,batch=5`."""
 
 import math
 import re
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, Union, get_args, get_origin
 
 from triggerlab.support.errors import TriggerlabError, listing
 
@@ -30,12 +30,14 @@ def split_settings(text: str, spec: str) -> dict[str, str]:
 
 
 def read_value(label: str, text: str, kind: Any) -> Any:
-    """Read a bool, int, float, str, Literal or tuple of names joined by '+'."""
+    """Read a bool, int, float, str, Literal, `float | Literal` or tuple of names joined by '+'."""
     if kind is bool:
         return _read_choice(label, text, _ANSWERS, "yes or no")
     if get_origin(kind) is Literal:
         choices = {str(choice): choice for choice in get_args(kind)}
         return _read_choice(label, text, choices, listing(list(choices), last="or"))
+    if get_origin(kind) is Union and get_args(kind)[0] is float and get_origin(get_args(kind)[1]) is Literal:
+        return read_value(label, text, get_args(kind)[1] if text.isalpha() else float)
     if kind == tuple[str, ...]:
         return tuple(part.strip() for part in text.split("+"))
     if kind is int:

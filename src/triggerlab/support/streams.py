@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from triggerlab.support.arrays import Array
-from triggerlab.support.kernels import inlined
+from triggerlab.support.kernels import helper, inlined
 
 
 def fresh_seed() -> int:
@@ -33,11 +33,24 @@ def seed_word(key: Any, run: int, word: int) -> Any:
     return bits ^ (bits >> np.uint64(31))
 
 
+@helper
+def new_stream() -> Array:
+    """Room for the generator's four words, and for the run's constant."""
+    return np.empty(5, np.uint64)
+
+
 @inlined
 def open_stream(stream: Array, key: Any, run: int) -> None:
-    """Set `stream`, four uint64 words, to the start of a run's stream."""
+    """Set a `new_stream` to the start of a run's."""
     for word in range(4):
         stream[word] = seed_word(key, run, word)
+    stream[4] = seed_word(~key, run, 0)
+
+
+@inlined
+def run_constant(stream: Array) -> Any:
+    """64 random bits that stay the same throughout a run, for breaking ties without using up the stream."""
+    return stream[4]
 
 
 @inlined

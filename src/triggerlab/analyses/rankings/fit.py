@@ -1,16 +1,20 @@
-"""What `edcd` and `gla` learned: the ranking values, and the frequencies that they predict."""
+"""What a learner of ranking values learned: the ranking values, and the frequencies that they predict."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from triggerlab.core.learner import Runs
+from triggerlab.core.speech import drawn_speech
 from triggerlab.learners.rankings.learner import ValueLearner
-from triggerlab.learners.rankings.values import count_wins
+from triggerlab.learners.rankings.parsing import Ranker, ValueState
+from triggerlab.spaces.rankings.evaluation import winner
 from triggerlab.spaces.rankings.scenario import RankingScenario
 from triggerlab.support.arrays import Array
-from triggerlab.support.streams import stream_key
+from triggerlab.support.kernels import kernel
+from triggerlab.support.streams import new_stream, open_stream, stream_key
 
 _EVALUATIONS = 100_000  # of each input, shared among the runs
 _MOST_WINNERS = 20_000_000
@@ -58,11 +62,28 @@ def ranking_fit(scenario: RankingScenario, runs: Runs, seed: int) -> RankingFit:
 
 def _predicted(scenario: RankingScenario, values: Array, words: Array, seed: int) -> tuple[Array, int]:
     """Each form's share of its input's outputs. Tied winners share a win equally."""
-    assert isinstance(scenario.learner, ValueLearner)
-    space, tableaux = scenario.space, scenario.space.tableaux
+    tableaux = scenario.space.tableaux
+    evaluator = cast(ValueLearner, scenario.learner).evaluator(scenario, drawn_speech(scenario.schedule, 1))
     draws = max(1, min(_EVALUATIONS, _MOST_WINNERS // len(words)) // len(values))
-    key, wins = stream_key(seed, scenario.target_name, "predictions"), np.zeros(len(tableaux.candidates), np.int64)
-    count = count_wins.for_work(20 * len(values) * draws * (len(words) + values.shape[1]))
-    count(space.contests, values, scenario.learner.rule.spread, key, draws, words, wins)
+    key = stream_key(seed, scenario.target_name, "predictions")
+    wins = np.zeros(len(tableaux.candidates), np.int64)
+    count = _count_wins.for_work(20 * len(values) * draws * (len(words) + values.shape[1]))
+    count(evaluator, evaluator.new_state(), values, key, draws, words, wins)
     shared = wins[tableaux.leader_of] / np.bincount(tableaux.leader_of)[tableaux.leader_of]
     return np.bincount(tableaux.form_of, shared) / (len(values) * draws), len(values) * draws
+
+
+@kernel
+def _count_wins(
+    evaluator: Ranker, state: ValueState, values: Array, key: np.uint64, draws: int, words: Array, wins: Array
+) -> None:
+    """Count each candidate's wins for these inputs, in `draws` evaluations of each row of values."""
+    stream = new_stream()
+    for run in range(len(values)):
+        open_stream(stream, key, run)
+        for constraint in range(values.shape[1]):
+            state.values[constraint] = values[run, constraint]
+        for _ in range(draws):
+            evaluator.evaluate(state, stream, state.ranking)
+            for word in words:
+                wins[winner(evaluator.space.contests, state.ranking, word)] += 1

@@ -15,6 +15,7 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, plan, seed_notice
 from triggerlab.commands.trace import words as view
 from triggerlab.core.learner import Event
+from triggerlab.learners import tracing
 from triggerlab.learners.tla.learner import Tla
 from triggerlab.learners.weights.history import order_in_trace
 from triggerlab.learners.weights.learner import WeightLearner
@@ -70,10 +71,10 @@ def trace(
     if not isinstance(scenario.learner, WeightLearner):
         scenario = with_worst_start(scenario)
     used = chosen_seed(seed)
-    key = stream_key(used, scenario.target_name, scenario.learner.spec)
+    key = stream_key(used, scenario.target_name, scenario.learner.stream_name)
     return Trace(
         followed=scenario,
-        events=scenario.learner.trace(scenario, key, count, script),
+        events=tracing.trace(scenario.learner, scenario, key, count, script),
         scenario={**study.record, "hear": texts or None, "sentences": count},
         seed=used,
         notices=(*study.notices, *(seed_notice(used) if seed is None else ())),

@@ -3,7 +3,7 @@
 import math
 from functools import cache, lru_cache, reduce
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,15 +16,22 @@ from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, number, numbers, rows_of
 
-if TYPE_CHECKING:
-    from triggerlab.learners.genetic.learner import Genetic
-
 MOST_STATES = 5_000
 MOST_TERMS = 10_000_000
 MOST_EXACT_TERMS = 200_000
 
 
-def genetic_process(genetic: "Genetic", scenario: ListedScenario) -> Process:
+class Breeding(NamedTuple):
+    """The settings that decide the chain."""
+
+    spec: str
+    population: int
+    sample: int
+    mutation: float
+    crossover: float
+
+
+def genetic_process(genetic: Breeding, scenario: ListedScenario) -> Process:
     _check_size(genetic, scenario)
     states = States(holds=tuples_of(len(scenario.space), genetic.population), needs_all=True)
     offspring = _offspring(genetic, scenario.space, scenario.exact)
@@ -37,7 +44,7 @@ def genetic_process(genetic: "Genetic", scenario: ListedScenario) -> Process:
     )
 
 
-def _check_size(genetic: "Genetic", scenario: ListedScenario) -> None:
+def _check_size(genetic: Breeding, scenario: ListedScenario) -> None:
     space, population = scenario.space, genetic.population
     states, matings, scorings = len(space) ** population, population**population, (genetic.sample + 1) ** population
     if states <= MOST_STATES:
@@ -49,7 +56,7 @@ def _check_size(genetic: "Genetic", scenario: ListedScenario) -> None:
     raise NoChainError.too_large(genetic.spec, space.name, exact=scenario.exact)
 
 
-def _selection(genetic: "Genetic", scenario: ListedScenario, holds: Array) -> Flows:
+def _selection(genetic: Breeding, scenario: ListedScenario, holds: Array) -> Flows:
     """From each population to its parents, summed over the scores that its hypotheses may get."""
     population, size = genetic.population, len(scenario.space)
     scorings, matings = tuples_of(genetic.sample + 1, population), tuples_of(population, population)
@@ -72,7 +79,7 @@ def _score_chances(sample: int, scenario: ListedScenario) -> Array:
 
 
 @lru_cache(maxsize=2)
-def _offspring(genetic: "Genetic", space: Space, exact: bool) -> Flows:
+def _offspring(genetic: Breeding, space: Space, exact: bool) -> Flows:
     """From parents to children. It is the same for every target. An odd parent out only mutates."""
     moves, rate = space.moves, number(genetic.mutation, exact)
     moved = Flows(len(space), rows_of(moves.offsets), moves.to, 1 / numbers(moves.odds, exact))
@@ -84,7 +91,7 @@ def _offspring(genetic: "Genetic", space: Space, exact: bool) -> Flows:
     return summed([reduce(Flows.beside, parts)])
 
 
-def _crossover(genetic: "Genetic", space: Space, exact: bool) -> Flows:
+def _crossover(genetic: Breeding, space: Space, exact: bool) -> Flows:
     genes, size = space.genes, len(space)
     cuts = range(1, genes.strings.shape[1])
     if not cuts:

@@ -1,63 +1,32 @@
-"""One genetic learner's history in words, from the same steps that the kernel takes."""
+"""What the genetic learner made of one sentence, in words."""
 
-import numpy as np
-
-from triggerlab.core.compiled import licenses, same_grammar
-from triggerlab.core.learner import Event
-from triggerlab.learners.finite.stepping import Ground, first_judged
-from triggerlab.learners.genetic.rule import Nursery, Rules, breed, new_nursery
-from triggerlab.support.arrays import Array
+from triggerlab.core.learner import Step
+from triggerlab.core.situation import Situation
 from triggerlab.support.errors import listing
 
 
-@np.errstate(over="ignore")  # the generator wraps round on purpose
-def genetic_trace(rules: Rules, ground: Ground, key: np.uint64, sentences: int) -> list[Event]:
-    stream, held = ground.begin(key, rules.population, sentences)
-    walk, nursery = ground.walk, new_nursery(rules, ground.width)
-    scores, events = np.zeros(rules.population, np.int64), []
-    kept, success = ground.names(held), first_judged(walk, held, False) < 0
-    for heard, form in enumerate(ground.hear(stream, sentences)):
-        hypothesis, tested = divmod(heard % (rules.population * rules.sample), rules.sample)
-        before, tried, licensed = kept, ground.name(held[hypothesis]), licenses(walk, held[hypothesis], form)
-        scores[hypothesis] = (scores[hypothesis] if tested else 0) + licensed
-        verb = "licenses it" if licensed else "fails"
-        why = f"hypothesis {hypothesis + 1} {verb}: {scores[hypothesis]} of {tested + 1}"
-        breeds = (hypothesis + 1, tested + 1) == (rules.population, rules.sample)
-        if breeds:
-            nursery.totals[:], elders = scores.cumsum(), held.copy()
-            breed(walk, rules, stream, held, nursery)
-            why = "; ".join([why, *_breeding(ground, scores, elders, nursery, held)])
-            kept, success = ground.names(held), first_judged(walk, held, False) < 0
-        events.append(
-            Event(
-                sentence=heard + 1,
-                heard=ground.spell(form),
-                held=before,
-                tried=tried,
-                kept=kept,
-                why=why,
-                success=success,
-            )
-        )
-        if breeds and success and ground.stops:
-            break
-    return events
+def explanation(situation: Situation, step: Step) -> tuple[str, str]:
+    hypothesis, tested = step.before.turn.tolist()
+    earlier = step.before.scores[hypothesis] if tested else 0
+    score = step.after.scores[hypothesis]
+    verb = "licenses it" if score > earlier else "fails"
+    clauses = [f"hypothesis {hypothesis + 1} {verb}: {score} of {tested + 1}"]
+    if not step.after.turn.any():
+        clauses += _breeding(situation, step)
+    return situation.name_of(step.before.hypotheses[hypothesis]), "; ".join(clauses)
 
 
-def _breeding(ground: Ground, scores: Array, elders: Array, nursery: Nursery, children: Array) -> list[str]:
-    chosen = listing([str(hypothesis + 1) for hypothesis in nursery.chosen])
-    story = [f"on scores of {listing(list(map(str, scores)))}, the parents drawn are hypotheses {chosen}"]
-    for slot, parent in enumerate(nursery.parents):
-        if not same_grammar(parent, elders[nursery.chosen[slot]]):
-            result = f" to {ground.name(parent)}" if ground.listed else ""
-            story.append(f"parent {slot + 1} mutates{result}")
-    for pair, cut in enumerate(nursery.cuts.tolist()):
+def _breeding(situation: Situation, step: Step) -> list[str]:
+    state = step.after
+    scores = listing([str(score) for score in state.scores])
+    chosen = listing([str(hypothesis + 1) for hypothesis in state.chosen])
+    clauses = [f"on scores of {scores}, the parents drawn are hypotheses {chosen}"]
+    for place, parent in enumerate(state.parents):
+        if (parent != step.before.hypotheses[state.chosen[place]]).any():
+            result = f" to {situation.name_of(parent)}" if situation.width == 1 else ""  # longer names fill a line
+            clauses.append(f"parent {place + 1} mutates{result}")
+    for pair, cut in enumerate(state.cuts.tolist()):
         couple = slice(2 * pair, 2 * pair + 2)
-        if (children[couple] != nursery.parents[couple]).any():
-            story.append(f"parents {2 * pair + 1} and {2 * pair + 2} cross over after {_place(ground, cut)}")
-    return story
-
-
-def _place(ground: Ground, cut: int) -> str:
-    space = ground.scenario.space
-    return space.parameters[cut - 1].name if ground.listed and not space.genes.are_orders else f"rank {cut}"
+        if (state.hypotheses[couple] != state.parents[couple]).any():
+            clauses.append(f"parents {2 * pair + 1} and {2 * pair + 2} cross over after {situation.gene_name(cut - 1)}")
+    return clauses

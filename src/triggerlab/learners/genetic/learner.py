@@ -1,17 +1,15 @@
-"""The genetic learner of Turkel 1997, chapter 4."""
+"""The settings of the genetic learner. Its rule is in `rule.py`."""
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from triggerlab.core.learner import AnyScenario, Event, Learner, Simulator, setting
+from triggerlab.core.learner import Learner, Step, setting
 from triggerlab.core.process import Process
-from triggerlab.learners.finite.stepping import Ground
-from triggerlab.learners.genetic.chain import genetic_process
-from triggerlab.learners.genetic.explanation import genetic_trace
-from triggerlab.learners.genetic.rule import Rules, stepping_simulator
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.support.arrays import Array
+from triggerlab.core.situation import Situation
+from triggerlab.core.speech import Speech
+from triggerlab.learners.genetic.chain import Breeding, genetic_process
+from triggerlab.learners.genetic.explanation import explanation
+from triggerlab.learners.genetic.rule import GeneticRule, GeneticState
+from triggerlab.learners.needs import listed_situation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,17 +30,21 @@ class Genetic(Learner):
         self.require(0 <= self.mutation <= 1, "mutation must be a chance from 0 to 1")
         self.require(0 <= self.crossover <= 1, "crossover must be a chance from 0 to 1")
 
-    def process(self, scenario: ListedScenario) -> Process:
-        return genetic_process(self, scenario)
+    @property
+    def stopped_from_outside(self) -> bool:
+        """Mutation would go on, whatever the population held."""
+        return True
 
-    def simulator(self, scenario: AnyScenario) -> Simulator:
-        """A population changes at nearly every iteration, so there is nothing to jump over."""
-        return stepping_simulator(*self._steps(scenario, None))
+    def rule(self, situation: Situation, speech: Speech) -> GeneticRule:
+        space = situation.compiled_space(speech.forms, crossing=True)
+        return GeneticRule(space, self.population, self.sample, float(self.mutation), float(self.crossover))
 
-    def trace(self, scenario: AnyScenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
-        return genetic_trace(*self._steps(scenario, hear), key, sentences)
+    def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
+        return explanation(situation, step)
 
-    def _steps(self, scenario: AnyScenario, hear: Array | None) -> tuple[Rules, Ground]:
-        ground = Ground.of(scenario, hear, crossing=True)
-        genes = scenario.space.genes.strings.shape[1] if isinstance(scenario, ListedScenario) else ground.width
-        return Rules(self.population, self.sample, float(self.mutation), float(self.crossover), genes), ground
+    def state_name(self, situation: Situation, state: GeneticState) -> str:
+        return " + ".join(situation.names_of(state.hypotheses))
+
+    def process(self, situation: Situation) -> Process:
+        breeding = Breeding(self.spec, self.population, self.sample, self.mutation, self.crossover)
+        return genetic_process(breeding, listed_situation(self, situation))

@@ -1,104 +1,115 @@
-"""The genetic learner, one iteration at a time."""
+"""The genetic learner (Turkel 1997, chapter 4).
 
-from typing import Any, NamedTuple
+In one iteration, each hypothesis of a population is scored on its own sample of fresh forms. Parents are then drawn
+in proportion to their scores. Each may mutate by one move, each pair may swap tails, and the children take over.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.compiled import Walk, copy_grammar, cross, licenses, propose_move, same_grammar
-from triggerlab.core.learner import Batch, Runs, Simulator
-from triggerlab.learners.finite.ledger import NOT_STOPPED, Ledger
-from triggerlab.learners.finite.stepping import Ground, draw_starts, first_judged, record
-from triggerlab.support.alias_tables import draw, position_of
+from triggerlab.core.compiled import CompiledSpace, copy_grammar, same_grammar
+from triggerlab.core.rule import CHANGED, SAME
+from triggerlab.support.alias_tables import position_of
 from triggerlab.support.arrays import Array
-from triggerlab.support.kernels import helper, inlined, kernel
-from triggerlab.support.streams import below, open_stream, uniform
+from triggerlab.support.streams import below, uniform
+
+NO_CUT = 0
 
 
-class Rules(NamedTuple):
+class GeneticState(NamedTuple):
+    hypotheses: Array  # a grammar each
+    scores: Array  # how many of its forms each has licensed
+    turn: Array  # which hypothesis is being scored, and how many forms it has had
+    totals: Array  # of the scores, running
+    chosen: Array  # which hypothesis each parent is
+    parents: Array  # after mutation
+    cuts: Array  # for each pair, where it crossed over
+    workspace: Array
+
+
+class GeneticRule(NamedTuple):
+    space: CompiledSpace
     population: int
     sample: int
     mutation: float
     crossover: float
-    genes: int  # how many places a grammar's string has
 
+    def hear(self, state: GeneticState, form: int, heard: int, stream: Array) -> int:
+        hypothesis, tested = np.uint64(state.turn[0]), state.turn[1]
+        score = state.scores[hypothesis] if tested else 0
+        state.scores[hypothesis] = score + self.space.licenses(state.hypotheses[hypothesis], form)
+        if not self.ends_iteration(state):
+            return SAME
+        self.select_parents(state, stream)
+        self.cross_parents(state, stream)
+        return CHANGED
 
-class Nursery(NamedTuple):
-    """Room for one iteration, which also tells a trace what happened in it."""
+    def select_parents(self, state: GeneticState, stream: Array) -> None:
+        total = 0
+        for hypothesis in range(self.population):
+            total += state.scores[hypothesis]
+            state.totals[hypothesis] = total
+        for parent in range(self.population):
+            chosen = position_of(state.totals, uniform(stream)) if total else below(stream, self.population)
+            state.chosen[parent] = chosen
+            mutates = uniform(stream) < self.mutation
+            if not (mutates and self.space.propose_move(state.hypotheses[chosen], stream, state.parents[parent])):
+                copy_grammar(state.hypotheses[chosen], state.parents[parent])
 
-    totals: Array  # of the scores, running
-    chosen: Array  # which hypothesis each parent is
-    parents: Array  # after mutation
-    cuts: Array  # for each pair, where it crossed over, or 0
-    spare: Array
+    def cross_parents(self, state: GeneticState, stream: Array) -> None:
+        for parent in range(self.population):
+            pair = parent // 2
+            partner = min(parent ^ 1, self.population - 1)  # an odd one out has only itself
+            if parent % 2 == 0:
+                state.cuts[pair] = self.draw_cut(stream) if partner != parent else NO_CUT
+            head, tail, child = state.parents[parent], state.parents[partner], state.hypotheses[parent]
+            if state.cuts[pair] == NO_CUT or same_grammar(head, tail):
+                copy_grammar(head, child)
+            else:
+                self.space.cross(head, tail, state.cuts[pair], stream, state.workspace, child)
 
+    def draw_cut(self, stream: Array) -> int:
+        inner_cuts = self.space.gene_count - 1
+        if inner_cuts > 0 and uniform(stream) < self.crossover:
+            return 1 + below(stream, inner_cuts)
+        return NO_CUT
 
-def stepping_simulator(rules: Rules, ground: Ground) -> Simulator:
-    def simulate(batch: Batch) -> Runs:
-        ledger = Ledger.blank(batch, ground.width)
-        run = _run.for_work(batch.count * (1 + batch.sentences) * 20 * ground.width)
-        run(ground.walk, rules, ground.stops, batch.key, batch.first, ledger)
-        return ledger.runs(stops=ground.stops, listed=ground.listed)
+    def ends_iteration(self, state: GeneticState) -> bool:
+        """Count one more form, and say whether every hypothesis has now had its sample."""
+        state.turn[1] += 1
+        if state.turn[1] < self.sample:
+            return False
+        state.turn[1] = 0
+        state.turn[0] += 1
+        if state.turn[0] < self.population:
+            return False
+        state.turn[0] = 0
+        return True
 
-    return simulate
+    def begin(self, state: GeneticState, stream: Array) -> int:
+        for hypothesis in range(self.population):
+            self.space.draw_start(stream, state.hypotheses[hypothesis])
+        state.turn[0] = state.turn[1] = 0
+        return SAME  # it converges only at the end of an iteration
 
+    def judge(self, state: GeneticState, out: Array) -> bool:
+        """It succeeds when all hypotheses do. Until then it holds the first that fails."""
+        for hypothesis in range(self.population):
+            if not self.space.succeeds(state.hypotheses[hypothesis]):
+                copy_grammar(state.hypotheses[hypothesis], out)
+                return False
+        copy_grammar(state.hypotheses[0], out)
+        return True
 
-@helper
-def new_nursery(rules: Rules, width: int) -> Nursery:
-    size = rules.population
-    counts = np.zeros((3, size), np.int64)
-    return Nursery(counts[0], counts[1], np.empty((size, width), np.int32), counts[2], np.empty(rules.genes, np.int32))
-
-
-@kernel
-def _run(walk: Walk, rules: Rules, stops: bool, key: Any, first: int, ledger: Ledger) -> None:
-    width, step = ledger.held.shape[2], rules.population * rules.sample
-    stream, held = np.empty(4, np.uint64), np.empty((rules.population, width), np.int32)
-    nursery = new_nursery(rules, width)
-    for run in range(len(ledger.held)):
-        open_stream(stream, key, first + run)
-        draw_starts(walk, stream, held)
-        heard = 0
-        for pause in range(len(ledger.pauses)):
-            while ledger.stopped_at[run] == NOT_STOPPED and heard + step <= ledger.pauses[pause]:
-                _score(walk, rules, stream, held, nursery.totals)
-                breed(walk, rules, stream, held, nursery)
-                heard += step
-                if stops and first_judged(walk, held, False) < 0:
-                    ledger.stopped_at[run] = heard
-            record(walk, held, True, ledger, run, pause)
-
-
-@inlined
-def _score(walk: Walk, rules: Rules, stream: Array, held: Array, totals: Array) -> None:
-    total = 0
-    for hypothesis in range(len(held)):
-        for _ in range(rules.sample):
-            total += licenses(walk, held[hypothesis], draw(walk.heard, 0, stream))
-        totals[hypothesis] = total
-
-
-@inlined
-def breed(walk: Walk, rules: Rules, stream: Array, held: Array, nursery: Nursery) -> None:
-    """Replace a population, whose scores are in the nursery, by its children."""
-    parents = nursery.parents
-    for slot in range(len(held)):
-        chosen = nursery.chosen[slot] = _select(stream, nursery.totals)
-        if not (uniform(stream) < rules.mutation and propose_move(walk, stream, held[chosen], parents[slot])):
-            copy_grammar(held[chosen], parents[slot])
-    for slot in range(len(held)):
-        pair, partner = slot // 2, min(slot ^ 1, len(held) - 1)
-        if slot % 2 == 0:
-            crosses = partner != slot and rules.genes > 1 and uniform(stream) < rules.crossover
-            nursery.cuts[pair] = 1 + below(stream, rules.genes - 1) if crosses else 0
-        if nursery.cuts[pair] and not same_grammar(parents[slot], parents[partner]):
-            cross(walk, stream, parents[slot], parents[partner], nursery.cuts[pair], nursery.spare, held[slot])
-        else:
-            copy_grammar(parents[slot], held[slot])
-
-
-@inlined
-def _select(stream: Array, totals: Array) -> int:
-    """A hypothesis in proportion to its score; any, if all are 0."""
-    if totals[len(totals) - 1] == 0:
-        return below(stream, len(totals))
-    return position_of(totals, uniform(stream))
+    def new_state(self) -> GeneticState:
+        return GeneticState(
+            hypotheses=np.zeros((self.population, self.space.width), np.int32),
+            scores=np.zeros(self.population, np.int64),
+            turn=np.zeros(2, np.int64),
+            totals=np.zeros(self.population, np.int64),
+            chosen=np.zeros(self.population, np.int64),
+            parents=np.zeros((self.population, self.space.width), np.int32),
+            cuts=np.zeros((self.population + 1) // 2, np.int64),
+            workspace=np.zeros(self.space.gene_count, np.int32),
+        )

@@ -5,14 +5,11 @@ from collections.abc import Hashable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Rational, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Number, number
 from triggerlab.support.errors import TriggerlabError
-
-if TYPE_CHECKING:
-    from triggerlab.learners.own.learner import RuleLearner
 
 Answer = tuple[tuple[Hashable, Number], ...]  # next states with their positive chances, in a fixed order
 
@@ -21,8 +18,24 @@ _ROUNDING = 1e-15
 MOST_REMEMBERED = 500_000
 
 
+class Definition(Protocol):
+    """What a researcher writes: see `RuleLearner`."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def spec(self) -> str: ...
+
+    def step(self, space: Space, state: Any, form: str) -> Mapping[Any, float | Fraction]: ...
+
+    def begin(self, grammar: str) -> Hashable: ...
+
+    def grammar(self, state: Any) -> str: ...
+
+
 class Asker:
-    def __init__(self, rule: "RuleLearner", space: Space, *, exact: bool) -> None:
+    def __init__(self, rule: Definition, space: Space, *, exact: bool) -> None:
         self.rule, self.space, self.exact = rule, space, exact
         self.grammar = lru_cache(MOST_REMEMBERED)(self._grammar)
 
@@ -65,14 +78,15 @@ class Asker:
         total = sum(chances[to] for to in possible)
         return tuple((to, chances[to] / total) for to in possible)
 
-    def spell(self, state: Hashable) -> str:
-        if isinstance(state, tuple):
-            return f"({', '.join(map(self.spell, state))})"
-        return str(state)
-
     def _fault(self, problem: str) -> TriggerlabError:
         sentence = problem if problem.endswith((".", "?")) else f"{problem}."
         return TriggerlabError(f"In {self.rule.name}, {sentence}")
+
+
+def spell_state(state: Hashable) -> str:
+    if isinstance(state, tuple):
+        return f"({', '.join(map(spell_state, state))})"
+    return str(state)
 
 
 def _problem_with(given: Any) -> str:

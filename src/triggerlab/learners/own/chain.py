@@ -4,7 +4,6 @@ import threading
 import weakref
 from collections.abc import Hashable
 from copy import copy
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -13,12 +12,9 @@ from triggerlab.core.branches import Branches
 from triggerlab.core.guards import NOTHING
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import Process, States
-from triggerlab.learners.own.answers import Answer, Asker
+from triggerlab.learners.own.answers import Answer, Asker, Definition, spell_state
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, offsets_of, rows_of, spans
-
-if TYPE_CHECKING:
-    from triggerlab.learners.own.learner import RuleLearner
 
 MOST_QUESTIONS = 3_000_000  # states x forms heard
 MOST_FURTHER_STATES = 20_000  # beyond the one that each grammar begins in
@@ -28,26 +24,28 @@ _FORMS_TO_SCOUT = 8
 _UNASKED = -1
 
 _lock = threading.Lock()
-_books: dict[int, "_Book"] = {}
+_known: dict[int, "_Answers"] = {}
 
 
-def rule_process(rule: "RuleLearner", scenario: ListedScenario) -> Process:
+def rule_process(rule: Definition, scenario: ListedScenario, questions: int | None = None) -> Process:
+    """`questions` lowers the limit on pairs of a state and a form."""
+    most = MOST_QUESTIONS if questions is None else min(questions, MOST_QUESTIONS)
     with _lock:
-        states, branches = _book_for(rule, scenario).tabulate(scenario.environment.forms)
+        states, branches = _answers_of(rule, scenario).tabulate(scenario.environment.forms, most)
     return Process(states=states, chain=branches.chain(scenario.environment), branches=branches)
 
 
-def _book_for(rule: "RuleLearner", scenario: ListedScenario) -> "_Book":
-    """A book lasts as long as its learner object, which need not be hashable. Each command has its own."""
-    book = _books.get(id(rule))
-    if book is None:
-        weakref.finalize(rule, _books.pop, id(rule), None)
-    if book is None or (book.asker.space, book.asker.exact) != (scenario.space, scenario.exact):
-        book = _books[id(rule)] = _Book(Asker(copy(rule), scenario.space, exact=scenario.exact))
-    return book
+def _answers_of(rule: Definition, scenario: ListedScenario) -> "_Answers":
+    """They last as long as their learner object, which need not be hashable. Each command has its own."""
+    known = _known.get(id(rule))
+    if known is None:
+        weakref.finalize(rule, _known.pop, id(rule), None)
+    if known is None or (known.asker.space, known.asker.exact) != (scenario.space, scenario.exact):
+        known = _known[id(rule)] = _Answers(Asker(copy(rule), scenario.space, exact=scenario.exact))
+    return known
 
 
-class _Book:
+class _Answers:
     """A rule's answers so far, which other targets and noise levels reuse. States and answers are numbered."""
 
     def __init__(self, asker: Asker) -> None:
@@ -59,20 +57,20 @@ class _Book:
         self.numbers = {state: number for number, state in enumerate(self.states)}
         self.answers: dict[Answer, int] = {}
         self.moves: list[tuple[list[int], list[float]]] = []  # each answer's next states and chances
-        self.pages: dict[int, Array] = {}  # for each form, each state's answer
+        self.by_form: dict[int, Array] = {}  # for each form, each state's answer
         self.last: tuple[Array, States, Branches] | None = None
 
-    def tabulate(self, forms: Array) -> tuple[States, Branches]:
-        if self.last is None or not np.array_equal(self.last[0], forms):
-            if len(self.pages) * len(self.states) > _MOST_REMEMBERED:
+    def tabulate(self, forms: Array, most: int) -> tuple[States, Branches]:
+        if self.last is None or not np.array_equal(self.last[0], forms) or len(self.last[1]) * len(forms) > most:
+            if len(self.by_form) * len(self.states) > _MOST_REMEMBERED:
                 self._clear()
             # A few forms lead to most states, so a chain that is too large is found out early.
-            self._explore(forms[:: 1 + len(forms) // _FORMS_TO_SCOUT].tolist(), len(forms))
-            reached = self._explore(forms.tolist(), len(forms))
+            self._explore(forms[:: 1 + len(forms) // _FORMS_TO_SCOUT].tolist(), len(forms), most)
+            reached = self._explore(forms.tolist(), len(forms), most)
             self.last = forms, self._states(reached), self._branches(reached, forms)
         return self.last[1:]
 
-    def _explore(self, forms: list[int], heard: int) -> list[int]:
+    def _explore(self, forms: list[int], heard: int, most: int) -> list[int]:
         """The states that these forms can lead to: the first ones, and then the rest in a fixed order."""
         grammars = len(self.asker.space)
         frontier = list(range(grammars))
@@ -80,7 +78,7 @@ class _Book:
         while frontier:
             further, questions = len(reached) - grammars, len(reached) * heard
             self._require(further <= MOST_FURTHER_STATES, f"over {MOST_FURTHER_STATES:,} states beyond its first ones")
-            self._require(questions <= MOST_QUESTIONS, f"over {MOST_QUESTIONS:,} pairs of a state and a form")
+            self._require(questions <= most, f"over {most:,} pairs of a state and a form")
             found: set[int] = set()
             for form in forms:
                 for answer in self._answers(frontier, form):
@@ -98,14 +96,14 @@ class _Book:
             raise NoChainError(f"{rule.spec} has {excess} on {space.name}, too many to solve exactly. Use `simulate`.")
 
     def _answers(self, states: list[int], form: int) -> list[int]:
-        page = self.pages.get(form, np.zeros(0, np.int32))
-        if len(page) < len(self.states):
-            room = max(len(self.states) - len(page), len(page) // 2)
-            page = self.pages[form] = np.append(page, np.full(room, _UNASKED, np.int32))
-        answers = page[states].tolist()
+        column = self.by_form.get(form, np.zeros(0, np.int32))
+        if len(column) < len(self.states):
+            room = max(len(self.states) - len(column), len(column) // 2)
+            column = self.by_form[form] = np.append(column, np.full(room, _UNASKED, np.int32))
+        answers = column[states].tolist()
         for position, state in enumerate(states):
             if answers[position] == _UNASKED:
-                answers[position] = page[state] = self._number(self.asker.ask(self.states[state], form))
+                answers[position] = column[state] = self._number(self.asker.ask(self.states[state], form))
         return answers
 
     def _number(self, answer: Answer) -> int:
@@ -126,12 +124,12 @@ class _Book:
         return States(
             holds=np.array([[self.asker.grammar(state)] for state in states]),
             initial=np.arange(len(states)) < grammars,
-            label=lambda state: self.asker.spell(states[state]),
+            label=lambda state: spell_state(states[state]),
         )
 
     def _branches(self, reached: list[int], forms: Array) -> Branches:
         """One branch for each source, destination and chance, guarded by the forms that give just that."""
-        used, cells = np.unique([self.pages[form][reached] for form in forms.tolist()], return_inverse=True)
+        used, cells = np.unique([self.by_form[form][reached] for form in forms.tolist()], return_inverse=True)
         moves, cells = [self.moves[answer] for answer in used.tolist()], cells.ravel()
         place = np.empty(len(self.states), np.int64)
         place[reached] = np.arange(len(reached))

@@ -7,18 +7,21 @@ from dataclasses import Field, dataclass, fields
 from fractions import Fraction
 from typing import Any, Self
 
-import numpy as np
-
-from triggerlab.core.learner import AnyScenario, Event, Learner, NoChainError, Simulator
+from triggerlab.core.learner import Learner, NoChainError, Step
 from triggerlab.core.process import Process
-from triggerlab.learners.finite.jumps import jump_simulator
-from triggerlab.learners.finite.stepping import require_listed
+from triggerlab.core.rule import Stop
+from triggerlab.core.runs import Simulator
+from triggerlab.core.situation import Situation
+from triggerlab.core.speech import Speech
+from triggerlab.learners.finite.jumps import jumps_along
+from triggerlab.learners.needs import listed_situation
+from triggerlab.learners.own.answers import Asker, spell_state
 from triggerlab.learners.own.chain import rule_process
-from triggerlab.learners.own.rule import Follower
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.learners.own.rule import OwnRule, OwnState
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
+
+_QUESTIONS_A_SENTENCE = 300
 
 
 class RuleLearner(Learner):
@@ -27,6 +30,7 @@ class RuleLearner(Learner):
     A state is a grammar's name, unless `begin` and `grammar` say otherwise. Then it is any hashable value.
     """
 
+    needs_listing = True
     compiled = False
 
     def step(self, space: Space, state: Any, form: str) -> Mapping[Any, float | Fraction]:
@@ -41,18 +45,31 @@ class RuleLearner(Learner):
         """The grammar that a learner in this state holds."""
         return state
 
-    def process(self, scenario: ListedScenario) -> Process:
-        return rule_process(self, scenario)
+    def rule(self, situation: Situation, speech: Speech) -> OwnRule:
+        listed = listed_situation(self, situation)
+        return OwnRule(Asker(self, listed.space, exact=False), listed, speech.forms)
 
-    def simulator(self, scenario: AnyScenario) -> Simulator:
-        listed = require_listed(scenario)
+    def stop_rule(self, situation: Situation, rule: Any) -> Stop:
+        return Stop.WHEN_DONE if situation.stops_at_success and rule.keeps_success() else Stop.NEVER
+
+    def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
+        return "", step.rule.explanation(step)
+
+    def state_name(self, situation: Situation, state: OwnState) -> str:
+        return spell_state(state.held[0])
+
+    def process(self, situation: Situation) -> Process:
+        return rule_process(self, listed_situation(self, situation))
+
+    def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
+        """Jumps along its chain, unless finding that chain would take longer than short runs do."""
+        listed = listed_situation(self, situation)
+        if listed.later:
+            return None
         try:
-            return jump_simulator(self.process(listed), listed)
+            return jumps_along(rule_process(self, listed, _QUESTIONS_A_SENTENCE * sentences), listed)
         except NoChainError:
-            return Follower(self, listed).simulate
-
-    def trace(self, scenario: AnyScenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
-        return Follower(self, require_listed(scenario)).trace(key, sentences, hear)
+            return None
 
     def __init_subclass__(cls) -> None:
         if "__init__" in vars(cls) and "__dataclass_fields__" not in vars(cls):

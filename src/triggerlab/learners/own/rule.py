@@ -1,116 +1,88 @@
-"""A researcher's rule followed sentence by sentence in Python: for traces, and where its chain is too large."""
+"""A researcher's `step` as a rule for the driver. It runs in plain Python, so its state may be any object."""
 
-from collections.abc import Hashable, Iterator
-from functools import cached_property, lru_cache
-from itertools import islice
-from typing import TYPE_CHECKING
+import random
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.learner import Batch, Event, Runs
-from triggerlab.learners.finite.ledger import Ledger
-from triggerlab.learners.own.answers import MOST_REMEMBERED, Answer, Asker
+from triggerlab.core.learner import Step
+from triggerlab.core.rule import DONE, SAME
+from triggerlab.learners.own.answers import MOST_REMEMBERED, Answer, Asker, spell_state
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import listing
+from triggerlab.support.streams import random_bits
 
-if TYPE_CHECKING:
-    from triggerlab.learners.own.learner import RuleLearner
-
-_MOST_QUESTIONS_ON_SUCCESS = 100_000
-_DRAWS_AT_ONCE = 256
-
-Step = tuple[int, Answer, Hashable]  # the form heard, what might follow, and what did
+_MOST_STATES_SEARCHED = 200
+_MOST_QUESTIONS_SEARCHED = 100_000
 
 
-class Follower:
-    def __init__(self, rule: "RuleLearner", scenario: ListedScenario) -> None:
-        self.scenario, self.asker = scenario, Asker(rule, scenario.space, exact=False)
-        self.ask = lru_cache(MOST_REMEMBERED)(self.asker.ask)
-        self.settled = lru_cache(MOST_REMEMBERED)(self._settled)
-        self.starts = np.flatnonzero(scenario.starts)
+class OwnState(NamedTuple):
+    held: Array  # one object: the state that `step` is given
+    generator: random.Random
 
-    def simulate(self, batch: Batch) -> Runs:
-        ledger = Ledger.blank(batch)
-        for run in range(batch.count):
-            state, steps = self._life(batch.key, batch.first + run, None)
-            heard = 0
-            for pause, until in enumerate(ledger.pauses.tolist()):
-                while heard < until and not self._stops_in(state):
-                    state, heard = next(steps)[2], heard + 1
-                grammar = self.asker.grammar(state)
-                ledger.held[run, pause], ledger.success[run, pause] = grammar, self.scenario.goal[grammar]
-            if self._stops_in(state):
-                ledger.stopped_at[run] = heard
-        return ledger.runs(stops=self.stops)
 
-    def trace(self, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
-        state, steps = self._life(key, 0, hear)
-        spell, events = self.asker.spell, []
-        for sentence, (form, answer, later) in enumerate(islice(steps, sentences), 1):
-            events.append(
-                Event(
-                    sentence=sentence,
-                    heard=self.scenario.space.spell_form(form),
-                    held=spell(state),
-                    tried="",
-                    kept=spell(later),
-                    why=self._why(state, answer, later),
-                    success=self._succeeds(later),
-                )
-            )
-            if hear is None and self._stops_in(later):
-                break
-            state = later
-        return events
+class OwnRule:
+    def __init__(self, asker: Asker, scenario: ListedScenario, forms: Array) -> None:
+        self.asker = asker
+        self._goal = scenario.goal
+        self._starts = np.flatnonzero(scenario.starts)
+        self._forms = forms.tolist()
+        self._ask = lru_cache(MOST_REMEMBERED)(asker.ask)
+        self._is_settled = lru_cache(MOST_REMEMBERED)(self._cannot_fail)
+        self._may_stop = scenario.stops_at_success
 
-    @cached_property
-    def stops(self) -> bool:
+    def hear(self, state: OwnState, form: int, heard: int, stream: Array) -> int:
+        before = state.held[0]
+        answer = self._ask(before, self._forms[form])
+        after = answer[0][0] if len(answer) == 1 else _pick(answer, state.generator.random())
+        if after == before:
+            return SAME
+        state.held[0] = after
+        return self._news(after)
+
+    def begin(self, state: OwnState, stream: Array) -> int:
+        state.generator.seed(int(random_bits(stream)))
+        state.held[0] = self.asker.begin(state.generator.choice(self._starts))
+        return self._news(state.held[0])
+
+    def judge(self, state: OwnState, out: Array) -> bool:
+        out[0] = self.asker.grammar(state.held[0])
+        return bool(self._goal[out[0]])
+
+    def new_state(self) -> OwnState:
+        return OwnState(np.empty(1, object), random.Random(0))
+
+    def keeps_success(self) -> bool:
         """Whether a learner that begins with a successful grammar is sure to keep one."""
-        begun = map(self.asker.begin, np.flatnonzero(self.scenario.goal).tolist())
-        return self.scenario.stops_at_success and all(map(self.settled, begun))
+        return all(self._is_settled(self.asker.begin(grammar)) for grammar in np.flatnonzero(self._goal).tolist())
 
-    def _stops_in(self, state: Hashable) -> bool:
-        return self.stops and self.settled(state)
+    def explanation(self, step: Step) -> str:
+        before, after = step.before.held[0], step.after.held[0]
+        answer = self._ask(before, step.form)
+        if len(answer) == 1:
+            return "the rule keeps this state" if after == before else "the rule leaves no other choice"
+        choices = listing([f"{spell_state(to)} ({chance:.3g})" for to, chance in answer], last="or", most=5)
+        return f"the rule gives {choices}, and chance picks {spell_state(after)}"
 
-    def _succeeds(self, state: Hashable) -> bool:
-        return bool(self.scenario.goal[self.asker.grammar(state)])
+    def _news(self, state: Hashable) -> int:
+        return DONE if self._may_stop and self._is_settled(state) else SAME
 
-    def _settled(self, state: Hashable) -> bool:
+    def _cannot_fail(self, state: Hashable) -> bool:
         """Whether a short search shows that every state which can follow succeeds."""
-        forms, waiting, seen = self.scenario.environment.forms, [state], {state}
+        waiting, seen = [state], {state}
         for each in waiting:
-            if not self._succeeds(each) or (len(seen) - 1) * len(forms) > _MOST_QUESTIONS_ON_SUCCESS:
+            too_long = (
+                len(seen) > _MOST_STATES_SEARCHED or (len(seen) - 1) * len(self._forms) > _MOST_QUESTIONS_SEARCHED
+            )
+            if too_long or not self._goal[self.asker.grammar(each)]:
                 return False
-            following = {to for form in forms.tolist() for to, _ in self.ask(each, form)} - seen
+            following = {to for form in self._forms for to, _ in self._ask(each, form)} - seen
             waiting += following
             seen |= following
         return True
-
-    def _life(self, key: np.uint64, run: int, hear: Array | None) -> tuple[Hashable, Iterator[Step]]:
-        """A run's first state, and its steps."""
-        random = np.random.default_rng([int(key), run])
-        first = self.asker.begin(random.choice(self.starts))
-
-        def steps() -> Iterator[Step]:
-            state = first
-            for forms in self._speech(random) if hear is None else [hear]:
-                for form, spot in zip(forms.tolist(), random.random(len(forms)).tolist()):
-                    answer = self.ask(state, form)
-                    state = _pick(answer, spot)
-                    yield form, answer, state
-
-        return first, steps()
-
-    def _speech(self, random: np.random.Generator) -> Iterator[Array]:
-        while True:
-            yield self.scenario.environment.sample(random, _DRAWS_AT_ONCE)
-
-    def _why(self, state: Hashable, answer: Answer, later: Hashable) -> str:
-        if len(answer) == 1:
-            return "the rule keeps this state" if later == state else "the rule leaves no other choice"
-        choices = listing([f"{self.asker.spell(to)} ({chance:.3g})" for to, chance in answer], last="or", most=5)
-        return f"the rule gives {choices}, and chance picks {self.asker.spell(later)}"
 
 
 def _pick(answer: Answer, spot: float) -> Hashable:

@@ -1,152 +1,67 @@
-"""The chain of a TLA that has a memory or several hypotheses.
+"""The plain TLA's chain (Niyogi and Berwick 1996).
 
-Forms that the same grammars license act alike, so they are heard as one class. A state is a tuple of hypotheses
-and a past. All that matters of the past is which grammars license the last form, the last two, and so on.
+The chance of going from one grammar to another is the chance of proposing it, times the probability of the forms
+that it licenses and the first does not.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csc_array
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.guards import NOTHING
+from triggerlab.core.guards import EVERYTHING
 from triggerlab.core.learner import NoChainError
-from triggerlab.core.process import States
-from triggerlab.learners.finite.flows import Flows, summed, tuples_of
+from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array, Mask, number, numbers
+from triggerlab.support.arrays import Array, number, numbers, rows_of
 
-if TYPE_CHECKING:
-    from triggerlab.learners.tla.learner import Tla
-
-MOST_STATES = 50_000
-MOST_BRANCHES = 20_000_000
-MOST_EXACT_BRANCHES = 400_000
-_MOST_RECOLLECTIONS = 100_000  # pasts x classes x forms remembered
-
-Past = tuple[int, ...]  # as bitsets
+MOST_GRAMMARS_TO_PAIR = 4_096
 
 
-@dataclass(frozen=True, eq=False)
-class Composition:
-    tla: "Tla"
-    space: Space
-    exact: bool
-    classes: dict[int, list[int]]  # the forms that each bitset of grammars licenses
-    pasts: dict[Past, tuple[int, ...]]  # with the fewest forms that lead to each
+class Variant(NamedTuple):
+    """The settings that decide the chain."""
 
-    @cached_property
-    def states(self) -> States:
-        held, stories = tuples_of(len(self.space), self.tla.hypotheses), list(self.pasts.values())
-        if not self.tla.memory:
-            return States(holds=held)
+    spec: str
+    propose: str
+    leniency: float
+    memory: int
+    hypotheses: int
 
-        def label(state: int) -> str:
-            past, hypotheses = divmod(state, len(held))
-            forms = ", ".join(f"‘{self.space.spell_form(form)}’" for form in stories[past])
-            return " + ".join(self.space.names_of(held[hypotheses])) + (f" after {forms}" if forms else "")
 
-        holds = np.tile(held, (len(stories), 1))
-        return States(holds=holds, initial=np.arange(len(holds)) < len(held), label=label)
-
-    def branches(self, frozen: tuple[int, ...]) -> Branches:
-        respond = self._response(Flows(len(self.space), *self.tla.proposals(self.space, frozen, self.exact)))
-        width = len(self.space) ** self.tla.hypotheses
-        offset = {past: position * width for position, past in enumerate(self.pasts)}
-        parts = []
-        for past in self.pasts:
-            for heard, licensers in enumerate(self.classes):
-                flows = respond(licensers, licensers & past[-1] if past else licensers)
-                source, to = flows.source + offset[past], flows.to + offset[_after(past, licensers)]
-                moves = source != to
-                parts.append((source[moves], flows.chance[moves], np.full(moves.sum(), heard, np.int32), to[moves]))
-        source, chance, accepts, to = map(np.concatenate, zip(*parts))
-        rejects = np.full(len(to), NOTHING, np.int32)
-        return Branches.gathered(
-            len(self.states), source=source, chance=chance, accepts=accepts, rejects=rejects, to=to, sets=self._sets
+def proposals(variant: Variant, space: Space, frozen: tuple[int, ...], exact: bool) -> tuple[Array, Array, Array]:
+    """Each source, the grammar that it may propose, and the chance of that."""
+    if variant.propose == "neighbour":
+        source, proposal, odds = rows_of(space.moves.offsets), space.moves.to, space.moves.odds
+    elif len(space) <= MOST_GRAMMARS_TO_PAIR:
+        source, proposal = np.nonzero(~np.eye(len(space), dtype=bool))
+        odds = np.full(len(source), len(space) - 1 if variant.propose == "any" else 1)
+    else:
+        raise NoChainError(
+            f"{variant.spec} links every pair of grammars, which is exact only up to {MOST_GRAMMARS_TO_PAIR:,} "
+            "of them. Use `simulate`."
         )
-
-    @cached_property
-    def _sets(self) -> csc_array:
-        forms = np.concatenate(list(self.classes.values()))
-        heard = np.repeat(np.arange(len(self.classes)), [len(each) for each in self.classes.values()])
-        entries = np.ones(len(forms), bool), (heard.astype(np.int32), forms.astype(np.int32))
-        return csc_array(entries, shape=(len(self.classes), self.space.outside + 1))
-
-    def _response(self, proposals: Flows) -> Callable[[int, int], Flows]:
-        @cache
-        def respond(licensers: int, menders: int) -> Flows:
-            """The first hypothesis ends the turn and leaves the rest alone, or passes the form on to them."""
-            ends, passes = self._turn(proposals, self._mask(licensers), self._mask(menders))
-            rest = Flows.identity(1, self.exact)
-            for _ in range(self.tla.hypotheses):
-                rest = summed([ends.beside(Flows.identity(rest.size, self.exact)), passes.beside(rest)])
-            return rest
-
-        return respond
-
-    def _turn(self, proposals: Flows, licenses: Mask, mends: Mask) -> tuple[Flows, Flows]:
-        """What one hypothesis does on one form: the ways that end the turn, and those that pass it on."""
-        if self.tla.propose == "parsing":
-            proposals = proposals.times(numbers(licenses[proposals.to], self.exact) / max(int(licenses.sum()), 1))
-        idle, leniency = proposals.idle(), number(self.tla.leniency, self.exact)
-        tried = proposals.times(~licenses[proposals.source])
-        failed = tried.times(~mends[tried.to])
-        ends = [Flows.identity(len(licenses), self.exact).times(licenses), tried.times(mends[tried.to])]
-        undone = failed._replace(to=failed.source).times(1 - leniency)
-        return summed(ends), summed([idle.times(~licenses[idle.source]), undone, failed.times(leniency)])
-
-    def _mask(self, grammars: int) -> Mask:
-        packed = np.frombuffer(grammars.to_bytes(len(self.space) // 8 + 1, "little"), np.uint8)
-        return np.unpackbits(packed, count=len(self.space), bitorder="little").astype(bool)
+    before = space.settings[:, frozen][source]
+    after = space.settings[:, frozen][proposal]
+    allowed = ((before == after) | (before == SUSPENDED) | (after == SUSPENDED)).all(axis=1)
+    return source[allowed], proposal[allowed], 1 / numbers(odds[allowed], exact)
 
 
-@lru_cache(maxsize=2)
-def composed(
-    tla: "Tla", space: Space, heard: bytes, frozen: tuple[int, ...], exact: bool
-) -> tuple[States, Branches, Branches | None]:
-    """The states, the mature branches and the young ones, for these int32 forms. Noise levels share them."""
-    width = len(space) ** tla.hypotheses
-    choices = int(np.diff(space.moves.offsets).max()) if tla.propose == "neighbour" else len(space)
-    fan = (1 + choices) ** tla.hypotheses if tla.leniency else 1 + choices * tla.hypotheses
-    most_branches = MOST_EXACT_BRANCHES if exact else MOST_BRANCHES
-    room = min(most_branches // (width * fan), _MOST_RECOLLECTIONS // (tla.memory or 1))  # for pasts x classes
-    refusal = NoChainError.too_large(tla.spec, space.name, exact=exact)
-    if width > MOST_STATES:
-        raise refusal
-    classes: dict[int, list[int]] = {}
-    for form in np.frombuffer(heard, np.int32).tolist():
-        classes.setdefault(_bitset(space.licensers_of(form), len(space)), []).append(form)
-        if len(classes) > room:
-            raise refusal
-    pasts = _pasts(classes, ((1 << len(space)) - 1,) * tla.memory, min(MOST_STATES // width, room // len(classes)))
-    if pasts is None:
-        raise refusal
-    composition = Composition(tla, space, exact, classes, pasts)
-    return composition.states, composition.branches(()), composition.branches(frozen) if frozen else None
-
-
-def _bitset(grammars: Array, size: int) -> int:
-    return int.from_bytes(np.packbits(np.bincount(grammars, minlength=size), bitorder="little").tobytes(), "little")
-
-
-def _pasts(classes: dict[int, list[int]], blank: Past, most: int) -> dict[Past, tuple[int, ...]] | None:
-    """Every past that can arise, or None if there are more than `most`."""
-    stories: dict[Past, tuple[int, ...]] = {blank: ()}
-    waiting = [blank]
-    for past in waiting:
-        for licensers, forms in classes.items():
-            if (later := _after(past, licensers)) not in stories:
-                stories[later] = (*stories[past], forms[0])
-                waiting.append(later)
-        if len(stories) > most:
-            return None
-    return stories
-
-
-def _after(past: Past, licensers: int) -> Past:
-    return (licensers, *(licensers & earlier for earlier in past))[: len(past)]
+@lru_cache(maxsize=4)
+def plain_branches(variant: Variant, space: Space, frozen: tuple[int, ...], exact: bool) -> Branches:
+    """On a form that the source rejects, a proposal is kept if it accepts the form, or out of leniency."""
+    source, proposal, chance = proposals(variant, space, frozen, exact)
+    leniency = number(variant.leniency, exact)
+    ways = [(1 - leniency, proposal), (leniency, np.full_like(proposal, EVERYTHING))]
+    ways = [(share, accepts) for share, accepts in ways if share]
+    licensers = np.maximum(np.diff(space.by_form.indptr), 1).astype(np.int64)
+    return Branches.gathered(
+        len(space),
+        source=np.tile(source, len(ways)),
+        chance=np.concatenate([share * chance for share, _ in ways]),
+        accepts=np.concatenate([accepts for _, accepts in ways]),
+        rejects=np.tile(source, len(ways)),
+        to=np.tile(proposal, len(ways)),
+        sets=space.by_form,
+        rivals=licensers if variant.propose == "parsing" else None,
+    )

@@ -1,35 +1,35 @@
-"""The Triggering Learning Algorithm (Gibson and Wexler 1994) and its variants.
+"""The settings of the Triggering Learning Algorithm. Its rule is in `rule.py`.
 
-The plain learner's chain is all that the main job needs, so the rest is imported on first use.
+The plain learner's chain is all that the main job needs, so the simulators are imported on first use.
 """
 
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import TYPE_CHECKING, Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.guards import EVERYTHING
-from triggerlab.core.learner import AnyScenario, Event, Learner, NoChainError, Simulator, setting
-from triggerlab.core.parameters import SUSPENDED, find_parameter
+from triggerlab.core.learner import Learner, NoChainError, Step, setting
+from triggerlab.core.parameters import find_parameter
 from triggerlab.core.process import InitialPhase, Process, States
+from triggerlab.core.runs import Simulator
+from triggerlab.core.situation import Situation
+from triggerlab.core.speech import Speech, drawn_speech
+from triggerlab.learners.needs import listed_situation
+from triggerlab.learners.tla.chain import Variant, plain_branches
+from triggerlab.learners.tla.explanation import explanation
+from triggerlab.learners.tla.rule import PROPOSALS, TlaRule, TlaState
 from triggerlab.markov import MarkovChain
+from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array, number, numbers, rows_of
 
-if TYPE_CHECKING:
-    from triggerlab.learners.finite.stepping import Ground
-    from triggerlab.learners.tla.rule import Rules
-
-MOST_GRAMMARS_TO_PAIR = 4_096
 MOST_PAIRS_TIMES_FORMS = 10**11
 MOST_FROZEN_SENTENCES = 100_000
 
 # Past this many proposals times forms heard, hearing each sentence is quicker than building a chain to jump on.
 _MOST_WORK_TO_JUMP = 250_000_000
 _WORK_A_PROPOSAL = 200
+_MOST_BITS_TO_SKIP = 2**31
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,85 +71,76 @@ class Tla(Learner):
         """Whether its whole state is one grammar."""
         return not self.memory and self.hypotheses == 1
 
-    def process(self, scenario: ListedScenario) -> Process:
-        space, environment, exact = scenario.space, scenario.environment, scenario.exact
-        if self.propose != "neighbour" and len(space) ** 2 * len(environment.forms) > MOST_PAIRS_TIMES_FORMS:
-            raise NoChainError.too_large(self.spec, space.name, exact=False)
-        frozen = tuple(find_parameter(space.parameters, name) for name in self.freeze)
-        if self.plain:
-            states, mature = States.of_grammars(len(space)), _branches(self, space, (), exact)
-            young = _branches(self, space, frozen, exact) if frozen else None
-        else:
-            from triggerlab.learners.tla.chain import composed
+    @property
+    def stopped_from_outside(self) -> bool:
+        """The hypotheses before a successful one would go on changing."""
+        return self.hypotheses > 1
 
-            states, mature, young = composed(self, space, environment.forms.astype(np.int32).tobytes(), frozen, exact)
+    def rule(self, situation: Situation, speech: Speech) -> TlaRule:
+        return TlaRule(
+            space=situation.compiled_space(speech.forms, freeze=self.freeze, parsing=self.propose == "parsing"),
+            hypotheses=self.hypotheses,
+            proposal=PROPOSALS.index(self.propose),
+            leniency=float(self.leniency),
+            memory=self.memory,
+            frozen_until=self.until if self.freeze else 0,
+        )
+
+    def with_freeze(self, parameter: str, until: int) -> Self | None:
+        return None if self.freeze else replace(self, freeze=(parameter,), until=until)
+
+    def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
+        return explanation(step.rule, situation, step)
+
+    def state_name(self, situation: Situation, state: TlaState) -> str | None:
+        return " + ".join(situation.names_of(state.hypotheses)) if self.hypotheses > 1 else None
+
+    def process(self, situation: Situation) -> Process:
+        listed = listed_situation(self, situation)
+        states, mature, young = self._branches(listed)
 
         def chain(branches: Branches) -> MarkovChain:
-            # The hypotheses before a successful one would go on changing, if the learner did not stop.
-            stops = self.hypotheses > 1 and scenario.stops_at_success
-            moving = branches.chain(environment)
-            return moving.absorbing(states.succeeding(scenario.goal)) if stops else moving
+            moving = branches.chain(listed.environment)
+            if self.stopped_from_outside and listed.stops_at_success:
+                return moving.absorbing(states.succeeding(listed.goal))
+            return moving
 
-        youth = InitialPhase(chain(young), self.until, branches=young) if young else None
-        return Process(states=states, chain=chain(mature), initial_phase=youth, branches=mature)
+        initial_phase = InitialPhase(chain(young), self.until, branches=young) if young else None
+        return Process(states=states, chain=chain(mature), initial_phase=initial_phase, branches=mature)
 
-    def simulator(self, scenario: AnyScenario) -> Simulator:
+    def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
         from triggerlab.learners.finite.jumps import jump_simulator
-        from triggerlab.learners.tla.rule import stepping_simulator
 
-        if self.plain and isinstance(scenario, ListedScenario) and self._chain_is_cheap(scenario):
-            return jump_simulator(self.process(scenario), scenario)
-        return stepping_simulator(*self.steps(scenario, None))
+        if not in_listed_space(situation):
+            return None
+        jumps = jump_simulator(self, situation) if self.plain and self._chain_is_cheap(situation) else None
+        return jumps or self.skipping_simulator(situation, sentences)
 
-    def trace(self, scenario: AnyScenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
-        from triggerlab.learners.tla.explanation import tla_trace
+    def skipping_simulator(self, listed: ListedScenario, sentences: int) -> Simulator | None:
+        from triggerlab.learners.driver import Driver
+        from triggerlab.learners.tla.skipping import skipping
 
-        return tla_trace(*self.steps(scenario, hear), key, sentences)
+        speech = drawn_speech(listed.schedule, sentences)
+        if len(listed.space) * len(speech.forms) > _MOST_BITS_TO_SKIP:
+            return None
+        rule = self.rule(listed, speech)
+        quicker = skipping(rule, listed.licensed_bits(speech.forms), listed.space.moves)
+        return Driver(self, listed, speech, quicker, self.stop_rule(listed, rule)).simulate
 
-    def steps(self, scenario: AnyScenario, hear: Array | None) -> "tuple[Rules, Ground]":
-        """What the sentence-by-sentence kernel takes."""
-        from triggerlab.learners.finite.stepping import Ground
-        from triggerlab.learners.tla.rule import PROPOSALS, Rules
+    def _branches(self, listed: ListedScenario) -> tuple[States, Branches, Branches | None]:
+        """The states, their branches, and those that hold instead while a parameter is frozen."""
+        space, forms, exact = listed.space, listed.environment.forms, listed.exact
+        if self.propose != "neighbour" and len(space) ** 2 * len(forms) > MOST_PAIRS_TIMES_FORMS:
+            raise NoChainError.too_large(self.spec, space.name, exact=False)
+        variant = Variant(self.spec, self.propose, self.leniency, self.memory, self.hypotheses)
+        frozen = tuple(find_parameter(space.parameters, name) for name in self.freeze)
+        if not self.plain:
+            from triggerlab.learners.tla.composed_chain import composed
 
-        until = self.until if self.freeze else 0
-        rules = Rules(PROPOSALS.index(self.propose), float(self.leniency), until, self.memory, self.hypotheses)
-        return rules, Ground.of(scenario, hear, freeze=self.freeze, parsing=self.propose == "parsing")
+            return composed(variant, space, forms.astype(np.int32).tobytes(), frozen, exact)
+        young = plain_branches(variant, space, frozen, exact) if frozen else None
+        return States.of_grammars(len(space)), plain_branches(variant, space, (), exact), young
 
-    def _chain_is_cheap(self, scenario: ListedScenario) -> bool:
-        proposals = len(scenario.space.moves.to) if self.propose == "neighbour" else len(scenario.space) ** 2
-        return proposals * (_WORK_A_PROPOSAL + len(scenario.environment.forms)) <= _MOST_WORK_TO_JUMP
-
-    def proposals(self, space: Space, frozen: tuple[int, ...], exact: bool) -> tuple[Array, Array, Array]:
-        """Each source, the grammar that it may propose, and the chance of that."""
-        if self.propose == "neighbour":
-            source, proposal, odds = rows_of(space.moves.offsets), space.moves.to, space.moves.odds
-        elif len(space) <= MOST_GRAMMARS_TO_PAIR:
-            source, proposal = np.nonzero(~np.eye(len(space), dtype=bool))
-            odds = np.full(len(source), len(space) - 1 if self.propose == "any" else 1)
-        else:
-            raise NoChainError(
-                f"{self.spec} links every pair of grammars, which is exact only up to {MOST_GRAMMARS_TO_PAIR:,} "
-                "of them. Use `simulate`."
-            )
-        before, after = space.settings[:, frozen][source], space.settings[:, frozen][proposal]
-        allowed = ((before == after) | (before == SUSPENDED) | (after == SUSPENDED)).all(axis=1)
-        return source[allowed], proposal[allowed], 1 / numbers(odds[allowed], exact)
-
-
-@lru_cache(maxsize=4)
-def _branches(tla: Tla, space: Space, frozen: tuple[int, ...], exact: bool) -> Branches:
-    """On a form that the source rejects, a proposal is kept if it accepts the form, or out of leniency."""
-    source, proposal, chance = tla.proposals(space, frozen, exact)
-    leniency = number(tla.leniency, exact)
-    ways = [(1 - leniency, proposal), (leniency, np.full_like(proposal, EVERYTHING))]
-    ways = [(share, accepts) for share, accepts in ways if share]
-    return Branches.gathered(
-        len(space),
-        source=np.tile(source, len(ways)),
-        chance=np.concatenate([share * chance for share, _ in ways]),
-        accepts=np.concatenate([accepts for _, accepts in ways]),
-        rejects=np.tile(source, len(ways)),
-        to=np.tile(proposal, len(ways)),
-        sets=space.by_form,
-        rivals=np.maximum(np.diff(space.by_form.indptr), 1).astype(np.int64) if tla.propose == "parsing" else None,
-    )
+    def _chain_is_cheap(self, listed: ListedScenario) -> bool:
+        proposals = len(listed.space.moves.to) if self.propose == "neighbour" else len(listed.space) ** 2
+        return proposals * (_WORK_A_PROPOSAL + len(listed.environment.forms)) <= _MOST_WORK_TO_JUMP

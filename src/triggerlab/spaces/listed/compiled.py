@@ -1,24 +1,22 @@
-"""The walk through a space whose grammars are listed."""
+"""A listed space as a rule sees it. A grammar is a row that holds its number."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core import compiled as walks
 from triggerlab.core.compiled import same_grammar
-from triggerlab.core.guards import bits_in, heard_bits
-from triggerlab.core.parameters import SUSPENDED, find_parameter
+from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.genes import Genes, genes_of, next_fit, splice
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.support.alias_tables import AliasTables, alias_table
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask, has_bit
 from triggerlab.support.streams import below, uniform
 
 
-class ListedWalk(NamedTuple):
+class CompiledList(NamedTuple):
+    """The methods are those of `core.compiled.CompiledSpace`."""
+
+    width: int
     forms: Array
-    heard: AliasTables
     bits: Array  # grammars x words: which of `forms` each licenses
     starts: Array
     goal: Mask
@@ -28,27 +26,84 @@ class ListedWalk(NamedTuple):
     licenser_offsets: Array
     licensers: Array
     frozen: Array  # grammars x frozen parameters
+    gene_count: int
     genes: Genes
 
+    def draw_start(self, stream: Array, out: Array) -> None:
+        out[0] = self.starts[below(stream, len(self.starts))]
 
-def listed_walk(scenario: ListedScenario, hear: Array | None, *, freeze: Sequence[str], crossing: bool) -> ListedWalk:
-    """`hear` gives forms to be heard in turn. The genes are worked out only for a learner that is `crossing`."""
-    space, heard, moves = scenario.space, scenario.environment, scenario.space.moves
-    forms = heard.forms if hear is None else hear
-    frozen = [find_parameter(space.parameters, name) for name in freeze]
-    return ListedWalk(
+    def licenses(self, grammar: Array, form: int) -> bool:
+        return has_bit(self.bits[np.uint32(grammar[0])], form)
+
+    def succeeds(self, grammar: Array) -> bool:
+        return self.goal[grammar[0]]
+
+    def propose_move(self, grammar: Array, stream: Array, out: Array) -> bool:
+        first = self.move_offsets[grammar[0]]
+        end = self.move_offsets[grammar[0] + 1]
+        spot = uniform(stream)
+        move = first
+        for entry in range(first, end):
+            move += self.move_bounds[np.uint64(entry)] <= spot
+        if move < end:
+            out[0] = self.move_to[move]
+        return move < end
+
+    def propose_other(self, grammar: Array, stream: Array, out: Array) -> bool:
+        other = below(stream, len(self.goal) - 1)
+        out[0] = other + (other >= grammar[0])
+        return len(self.goal) > 1
+
+    def propose_licenser(self, form: int, stream: Array, out: Array) -> bool:
+        first = self.licenser_offsets[self.forms[form]]
+        end = self.licenser_offsets[self.forms[form] + 1]
+        if first < end:
+            out[0] = self.licensers[first + below(stream, end - first)]
+        return first < end
+
+    def changes_frozen(self, grammar: Array, other: Array) -> bool:
+        for parameter in range(self.frozen.shape[1]):
+            before = self.frozen[grammar[0], parameter]
+            after = self.frozen[other[0], parameter]
+            if before != after and before != SUSPENDED and after != SUSPENDED:
+                return True
+        return False
+
+    def cross(self, head: Array, tail: Array, cut: int, stream: Array, workspace: Array, out: Array) -> None:
+        genes, child = self.genes, workspace
+        splice(genes.strings[head[0]], genes.strings[tail[0]], cut, genes.are_orders, child)
+        # Parents are mostly close kin, whose child is one of them again.
+        out[0] = tail[0] if same_grammar(child, genes.strings[tail[0]]) else head[0]
+        if same_grammar(child, genes.strings[out[0]]):
+            return
+        # A child that needs a value which its parent had suspended fits several grammars, and becomes any of them.
+        fits = 0
+        row = next_fit(genes, child, 0)
+        while row >= 0:
+            fits += 1
+            if fits == 1 or below(stream, fits) == 0:
+                out[0] = genes.grammar[row]
+            row = next_fit(genes, child, row + 1)
+
+
+def compiled_list(
+    space: Space, forms: Array, bits: Array, starts: Mask, goal: Mask, *, frozen: list[int], crossing: bool
+) -> CompiledList:
+    genes = space.genes if crossing else genes_of(space.settings[:1])
+    return CompiledList(
+        width=1,
         forms=np.asarray(forms, np.int32),
-        heard=alias_table(heard.chances),
-        bits=bits_in(heard, space.by_form) if hear is None else heard_bits(space.by_form, forms),
-        starts=np.flatnonzero(scenario.starts),
-        goal=scenario.goal,
-        move_offsets=moves.offsets,
-        move_to=np.asarray(moves.to, np.int32),
-        move_bounds=_running_totals(moves.offsets, 1 / moves.odds),
+        bits=bits,
+        starts=np.flatnonzero(starts),
+        goal=goal,
+        move_offsets=space.moves.offsets,
+        move_to=np.asarray(space.moves.to, np.int32),
+        move_bounds=_running_totals(space.moves.offsets, 1 / space.moves.odds),
         licenser_offsets=np.asarray(space.by_form.indptr, np.int32),
         licensers=np.asarray(space.by_form.indices, np.int32),
         frozen=np.array(space.settings[:, frozen], np.int16, order="C"),
-        genes=space.genes if crossing else genes_of(space.settings[:1]),
+        gene_count=genes.strings.shape[1],
+        genes=genes,
     )
 
 
@@ -59,68 +114,3 @@ def _running_totals(offsets: Array, chances: Array) -> Array:
         entries = offsets[:-1][counts > place] + place
         chances[entries] += chances[entries - 1]
     return chances
-
-
-@walks.draw_start.register(ListedWalk)
-def _draw_start(walk: ListedWalk, stream: Array, out: Array) -> None:
-    out[0] = walk.starts[below(stream, len(walk.starts))]
-
-
-@walks.licenses.register(ListedWalk)
-def _licenses(walk: ListedWalk, grammar: Array, form: int) -> bool:
-    return has_bit(walk.bits[np.uint32(grammar[0])], form)
-
-
-@walks.succeeds.register(ListedWalk)
-def _succeeds(walk: ListedWalk, grammar: Array) -> bool:
-    return walk.goal[grammar[0]]
-
-
-@walks.propose_move.register(ListedWalk)
-def _propose_move(walk: ListedWalk, stream: Array, grammar: Array, out: Array) -> bool:
-    first, end, spot = walk.move_offsets[grammar[0]], walk.move_offsets[grammar[0] + 1], uniform(stream)
-    move = first
-    for entry in range(first, end):
-        move += walk.move_bounds[np.uint64(entry)] <= spot
-    if move < end:
-        out[0] = walk.move_to[move]
-    return move < end
-
-
-@walks.propose_other.register(ListedWalk)
-def _propose_other(walk: ListedWalk, stream: Array, grammar: Array, out: Array) -> bool:
-    other = below(stream, len(walk.goal) - 1)
-    out[0] = other + (other >= grammar[0])
-    return len(walk.goal) > 1
-
-
-@walks.propose_licenser.register(ListedWalk)
-def _propose_licenser(walk: ListedWalk, stream: Array, form: int, out: Array) -> bool:
-    first, end = walk.licenser_offsets[walk.forms[form]], walk.licenser_offsets[walk.forms[form] + 1]
-    if first < end:
-        out[0] = walk.licensers[first + below(stream, end - first)]
-    return first < end
-
-
-@walks.thaws.register(ListedWalk)
-def _thaws(walk: ListedWalk, grammar: Array, other: Array) -> bool:
-    for parameter in range(walk.frozen.shape[1]):
-        before, after = walk.frozen[grammar[0], parameter], walk.frozen[other[0], parameter]
-        if before != after and before != SUSPENDED and after != SUSPENDED:
-            return True
-    return False
-
-
-@walks.cross.register(ListedWalk)
-def _cross(walk: ListedWalk, stream: Array, head: Array, tail: Array, cut: int, spare: Array, out: Array) -> None:
-    genes, fits = walk.genes, 0
-    splice(genes.strings[head[0]], genes.strings[tail[0]], cut, genes.are_orders, spare)
-    # Parents are mostly close kin, whose child is one of them again.
-    out[0] = tail[0] if same_grammar(spare, genes.strings[tail[0]]) else head[0]
-    row = -1 if same_grammar(spare, genes.strings[out[0]]) else next_fit(genes, spare, 0)
-    # A child that needs a value which its parent had suspended fits several grammars, and becomes any of them.
-    while row >= 0:
-        fits += 1
-        if fits == 1 or below(stream, fits) == 0:
-            out[0] = genes.grammar[row]
-        row = next_fit(genes, spare, row + 1)

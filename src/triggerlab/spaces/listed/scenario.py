@@ -1,14 +1,17 @@
 """A scenario in a space whose grammars are listed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 
 from triggerlab.core.environment import Environment
-from triggerlab.core.guards import coverage
+from triggerlab.core.guards import bits_in, coverage, heard_bits
+from triggerlab.core.parameters import find_parameter
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING
+from triggerlab.spaces.listed.compiled import CompiledList, compiled_list
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.listed.speakers import community, speaker
 from triggerlab.support.arrays import Array, Mask, shares
@@ -32,6 +35,30 @@ class ListedScenario(Scenario):
     @property
     def allows_stopping(self) -> bool:
         return super().allows_stopping and self.heard is None
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def compiled_space(
+        self, forms: Array, *, freeze: Sequence[str] = (), parsing: bool = False, crossing: bool = False
+    ) -> CompiledList:
+        space = self.space
+        bits = self.licensed_bits(forms)
+        frozen = [find_parameter(space.parameters, name) for name in freeze]
+        return compiled_list(space, forms, bits, self.starts, self.goal, frozen=frozen, crossing=crossing)
+
+    def licensed_bits(self, forms: Array) -> Array:
+        """For each grammar, a bitset of which of these forms it licenses."""
+        if np.array_equal(forms, self.environment.forms):
+            return bits_in(self.environment, self.space.by_form)
+        return heard_bits(self.space.by_form, forms)
+
+    def change_phrase(self, before: Array, after: Array) -> str:
+        return self.space.change_phrase(before[0], after[0])
+
+    def gene_name(self, place: int) -> str:
+        return f"rank {place + 1}" if self.space.genes.are_orders else self.space.parameters[place].name
 
     def names_of(self, grammars: Array) -> list[str]:
         return self.space.names_of(grammars.ravel())

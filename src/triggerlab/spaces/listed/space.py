@@ -13,7 +13,7 @@ from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.derivation import Theory
 from triggerlab.core.forms import NumberedForms
-from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, spell_settings
+from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, setting_change, spell_settings
 from triggerlab.spaces.listed.genes import Genes, genes_of
 from triggerlab.spaces.listed.moves import Moves, moves_between
 from triggerlab.support.arrays import Array, Mask, first_equal
@@ -118,6 +118,9 @@ class Space(NumberedForms):
 
     def spell(self, grammar: int) -> str:
         return spell_settings(self.parameters, self.settings[[grammar]])[0]
+
+    def change_phrase(self, before: int, after: int) -> str:
+        return setting_change(self.parameters, self.settings[before], self.settings[after])
 
     def fitting(self, fixed: Mapping[int, int]) -> Mask:
         """The grammars that have these values of these parameters, or suspend them."""

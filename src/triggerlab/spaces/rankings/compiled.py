@@ -1,18 +1,16 @@
-"""The walk through rankings that are too many to list."""
+"""Rankings as a rule sees them, however many they are. A grammar is a row of constraints, highest first."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core import compiled as walks
 from triggerlab.core.compiled import copy_grammar, same_grammar
 from triggerlab.spaces.listed.genes import splice
 from triggerlab.spaces.rankings.evaluation import Contests, ranking_licenses
+from triggerlab.spaces.rankings.goal import Goal, meets_goal
 from triggerlab.spaces.rankings.names import read_ranking
-from triggerlab.spaces.rankings.scenario import Goal, RankingScenario, meets_goal
 from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.support.alias_tables import AliasTables, alias_table
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.kernels import inlined
@@ -21,56 +19,85 @@ from triggerlab.support.streams import below
 MOST_GUESSES = 1_000_000
 
 
-class RankingWalk(NamedTuple):
+class CompiledRankings(NamedTuple):
+    """The methods are those of `core.compiled.CompiledSpace`."""
+
+    width: int
+    gene_count: int
     forms: Array
-    heard: AliasTables
     contests: Contests
     goal: Goal
-    start_order: Array
+    start_order: Array  # constraints that a start has in this order
     start_failing: bool
     frozen: Array  # pairs of constraints
     licensable: Mask  # for each of `forms`, if licensers will be proposed
 
+    def draw_start(self, stream: Array, out: Array) -> None:
+        while True:
+            _shuffle(stream, out)
+            placed = 0
+            for place in range(len(out)):
+                if _place_of(self.start_order, out[place]) < len(self.start_order):
+                    out[place] = self.start_order[placed]
+                    placed += 1
+            if not (self.start_failing and self.succeeds(out)):
+                return
 
-def ranking_walk(
-    scenario: RankingScenario,
-    hear: Array | None,
-    *,
-    freeze: Sequence[str] = (),
-    parsing: bool = False,
-    judged: bool = True,
-) -> RankingWalk:
-    """A walk that is not `judged` is spared the search for the rankings that fit its input best."""
-    space, heard = scenario.space, scenario.environment
-    forms = np.asarray(heard.forms if hear is None else hear, np.int32)
-    return RankingWalk(
-        forms=forms,
-        heard=alias_table(heard.chances),
-        contests=space.contests,
-        goal=scenario.goal if judged else Goal(np.empty(0), 0.0, np.empty(0, np.int32)),
-        start_order=scenario.start_order,
-        start_failing=scenario.start == "others",
-        frozen=np.array([_pair(space, name) for name in freeze], np.int32).reshape(-1, 2),
-        licensable=_licensable(space, forms) if parsing else np.zeros(0, bool),
-    )
+    def licenses(self, grammar: Array, form: int) -> bool:
+        return ranking_licenses(self.contests, grammar, self.forms[form])
+
+    def succeeds(self, grammar: Array) -> bool:
+        return meets_goal(self.contests, self.goal, grammar)
+
+    def propose_move(self, grammar: Array, stream: Array, out: Array) -> bool:
+        copy_grammar(grammar, out)
+        place = below(stream, len(out) - 1)
+        out[place], out[place + 1] = out[place + 1], out[place]
+        return True
+
+    def propose_other(self, grammar: Array, stream: Array, out: Array) -> bool:
+        while True:
+            _shuffle(stream, out)
+            if not same_grammar(grammar, out):
+                return True
+
+    def propose_licenser(self, form: int, stream: Array, out: Array) -> bool:
+        while self.licensable[form]:
+            _shuffle(stream, out)
+            if self.licenses(out, form):
+                return True
+        return False
+
+    def changes_frozen(self, grammar: Array, other: Array) -> bool:
+        for pair in range(len(self.frozen)):
+            first, second = self.frozen[pair, 0], self.frozen[pair, 1]
+            before = _place_of(grammar, first) < _place_of(grammar, second)
+            after = _place_of(other, first) < _place_of(other, second)
+            if before != after:
+                return True
+        return False
+
+    def cross(self, head: Array, tail: Array, cut: int, stream: Array, workspace: Array, out: Array) -> None:
+        splice(head, tail, cut, True, out)
 
 
-def _pair(space: RankingSpace, name: str) -> tuple[int, ...]:
-    pair = read_ranking(space.tableaux, name)
-    if len(pair) != 2:
+def frozen_pairs(space: RankingSpace, names: Sequence[str]) -> Array:
+    pairs = [read_ranking(space.tableaux, name) for name in names]
+    if any(len(pair) != 2 for pair in pairs):
         example = ">>".join(space.constraints[:2])
-        raise TriggerlabError(f"In a ranking, freeze takes the order of two constraints, as in {example!r}.")
-    return pair
+        raise TriggerlabError(f'In a ranking, freeze takes the order of two constraints, as in "{example}".')
+    return np.array(pairs, np.int32).reshape(-1, 2)
 
 
-def _licensable(space: RankingSpace, forms: Array) -> Mask:
+def licensable(space: RankingSpace, forms: Array) -> Mask:
     """Licensers are found by guessing, so a form must have none, or enough."""
     speakers = (np.array(space.typology.counts, object) / space.size).astype(float)
     share = np.append(speakers @ space.languages_of(space.typology.winners), 0)[forms]
-    if (rare := forms[(share > 0) & (share < 1 / MOST_GUESSES)]).size:
+    rare = forms[(share > 0) & (share < 1 / MOST_GUESSES)]
+    if rare.size:
         raise TooLargeError(
             f"Under 1 in {MOST_GUESSES:,} rankings license {space.forms[rare[0]]!r}, which is too few to find one "
-            "by guessing. Use propose=any, or the learner edcd."
+            "by guessing. Use a learner that does not need to: `triggerlab learners` lists them."
         )
     return share > 0
 
@@ -90,66 +117,3 @@ def _place_of(ranking: Array, constraint: int) -> int:
     while place < len(ranking) and ranking[place] != constraint:
         place += 1
     return place
-
-
-@walks.draw_start.register(RankingWalk)
-def _draw_start(walk: RankingWalk, stream: Array, out: Array) -> None:
-    while True:
-        _shuffle(stream, out)
-        placed = 0
-        for place in range(len(out)):
-            if _place_of(walk.start_order, out[place]) < len(walk.start_order):
-                out[place] = walk.start_order[placed]
-                placed += 1
-        if not (walk.start_failing and meets_goal(walk.contests, walk.goal, out)):
-            return
-
-
-@walks.licenses.register(RankingWalk)
-def _licenses(walk: RankingWalk, grammar: Array, form: int) -> bool:
-    return ranking_licenses(walk.contests, grammar, walk.forms[form])
-
-
-@walks.succeeds.register(RankingWalk)
-def _succeeds(walk: RankingWalk, grammar: Array) -> bool:
-    return meets_goal(walk.contests, walk.goal, grammar)
-
-
-@walks.propose_move.register(RankingWalk)
-def _propose_move(walk: RankingWalk, stream: Array, grammar: Array, out: Array) -> bool:
-    copy_grammar(grammar, out)
-    place = below(stream, len(out) - 1)
-    out[place], out[place + 1] = out[place + 1], out[place]
-    return True
-
-
-@walks.propose_other.register(RankingWalk)
-def _propose_other(walk: RankingWalk, stream: Array, grammar: Array, out: Array) -> bool:
-    while True:
-        _shuffle(stream, out)
-        if not same_grammar(grammar, out):
-            return True
-
-
-@walks.propose_licenser.register(RankingWalk)
-def _propose_licenser(walk: RankingWalk, stream: Array, form: int, out: Array) -> bool:
-    while walk.licensable[form]:
-        _shuffle(stream, out)
-        if ranking_licenses(walk.contests, out, walk.forms[form]):
-            return True
-    return False
-
-
-@walks.thaws.register(RankingWalk)
-def _thaws(walk: RankingWalk, grammar: Array, other: Array) -> bool:
-    for pair in range(len(walk.frozen)):
-        first, second = walk.frozen[pair, 0], walk.frozen[pair, 1]
-        before = _place_of(grammar, first) < _place_of(grammar, second)
-        if before != (_place_of(other, first) < _place_of(other, second)):
-            return True
-    return False
-
-
-@walks.cross.register(RankingWalk)
-def _cross(walk: RankingWalk, stream: Array, head: Array, tail: Array, cut: int, spare: Array, out: Array) -> None:
-    splice(head, tail, cut, True, out)

@@ -19,7 +19,7 @@ from triggerlab.core.parameters import Parameter, read_setting
 from triggerlab.spaces.listed.genes import Genes, genes_of
 from triggerlab.spaces.listed.moves import Moves
 from triggerlab.spaces.listed.space import Space, check_size
-from triggerlab.spaces.rankings.names import Ranking, read_ranking
+from triggerlab.spaces.rankings.names import Ranking, ranking_change, read_ranking
 from triggerlab.spaces.rankings.space import MOST_LISTED_CONSTRAINTS, RankingSpace, swaps_of
 from triggerlab.support.arrays import Array, Mask, offsets_of
 from triggerlab.support.errors import TooLargeError, counted
@@ -63,6 +63,9 @@ class ListedRankings(Space):
 
     def spell(self, grammar: int) -> str:
         return self.names[grammar]
+
+    def change_phrase(self, before: int, after: int) -> str:
+        return ranking_change(self.rankings.tableaux, self.orders[before], self.orders[after])
 
     def default_targets(self) -> Array:
         return self.numbers_of(np.array(self.rankings.typology.samples))

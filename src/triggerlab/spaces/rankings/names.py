@@ -18,6 +18,12 @@ def spell_ranking(tableaux: Tableaux, ranking: Iterable[int]) -> str:
     return ">>".join([tableaux.constraints[constraint] for constraint in ranking])
 
 
+def ranking_change(tableaux: Tableaux, before: Array, after: Array) -> str:
+    """Such as 'raising A above B'."""
+    moved = [tableaux.constraints[constraint] for constraint in after[before != after]]
+    return f"raising {moved[0]} above {moved[1]}" if len(moved) == 2 else f"moving {len(moved)} constraints"
+
+
 def read_ranking(tableaux: Tableaux, text: str) -> Ranking:
     """The constraints that `text` names, in its order. It need not name them all."""
     if (values := saved_values(tableaux, text)) is not None:

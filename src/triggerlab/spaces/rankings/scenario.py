@@ -1,48 +1,21 @@
-"""A Scenario whose rankings are never listed."""
+"""A scenario whose rankings are never listed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from triggerlab.core.environment import Environment
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import ROUNDING
-from triggerlab.spaces.rankings.evaluation import Contests, winner
-from triggerlab.spaces.rankings.names import Ranking, read_ranking
+from triggerlab.spaces.rankings.compiled import CompiledRankings, frozen_pairs, licensable
+from triggerlab.spaces.rankings.goal import Goal
+from triggerlab.spaces.rankings.names import Ranking, ranking_change, read_ranking
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.spaces.rankings.survivors import least_loss
-from triggerlab.support.arrays import Array, Mask, shares
+from triggerlab.support.arrays import Array, shares
 from triggerlab.support.errors import TriggerlabError
-from triggerlab.support.kernels import inlined, kernel
-
-
-class Goal(NamedTuple):
-    """A ranking succeeds if it begins with `ranking` and its winners' losses sum to at most `allowance`."""
-
-    loss: Array  # for each candidate that may win
-    allowance: float
-    ranking: Array
-
-
-@inlined
-def meets_goal(contests: Contests, goal: Goal, ranking: Array) -> bool:
-    for place in range(len(goal.ranking)):
-        if ranking[place] != goal.ranking[place]:
-            return False
-    lost = 0.0
-    for word in range(len(contests.heats) - 1):
-        lost += goal.loss[winner(contests, ranking, word)]
-        if lost > goal.allowance:
-            return False
-    return True
-
-
-@kernel
-def _judge(contests: Contests, goal: Goal, rankings: Array, verdicts: Mask) -> None:
-    for row in range(len(rankings)):
-        verdicts[row] = meets_goal(contests, goal, rankings[row])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -64,12 +37,36 @@ class RankingScenario(Scenario):
     def names_of(self, rankings: Array) -> list[str]:
         return self.space.names_of(rankings)
 
-    def succeeding(self, rankings: Array) -> Mask:
-        """Which of these rows count as success."""
-        verdicts = np.empty(len(rankings), bool)
-        judge = _judge.for_work(20 * len(rankings) * len(self.space.tableaux.inputs))
-        judge(self.space.contests, self.goal, np.array(rankings, np.int32, order="C"), verdicts)
-        return verdicts
+    @property
+    def width(self) -> int:
+        return len(self.space.constraints)
+
+    def short_name(self, grammar: Array, hypothesis: int | None) -> str:
+        return "the ranking" if hypothesis is None else f"ranking {hypothesis}"
+
+    def change_phrase(self, before: Array, after: Array) -> str:
+        return ranking_change(self.space.tableaux, before, after)
+
+    def gene_name(self, place: int) -> str:
+        return f"rank {place + 1}"
+
+    def compiled_space(
+        self, forms: Array, *, freeze: Sequence[str] = (), parsing: bool = False, crossing: bool = False
+    ) -> CompiledRankings:
+        space = self.space
+        judged = not (self.varies and self.learner.needs_tableaux) or self.start == "others"
+        unmet = Goal(np.zeros(len(space.tableaux.candidates)), -1.0, np.empty(0, np.int32))
+        return CompiledRankings(
+            width=self.width,
+            gene_count=self.width,
+            forms=np.asarray(forms, np.int32),
+            contests=space.contests,
+            goal=self.goal if judged else unmet,  # finding the best fit to a varying input may take long
+            start_order=self.start_order,
+            start_failing=self.start == "others",
+            frozen=frozen_pairs(space, freeze),
+            licensable=licensable(space, forms) if parsing else np.zeros(0, bool),
+        )
 
     @cached_property
     def start_order(self) -> Array:

@@ -1,0 +1,38 @@
+"""Whether a learner can work in a space, by what it says that it needs."""
+
+from triggerlab.core.learner import Learner, NoChainError
+from triggerlab.core.situation import Situation
+from triggerlab.core.space import GrammarSpace
+from triggerlab.learners.catalogue import LEARNERS, learner_class
+from triggerlab.spaces.capabilities import has_parameters, has_tableaux, in_listed_space
+from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
+
+
+def learners_for(space: GrammarSpace) -> list[str]:
+    """The built-in learners that can work in a space."""
+    return [name for name in LEARNERS if not _lack(learner_class(name), space)]
+
+
+def check_needs(learner: Learner, space: GrammarSpace) -> None:
+    """Refuse a learner that cannot work in a space, and name those that can."""
+    if lack := _lack(type(learner), space):
+        error = TooLargeError if learner.needs_listing else TriggerlabError
+        raise error(f"{learner.name} {lack}. Use {listing(learners_for(space), last='or', most=20)}.")
+
+
+def listed_situation(learner: Learner, situation: Situation) -> ListedScenario:
+    """For a learner's chain, and for a learner that `needs_listing`."""
+    if not in_listed_space(situation):
+        raise NoChainError.too_large(learner.spec, situation.space.name, exact=False)
+    return situation
+
+
+def _lack(kind: type[Learner], space: GrammarSpace) -> str:
+    if kind.needs_tableaux and not has_tableaux(space):
+        return f"needs constraints and their tableaux, as in ot-metrics, but {space.name} has parameters"
+    if kind.needs_listing and not space.can_be_listed:
+        return f"needs every grammar listed, and {space.name} has too many"
+    if kind.needs_parameters and not (has_parameters(space) or space.can_be_listed):
+        return f"needs parameters, and {space.name} has too many rankings to give each pair of constraints one"
+    return ""

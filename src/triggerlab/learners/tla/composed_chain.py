@@ -1,0 +1,149 @@
+"""The chain of a TLA that has a memory or several hypotheses.
+
+Forms that the same grammars license act alike, so they are heard as one class. A state is a tuple of hypotheses
+and a past. All that matters of the past is which grammars license the last form, the last two, and so on.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from triggerlab.core.branches import Branches
+from triggerlab.core.guards import NOTHING
+from triggerlab.core.learner import NoChainError
+from triggerlab.core.process import States
+from triggerlab.learners.finite.flows import Flows, summed, tuples_of
+from triggerlab.learners.tla.chain import Variant, proposals
+from triggerlab.spaces.listed.space import Space
+from triggerlab.support.arrays import Array, Mask, number, numbers
+
+MOST_STATES = 50_000
+MOST_BRANCHES = 20_000_000
+MOST_EXACT_BRANCHES = 400_000
+_MOST_RECOLLECTIONS = 100_000  # pasts x classes x forms remembered
+
+Past = tuple[int, ...]  # as bitsets
+
+
+@dataclass(frozen=True, eq=False)
+class Composition:
+    variant: Variant
+    space: Space
+    exact: bool
+    classes: dict[int, list[int]]  # the forms that each bitset of grammars licenses
+    pasts: dict[Past, tuple[int, ...]]  # with the fewest forms that lead to each
+
+    @cached_property
+    def states(self) -> States:
+        held, stories = tuples_of(len(self.space), self.variant.hypotheses), list(self.pasts.values())
+        if not self.variant.memory:
+            return States(holds=held)
+
+        def label(state: int) -> str:
+            past, hypotheses = divmod(state, len(held))
+            forms = ", ".join(f"‘{self.space.spell_form(form)}’" for form in stories[past])
+            return " + ".join(self.space.names_of(held[hypotheses])) + (f" after {forms}" if forms else "")
+
+        holds = np.tile(held, (len(stories), 1))
+        return States(holds=holds, initial=np.arange(len(holds)) < len(held), label=label)
+
+    def branches(self, frozen: tuple[int, ...]) -> Branches:
+        respond = self._response(Flows(len(self.space), *proposals(self.variant, self.space, frozen, self.exact)))
+        width = len(self.space) ** self.variant.hypotheses
+        offset = {past: position * width for position, past in enumerate(self.pasts)}
+        parts = []
+        for past in self.pasts:
+            for heard, licensers in enumerate(self.classes):
+                flows = respond(licensers, licensers & past[-1] if past else licensers)
+                source, to = flows.source + offset[past], flows.to + offset[_after(past, licensers)]
+                moves = source != to
+                parts.append((source[moves], flows.chance[moves], np.full(moves.sum(), heard, np.int32), to[moves]))
+        source, chance, accepts, to = map(np.concatenate, zip(*parts))
+        rejects = np.full(len(to), NOTHING, np.int32)
+        return Branches.gathered(
+            len(self.states), source=source, chance=chance, accepts=accepts, rejects=rejects, to=to, sets=self._sets
+        )
+
+    @cached_property
+    def _sets(self) -> csc_array:
+        forms = np.concatenate(list(self.classes.values()))
+        heard = np.repeat(np.arange(len(self.classes)), [len(each) for each in self.classes.values()])
+        entries = np.ones(len(forms), bool), (heard.astype(np.int32), forms.astype(np.int32))
+        return csc_array(entries, shape=(len(self.classes), self.space.outside + 1))
+
+    def _response(self, proposed: Flows) -> Callable[[int, int], Flows]:
+        @cache
+        def respond(licensers: int, workable: int) -> Flows:
+            """The first hypothesis ends the turn and leaves the rest alone, or passes the form on to them."""
+            ends, passes = self._turn(proposed, self._mask(licensers), self._mask(workable))
+            rest = Flows.identity(1, self.exact)
+            for _ in range(self.variant.hypotheses):
+                rest = summed([ends.beside(Flows.identity(rest.size, self.exact)), passes.beside(rest)])
+            return rest
+
+        return respond
+
+    def _turn(self, proposed: Flows, licenses: Mask, works: Mask) -> tuple[Flows, Flows]:
+        """What one hypothesis does on one form: the ways that end the turn, and those that pass it on."""
+        if self.variant.propose == "parsing":
+            proposed = proposed.times(numbers(licenses[proposed.to], self.exact) / max(int(licenses.sum()), 1))
+        idle, leniency = proposed.idle(), number(self.variant.leniency, self.exact)
+        tried = proposed.times(~licenses[proposed.source])
+        failed = tried.times(~works[tried.to])
+        ends = [Flows.identity(len(licenses), self.exact).times(licenses), tried.times(works[tried.to])]
+        undone = failed._replace(to=failed.source).times(1 - leniency)
+        return summed(ends), summed([idle.times(~licenses[idle.source]), undone, failed.times(leniency)])
+
+    def _mask(self, grammars: int) -> Mask:
+        packed = np.frombuffer(grammars.to_bytes(len(self.space) // 8 + 1, "little"), np.uint8)
+        return np.unpackbits(packed, count=len(self.space), bitorder="little").astype(bool)
+
+
+@lru_cache(maxsize=2)
+def composed(
+    variant: Variant, space: Space, heard: bytes, frozen: tuple[int, ...], exact: bool
+) -> tuple[States, Branches, Branches | None]:
+    """The states, the mature branches and the young ones, for these int32 forms. Noise levels share them."""
+    width = len(space) ** variant.hypotheses
+    choices = int(np.diff(space.moves.offsets).max()) if variant.propose == "neighbour" else len(space)
+    fan = (1 + choices) ** variant.hypotheses if variant.leniency else 1 + choices * variant.hypotheses
+    most_branches = MOST_EXACT_BRANCHES if exact else MOST_BRANCHES
+    room = min(most_branches // (width * fan), _MOST_RECOLLECTIONS // (variant.memory or 1))  # for pasts x classes
+    refusal = NoChainError.too_large(variant.spec, space.name, exact=exact)
+    if width > MOST_STATES:
+        raise refusal
+    classes: dict[int, list[int]] = {}
+    for form in np.frombuffer(heard, np.int32).tolist():
+        classes.setdefault(_bitset(space.licensers_of(form), len(space)), []).append(form)
+        if len(classes) > room:
+            raise refusal
+    pasts = _pasts(classes, ((1 << len(space)) - 1,) * variant.memory, min(MOST_STATES // width, room // len(classes)))
+    if pasts is None:
+        raise refusal
+    composition = Composition(variant, space, exact, classes, pasts)
+    return composition.states, composition.branches(()), composition.branches(frozen) if frozen else None
+
+
+def _bitset(grammars: Array, size: int) -> int:
+    return int.from_bytes(np.packbits(np.bincount(grammars, minlength=size), bitorder="little").tobytes(), "little")
+
+
+def _pasts(classes: dict[int, list[int]], blank: Past, most: int) -> dict[Past, tuple[int, ...]] | None:
+    """Every past that can arise, or None if there are more than `most`."""
+    stories: dict[Past, tuple[int, ...]] = {blank: ()}
+    waiting = [blank]
+    for past in waiting:
+        for licensers, forms in classes.items():
+            if (later := _after(past, licensers)) not in stories:
+                stories[later] = (*stories[past], forms[0])
+                waiting.append(later)
+        if len(stories) > most:
+            return None
+    return stories
+
+
+def _after(past: Past, licensers: int) -> Past:
+    return (licensers, *(licensers & earlier for earlier in past))[: len(past)]
