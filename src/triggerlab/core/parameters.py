@@ -58,7 +58,7 @@ def spell_settings(parameters: Sequence[Parameter], settings: Array) -> list[str
 
 def setting_change(parameters: Sequence[Parameter], before: Array, after: Array) -> str:
     """Such as 'changing P3 to 1'."""
-    changed = np.flatnonzero((before != after) & (before != SUSPENDED) & (after != SUSPENDED))
+    changed = np.flatnonzero((before != after) & (before != SUSPENDED) & (after != SUSPENDED)).tolist()
     values = [f"{parameters[place].name} to {parameters[place].spell(after[place])}" for place in changed]
     return f"changing {listing(values, most=4)}"
 

@@ -18,7 +18,7 @@ def columns_of(runs: Runs) -> dict[str, Array]:
 
 def runs_from(columns: Mapping[str, Array]) -> Runs:
     details = {name.removeprefix(_DETAIL): column for name, column in columns.items() if name.startswith(_DETAIL)}
-    return Runs(**{name: columns[name] for name in _COLUMNS}, details=details)
+    return Runs(**{name: columns[name] for name in _COLUMNS}, values_at={}, details=details)
 
 
 def first_rows(runs: Runs | None, count: int) -> Runs | None:
