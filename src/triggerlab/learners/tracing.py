@@ -17,7 +17,7 @@ from triggerlab.support.errors import TooLargeError
 
 MOST_SENTENCES = 100_000
 MOST_THINNED_EVENTS = 1_000
-_MOST_LETTERS = 100_000_000  # in the names of all the states
+_MOST_LETTERS = 25_000_000  # in the names of all the states
 _EVENTS_AT_ONCE = 500
 
 

@@ -19,6 +19,7 @@ from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
 from triggerlab.core.situation import STARTS
 from triggerlab.domains.catalogue import SPACES
+from triggerlab.learners.needs import check_needs
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
@@ -142,12 +143,9 @@ def _scenarios(
     exact: bool,
     simulated: bool,
 ) -> list[Any]:
+    check_needs(learner, space)
     if isinstance(space, Space):
-        if learner.needs_tableaux:
-            raise TriggerlabError(
-                f"{learner.name} ranks constraints, and {space.name} has parameters. "
-                "Use a ranking space such as ot-metrics, or a learner such as tla or variational."
-            )
+        pass
     elif simulated and (learner.needs_tableaux or not space.can_be_listed):
         from triggerlab.spaces.rankings.scenario import RankingScenario
 
