@@ -1,6 +1,5 @@
 """The built-in spaces. To add one, write a function that builds it and list it here."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -19,7 +18,7 @@ class BuiltIn:
     builder: str  # module.function, imported on first use
     summary: str
     source: str
-    settings: Mapping[str, str] = field(default_factory=dict)  # each with its default
+    settings: Mapping[str, str] = field(default_factory=dict)  # each with its default; the builder gets them as text
 
 
 SPACES = {
@@ -64,25 +63,16 @@ def built_in(name: str, settings: Mapping[str, str] | None = None) -> "Space | R
             raise TriggerlabError(f"{name} has no settings. Leave out {key}={text}.")
         if key not in defaults:
             raise unknown(f"setting of {name} called", key, defaults)
-    return _built(name, tuple((key, text) for key, text in settings.items() if text != defaults[key]))
+    changed = tuple((key, text) for key, text in settings.items() if text != defaults[key])
+    return _built(name, changed)
 
 
 @lru_cache(maxsize=16)
 def _built(name: str, changed: tuple[tuple[str, str], ...]) -> "Space | RankingSpace":
     entry = SPACES[name]
     module, _, function = entry.builder.rpartition(".")
-    settings = {key: _lengths(name, text) for key, text in {**entry.settings, **dict(changed)}.items()}
-    space = getattr(import_module(f"triggerlab.domains.{module}"), function)(**settings)
-    spec = f"{name}:{','.join(f'{key}={text}' for key, text in changed)}" if changed else name
+    build = getattr(import_module(f"triggerlab.domains.{module}"), function)
+    space = build(**{**entry.settings, **dict(changed)})
+    spelled = ",".join(f"{key}={text}" for key, text in changed)
+    spec = f"{name}:{spelled}" if changed else name
     return replace(space, name=spec, description=f"{entry.summary}. {entry.source}. {space.description}".strip())
-
-
-def _lengths(name: str, syllables: str) -> range | None:
-    """How long the words are; None for the standard list of a space that has one."""
-    if syllables == SPACES[name].settings["syllables"] == "standard":
-        return None
-    match = re.fullmatch(r"([0-9]{1,9})(?: *[-–] *([0-9]{1,9}))?", syllables)
-    lengths = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
-    if not lengths or lengths[0] < 2:
-        raise TriggerlabError(f"{name}:syllables is a length of 2 or more, or a range such as 2-7, not {syllables!r}.")
-    return lengths

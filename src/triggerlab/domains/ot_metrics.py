@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from triggerlab.domains.word_lengths import word_lengths
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import offsets_of
@@ -60,12 +61,14 @@ CONSTRAINTS = (
 )
 
 
-def ot_metrics(syllables: range | None = None) -> RankingSpace:
+def ot_metrics(syllables: str = "standard") -> RankingSpace:
     """By default every word of 2 to 5 light and heavy syllables, and those of six and of seven light ones."""
-    if syllables and syllables[-1] > MOST_SYLLABLES:
+    standard = syllables == "standard"
+    lengths = range(2, 6) if standard else word_lengths("ot-metrics", syllables)
+    if lengths[-1] > MOST_SYLLABLES:
         raise TooLargeError(f"ot-metrics takes every word of up to {MOST_SYLLABLES} syllables. Try syllables=2-6.")
-    words = {length: ["".join(word) for word in product("LH", repeat=length)] for length in syllables or range(2, 6)}
-    if not syllables:
+    words = {length: ["".join(word) for word in product("LH", repeat=length)] for length in lengths}
+    if standard:
         words |= {6: ["L" * 6], 7: ["L" * 7]}
     tableaux = _tableaux(words)
     stress_of = np.zeros((len(tableaux.forms), max(words)), np.int8)

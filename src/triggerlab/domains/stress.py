@@ -12,6 +12,7 @@ import numpy as np
 from triggerlab.core.parameters import Parameter
 from triggerlab.domains.custom import Setting, legal_settings, named
 from triggerlab.domains.metrical import PARAMETERS, MetricalTheory
+from triggerlab.domains.word_lengths import word_lengths
 from triggerlab.spaces.listed.space import Space, licensing
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
@@ -32,7 +33,7 @@ INSENSITIVE_LANGUAGES = {
 LATIN = "P1=R,P2=B,P3=R,P4=L,P5=Y,P6=R,P8A=Y,P8=R,P10=N"
 
 
-def stress_qi(syllables: range) -> Space:
+def stress_qi(syllables: str) -> Space:
     parameters = tuple(parameter for parameter in PARAMETERS if parameter.name in INSENSITIVE)
     theory = MetricalTheory(parameters, tuple("L" * length for length in _within_limit("stress-qi", syllables)), False)
 
@@ -43,7 +44,7 @@ def stress_qi(syllables: range) -> Space:
     return _space("stress-qi", theory, sorted(_settings(parameters), key=place_in_table), INSENSITIVE_LANGUAGES)
 
 
-def stress(syllables: range) -> Space:
+def stress(syllables: str) -> Space:
     words = ("".join(word) for length in _within_limit("stress", syllables) for word in product("LCV", repeat=length))
     aliases = {language: f"{setting},P2=B,P5=N" for language, setting in INSENSITIVE_LANGUAGES.items()}
     theory = MetricalTheory(PARAMETERS, tuple(words), True)
@@ -70,10 +71,11 @@ def _settings(parameters: Sequence[Parameter]) -> list[tuple[int, ...]]:
     return legal_settings("stress", {p.name: p.values for p in parameters}, _legal, _suspended)
 
 
-def _within_limit(name: str, syllables: range) -> range:
-    if syllables[-1] > MOST_SYLLABLES[name]:
+def _within_limit(name: str, syllables: str) -> range:
+    lengths = word_lengths(name, syllables)
+    if lengths[-1] > MOST_SYLLABLES[name]:
         raise TooLargeError(f"Words in {name} have at most {MOST_SYLLABLES[name]} syllables. Ask for shorter ones.")
-    return syllables
+    return lengths
 
 
 def _space(name: str, theory: MetricalTheory, settings: list[tuple[int, ...]], aliases: Mapping[str, str]) -> Space:
