@@ -15,6 +15,10 @@ class GrammarSpace(Protocol):
     def description(self) -> str: ...
 
     @property
+    def notices(self) -> tuple[str, ...]:
+        """What the user should know about how its file was read."""
+
+    @property
     def dimensions(self) -> str:
         """Its size in words, such as '8 grammars, 3 parameters, 72 forms'."""
 

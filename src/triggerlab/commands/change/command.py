@@ -72,7 +72,7 @@ def change(
         history=history,
         scenario={**record, "after": heard, "generations": count, "runs": None if exact else children},
         seed=None if exact else drawn,
-        notices=seed_notice(drawn) if seed is None and not exact else (),
+        notices=study.notices + (seed_notice(drawn) if seed is None and not exact else ()),
     )
 
 

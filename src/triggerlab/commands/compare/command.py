@@ -65,7 +65,8 @@ def compare(
         "success": model.success,
         "exact": exact,
     }
-    return Comparison(a=sides[0], b=sides[1], matching=matching, pairs=pairs, scenario=record)
+    notices = spaces[0].notices + spaces[1].notices
+    return Comparison(a=sides[0], b=sides[1], matching=matching, pairs=pairs, scenario=record, notices=notices)
 
 
 def _solved(model: ListedScenario, targets: Array, pool: Pool, *, chosen: bool) -> Side:

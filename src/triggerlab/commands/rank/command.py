@@ -48,7 +48,8 @@ def rank(
         target = target or _saved_ranking(loaded)
         fit = fit_winners(loaded, np.isin(loaded.tableaux.leader_of, loaded.winners_of([loaded.find(target)])))
     record = {"space": loaded.name, "input": heard and heard.source, "target": target, "winners": winners}
-    return Rank(space=loaded, fit=fit, varies=varies, scenario=record)
+    notices = (*loaded.notices, heard.note) if heard and heard.note else loaded.notices
+    return Rank(space=loaded, fit=fit, varies=varies, scenario=record, notices=notices)
 
 
 def _weights(space: RankingSpace, heard: Input) -> Array:

@@ -61,7 +61,7 @@ def report(
         options=options,
         scenario={**space_record(coverage.loaded), **options, "learner": [each.spec for each in coverage.learners]},
         seed=coverage.seed,
-        notices=seed_notice(coverage.seed) if seed is None else (),
+        notices=coverage.loaded.notices + (seed_notice(coverage.seed) if seed is None else ()),
     )
     if output is None:
         return result

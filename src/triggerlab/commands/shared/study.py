@@ -98,7 +98,7 @@ def plan(
         scenarios=[scenario for row in zip(*columns, strict=True) for scenario in row],
         chosen=bool(names) or heard is not None,
         record={**record, "input": heard and heard.source, "exact": exact},
-        notices=(*_idle_parameters(loaded), *(_input_notices(heard, loaded) if heard else ())),
+        notices=(*loaded.notices, *_idle_parameters(loaded), *(_input_notices(heard, loaded) if heard else ())),
     )
 
 

@@ -1,7 +1,7 @@
 """`show`: a space's parameters, grammars and languages."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from unicodedata import normalize
 
@@ -41,6 +41,12 @@ def show(
     `forms` gives the languages as a space file. `derive` gives a grammar's trees and steps, for one `form` or all.
     """
     loaded = load(space)
+    return replace(_shown(loaded, grammar, form, forms, derive), notices=loaded.notices)
+
+
+def _shown(
+    loaded: Space | RankingSpace, grammar: str | int | None, form: str | None, forms: bool, derive: bool
+) -> Result:
     derive = derive or (grammar is not None and form is not None)
     grammar = None if grammar is None else str(grammar)
     form = None if form is None else _tidy(loaded, form)

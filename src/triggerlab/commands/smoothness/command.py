@@ -50,7 +50,10 @@ def smoothness(
     one_a_language = isinstance(loaded, RankingSpace) and not chosen_targets(loaded, target)
     if isinstance(loaded, Space) or loaded.can_be_listed:
         return Smoothness(
-            summary=_exact(load_listed(loaded), measure, target), one_a_language=one_a_language, scenario=record
+            summary=_exact(load_listed(loaded), measure, target),
+            one_a_language=one_a_language,
+            scenario=record,
+            notices=loaded.notices,
         )
     drawn = read_count("--seed", chosen_seed(seed))
     return Smoothness(
@@ -59,7 +62,7 @@ def smoothness(
         one_a_language=one_a_language,
         scenario={**record, "samples": draws},
         seed=drawn,
-        notices=seed_notice(drawn) if seed is None else (),
+        notices=loaded.notices + (seed_notice(drawn) if seed is None else ()),
     )
 
 

@@ -46,6 +46,7 @@ def triggers(
         local=LocalTriggerTable(listed, targets or listed.default_targets().tolist(), by_form=forms and pairs),
         shown="pairs" if pairs else "forms" if forms else "subsets" if subsets else "summary",
         scenario={**space_record(listed), "target": names, "forms": forms, "pairs": pairs, "subsets": subsets},
+        notices=listed.notices,
     )
 
 

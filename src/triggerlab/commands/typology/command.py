@@ -31,7 +31,8 @@ def typology(space: SpaceLike, *, forms: bool = False) -> "Typology":
     """
     loaded = load(space)
     summary = _of_rankings(loaded) if isinstance(loaded, RankingSpace) else _of_listed(loaded)
-    return Typology(space=loaded, found=summary, by_form=forms, scenario={**space_record(loaded), "forms": forms})
+    record = {**space_record(loaded), "forms": forms}
+    return Typology(space=loaded, found=summary, by_form=forms, scenario=record, notices=loaded.notices)
 
 
 def _of_rankings(space: RankingSpace) -> pl.DataFrame:

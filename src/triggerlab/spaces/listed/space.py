@@ -38,6 +38,7 @@ class Space(NumberedForms):
     weights: Array | None = None  # how often a speaker uses each stored entry of `licensed`
     aliases: Mapping[str, int] = field(default_factory=dict)
     description: str = ""
+    notices: tuple[str, ...] = ()  # what the user should know about how its file was read
     theory: Theory | None = None
     word_of: Array | None = None  # where forms are ways to say a word: each form's word, numbered
     stress_of: Array | None = None  # forms x syllables, int8: 2 main, 1 secondary, 0 none or past the end

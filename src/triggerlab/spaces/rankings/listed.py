@@ -104,6 +104,7 @@ def list_rankings(space: RankingSpace) -> ListedRankings:
     return ListedRankings(
         name=space.name,
         description=space.description,
+        notices=space.notices,
         parameters=tuple(_order_parameter(*pair) for pair in combinations(space.constraints, 2)),
         settings=(places[:, first] > places[:, second]).astype(np.int16),
         names=space.names_of(orders),

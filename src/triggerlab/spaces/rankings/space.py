@@ -32,6 +32,7 @@ class RankingSpace(NumberedForms):
     name: str
     tableaux: Tableaux
     description: str = ""
+    notices: tuple[str, ...] = ()  # what the user should know about how its file was read
     stress_of: Array | None = None  # as in Space; only where winners that tie sound alike
 
     def __repr__(self) -> str:
