@@ -11,8 +11,9 @@ from measure import best_time, command_cost, report
 from peers import scalar_learners
 
 import triggerlab as tl
-from triggerlab.core.learner import Batch
+from triggerlab.core.runs import Batch
 from triggerlab.learners.catalogue import parse_learner
+from triggerlab.learners.driver import simulator_for
 from triggerlab.spaces.listed.scenario import ListedScenario
 
 TARGETS = ("english", "french", "german", "japanese")
@@ -63,7 +64,7 @@ def our_pace(space, target, spec, runs):
     def job():
         scenario = ListedScenario(space=space, target=target, learner=parse_learner(spec))
         batch = Batch(key=np.uint64(1), first=0, count=runs, sentences=SENTENCES, checkpoints=np.zeros(0, np.int64))
-        return scenario.learner.simulator(scenario)(batch)
+        return simulator_for(scenario.learner, scenario, SENTENCES)(batch)
 
     heard = job().sentences.mean()
     return runs / best_time(job), heard

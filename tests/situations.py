@@ -29,6 +29,17 @@ def awkward():
 
 
 @cache
+def with_illegal_settings():
+    """Binary parameters, none suspended. Each setting has a form of its own, and one for each value 1."""
+    return tl.define_space(
+        "illegal",
+        {name: [0, 1] for name in "abcd"},
+        lambda setting: [str(list(setting.values())), *(name for name, value in setting.items() if value)],
+        legal=lambda setting: (setting["a"] or not setting["c"]) and (setting["b"] or not setting["d"]),
+    )
+
+
+@cache
 def rankings():
     return syllable_rankings()
 
@@ -39,6 +50,7 @@ SITUATIONS = {
     "superset": lambda: {"space": awkward(), "target": "y0*", "success": "superset", "start": "b=1"},
     "noisy": lambda: {"space": awkward(), "target": "z0*", "noise": 0.25, "start": "farthest"},
     "input": lambda: {"space": awkward(), "target": None, "input": Input({"a": 3, "e": 2, "d": 1, "unheard of": 1})},
+    "illegal": lambda: {"space": with_illegal_settings(), "target": "a=1,b=1,c=0,d=1"},
     "rankings": lambda: {"space": as_listed(rankings()), "target": "NoCluster,Max,NoCoda"},
 }
 

@@ -38,9 +38,10 @@ CHECKPOINTS = np.array([0, 1, 2, 3, 4, 9, 20])
 SENTENCES = 42
 
 
-CASES = [(learner, situation) for situation in SITUATIONS for learner in LEARNERS] + [
+CASES = [(learner, situation) for situation in SITUATIONS if situation != "illegal" for learner in LEARNERS] + [
     ("genetic:population=3,sample=1,crossover=1", "noisy"),
     ("tla:hypotheses=3", "awkward"),
+    ("genetic:sample=2,mutation=0.6,crossover=0.8", "illegal"),
 ]
 each_case = pytest.mark.parametrize(("learner", "situation"), CASES)
 
@@ -71,6 +72,8 @@ def simulators(solution):
     yield jumps_along(solution.process, scenario), 10_000
     if learner.name == "tla":
         yield learner.skipping_simulator(scenario, SENTENCES), 10_000
+    elif learner.name == "genetic":
+        yield simulator_for(learner, scenario, SENTENCES), 10_000
 
 
 def batch(count, *, first=0, key=7, checkpoints=CHECKPOINTS):

@@ -27,7 +27,7 @@ KEY = np.uint64(7)
 SENTENCES = 42
 CHECKPOINTS = np.array([0, 1, 2, 9, 20])
 PLACES = {
-    **{name: SITUATIONS[name] for name in ("v2", "awkward", "noisy", "input")},
+    **{name: SITUATIONS[name] for name in ("v2", "awkward", "noisy", "input", "illegal")},
     "unlisted rankings": lambda: {"space": rankings(), "target": "NoCluster,Max,NoCoda", "noise": 0.1},
 }
 

@@ -62,13 +62,13 @@ def _selection(genetic: Breeding, scenario: ListedScenario, holds: Array) -> Flo
     scorings, matings = tuples_of(genetic.sample + 1, population), tuples_of(population, population)
     fitness = numbers(np.where(scorings.any(axis=1, keepdims=True), scorings, 1), scenario.exact)
     fitness /= fitness.sum(axis=1, keepdims=True)
-    scored = _score_chances(genetic.sample, scenario)[holds[:, None], scorings].prod(axis=2)
+    scored = score_chances(genetic.sample, scenario)[holds[:, None], scorings].prod(axis=2)
     chance = scored @ fitness[:, matings].prod(axis=2)
     parents = holds[:, matings] @ size ** np.arange(population)[::-1]
     return summed([Flows(len(holds), np.arange(len(holds)).repeat(len(matings)), parents.ravel(), chance.ravel())])
 
 
-def _score_chances(sample: int, scenario: ListedScenario) -> Array:
+def score_chances(sample: int, scenario: ListedScenario) -> Array:
     """Grammars x scores: the binomial chance of licensing that many of the forms."""
     sets, heard = scenario.space.by_form, scenario.environment
     licensed, failed = coverage(sets, heard), failure_rates(sets, heard, np.arange(len(scenario.space)))

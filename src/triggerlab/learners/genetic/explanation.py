@@ -1,26 +1,30 @@
 """What the genetic learner made of one sentence, in words."""
 
+import numpy as np
+
 from triggerlab.core.learner import Step
 from triggerlab.core.situation import Situation
+from triggerlab.support.arrays import Array
 from triggerlab.support.errors import listing
 
 
 def explanation(situation: Situation, step: Step) -> tuple[str, str]:
-    hypothesis, tested = step.before.turn.tolist()
-    earlier = step.before.scores[hypothesis] if tested else 0
-    score = step.after.scores[hypothesis]
+    sample = len(step.rule.turns) // step.rule.population
+    hypothesis, tested = divmod(int(step.before.turn[0]), sample)
+    breeds = step.after.turn[0] == 0
+    scores = np.diff(step.after.totals, prepend=0) if breeds else step.after.scores
+    score, earlier = scores[hypothesis], step.before.scores[hypothesis]
     verb = "licenses it" if score > earlier else "fails"
     clauses = [f"hypothesis {hypothesis + 1} {verb}: {score} of {tested + 1}"]
-    if not step.after.turn.any():
-        clauses += _breeding(situation, step)
+    if breeds:
+        clauses += _breeding(situation, step, scores)
     return situation.name_of(step.before.hypotheses[hypothesis]), "; ".join(clauses)
 
 
-def _breeding(situation: Situation, step: Step) -> list[str]:
+def _breeding(situation: Situation, step: Step, scores: Array) -> list[str]:
     state = step.after
-    scores = listing([str(score) for score in state.scores])
     chosen = listing([str(hypothesis + 1) for hypothesis in state.chosen])
-    clauses = [f"on scores of {scores}, the parents drawn are hypotheses {chosen}"]
+    clauses = [f"on scores of {listing([str(score) for score in scores])}, the parents drawn are hypotheses {chosen}"]
     for place, parent in enumerate(state.parents):
         if (parent != step.before.hypotheses[state.chosen[place]]).any():
             result = f" to {situation.name_of(parent)}" if situation.width == 1 else ""  # longer names fill a line

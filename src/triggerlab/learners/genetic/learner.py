@@ -2,14 +2,19 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from triggerlab.core.learner import Learner, Step, setting
 from triggerlab.core.process import Process
+from triggerlab.core.runs import Simulator
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
+from triggerlab.learners.genetic.bitwise import bitwise_simulator
 from triggerlab.learners.genetic.chain import Breeding, genetic_process
 from triggerlab.learners.genetic.explanation import explanation
 from triggerlab.learners.genetic.rule import GeneticRule, GeneticState
 from triggerlab.learners.needs import listed_situation
+from triggerlab.spaces.capabilities import in_listed_space
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +42,8 @@ class Genetic(Learner):
 
     def rule(self, situation: Situation, speech: Speech) -> GeneticRule:
         space = situation.compiled_space(speech.forms, crossing=True)
-        return GeneticRule(space, self.population, self.sample, float(self.mutation), float(self.crossover))
+        turns = np.repeat(np.arange(self.population, dtype=np.uint32), self.sample)
+        return GeneticRule(space, self.population, turns, float(self.mutation), float(self.crossover))
 
     def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
         return explanation(situation, step)
@@ -46,5 +52,11 @@ class Genetic(Learner):
         return " + ".join(situation.names_of(state.hypotheses))
 
     def process(self, situation: Situation) -> Process:
-        breeding = Breeding(self.spec, self.population, self.sample, self.mutation, self.crossover)
-        return genetic_process(breeding, listed_situation(self, situation))
+        return genetic_process(self._breeding, listed_situation(self, situation))
+
+    def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
+        return bitwise_simulator(self._breeding, situation) if in_listed_space(situation) else None
+
+    @property
+    def _breeding(self) -> Breeding:
+        return Breeding(self.spec, self.population, self.sample, self.mutation, self.crossover)

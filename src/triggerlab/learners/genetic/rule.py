@@ -20,8 +20,8 @@ NO_CUT = 0
 class GeneticState(NamedTuple):
     hypotheses: Array  # a grammar each
     scores: Array  # how many of its forms each has licensed
-    turn: Array  # which hypothesis is being scored, and how many forms it has had
-    totals: Array  # of the scores, running
+    turn: Array  # one number: how many forms this iteration has had
+    totals: Array  # of the last iteration's scores, running
     chosen: Array  # which hypothesis each parent is
     parents: Array  # after mutation
     cuts: Array  # for each pair, where it crossed over
@@ -31,25 +31,24 @@ class GeneticState(NamedTuple):
 class GeneticRule(NamedTuple):
     space: CompiledSpace
     population: int
-    sample: int
+    turns: Array  # for each form of an iteration, the hypothesis that is scored on it
     mutation: float
     crossover: float
 
     def hear(self, state: GeneticState, form: int, heard: int, stream: Array) -> int:
-        hypothesis, tested = np.uint64(state.turn[0]), state.turn[1]
-        score = state.scores[hypothesis] if tested else 0
-        state.scores[hypothesis] = score + self.space.licenses(state.hypotheses[hypothesis], form)
-        if not self.ends_iteration(state):
+        turn = state.turn[0]
+        hypothesis = self.turns[np.uint64(turn)]
+        state.scores[hypothesis] += self.space.licenses(state.hypotheses[hypothesis], form)
+        state.turn[0] = turn + 1
+        if turn + 1 < len(self.turns):
             return SAME
+        self.end_iteration(state)
         self.select_parents(state, stream)
         self.cross_parents(state, stream)
         return CHANGED
 
     def select_parents(self, state: GeneticState, stream: Array) -> None:
-        total = 0
-        for hypothesis in range(self.population):
-            total += state.scores[hypothesis]
-            state.totals[hypothesis] = total
+        total = state.totals[self.population - 1]
         for parent in range(self.population):
             chosen = position_of(state.totals, uniform(stream)) if total else below(stream, self.population)
             state.chosen[parent] = chosen
@@ -75,22 +74,18 @@ class GeneticRule(NamedTuple):
             return 1 + below(stream, inner_cuts)
         return NO_CUT
 
-    def ends_iteration(self, state: GeneticState) -> bool:
-        """Count one more form, and say whether every hypothesis has now had its sample."""
-        state.turn[1] += 1
-        if state.turn[1] < self.sample:
-            return False
-        state.turn[1] = 0
-        state.turn[0] += 1
-        if state.turn[0] < self.population:
-            return False
+    def end_iteration(self, state: GeneticState) -> None:
+        total = 0
+        for hypothesis in range(self.population):
+            total += state.scores[hypothesis]
+            state.totals[hypothesis] = total
+            state.scores[hypothesis] = 0
         state.turn[0] = 0
-        return True
 
     def begin(self, state: GeneticState, stream: Array) -> int:
         for hypothesis in range(self.population):
             self.space.draw_start(stream, state.hypotheses[hypothesis])
-        state.turn[0] = state.turn[1] = 0
+        self.end_iteration(state)
         return SAME  # it converges only at the end of an iteration
 
     def judge(self, state: GeneticState, out: Array) -> bool:
@@ -106,7 +101,7 @@ class GeneticRule(NamedTuple):
         return GeneticState(
             hypotheses=np.zeros((self.population, self.space.width), np.int32),
             scores=np.zeros(self.population, np.int64),
-            turn=np.zeros(2, np.int64),
+            turn=np.zeros(1, np.int64),
             totals=np.zeros(self.population, np.int64),
             chosen=np.zeros(self.population, np.int64),
             parents=np.zeros((self.population, self.space.width), np.int32),
