@@ -1,22 +1,23 @@
 """A command, made from the public function of the same name.
 
 The function's signature gives the options and their defaults, so the two cannot drift apart. The
-command's module gives the words: its docstring, EXAMPLES, and OPTIONS of its own.
+command's `help.py` gives the words: its docstring, EXAMPLES, and OPTIONS of its own.
 """
 
 import inspect
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
-from typing import Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, get_type_hints
 
 import typer
 
 import triggerlab
 from triggerlab.cli.notices import print_notice
-from triggerlab.commands.shared.options import SHARED
+from triggerlab.commands.shared.options import Option
+from triggerlab.commands.shared.public import as_taken, options_of
 from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result
+from triggerlab.commands.shared.sources import refuse_overwriting
 from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.files import check_writable
 from triggerlab.views.export import BINARY_FORMATS, format_of
@@ -24,43 +25,78 @@ from triggerlab.views.export import BINARY_FORMATS, format_of
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 
-def bind(name: str, module: ModuleType) -> Callable[..., None]:
+def bind(name: str) -> Callable[..., None]:
     function = getattr(triggerlab, name)
-    own = inspect.signature(function).parameters
     kind: type[Result] = get_type_hints(function)["return"]
-    options = {**SHARED, **getattr(module, "OPTIONS", {})}
+    options = options_of(name)
 
-    def command(format: str | None = None, plot: str | None = None, **given: Any) -> None:
-        output = given.pop("output")
-        if output in _STANDARD_OUTPUT and ("output" not in own or "format" in own):
-            output = None
-        _refuse_overwriting_sources([output, plot], given)
-        _check_format(kind, format)
-        if plot:
-            _check_destination(plot, FIGURE_ENDINGS, None)
-        if "output" not in own:
-            if output:
-                _check_destination(output, kind.endings, format)
-            _deliver(function(**given), format, output, plot)
-        elif "format" in own:  # it writes its table to the output as it goes
-            _deliver(function(**given, output=output, format=format), format, output, plot, written=True)
-        else:  # its output is a page or a folder, and its table is still printed
-            _deliver(function(**given, output=output), format, None, plot)
+    def command(**typed: Any) -> None:
+        _run(function, kind, {key: _value(key, options[key], value) for key, value in typed.items()})
 
-    defaults = {key: parameter.default for key, parameter in own.items()}
-    offered = {"format": "table" in kind.endings.values(), "output": True, "plot": kind.plot is not Result.plot}
-    defaults |= {key: None for key in offered if offered[key] and key not in own}
+    defaults = {key: parameter.default for key, parameter in inspect.signature(function).parameters.items()}
+    for key in _output_options(kind):
+        defaults.setdefault(key, None)
     parameters = [_parameter(key, default, options[key]) for key, default in defaults.items()]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
 
 
-def _parameter(name: str, default: Any, annotation: Any) -> inspect.Parameter:
-    kind = get_args(annotation)[0]
-    if default is not None and default is not inspect.Parameter.empty:
-        default = [str(default)] if get_origin(kind) is list else kind(default)
-    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+def _output_options(kind: type[Result]) -> list[str]:
+    has_table = "table" in kind.endings.values()
+    has_figure = kind.plot is not Result.plot
+    offered = {"format": has_table, "output": True, "plot": has_figure}
+    return [key for key, is_offered in offered.items() if is_offered]
+
+
+def _parameter(name: str, default: Any, option: Option) -> inspect.Parameter:
+    """Every option with a value is collected as a list, since Typer would otherwise keep only the last one."""
+    declared: Any
+    if option.positional:
+        is_list = option.repeatable
+        declared = typer.Argument(metavar=option.metavar, help=option.help, show_default=False)
+    else:
+        is_list = option.kind is not bool
+        metavar = option.metavar or None
+        declared = typer.Option(*option.names, metavar=metavar, help=option.help, rich_help_panel=option.panel)
+    if is_list and default is not None and default is not inspect.Parameter.empty:
+        default = [option.kind(default)]
+    kind = list[option.kind] if is_list else option.kind  # type: ignore[name-defined]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, declared]
+    )
+
+
+def _value(name: str, option: Option, typed: Any) -> Any:
+    value = as_taken(name, option, typed)
+    if option.if_missing and not value:
+        raise TriggerlabError(option.if_missing)
+    return value
+
+
+def _run(function: Callable[..., Result], kind: type[Result], given: dict[str, Any]) -> None:
+    format, output, plot = given.pop("format", None), given.pop("output"), given.pop("plot", None)
+    own = inspect.signature(function).parameters
+    writes_table = "output" in own and "format" in own  # it writes to the output as it goes
+    writes_other = "output" in own and not writes_table  # its output is a page or a folder
+    if output in _STANDARD_OUTPUT and not writes_other:
+        output = None
+
+    _check_format(kind, format)
+    refuse_overwriting([output, plot], given)
+    if output and plot and Path(output).resolve() == Path(plot).resolve():
+        raise TriggerlabError(f"The table and the figure would both go to {plot}. Give each a file of its own.")
+    if plot:
+        _check_destination(plot, FIGURE_ENDINGS, None)
+
+    if writes_table:
+        _deliver(function(**given, output=output, format=format), format, output, plot, written=True)
+    elif writes_other:
+        _deliver(function(**given, output=output), format, None, plot)
+    else:
+        if output:
+            _check_destination(output, kind.endings, format)
+        _deliver(function(**given), format, output, plot)
 
 
 def _check_format(kind: type[Result], format: str | None) -> None:
@@ -76,20 +112,6 @@ def _check_destination(path: str, endings: dict[str, str], format: str | None) -
     check_writable(path)
 
 
-def _refuse_overwriting_sources(destinations: list[str | None], given: dict[str, Any]) -> None:
-    sources = [Path(value) for value in given.values() if isinstance(value, str)]
-    for destination in filter(None, destinations):
-        if any(_is_same(source, destination) for source in sources):
-            raise TriggerlabError(f"{destination} is also being read, and would be lost. Write to another file.")
-
-
-def _is_same(source: Path, destination: str) -> bool:
-    try:
-        return source.samefile(destination)
-    except OSError:  # most options are not files
-        return False
-
-
 def _deliver(result: Result, format: str | None, output: str | None, plot: str | None, written: bool = False) -> None:
     # The figure comes first, since a reader such as `head` may close the pipe. If it fails, the table is still kept.
     try:
@@ -100,7 +122,9 @@ def _deliver(result: Result, format: str | None, output: str | None, plot: str |
             result.write(sys.stdout, format or "table")
         elif not written:
             result.save(output, format)
-    for notice in [*result.notices, *(f"Wrote {path}" for path in (output, plot) if path)]:
+    for notice in result.notices:
         print_notice(notice)
+    for path in filter(None, (output, plot)):
+        print_notice(f"Wrote {path}")
     if result.exit_status:
         raise typer.Exit(result.exit_status)

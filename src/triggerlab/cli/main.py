@@ -43,7 +43,7 @@ def build(asked: str | None) -> typer.Typer:
             if known:
                 from triggerlab.cli.binding import bind
 
-                add(bind(name, module))
+                add(bind(name))
             else:
                 add(lambda: None)
     return app

@@ -1,9 +1,9 @@
-"""The kinds of space: how each is listed, and its scenarios while it is not. A new kind registers both here."""
+"""The kinds of space: how each is listed, its scenarios and its usual targets. A new kind registers them here."""
 
 from functools import singledispatch
 
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.space import GrammarSpace
+from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
@@ -20,6 +20,12 @@ def scenario_type(space: GrammarSpace) -> type[Scenario]:
     raise NotImplementedError
 
 
+@singledispatch
+def default_targets(space: GrammarSpace) -> list[Grammar]:
+    """The targets of a study that names none."""
+    raise NotImplementedError
+
+
 @as_listed.register
 def _already_listed(space: Space) -> Space:
     return space
@@ -30,6 +36,11 @@ def _listed_scenario(space: Space) -> type[Scenario]:
     return ListedScenario
 
 
+@default_targets.register
+def _listed_targets(space: Space) -> list[Grammar]:
+    return space.default_targets().tolist()
+
+
 @as_listed.register
 def _listed_rankings(space: RankingSpace) -> Space:
     from triggerlab.spaces.rankings.listed import list_rankings
@@ -37,6 +48,11 @@ def _listed_rankings(space: RankingSpace) -> Space:
     if "listing" not in vars(space):
         vars(space)["listing"] = list_rankings(space)
     return vars(space)["listing"]
+
+
+@default_targets.register
+def _ranking_targets(space: RankingSpace) -> list[Grammar]:
+    return list(space.typology.samples)  # one ranking for each language
 
 
 @scenario_type.register

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar, TextIO
+from typing import TYPE_CHECKING, ClassVar, TextIO, Unpack
 
 import numpy as np
 import polars as pl
@@ -14,9 +14,11 @@ from triggerlab.analyses.transitions import Transition, find_entry, transition
 from triggerlab.analyses.traps import KINDS, Traps, find_traps
 from triggerlab.commands.chain import words as view
 from triggerlab.commands.shared.columns import number_column
-from triggerlab.commands.shared.loading import InputLike, SpaceLike
+from triggerlab.commands.shared.loading import SpaceLike
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.commands.shared.study import Counts, Learners, Targets, plan, sentence_counts
+from triggerlab.commands.shared.scenario_options import ScenarioOptions
+from triggerlab.commands.shared.study import Counts, plan, sentence_counts
 from triggerlab.markov import MarkovChain
 from triggerlab.support.arrays import Mask, rows_of
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
@@ -34,36 +36,21 @@ _CURVE_SHOWN = (10, 30, 100, 300, 1_000)
 _EXACT_CURVE_SHOWN = (10, 30)  # fractions soon outgrow a line
 
 
+@command
 def chain(
     space: SpaceLike,
     *,
-    target: Targets = None,
-    learner: Learners = "tla",
-    start: str | int = "random",
-    success: str = "language",
-    noise: float | str = 0,
-    noise_model: str = "speakers",
-    input: InputLike | None = None,
     after: Counts = None,
     confidence: float | str = 0.99,
     explain: str | None = None,
     exact: bool = False,
+    **options: Unpack[ScenarioOptions],
 ) -> "Chain":
     """The transition matrix for one target, its closed classes, and how fast it converges.
 
     `explain="L1:L2"` gives the forms and the arithmetic behind one entry.
     """
-    study = plan(
-        space,
-        target=target,
-        learner=learner,
-        start=start,
-        success=success,
-        noise=noise,
-        noise_model=noise_model,
-        input=input,
-        exact=exact,
-    )
+    study = plan(space, exact=exact, **options)
     sureness = read_share("--confidence", confidence)
     if not 0 < sureness < 1:
         raise TriggerlabError(f"--confidence must be between 0 and 1, such as 0.99 or 99%, not {confidence}.")

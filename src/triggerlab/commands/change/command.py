@@ -13,6 +13,7 @@ from triggerlab.analyses.outcomes import is_solvable
 from triggerlab.commands.change import words as view
 from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_listed
 from triggerlab.commands.shared.population import Population, read_population
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, chosen_seed, one_count, plan, seed_notice
 from triggerlab.spaces.listed.space import Space
@@ -30,6 +31,7 @@ MOST_GENERATIONS = 100_000
 _GRAMMARS_SHOWN = 8
 
 
+@command
 def change(
     space: SpaceLike,
     *,

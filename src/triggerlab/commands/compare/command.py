@@ -13,6 +13,7 @@ from triggerlab.analyses.sweep import refuse_if_long, solving_steps, sweep_langu
 from triggerlab.commands.compare import words as view
 from triggerlab.commands.shared.columns import as_floats, number_column
 from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_listed, several
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET
@@ -32,6 +33,7 @@ _NO_COUNTERPART = -1
 _TRAPS_NAMED = 12
 
 
+@command
 def compare(
     a: SpaceLike,
     b: SpaceLike,

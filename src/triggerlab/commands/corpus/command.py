@@ -11,6 +11,7 @@ import polars as pl
 from triggerlab.analyses.corpus import Support, support
 from triggerlab.commands.shared.columns import number_column, unvaried
 from triggerlab.commands.shared.loading import InputLike, SpaceLike
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Counts, Learners, Study, plan, sentence_counts
@@ -26,6 +27,7 @@ _GRAMMARS_SHOWN = 16
 _FORMS_SHOWN = 8
 
 
+@command
 def corpus(
     file: InputLike,
     *,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import compress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 import polars as pl
@@ -15,9 +15,11 @@ from triggerlab.analyses.sweep import refuse_if_long, solving_steps, sweep, swee
 from triggerlab.analyses.traps import KINDS, Trap, examine, find_traps
 from triggerlab.commands.learnability import words as view
 from triggerlab.commands.shared.columns import number_column, unvaried
-from triggerlab.commands.shared.loading import InputLike, SpaceLike
+from triggerlab.commands.shared.loading import SpaceLike
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, plan, sentence_counts
+from triggerlab.commands.shared.scenario_options import ScenarioOptions
+from triggerlab.commands.shared.study import Counts, Study, plan, sentence_counts
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
@@ -33,22 +35,17 @@ _FORMS_LISTED = 20
 _KIND_COLUMNS = [kind.replace(" ", "_") for kind in KINDS]
 
 
+@command
 def learnability(
     space: SpaceLike,
     *,
-    target: Targets = None,
-    learner: Learners = "tla",
-    start: str | int = "random",
-    success: str = "language",
-    noise: float | str = 0,
-    noise_model: str = "speakers",
-    input: InputLike | None = None,
     after: Counts = None,
     exact: bool = False,
     pairs: bool = False,
     traps: bool = False,
     workers: int | None = None,
     scheduler: str | None = None,
+    **options: Unpack[ScenarioOptions],
 ) -> "Learnability":
     """Whether each target is learnable, how surely and how fast, from the learner's exact Markov chain.
 
@@ -56,17 +53,7 @@ def learnability(
     """
     if pairs and traps:
         raise TriggerlabError("--pairs and --traps are different tables. Ask for one at a time.")
-    study = plan(
-        space,
-        target=target,
-        learner=learner,
-        start=start,
-        success=success,
-        noise=noise,
-        noise_model=noise_model,
-        input=input,
-        exact=exact,
-    )
+    study = plan(space, exact=exact, **options)
     times: Times = sentence_counts(after) or [None]
     if not study.chosen:
         refuse_if_long(study.scenarios, partial(solving_steps, after=times[-1]))
@@ -147,8 +134,7 @@ class Learnability(Result):
 
     @property
     def _by_learner(self) -> list[tuple[list[ListedScenario], list[Verdict]]]:
-        stride = len(self.study.learners)
-        return [(scenarios, self.verdicts[first::stride]) for first, scenarios in enumerate(self.study.by_learner)]
+        return list(zip(self.study.columns, self.study.by_condition(self.verdicts)))
 
     @property
     def _unvaried(self) -> list[str]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, fields
 
 import polars as pl
 
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.core.learner import Learner, spell_value
 from triggerlab.learners.catalogue import LEARNERS, learner_class
 from triggerlab.views.document import Block, Note, Table
 
 
+@command
 def learners() -> "Learners":
     """What each built-in learner does, its settings with their defaults, and its source."""
     return Learners(kinds=[learner_class(name) for name in LEARNERS])

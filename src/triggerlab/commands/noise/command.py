@@ -14,6 +14,7 @@ from triggerlab.analyses.sweep import refuse_if_long, too_many_targets
 from triggerlab.commands.noise import words as view
 from triggerlab.commands.shared.columns import unvaried
 from triggerlab.commands.shared.loading import InputLike, Several, SpaceLike, load, load_learners, several
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import (
     Counts,
@@ -42,6 +43,7 @@ _USUAL_SENTENCES = 300
 _MOST_SIMULATED_UNASKED = 64
 
 
+@command
 def noise(
     space: SpaceLike,
     *,
@@ -79,13 +81,13 @@ def noise(
     levels = sorted({read_share("--noise", level) for level in several(noise)}) or list(LEVELS)
     times, count = sentence_counts(after) or [_USUAL_SENTENCES], read_count("--runs", runs, least=1)
     drawn = chosen_seed(seed)
-    exact = [_is_exact(study, scenarios, levels, times[-1]) for scenarios in study.by_learner]
+    exact = [_is_exact(study, scenarios, levels, times[-1]) for scenarios in study.columns]
     with Pool(workers, scheduler).holding(study.scenarios[0].space) as pool:
         curves = [
             solved_curves(scenarios, levels, times, pool)
             if solvable
             else simulated_curves(scenarios, levels, times, pool, runs=count, seed=drawn)
-            for scenarios, solvable in zip(study.by_learner, exact)
+            for scenarios, solvable in zip(study.columns, exact)
         ]
     sampled = not all(exact)
     return Noise(
@@ -184,7 +186,7 @@ class Noise(Result):
 
     @cached_property
     def _targets(self) -> list[str]:
-        return [scenario.target_name for scenario in self.study.by_learner[0]]
+        return [scenario.target_name for scenario in self.study.columns[0]]
 
     @property
     def _unvaried(self) -> list[str]:

@@ -9,6 +9,7 @@ import polars as pl
 
 from triggerlab.analyses.rankings.strata import Conflict, HiddenConflict, Strata, commonest, fit_forms, fit_winners
 from triggerlab.commands.shared.loading import InputLike, SpaceLike, load, load_input
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.core.environment import Input
 from triggerlab.spaces.rankings.listed import ListedRankings
@@ -21,6 +22,7 @@ from triggerlab.views.document import Block, Note, Table
 WINNERS = ("attested", "commonest")
 
 
+@command
 def rank(
     space: SpaceLike, *, input: InputLike | None = None, target: str | None = None, winners: str = "attested"
 ) -> "Rank":

@@ -10,6 +10,7 @@ import polars as pl
 from triggerlab.analyses.repair import MOST_TARGETS, Prescription, prescribe
 from triggerlab.commands.repair import words as view
 from triggerlab.commands.shared.loading import SpaceLike
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, one_count, plan
 from triggerlab.support.errors import TooLargeError
@@ -33,6 +34,7 @@ _SCHEMA = {
 }
 
 
+@command
 def repair(
     space: SpaceLike,
     *,

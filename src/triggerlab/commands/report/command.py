@@ -12,6 +12,7 @@ from triggerlab.commands.report.sections import optional
 from triggerlab.commands.report.targets import details, overview
 from triggerlab.commands.shared.loading import SpaceLike, several
 from triggerlab.commands.shared.population import Population
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, seed_notice, space_record
 from triggerlab.support.errors import listing, unknown
@@ -26,6 +27,7 @@ from triggerlab.views.wording import target_phrase
 _RUNS, _SENTENCES = 100, 10_000
 
 
+@command
 def report(
     space: SpaceLike,
     *,

@@ -1,18 +1,6 @@
 """The main analyses on one interactive page, which opens offline and can be projected, printed or emailed."""
 
-from typing import Annotated
-
-import typer
-
-from triggerlab.commands.shared.options import option
-from triggerlab.support.errors import TriggerlabError
-
-
-def _required(output: str | None) -> str:
-    if not output:
-        raise TriggerlabError("A report is a web page. Say where to write it, as in -o report.html.")
-    return output
-
+from triggerlab.commands.shared.options import OUTPUT, Option, option
 
 EXAMPLES = (
     "report v2 -o v2.html",
@@ -23,15 +11,11 @@ OPTIONS = {
     "target": option(list[str], "G", "A target to show in detail; by default all, or a few in a large space."),
     "learner": option(list[str], "SPEC", "The page follows the first, and compares it with any others."),
     "population": option(list[str], "G", "Where language change begins: a grammar, or L5:0.7,L6:0.3."),
-    "output": Annotated[
-        str,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="The .html file to write. Required.",
-            callback=_required,
-            rich_help_panel="Output",
-        ),
-    ],
+    "output": Option(
+        names=("--output", "-o"),
+        metavar="FILE",
+        help="The .html file to write. The command line requires it.",
+        panel=OUTPUT,
+        if_missing="A report is a web page. Say where to write it, as in -o report.html.",
+    ),
 }

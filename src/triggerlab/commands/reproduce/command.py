@@ -11,6 +11,7 @@ import polars as pl
 
 from triggerlab.analyses.noise import LEVELS, NoiseCurves
 from triggerlab.commands.shared.loading import load_listed
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result
 from triggerlab.replication.findings import FAILED, MATCH, REMARK, Chapter
 from triggerlab.replication.genetic import reproduce_genetic
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
+@command
 def reproduce(*, output: str | os.PathLike[str] | None = None) -> "Reproduction":
     """Recompute the tables, figures and counts of Turkel (1997) and Marcolli (2015).
 

@@ -1,46 +1,87 @@
-"""The options that several commands have. Each means the same in all of them."""
+"""The options that several commands have. Each means the same in all of them.
 
-from typing import Annotated, Any
+An option is plain data. Its one text is shown both by `--help` and by `help(triggerlab.simulate)`.
+"""
 
-import typer
+from dataclasses import dataclass
+from typing import get_args, get_origin
 
-_QUESTION, _SIMULATION, _OUTPUT = "Options", "Simulation and large jobs", "Output"
-
-
-def option(kind: Any, metavar: str, help: str, *names: str, panel: str = _QUESTION) -> Any:
-    """`kind` is str, int or list[str]; the public function reads and checks the text."""
-    return Annotated[kind, typer.Option(*names, metavar=metavar, help=help, rich_help_panel=panel)]
+QUESTION, SIMULATION, OUTPUT = "Options", "Simulation and large jobs", "Output"  # the panels of --help
 
 
-def flag(name: str, help: str, panel: str = _QUESTION) -> Any:
-    return Annotated[bool, typer.Option(name, help=help, rich_help_panel=panel)]
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    help: str
+    metavar: str = ""
+    kind: type = str  # str, int or bool; the public function reads and checks the text
+    repeatable: bool = False
+    positional: bool = False
+    names: tuple[str, ...] = ()  # by default, the function's keyword with hyphens
+    panel: str = QUESTION
+    if_repeated: str = ""  # what to do instead, for an option that takes one value
+    if_missing: str = ""  # the refusal, for an option that only the command line requires
 
 
-def argument(metavar: str, help: str) -> Any:
-    return Annotated[str, typer.Argument(metavar=metavar, help=help, show_default=False)]
+def option(kind: type, metavar: str, help: str, *names: str, panel: str = QUESTION, if_repeated: str = "") -> Option:
+    """`kind` is str or int, or list[str] for an option that may be repeated."""
+    repeatable = get_origin(kind) is list
+    return Option(
+        kind=get_args(kind)[0] if repeatable else kind,
+        repeatable=repeatable,
+        metavar=metavar,
+        help=help,
+        names=names,
+        panel=panel,
+        if_repeated=if_repeated,
+    )
+
+
+def flag(name: str, help: str, panel: str = QUESTION) -> Option:
+    return Option(kind=bool, names=(name,), help=help, panel=panel)
+
+
+def argument(metavar: str, help: str, *, repeatable: bool = False) -> Option:
+    return Option(positional=True, repeatable=repeatable, metavar=metavar, help=help)
 
 
 SHARED = {
-    "space": argument("SPACE", "A built-in space (see 'triggerlab spaces'), a file, or script.py:name."),
+    "space": argument("SPACE", "A built-in space (see `triggerlab spaces`), a file, or script.py:name."),
     "target": option(
-        list[str], "G", "A name (L5), alias (english) or setting (010, or P1=0,P2=1,P3=0); or all. Repeatable."
+        list[str], "G", "A name (L5), alias (english) or setting (010, or P1=0,P2=1,P3=0); or all. Give one or more."
     ),
-    "learner": option(list[str], "SPEC", "See 'triggerlab learners'. As in tla:greedy=no. Repeat it to compare."),
-    "start": option(str, "S", "random, others, farthest, worst, a grammar, or fixed values such as P3=0."),
-    "success": option(str, "S", "What counts: the target's language, the very grammar, or any superset."),
-    "noise": option(str, "X", "The share of speakers who have other grammars: 0.08 or 8%."),
+    "learner": option(
+        list[str], "SPEC", "One of `triggerlab learners`, with any settings, as in tla:greedy=no. Several are compared."
+    ),
+    "start": option(
+        str,
+        "S",
+        "Where learners begin: random, others, farthest, worst, a grammar, or fixed values such as P3=0.",
+        if_repeated="To fix several values, put commas between them, as in P1=0,P3=0.",
+    ),
+    "success": option(
+        str, "S", "What counts as success: the target's language, the very grammar, or any superset of the language."
+    ),
+    "noise": option(
+        str,
+        "X",
+        "The share of speakers who have other grammars: 0.08 or 8%.",
+        if_repeated="`triggerlab noise` compares several levels.",
+    ),
     "noise_model": option(str, "M", "speakers, or foreign if noise is never a form of the target."),
     "input": option(str, "FILE", "What the learner hears: a form,weight table or a CoNLL-U file."),
-    "after": option(list[str], "M", "The state after exactly M sentences. Repeatable."),
-    "exact": flag("--exact", "Fractions instead of floats, for small chains."),
-    "runs": option(str, "R", "How many learners to simulate.", panel=_SIMULATION),
-    "sentences": option(str, "M", "The most sentences that a simulated learner hears.", panel=_SIMULATION),
-    "seed": option(int, "S", "Without one, a seed is drawn and reported.", panel=_SIMULATION),
-    "workers": option(int, "N", "Local cores to use; all by default.", panel=_SIMULATION),
-    "scheduler": option(str, "ADDRESS", "Run on this Dask cluster instead.", panel=_SIMULATION),
-    "format": option(str, "F", "table (the default), csv, tsv, json, markdown or latex.", "--format", panel=_OUTPUT),
-    "output": option(
-        str, "FILE", "Write to .csv, .tsv, .json, .md, .tex, .txt, .xlsx or .parquet.", "--output", "-o", panel=_OUTPUT
+    "vary": option(
+        list[str], "NAME=A,B,C", "Try each value of a learner's setting, or of noise. Several names make a grid."
     ),
-    "plot": option(str, "FILE", "Draw the figure to .png, .svg or .pdf.", panel=_OUTPUT),
+    "after": option(list[str], "M", "Judge learners after exactly this many sentences."),
+    "exact": flag("--exact", "Fractions instead of floats, for small chains."),
+    "runs": option(str, "R", "How many learners to simulate.", panel=SIMULATION),
+    "sentences": option(str, "M", "The most sentences that a simulated learner hears.", panel=SIMULATION),
+    "seed": option(int, "S", "Makes a random result repeatable. Without one, a seed is drawn.", panel=SIMULATION),
+    "workers": option(int, "N", "Local cores to use; all by default.", panel=SIMULATION),
+    "scheduler": option(str, "ADDRESS", "Run on this Dask cluster instead of the local cores.", panel=SIMULATION),
+    "format": option(str, "F", "table (the default), csv, tsv, json, markdown or latex.", "--format", panel=OUTPUT),
+    "output": option(
+        str, "FILE", "Write to .csv, .tsv, .json, .md, .tex, .txt, .xlsx or .parquet.", "--output", "-o", panel=OUTPUT
+    ),
+    "plot": option(str, "FILE", "Draw the figure to .png, .svg or .pdf.", panel=OUTPUT),
 }

@@ -1,110 +1,165 @@
-"""From the options that commands share to the scenarios that they stand for."""
+"""From the options that commands share to a grid of scenarios."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, Generic, Literal, TypeVar, Unpack, overload
 
-from triggerlab.commands.shared.loading import (
-    InputLike,
-    LearnerLike,
-    Several,
-    SpaceLike,
-    load,
-    load_input,
-    load_learners,
-    several,
-)
-from triggerlab.commands.shared.targets import chosen_targets
+import numpy as np
+import polars as pl
+
+from triggerlab.commands.shared.conditions import Condition, Vary, condition_columns, read_conditions, varied_values
+from triggerlab.commands.shared.loading import SpaceLike, load, load_input, load_learners, several
+from triggerlab.commands.shared.scenario_options import DEFAULTS, ScenarioOptions
+from triggerlab.commands.shared.scenario_options import Counts as Counts
+from triggerlab.commands.shared.scenario_options import Learners as Learners
+from triggerlab.commands.shared.scenario_options import Targets as Targets
+from triggerlab.commands.shared.targets import chosen_targets, grammar_text, target_names
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
+from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import STARTS
+from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.domains.catalogue import SPACES
 from triggerlab.learners.needs import check_needs
-from triggerlab.spaces.kinds import as_listed
+from triggerlab.spaces.capabilities import has_parameters, has_tableaux, is_listed
+from triggerlab.spaces.kinds import as_listed, default_targets, scenario_type
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError, counted, listing
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.support.streams import fresh_seed
 from triggerlab.views.document import percent
 
-Targets: TypeAlias = Several[str | int] | None
-Learners: TypeAlias = Several[LearnerLike]
-Counts: TypeAlias = Several[int | str] | None
+Kind = TypeVar("Kind", bound=Scenario, covariant=True)
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
-    """Each target with each learner, the learners varying fastest."""
+class Study(Generic[Kind]):
+    """A grid of scenarios, with a row for each target and a column for each condition.
 
-    space: Space | RankingSpace
-    learners: list[Learner]
-    scenarios: list[Any]  # ListedScenario; or RankingScenario, in a study that is only simulated
+    A condition is a learner, at one combination of whatever varies.
+    """
+
+    space: GrammarSpace
+    learners: list[Learner]  # as they were given
+    conditions: list[Condition]
+    grid: Sequence[Sequence[Kind]]
     chosen: bool  # whether the targets were asked for, or are just the default
     record: dict[str, Any]  # for Result.scenario
     notices: tuple[str, ...]
 
+    @cached_property
+    def targets(self) -> list[str]:
+        return [row[0].target_name for row in self.grid]
+
+    @cached_property
+    def varied(self) -> dict[str, list[object]]:
+        """Each name that varies, with its values."""
+        return varied_values(self.conditions)
+
+    @cached_property
+    def scenarios(self) -> list[Kind]:
+        """Row by row. A stored simulation numbers its scenarios in this order."""
+        return [scenario for row in self.grid for scenario in row]
+
     @property
-    def by_learner(self) -> list[list[Any]]:
-        """Each learner's scenarios."""
-        return [self.scenarios[position :: len(self.learners)] for position in range(len(self.learners))]
+    def columns(self) -> list[list[Kind]]:
+        """Each condition's scenarios."""
+        return self.by_condition(self.scenarios)
+
+    def by_condition(self, answers: Iterable[Answer]) -> list[list[Answer]]:
+        """Answers in the order of `scenarios`, as a list for each condition."""
+        columns: dict[Condition, list[Answer]] = {condition: [] for condition in self.conditions}
+        for condition, answer in zip(self.condition_of, answers, strict=True):
+            columns[condition].append(answer)
+        return list(columns.values())
+
+    @cached_property
+    def condition_of(self) -> list[Condition]:
+        """Each scenario's condition."""
+        return [condition for _ in self.grid for condition in self.conditions]
+
+    def labels(self, taken: Iterable[str] = ()) -> pl.DataFrame:
+        """A row a scenario: its target, learner and varied values. The table's other columns are `taken`."""
+        conditions = condition_columns(self.conditions, ["target", *taken])
+        row, column = np.indices((len(self.targets), len(self.conditions))).reshape(2, -1)
+        return pl.DataFrame({"target": self.targets})[row].hstack(conditions[column])
 
     def require_one_learner(self) -> None:
         if len(self.learners) > 1:
             raise TriggerlabError("This command follows one learner. Give --learner once.")
 
     @property
-    def single(self) -> Any:
+    def single(self) -> Kind:
         """The one scenario, for commands that follow one learner to one target."""
         self.require_one_learner()
-        if len(self.scenarios) > 1:
-            example = self.scenarios[0].target_name
-            raise TriggerlabError(f"This command needs exactly one target, as in --target {example!r}.")
+        if len(self.targets) > 1:
+            raise TriggerlabError(f'This command needs exactly one target, as in --target "{self.targets[0]}".')
         return self.scenarios[0]
 
 
+@overload
+def plan(
+    space: SpaceLike, *, exact: bool = ..., vary: Vary = ..., **options: Unpack[ScenarioOptions]
+) -> Study[ListedScenario]: ...
+@overload
+def plan(
+    space: SpaceLike, *, simulated: Literal[True], vary: Vary = ..., **options: Unpack[ScenarioOptions]
+) -> Study[Scenario]: ...
 def plan(
     space: SpaceLike,
     *,
-    target: Targets = None,
-    learner: Learners = "tla",
-    start: str | int = "random",
-    success: str = "language",
-    noise: float | str = 0.0,
-    noise_model: str = "speakers",
-    input: InputLike | None = None,
     exact: bool = False,
     simulated: bool = False,
-) -> Study:
-    """Check and resolve the shared options. Only a `simulated` study may have rankings that are not listed."""
-    loaded, heard, learners = load(space), load_input(input), load_learners(learner)
-    names = [str(name) for name in several(target)]
-    if heard is None and not names and isinstance(loaded, RankingSpace):
-        heard = loaded.input
-    start = str(start).strip()
+    vary: Vary = None,
+    **options: Unpack[ScenarioOptions],
+) -> Study[Scenario]:
+    """Check and resolve the shared options. Only a `simulated` study may have grammars that are not listed."""
+    given = DEFAULTS | options
+    loaded = load(space)
+    learners = load_learners(given["learner"])
+    names = target_names(given["target"])
+    heard = load_input(given["input"])
+    if heard is None and not names:
+        heard = _own_input(loaded)
+    noise = read_share("--noise", given["noise"])
+    conditions = read_conditions(learners, noise, vary)
     shared: dict[str, Any] = {
-        "start": start.casefold() if start.casefold() in STARTS else start,
-        "success": success.casefold(),
-        "noise": read_share("--noise", noise),
-        "noise_model": noise_model.casefold(),
+        "start": _read_start(given["start"]),
+        "success": given["success"].casefold(),
+        "noise": noise,
+        "noise_model": given["noise_model"].casefold(),
         "input": heard,
     }
-    columns = [_scenarios(loaded, each, names, shared, exact, simulated) for each in learners]
+
+    columns = []
+    for condition in conditions:
+        check_needs(condition.learner, loaded)
+        served = loaded if simulated and _needs_no_list(loaded, condition.learner) else as_listed(loaded)
+        columns.append(_scenarios(served, condition, names, shared, exact))
+
     record = {**space_record(loaded), "target": names or None, "learner": [each.spec for each in learners], **shared}
+    record |= {"input": heard and heard.source, "exact": exact}
+    if varied := varied_values(conditions):
+        record["vary"] = varied
     return Study(
         space=loaded,
         learners=learners,
-        scenarios=[scenario for row in zip(*columns, strict=True) for scenario in row],
+        conditions=conditions,
+        grid=list(zip(*columns, strict=True)),
         chosen=bool(names) or heard is not None,
-        record={**record, "input": heard and heard.source, "exact": exact},
+        record=record,
         notices=(*loaded.notices, *_idle_parameters(loaded), *(_input_notices(heard, loaded) if heard else ())),
     )
 
 
-def space_record(space: Space | RankingSpace) -> dict[str, Any]:
+def space_record(space: GrammarSpace) -> dict[str, Any]:
     """For Result.scenario. A user's own space is recorded with the parameters that were read."""
-    if type(space) is not Space or space.name.partition(":")[0] in SPACES:
+    is_built_in = space.name.partition(":")[0] in SPACES
+    if is_built_in or has_tableaux(space) or not has_parameters(space):
         return {"space": space.name}
     return {"space": space.name, "parameters": [parameter.name for parameter in space.parameters]}
 
@@ -135,27 +190,30 @@ def one_count(after: Counts) -> int:
     return counts[0]
 
 
-def _scenarios(
-    space: Space | RankingSpace,
-    learner: Learner,
-    names: list[str],
-    shared: dict[str, Any],
-    exact: bool,
-    simulated: bool,
-) -> list[Any]:
-    check_needs(learner, space)
-    if isinstance(space, Space):
-        pass
-    elif simulated and (learner.needs_tableaux or not space.can_be_listed):
-        from triggerlab.spaces.rankings.scenario import RankingScenario
+def _own_input(space: GrammarSpace) -> Input | None:
+    """The frequencies that a file of tableaux came with."""
+    return space.rankings.input if has_tableaux(space) and not is_listed(space) else None
 
-        targets = _targets(space, names, shared["input"])
-        return [RankingScenario(space=space, target=target, learner=learner, **shared) for target in targets]
-    else:
-        space = as_listed(space)
-    _check_start(space, shared["start"])
-    targets = _targets(space, names, shared["input"])
-    return [ListedScenario(space=space, target=target, learner=learner, exact=exact, **shared) for target in targets]
+
+def _read_start(start: str | int) -> str:
+    text = grammar_text(start).strip()
+    return text.casefold() if text.casefold() in STARTS else text
+
+
+def _needs_no_list(space: GrammarSpace, learner: Learner) -> bool:
+    """Whether a simulation takes the space as it is. Otherwise its grammars are listed first, which is quicker."""
+    return not space.can_be_listed or (learner.needs_tableaux and not is_listed(space))
+
+
+def _scenarios(
+    space: GrammarSpace, condition: Condition, names: list[str], shared: dict[str, Any], exact: bool
+) -> list[Scenario]:
+    """One condition's scenario for each target."""
+    choices = {**shared, "space": space, "learner": condition.learner, "noise": condition.noise}
+    if is_listed(space):
+        _check_start(space, shared["start"])
+        choices["exact"] = exact
+    return [scenario_type(space)(target=target, **choices) for target in _targets(space, names, shared["input"])]
 
 
 def _check_start(space: Space, start: str) -> None:
@@ -166,19 +224,16 @@ def _check_start(space: Space, start: str) -> None:
         raise TriggerlabError(f"{error} A start may also be {listing(STARTS, last='or')}.") from error
 
 
-def _targets(space: Space | RankingSpace, names: list[str], heard: Input | None) -> list[Any]:
+def _targets(space: GrammarSpace, names: list[str], heard: Input | None) -> Sequence[Grammar | None]:
     if heard is not None and not names:
         return [None]
-    if chosen := chosen_targets(space, names):
-        return chosen
-    if isinstance(space, Space):
-        return space.default_targets().tolist()
-    return list(space.typology.samples)  # one ranking for each language
+    return chosen_targets(space, names) or default_targets(space)
 
 
-def _idle_parameters(space: Space | RankingSpace) -> list[str]:
+def _idle_parameters(space: GrammarSpace) -> list[str]:
     """A parameter with one value is probably a stray column, and would quietly change every time."""
-    idle = [each.name for each in space.parameters if len(each.values) == 1] if isinstance(space, Space) else []
+    parameters = space.parameters if has_parameters(space) else ()
+    idle = [each.name for each in parameters if len(each.values) == 1]
     if not idle:
         return []
     return [
@@ -187,13 +242,13 @@ def _idle_parameters(space: Space | RankingSpace) -> list[str]:
     ]
 
 
-def _input_notices(heard: Input, space: Space | RankingSpace) -> tuple[str, ...]:
+def _input_notices(heard: Input, space: GrammarSpace) -> tuple[str, ...]:
     notices = [heard.note] if heard.note else []
     if outside := heard.outside(space.form_numbers):
         commonest = [repr(form) for form in sorted(outside, key=lambda form: -outside[form])]
+        share = sum(outside.values()) / sum(heard.weights.values())
         notices.append(
             f"No grammar of {space.name} licenses {counted(len(outside), 'form')} in {heard.source} "
-            f"({percent(sum(outside.values()) / sum(heard.weights.values()))} of what is heard): "
-            f"{listing(commonest, most=4)}. Learners still hear them."
+            f"({percent(share)} of what is heard): {listing(commonest, most=4)}. Learners still hear them."
         )
     return tuple(notices)

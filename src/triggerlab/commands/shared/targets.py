@@ -1,17 +1,39 @@
 """The grammars that --target names."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import overload
 
-from triggerlab.commands.shared.loading import Several, several
+from triggerlab.commands.shared.loading import several
+from triggerlab.commands.shared.scenario_options import Targets
+from triggerlab.core.space import Grammar, GrammarSpace
+from triggerlab.spaces.capabilities import is_listed
 from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.support.errors import TriggerlabError
 
 EVERY_TARGET = "all"
 
 
-def chosen_targets(space: Space | RankingSpace, target: Several[str | int] | None) -> list[Any]:
-    """Grammar numbers or rankings, without repeats; none if the space's default targets are meant."""
-    names = [str(name) for name in several(target)]
-    if names == [EVERY_TARGET] and not (isinstance(space, Space) and EVERY_TARGET in space.names):
+def target_names(target: Targets) -> list[str]:
+    """Each target as text. A setting may be given as a dict."""
+    given = [target] if isinstance(target, Mapping) else several(target)
+    return [grammar_text(each) for each in given]
+
+
+def grammar_text(grammar: object) -> str:
+    if isinstance(grammar, Mapping):
+        return ",".join(f"{parameter}={value}" for parameter, value in grammar.items())
+    return str(grammar)
+
+
+@overload
+def chosen_targets(space: Space, target: Targets) -> list[int]: ...  # type: ignore[overload-overlap]
+@overload
+def chosen_targets(space: GrammarSpace, target: Targets) -> list[Grammar]: ...
+def chosen_targets(space: GrammarSpace, target: Targets) -> list[int] | list[Grammar]:
+    """The grammars, without repeats; none if the space's default targets are meant."""
+    names = target_names(target)
+    if EVERY_TARGET in names and not (is_listed(space) and EVERY_TARGET in space.names):
+        if set(names) != {EVERY_TARGET}:
+            raise TriggerlabError("--target all already takes every target. Give it alone, or leave it out.")
         return []
     return list(dict.fromkeys(map(space.find, names)))

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from triggerlab.commands.shared.loading import SpaceLike, load, load_listed
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import in_pieces, joined, setting_columns, text_column
 from triggerlab.commands.shared.study import space_record
@@ -28,6 +29,7 @@ _ROWS_SAMPLED = 12
 _FORMS_SAMPLED = 24
 
 
+@command
 def show(
     space: SpaceLike,
     *,

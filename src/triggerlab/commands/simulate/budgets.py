@@ -19,7 +19,7 @@ def budgets_for(
     """One budget for each learner, and a notice if they are less than the learners' defaults."""
     if len(after) > MOST_CHECKPOINTS:
         raise TooLargeError(f"--after is given {len(after):,} times, and the limit is {MOST_CHECKPOINTS}. Give fewer.")
-    targets = len(study.scenarios) // len(study.learners)
+    targets = len(study.targets)
     survey = runs is None and targets > MOST_TARGETS_IN_FULL and study.record["target"] in (None, [EVERY_TARGET])
     limits = [_limit(learner, sentences, after, survey) for learner in study.learners]
     checkpoints = after or (_checkpoints(limits) if len(limits) > 1 or study.record["noise"] else [])

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import polars as pl
 
-from triggerlab.commands.shared.loading import InputLike, LearnerLike, SpaceLike, several
+from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, several
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
+from triggerlab.commands.shared.scenario_options import ScenarioOptions
 from triggerlab.commands.shared.study import (
     Counts,
-    Learners,
     Study,
-    Targets,
     chosen_seed,
     plan,
     seed_notice,
@@ -43,16 +43,10 @@ _MOST_RUNS_HELD = 2_000_000
 _MOST_RUNS_IN_A_FRAME = 200_000_000
 
 
+@command
 def simulate(
     space: SpaceLike,
     *,
-    target: Targets = None,
-    learner: Learners = "tla",
-    start: str | int = "random",
-    success: str = "language",
-    noise: float | str = 0,
-    noise_model: str = "speakers",
-    input: InputLike | None = None,
     after: Counts = None,
     each: bool = False,
     runs: int | str | None = None,
@@ -63,6 +57,7 @@ def simulate(
     resume: bool = False,
     format: str | None = None,
     output: str | Path | None = None,
+    **options: Unpack[ScenarioOptions],
 ) -> "Simulation":
     """Run learners on each target, and count how often they succeed and after how many sentences.
 
@@ -71,21 +66,11 @@ def simulate(
     """
     if resume and not output:
         raise TriggerlabError("--resume finishes a run that was writing to a file. Give that file with -o.")
-    learners = several(learner)
-    study = plan(
-        space,
-        target=target,
-        learner=learners,
-        start=start,
-        success=success,
-        noise=noise,
-        noise_model=noise_model,
-        input=input,
-        simulated=True,
-    )
+    learners = options["learner"] = several(options["learner"])
+    study = plan(space, simulated=True, **options)
     pool, times = Pool(workers, scheduler), sentence_counts(after)
     each_learner, reductions = budgets_for(study, runs, sentences, times)
-    budgets = each_learner * (len(study.scenarios) // len(study.learners))
+    budgets = each_learner * len(study.targets)
     total = sum(budget.runs for budget in budgets)
     every_row = each or (total <= _MOST_RUNS_HELD and not output)
     job = Job(
@@ -143,11 +128,11 @@ class Simulation(Result):
         """For weight learners, the parameters from the first set to the last, over each target's first runs."""
         from triggerlab.learners.weights.columns import setting_order
 
-        job = self.ledger.job
+        study = self.request.study
         rows = [
             (learner.spec, *time)
-            for first, learner in enumerate(self.request.study.learners)
-            for time in setting_order(self.ledger.sample(range(first, len(job.scenarios), len(job.examples))).details)
+            for learner, numbers in zip(study.learners, study.by_condition(range(len(study.scenarios))))
+            for time in setting_order(self.ledger.sample(numbers).details)
         ]
         schema = {"learner": pl.String, "parameter": pl.String, "share_set": pl.Float64, "median_sentences": pl.Float64}
         return pl.DataFrame(rows, schema, orient="row")

@@ -12,6 +12,7 @@ from triggerlab.analyses.languages.smoothness import mean_distances
 from triggerlab.analyses.rankings.smoothness import WholeSpace, ranking_smoothness, whole_space_smoothness
 from triggerlab.commands.shared.columns import number_column
 from triggerlab.commands.shared.loading import SpaceLike, load, load_listed, several
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import breakable, text_column
 from triggerlab.commands.shared.study import Targets, chosen_seed, seed_notice, space_record
@@ -31,6 +32,7 @@ _ROWS_SAMPLED = 12
 _HEADINGS = {"non_neighbours": "non-neighbours", "non_neighbours_low": "from", "non_neighbours_high": "to"}
 
 
+@command
 def smoothness(
     space: SpaceLike,
     *,

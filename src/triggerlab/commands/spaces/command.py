@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.domains.catalogue import SPACES
 from triggerlab.views.document import Block, Note, Table
 
 
+@command
 def spaces() -> "Spaces":
     """What each built-in space describes, its settings with their defaults, and its source."""
     return Spaces()

@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import polars as pl
 
 from triggerlab.analyses.outcomes import SolvedChain, with_worst_start
-from triggerlab.commands.shared.loading import InputLike, Several, SpaceLike, several
+from triggerlab.commands.shared.loading import Several, SpaceLike, several
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, plan, seed_notice
+from triggerlab.commands.shared.scenario_options import ScenarioOptions
+from triggerlab.commands.shared.study import chosen_seed, plan, seed_notice
 from triggerlab.commands.trace import words as view
 from triggerlab.core.learner import Event
 from triggerlab.learners import tracing
@@ -34,35 +36,20 @@ MOST_SENTENCES = 100_000
 _COLUMNS = ("sentence", "heard", "held", "tried", "kept", "success", "why")
 
 
+@command
 def trace(
     space: SpaceLike,
     *,
-    target: Targets = None,
-    learner: Learners = "tla",
-    start: str | int = "random",
-    success: str = "language",
-    noise: float | str = 0,
-    noise_model: str = "speakers",
-    input: InputLike | None = None,
     hear: Several[str] | None = None,
     sentences: int | str | None = None,
     seed: int | None = None,
+    **options: Unpack[ScenarioOptions],
 ) -> "Trace":
     """Follow one simulated learner: what it heard, tried and kept at each sentence, and why.
 
     `hear` gives the sentences in order. Without it they are drawn, until the learner stops or has heard `sentences`.
     """
-    study = plan(
-        space,
-        target=target,
-        learner=learner,
-        start=start,
-        success=success,
-        noise=noise,
-        noise_model=noise_model,
-        input=input,
-        simulated=True,
-    )
+    study = plan(space, simulated=True, **options)
     scenario, texts = study.single, several(hear)
     script = _read_forms(scenario.space, texts) if texts else None
     if script is not None and scenario.noise:

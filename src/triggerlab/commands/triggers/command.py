@@ -11,6 +11,7 @@ from triggerlab.analyses.languages.equivalence import Structures, has_structures
 from triggerlab.analyses.languages.overlap import Languages, languages_in
 from triggerlab.analyses.languages.triggers import AMBIGUOUS, form_classes, proper_subsets, triggered_values
 from triggerlab.commands.shared.loading import SpaceLike, load_listed
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import in_pieces, joined, parameter_columns, text_column
 from triggerlab.commands.shared.study import Targets, space_record
@@ -27,6 +28,7 @@ _ROWS_SHOWN = 120
 _ROWS_SAMPLED = 20
 
 
+@command
 def triggers(
     space: SpaceLike, *, target: Targets = None, forms: bool = False, pairs: bool = False, subsets: bool = False
 ) -> "Triggers":

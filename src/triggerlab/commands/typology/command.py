@@ -10,6 +10,7 @@ import polars as pl
 from triggerlab.analyses.languages.overlap import languages_in
 from triggerlab.analyses.rankings.typology import ranking_typology
 from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import breakable, in_pieces, joined, text_column
 from triggerlab.commands.shared.study import space_record
@@ -24,6 +25,7 @@ _ROWS_SAMPLED = 15
 _LONGEST_CELL = 160
 
 
+@command
 def typology(space: SpaceLike, *, forms: bool = False) -> "Typology":
     """The distinct languages, from the one that most grammars give. It is exact, however many rankings there are.
 

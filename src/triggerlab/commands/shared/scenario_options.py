@@ -1,0 +1,31 @@
+"""The options that describe a scenario, declared once for every command that takes them all."""
+
+from collections.abc import Mapping
+from typing import TypeAlias, TypedDict
+
+from triggerlab.commands.shared.loading import InputLike, LearnerLike, Several
+
+Targets: TypeAlias = Several[str | int | Mapping[str, object]] | None
+Learners: TypeAlias = Several[LearnerLike]
+Counts: TypeAlias = Several[int | str] | None
+
+
+class ScenarioOptions(TypedDict, total=False):
+    target: Targets
+    learner: Learners
+    start: str | int
+    success: str
+    noise: float | str
+    noise_model: str
+    input: InputLike | None
+
+
+DEFAULTS: ScenarioOptions = {
+    "target": None,
+    "learner": "tla",
+    "start": "random",
+    "success": "language",
+    "noise": 0,
+    "noise_model": "speakers",
+    "input": None,
+}
