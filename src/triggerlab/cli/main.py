@@ -1,17 +1,20 @@
 """The `triggerlab` command. Only the command that is asked for gets loaded."""
 
 import atexit
+import errno
 import gc
 import io
+import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from triggerlab.cli.notices import print_notice
-from triggerlab.support import progress
+from triggerlab.cli.notices import print_notice, show_log
+from triggerlab.cli.progress import watching
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.version import VERSION
 
@@ -56,24 +59,39 @@ def program() -> None:
     # Imports make many objects and no garbage. Searching them, then and at exit, takes a fifth of a short job.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
-    main(sys.argv[1:])
+    show_log()
+    with watching():
+        main(sys.argv[1:])
 
 
 def main(words: Sequence[str]) -> None:
-    watching = progress.watcher.set(_watch)
+    asked = next((word for word in words if not word.startswith("-")), None)
     try:
-        build(next((word for word in words if not word.startswith("-")), None))(list(words), prog_name="triggerlab")
+        with _stdout_explained():
+            build(asked)(list(words), prog_name="triggerlab")
     except TriggerlabError as error:
         print_notice(f"Error: {error}")
         sys.exit(2)
-    finally:
-        progress.watcher.reset(watching)
 
 
-def _watch(items: Iterable[Any], total: int, activity: str) -> Iterator[Any]:
-    from triggerlab.cli.progress import watch
-
-    return watch(items, total, activity)
+@contextmanager
+def _stdout_explained() -> Iterator[None]:
+    """Files explain their own failures, so a full disk that is met here is the one that stdout goes to."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE):
+            raise
+        # Python would try again to write what is left in the buffer, and fail again, as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno == errno.EPIPE:  # a reader such as `head` has seen enough
+            sys.exit(1)
+        raise TriggerlabError(
+            f"Cannot write the output: {error.strerror}. Make room on the disk, or write elsewhere with -o."
+        ) from error
 
 
 def _examples(examples: Sequence[str]) -> str:

@@ -1,85 +1,117 @@
-"""How far a long job is, on stderr. A short job shows nothing."""
+"""How far a long job is, on stderr: a bar in a terminal, and a line anywhere else. A short job shows nothing."""
 
 import sys
-import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
-from typing import TypeVar
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from triggerlab.cli.notices import print_notice
+from triggerlab.cli.estimates import Estimator
+from triggerlab.cli.notices import print_aside
 from triggerlab.support.errors import counted
-from triggerlab.support.progress import Stride
+from triggerlab.support.progress import Estimate, Meter, current_meter, stopwatch
 
-Item = TypeVar("Item")
-
-_SECONDS_TO_MEASURE = 2.0
-_SECONDS_A_STALL = 1.5
-_SECONDS_TO_WARM_UP = 10.0
-_SECONDS_WORTH_SHOWING = 3.0
+_SECONDS_A_READING = 0.2
+_SECONDS_WORTH_SHOWING = 4.5  # from the start of the command to the end of the activity
+_LEAST_SECONDS_LEFT = 1.0
 _UNITS = (("year", 31_557_600), ("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
-def watch(
-    items: Iterable[Item], total: int, activity: str, clock: Callable[[], float] = time.monotonic
-) -> Iterator[Item]:
-    """The same items, with a bar in a terminal and one line with the estimate anywhere else."""
-    pace, show = _Pace(clock), None
-    with ExitStack() as stack:
-        for item in items:
-            pace.advance(item.parts if isinstance(item, Stride) else 1)
-            if (left := pace.seconds_until(total)) is not None:
-                if show is None and left >= _SECONDS_WORTH_SHOWING:
-                    show = _bar(activity, stack) if sys.stderr.isatty() else _line(activity, left)
-                if show:
-                    show(pace.done / total, left)
-            yield item
+@contextmanager
+def watching() -> Iterator[None]:
+    """Show the progress of whatever the block does. A thread does so, since the job may be in one long call."""
+    display = Display()
+    finished = threading.Event()
+
+    def watch() -> None:
+        while not finished.wait(_SECONDS_A_READING):
+            display.refresh(stopwatch())
+
+    token = current_meter.set(display.command)
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+        for meter in display.command.inner[:1]:  # a loop that Ctrl-C has left open
+            meter.close()
+        current_meter.reset(token)
 
 
-class _Pace:
-    """Loading and compiling would spoil an estimate, so the first part and any early stall are left out of it."""
+class Display:
+    """Shows the outermost activity of a command."""
 
-    def __init__(self, clock: Callable[[], float]) -> None:
-        self._clock = clock
-        self._opened = self._since = self._latest = clock()
-        self.done = self._done_before = 0.0
+    def __init__(self) -> None:
+        self.command = Meter("", 1)
+        self._estimator = Estimator()
+        self._bar: _Bar | None = None
+        self._announced: dict[str, tuple[float, float]] = {}  # for each activity: when, and the seconds then left
 
-    def advance(self, parts: float) -> None:
-        if not parts:
-            return
-        now, first = self._clock(), not self.done
-        self.done += parts
-        if first or (now - self._latest > _SECONDS_A_STALL and self._latest - self._opened < _SECONDS_TO_WARM_UP):
-            self._since, self._done_before = now, self.done
-        self._latest = now
+    def refresh(self, now: float) -> None:
+        for meter in self.command.inner[:1]:
+            left = self._estimator.time_left(meter, now)
+            if left is None or now - self.command.opened + left.seconds < _SECONDS_WORTH_SHOWING:
+                return
+            if sys.stderr.isatty():
+                self._draw_bar(meter, left)
+            else:
+                self._print_line(meter.activity, left, now)
 
-    def seconds_until(self, total: float) -> float | None:
-        spent = self._latest - self._since
-        return spent * (total - self.done) / (self.done - self._done_before) if spent >= _SECONDS_TO_MEASURE else None
+    def _print_line(self, activity: str, left: Estimate, now: float) -> None:
+        """Once; and again only if the estimate proves to be less than half the truth."""
+        then, promised = self._announced.get(activity, (now, 0.0))
+        if left.seconds >= _LEAST_SECONDS_LEFT and now - then + left.seconds > 2 * promised:
+            self._announced[activity] = (now, now - then + left.seconds)
+            print_aside(f"{activity}: {_worded(left)}.")
+
+    def _draw_bar(self, meter: Meter, left: Estimate) -> None:
+        if self._bar is None or self._bar.meter is not meter:
+            if left.seconds < _LEAST_SECONDS_LEFT:
+                return
+            self._bar = _Bar(meter)
+        self._bar.draw(left)
+
+
+class _Bar:
+    """It is erased as its meter closes, by the thread that closes it."""
+
+    def __init__(self, meter: Meter) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+        self.meter = meter
+        self._lock = threading.Lock()
+        self._progress = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TaskProgressColumn(),
+            TextColumn("{task.fields[left]}", markup=False),
+            console=Console(stderr=True),
+            transient=True,
+            auto_refresh=False,
+            redirect_stdout=False,  # or Rich would send what is written to stdout meanwhile through stderr
+        )
+        self._task = self._progress.add_task(meter.activity, total=meter.total, left="")
+        meter.on_close = self._erase
+
+    def draw(self, left: Estimate) -> None:
+        with self._lock:
+            if not self.meter.closed:
+                self._progress.update(self._task, completed=self.meter.done, left=_worded(left))
+                self._progress.start()
+                self._progress.refresh()
+
+    def _erase(self) -> None:
+        with self._lock:
+            self._progress.stop()
 
 
 def duration(seconds: float) -> str:
     """A rough length of time, in the largest unit of which there are at least two."""
-    unit, length = next(((unit, length) for unit, length in _UNITS if seconds >= 2 * length), ("second", 1))
-    return counted(max(1, round(seconds / length)), unit)
+    for unit, length in _UNITS:
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(max(1, round(seconds)), "second")
 
 
-def _line(activity: str, left: float) -> Callable[[float, float], None]:
-    print_notice(f"{activity}: about {duration(left)} left.")
-    return lambda share, left: None
-
-
-def _bar(activity: str, stack: ExitStack) -> Callable[[float, float], None]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TextColumn("{task.fields[left]}", markup=False),
-    )
-    # Left alone, Rich would send what is written to stdout meanwhile through stderr.
-    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False, refresh_per_second=4)
-    task = bar.add_task(activity, total=1, left="")
-    stack.enter_context(bar)
-    return lambda share, left: bar.update(task, completed=share, left=f"about {duration(left)} left")
+def _worded(left: Estimate) -> str:
+    return f"{left.qualifier} {duration(left.seconds)} left"

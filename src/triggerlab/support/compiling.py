@@ -14,6 +14,7 @@ from numba.core import event
 from numba.extending import overload, overload_method
 
 from triggerlab.support.fingerprints import Ingredients
+from triggerlab.support.progress import stopwatch
 
 _OPTIONS = {"error_model": "numpy"}
 _HELPER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
@@ -114,12 +115,13 @@ class _Announcer(event.Listener):
     announced = False
 
     def on_start(self, started: Any) -> None:
+        stopwatch.pause()
         if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("triggerlab."):
             self.announced = True
             logging.getLogger("triggerlab").info("Compiling the inner loops. This takes some seconds, the first time.")
 
     def on_end(self, ended: Any) -> None:
-        pass
+        stopwatch.resume()
 
 
 event.register("numba:compile", _Announcer())

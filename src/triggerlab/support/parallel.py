@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from itertools import islice
 from queue import SimpleQueue
@@ -118,7 +119,7 @@ def _local_crew(work: Callable[..., Any], shared: Any, cores: int) -> Iterator[C
 
     try:
         for _ in range(cores):
-            threading.Thread(target=serve, daemon=True).start()
+            threading.Thread(target=copy_context().run, args=[serve], daemon=True).start()
         yield Crew(submit, lambda: cores)
     finally:
         for _ in range(cores):
