@@ -11,8 +11,8 @@ from triggerlab.markov import MarkovChain
 from triggerlab.markov.dense import Dense
 from triggerlab.markov.iteration import Iteration
 from triggerlab.markov.numbers import fractions
-from triggerlab.markov.regions import UnsuitedError, cut_out
-from triggerlab.markov.solver import RegionSolver
+from triggerlab.markov.solver import SubchainSolver
+from triggerlab.markov.subchains import MethodFailedError, cut_out
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 
 
@@ -52,7 +52,7 @@ def low_limits(monkeypatch):
 CUBES = {
     "plain": (rates(11, 0.5, at0=0), rates(11, 0.5, at11=0)),
     "chances down to 1e-50": (rates(11, 1e-7, at0=0), rates(11, 0.5, at11=0)),
-    "a sticky corner": (rates(11, 0.5, at0=0.01, at1=1e-12), rates(11, 0.5, at11=0)),
+    "a metastable corner": (rates(11, 0.5, at0=0.01, at1=1e-12), rates(11, 0.5, at11=0)),
     "two wells": (rates(11, 0.5, at5=1e-12, at0=0, at10=1e-13), rates(11, 0.5, at6=3e-12, at1=1e-13, at11=0)),
 }
 
@@ -77,9 +77,9 @@ def test_a_giant_closed_class_is_in_detailed_balance(bridge, low_limits):
 
 def test_iteration_refuses_what_it_cannot_prove():
     cube, _, level = cube_and_line(11, *CUBES["two wells"])
-    region, outward = cut_out(cube.moves, np.flatnonzero(level % 11))
-    with pytest.raises(UnsuitedError):
-        Iteration(region, RegionSolver, budget=300).solve(outward @ (level == 11), forward=False)
+    subchain, outward = cut_out(cube.moves, np.flatnonzero(level % 11))
+    with pytest.raises(MethodFailedError):
+        Iteration(subchain, SubchainSolver, budget=300).solve(outward @ (level == 11), forward=False)
 
 
 def test_a_giant_component_made_only_of_sticky_pairs(low_limits):
@@ -96,8 +96,8 @@ def test_clusters_within_clusters(orders, low_limits):
     chances = 10.0 ** (-orders * np.random.default_rng(1).random((1024, 10))) / 10 * (corners % 1023 > 0)[:, None]
     flipped = corners[:, None] ^ (1 << np.arange(10))
     chain = with_stays(sparse.coo_array((chances.ravel(), (np.repeat(corners, 10), flipped.ravel()))))
-    region, outward = cut_out(chain.moves, corners[1:-1])
-    expected = Dense(region).solve(outward @ (corners == 0), forward=False)
+    subchain, outward = cut_out(chain.moves, corners[1:-1])
+    expected = Dense(subchain).solve(outward @ (corners == 0), forward=False)
     np.testing.assert_allclose(chain.reach(corners == 0).probability[1:-1], expected, rtol=1e-9)
 
 
@@ -140,10 +140,10 @@ def test_a_small_stiff_rugged_chain_agrees_with_fractions():
 @pytest.mark.parametrize("forward", [False, True])
 def test_iteration_agrees_with_elimination_on_a_stiff_rugged_chain(forward):
     chain = MarkovChain(rugged_chain(10, stiff=True, seed=5))
-    region = cut_out(chain.moves, chain.decomposition.transient)[0]
-    vector = np.random.default_rng(1).random(region.size - 1)
-    found = Iteration(region, RegionSolver).solve(vector, forward=forward)
-    np.testing.assert_allclose(found, Dense(region).solve(vector, forward=forward), rtol=1e-10)
+    subchain = cut_out(chain.moves, chain.decomposition.transient)[0]
+    vector = np.random.default_rng(1).random(subchain.size - 1)
+    found = Iteration(subchain, SubchainSolver).solve(vector, forward=forward)
+    np.testing.assert_allclose(found, Dense(subchain).solve(vector, forward=forward), rtol=1e-10)
 
 
 @pytest.mark.parametrize(("rate", "steps"), [(0.5, 20), (0.5, 10**9), (1e-5, 10**5), (1e-8, 10**9)])
@@ -176,7 +176,7 @@ def test_a_long_cycle_is_followed_exactly_or_refused():
 
 
 def test_a_component_that_no_method_can_vouch_for_is_refused(monkeypatch, low_limits):
-    monkeypatch.setattr("triggerlab.markov.censoring._MOST_PINS", 1)
+    monkeypatch.setattr("triggerlab.markov.censoring._MOST_REPRESENTATIVES", 1)
     cube, _, level = cube_and_line(11, *CUBES["two wells"])
     with pytest.raises(TriggerlabError, match="mixes too slowly"):
         cube.reach(level == 11).probability  # noqa: B018

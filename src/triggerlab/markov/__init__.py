@@ -2,7 +2,7 @@
 
 from triggerlab.markov.chain import MarkovChain
 from triggerlab.markov.graph import Decomposition
-from triggerlab.markov.moves import Moves
 from triggerlab.markov.reach import Reach
+from triggerlab.markov.transitions import Transitions
 
-__all__ = ["Decomposition", "MarkovChain", "Moves", "Reach"]
+__all__ = ["Decomposition", "MarkovChain", "Reach", "Transitions"]

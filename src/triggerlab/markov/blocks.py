@@ -1,6 +1,6 @@
 """Small blocks of states, each solved exactly by elimination without subtraction.
 
-For a block with moves Q among its states, let A = diag(chance of moving) - Q. Gaussian elimination would find each
+For a block with transitions Q inside it, let A = diag(chance of moving) - Q. Gaussian elimination would find each
 pivot by subtracting, which loses every digit of a rare exit. Grassmann, Taksar and Heyman (1985) add up the chances
 of moving on instead. Every number here is a sum, product or quotient of non-negative ones, so each has a small
 relative error, however stiff the chain.
@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.markov.moves import Moves, entries
 from triggerlab.markov.numbers import check_fraction_work, runner, zeros
+from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.kernels import inlined, kernel
 
@@ -32,41 +32,49 @@ class Blocks(NamedTuple):
     factors: np.ndarray
 
 
-def factor_blocks(moves: Moves, states: np.ndarray, bounds: np.ndarray, chosen: np.ndarray) -> Blocks:
+def factor_blocks(transitions: Transitions, states: np.ndarray, bounds: np.ndarray, chosen: np.ndarray) -> Blocks:
     """Factor the chosen blocks, each of which some move must leave."""
     sizes = (bounds[1:] - bounds[:-1]) * chosen
     corners = np.zeros(len(bounds), np.int64)
     np.cumsum(sizes * sizes, out=corners[1:])
     largest = int(sizes.max(initial=0))
-    if is_exact(moves.chances):
-        job = f"A chain of {moves.size:,} states, {largest:,} of them in one component,"
-        operations = np.append(sizes**3.0 / 2, 8 * len(moves.chances))
-        check_fraction_work(moves.chances, operations, np.append(sizes / 2, largest + np.sqrt(moves.size)), job)
-    blocks = Blocks(states, bounds, corners, zeros(corners[-1], moves.chances))
-    factor = runner(_factor, moves.chances, len(moves.chances) + corners[-1] * largest / 3)
-    factor(moves, blocks, zeros(largest, moves.chances), 0.0 if is_exact(moves.chances) else LEAST_PIVOT)
+    if is_exact(transitions.chances):
+        job = f"A chain of {transitions.size:,} states, {largest:,} of them in one component,"
+        operations = np.append(sizes**3.0 / 2, 8 * len(transitions.chances))
+        check_fraction_work(
+            transitions.chances, operations, np.append(sizes / 2, largest + np.sqrt(transitions.size)), job
+        )
+    blocks = Blocks(states, bounds, corners, zeros(corners[-1], transitions.chances))
+    factor = runner(_factor, transitions.chances, len(transitions.chances) + corners[-1] * largest / 3)
+    factor(
+        transitions, blocks, zeros(largest, transitions.chances), 0.0 if is_exact(transitions.chances) else LEAST_PIVOT
+    )
     return blocks
 
 
-def pull(moves: Moves, blocks: Blocks, span: range, unknown: np.ndarray, gains: np.ndarray, values: np.ndarray) -> None:
-    """Solve A values = gains + (moves to other blocks) values, for each block of unknown states in turn."""
-    run = runner(_pull, values, _work(moves, blocks, span))
-    run(moves, blocks, span.start, span.stop, unknown, gains, values, np.empty_like(values))
+def solve_backward(
+    transitions: Transitions, blocks: Blocks, span: range, unknown: np.ndarray, gains: np.ndarray, values: np.ndarray
+) -> None:
+    """Solve A values = gains + (transitions to other blocks) values, for each block of unknown states in turn."""
+    run = runner(_solve_backward, values, _work(transitions, blocks, span))
+    run(transitions, blocks, span.start, span.stop, unknown, gains, values, np.empty_like(values))
 
 
-def push(moves: Moves, blocks: Blocks, span: range, arrivals: np.ndarray, visits: np.ndarray) -> None:
+def solve_forward(
+    transitions: Transitions, blocks: Blocks, span: range, arrivals: np.ndarray, visits: np.ndarray
+) -> None:
     """Solve visits A = arrivals for each block, last first, and add what leaves it to the arrivals elsewhere."""
-    run = runner(_push, visits, _work(moves, blocks, span))
-    run(moves, blocks, span.start, span.stop, arrivals, visits, np.empty_like(visits))
+    run = runner(_solve_forward, visits, _work(transitions, blocks, span))
+    run(transitions, blocks, span.start, span.stop, arrivals, visits, np.empty_like(visits))
 
 
-def _work(moves: Moves, blocks: Blocks, span: range) -> float:
-    return (len(moves.chances) + len(blocks.factors)) * len(span) / len(blocks.bounds)
+def _work(transitions: Transitions, blocks: Blocks, span: range) -> float:
+    return (len(transitions.chances) + len(blocks.factors)) * len(span) / len(blocks.bounds)
 
 
 @inlined
 def eliminate(factors: np.ndarray, corner: int, size: int, exits: np.ndarray, least: float) -> None:
-    """Factor a square of moves in place. `exits` holds each state's chance of leaving the block, and is used up."""
+    """Factor a square in place. `exits` holds each state's chance of leaving the block, and is used up."""
     for gone in range(size):
         row = corner + gone * size
         pivot = exits[gone]
@@ -117,8 +125,8 @@ def substitute_transposed(factors: np.ndarray, corner: int, size: int, vector: n
 
 
 @kernel
-def _factor(moves: Moves, blocks: Blocks, exits: np.ndarray, least: float) -> None:
-    (offsets, destinations, chances), (states, bounds, corners, factors) = moves, blocks
+def _factor(transitions: Transitions, blocks: Blocks, exits: np.ndarray, least: float) -> None:
+    (offsets, destinations, chances), (states, bounds, corners, factors) = transitions, blocks
     place = np.full(len(offsets) - 1, -1)
     for block in range(len(bounds) - 1):
         first, size, corner = bounds[block], bounds[block + 1] - bounds[block], corners[block]
@@ -145,8 +153,8 @@ def _factor(moves: Moves, blocks: Blocks, exits: np.ndarray, least: float) -> No
 
 
 @kernel
-def _pull(
-    moves: Moves,
+def _solve_backward(
+    transitions: Transitions,
     blocks: Blocks,
     start: int,
     stop: int,
@@ -155,7 +163,7 @@ def _pull(
     values: np.ndarray,
     vector: np.ndarray,
 ) -> None:
-    (offsets, destinations, chances), (states, bounds, corners, factors) = moves, blocks
+    (offsets, destinations, chances), (states, bounds, corners, factors) = transitions, blocks
     for block in range(start, stop):
         first, size = bounds[block], bounds[block + 1] - bounds[block]
         if not unknown[states[first]]:
@@ -172,10 +180,16 @@ def _pull(
 
 
 @kernel
-def _push(
-    moves: Moves, blocks: Blocks, start: int, stop: int, arrivals: np.ndarray, visits: np.ndarray, vector: np.ndarray
+def _solve_forward(
+    transitions: Transitions,
+    blocks: Blocks,
+    start: int,
+    stop: int,
+    arrivals: np.ndarray,
+    visits: np.ndarray,
+    vector: np.ndarray,
 ) -> None:
-    (offsets, destinations, chances), (states, bounds, corners, factors) = moves, blocks
+    (offsets, destinations, chances), (states, bounds, corners, factors) = transitions, blocks
     for block in range(stop - 1, start - 1, -1):
         first, size = bounds[block], bounds[block + 1] - bounds[block]
         if corners[block] == corners[block + 1]:

@@ -6,16 +6,24 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from triggerlab.markov import graph
-from triggerlab.markov.checks import checked_mask, checked_moves, checked_start, checked_steps, checked_values
+from triggerlab.markov.checks import checked_mask, checked_start, checked_steps, checked_transitions, checked_values
 from triggerlab.markov.confidence import steps_to_confidence
 from triggerlab.markov.decay import decay_rate
 from triggerlab.markov.evolution import Evolution
-from triggerlab.markov.limits import class_totals, stationary_shares
-from triggerlab.markov.moves import Moves, tidy
+from triggerlab.markov.graph import (
+    Components,
+    Decomposition,
+    decompose,
+    find_components,
+    is_closed,
+    marks_downstream,
+    reachable,
+)
 from triggerlab.markov.numbers import zeros
 from triggerlab.markov.reach import Reach
 from triggerlab.markov.solver import Solver
+from triggerlab.markov.stationary import class_totals, stationary_shares
+from triggerlab.markov.transitions import Transitions, tidy
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError, counted
@@ -27,10 +35,10 @@ class MarkovChain:
     A matrix of `Fraction`s gives an exact chain, whose answers are fractions too.
     """
 
-    moves: Moves
+    moves: Transitions
 
     def __init__(self, matrix: Any) -> None:
-        self.moves = checked_moves(matrix)
+        self.moves = checked_transitions(matrix)
 
     @classmethod
     def from_moves(cls, offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> "MarkovChain":
@@ -41,9 +49,9 @@ class MarkovChain:
         return cls._of(tidy(offsets, destinations, chances))
 
     @classmethod
-    def _of(cls, moves: Moves) -> "MarkovChain":
+    def _of(cls, transitions: Transitions) -> "MarkovChain":
         chain = cls.__new__(cls)
-        chain.moves = moves
+        chain.moves = transitions
         return chain
 
     def __repr__(self) -> str:
@@ -70,8 +78,8 @@ class MarkovChain:
         return matrix
 
     @cached_property
-    def decomposition(self) -> graph.Decomposition:
-        return graph.decompose(self._components)
+    def decomposition(self) -> Decomposition:
+        return decompose(self._components)
 
     def absorbing(self, mask: ArrayLike) -> "MarkovChain":
         """The chain that stops in these states."""
@@ -79,16 +87,16 @@ class MarkovChain:
 
     def is_closed(self, mask: ArrayLike) -> bool:
         """Whether no move leaves these states."""
-        return graph.is_closed(self.moves, checked_mask(mask, self.size))
+        return is_closed(self.moves, checked_mask(mask, self.size))
 
     def reachable(self, mask: ArrayLike) -> np.ndarray:
         """The states that some path from these leads to, with these themselves."""
-        return graph.reachable(self.moves, checked_mask(mask, self.size))
+        return reachable(self.moves, checked_mask(mask, self.size))
 
     def can_reach(self, mask: ArrayLike) -> np.ndarray:
         """The states from which some path leads to these, with these themselves."""
         marks = checked_mask(mask, self.size).astype(np.uint8)
-        return graph.marks_downstream(self.moves, self._components, marks) > 0
+        return marks_downstream(self.moves, self._components, marks) > 0
 
     def reach(self, goal: ArrayLike) -> Reach:
         """From each state: whether, how surely and how soon the chain first enters the goal."""
@@ -152,8 +160,8 @@ class MarkovChain:
         return self if self.is_closed(goal) else self.absorbing(goal)
 
     @cached_property
-    def _components(self) -> graph.Components:
-        return graph.find_components(self.moves)
+    def _components(self) -> Components:
+        return find_components(self.moves)
 
     @cached_property
     def _solver(self) -> Solver:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from triggerlab.markov.moves import Moves, tidy
 from triggerlab.markov.numbers import converted
+from triggerlab.markov.transitions import Transitions, tidy
 from triggerlab.support.arrays import is_exact, offsets_of
 from triggerlab.support.errors import TriggerlabError
 
@@ -15,8 +15,8 @@ _SUM_TOLERANCE = 1e-9
 _SINGLE_PRECISION_TOLERANCE = 1e-5
 
 
-def checked_moves(matrix: Any) -> Moves:
-    """The moves of a transition matrix."""
+def checked_transitions(matrix: Any) -> Transitions:
+    """The transitions of a transition matrix."""
     given = matrix if sparse.issparse(matrix) else _numbers(matrix, "A transition matrix")
     if given.ndim != 2 or given.shape[0] != given.shape[1] or not given.shape[0]:
         raise TriggerlabError(f"A transition matrix must be square and not empty, but its shape is {given.shape}.")
@@ -31,7 +31,7 @@ def checked_moves(matrix: Any) -> Moves:
             f"Row {row}, column {destinations[entry]} of the transition matrix is {chances[entry]}. "
             "Every entry must be a probability, from 0 to 1."
         )
-    sums = Moves(offsets, destinations, chances).leaving()
+    sums = Transitions(offsets, destinations, chances).leaving()
     wrong = np.flatnonzero(abs(sums - 1) > (0 if is_exact(chances) else tolerance))
     if len(wrong):
         raise TriggerlabError(
@@ -51,16 +51,16 @@ def checked_mask(mask: Any, size: int) -> np.ndarray:
     return flags
 
 
-def checked_values(values: Any, moves: Moves, what: str = "The values") -> np.ndarray:
+def checked_values(values: Any, transitions: Transitions, what: str = "The values") -> np.ndarray:
     """A new array of one finite number a state, in the chain's kind of number."""
     given = _numbers(values, what)
-    if given.shape != (moves.size,) or not (is_exact(given) or np.isfinite(given).all()):
-        raise TriggerlabError(f"{what} must be one finite number for each of the {moves.size:,} states.")
-    return converted(given, moves.chances)
+    if given.shape != (transitions.size,) or not (is_exact(given) or np.isfinite(given).all()):
+        raise TriggerlabError(f"{what} must be one finite number for each of the {transitions.size:,} states.")
+    return converted(given, transitions.chances)
 
 
-def checked_start(start: Any, moves: Moves) -> np.ndarray:
-    shares = checked_values(start, moves, "A start distribution")
+def checked_start(start: Any, transitions: Transitions) -> np.ndarray:
+    shares = checked_values(start, transitions, "A start distribution")
     if shares.min() < 0 or abs(shares.sum() - 1) > _SUM_TOLERANCE:
         raise TriggerlabError(
             "A start distribution must have no negative entry and sum to 1, "

@@ -3,17 +3,17 @@
 import numpy as np
 
 from triggerlab.markov.blocks import LEAST_PIVOT, eliminate, substitute
-from triggerlab.markov.moves import Moves
+from triggerlab.markov.transitions import Transitions
 from triggerlab.support.kernels import kernel
 
 _LARGEST_LEAF = 48
 
 
 class Dense:
-    """A `Method` that always works, in time that grows as the cube of the region's size."""
+    """A `Method` that always works, in time that grows as the cube of the subchain's size."""
 
-    def __init__(self, region: Moves) -> None:
-        square = region.as_dense()
+    def __init__(self, subchain: Transitions) -> None:
+        square = subchain.as_dense()
         self._factors = square[:-1, :-1]
         _factor(self._factors, square[:-1, -1])
 

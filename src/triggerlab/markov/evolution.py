@@ -7,10 +7,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from triggerlab.markov.leaps import Leap, leap
-from triggerlab.markov.moves import Moves, entries
+from triggerlab.markov.krylov import Propagator, propagator
 from triggerlab.markov.numbers import check_fraction_work, runner
-from triggerlab.markov.regions import UnsuitedError
+from triggerlab.markov.subchains import MethodFailedError
+from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
@@ -19,9 +19,9 @@ from triggerlab.support.kernels import kernel
 _ALWAYS_SQUARED = 64
 _LARGEST_SQUARED = 1500
 _MOST_STEPS = 1_000_000  # one by one, so that rounding stays under 1e-10
-_MOST_WORK = 2e10  # moves followed one by one
-_STEPS_BEFORE_LEAPING = 2048
-_WORK_OF_A_LEAP = 1e9
+_MOST_WORK = 2e10  # transitions followed one by one
+_STEPS_BEFORE_KRYLOV = 2048
+_WORK_OF_KRYLOV = 1e9
 _SETTLED = 1e-10
 _NEGLIGIBLE = 1e-290  # arithmetic on numbers much smaller than this is very slow
 
@@ -30,14 +30,14 @@ class Evolution:
     """`at` may be asked in increasing order, or as in a bisection. `limit` gives a vector's long-run average."""
 
     def __init__(
-        self, moves: Moves, vector: np.ndarray, *, forward: bool, limit: Callable[[np.ndarray], np.ndarray]
+        self, transitions: Transitions, vector: np.ndarray, *, forward: bool, limit: Callable[[np.ndarray], np.ndarray]
     ) -> None:
-        self._moves, self._first, self._forward, self._limit_of = moves, vector, forward, limit
-        self._stay, self._work = moves.staying(), len(moves.chances) + moves.size
+        self._transitions, self._first, self._forward, self._limit_of = transitions, vector, forward, limit
+        self._stay, self._work = transitions.staying(), len(transitions.chances) + transitions.size
         self._known = {0: vector}
         self._powers: list[np.ndarray] = []
-        self._leaps: list[Leap] = []
-        self._can_leap = True
+        self._propagators: list[Propagator] = []
+        self._can_propagate = True
         self._settled_at = np.inf
 
     def at(self, steps: int) -> np.ndarray:
@@ -51,33 +51,33 @@ class Evolution:
     def _advanced(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
         size, steps = len(vector), end - begun
         if is_exact(vector):
-            check_fraction_work(self._moves.chances, 2.0 * self._work * end, float(end), f"Step {end:,}")
+            check_fraction_work(self._transitions.chances, 2.0 * self._work * end, float(end), f"Step {end:,}")
             return self._stepped(vector, steps)
         if size <= _LARGEST_SQUARED:
             squarings = max(steps.bit_length() - len(self._powers), 0)
             dearer = steps * self._work > squarings * size**3 / 20 + steps.bit_length() * size**2
             square = size <= _ALWAYS_SQUARED or dearer or steps > _MOST_STEPS
             return self._squared(vector, steps) if square else self._stepped(vector, steps)
-        if self._can_leap and end > max(8 * _STEPS_BEFORE_LEAPING, _WORK_OF_A_LEAP / self._work):
+        if self._can_propagate and end > max(8 * _STEPS_BEFORE_KRYLOV, _WORK_OF_KRYLOV / self._work):
             try:
-                return self._leapt(end)
-            except UnsuitedError:
-                self._can_leap = False
+                return self._propagated(end)
+            except MethodFailedError:
+                self._can_propagate = False
         return self._stepped_until_settled(vector, begun, end)
 
     def _stepped(self, vector: np.ndarray, steps: int) -> np.ndarray:
-        offsets, destinations, chances = self._moves
+        offsets, destinations, chances = self._transitions
         step = runner(_step, vector, steps * self._work)
         return step(offsets, destinations, chances, self._stay, vector.copy(), steps, self._forward)
 
     def _stepped_until_settled(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
         most = int(min(_MOST_STEPS, _MOST_WORK / self._work))
         # A job that is too long unless the chain settles gets only a short trial.
-        last = end if end <= most else min(most, max(_STEPS_BEFORE_LEAPING, most // 20))
+        last = end if end <= most else min(most, max(_STEPS_BEFORE_KRYLOV, most // 20))
         while begun < last and begun < self._settled_at:
             steps = min(last - begun, max(begun, 64))
             vector, begun = self._stepped(vector, steps), begun + steps
-            if (end - begun) * self._work > _WORK_OF_A_LEAP / 4:
+            if (end - begun) * self._work > _WORK_OF_KRYLOV / 4:
                 self._note_if_settled(vector, begun)
         if begun < end < self._settled_at:
             raise TooLargeError(
@@ -88,7 +88,7 @@ class Evolution:
 
     def _squared(self, vector: np.ndarray, steps: int) -> np.ndarray:
         if not self._powers:
-            self._powers.append(self._moves.as_dense() + np.diag(self._stay))
+            self._powers.append(self._transitions.as_dense() + np.diag(self._stay))
         for bit in range(steps.bit_length()):
             if bit == len(self._powers):
                 square = self._powers[-1] @ self._powers[-1]
@@ -100,16 +100,22 @@ class Evolution:
                 vector = vector @ self._powers[bit] if self._forward else self._powers[bit] @ vector
         return vector
 
-    def _leapt(self, steps: int) -> np.ndarray:
-        while steps < self._settled_at and not (self._leaps and steps <= self._leaps[-1].end):
-            begun = self._leaps[-1].end if self._leaps else _STEPS_BEFORE_LEAPING
-            vector = self._leaps[-1].at(begun) if self._leaps else self._stepped_until_settled(self._first, 0, begun)
+    def _propagated(self, steps: int) -> np.ndarray:
+        while steps < self._settled_at and not (self._propagators and steps <= self._propagators[-1].end):
+            begun = self._propagators[-1].end if self._propagators else _STEPS_BEFORE_KRYLOV
+            vector = (
+                self._propagators[-1].at(begun)
+                if self._propagators
+                else self._stepped_until_settled(self._first, 0, begun)
+            )
             self._note_if_settled(vector, begun)
             if begun < self._settled_at:
-                self._leaps.append(leap(self._moves, vector, begun, norm=self._norm, forward=self._forward))
+                self._propagators.append(
+                    propagator(self._transitions, vector, begun, norm=self._norm, forward=self._forward)
+                )
         if steps >= self._settled_at:
             return self._limit
-        return next(each for each in self._leaps if steps <= each.end).at(steps)
+        return next(each for each in self._propagators if steps <= each.end).at(steps)
 
     def _note_if_settled(self, vector: np.ndarray, steps: int) -> None:
         """No step takes a vector farther from its limit, so one that is there stays there."""

@@ -1,11 +1,11 @@
-"""What the graph of moves decides without arithmetic: components, closed classes, and what can reach what."""
+"""What the graph of transitions decides without arithmetic: components, closed classes, and what can reach what."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.markov.moves import Moves, entries
+from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.caching import cached_property
 from triggerlab.support.kernels import kernel
 
@@ -17,7 +17,7 @@ class Components(NamedTuple):
     bounds: np.ndarray
     closed: np.ndarray  # for each state, whether no move leaves its component
     label: np.ndarray  # for each state, its component
-    leaves: np.ndarray  # for each state, whether one of its own moves leaves its component
+    leaves: np.ndarray  # for each state, whether one of its own transitions leaves its component
 
     def members(self, component: int) -> np.ndarray:
         return self.states[self.bounds[component] : self.bounds[component + 1]]
@@ -42,35 +42,37 @@ class Decomposition:
         return np.flatnonzero(self.closed_class < 0)
 
 
-def find_components(moves: Moves) -> Components:
-    return Components(*_tarjan.for_work(_work(moves))(moves.offsets, moves.destinations))
+def find_components(transitions: Transitions) -> Components:
+    return Components(*_tarjan.for_work(_work(transitions))(transitions.offsets, transitions.destinations))
 
 
 def decompose(components: Components) -> Decomposition:
     return Decomposition(_number_classes.for_work(len(components.label))(components.closed, components.label))
 
 
-def is_closed(moves: Moves, mask: np.ndarray) -> bool:
-    return _keeps_to.for_work(_work(moves))(moves.offsets, moves.destinations, mask)
+def is_closed(transitions: Transitions, mask: np.ndarray) -> bool:
+    return _keeps_to.for_work(_work(transitions))(transitions.offsets, transitions.destinations, mask)
 
 
-def reachable(moves: Moves, mask: np.ndarray) -> np.ndarray:
-    return distances(moves, mask) >= 0
+def reachable(transitions: Transitions, mask: np.ndarray) -> np.ndarray:
+    return distances(transitions, mask) >= 0
 
 
-def distances(moves: Moves, mask: np.ndarray) -> np.ndarray:
-    """The fewest moves from the mask to each state, or -1."""
-    return _search.for_work(_work(moves))(moves.offsets, moves.destinations, np.flatnonzero(mask))
+def distances(transitions: Transitions, mask: np.ndarray) -> np.ndarray:
+    """The fewest transitions from the mask to each state, or -1."""
+    return _search.for_work(_work(transitions))(transitions.offsets, transitions.destinations, np.flatnonzero(mask))
 
 
-def marks_downstream(moves: Moves, components: Components, marks: np.ndarray) -> np.ndarray:
+def marks_downstream(transitions: Transitions, components: Components, marks: np.ndarray) -> np.ndarray:
     """For each state, the union of the marks (bits of a uint8) on all the states that it can reach."""
-    inherit = _inherit.for_work(_work(moves))
-    return inherit(moves.offsets, moves.destinations, components.states, components.bounds, components.leaves, marks)
+    inherit = _inherit.for_work(_work(transitions))
+    return inherit(
+        transitions.offsets, transitions.destinations, components.states, components.bounds, components.leaves, marks
+    )
 
 
-def _work(moves: Moves) -> int:
-    return moves.size + len(moves.destinations)
+def _work(transitions: Transitions) -> int:
+    return transitions.size + len(transitions.destinations)
 
 
 @kernel

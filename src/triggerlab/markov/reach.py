@@ -21,9 +21,9 @@ class Reach:
 
     def __init__(self, solver: Solver, goal: np.ndarray) -> None:
         """No move of the solver's chain may leave the goal."""
-        self._solver, self.goal, self._chances = solver, goal.copy(), solver.moves.chances
+        self._solver, self.goal, self._chances = solver, goal.copy(), solver.transitions.chances
         marks = self.goal.view(np.uint8) * _GOAL | (solver.components.closed > goal).view(np.uint8) * _TRAP
-        ahead = marks_downstream(solver.moves, solver.components, marks)
+        ahead = marks_downstream(solver.transitions, solver.components, marks)
         self.possible, self.certain = ahead != _TRAP, ahead == _GOAL
 
     @cached_property

@@ -1,18 +1,18 @@
 """The linear equations of the transient states, solved one component at a time.
 
-With A = diag(chance of moving) - moves, `backward` solves A x = gains, downstream components first, and `forward`
+With A = diag(chance of moving) - transitions, `backward` solves A x = gains, downstream components first, and `forward`
 solves x A = start, upstream ones first. A run of small components takes one kernel call.
 """
 
 import numpy as np
 from scipy import sparse
 
-from triggerlab.markov.blocks import LARGEST_BLOCK, factor_blocks, pull, push
+from triggerlab.markov.blocks import LARGEST_BLOCK, factor_blocks, solve_backward, solve_forward
 from triggerlab.markov.graph import Components, find_components
 from triggerlab.markov.large import LargeComponent
-from triggerlab.markov.moves import Moves
 from triggerlab.markov.numbers import zeros
-from triggerlab.markov.regions import cut_out
+from triggerlab.markov.subchains import cut_out
+from triggerlab.markov.transitions import Transitions
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.errors import TriggerlabError
 
@@ -20,12 +20,12 @@ _LARGE_ONES_KEPT = 8  # the rest are prepared again for each solution, which bou
 
 
 class Solver:
-    def __init__(self, moves: Moves, components: Components) -> None:
-        self.moves, self.components = moves, components
+    def __init__(self, transitions: Transitions, components: Components) -> None:
+        self.transitions, self.components = transitions, components
         states, bounds = components.states, components.bounds
         transient = ~components.closed.take(states.take(bounds[:-1]))
-        large = transient & (bounds[1:] - bounds[:-1] > LARGEST_BLOCK) & (not is_exact(moves.chances))
-        self._blocks = factor_blocks(moves, states, bounds, transient ^ large)
+        large = transient & (bounds[1:] - bounds[:-1] > LARGEST_BLOCK) & (not is_exact(transitions.chances))
+        self._blocks = factor_blocks(transitions, states, bounds, transient ^ large)
         self._large = np.flatnonzero(large).tolist()
         self._spans = [range(a + 1, b) for a, b in zip([-1, *self._large], [*self._large, len(transient)])]
         self._kept: dict[int, tuple[np.ndarray, LargeComponent, sparse.csr_array]] = {}
@@ -35,43 +35,43 @@ class Solver:
 
         `unknown` covers whole transient components, and `values` is zero there. It is filled in and returned.
         """
-        pull(self.moves, self._blocks, self._spans[0], unknown, gains, values)
+        solve_backward(self.transitions, self._blocks, self._spans[0], unknown, gains, values)
         for component, span in zip(self._large, self._spans[1:]):
             if unknown[self.components.members(component)[0]]:
                 states, method, outward = self._prepared(component)
                 values[states] = method.solve(gains[states] + outward @ values, forward=False)
-            pull(self.moves, self._blocks, span, unknown, gains, values)
+            solve_backward(self.transitions, self._blocks, span, unknown, gains, values)
         return _finite(values)
 
     def forward(self, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean time spent in each transient state, and the chance that each closed state is the first one met."""
         arrivals, visits = start.copy(), zeros(len(start), start)
-        push(self.moves, self._blocks, self._spans[-1], arrivals, visits)
+        solve_forward(self.transitions, self._blocks, self._spans[-1], arrivals, visits)
         for component, span in zip(self._large[::-1], self._spans[-2::-1]):
             if arrivals[self.components.members(component)].any():
                 states, method, outward = self._prepared(component)
                 visits[states] = method.solve(arrivals[states], forward=True)
                 arrivals += visits[states] @ outward
-            push(self.moves, self._blocks, span, arrivals, visits)
+            solve_forward(self.transitions, self._blocks, span, arrivals, visits)
         return _finite(visits), arrivals * self.components.closed
 
     def _prepared(self, component: int) -> tuple[np.ndarray, LargeComponent, sparse.csr_array]:
         if component in self._kept:
             return self._kept[component]
         states = np.sort(self.components.members(component))  # the caller's order tends to keep neighbours near
-        region, outward = cut_out(self.moves, states)
-        prepared = states, LargeComponent(region, RegionSolver), outward
+        subchain, outward = cut_out(self.transitions, states)
+        prepared = states, LargeComponent(subchain, SubchainSolver), outward
         if len(self._kept) < _LARGE_ONES_KEPT:
             self._kept[component] = prepared
         return prepared
 
 
-class RegionSolver:
-    """The `Method` for any region, whatever its components."""
+class SubchainSolver:
+    """The `Method` for any subchain, whatever its components."""
 
-    def __init__(self, region: Moves) -> None:
-        self._solver = Solver(region, find_components(region))
-        self._inside = np.arange(region.size) < region.size - 1
+    def __init__(self, subchain: Transitions) -> None:
+        self._solver = Solver(subchain, find_components(subchain))
+        self._inside = np.arange(subchain.size) < subchain.size - 1
         if self._solver.components.closed[:-1].any():  # a way out has underflowed
             raise _out_of_range()
 
@@ -91,5 +91,5 @@ def _finite(numbers: np.ndarray) -> np.ndarray:
 def _out_of_range() -> TriggerlabError:
     return TriggerlabError(
         "The chain stays in some states for more than 1e308 steps, which floating point cannot hold. "
-        "Use fractions (--exact), or make the rarest moves likelier."
+        "Use fractions (--exact), or make the rarest transitions likelier."
     )

@@ -1,6 +1,6 @@
-"""A chain's moves between different states, as compressed sparse rows.
+"""A chain's transitions between different states, as compressed sparse rows.
 
-The chance of staying is never stored: it is whatever the moves leave. So an exit of 1e-130 keeps all its digits.
+The chance of staying is never stored: it is whatever the transitions leave. So an exit of 1e-130 keeps all its digits.
 """
 
 from fractions import Fraction
@@ -16,7 +16,7 @@ from triggerlab.support.kernels import inlined, kernel
 _ROUNDING = 1e-15
 
 
-class Moves(NamedTuple):
+class Transitions(NamedTuple):
     """State i moves to `destinations[offsets[i]:offsets[i + 1]]`: other states, each once, with positive chances."""
 
     offsets: np.ndarray
@@ -42,21 +42,21 @@ class Moves(NamedTuple):
         left = 1 - self.leaving()
         return np.where(left > (0 if is_exact(left) else _ROUNDING), left, zeros(self.size, left))
 
-    def stopped_at(self, mask: np.ndarray) -> "Moves":
-        """Without the moves of these states."""
+    def stopped_at(self, mask: np.ndarray) -> "Transitions":
+        """Without the transitions of these states."""
         counts = np.diff(self.offsets)
         kept = np.repeat(~mask, counts)
-        return Moves(offsets_of(counts * ~mask), self.destinations[kept], self.chances[kept])
+        return Transitions(offsets_of(counts * ~mask), self.destinations[kept], self.chances[kept])
 
-    def in_floats(self) -> "Moves":
+    def in_floats(self) -> "Transitions":
         return self._replace(chances=self.chances.astype(float, copy=False))
 
-    def reversed(self) -> "Moves":
-        """The same moves listed by destination. Floats only."""
-        return Moves.of(self.as_sparse().T.tocsr())
+    def reversed(self) -> "Transitions":
+        """The same transitions listed by destination. Floats only."""
+        return Transitions.of(self.as_sparse().T.tocsr())
 
     @staticmethod
-    def of(matrix: sparse.csr_array) -> "Moves":
+    def of(matrix: sparse.csr_array) -> "Transitions":
         """The positive entries off the diagonal."""
         return tidy(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), matrix.data)
 
@@ -73,22 +73,22 @@ class Moves(NamedTuple):
 
 @inlined
 def entries(offsets: np.ndarray, state: int) -> range:
-    """Where a state's moves are. Kernels index by unsigned numbers, which need no test for counting from the end."""
+    """Where a state's transitions are. An unsigned index needs no test for counting from the end."""
     return range(np.uint64(offsets[state]), np.uint64(offsets[state + 1]))
 
 
-def tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> Moves:
+def tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> Transitions:
     """Drop zeros and self-entries, and add up repeated destinations."""
-    tidied = Moves(np.empty_like(offsets), np.empty_like(destinations), np.empty_like(chances))
+    tidied = Transitions(np.empty_like(offsets), np.empty_like(destinations), np.empty_like(chances))
     count = runner(_tidy, chances, len(chances))(offsets, destinations, chances, tidied)
     kept = tidied.chances[:count]
     if is_exact(kept):
         kept[:] = [Fraction(chance) for chance in kept]
-    return Moves(tidied.offsets, tidied.destinations[:count], kept)
+    return Transitions(tidied.offsets, tidied.destinations[:count], kept)
 
 
 @kernel
-def _tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray, tidied: Moves) -> int:
+def _tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray, tidied: Transitions) -> int:
     new_offsets, new_destinations, new_chances = tidied
     size = len(offsets) - 1
     written_at = np.full(size, -1)

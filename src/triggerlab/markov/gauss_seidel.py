@@ -1,4 +1,4 @@
-"""One Gauss-Seidel sweep over a region: each state in turn from its neighbours, then the sticky ones exactly.
+"""One Gauss-Seidel sweep over a subchain: each state in turn from its neighbours, then the metastable ones exactly.
 
 A sweep is x -> G x + c, where G has no negative entry and the solution is the fixed point. It never subtracts.
 """
@@ -6,49 +6,49 @@ A sweep is x -> G x + c, where G has no negative entry and the solution is the f
 import numpy as np
 
 from triggerlab.markov.blocks import LARGEST_BLOCK
-from triggerlab.markov.moves import Moves, entries
-from triggerlab.markov.regions import MethodFor, UnsuitedError, cut_out
-from triggerlab.markov.sticky import sticky_states
+from triggerlab.markov.metastable import metastable_states
+from triggerlab.markov.subchains import MethodFailedError, MethodFor, cut_out
+from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.kernels import kernel
 
-_MOVES_TO_SAMPLE = 4000
+_TRANSITIONS_TO_SAMPLE = 4000
 
 
-class Sweep:
+class GaussSeidelSweep:
     """Vectors have an entry for the outside too, which stays zero."""
 
-    def __init__(self, region: Moves, method_for: MethodFor, *, forward: bool) -> None:
+    def __init__(self, subchain: Transitions, method_for: MethodFor, *, forward: bool) -> None:
         self.forward = forward
-        self._moves = region.reversed() if forward else region
-        self._sticky, groups = sticky_states(region)
-        self._clusters = method_for(cut_out(region, self._sticky, groups)[0]) if len(self._sticky) else None
-        self._around = cut_out(self._moves, self._sticky, groups)[1]
-        self.holding = np.append(1 / region.leaving()[:-1], 0)  # the mean length of a stay
-        self.can_be_shared = len(self._sticky) <= LARGEST_BLOCK  # among threads: larger solvers change as they work
+        self._transitions = subchain.reversed() if forward else subchain
+        self._metastable, groups = metastable_states(subchain)
+        self._clusters = method_for(cut_out(subchain, self._metastable, groups)[0]) if len(self._metastable) else None
+        self._around = cut_out(self._transitions, self._metastable, groups)[1]
+        self.holding = np.append(1 / subchain.leaving()[:-1], 0)  # the mean length of a stay
+        self.can_be_shared = len(self._metastable) <= LARGEST_BLOCK  # among threads: larger solvers change as they work
         self._order = self._better_order()
 
     def __call__(self, values: np.ndarray, gains: np.ndarray) -> np.ndarray:
         """Update the values in place."""
-        offsets, destinations, chances = self._moves
+        offsets, destinations, chances = self._transitions
         sweep = _sweep.for_work(len(chances))
         sweep(offsets, destinations, chances, self.holding, self._order, gains, values)
         if self._clusters is not None:
-            known = gains[self._sticky] + self._around @ values
+            known = gains[self._metastable] + self._around @ values
             try:
-                values[self._sticky] = self._clusters.solve(known, forward=self.forward)
+                values[self._metastable] = self._clusters.solve(known, forward=self.forward)
             except TriggerlabError as overflow:  # the iteration has diverged
-                raise UnsuitedError from overflow
+                raise MethodFailedError from overflow
         return values
 
     def _better_order(self) -> np.ndarray:
         """Up or down the ordinary states: whichever lets most of them use values from the same sweep."""
         ordinary = self.holding > 0
-        ordinary[self._sticky] = False
+        ordinary[self._metastable] = False
         order = np.flatnonzero(ordinary).astype(np.uint32)
-        chances, destinations = self._moves.chances, self._moves.destinations
-        entries = np.random.default_rng(0).integers(len(chances), size=_MOVES_TO_SAMPLE)
-        rows, columns = np.searchsorted(self._moves.offsets, entries, side="right") - 1, destinations[entries]
+        chances, destinations = self._transitions.chances, self._transitions.destinations
+        entries = np.random.default_rng(0).integers(len(chances), size=_TRANSITIONS_TO_SAMPLE)
+        rows, columns = np.searchsorted(self._transitions.offsets, entries, side="right") - 1, destinations[entries]
         shares = chances[entries] * self.holding[columns if self.forward else rows] * ordinary[rows] * ordinary[columns]
         return order if (shares * np.sign(rows - columns)).sum() >= 0 else order[::-1].copy()
 

@@ -1,10 +1,10 @@
-"""Find the small clusters of a region that only weak moves leave. A sweep would go round them almost for ever."""
+"""Find the small metastable clusters, which only weak transitions leave. A sweep would circle in them for ever."""
 
 import numpy as np
 
 from triggerlab.markov.graph import find_components, marks_downstream
-from triggerlab.markov.moves import Moves, entries, tidy
-from triggerlab.markov.regions import cut_out
+from triggerlab.markov.subchains import cut_out
+from triggerlab.markov.transitions import Transitions, entries, tidy
 from triggerlab.support.kernels import kernel
 
 _WEAK = 0.02  # as a share of the state's likeliest move
@@ -13,38 +13,38 @@ _LARGEST_CLUSTER = 256  # few enough states to be eliminated, never iterated: th
 _PASSES = 4
 
 
-def sticky_states(region: Moves) -> tuple[np.ndarray, np.ndarray]:
-    """The states from which strong moves lead only to small closed clusters, and a group for each to be solved in."""
-    doubtful = np.flatnonzero(~_quick_escapes.for_work(len(region.chances))(*region))
+def metastable_states(subchain: Transitions) -> tuple[np.ndarray, np.ndarray]:
+    """The states whose strong transitions lead only to small closed clusters, and a group to solve each in."""
+    doubtful = np.flatnonzero(~_quick_escapes.for_work(len(subchain.chances))(*subchain))
     if not len(doubtful):
         return doubtful, doubtful
-    strong = _strong_moves(cut_out(region, doubtful)[0], _WEAK)
+    strong = _strong_transitions(cut_out(subchain, doubtful)[0], _WEAK)
     components = find_components(strong)
     open_ended = (np.diff(components.bounds) > _LARGEST_CLUSTER)[components.label]
     open_ended[-1] = True
-    sticky = marks_downstream(strong, components, open_ended.astype(np.uint8)) == 0
+    metastable = marks_downstream(strong, components, open_ended.astype(np.uint8)) == 0
     # Solving them together covers clusters that leak into each other, but only small groups can be eliminated.
-    apart = np.count_nonzero(sticky) > _LARGEST_CLUSTER
-    return doubtful[sticky[:-1]], components.label[sticky] * apart
+    apart = np.count_nonzero(metastable) > _LARGEST_CLUSTER
+    return doubtful[metastable[:-1]], components.label[metastable] * apart
 
 
-def clustered(region: Moves) -> np.ndarray:
+def clustered(subchain: Transitions) -> np.ndarray:
     """Whether each state is in one of the small closed clusters themselves."""
-    components = find_components(_strong_moves(region, _FAIRLY_WEAK))
+    components = find_components(_strong_transitions(subchain, _FAIRLY_WEAK))
     sizes = np.diff(components.bounds)[components.label]
     return components.closed & (sizes > 1) & (sizes <= _LARGEST_CLUSTER)
 
 
-def _strong_moves(region: Moves, weak: float) -> Moves:
-    offsets, destinations, chances = region
-    likeliest, sources = np.zeros(region.size), region.sources()
+def _strong_transitions(subchain: Transitions, weak: float) -> Transitions:
+    offsets, destinations, chances = subchain
+    likeliest, sources = np.zeros(subchain.size), subchain.sources()
     np.maximum.at(likeliest, sources, chances)
     return tidy(offsets, destinations, chances * (chances >= weak * likeliest[sources]))
 
 
 @kernel
 def _quick_escapes(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> np.ndarray:
-    """States with strong moves all the way out, as far as a few passes show. That is nearly all, and saves a search."""
+    """States with strong transitions all the way out, as a few passes show. That is nearly all, and saves a search."""
     size = len(offsets) - 2
     escapes = np.zeros(size + 1, np.bool_)
     escapes[size] = True

@@ -1,0 +1,90 @@
+"""A set of states cut out of a chain, and what it means to solve one.
+
+A subchain is a chain in its own right whose last state stands for everything outside. Over the other states, let
+A = diag(chance of moving) - transitions. Every large solver is a `Method` for the equations with that matrix.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+from scipy import sparse
+
+from triggerlab.markov.transitions import Transitions, entries
+from triggerlab.support.kernels import kernel
+
+
+class Method(Protocol):
+    def solve(self, vector: np.ndarray, *, forward: bool) -> np.ndarray:
+        """The solution of A x = vector, or of x A = vector if `forward`."""
+
+
+MethodFor = Callable[[Transitions], Method]
+
+
+class MethodFailedError(Exception):
+    """This method cannot vouch for an answer on this subchain, so another must be tried."""
+
+
+def cut_out(
+    transitions: Transitions, states: np.ndarray, groups: np.ndarray | None = None
+) -> tuple[Transitions, sparse.csr_array]:
+    """The subchain of these states, and the transitions that leave it: a row for each, a column for every state.
+
+    If the states are put in `groups`, a move between two groups leaves too.
+    """
+    groups = np.zeros(len(states), np.int32) if groups is None else groups.astype(np.int32)
+    count = int((transitions.offsets[states + 1] - transitions.offsets[states]).sum())
+    subchain, outward = (
+        Transitions(np.zeros(len(states) + 2, np.int64), np.empty(count, np.int32), np.empty(count)) for _ in range(2)
+    )
+    places = np.zeros(transitions.size, np.int32)
+    places[states] = np.arange(1, len(states) + 1)
+    kept, left = _cut_out.for_work(count)(transitions, states.astype(np.int32), places, groups, subchain, outward)
+    rows = outward.chances[:left].copy(), outward.destinations[:left].copy(), outward.offsets[:-1].astype(np.int32)
+    inside = Transitions(subchain.offsets, subchain.destinations[:kept], subchain.chances[:kept])
+    return inside, sparse.csr_array(rows, shape=(len(states), transitions.size))
+
+
+def with_killing(transitions: Transitions, leaks: np.ndarray) -> Transitions:
+    """The subchain of all the states, each with this extra chance of going outside."""
+    offsets, ends = transitions.offsets + np.arange(transitions.size + 1), transitions.offsets[1:]
+    destinations, chances = (
+        np.insert(transitions.destinations, ends, transitions.size),
+        np.insert(transitions.chances, ends, leaks),
+    )
+    return Transitions(np.append(offsets, offsets[-1]), destinations, chances)
+
+
+@kernel
+def _cut_out(
+    transitions: Transitions,
+    states: np.ndarray,
+    places: np.ndarray,
+    groups: np.ndarray,
+    subchain: Transitions,
+    outward: Transitions,
+) -> tuple[int, int]:
+    offsets, destinations, chances = transitions
+    kept_offsets, kept_destinations, kept_chances = subchain
+    left_offsets, left_destinations, left_chances = outward
+    size, grouped = len(states), groups.any()
+    kept = left = 0
+    for row in range(size):
+        leaving = 0.0
+        for entry in entries(offsets, states[row]):
+            destination, chance = np.uint32(destinations[entry]), chances[entry]
+            place = places[destination] - 1
+            if place >= 0 and not (grouped and groups[place] != groups[row]):
+                kept_destinations[kept], kept_chances[kept] = place, chance
+                kept += 1
+            else:
+                left_destinations[left], left_chances[left] = destination, chance
+                left += 1
+                leaving += chance
+        if leaving:
+            kept_destinations[kept], kept_chances[kept] = size, leaving
+            kept += 1
+        kept_offsets[row + 1], left_offsets[row + 1] = kept, left
+    kept_offsets[size + 1] = kept
+    return kept, left
