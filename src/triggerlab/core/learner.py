@@ -72,6 +72,7 @@ class Learner:
     needs_listing: ClassVar[bool] = False
     needs_parameters: ClassVar[bool] = False
     needs_tableaux: ClassVar[bool] = False  # it ranks or weighs constraints, even where rankings could be listed
+    weighs: ClassVar[bool] = False  # it weighs them, and so may fit an input that no ranking does
 
     # How it is simulated.
     default_runs: ClassVar[int] = 1_000

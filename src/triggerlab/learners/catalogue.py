@@ -20,6 +20,8 @@ LEARNERS = {
     "expectation": "expectation.Expectation",
     "edcd": "edcd.Edcd",
     "gla": "gla.Gla",
+    "hg": "hg.Hg",
+    "maxent": "maxent.Maxent",
 }
 
 

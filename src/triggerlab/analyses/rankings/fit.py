@@ -8,9 +8,8 @@ import polars as pl
 
 from triggerlab.core.learner import Runs
 from triggerlab.core.speech import drawn_speech
-from triggerlab.learners.rankings.learner import ValueLearner
-from triggerlab.learners.rankings.parsing import Ranker, ValueState
-from triggerlab.spaces.rankings.evaluation import winner
+from triggerlab.learners.rankings.learner import Evaluator, ValueLearner
+from triggerlab.learners.rankings.parsing import ValueState
 from triggerlab.spaces.rankings.scenario import RankingScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import kernel
@@ -75,7 +74,7 @@ def _predicted(scenario: RankingScenario, values: Array, words: Array, seed: int
 
 @kernel
 def _count_wins(
-    evaluator: Ranker, state: ValueState, values: Array, key: np.uint64, draws: int, words: Array, wins: Array
+    evaluator: Evaluator, state: ValueState, values: Array, key: np.uint64, draws: int, words: Array, wins: Array
 ) -> None:
     """Count each candidate's wins for these inputs, in `draws` evaluations of each row of values."""
     stream = new_stream()
@@ -86,4 +85,4 @@ def _count_wins(
         for _ in range(draws):
             evaluator.evaluate(state, stream, state.ranking)
             for word in words:
-                wins[winner(evaluator.space.contests, state.ranking, word)] += 1
+                wins[evaluator.say(state, word, stream)] += 1

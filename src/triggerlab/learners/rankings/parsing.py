@@ -24,6 +24,7 @@ class ValueState(NamedTuple):
     ranking: Array  # the one that gave its own winner
     parsing_ranking: Array
     noisy_values: Array
+    penalties: Array  # for a learner with weights: room for one input's candidates
     lots: Array  # tiny amounts that order equal values when it is judged
 
 
@@ -43,15 +44,16 @@ class Ranker(NamedTuple):
         state.own[0] = state.parse[0] = NOBODY
         if overt >= len(contests.word_of):  # no candidate has this form
             return False
-        state.own[0] = self.speak(state, contests.word_of[overt], stream, state.ranking)
+        self.evaluate(state, stream, state.ranking)
+        state.own[0] = self.say(state, contests.word_of[overt], stream)
         if sounds_like(contests, state.own[0], overt):
             return False
         state.parse[0] = self.interpret(state, overt, stream)
         return state.parse[0] != NOBODY
 
-    def speak(self, state: ValueState, word: int, stream: Array, ranking: Array) -> int:
-        self.evaluate(state, stream, ranking)
-        return winner(self.space.contests, ranking, word)
+    def say(self, state: ValueState, word: int, stream: Array) -> int:
+        """Its output under the ranking last evaluated."""
+        return winner(self.space.contests, state.ranking, word)
 
     def interpret(self, state: ValueState, overt: int, stream: Array) -> int:
         """The best candidate with this overt form: under the ranking that erred, a fresh one, or one that gives it."""
@@ -98,6 +100,7 @@ class Ranker(NamedTuple):
             ranking=np.zeros(width, np.int32),
             parsing_ranking=np.zeros(width, np.int32),
             noisy_values=np.zeros(width),
+            penalties=np.zeros(0),
             lots=np.zeros(width),
         )
 

@@ -4,7 +4,6 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from triggerlab.core.learner import Learner
 from triggerlab.support.arrays import Array
 
 PlasticitySetting: TypeAlias = float | Literal["falling"]
@@ -28,7 +27,3 @@ def steps_of(plasticity: PlasticitySetting) -> tuple[float, ...]:
 def plasticity_over(sentences: int, plasticity: PlasticitySetting) -> Plasticity:
     steps = steps_of(plasticity)
     return Plasticity(np.array(steps), max(sentences, 1) / len(steps))
-
-
-def check_plasticity(learner: Learner, plasticity: PlasticitySetting) -> None:
-    learner.require(1e-4 <= min(steps_of(plasticity)) <= 1_000, "plasticity must be from 0.0001 to 1,000, or falling")

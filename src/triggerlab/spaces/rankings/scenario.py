@@ -94,6 +94,8 @@ class RankingScenario(Scenario):
         space, anything = self.space, np.empty(0, np.int32)
         if self.target is None:
             loss = self._input_loss
+            if self.learner.weighs:  # weights must give every form
+                return Goal(loss, ROUNDING, anything)
             refusal = (
                 f"Finding the rankings of {space.name} that fit the most of this input takes too long. Give a "
                 "--target, or use `rank` to see which rows conflict."
