@@ -6,17 +6,21 @@ steps may follow another chain. `after` is a number of sentences, or None for th
 """
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from triggerlab.core.learner import NoChainError
+from triggerlab.core.scenario import Scenario
 from triggerlab.markov import MarkovChain
+from triggerlab.markov.graph import find_components
 from triggerlab.markov.reach import Reach
+from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, Mask, Number, numbers, rows_of, shares
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.progress import tracked
 
 
 class FirstSuccess(NamedTuple):
@@ -30,11 +34,9 @@ class SolvedChain:
     def __init__(self, scenario: ListedScenario) -> None:
         self.scenario = scenario
         self.process = scenario.learner.process(scenario)
-        self.chain, self.states, self.initial_phase = (
-            self.process.chain,
-            self.process.states,
-            self.process.initial_phase,
-        )
+        self.chain = self.process.chain
+        self.states = self.process.states
+        self.initial_phase = self.process.initial_phase
         self.goal = self.states.succeeding(scenario.goal)
 
     @cached_property
@@ -51,9 +53,10 @@ class SolvedChain:
         """The grammars that a learner starts from. Of several worst starts, the slowest is taken."""
         if self.scenario.start != "worst":
             return self.scenario.starts
-        chances, (_, sentences) = self.success(after)[self.entries], self.first_success
+        chances = self.success(after)[self.entries]
+        sentences = self.first_success.weighted_sentences[self.entries]
         worst = np.flatnonzero(chances == chances.min())
-        return self.scenario.space.only(worst[np.argmax(sentences[self.entries][worst])])
+        return self.scenario.space.only(worst[sentences[worst].argmax()])
 
     def start(self, after: int | None = None) -> Array:
         """The distribution over states before the first sentence."""
@@ -68,22 +71,22 @@ class SolvedChain:
         """The chance of holding a successful grammar."""
         if after is None:
             return self._long_run_success
-        early, late = self._steps(after)
+        early, late = self.steps_in(after)
         return self._bounded(self._through_initial_phase(self.chain.mean_after(self.goal, late), early))
 
     @cached_property
     def _long_run_success(self) -> Array:
-        mature = self._reach.probability if self.settles else self.chain.long_run_mean(self.goal)
+        later = self._reach.probability if self.settles else self.chain.long_run_mean(self.goal)
         if self.settles and not self.initial_phase:
-            return mature
-        chances = self._bounded(self._through_initial_phase(mature, self._steps(None)[0]))
+            return later
+        chances = self._bounded(self._through_initial_phase(later, self.steps_in(None)[0]))
         return np.where(self.possible & ~self.certain, chances, numbers(self.certain, self.scenario.exact))
 
     @cached_property
     def possible(self) -> Mask:
         """Whether long-run success has any chance. Decided from the graph, as is `certain`."""
-        mature = self._reach.possible if self.settles else self.chain.can_reach(self._recurrent & self.goal)
-        return self._spread_over_initial_phase(mature, forward=False)
+        later = self._reach.possible if self.settles else self.chain.can_reach(self._recurrent & self.goal)
+        return self._spread_over_initial_phase(later, forward=False)
 
     @cached_property
     def certain(self) -> Mask:
@@ -96,16 +99,16 @@ class SolvedChain:
         steps = chance * np.where(chance > 0, self._reach.expected_steps, 0)
         if self.initial_phase:
             counting = ~self.goal if self.initial_phase.judged else True
-            for _ in range(self.initial_phase.steps):
+            for _ in tracked(range(self.initial_phase.steps), self.initial_phase.steps, "Solving"):
                 chance = self._stopping_initial_phase.mean_after(chance, 1)
                 steps = self._stopping_initial_phase.mean_after(steps, 1) + chance * counting
         return FirstSuccess(chance, steps * self.process.sentences_a_step)
 
     def reached(self, after: int) -> Array:
         """The chance of having succeeded at some time within these sentences."""
-        early, late = self._steps(after)
-        mature = self.chain.absorbing(self.goal).mean_after(self.goal, late)
-        return self._stopping_initial_phase.mean_after(mature, early) if self.initial_phase else mature
+        early, late = self.steps_in(after)
+        later = self.chain.absorbing(self.goal).mean_after(self.goal, late)
+        return self._stopping_initial_phase.mean_after(later, early) if self.initial_phase else later
 
     # From the scenario's start
 
@@ -116,15 +119,16 @@ class SolvedChain:
 
     def expected_sentences(self, after: int | None = None) -> Number | None:
         """The mean time to first success, among the learners that ever succeed."""
-        start, (chance, sentences) = self.start(after), self.first_success
+        start = self.start(after)
+        chance, sentences = self.first_success
         total = start @ chance
         return (start @ sentences) / total if total else None
 
     def distribution(self, after: int | None = None) -> Array:
         """The distribution over states."""
-        early, late = self._steps(after)
-        grown = self.initial_phase.chain.after(self.start(after), early) if self.initial_phase else self.start(after)
-        return self.chain.long_run(grown) if after is None else self.chain.after(grown, late)
+        early, late = self.steps_in(after)
+        reached = self.initial_phase.chain.after(self.start(after), early) if self.initial_phase else self.start(after)
+        return self.chain.long_run(reached) if after is None else self.chain.after(reached, late)
 
     def grammar_shares(self, after: int | None = None) -> Array:
         """The share of learners that speak each grammar."""
@@ -139,8 +143,11 @@ class SolvedChain:
         steps, back = np.unique(np.asarray(sentences) // self.process.sentences_a_step, return_inverse=True)
         if not self.initial_phase:
             return self._bounded(self.chain.curve(start, self.goal, steps))[back]
-        young, end = self.initial_phase.chain, self.initial_phase.steps
-        parts = [(young, start, steps[steps < end]), (self.chain, young.after(start, end), steps[steps >= end] - end)]
+        initial, end = self.initial_phase.chain, self.initial_phase.steps
+        parts = [
+            (initial, start, steps[steps < end]),
+            (self.chain, initial.after(start, end), steps[steps >= end] - end),
+        ]
         values = [chain.curve(begin, self.goal, counts) for chain, begin, counts in parts if len(counts)]
         return self._bounded(np.concatenate(values))[back]
 
@@ -148,11 +155,11 @@ class SolvedChain:
         """The fewest sentences within which this share of learners has succeeded, or None if it never has."""
         elapsed = 0
         if self.initial_phase:
-            young = self._stopping_initial_phase
-            early = young.steps_to_confidence(self.goal, confidence, start) if self.initial_phase.judged else None
+            initial = self._stopping_initial_phase
+            early = initial.steps_to_confidence(self.goal, confidence, start) if self.initial_phase.judged else None
             if early is not None and early <= self.initial_phase.steps:
                 return early * self.process.sentences_a_step
-            start, elapsed = young.after(start, self.initial_phase.steps), self.initial_phase.steps
+            start, elapsed = initial.after(start, self.initial_phase.steps), self.initial_phase.steps
         steps = self.chain.steps_to_confidence(self.goal, confidence, start)
         return None if steps is None else (elapsed + steps) * self.process.sentences_a_step
 
@@ -167,9 +174,14 @@ class SolvedChain:
 
     @cached_property
     def visited(self) -> Mask:
-        """The states that a learner from any allowed start may be in once it is mature."""
+        """The states that a learner from any allowed start may be in after the initial phase."""
         allowed = self._spread_over_initial_phase(self.states.beginning(self.scenario.starts), forward=True)
         return allowed if allowed.all() else self.chain.reachable(allowed)
+
+    @property
+    def largest_component(self) -> int:
+        """The most states that all lead to one another."""
+        return int(np.diff(find_components(self.chain.moves).bounds).max())
 
     def state_name(self, state: int) -> str:
         if self.states.label:
@@ -186,7 +198,7 @@ class SolvedChain:
 
     @cached_property
     def _stopping_initial_phase(self) -> MarkovChain:
-        """The chain of youth, stopped at a success that counts."""
+        """The initial phase's chain, stopped at a success that counts."""
         assert self.initial_phase
         return self.initial_phase.chain.absorbing(self.goal) if self.initial_phase.judged else self.initial_phase.chain
 
@@ -194,11 +206,11 @@ class SolvedChain:
     def _recurrent(self) -> Mask:
         return self.chain.decomposition.closed_class >= 0
 
-    def _steps(self, after: int | None) -> tuple[int, int]:
-        """How many steps of youth, and of maturity, these sentences make."""
-        youth = self.initial_phase.steps if self.initial_phase else 0
-        steps = youth if after is None else after // self.process.sentences_a_step
-        return min(steps, youth), max(steps - youth, 0)
+    def steps_in(self, after: int | None) -> tuple[int, int]:
+        """How many steps these sentences make in the initial phase, and how many after it."""
+        initial = self.initial_phase.steps if self.initial_phase else 0
+        steps = initial if after is None else after // self.process.sentences_a_step
+        return min(steps, initial), max(steps - initial, 0)
 
     def _through_initial_phase(self, values: Array, steps: int) -> Array:
         return self.initial_phase.chain.mean_after(values, steps) if self.initial_phase else values
@@ -216,7 +228,7 @@ def _joined(chain: MarkovChain, mask: Mask, steps: int, forward: bool) -> Mask:
     """The states that a path of exactly this many steps joins to the mask."""
     ends = rows_of(chain.moves.offsets), chain.moves.destinations
     near, far = ends if forward else ends[::-1]
-    for _ in range(steps):
+    for _ in tracked(range(steps), steps, "Solving"):
         previous, mask = mask, mask & (chain.stay > 0)
         mask[far[previous[near]]] = True
         if (mask == previous).all():
@@ -224,9 +236,9 @@ def _joined(chain: MarkovChain, mask: Mask, steps: int, forward: bool) -> Mask:
     return mask
 
 
-def is_solvable(scenario: Any) -> bool:
+def is_solvable(scenario: Scenario) -> bool:
     """Whether the learner has a chain of workable size here."""
-    if not isinstance(scenario, ListedScenario):
+    if not in_listed_space(scenario):
         return False
     try:
         scenario.learner.process(replace(scenario))

@@ -1,6 +1,7 @@
 """A finite learner as data: in each state, what it may try and which forms let it through."""
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -9,6 +10,7 @@ from triggerlab.core.environment import Environment
 from triggerlab.core.guards import guard_masses
 from triggerlab.markov import MarkovChain
 from triggerlab.support.arrays import Array, offsets_of
+from triggerlab.support.caching import cached_property
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -62,9 +64,14 @@ class Branches:
         if not environment.parts:
             return guard_masses(self.sets, self.discounted(environment), self.accepts, self.rejects)
         for _, part in environment.parts:
-            if self not in part.memo:
-                part.memo[self] = self.masses(part)
-        return np.sum([share * part.memo[self] for share, part in environment.parts], axis=0)
+            if part not in self._masses_of_parts:
+                self._masses_of_parts[part] = self.masses(part)
+        return sum(share * self._masses_of_parts[part] for share, part in environment.parts)
+
+    @cached_property
+    def _masses_of_parts(self) -> WeakKeyDictionary[Environment, Array]:
+        """The same parts are mixed at each level of noise."""
+        return WeakKeyDictionary()
 
     def discounted(self, environment: Environment) -> Environment:
         """The forms heard, with their chances divided among `rivals`."""

@@ -16,6 +16,7 @@ class States:
     initial: Mask | None = None  # where a learner may begin: one state for each row of `holds`; all, if None
     needs_all: bool = False  # whether success needs every hypothesis to succeed, or any one
     label: Callable[[int], str] | None = None  # names for states that the grammars held do not tell apart
+    state_of: Array | None = None  # if grammars that act alike are lumped: each one's state, which `holds` the first
 
     @classmethod
     def of_grammars(cls, count: int) -> "States":
@@ -27,7 +28,7 @@ class States:
     @property
     def are_grammars(self) -> bool:
         """Whether state g is just grammar g."""
-        return self.holds.shape[1] == 1 and self.initial is None
+        return self.holds.shape[1] == 1 and self.initial is None and self.state_of is None
 
     def succeeding(self, goal: Mask) -> Mask:
         if self.are_grammars:
@@ -38,14 +39,23 @@ class States:
         """The distribution over states when each hypothesis is drawn from `start`; or, for a mask, its support."""
         if self.are_grammars:
             return start
+        if self.state_of is not None:
+            return np.bincount(self.state_of, start, len(self)).astype(start.dtype)
         drawn = start[self.holds].prod(axis=1, dtype=start.dtype)
         return drawn if self.initial is None else drawn * self.initial
 
+    def beginnings(self) -> tuple[Array, Array]:
+        """Each row of hypotheses that a learner may begin with, and its state."""
+        if self.state_of is not None:
+            return np.arange(len(self.state_of))[:, None], self.state_of
+        states = np.arange(len(self)) if self.initial is None else np.flatnonzero(self.initial)
+        return self.holds[states], states
+
     def entries(self) -> Array:
         """For each grammar, the state of a learner that starts with it as every hypothesis."""
-        alike = (self.holds == self.holds[:, :1]).all(axis=1)
-        states = np.flatnonzero(alike if self.initial is None else alike & self.initial)
-        return states[np.argsort(self.holds[states, 0])]
+        held, states = self.beginnings()
+        alike = (held == held[:, :1]).all(axis=1)
+        return states[alike][np.argsort(held[alike, 0])]
 
     def outcomes(self, goal: Mask) -> Array:
         """The one grammar that each state ends up speaking: its first that agrees with the verdict on the state."""

@@ -1,14 +1,16 @@
 """Small array tools that serve floats and fractions alike."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from triggerlab.support.kernels import inlined
 
+Item = TypeVar("Item")
 Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 Number: TypeAlias = Any  # a float, or a Fraction in an exact analysis
@@ -55,6 +57,11 @@ def spans(offsets: Array, rows: Array) -> tuple[Array, Array]:
     lengths = offsets[rows + 1] - offsets[rows]
     gathered = offsets_of(lengths)
     return np.arange(gathered[-1]) + np.repeat(offsets[rows] - gathered[:-1], lengths), gathered
+
+
+def evenly_spaced(items: Sequence[Item], count: int) -> list[Item]:
+    """So many of the items, from the first to the last."""
+    return [items[position] for position in np.linspace(0, len(items) - 1, count).astype(int).tolist()]
 
 
 def first_equal(offsets: Array, entries: Array) -> Array:

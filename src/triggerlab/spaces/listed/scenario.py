@@ -1,19 +1,20 @@
 """A scenario in a space whose grammars are listed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
+from typing import Self
 
 import numpy as np
 
-from triggerlab.core.environment import Environment
+from triggerlab.core.environment import Environment, mixture
 from triggerlab.core.guards import bits_in, coverage, heard_bits
 from triggerlab.core.parameters import find_parameter
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING
 from triggerlab.spaces.listed.compiled import CompiledList, compiled_list
 from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.listed.speakers import community, speaker
+from triggerlab.spaces.listed.speakers import all_speakers, community, speaker
 from triggerlab.support.arrays import Array, Mask, shares
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
@@ -25,6 +26,9 @@ class ListedScenario(Scenario):
     target: int | None
     exact: bool = False
     heard: Environment | None = None  # replaces speakers and input alike, as when a population changes
+    success_only: bool = (
+        False  # if no more is asked, grammars that act alike may share a state, and targets their noise
+    )
 
     _free_of_noise = ("signal", "goal", "models", "starts")
 
@@ -35,6 +39,23 @@ class ListedScenario(Scenario):
     @property
     def allows_stopping(self) -> bool:
         return super().allows_stopping and self.heard is None
+
+    def at_noise(self, level: float) -> Self:
+        noisy = replace(self, noise=level)
+        return noisy if noisy._shares_noise else super().at_noise(level)
+
+    def _with_noise(self, signal: Environment) -> Environment:
+        if not self._shares_noise:
+            return super()._with_noise(signal)
+        count = len(self.space)
+        return mixture(signal, all_speakers(self.space), self.noise * count / (count - 1))
+
+    @property
+    def _shares_noise(self) -> bool:
+        """Noise from the other speakers is a little more noise from all of them, which is the same for every target."""
+        own_speakers = self.input is None and self.heard is None and not self.later
+        in_range = 0 < self.noise < 1 - 1 / len(self.space)
+        return self.success_only and self.noise_model == "speakers" and own_speakers and in_range and not self.exact
 
     @property
     def width(self) -> int:

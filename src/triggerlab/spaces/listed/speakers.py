@@ -1,5 +1,7 @@
 """What the speakers of listed grammars say."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from triggerlab.core.environment import Environment
@@ -12,6 +14,12 @@ def speaker(space: Space, grammar: int, exact: bool = False) -> Environment:
     forms = space.forms_of(grammar)
     weights = np.ones(len(forms)) if space.weights is None else space.weights[space.entries_of(grammar)]
     return Environment(forms[weights > 0], shares(weights[weights > 0], exact))
+
+
+@lru_cache(maxsize=1)
+def all_speakers(space: Space) -> Environment:
+    """What is heard among equally many speakers of each grammar."""
+    return community(space, shares(np.ones(len(space))))
 
 
 def community(space: Space, population: Array) -> Environment:
