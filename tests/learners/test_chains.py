@@ -102,7 +102,7 @@ def assert_agrees(solution, runs, final):
 @each_case
 def test_rows_are_distributions(learner, situation):
     solution = solution_of(learner, situation)
-    for chain in [solution.chain, *([solution.initial_phase.chain] if solution.initial_phase else [])]:
+    for chain in [solution.chain, *(phase.chain for phase in solution.phases)]:
         assert chain.matrix.data.min() >= 0
         np.testing.assert_allclose(chain.matrix.sum(axis=1), 1, rtol=0, atol=1e-14)
 

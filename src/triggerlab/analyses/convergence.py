@@ -28,7 +28,7 @@ class Pace:
 def pace(solution: SolvedChain, confidence: float) -> Pace:
     _warn_if_slow(solution)
     typical = solution.sentences_to(confidence, solution.start())
-    if solution.states.are_grammars and not solution.initial_phase:
+    if solution.states.are_grammars and not solution.phases:
         return Pace(typical, solution.chain.steps_to_confidence(solution.goal, confidence))
     chance, weighted = (values[solution.entries] for values in solution.first_success)
     if chance.min() < confidence:

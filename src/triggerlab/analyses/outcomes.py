@@ -1,8 +1,8 @@
 """Where a finite learner ends up in a scenario, exactly.
 
 `SolvedChain` joins a learner's chain to the scenario's goal and starts. It is the one place that knows
-that a state may hold several grammars, that a step may take several sentences, and that the first
-steps may follow another chain. `after` is a number of sentences, or None for the long run.
+that a state may hold several grammars, that a step may take several sentences, and that earlier
+phases may follow other chains. `after` is a number of sentences, or None for the long run.
 """
 
 from dataclasses import replace
@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from triggerlab.analyses.phases import first_success_before, joined_by, life_of
 from triggerlab.core.learner import NoChainError
+from triggerlab.core.process import Phase
 from triggerlab.core.scenario import Scenario
-from triggerlab.markov import MarkovChain
 from triggerlab.markov.graph import find_components
 from triggerlab.markov.reach import Reach
 from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.support.arrays import Array, Mask, Number, numbers, rows_of, shares
+from triggerlab.support.arrays import Array, Mask, Number, numbers, shares
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
-from triggerlab.support.progress import tracked
 
 
 class FirstSuccess(NamedTuple):
@@ -31,12 +31,13 @@ class FirstSuccess(NamedTuple):
 
 
 class SolvedChain:
+    """`chain` and `scenario` are those that hold for ever, once the `phases` are over."""
+
     def __init__(self, scenario: ListedScenario) -> None:
-        self.scenario = scenario
-        self.process = scenario.learner.process(scenario)
+        self.scenario = scenario.at_last_stage()
+        self.phases, self.process = life_of(scenario)
         self.chain = self.process.chain
         self.states = self.process.states
-        self.initial_phase = self.process.initial_phase
         self.goal = self.states.succeeding(scenario.goal)
 
     @cached_property
@@ -71,44 +72,41 @@ class SolvedChain:
         """The chance of holding a successful grammar."""
         if after is None:
             return self._long_run_success
-        early, late = self.steps_in(after)
-        return self._bounded(self._through_initial_phase(self.chain.mean_after(self.goal, late), early))
+        phases, late = self.lived(after)
+        return self._bounded(_carried_back(phases, self.chain.mean_after(self.goal, late)))
 
     @cached_property
     def _long_run_success(self) -> Array:
         later = self._reach.probability if self.settles else self.chain.long_run_mean(self.goal)
-        if self.settles and not self.initial_phase:
+        if self.settles and not self.phases:
             return later
-        chances = self._bounded(self._through_initial_phase(later, self.steps_in(None)[0]))
+        chances = self._bounded(_carried_back(self.phases, later))
         return np.where(self.possible & ~self.certain, chances, numbers(self.certain, self.scenario.exact))
 
     @cached_property
     def possible(self) -> Mask:
         """Whether long-run success has any chance. Decided from the graph, as is `certain`."""
         later = self._reach.possible if self.settles else self.chain.can_reach(self._recurrent & self.goal)
-        return self._spread_over_initial_phase(later, forward=False)
+        return self._joined(later, forward=False)
 
     @cached_property
     def certain(self) -> Mask:
         unsafe = ~self._reach.certain if self.settles else self.chain.can_reach(self._recurrent & ~self.goal)
-        return ~self._spread_over_initial_phase(unsafe, forward=False)
+        return ~self._joined(unsafe, forward=False)
 
     @cached_property
     def first_success(self) -> FirstSuccess:
         chance = self._reach.probability
         steps = chance * np.where(chance > 0, self._reach.expected_steps, 0)
-        if self.initial_phase:
-            counting = ~self.goal if self.initial_phase.judged else True
-            for _ in tracked(range(self.initial_phase.steps), self.initial_phase.steps, "Solving"):
-                chance = self._stopping_initial_phase.mean_after(chance, 1)
-                steps = self._stopping_initial_phase.mean_after(steps, 1) + chance * counting
+        for phase in reversed(self._stopping_phases):
+            waiting = ~self.goal if phase.judged else np.ones_like(self.goal)
+            chance, steps = first_success_before(phase, waiting, chance, steps)
         return FirstSuccess(chance, steps * self.process.sentences_a_step)
 
     def reached(self, after: int) -> Array:
         """The chance of having succeeded at some time within these sentences."""
-        early, late = self.steps_in(after)
-        later = self.chain.absorbing(self.goal).mean_after(self.goal, late)
-        return self._stopping_initial_phase.mean_after(later, early) if self.initial_phase else later
+        phases, late = self.lived(after, stopping=True)
+        return _carried_back(phases, self.chain.absorbing(self.goal).mean_after(self.goal, late))
 
     # From the scenario's start
 
@@ -126,8 +124,8 @@ class SolvedChain:
 
     def distribution(self, after: int | None = None) -> Array:
         """The distribution over states."""
-        early, late = self.steps_in(after)
-        reached = self.initial_phase.chain.after(self.start(after), early) if self.initial_phase else self.start(after)
+        phases, late = self.lived(after)
+        reached = _carried_forward(phases, self.start(after))
         return self.chain.long_run(reached) if after is None else self.chain.after(reached, late)
 
     def grammar_shares(self, after: int | None = None) -> Array:
@@ -141,41 +139,39 @@ class SolvedChain:
         """The chance of holding a successful grammar after each of some rising numbers of sentences."""
         start = self.start() if start is None else start
         steps, back = np.unique(np.asarray(sentences) // self.process.sentences_a_step, return_inverse=True)
-        if not self.initial_phase:
-            return self._bounded(self.chain.curve(start, self.goal, steps))[back]
-        initial, end = self.initial_phase.chain, self.initial_phase.steps
-        parts = [
-            (initial, start, steps[steps < end]),
-            (self.chain, initial.after(start, end), steps[steps >= end] - end),
-        ]
-        values = [chain.curve(begin, self.goal, counts) for chain, begin, counts in parts if len(counts)]
-        return self._bounded(np.concatenate(values))[back]
+        pieces = []
+        for phase in self.phases:
+            during = steps < phase.steps
+            if during.any():
+                pieces.append(phase.chain.curve(start, self.goal, steps[during]))
+            steps = steps[~during] - phase.steps
+            if len(steps):
+                start = phase.chain.after(start, phase.steps)
+        if len(steps) or not pieces:
+            pieces.append(self.chain.curve(start, self.goal, steps))
+        return self._bounded(np.concatenate(pieces))[back]
 
     def sentences_to(self, confidence: float, start: Array) -> int | None:
         """The fewest sentences within which this share of learners has succeeded, or None if it never has."""
         elapsed = 0
-        if self.initial_phase:
-            initial = self._stopping_initial_phase
-            early = initial.steps_to_confidence(self.goal, confidence, start) if self.initial_phase.judged else None
-            if early is not None and early <= self.initial_phase.steps:
-                return early * self.process.sentences_a_step
-            start, elapsed = initial.after(start, self.initial_phase.steps), self.initial_phase.steps
-        steps = self.chain.steps_to_confidence(self.goal, confidence, start)
+        for phase in self._stopping_phases:
+            steps = phase.chain.steps_to_confidence(self.goal, confidence, start) if phase.judged else None
+            if steps is not None and steps <= phase.steps:
+                break
+            start = phase.chain.after(start, phase.steps)
+            elapsed += phase.steps
+        else:
+            steps = self.chain.steps_to_confidence(self.goal, confidence, start)
         return None if steps is None else (elapsed + steps) * self.process.sentences_a_step
 
     def absorption(self) -> Array:
         """The chance of ending in each closed class."""
-        start = (
-            self.initial_phase.chain.after(self.start(), self.initial_phase.steps)
-            if self.initial_phase
-            else self.start()
-        )
-        return self.chain.absorption(start)
+        return self.chain.absorption(_carried_forward(self.phases, self.start()))
 
     @cached_property
     def visited(self) -> Mask:
-        """The states that a learner from any allowed start may be in after the initial phase."""
-        allowed = self._spread_over_initial_phase(self.states.beginning(self.scenario.starts), forward=True)
+        """The states that a learner from any allowed start may be in after the phases."""
+        allowed = self._joined(self.states.beginning(self.scenario.starts), forward=True)
         return allowed if allowed.all() else self.chain.reachable(allowed)
 
     @property
@@ -197,43 +193,48 @@ class SolvedChain:
         return self.chain.reach(self.goal)
 
     @cached_property
-    def _stopping_initial_phase(self) -> MarkovChain:
-        """The initial phase's chain, stopped at a success that counts."""
-        assert self.initial_phase
-        return self.initial_phase.chain.absorbing(self.goal) if self.initial_phase.judged else self.initial_phase.chain
+    def _stopping_phases(self) -> list[Phase]:
+        """The phases, stopped at a success that counts."""
+        return [replace(each, chain=each.chain.absorbing(self.goal)) if each.judged else each for each in self.phases]
 
     @cached_property
     def _recurrent(self) -> Mask:
         return self.chain.decomposition.closed_class >= 0
 
-    def steps_in(self, after: int | None) -> tuple[int, int]:
-        """How many steps these sentences make in the initial phase, and how many after it."""
-        initial = self.initial_phase.steps if self.initial_phase else 0
-        steps = initial if after is None else after // self.process.sentences_a_step
-        return min(steps, initial), max(steps - initial, 0)
+    def lived(self, after: int | None, *, stopping: bool = False) -> tuple[list[Phase], int]:
+        """As much of the phases as these sentences fill, and how many steps are left over."""
+        phases = self._stopping_phases if stopping else self.phases
+        if after is None:
+            return phases, 0
+        lived, remaining = [], after // self.process.sentences_a_step
+        for phase in phases:
+            steps = min(remaining, phase.steps)
+            lived.append(replace(phase, steps=steps))
+            remaining -= steps
+        return lived, remaining
 
-    def _through_initial_phase(self, values: Array, steps: int) -> Array:
-        return self.initial_phase.chain.mean_after(values, steps) if self.initial_phase else values
-
-    def _spread_over_initial_phase(self, mask: Mask, *, forward: bool) -> Mask:
-        return (
-            _joined(self.initial_phase.chain, mask, self.initial_phase.steps, forward) if self.initial_phase else mask
-        )
+    def _joined(self, mask: Mask, *, forward: bool) -> Mask:
+        """The states that a path through all the phases joins to the mask."""
+        for phase in self.phases if forward else reversed(self.phases):
+            mask = joined_by(phase, mask, forward=forward)
+        return mask
 
     def _bounded(self, chances: Array) -> Array:
         return chances if self.scenario.exact else np.minimum(chances, 1.0)
 
 
-def _joined(chain: MarkovChain, mask: Mask, steps: int, forward: bool) -> Mask:
-    """The states that a path of exactly this many steps joins to the mask."""
-    ends = rows_of(chain.moves.offsets), chain.moves.destinations
-    near, far = ends if forward else ends[::-1]
-    for _ in tracked(range(steps), steps, "Solving"):
-        previous, mask = mask, mask & (chain.stay > 0)
-        mask[far[previous[near]]] = True
-        if (mask == previous).all():
-            break
-    return mask
+def _carried_forward(phases: list[Phase], distribution: Array) -> Array:
+    """From a distribution before the phases, the one after them."""
+    for phase in phases:
+        distribution = phase.chain.after(distribution, phase.steps)
+    return distribution
+
+
+def _carried_back(phases: list[Phase], values: Array) -> Array:
+    """From a value for each state after the phases, its mean from each state before them."""
+    for phase in reversed(phases):
+        values = phase.chain.mean_after(values, phase.steps)
+    return values
 
 
 def is_solvable(scenario: Scenario) -> bool:
@@ -241,7 +242,7 @@ def is_solvable(scenario: Scenario) -> bool:
     if not in_listed_space(scenario):
         return False
     try:
-        scenario.learner.process(replace(scenario))
+        life_of(replace(scenario))
     except NoChainError:
         return False
     return True

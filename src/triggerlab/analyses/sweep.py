@@ -74,7 +74,7 @@ def solving_steps(solution: SolvedChain, after: int | None = None) -> float:
     """Roughly the nanoseconds that building and solving the chain take."""
     largest = float(np.diff(find_components(solution.chain.moves).bounds).max())
     moves = len(solution.chain.moves.chances)
-    youth = 3 * solution.initial_phase.steps * (20_000 + moves) if solution.initial_phase else 0
+    youth = 3 * sum(phase.steps for phase in solution.phases) * (20_000 + moves)
     stepping = min(after or 0, 100_000) * (moves + solution.chain.size)
     return building_steps(solution) + youth + stepping + 20 * moves + min(largest**3 / 20, 5_000 * moves)
 
@@ -88,4 +88,5 @@ def _answer(shared: tuple[Question[Answer], Sequence[ListedScenario]], task: ran
 def _identity(scenario: ListedScenario) -> Hashable:
     by_language = scenario.success != "grammar" and scenario.start != "farthest" and scenario.space.weights is None
     target = scenario.space.language_of[scenario.target] if by_language and scenario.target is not None else None
-    return id(scenario.learner), scenario.target if target is None else target
+    heard = id(scenario.input), id(scenario.later)  # each target may have its own
+    return id(scenario.learner), heard, scenario.target if target is None else target

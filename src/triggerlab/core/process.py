@@ -1,11 +1,12 @@
 """A finite learner in an environment: a Markov chain whose states hold grammars."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from triggerlab.core.branches import Branches
+from triggerlab.core.environment import Environment
 from triggerlab.markov import MarkovChain
 from triggerlab.support.arrays import Array, Mask
 
@@ -64,8 +65,8 @@ class States:
 
 
 @dataclass(frozen=True, eq=False)
-class InitialPhase:
-    """The first steps, where they follow another chain than the later ones."""
+class Phase:
+    """Some steps that follow another chain than the later ones do."""
 
     chain: MarkovChain
     steps: int
@@ -77,6 +78,8 @@ class InitialPhase:
 class Process:
     states: States
     chain: MarkovChain
-    initial_phase: InitialPhase | None = None
+    initial_phase: Phase | None = None
     sentences_a_step: int = 1
     branches: Branches | None = None  # what `chain` was built from, if the learner hears one form a step
+    # If it hears several: the chain of a step whose sentences come from these environments in turn.
+    chain_hearing: Callable[[Sequence[Environment]], MarkovChain] | None = None

@@ -51,6 +51,14 @@ class Situation:
         raise NotImplementedError
 
     @cached_property
+    def last_signal(self) -> Environment:
+        """What is heard in the end, apart from noise. Without a target, success is to fit this."""
+        if not self.later:
+            return self.signal
+        _, last = self.later[-1]
+        return last.environment(self.space.form_numbers, self.signal.exact)
+
+    @cached_property
     def background(self) -> Environment:
         """What the noise consists of."""
         raise NotImplementedError
@@ -68,6 +76,13 @@ class Situation:
             signal = later.environment(self.space.form_numbers, self.signal.exact)
             stages.append((heard, self._with_noise(signal)))
         return stages
+
+    def at_last_stage(self) -> Self:
+        """The same once the input has stopped changing."""
+        if not self.later:
+            return self
+        _, last = self.later[-1]
+        return replace(self, input=last, later=(), stopping=False)
 
     def at_noise(self, level: float) -> Self:
         """The same at another level of noise, sharing the work that does not depend on it."""

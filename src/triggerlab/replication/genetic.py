@@ -86,8 +86,8 @@ def _median_finding(row: dict, agrees: bool) -> Finding:
 
 def _time_in_maxima(solution: SolvedChain, starts: tuple[str, ...]) -> float:
     """The share of the hypotheses held after each iteration, up to convergence, that are L1 to L4."""
-    assert solution.initial_phase
-    space, step = solution.scenario.space, solution.initial_phase.chain.matrix.toarray()
+    space, [unstopped] = solution.scenario.space, solution.phases
+    step = unstopped.chain.matrix.toarray()
     first = np.mean([_start(solution, start) for start in starts], axis=0) @ step
     visits = np.linalg.solve(np.eye(len(step)) - (step * ~solution.goal[:, None]).T, first)
     in_maxima = np.isin(solution.states.holds, [space.find(name) for name in _TRAPPED_STARTS]).mean(axis=1)

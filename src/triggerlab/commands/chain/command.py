@@ -56,14 +56,14 @@ def chain(
         raise TriggerlabError(f"--confidence must be between 0 and 1, such as 0.99 or 99%, not {confidence}.")
     solution, counts = SolvedChain(study.single), sentence_counts(after)
     usual = _EXACT_CURVE_SHOWN if exact else _CURVE_SHOWN
-    matures = solution.initial_phase is not None and solution.initial_phase.judged
+    changes = bool(study.single.later) or any(phase.judged for phase in solution.phases)
     return Chain(
         solution=solution,
         after=counts or list(usual),
         confidence=sureness,
         explained=None if explain is None else transition(solution, *find_entry(solution, explain)),
         scenario={**study.record, "after": counts or None, "confidence": sureness},
-        notices=(*study.notices, view.YOUTH_NOTICE) if matures else study.notices,
+        notices=(*study.notices, view.PHASES_NOTICE) if changes else study.notices,
     )
 
 

@@ -10,7 +10,10 @@ from triggerlab.views.document import Block, Note, Table, chance, percent
 from triggerlab.views.transitions import arithmetic, simplest
 from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
 
-YOUTH_NOTICE = "This is the chain that the learner follows once it is mature; curves and times include its youth."
+PHASES_NOTICE = (
+    "This is the chain that the learner follows in the end, once it is mature and its input has stopped changing. "
+    "Curves and times include what comes before."
+)
 _LARGEST_MATRIX_SHOWN = 10
 _ROWS_SHOWN = 10
 _FORMATS = {"probability": chance}

@@ -1,16 +1,20 @@
 """The genetic learner's chain: a state is the whole population, and a step is selection, mutation and crossover."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from functools import cache, lru_cache, reduce
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from triggerlab.core.environment import Environment
 from triggerlab.core.guards import coverage, failure_rates
 from triggerlab.core.learner import NoChainError
-from triggerlab.core.process import InitialPhase, Process, States
+from triggerlab.core.process import Phase, Process, States
 from triggerlab.learners.finite.flows import Flows, summed, tuples_of
+from triggerlab.markov import MarkovChain
 from triggerlab.spaces.listed.genes import next_fit, splice
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
@@ -35,12 +39,18 @@ def genetic_process(genetic: Breeding, scenario: ListedScenario) -> Process:
     _check_size(genetic, scenario)
     states = States(holds=tuples_of(len(scenario.space), genetic.population), needs_all=True)
     offspring = _offspring(genetic, scenario.space, scenario.exact)
-    chain = _selection(genetic, scenario, states.holds).then(offspring).chain()
+
+    def chain_hearing(heard: Sequence[Environment]) -> MarkovChain:
+        return _selection(genetic, scenario, states.holds, heard).then(offspring).chain()
+
+    sentences_a_step = genetic.population * genetic.sample
+    chain = chain_hearing([scenario.environment] * sentences_a_step)
     return Process(
         states=states,
         chain=chain.absorbing(states.succeeding(scenario.goal)) if scenario.stops_at_success else chain,
-        initial_phase=InitialPhase(chain, 1, judged=False),
-        sentences_a_step=genetic.population * genetic.sample,
+        initial_phase=Phase(chain, 1, judged=False),
+        sentences_a_step=sentences_a_step,
+        chain_hearing=chain_hearing,
     )
 
 
@@ -56,21 +66,32 @@ def _check_size(genetic: Breeding, scenario: ListedScenario) -> None:
     raise NoChainError.too_large(genetic.spec, space.name, exact=scenario.exact)
 
 
-def _selection(genetic: Breeding, scenario: ListedScenario, holds: Array) -> Flows:
+def _selection(genetic: Breeding, scenario: ListedScenario, holds: Array, heard: Sequence[Environment]) -> Flows:
     """From each population to its parents, summed over the scores that its hypotheses may get."""
     population, size = genetic.population, len(scenario.space)
     scorings, matings = tuples_of(genetic.sample + 1, population), tuples_of(population, population)
     fitness = numbers(np.where(scorings.any(axis=1, keepdims=True), scorings, 1), scenario.exact)
     fitness /= fitness.sum(axis=1, keepdims=True)
-    scored = score_chances(genetic.sample, scenario)[holds[:, None], scorings].prod(axis=2)
+    samples = [tuple(heard[first : first + genetic.sample]) for first in range(0, len(heard), genetic.sample)]
+    scores = {sample: _sample_scores(sample, scenario) for sample in set(samples)}
+    by_hypothesis = np.stack([scores[sample] for sample in samples])
+    scored = by_hypothesis[np.arange(population), holds[:, None], scorings].prod(axis=2)
     chance = scored @ fitness[:, matings].prod(axis=2)
     parents = holds[:, matings] @ size ** np.arange(population)[::-1]
     return summed([Flows(len(holds), np.arange(len(holds)).repeat(len(matings)), parents.ravel(), chance.ravel())])
 
 
-def score_chances(sample: int, scenario: ListedScenario) -> Array:
+def _sample_scores(sample: Sequence[Environment], scenario: ListedScenario) -> Array:
+    """Grammars x scores, for one form from each of these environments. They differ where the input changes."""
+    scores, *others = [score_chances(count, scenario, heard) for heard, count in Counter(sample).items()]
+    for more in others:
+        scores = np.array([np.convolve(one, other) for one, other in zip(scores, more)])
+    return scores
+
+
+def score_chances(sample: int, scenario: ListedScenario, heard: Environment | None = None) -> Array:
     """Grammars x scores: the binomial chance of licensing that many of the forms."""
-    sets, heard = scenario.space.by_form, scenario.environment
+    sets, heard = scenario.space.by_form, heard or scenario.environment
     licensed, failed = coverage(sets, heard), failure_rates(sets, heard, np.arange(len(scenario.space)))
     kind = int if scenario.exact else float
     return np.column_stack(

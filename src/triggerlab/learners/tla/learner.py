@@ -11,7 +11,7 @@ import numpy as np
 from triggerlab.core.branches import Branches
 from triggerlab.core.learner import Learner, NoChainError, Step, setting
 from triggerlab.core.parameters import find_parameter
-from triggerlab.core.process import InitialPhase, Process, States
+from triggerlab.core.process import Phase, Process, States
 from triggerlab.core.runs import Simulator
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech, drawn_speech
@@ -105,7 +105,7 @@ class Tla(Learner):
                 return moving.absorbing(states.succeeding(listed.goal))
             return moving
 
-        initial_phase = InitialPhase(chain(young), self.until, branches=young) if young else None
+        initial_phase = Phase(chain(young), self.until, branches=young) if young else None
         return Process(states=states, chain=chain(mature), initial_phase=initial_phase, branches=mature)
 
     def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:

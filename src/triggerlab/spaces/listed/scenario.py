@@ -89,7 +89,7 @@ class ListedScenario(Scenario):
         """The target, or without one the grammars that license the most input."""
         if self.target is not None:
             return self.space.only(self.target)
-        covered = coverage(self.space.by_form, self.signal)
+        covered = coverage(self.space.by_form, self.last_signal)
         return covered == covered.max() if self.exact else covered >= covered.max() * (1 - ROUNDING)
 
     @cached_property
