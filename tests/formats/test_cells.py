@@ -5,11 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from saving import write, write_workbook
 
+from triggerlab.formats.file import File
 from triggerlab.formats.sheets import delimited
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.weights import read_weights
-from triggerlab.formats.text import read_text
 from triggerlab.support.errors import TriggerlabError
+
+
+def read_text(path):
+    return File(path).text
 
 
 def rows(path):
@@ -26,10 +30,10 @@ def test_short_windows_files_keep_their_letters(tmp_path, text):
     assert read_text(write(tmp_path, text.encode("cp1252"))) == text
 
 
-@pytest.mark.parametrize("content", ["◇,".encode() + "é".encode("cp1252"), "a,b".encode("utf-16-le"), b"\x81\x8d"])
-def test_mixed_or_unknown_encodings_are_refused(tmp_path, content):
+@pytest.mark.parametrize("content", ["a,b".encode("utf-16-le"), b"\x81\x8d"])
+def test_unknown_encodings_are_refused(tmp_path, content):
     with pytest.raises(TriggerlabError, match="Save it as UTF-8"):
-        read_text(write(tmp_path, content))
+        read_sheets(write(tmp_path, content))
 
 
 @pytest.mark.parametrize(("name", "message"), [("absent.csv", "Cannot read"), (".", "folder"), ("file.csv", "empty")])
@@ -62,7 +66,7 @@ def test_an_open_quote_is_refused_with_its_row(tmp_path):
 
 
 def test_a_long_file_is_the_same_across_its_pieces(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "_CELLS_A_PIECE", 3_000)
+    monkeypatch.setattr(delimited, "CELLS_A_PIECE", 3_000)
     cells = [[str(n // 700), f"form {n % 300}", ""] for n in range(9_000)] + [["late", "", "wide"]]
     found = rows(write(tmp_path, "".join(",".join(row).rstrip(",") + "\n" for row in cells)))
     assert found == dict(enumerate(cells, 1))
@@ -82,8 +86,8 @@ def test_merged_cells_fill_their_rows_and_hidden_sheets_are_left_out(tmp_path):
     assert [[row.cells[1] for row in sheet.rows()] for sheet in read_sheets(book)] == [["", "m", "m", ""]]
 
 
-@pytest.mark.parametrize("result", ["#NAME?", ""])
-def test_a_formula_with_no_result_is_not_a_blank(tmp_path, result):
+@pytest.mark.parametrize("result", ["#NAME?", "#N/A"])
+def test_a_formula_that_gives_an_error_is_not_a_blank(tmp_path, result):
     book = write_workbook(tmp_path / "a.xlsx", [["a"]], prepare=lambda s: s.write_formula("B3", "=+V2", None, result))
     with pytest.raises(TriggerlabError, match="row 3: the formula in column B"):
         read_sheets(book)
@@ -94,7 +98,7 @@ def test_a_cell_off_the_grid_is_refused(tmp_path):
     with zipfile.ZipFile(book) as whole, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as damaged:
         for name in whole.namelist():
             damaged.writestr(name, whole.read(name).replace(b'r="B1"', b'r="B199999999999"'))
-    with pytest.raises(TriggerlabError, match="outside the worksheet"):
+    with pytest.raises(TriggerlabError, match=r"damaged|limit"):
         read_sheets(tmp_path / "b.xlsx")
 
 

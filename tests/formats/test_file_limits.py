@@ -11,10 +11,9 @@ import polars as pl
 import pytest
 from saving import write, write_workbook
 
+from triggerlab.formats.file import MOST_BYTES
 from triggerlab.formats.praat import MOST_PRAAT_BYTES
 from triggerlab.formats.sheets.sheet import MOST_CELLS, MOST_COLUMNS, MOST_ROWS
-from triggerlab.formats.text import MOST_BYTES
-from triggerlab.formats.treebank import MOST_TREEBANK_BYTES
 from triggerlab.spaces.listed.space import MOST_GRAMMARS, MOST_PAIRS, MOST_PARAMETERS, MOST_VALUES
 from triggerlab.spaces.rankings import tableaux
 
@@ -34,7 +33,7 @@ for path in sys.argv[1:]:
 """
 LIMITS = {
     "bytes.csv": MOST_BYTES,
-    "bytes.conllu": MOST_TREEBANK_BYTES,
+    "bytes.conllu": MOST_BYTES,
     "rows.csv": MOST_ROWS,
     "columns.csv": MOST_COLUMNS,
     "cells.csv": MOST_CELLS,

@@ -23,7 +23,7 @@ def sentence(relations, *, root="VERB", comment="text = ..."):
         ("nsubj:pass aux:pass root", "S Aux V"),
         ("aux nsubj aux root obj", "Aux S V O"),
         ("nsubj root obj iobj", "S V O2 O1"),
-        ("nsubj root iobj", "S V"),
+        ("nsubj root iobj", "S V O"),
         ("cc obl advmod root nsubj", "Adv V S"),
         ("advcl nsubj root", "Adv S V"),
         ("nsubj advmod root", "S V"),
@@ -51,7 +51,7 @@ def test_sentences_are_counted_by_what_became_of_them(tmp_path, encoding, ending
     assert heard.weights == {"S V": 2, "O S V": 1}
     assert heard.note == (
         "13 sentences: 3 used, 10 skipped (4 with no subject, 3 with no verb as the root, 2 with a question mark and "
-        "1 spoken by the child). Of those used, 1 outside v2."
+        "1 spoken by the child)."
     )
 
 

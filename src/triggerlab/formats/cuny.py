@@ -12,6 +12,7 @@ from triggerlab.domains.catalogue import built_in
 from triggerlab.domains.colag.space import LANGUAGES, PARAMETERS
 from triggerlab.formats.sheets.sheet import Sheet, distinct
 from triggerlab.formats.table import MOST_TITLE_ROWS
+from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.space import Space, licensing
 from triggerlab.spaces.listed.speakers import community
 from triggerlab.support.arrays import Array, rows_of, shares
@@ -42,24 +43,30 @@ def find_layout(sheet: Sheet) -> tuple[Layout, Sheet] | None:
     rows = [cells for _, cells in islice(sheet.rows(), MOST_TITLE_ROWS + 1)]
     numbered = [cells for cells in rows if cells[0].isdecimal()]
     for layout in _LAYOUTS:
-        if len(sheet.columns) > max(2, *layout.form) and any(_fits(layout, cells) for cells in numbered[:2]):
-            return layout, sheet.only(slice(rows.index(numbered[0]), None))
+        wide_enough = len(sheet.columns) > max(2, *layout.form)
+        if wide_enough and any(_misfits(layout, cells) == 0 for cells in numbered[:2]):
+            # A row with one wrong cell is a damaged sentence, not a title.
+            first = next(n for n, cells in enumerate(rows) if cells[0].isdecimal() or _misfits(layout, cells) <= 1)
+            return layout, sheet.only(slice(first, None))
     return None
 
 
 def space_from_cuny(name: str, layout: Layout, sheet: Sheet) -> Space:
     for column, (meaning, pattern) in enumerate(layout.cells[: len(sheet.columns)]):
-        for text, row in zip(*sheet.labels(column)[:2]):
+        texts, rows, _ = sheet.labels(column)
+        for text, row in zip(texts, rows):
             if not re.fullmatch(pattern, text):
                 raise sheet.fault(row, f"column {column + 1} of this CoLAG file needs {meaning}, not {text!r}.")
     numbers, grammar_of = _grammars(sheet)
     rows, form_of = distinct(*(sheet.columns[column] for column in layout.form))
+    bits = (numbers[:, None] >> np.arange(_BITS)[::-1]) & 1
+    form_parts = [sheet.texts_at(column, rows) for column in layout.form]
     space = Space(
         name=name,
         parameters=PARAMETERS,
-        settings=(numbers[:, None] >> np.arange(_BITS)[::-1] & 1).astype(np.int16),
+        settings=bits.astype(np.int16),
         names=list(map(str, numbers.tolist())),
-        forms=list(map(" ".join, zip(*(sheet.texts_at(column, rows) for column in layout.form)))),
+        forms=[" ".join(parts) for parts in zip(*form_parts)],
         licensed=licensing(grammar_of, form_of, (len(numbers), len(rows))),
         aliases={alias: int(numbers.searchsorted(n)) for alias, n in LANGUAGES.items() if n in numbers},
         description="A CUNY CoLAG file.",
@@ -76,8 +83,9 @@ def input_from_cuny(name: str, layout: Layout, sheet: Sheet) -> Input:
     return Input(dict(zip(space.forms, heard.chances.tolist())), name, note)
 
 
-def _fits(layout: Layout, cells: list[str]) -> bool:
-    return all(re.fullmatch(pattern, cell) for (_, pattern), cell in zip(layout.cells, cells))
+def _misfits(layout: Layout, cells: list[str]) -> int:
+    """How many of a row's cells are not what the layout has there."""
+    return sum(not re.fullmatch(pattern, cell) for (_, pattern), cell in zip(layout.cells, cells))
 
 
 def _grammars(sheet: Sheet) -> tuple[Array, Array]:
@@ -102,8 +110,7 @@ def _grammars(sheet: Sheet) -> tuple[Array, Array]:
 
 def _with_sentences(space: Space) -> Space:
     """Spell out sentence ids if they agree with `colag`, which numbers its forms as CUNY does."""
-    colag = built_in("colag")
-    assert isinstance(colag, Space)
+    colag = as_listed(built_in("colag"))
     ids = np.array(list(map(int, space.forms)))
     places = {name: place for place, name in enumerate(colag.names)}
     if ids.max() < len(colag.forms) and places.keys() >= set(space.names):

@@ -1,22 +1,26 @@
 """A table of what a learner hears: forms, and perhaps how often each."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from triggerlab.core.environment import Input
-from triggerlab.formats.sheets.sheet import BLANK, distinct
+from triggerlab.formats.selection import Condition
+from triggerlab.formats.sheets.sheet import BLANK, Sheet
 from triggerlab.formats.sheets.weights import read_weights, require_weights
 from triggerlab.formats.table import Table
+from triggerlab.formats.weight_column import doubtful_weights, headed_as_weights, holds_numbers
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import counted, listing
+from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 
-WEIGHT_HEADINGS = ("weight", "weights", "count", "counts", "frequency", "freq", "tokens", "n", "probability", "share")
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
-def input_from_table(name: str, table: Table) -> Input:
+def input_from_table(name: str, table: Table, where: Sequence[Condition] = ()) -> Input:
     if "form" not in table.columns:
         raise table.fault("an input has one form a row. Head the column `form`.")
-    body, column, weight_column = table.body, table.columns["form"], _weight_column(table)
+    column, weight_column = table.columns["form"], _weight_column(table, where)
+    body = _selected(table, where)
     if weight_column is None:
         body = body.only(body.columns[column] != BLANK)
         weights = np.ones(len(body))
@@ -32,36 +36,51 @@ def input_from_table(name: str, table: Table) -> Input:
     if len(forms) > 1 and _is_total(body.text_at(column, -1), weights):
         raise body.fault(-1, "this looks like the total of the rows above. Remove it.")
     heard = dict(zip(forms, np.bincount(form_of, weights).tolist()))
-    return Input(heard, name, _note(table, weight_column, rows=len(body), forms=len(forms)))
+    return Input(heard, name, _note(table, weight_column, where, rows=len(body), forms=len(forms)))
 
 
-def _weight_column(table: Table) -> int | None:
-    found = [column for heading, column in table.columns.items() if heading in WEIGHT_HEADINGS]
-    if "weight" in table.columns or len(found) == 1:
-        return table.columns.get("weight", found[0])
-    # The parameters of a space file are numbers too, but nobody means them as weights.
-    others = [] if "grammar" in table.columns else table.others(["form"])
-    if doubtful := found or [column for column in others if _holds_numbers(table, column)]:
-        headings = listing([repr(table.heading(column)) for column in doubtful], last="or")
-        raise table.fault(f"the weights may be in {headings}. Head their column `weight`, or start a heading with #.")
+def _selected(table: Table, where: Sequence[Condition]) -> Sheet:
+    body = table.body
+    for condition in where:
+        column = table.columns.get(condition.key.casefold())
+        if column is None:
+            raise unknown(f"column of {body.source} called", condition.key, table.columns, "Change --where.")
+        texts, _, text_of_row = body.labels(column)
+        body = body.only(np.array([condition.holds(text) for text in texts])[text_of_row])
+        if not body:
+            raise TriggerlabError(f'No row of {body.source} is left after --where "{condition}". Select more of it.')
+    return body
+
+
+def _weight_column(table: Table, where: Sequence[Condition]) -> int | None:
+    if "weight" in table.columns:
+        return table.columns["weight"]
+    headed = headed_as_weights(table)
+    if len(headed) == 1:
+        return headed[0]
+    if headed:
+        raise doubtful_weights(table, headed)
+    if "grammar" in table.columns:  # a space file's parameters are numbers too, but nobody means them as weights
+        return None
+    others = table.others(["form", *(condition.key.casefold() for condition in where)])
+    if numeric := [column for column in others if holds_numbers(table, column)]:
+        raise doubtful_weights(table, numeric)
     return None
-
-
-def _holds_numbers(table: Table, column: int) -> bool:
-    texts = table.body.texts_at(column, distinct(table.body.columns[column])[0])
-    return 2 * sum(text.lstrip("-+.,")[:1].isdecimal() for text in texts) > sum(map(bool, texts))
 
 
 def _is_total(form: str, weights: Array) -> bool:
     return form.casefold().rstrip(":") in _TOTALS and bool(np.isclose(weights[-1], weights[:-1].sum(), rtol=0.02))
 
 
-def _note(table: Table, weight_column: int | None, *, rows: int, forms: int) -> str:
+def _note(table: Table, weight_column: int | None, where: Sequence[Condition], *, rows: int, forms: int) -> str:
     weighing = "each row counts once" if weight_column is None else f"weighted by {table.heading(weight_column)!r}"
     below = f" below row {table.header.number}" if table.header.number > 1 else ""
     note = f"{counted(forms, 'form')} in {counted(rows, 'row')}{below}, {weighing}."
     if rows > forms:
         note += " The rows of a repeated form are added up."
-    if unused := [repr(table.heading(column)) for column in table.others(["form"]) if column != weight_column]:
+    if where:
+        note += f" They are those of its {len(table.body):,} rows that were selected."
+    others = table.others(["form", *(condition.key.casefold() for condition in where)])
+    if unused := [repr(table.heading(column)) for column in others if column != weight_column]:
         note += f" Not used: {listing(unused)}."
     return note

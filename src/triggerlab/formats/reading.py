@@ -1,89 +1,120 @@
 """Which reader a file needs. It is known by what is in it, whatever its name."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triggerlab.core.environment import Input
-from triggerlab.formats.input_table import WEIGHT_HEADINGS, input_from_table
+from triggerlab.core.space import GrammarSpace
+from triggerlab.domains.catalogue import built_in
+from triggerlab.formats.file import File, as_file
+from triggerlab.formats.input_table import input_from_table
+from triggerlab.formats.selection import Condition
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Row, Sheet
 from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
-from triggerlab.formats.table import MOST_TITLE_ROWS, Table, find_header, is_read, no_header, table_under
-from triggerlab.formats.text import read_bytes
+from triggerlab.formats.table import MOST_TITLE_ROWS, Table, find_header, is_read, no_header, rows_above, table_under
+from triggerlab.formats.treebanks.conllu import is_treebank
+from triggerlab.formats.treebanks.reading import read_treebank
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import TriggerlabError, listing
 
 if TYPE_CHECKING:
     from triggerlab.spaces.rankings.space import RankingSpace
 
-_OPENING = 2**14
 
-
-def read_space(path: str | Path) -> "Space | RankingSpace":
+def read_space(path: str | os.PathLike[str]) -> "Space | RankingSpace":
     """The space in a space file, a CUNY CoLAG file, a Praat OTGrammar or an OTSoft file."""
-    if re.search(rb'\A[^\n]*"ooTextFile|\AooBinaryFile', _opening(path)):
+    file = as_file(path)
+    with file.blamed():
+        space = _space(file)
+    if not file.notices:
+        return space
+    return replace(space, notices=(*dict.fromkeys(file.notices), *space.notices))
+
+
+def read_input(
+    path: str | os.PathLike[str], space: GrammarSpace | None = None, where: Sequence[Condition] = ()
+) -> Input:
+    """What a learner hears, from a table of forms, a treebank or a CUNY CoLAG file.
+
+    A treebank's clauses are spelled in the words of `space`, which is `v2` by default.
+    """
+    file = as_file(path)
+    with file.blamed():
+        heard = _input(file, space, where)
+    return replace(heard, note=" ".join([*dict.fromkeys(file.notices), heard.note]).strip())
+
+
+def _space(file: File) -> "Space | RankingSpace":
+    if _is_praat(file):
         from triggerlab.formats.praat import read_praat
 
-        return read_praat(path)
-    if _is_treebank(path):
-        raise TriggerlabError(f"{path} is a treebank, not a space. Give it to `corpus`, or after --input.")
-    sheets = read_sheets(path)
-    if table := _table(sheets, _has_parameters):
-        return space_from_table(str(path), table)
+        return read_praat(file)
+    if is_treebank(file):
+        raise TriggerlabError(f"{file} is a treebank, not a space. Give it to `corpus`, or after --input.")
+    sheets = read_sheets(file)
+    if table := _table(file, sheets, _has_parameters):
+        return space_from_table(str(file), table)
     from triggerlab.formats.cuny import find_layout, space_from_cuny
 
     if found := find_layout(sheets[0]):
-        return space_from_cuny(str(path), *found)
+        return space_from_cuny(str(file), *found)
     if any(map(_has_tableaux, sheets)):
         from triggerlab.formats.otsoft import read_otsoft
 
-        return read_otsoft(path)
+        return read_otsoft(file)
     raise no_header(sheets[0], "`grammar,P1,P2,form`")
 
 
-def read_input(path: str | Path) -> Input:
-    """What a learner hears, from a table of forms, a treebank or a CUNY CoLAG file."""
-    if _is_treebank(path):
-        from triggerlab.formats.treebank import read_treebank
-
-        return read_treebank(path)
-    sheets = read_sheets(path)
-    if table := _table(sheets, lambda header: not _has_parameters(header)):
-        return input_from_table(str(path), table)
+def _input(file: File, space: GrammarSpace | None, where: Sequence[Condition]) -> Input:
+    if is_treebank(file):
+        return read_treebank(file, built_in("v2") if space is None else space, where)
+    sheets = read_sheets(file)
+    if table := _table(file, sheets, lambda header: not _has_parameters(header)):
+        return input_from_table(str(file), table, where)
     from triggerlab.formats.cuny import find_layout, input_from_cuny
 
     if found := find_layout(sheets[0]):
-        return input_from_cuny(str(path), *found)
+        _refuse_selection(file, where)
+        return input_from_cuny(str(file), *found)
     raise no_header(sheets[0], "`form,weight`")
 
 
-def _is_treebank(path: str | Path) -> bool:
-    first_word = rb"^1(\t[^\t\n]+){5}\t\d+\t[a-z][^\t\n]*(\t[^\t\n]+){2}$"
-    return Path(path).suffix.casefold() == ".conllu" or bool(
-        re.search(first_word, opening := _opening(path), re.MULTILINE) and b"\t0\troot\t" in opening
-    )
+def _refuse_selection(file: File, where: Sequence[Condition]) -> None:
+    if where:
+        raise TriggerlabError(f"{file} has neither metadata nor headed columns to select by. Leave out --where.")
 
 
-def _opening(path: str | Path) -> bytes:
-    """The ASCII at the start of a file, which is the same in every encoding."""
-    return read_bytes(path, first=_OPENING).translate(None, bytes([0, *range(128, 256)]))
+def _is_praat(file: File) -> bool:
+    return bool(re.search(rb'\A[^\n]*"ooTextFile|\AooBinaryFile', file.opening))
 
 
-def _table(sheets: list[Sheet], suits: Callable[[Row], bool]) -> Table | None:
+def _table(file: File, sheets: list[Sheet], suits: Callable[[Row], bool]) -> Table | None:
     """The one table in a file. A workbook may hold a space and an input side by side."""
     headed = [(header, sheet) for sheet in sheets if (header := find_header(sheet))]
     found = [(header, sheet) for header, sheet in headed if suits(header)] or headed
+    if not found:
+        return None
     if len(found) > 1:
         sources = listing([sheet.source for _, sheet in found])
         raise TriggerlabError(f"There are tables of forms in {sources}. Hide all but one sheet, or save one as CSV.")
-    return table_under(*found[0]) if found else None
+    header, sheet = found[0]
+    if len(sheets) > 1:
+        file.notices.append(f"Of {len(sheets)} worksheets, only this one was read: {sheet.source}.")
+    if unread := [str(row.number) for row in rows_above(header, sheet)]:
+        file.notices.append(
+            f"In {sheet.source}, nothing above the header in row {header.number} was read. If there are data in "
+            f"row {listing(unread, last='or')}, move them below it."
+        )
+    return table_under(header, sheet)
 
 
 def _has_parameters(header: Row) -> bool:
-    return any(is_read(cell) and cell.casefold() not in (*NOT_PARAMETERS, *WEIGHT_HEADINGS) for cell in header.cells)
+    return any(is_read(cell) and cell.casefold() not in NOT_PARAMETERS for cell in header.cells)
 
 
 def _has_tableaux(sheet: Sheet) -> bool:

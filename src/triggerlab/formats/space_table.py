@@ -6,26 +6,42 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from triggerlab.core.parameters import SUSPENDED_MARKS
 from triggerlab.formats.grammar_columns import Grammars, read_grammars
 from triggerlab.formats.sheets.sheet import BLANK, Sheet, distinct
 from triggerlab.formats.sheets.weights import read_weights, require_weights
 from triggerlab.formats.table import REMARKS, Table
+from triggerlab.formats.weight_column import (
+    WEIGHT_HEADINGS,
+    distinct_texts,
+    doubtful_weights,
+    headed_as_weights,
+    holds_numbers,
+)
 from triggerlab.spaces.listed.space import Space, check_size, licensing
 from triggerlab.support.arrays import Array, offsets_of, rows_of
 
-NOT_PARAMETERS = ("grammar", "form", "forms", "weight", *REMARKS)
+_OWN_COLUMNS = ("grammar", "form", "forms", *REMARKS)
+NOT_PARAMETERS = (*_OWN_COLUMNS, *WEIGHT_HEADINGS)
 
 
 def space_from_table(name: str, table: Table) -> Space:
     body, columns = table.body, table.columns
     form_column = columns["form" if "form" in columns else "forms"]
-    grammars = _grammars(table, form_column)
+    weight_column = _weight_column(table)
+    grammars = _grammars(table, form_column, weight_column)
+    _refuse_rankings(table, grammars)
     if "form" in columns:
         forms, licensed = _single_forms(body, form_column, grammars)
     else:
         forms, licensed = _listed_forms(body, form_column, grammars)
     _refuse_silent(body, grammars, np.diff(licensed.indptr), "has no forms. Give it one, or remove the grammar.")
-    weighted = "weight" in columns and body.columns[columns["weight"]].any()
+    weights, notices = None, []
+    if weight_column is not None and body.columns[weight_column].any():
+        weights = _weights(table, weight_column, grammars, licensed)
+        if weight_column != columns.get("weight"):
+            heading = table.heading(weight_column)
+            notices.append(f"In {name}, {heading!r} is how often a form is used. If it is a parameter, rename it.")
     return Space(
         name=name,
         parameters=grammars.parameters,
@@ -33,12 +49,29 @@ def space_from_table(name: str, table: Table) -> Space:
         names=grammars.names,
         forms=forms,
         licensed=licensed,
-        weights=_weights(table, grammars, licensed) if weighted else None,
+        weights=weights,
+        notices=tuple(notices),
     )
 
 
-def _grammars(table: Table, form_column: int) -> Grammars:
-    body, parameters = table.body, table.others(NOT_PARAMETERS)
+def _weight_column(table: Table) -> int | None:
+    found = [column for column in headed_as_weights(table) if not _is_parameter(table, column)]
+    if len(found) > 1:
+        raise doubtful_weights(table, found)
+    return found[0] if found else None
+
+
+def _is_parameter(table: Table, column: int) -> bool:
+    """A parameter of nouns may well be called N or count. Its values are then words, or 0 and 1."""
+    if table.heading(column).casefold() not in ("n", "count", "share", "weights"):
+        return False
+    values = set(distinct_texts(table, column)) - set(SUSPENDED_MARKS)
+    return values == {"0", "1"} or (bool(values) and not holds_numbers(table, column))
+
+
+def _grammars(table: Table, form_column: int, weight_column: int | None) -> Grammars:
+    body = table.body
+    parameters = [column for column in table.others(_OWN_COLUMNS) if column != weight_column]
     if not parameters:
         raise table.fault(
             "no column is a parameter. Add one for each, as in `grammar,P1,P2,form`. "
@@ -50,6 +83,17 @@ def _grammars(table: Table, form_column: int) -> Grammars:
     # A lone cell at the left edge is more likely a footnote than one more form.
     continued = form_column > min(table.columns.values())
     return read_grammars(cells, [table.heading(column) for column in parameters], continued=continued)
+
+
+def _refuse_rankings(table: Table, grammars: Grammars) -> None:
+    """`show --forms` gives rankings a column for each pair of constraints, but a learner swaps only adjacent ones."""
+    parameters = grammars.parameters
+    are_orders = all(">>" in each.name and set(each.values) <= {"yes", "no"} for each in parameters)
+    if are_orders and all(">>" in name for name in grammars.names):
+        raise table.fault(
+            "these are the languages of rankings, and the table lacks the tableaux that their learners need. Give the "
+            "file of tableaux itself. To treat each pair of constraints as a parameter, take >> out of the headings."
+        )
 
 
 def _single_forms(body: Sheet, column: int, grammars: Grammars) -> tuple[list[str], csr_array]:
@@ -78,21 +122,24 @@ def _listed_forms(body: Sheet, column: int, grammars: Grammars) -> tuple[list[st
     return forms.to_list(), licensing(grammars.of_row[owners[filled.to_numpy()]], form_of, shape)
 
 
-def _weights(table: Table, grammars: Grammars, licensed: csr_array) -> Array:
+def _weights(table: Table, weight_column: int, grammars: Grammars, licensed: csr_array) -> Array:
     """The weight of each entry of `licensed`."""
     if "forms" in table.columns:
         raise table.fault("a weight belongs to one form. Head the column `form`, and give each form its own row.")
-    column, weight_column = table.columns["form"], table.columns["weight"]
+    column = table.columns["form"]
     filled = table.body.columns[column] != BLANK
-    if (stray := ~filled & (table.body.columns[weight_column] != BLANK)).any():
+    stray = ~filled & (table.body.columns[weight_column] != BLANK)
+    if stray.any():
         raise table.body.fault(stray.argmax(), "there is a weight but no form. Add the form, or remove the row.")
     body, grammar_of = table.body.only(filled), grammars.of_row[filled]
     given = read_weights(body, weight_column)
     require_weights(body, given)
-    pairs = grammar_of.astype(np.int64) * licensed.shape[1] + distinct(body.columns[column])[1]
+    _, form_of = distinct(body.columns[column])
+    pairs = grammar_of.astype(np.int64) * licensed.shape[1] + form_of
     order = np.argsort(pairs, kind="stable")
     repeats = np.diff(pairs[order], prepend=-1) == 0
-    if (clash := repeats & (np.diff(given[order], prepend=0) != 0)).any():
+    clash = repeats & (np.diff(given[order], prepend=0) != 0)
+    if clash.any():
         first, row = order[clash.argmax() - 1], order[clash.argmax()]
         raise body.fault(
             row,

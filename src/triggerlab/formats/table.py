@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 
@@ -37,6 +37,12 @@ def find_header(sheet: Sheet) -> Row | None:
     return min(headers, key=lambda row: row.cells.count(""), default=None)
 
 
+def rows_above(header: Row, sheet: Sheet) -> list[Row]:
+    """Those that are too full to be titles."""
+    above = takewhile(lambda row: row.number < header.number, sheet.rows())
+    return [row for row in above if row.cells.count("") <= header.cells.count("") and len(row.cells) > 1]
+
+
 def no_header(sheet: Sheet, example: str) -> TriggerlabError:
     number, cells = next(sheet.rows())
     found = listing([repr(cell[:30]) for cell in cells if cell])
@@ -47,7 +53,10 @@ def table_under(header: Row, sheet: Sheet) -> Table:
     top = int(sheet.numbers.searchsorted(header.number))
     body = sheet.only(slice(top + 1, None))
     if len(sheet.columns) > 1:  # files that were joined end to end repeat their header
-        body = body.only(np.logical_or.reduce([rest != whole[top] for rest, whole in zip(body.columns, sheet.columns)]))
+        differences = [rest != whole[top] for rest, whole in zip(body.columns, sheet.columns)]
+        body = body.only(np.logical_or.reduce(differences))
+    if _lacks_heading_of_row_names(header, body):
+        header = Row(header.number, ["", *header.cells[:-1]])
     table = Table(body, header, {})
     if not body:
         raise table.fault("there is nothing under the header. Add a row for each form.")
@@ -66,6 +75,16 @@ def table_under(header: Row, sheet: Sheet) -> Table:
 
 def is_read(heading: str) -> bool:
     return heading.casefold() not in ("", *REMARKS) and not heading.startswith("#")
+
+
+def _lacks_heading_of_row_names(header: Row, body: Sheet) -> bool:
+    """R's write.table numbers the rows, and writes a header that is one cell short."""
+    *headings, last = header.cells
+    if last or not all(headings) or not body or not body.separator:
+        return False
+    if body.separator == "," and headings[-1].casefold() in ("forms", *REMARKS):
+        return False  # more likely a comma in the last cell, which should have been quoted
+    return bool(body.columns[-1].all()) and _counts_rows(body)
 
 
 def _check_unheaded(body: Sheet, column: int) -> None:

@@ -48,5 +48,12 @@ def has_parses(space: GrammarSpace) -> TypeGuard[HasParses]:
     return getattr(space, "theory", None) is not None
 
 
+def words_of(space: GrammarSpace) -> set[str]:
+    """The words that its forms are made of. A space that is written as rules knows them without listing its forms."""
+    if hasattr(space, "words"):
+        return set(space.words)
+    return {word for form in space.forms for word in form.split()}
+
+
 def in_listed_space(situation: Situation) -> TypeGuard[ListedScenario]:
     return is_listed(situation.space)

@@ -39,7 +39,7 @@ def rank(
         raise unknown("kind of winner", winners, WINNERS)
     if target is not None and input is not None:
         raise TriggerlabError("--target and --input each say which candidates win. Give one of them.")
-    heard = None if target else load_input(input) or loaded.input
+    heard = None if target else load_input(input, loaded) or loaded.input
     varies = False
     if heard:
         weights = _weights(loaded, heard)

@@ -5,13 +5,14 @@ import re
 import runpy
 import sys
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, TypeVar, overload
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
+from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.catalogue import SPACES, built_in
 from triggerlab.learners.catalogue import configured, parse_learner
 from triggerlab.spaces.kinds import as_listed
@@ -22,9 +23,20 @@ from triggerlab.support.specs import split_settings, split_spec
 
 Item = TypeVar("Item")
 
-SpaceLike: TypeAlias = str | os.PathLike[str] | Space | RankingSpace
+
+class DataFrame(Protocol):
+    """A frame of Polars or of pandas, which need not be installed."""
+
+    @property
+    def columns(self) -> Any: ...
+
+    @property
+    def dtypes(self) -> Any: ...
+
+
+SpaceLike: TypeAlias = str | os.PathLike[str] | DataFrame | Space | RankingSpace
 LearnerLike: TypeAlias = str | Learner
-InputLike: TypeAlias = str | os.PathLike[str] | Mapping[str, float] | Input
+InputLike: TypeAlias = str | os.PathLike[str] | DataFrame | Mapping[str, float] | Input
 Several: TypeAlias = Item | Iterable[Item]
 
 _SCRIPT = re.compile(r"(?P<path>.+\.py):(?P<name>\w+)(?::(?P<settings>.*))?")
@@ -35,15 +47,20 @@ def load(space: Literal["v2", "stress-qi", "stress", "colag"] | Space) -> Space:
 @overload
 def load(space: Literal["ot-metrics"] | RankingSpace) -> RankingSpace: ...
 @overload
-def load(space: str | os.PathLike[str]) -> Any: ...  # only the caller knows which kind a file holds
+def load(space: str | os.PathLike[str] | DataFrame) -> Any: ...  # only the caller knows which kind a file holds
 @overload
 def load(space: SpaceLike) -> Space | RankingSpace: ...
 def load(space: SpaceLike) -> Space | RankingSpace:
     """A built-in space such as 'stress-qi:syllables=2-7', a file, or 'script.py:name' for one defined in Python."""
     if isinstance(space, Space | RankingSpace):
         return space
+    if is_frame(space):
+        from triggerlab.formats.reading import read_space
+        from triggerlab.formats.sheets.frames import file_of
+
+        return read_space(file_of(space))
     if not isinstance(space, str | os.PathLike):
-        raise TriggerlabError(f"{space!r:.60} is not a space. Give a name such as 'v2', or a file.")
+        raise TriggerlabError(f"{space!r:.60} is not a space. Give a name such as 'v2', a file or a data frame.")
     text = os.fspath(space)
     if isinstance(space, str) and text.partition(":")[0].strip().casefold() in SPACES:
         name, settings = split_spec(text)
@@ -90,21 +107,39 @@ def load_learners(learners: Several[LearnerLike]) -> list[Learner]:
     return list({learner.spec: learner for learner in loaded}.values())
 
 
-def load_input(heard: InputLike | None) -> Input | None:
+def load_input(heard: InputLike | None, space: GrammarSpace, where: Sequence[str] = ()) -> Input | None:
+    """A treebank's clauses are spelled in the words of `space`. `where` selects among a file's sentences or rows."""
+    if where and isinstance(heard, Input | Mapping):
+        raise TriggerlabError("Only a file or a data frame has anything for `where` to select by. Leave it out.")
     if heard is None or isinstance(heard, Input):
         return heard
     if isinstance(heard, Mapping):
         return Input(dict(heard))
     from triggerlab.formats.reading import read_input
+    from triggerlab.formats.selection import read_condition
+    from triggerlab.formats.sheets.frames import file_of
 
-    return read_input(Path(heard))
+    conditions = [read_condition(text) for text in where]
+    if is_frame(heard):
+        return read_input(file_of(heard), space, conditions)
+    if not isinstance(heard, str | os.PathLike):
+        raise TriggerlabError(f"{heard!r:.60} is not an input. Give a file, a data frame, or a dict of forms' weights.")
+    return read_input(Path(heard), space, conditions)
+
+
+def is_frame(given: object) -> bool:
+    """Whether it is a frame of Polars or pandas. Neither is imported to find out."""
+    libraries = [sys.modules[name] for name in ("polars", "pandas") if name in sys.modules]
+    kinds = [getattr(library, kind, None) for library in libraries for kind in ("DataFrame", "LazyFrame")]
+    return isinstance(given, tuple(filter(None, kinds)))
 
 
 def several(given: Any) -> list[Any]:
     """An option that may be absent, single or repeated, as a list."""
     if given is None:
         return []
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    is_single = isinstance(given, str | Mapping) or is_frame(given) or not isinstance(given, Iterable)
+    return [given] if is_single else list(given)
 
 
 def _defined_in(script: re.Match[str]) -> object:

@@ -122,7 +122,7 @@ def plan(
     loaded = load(space)
     learners = load_learners(given["learner"])
     names = target_names(given["target"])
-    heard = load_input(given["input"])
+    heard = load_input(given["input"], loaded)
     if heard is None and not names:
         heard = _own_input(loaded)
     noise = read_share("--noise", given["noise"])

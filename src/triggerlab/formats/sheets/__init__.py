@@ -1,1 +1,1 @@
-"""From a text or xlsx file to a grid of cells, before any meaning is given to its columns."""
+"""From a text file, a workbook or a data frame to a grid of cells, before any meaning is given to its columns."""

@@ -1,21 +1,31 @@
-"""The cells of a text or xlsx file, whichever it is."""
+"""The cells of a text file, a workbook, or a Parquet or JSON table, whichever it is."""
 
-from pathlib import Path
+import os
+import re
 
+from triggerlab.formats.file import as_file
 from triggerlab.formats.sheets.delimited import read_delimited
+from triggerlab.formats.sheets.frames import read_json, read_parquet
 from triggerlab.formats.sheets.sheet import Sheet
-from triggerlab.formats.text import read_bytes
 from triggerlab.support.errors import TriggerlabError
 
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # xlsx and xls
+_JSON_RECORDS = rb'\s*\[?\s*\{\s*"(?:[^"\\]|\\.)*"\s*:'
 
-def read_sheets(path: str | Path) -> list[Sheet]:
-    """The one sheet of a text file, or each visible worksheet that has anything on it."""
-    if read_bytes(path, first=4) == b"PK\x03\x04":
+
+def read_sheets(path: str | os.PathLike[str]) -> list[Sheet]:
+    """The one sheet of a table, or each visible worksheet that has anything on it."""
+    file = as_file(path)
+    if file.data.startswith(_WORKBOOK_SIGNATURES):
         from triggerlab.formats.sheets.workbook import read_workbook
 
-        sheets = read_workbook(path)
+        sheets = read_workbook(file)
+    elif file.data.startswith(b"PAR1\x15"):
+        sheets = [read_parquet(file)]
+    elif re.match(_JSON_RECORDS, file.opening):
+        sheets = [read_json(file)]
     else:
-        sheets = [read_delimited(path)]
+        sheets = [read_delimited(file)]
     if not any(sheets):
-        raise TriggerlabError(f"{path} is empty. Check that it was saved.")
+        raise TriggerlabError(f"{file} is empty. Check that it was saved.")
     return [sheet for sheet in sheets if sheet]

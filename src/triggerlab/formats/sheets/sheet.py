@@ -21,6 +21,7 @@ BLANK = 0
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 2_000
 MOST_CELLS = 300_000_000
+CELLS_A_PIECE = 2**21  # how many are held as text at once
 THOUSANDS_POINT = r"\.[0-9]{3}$"  # or a decimal point
 _SPREADSHEET_ERRORS = {"#NAME?", "#REF!", "#VALUE!", "#DIV/0!", "#N/A", "#NUM!", "#NULL!", "#ERROR!"}
 
@@ -79,37 +80,46 @@ def fault(source: object, number: int, problem: str) -> TriggerlabError:
     return TriggerlabError(f"{source}, row {number}: {problem}")
 
 
-def check_extent(source: str, rows: int, columns: int, most_cells: int = MOST_CELLS) -> None:
-    limits = [(rows, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns"), (rows * columns, most_cells, "cells")]
+def check_extent(source: str, rows: int, columns: int) -> None:
+    limits = [(rows, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns"), (rows * columns, MOST_CELLS, "cells")]
     check_limits(source, limits, "Use a part of it.")
 
 
 def sheet_of(source: str, pieces: Iterable[pl.DataFrame], separator: str = "", *, points_are_decimal: bool) -> Sheet:
     """The sheet with these text cells, given a few rows at a time from row 1 on."""
-    spellings, parts = _numbered(pieces)
-    texts, places = _tidied(spellings, marked=bool(separator))
-    columns = [_narrow(places.take(np.concatenate(parts.pop(name)))) for name in list(parts)]
+    categories, codes = _encoded(pieces)
+    texts, places = _tidied(categories.cast(pl.String), marked=bool(separator))
+    category_codes = categories.to_physical().to_numpy()
+    place_of_code = np.zeros(int(category_codes.max()) + 1, places.dtype)
+    place_of_code[category_codes] = places
+    columns = [_narrow(place_of_code.take(np.concatenate(codes.pop(name)))) for name in list(codes)]
     while columns and not columns[-1].any():
         columns.pop()
-    filled = reduce(np.logical_or, columns, np.zeros(len(columns[0]) if columns else 0, bool))
-    numbers = np.arange(1, len(filled) + 1, dtype=np.int32)
+    height = len(columns[0]) if columns else 0
+    filled = reduce(np.logical_or, columns, np.zeros(height, bool))
+    numbers = np.arange(1, height + 1, dtype=np.int32)
     return Sheet(source, numbers, columns, texts, separator, points_are_decimal).only(filled)
 
 
-def _numbered(pieces: Iterable[pl.DataFrame]) -> tuple[pl.Series, dict[str, list[Array]]]:
-    """The distinct spellings, blank first, and each column's cells as places among them."""
-    # Polars numbers texts as it meets them, and remembers them for as long as a series of this type lives.
-    blank = pl.Series([""], dtype=pl.Categorical(pl.Categories.random()))
-    parts: dict[str, list[Array]] = {}
+def _encoded(pieces: Iterable[pl.DataFrame]) -> tuple[pl.Series, dict[str, list[Array]]]:
+    """The distinct spellings as categories, blank first, and each column's cells as Polars's codes for them."""
+    # A text keeps its code for as long as a categorical series lives.
+    categories = [pl.Series([""], dtype=pl.Categorical)]
+    blank = categories[0].to_physical().item()
+    codes: dict[str, list[Array]] = {}
     for piece in pieces:
         # Most cells repeat the one above, and need not be looked up.
-        opens = piece.select(pl.all().ne_missing(pl.all().shift()) | (pl.int_range(pl.len()) == 0))
-        for cells, starts in zip(piece, opens):
-            places = cells.filter(starts).cast(blank.dtype).to_physical().fill_null(BLANK).to_numpy()
+        differs = pl.all().ne_missing(pl.all().shift())
+        starts_run = piece.select(differs | (pl.int_range(pl.len()) == 0))
+        for cells, starts in zip(piece, starts_run):
+            runs = cells.filter(starts).cast(pl.Categorical)
+            categories.append(runs.unique().drop_nulls())
+            run_codes = runs.to_physical().fill_null(blank).to_numpy()
             lengths = np.diff(np.flatnonzero(starts.to_numpy()), append=piece.height)
-            parts.setdefault(cells.name, []).append(_narrow(places).repeat(lengths))
-    count = max((int(part.max(initial=BLANK)) for column in parts.values() for part in column), default=BLANK) + 1
-    return pl.int_range(count, dtype=pl.UInt32, eager=True).cat.to(blank.dtype).cast(pl.String), parts
+            codes.setdefault(cells.name, []).append(_narrow(run_codes).repeat(lengths))
+    met = pl.concat(categories, rechunk=True)
+    firsts, _ = distinct(met.to_physical().to_numpy())
+    return met[firsts], codes
 
 
 def _tidied(spellings: pl.Series, *, marked: bool) -> tuple[list[str], Array]:

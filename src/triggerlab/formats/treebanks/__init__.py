@@ -1,0 +1,1 @@
+"""From the trees of Universal Dependencies to the forms of a word-order space."""
