@@ -1,11 +1,13 @@
 """Small ranking spaces, and Optimality Theory read straight from its definition."""
 
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 
 import triggerlab as tl
 
+TABLEAUX = Path(__file__).parent / "tableaux"
 SYLLABLES = (
     "\t\t\tOnset\tNo Coda\tMax(C)\tDep(C)\n"
     "\t\t\tOns\tNoCoda\tMax\tDep\n"
@@ -20,13 +22,13 @@ SYLLABLES = (
 )
 
 
-def from_marks(marks, frequencies=None, overt=None):
+def from_marks(marks, frequencies=None, overt=None, fixed=()):
     """`marks` is {input: {candidate: violations}}, and the constraints are A, B, C..."""
     width = len(next(iter(next(iter(marks.values())).values())))
     names = [chr(65 + k) if width <= 26 else f"C{k}" for k in range(width)]
     constraints = {name: lambda word, said, k=k: marks[word][said][k] for k, name in enumerate(names)}
     rivals = {word: {said: (frequencies or {}).get((word, said), 0) for said in marks[word]} for word in marks}
-    return tl.define_rankings("toy", constraints, rivals, overt=overt)
+    return tl.define_rankings("toy", constraints, rivals, overt=overt, fixed=fixed)
 
 
 def random_marks(seed, width=None, words=None):

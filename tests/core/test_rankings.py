@@ -15,6 +15,7 @@ from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.moves import moves_between
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.rankings import survivors
+from triggerlab.spaces.rankings.goal import meets_goal
 from triggerlab.spaces.rankings.scenario import RankingScenario
 
 seeds = st.integers(0, 10**6)
@@ -116,7 +117,7 @@ def test_unlisted_scenarios_agree_with_listed_ones(seed, success, noise_model):
     else:
         few = ListedScenario(space=listed, target=target, success=success, **shared)
         many = RankingScenario(space=space, target=tuple(listed.orders[target]), success=success, **shared)
-    assert many.succeeding(listed.orders).tolist() == few.goal.tolist()
+    assert [meets_goal(space.contests, many.goal, order) for order in listed.orders] == few.goal.tolist()
     assert many.clean == few.clean
     assert _noisy(many) == pytest.approx(_noisy(few), abs=1e-12)
 

@@ -12,7 +12,6 @@ import pytest
 from saving import write, write_workbook
 
 from triggerlab.formats.file import MOST_BYTES
-from triggerlab.formats.praat import MOST_PRAAT_BYTES
 from triggerlab.formats.sheets.sheet import MOST_CELLS, MOST_COLUMNS, MOST_ROWS
 from triggerlab.spaces.listed.space import MOST_GRAMMARS, MOST_PAIRS, MOST_PARAMETERS, MOST_VALUES
 from triggerlab.spaces.rankings import tableaux
@@ -43,7 +42,6 @@ LIMITS = {
     "pairs.csv": MOST_PAIRS,
     "unpacked.xlsx": MOST_BYTES,
     "corner.xlsx": 20_000_000,
-    "bytes.OTGrammar": MOST_PRAAT_BYTES,
     "constraints.OTGrammar": tableaux.MOST_CONSTRAINTS,
     "candidates.OTGrammar": tableaux.MOST_CANDIDATES,
     "violations.OTGrammar": tableaux.MOST_CELLS,
@@ -55,7 +53,6 @@ PRAAT = 'File type = "ooTextFile"\nObject class = "OTGrammar"\n'
 
 
 def write_oversized_tableaux(folder):
-    os.truncate(write(folder, PRAAT, "bytes.OTGrammar"), MOST_PRAAT_BYTES + 1)
     shapes = {
         "constraints": (tableaux.MOST_CONSTRAINTS + 1, 2),
         "candidates": (2, tableaux.MOST_CANDIDATES + 1),

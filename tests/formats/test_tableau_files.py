@@ -83,13 +83,11 @@ def test_otsoft_in_a_workbook(save, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("\to\t\t1\n", "\to\t\t-1\n", "row 4: '-1' under Ons is not a count"),
-        ("\to\t\t1\n", "\to\t\t0.5\n", "row 4: .*fractional violations are not supported"),
+        ("\to\t\t1\n", "\to\t\tyes\n", "row 4: 'yes' under Ons is not a count"),
+        ("\to\t\t1\n", "\to\t\t1,250\n", "row 4: '1,250' under Ons may have decimals or thousands"),
         ("\to\t\t1\n", "\to\t-2\t1\n", "row 4: '-2' is a negative"),
         ("\to\t\t1\n", "\to\t\t1\t\t\t\t3\n", "row 4: column 8 has no constraint"),
         ("\to\t\t1\n", "\t\t\t1\n", "row 4: the candidate is blank"),
-        ("\to\t\t1\n", "\tto\t\t1\n", "row 4: 'o' already has a different candidate 'to'"),
-        ("\nop\t", "\no\t", "row 7: the input 'o' has an earlier tableau"),
         ("\no\t", "\n\t", "row 3: the first candidate has no input"),
         ("\t\t\tOns", "\t\tOns", "row 1: 'Onset' stands over the frequencies"),
         ("\top\t0", '\t"o\np"\t0', "row 10: .* has a line break"),
@@ -121,15 +119,16 @@ def test_praat_short_and_old(save):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("OptimalityTheory", "HarmonicGrammar", "line 4: the decision strategy HarmonicGrammar is not supported"),
+        ("OptimalityTheory", "Guessing", "line 4: expected a decision strategy"),
         ("0 ! leak", "0.1", "line 5: a leak of 0.1 is not supported"),
         ("93.5 1", "93.5 0", "line 7: a plasticity of 0 for TROCHEE alone"),
-        ("0 fixed rankings", "1 fixed rankings\n1 2", "line 10: a fixed ranking is not supported"),
+        ("0 fixed rankings", "1 fixed rankings\n1 3", "line 11: expected a constraint's number, from 1 to 2"),
+        ("0 fixed rankings", "2 fixed rankings\n1 2\n2 1", "go round in a circle"),
         ("OTGrammar 2", "OTMulti 2", "a Praat OTMulti 2 is not supported"),
         ('File type = "ooTextFile"', "ooBinaryFile", "binary Praat file"),
-        ('/" 0 0', '/" 0 -1', "line 15: expected violations"),
+        ('/" 0 0', '/" 0 1x', "line 15: expected violations"),
         ('|" 3', '|" 2', "line 16: expected nothing after the last tableau"),
-        ('|" 3', '|" 999999', "the limit is 200,000"),
+        ('|" 3', '|" 9999999', "the limit is 1,000,000"),
         ("2 constraints", "999 constraints", "the limit is 200"),
     ],
 )
@@ -154,5 +153,4 @@ def test_damage_is_refused_or_leaves_a_working_space(save, text, data):
     except tl.TriggerlabError as error:
         assert "file.txt" in str(error)
     else:
-        assert space.tableaux.violations.min() >= 0
         assert sum(space.typology.counts) == space.size

@@ -3,22 +3,29 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from triggerlab.domains.tableau_rows import Candidate, tableaux_from
+from triggerlab.domains.tableau_rows import Candidate, Tableau, tableaux_from, with_fixed
+from triggerlab.spaces.rankings.names import read_constraints
 from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS
+from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS, SILENCE
 from triggerlab.support.errors import TriggerlabError
 
-Constraints = Mapping[str, Callable[[str, str], int]]
+Constraints = Mapping[str, Callable[[str, str], float]]
 Candidates = Mapping[str, Iterable[str] | Mapping[str, float]]
 
 
 def define_rankings(
-    name: str, constraints: Constraints, candidates: Candidates, *, overt: Callable[[str], str] | None = None
+    name: str,
+    constraints: Constraints,
+    candidates: Candidates,
+    *,
+    overt: Callable[[str], str] | None = None,
+    fixed: str | Iterable[str] = (),
 ) -> RankingSpace:
     """A space with a grammar for each ranking of the constraints. A form reads `input -> candidate`.
 
@@ -27,6 +34,7 @@ def define_rankings(
         constraints: For each constraint, a function from an input and a candidate to its number of violations.
         candidates: For each input, its candidates, or a mapping from each to how often it is attested.
         overt: What is heard of a candidate that has hidden structure. By default all of it is.
+        fixed: Rankings that every grammar keeps, such as "*Dorsal >> *Labial >> *Coronal".
     """
     if not isinstance(constraints, Mapping) or not all(map(callable, constraints.values())):
         raise TriggerlabError(
@@ -37,44 +45,47 @@ def define_rankings(
     tableaux = tableaux_from(
         name,
         [_text(name, "a constraint's name", constraint) for constraint in constraints],
-        _rows(name, constraints, candidates, overt),
+        _tableaux(name, constraints, candidates, overt),
         lambda _, problem: TriggerlabError(f"In {name}, {problem}"),
     )
+    for order in [fixed] if isinstance(fixed, str) else fixed:
+        tableaux = with_fixed(name, tableaux, pairwise(read_constraints(tableaux, order)))
     return RankingSpace(name=name, tableaux=replace(tableaux, rows=None))
 
 
-def _rows(
+def _tableaux(
     source: str, constraints: Constraints, candidates: Candidates, overt: Callable[[str], str] | None
-) -> Iterator[Candidate]:
+) -> Iterator[Tableau]:
     for word, rivals in candidates.items():
-        count = 0
-        if isinstance(rivals, Iterable) and not isinstance(rivals, str):
-            for count, rival in enumerate(rivals, 1):
-                frequency: Any = rivals[rival] if isinstance(rivals, Mapping) else 0
-                if not (isinstance(frequency, Real) and 0 <= float(frequency) < math.inf):
-                    raise TriggerlabError(f"In {source}, {rival!r} has the frequency {frequency!r}. Use 0 or more.")
-                yield Candidate(
-                    row=count,
-                    input=_text(source, "an input", word),
-                    name=_text(source, "a candidate", rival),
-                    violations=[_marks(source, name, rival, judge(word, rival)) for name, judge in constraints.items()],
-                    overt=_text(source, "an overt form", overt(rival)) if overt else None,
-                    frequency=float(frequency),
-                )
-        if not count:
+        rows = []
+        for rival in rivals if isinstance(rivals, Iterable) and not isinstance(rivals, str) else ():
+            name = _text(source, "a candidate", rival) or SILENCE
+            heard = (_text(source, "an overt form", overt(rival)) or SILENCE) if overt else name
+            violations = [
+                _marks(source, constraint, rival, judge(word, rival)) for constraint, judge in constraints.items()
+            ]
+            frequency = _frequency(source, rival, rivals[rival]) if isinstance(rivals, Mapping) else 0.0
+            rows.append(Candidate(len(rows) + 1, name, np.array(violations), heard, frequency))
+        if not rows:
             raise TriggerlabError(f"In {source}, {word!r} needs a list of candidates, not {rivals!r}.")
+        yield Tableau(_text(source, "an input", word) or SILENCE, rows)
 
 
 def _text(source: str, role: str, value: object) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise TriggerlabError(f"In {source}, {role} must be text that is not empty, not {value!r}.")
+    if not isinstance(value, str):
+        raise TriggerlabError(f"In {source}, {role} must be text, not {value!r}.")
     return value.strip()
 
 
-def _marks(source: str, constraint: str, candidate: str, count: Any) -> int:
-    is_number = isinstance(count, (int, float, np.integer, np.floating, np.bool_))
-    if not (is_number and 0 <= count <= MOST_VIOLATIONS and count % 1 == 0):
+def _frequency(source: str, candidate: str, frequency: Any) -> float:
+    if not (isinstance(frequency, Real) and 0 <= float(frequency) < math.inf):
+        raise TriggerlabError(f"In {source}, {candidate!r} has the frequency {frequency!r}. Use 0 or more.")
+    return float(frequency)
+
+
+def _marks(source: str, constraint: str, candidate: str, count: Any) -> float:
+    if not (isinstance(count, Real | np.bool_) and abs(float(count)) <= MOST_VIOLATIONS):
         raise TriggerlabError(
-            f"In {source}, {constraint} gives {candidate!r} {count!r} violations. Return a whole number, 0 or more."
+            f"In {source}, {constraint} gives {candidate!r} {count!r} violations. Return a number, such as 0, 2 or 0.5."
         )
-    return int(count)
+    return float(count)

@@ -1,109 +1,247 @@
-"""OTSoft's tableau files, as text or xlsx.
+"""Tableau files in OTSoft's layout and its relatives', as text or xlsx.
 
 Row 1 has three ignored cells and then the constraints; an optional row 2 has their abbreviations.
 Each later row has an input (blank: as above), a candidate, a frequency and violations (blank: 0).
 """
 
-import re
+import math
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.domains.tableau_rows import Candidate, tableaux_from
+from triggerlab.domains.tableau_rows import Candidate, Tableau, notices_on, tableaux_from
+from triggerlab.formats.fixed_table import is_fixed_table, with_fixed_table
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import BLANK, Sheet, fault
 from triggerlab.formats.sheets.weights import read_weights
-from triggerlab.formats.table import REMARKS
+from triggerlab.formats.table import MOST_TITLE_ROWS, REMARKS
+from triggerlab.formats.tableau_columns import (
+    CANDIDATE,
+    FIRST_CONSTRAINT,
+    FREQUENCY,
+    INPUT,
+    Columns,
+    columns_under,
+    heads_frequencies,
+)
+from triggerlab.formats.violations import read_violations, violations_in
 from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS, check_tableaux_size
-from triggerlab.support.arrays import Array
+from triggerlab.spaces.rankings.tableaux import SILENCE, check_tableaux_size
 from triggerlab.support.errors import TriggerlabError, listing
 
-_INPUT, _CANDIDATE, _FREQUENCY, _FIRST_CONSTRAINT = range(4)
-_UNREADABLE = -1
-_FREQUENCY_HEADING = re.compile(r"freq|count|token|weight|prob|observ|attest|win|^[fnp#%]$", re.IGNORECASE)
+_FOOTER = "[end of tableaux]"  # OT-Help's settings follow it
 
 
-def read_otsoft(path: str | Path) -> RankingSpace:
+class _Row(NamedTuple):
+    input: str  # blank: as above
+    candidate: Candidate
+    input_weight: float  # NaN if there is none
+
+
+def has_tableaux(sheet: Sheet) -> bool:
+    """Whether a sheet has constraint names from column 4 on, and below them candidates with numbers."""
+    if is_fixed_table(sheet):
+        return True  # so that the refusal says what it is
+    rows = [cells for _, cells in islice(sheet.rows(), MOST_TITLE_ROWS)]
+    if len(sheet.columns) < 4 or any(cell.casefold() == "grammar" for cells in rows for cell in cells[:3]):
+        return False
+    if any(cells[FIRST_CONSTRAINT] and not any(cells[:FIRST_CONSTRAINT]) for cells in rows[:3]):
+        return True
+    sheet = _without_title(sheet)
+    header, *below = (cells for _, cells in islice(sheet.rows(), MOST_TITLE_ROWS))
+    first = columns_under(header).first_constraint
+    constraints = [column for column in range(first, len(header)) if header[column].casefold() not in REMARKS]
+    cells = [cells[column] for cells in below[1:] for column in constraints]
+    return 2 * sum(map(_is_word, cells)) < sum(map(bool, cells))
+
+
+def read_otsoft(path: str | os.PathLike[str], sheets: list[Sheet] | None = None) -> RankingSpace:
     """The space of all rankings of the file's constraints, which go by their abbreviations if they have any."""
-    sheets = [sheet for sheet in read_sheets(path) if len(sheet.columns) > _FIRST_CONSTRAINT]
+    sheets = sheets or read_sheets(path)
+    fixed_tables = [sheet for sheet in sheets if is_fixed_table(sheet)]
+    sheets = [sheet for sheet in sheets if len(sheet.columns) > FIRST_CONSTRAINT and sheet not in fixed_tables]
+    if fixed_tables and not sheets:
+        raise TriggerlabError(f"{path} holds fixed rankings. Give it with its tableaux, as in TABLEAUX:fixed={path}.")
     if not sheets:
         raise TriggerlabError(f"{path} has no constraints. Name them in row 1, from the fourth column on.")
     if len(sheets) > 1:
         raise TriggerlabError(f"{path} has tableaux on {len(sheets)} worksheets. Save each in a file of its own.")
-    long_names, short_names, body = _split(sheets[0])
-    check_tableaux_size(body.source, constraints=sum(map(bool, short_names)), candidates=len(body))
-    used = _constraint_columns(body, short_names)
-    names = [short_names[column] for column in used]
-    tableaux = tableaux_from(body.source, names, _candidates(body, used, names), partial(fault, body.source))
+    space = _space(Path(path).name, sheets[0])
+    for table in fixed_tables:
+        space = with_fixed_table(space, table)
+    return space
+
+
+def _space(name: str, sheet: Sheet) -> RankingSpace:
+    sheet, footer_notices = _without_footer(_without_title(sheet))
+    columns, long_names, short_names, body = _split(sheet)
+    constraints = _constraints(body, columns, short_names)
+    check_tableaux_size(body.source, constraints=len(constraints), candidates=len(body))
+    given = [_tableau(body, rows) for rows in _grouped(body, _rows(body, columns, constraints))]
+    names = list(constraints.values())
+    tableaux = tableaux_from(body.source, names, given, partial(fault, body.source))
     return RankingSpace(
-        name=Path(path).name,
+        name=name,
         description=f"Tableaux in OTSoft's format, with the constraints {listing(names, most=16)}.",
-        tableaux=replace(tableaux, long_names=tuple(long_names[column] or short_names[column] for column in used)),
+        tableaux=replace(
+            tableaux, long_names=tuple(long_names[column] or short_names[column] for column in constraints)
+        ),
+        notices=(*footer_notices, *notices_on(body.source, tableaux, given)),
     )
 
 
-def _split(sheet: Sheet) -> tuple[list[str], list[str], Sheet]:
-    """Each column's name and abbreviation, and the rows below them. Any title above them is passed over."""
-    filled = sum((column != BLANK).astype(np.int16) for column in sheet.columns[_FIRST_CONSTRAINT:])
-    sheet = sheet.only(slice(int(np.argmax(np.asarray(filled) >= 2)), None))
+# The rows around the tableaux
+
+
+def _without_title(sheet: Sheet) -> Sheet:
+    """From the first row that could name two constraints."""
+    filled = sum((column[:MOST_TITLE_ROWS] != BLANK).astype(np.int16) for column in sheet.columns[FIRST_CONSTRAINT:])
+    return sheet.only(slice(int(np.argmax(np.asarray(filled) >= 2)), None))
+
+
+def _without_footer(sheet: Sheet) -> tuple[Sheet, tuple[str, ...]]:
+    words, first_rows, _ = sheet.labels(INPUT)
+    ends = [int(row) for word, row in zip(words, first_rows) if word.casefold() == _FOOTER and row]
+    if not ends:
+        return sheet, ()
+    footer = [" ".join(filter(None, cells)) for _, cells in sheet.only(slice(ends[0] + 1, None)).rows()]
+    unread = [line for line in footer if line.casefold() != "[minimal weight] 1"]  # which is ours too
+    notice = f"In {sheet.source}, what follows {_FOOTER} is not used: {listing(unread, most=4)}."
+    return sheet.only(slice(ends[0])), (notice,) if unread else ()
+
+
+def _split(sheet: Sheet) -> tuple[Columns, list[str], list[str], Sheet]:
+    """The layout, each column's name and abbreviation, and the rows below them."""
     header, *below = (row.cells for row in islice(sheet.rows(), 2))
-    if header[_CANDIDATE] and all(_marks(cell) != _UNREADABLE for cell in header[_FIRST_CONSTRAINT:]):
+    if header[CANDIDATE] and not any(map(_is_word, header[FIRST_CONSTRAINT:])):
         raise sheet.fault(0, "this looks like a candidate. Above it, name the constraints from the fourth column on.")
-    if header[_FREQUENCY] and not any(header[:_FREQUENCY]) and not _FREQUENCY_HEADING.search(header[_FREQUENCY]):
-        problem = f"{header[_FREQUENCY]!r} stands over the frequencies. Begin the constraints in the fourth column"
+    if header[FREQUENCY] and not any(header[:FREQUENCY]) and not heads_frequencies(header[FREQUENCY]):
+        problem = f"{header[FREQUENCY]!r} stands over the frequencies. Begin the constraints in the fourth column"
         raise sheet.fault(0, f"{problem}, after the input, the candidate and the frequency, which may be blank.")
-    abbreviated = bool(below) and below[0][_CANDIDATE] in ("", header[_CANDIDATE])
-    abbreviations = below[0] if abbreviated else header
-    if abbreviated and abbreviations[_INPUT] not in ("", header[_INPUT]):
-        raise sheet.fault(1, "the candidate is blank. Name it in the second column.")
-    names = [short or long for short, long in zip(abbreviations, header)]
-    names[:_FIRST_CONSTRAINT] = [""] * _FIRST_CONSTRAINT
-    return header, names, sheet.only(slice(2 if abbreviated else 1, None))
+    columns = columns_under(header)
+    if not (below and _abbreviates(below[0], header, columns)):
+        return columns, header, header, sheet.only(slice(1, None))
+    return columns, header, [short or long for short, long in zip(below[0], header)], sheet.only(slice(2, None))
 
 
-def _constraint_columns(body: Sheet, names: list[str]) -> list[int]:
-    for column in range(_FIRST_CONSTRAINT, len(names)):
-        if not names[column] and len(filled := np.flatnonzero(body.columns[column] != BLANK)):
+def _abbreviates(row: list[str], header: list[str], columns: Columns) -> bool:
+    """Whether row 2 names the constraints again. Its first cells may hold anything, as in OTSoft."""
+    if all(row[column] in ("", header[column]) for column in (INPUT, CANDIDATE)):
+        return True
+    under_constraints = zip(row[columns.first_constraint :], header[columns.first_constraint :])
+    cells = [cell for cell, heading in under_constraints if cell and heading.casefold() not in REMARKS]
+    return len(cells) > 1 and all(map(_is_word, cells))
+
+
+def _is_word(cell: str) -> bool:
+    return math.isnan(violations_in(cell))
+
+
+def _constraints(body: Sheet, columns: Columns, names: list[str]) -> dict[int, str]:
+    """Each constraint's column and name."""
+    constraints = {}
+    for column, name in enumerate(names[columns.first_constraint :], columns.first_constraint):
+        if not name and len(filled := np.flatnonzero(body.columns[column] != BLANK)):
             raise body.fault(filled[0], f"column {column + 1} has no constraint above it. Name one, or clear the cell.")
-    return [column for column, name in enumerate(names) if name and name.casefold() not in REMARKS]
-
-
-def _candidates(body: Sheet, used: list[int], names: list[str]) -> Iterator[Candidate]:
-    frequencies = np.nan_to_num(read_weights(body, _FREQUENCY)).tolist()
-    violations, word = _violations(body, used, names), ""
-    (inputs, _, givens), (candidates, _, saids) = body.labels(_INPUT), body.labels(_CANDIDATE)
-    for row, (given, said) in enumerate(zip(givens.tolist(), saids.tolist())):
-        word, name = inputs[given] or word, candidates[said]
-        if not word:
-            raise body.fault(row, "the first candidate has no input. Give it in the first column.")
-        if not name:
-            raise body.fault(row, "the candidate is blank. Name it in the second column, or delete the row.")
-        yield Candidate(int(body.numbers[row]), word, name, violations[row].tolist(), frequency=frequencies[row])
-
-
-def _violations(body: Sheet, used: list[int], names: list[str]) -> Array:
-    if not used:
+        if name and name.casefold() not in REMARKS and column != columns.input_weight:
+            constraints[column] = name
+    if not constraints:
         raise TriggerlabError(f"{body.source} has no constraints. Name them in row 1, from the fourth column on.")
-    cells = np.column_stack([body.columns[column] for column in used])
-    violations = np.array([_marks(text) for text in body.texts], np.int32)[cells]
-    if (violations == _UNREADABLE).any():
-        row, column = np.argwhere(violations == _UNREADABLE)[0]
-        raise body.fault(
-            row,
-            f"{body.texts[cells[row, column]]!r} under {names[column]} is not a count of violations. Give a whole "
-            "number, 0 or more: negative and fractional violations are not supported.",
-        )
-    return violations
+    return constraints
 
 
-def _marks(text: str) -> int:
-    """A count such as 2 or 2.0, or marks as in a printed tableau, such as *!*. '1.000' might be a thousand."""
-    if re.fullmatch(r"(\*!?)*", text):
-        return text.count("*")
-    count = re.fullmatch(r"\+?([0-9]{1,10})(?:[.,](?!000$)0+)?", text)
-    return int(count[1]) if count and int(count[1]) <= MOST_VIOLATIONS else _UNREADABLE
+# The candidates
+
+
+def _rows(body: Sheet, columns: Columns, constraints: dict[int, str]) -> Iterator[_Row]:
+    """An input, or an overt form with its frequency, may stand on a row of its own, above what belongs to it."""
+    violations = read_violations(body, constraints)
+    judged = np.any([body.columns[column] != BLANK for column in constraints], axis=0).tolist()
+    words, names = _texts(body, INPUT), _texts(body, CANDIDATE)
+    structures, overt_forms = _texts(body, columns.hidden), _texts(body, columns.overt)
+    frequencies, input_weights = _numbers(body, columns.frequency), _numbers(body, columns.input_weight)
+    is_parse = [bool(structure and not name) for structure, name in zip(structures, names)]
+    word, name, frequency, input_weight = "", "", 0.0, math.nan
+    for row, number in enumerate(body.numbers.tolist()):
+        has_frequency = not math.isnan(frequencies[row])
+        word = words[row] or word
+        input_weight = input_weight if math.isnan(input_weights[row]) else input_weights[row]
+        if names[row] or words[row] or not is_parse[row]:
+            name, frequency = names[row], 0.0
+        frequency = frequencies[row] if has_frequency else frequency
+        if row + 1 < len(body) and not (judged[row] or structures[row]):
+            heads_parses = bool(name) and is_parse[row + 1]
+            heads_tableau = bool(words[row]) and not (name or has_frequency or words[row + 1])
+            if heads_parses or heads_tableau:
+                continue
+        if not name:
+            advice = f"Name it in the second column ({SILENCE} if it is silent), or delete the row."
+            raise body.fault(row, f"the candidate is blank. {advice}")
+        candidate = Candidate(number, structures[row] or name, violations[row], overt_forms[row] or name, frequency)
+        yield _Row(word, candidate, input_weight)
+        word, frequency, input_weight = "", 0.0, math.nan
+
+
+def _texts(body: Sheet, column: int | None) -> list[str]:
+    if column is None:
+        return [""] * len(body)
+    texts, _, which = body.labels(column)
+    return [texts[place] for place in which.tolist()]
+
+
+def _numbers(body: Sheet, column: int | None) -> list[float]:
+    return [math.nan] * len(body) if column is None else read_weights(body, column).tolist()
+
+
+def _grouped(body: Sheet, rows: Iterator[_Row]) -> Iterator[list[_Row]]:
+    """Each tableau's rows. An input begins a tableau, unless the row above names it too."""
+    group: list[_Row] = []
+    for row in rows:
+        if not group and not row.input:
+            raise fault(
+                body.source, row.candidate.row, "the first candidate has no input. Give it in the first column."
+            )
+        if group and row.input not in ("", group[-1].input):
+            yield from _trials(group)
+            group = []
+        group.append(row)
+    yield from _trials(group)
+
+
+def _trials(rows: list[_Row]) -> list[list[_Row]]:
+    """Where every row names its input, one tableau may be given several times running, once for each trial."""
+    if not all(row.input for row in rows) or len({row.candidate.name for row in rows}) == len(rows):
+        return [rows] if rows else []
+    size = len({row.candidate.identity for row in rows})
+    trials = [rows[start : start + size] for start in range(0, len(rows), size)]
+    complete = all(len({row.candidate.identity for row in trial}) == size for trial in trials)
+    return trials if complete else [rows]
+
+
+def _tableau(body: Sheet, rows: list[_Row]) -> Tableau:
+    candidates = _counting_forms_once([row.candidate for row in rows])
+    weights = list(dict.fromkeys(row.input_weight for row in rows if not math.isnan(row.input_weight)))
+    if len(weights) > 1:
+        problem = f"this input is heard with the weights {weights[0]:g} and {weights[1]:g}. Give its rows one weight."
+        raise fault(body.source, rows[0].candidate.row, problem)
+    if weights and (total := sum(candidate.frequency for candidate in candidates)):
+        candidates = [each._replace(frequency=weights[0] * each.frequency / total) for each in candidates]
+    return Tableau(rows[0].input, candidates)
+
+
+def _counting_forms_once(candidates: list[Candidate]) -> list[Candidate]:
+    """A frequency that is repeated on each parse of an overt form is that form's, and stays with the first."""
+    parses: dict[str, list[int]] = {}
+    for place, candidate in enumerate(candidates):
+        parses.setdefault(candidate.overt, []).append(place)
+    for first, *others in parses.values():
+        if all(candidates[other].frequency == candidates[first].frequency for other in others):
+            for other in others:
+                candidates[other] = candidates[other]._replace(frequency=0.0)
+    return candidates

@@ -1,140 +1,197 @@
-"""Praat's OTGrammar text files, long and short.
+"""Praat's OTGrammar as a space, and its PairDistribution and Distributions as input."""
 
-Both are one stream of quoted texts, numbers and <choices>. Labels such as `input [1]:` and comments
-from `!` to the end of the line are there for people only.
-"""
-
-import math
+import os
 import re
-import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from triggerlab.domains.tableau_rows import Candidate, tableaux_from
-from triggerlab.formats.text import read_bytes, read_text
+from triggerlab.core.environment import Input
+from triggerlab.domains.tableau_rows import Candidate, Tableau, notices_on, tableaux_from, with_fixed
+from triggerlab.formats.file import as_file
+from triggerlab.formats.praat_text import PraatText
+from triggerlab.spaces.rankings.escapes import in_letters, without_small_capitals
 from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS, check_tableaux_size
-from triggerlab.support.errors import TriggerlabError, listing
+from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS, SILENCE, check_tableaux_size
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import TriggerlabError, counted, listing
 
-MOST_PRAAT_BYTES = 2**26
+# How each decision strategy makes weights of the saved values.
+_WEIGHTS = {
+    "HarmonicGrammar": lambda values: values,
+    "MaximumEntropy": lambda values: values,
+    "LinearOT": lambda values: np.maximum(values, 0),
+    "PositiveHG": lambda values: np.maximum(values, 1),
+    "ExponentialHG": lambda values: np.exp(np.minimum(values, 700)),
+    "ExponentialMaximumEntropy": lambda values: np.exp(np.minimum(values, 700)),
+}
+_RANKED = "OptimalityTheory"
+_INPUTS = ("PairDistribution", "Distributions")
 
-_VERSIONS = {"OTGrammar": 0, "OTGrammar 1": 1, "OTGrammar 2": 2}
-_TOKEN = re.compile(r'(?:\s++|!.*+|[^\s"<\d+-]\S*+)*+("[^"]*+(?:""[^"]*+)*+"|\S++|\Z)')
 _ARROW = re.compile(r"\s*(?:\\->|→)\s*")
-_SMALL_CAPITALS = re.compile(r"\\s\{([^{}]*)\}")
+_BRACKETED = re.compile(r"\[[^\[\]]*\]")
+_LEVEL = re.compile(r"\s*(/[^/]*/|\|[^|]*\||<[^<>]*>|\[[^\[\]]*\])\s*")  # of representation, such as /(S s)/
+_BESIDE_BRACKETS = re.compile(r"(?P<first>\[[^\[\]]*\])\s+[^\[\]]+|[^\[\]]+\s(?P<last>\[[^\[\]]*\])")
 
 
-class _Stream:
-    """The file's values in turn, and the line of the last one taken."""
+def read_praat(path: str | os.PathLike[str]) -> RankingSpace:
+    """The space of all rankings of the file's constraints. The grammar that was saved is called `file`."""
+    stream = PraatText(as_file(path))
+    if stream.kind in _INPUTS:
+        raise TriggerlabError(
+            f"{path} is a Praat {stream.kind}, not tableaux. Give it after --input, with its OTGrammar."
+        )
+    if stream.kind != "OTGrammar" or stream.version > 2:
+        kind = f"{stream.kind} {stream.version or ''}".strip()
+        raise _unsupported(stream, f"a Praat {kind}", "Select one OTGrammar")
+    strategy = _strategy(stream)
+    written_names, values = _constraints(stream)
+    names = [in_letters(name) for name in written_names]
+    pairs = _fixed_rankings(stream, len(names))
+    written = _with_overt_forms(list(_tableaux(stream, len(names))))
+    stream.end("tableau")
 
-    def __init__(self, path: str | Path) -> None:
-        self.source, self._text = str(path), read_text(path, most=MOST_PRAAT_BYTES)
-        self._place, self._counted, self._line = 0, 0, 1
-
-    @property
-    def line(self) -> int:
-        self._line += self._text.count("\n", self._counted, self._place)
-        self._counted = self._place
-        return self._line
-
-    def fault(self, line: int, problem: str) -> TriggerlabError:
-        return TriggerlabError(f"{self.source}, line {line}: {problem}")
-
-    def unsupported(self, feature: str, fix: str) -> TriggerlabError:
-        return self.fault(self.line, f"{feature} is not supported. {fix} in Praat, and save it again.")
-
-    def token(self) -> str:
-        match = _TOKEN.match(self._text, self._place)
-        assert match
-        self._place = match.end()
-        return match[1]
-
-    def text(self, role: str) -> str:
-        token = self.token()
-        if not (token.startswith('"') and token.endswith('"') and "\n" not in token and token[1:-1].strip()):
-            raise self.damage(f"{role}, in quotes", token)
-        return unicodedata.normalize("NFC", token[1:-1].replace('""', '"').strip())
-
-    def number(self, role: str) -> float:
-        token = self.token()
-        try:
-            if math.isfinite(value := float(token)):
-                return value
-        except ValueError:
-            pass
-        raise self.damage(role, token)
-
-    def count(self, role: str, least: int = 0) -> int:
-        token = self.token()
-        if not (token.isdecimal() and len(token) <= 10 and least <= int(token) <= MOST_VIOLATIONS):
-            raise self.damage(f"{role} (a whole number, {least} or more)", token)
-        return int(token)
-
-    def damage(self, expected: str, token: str) -> TriggerlabError:
-        found = repr(token[:40]) if token else "the end of the file"
-        return self.fault(self.line, f"expected {expected}, but found {found}. Mend it, or save it again from Praat.")
-
-
-def read_praat(path: str | Path) -> RankingSpace:
-    """The space of all rankings of the file's constraints. The ranking that was saved is called `file`."""
-    if read_bytes(path, first=12) == b"ooBinaryFile":
-        raise TriggerlabError(f"{path} is a binary Praat file. In Praat, choose 'Save as text file'.")
-    stream = _Stream(path)
-    names, values = _constraints(stream, _version(stream))
-    if stream.count("the number of fixed rankings"):
-        raise stream.unsupported("a fixed ranking", "Remove the fixed rankings")
-    tableaux = tableaux_from(stream.source, names, _candidates(stream, len(names)), stream.fault)
-    if token := stream.token():
-        raise stream.damage("nothing after the last tableau", token)
+    given = [_tableau_in_letters(tableau) for tableau in written]
+    tableaux = with_fixed(stream.source, tableaux_from(stream.source, names, given, stream.fault), pairs)
+    tableaux = replace(
+        tableaux,
+        saved_values=values if strategy == _RANKED else _WEIGHTS[strategy](values),
+        saved_model="ot" if strategy == _RANKED else "maxent" if strategy.endswith("Entropy") else "hg",
+        escaped=_escaped(written_names, written),
+    )
     return RankingSpace(
         name=Path(path).name,
         description=f"Tableaux from Praat, with the constraints {listing(names, most=16)}.",
-        tableaux=replace(tableaux, saved_values=np.array(values)),
+        tableaux=tableaux,
+        notices=notices_on(stream.source, tableaux, given),
     )
 
 
-def _version(stream: _Stream) -> int:
-    """Read the heading, up to the constraints."""
-    if not (token := stream.token()).startswith('"ooTextFile'):
-        raise stream.damage('"ooTextFile"', token)
-    kind = stream.text("the kind of object")
-    if kind not in _VERSIONS:
-        raise stream.unsupported(f"a Praat {kind}", "Select one OTGrammar")
-    if _VERSIONS[kind] >= 1 and (strategy := stream.token()) != "<OptimalityTheory>":
-        if not re.fullmatch(r"<\w+>", strategy):
-            raise stream.damage("a decision strategy such as <OptimalityTheory>", strategy)
-        raise stream.unsupported(f"the decision strategy {strategy[1:-1]}", "Set it to OptimalityTheory")
-    if _VERSIONS[kind] >= 2 and (leak := stream.number("the leak")):
-        raise stream.unsupported(f"a leak of {leak:g}", "Set the leak to 0")
-    return _VERSIONS[kind]
+def read_praat_input(path: str | os.PathLike[str]) -> Input:
+    """The forms of a PairDistribution, or of a Distributions with one column."""
+    stream = PraatText(as_file(path))
+    if stream.kind not in _INPUTS:
+        raise TriggerlabError(
+            f"{path} is a Praat {stream.kind}, which does not say how often forms are heard. "
+            "After --input, give a PairDistribution or a table of forms."
+        )
+    rows = list(_pairs(stream) if stream.kind == "PairDistribution" else _distribution(stream))
+    stream.end("row")
+    overt_forms = [overt for _, overt in _split_all([output for _, output, _ in rows])]
+    weights: dict[str, float] = defaultdict(float)
+    for (word, _, weight), overt in zip(rows, overt_forms):
+        weights[_shown(overt) if word is None else f"{_shown(word)} -> {_shown(overt)}"] += weight
+    heard = {form: weight for form, weight in weights.items() if weight}
+    return Input(heard, str(path), f"{counted(len(heard), 'form')} with a weight, from a Praat {stream.kind}.")
 
 
-def _constraints(stream: _Stream, version: int) -> tuple[list[str], list[float]]:
+def _unsupported(stream: PraatText, feature: str, fix: str) -> TriggerlabError:
+    return stream.fault(stream.line, f"{feature} is not supported. {fix} in Praat, and save it again.")
+
+
+def _strategy(stream: PraatText) -> str:
+    token = stream.token() if stream.version >= 1 else f"<{_RANKED}>"
+    if token not in [f"<{strategy}>" for strategy in (_RANKED, *_WEIGHTS)]:
+        raise stream.damage(f"a decision strategy such as <{_RANKED}>", token)
+    if stream.version >= 2 and (leak := stream.number("the leak")):
+        raise _unsupported(stream, f"a leak of {leak:g}", "Set the leak to 0")
+    return token[1:-1]
+
+
+def _constraints(stream: PraatText) -> tuple[list[str], Array]:
     count = stream.count("the number of constraints")
     check_tableaux_size(stream.source, constraints=count)
     names, values = [], []
     for _ in range(count):
-        names.append(_SMALL_CAPITALS.sub(r"\1", stream.text("a constraint's name")))
-        values.append(stream.number(f"the ranking value of {names[-1]}"))
-        stream.number(f"the disharmony of {names[-1]}")  # the noise of Praat's last evaluation, no part of a grammar
-        if version >= 2 and (plasticity := stream.number(f"the plasticity of {names[-1]}")) != 1:
-            raise stream.unsupported(f"a plasticity of {plasticity:g} for {names[-1]} alone", "Set it to 1")
-    return names, values
+        names.append(without_small_capitals(stream.text("a constraint's name")))
+        name = in_letters(names[-1])
+        values.append(stream.number(f"the ranking value of {name}"))
+        stream.number(f"the disharmony of {name}")  # the noise of Praat's last evaluation, no part of a grammar
+        if stream.version >= 2 and (plasticity := stream.number(f"the plasticity of {name}")) != 1:
+            raise _unsupported(stream, f"a plasticity of {plasticity:g} for {name} alone", "Set it to 1")
+    return names, np.array(values)
 
 
-def _candidates(stream: _Stream, width: int) -> Iterator[Candidate]:
-    previous = None
+def _fixed_rankings(stream: PraatText, width: int) -> list[tuple[int, int]]:
+    def constraint() -> int:
+        number = stream.count("a constraint's number in a fixed ranking", 1)
+        if number > width:
+            raise stream.damage(f"a constraint's number, from 1 to {width}", str(number))
+        return number - 1
+
+    return [(constraint(), constraint()) for _ in range(stream.count("the number of fixed rankings"))]
+
+
+def _tableaux(stream: PraatText, width: int) -> Iterator[Tableau]:
+    total = 0
     for _ in range(stream.count("the number of tableaus", 1)):
-        word = stream.text("an input")
-        if word == previous:
-            raise stream.fault(stream.line, f"the input {word!r} has two tableaux. Join them, or rename one.")
-        previous, count = word, stream.count("the number of candidates", 1)
-        check_tableaux_size(stream.source, constraints=width, candidates=count)
+        word, count = stream.text("an input"), stream.count("the number of candidates", 1)
+        total += count
+        check_tableaux_size(stream.source, constraints=width, candidates=total)
+        candidates = []
         for _ in range(count):
-            text = stream.text("a candidate")
-            parts = _ARROW.split(text, maxsplit=1)
-            overt, full = parts if len(parts) == 2 and all(parts) else (None, text)
-            yield Candidate(stream.line, word, full, [stream.count("violations") for _ in range(width)], overt)
+            name, line = stream.text("a candidate"), stream.line
+            violations = [stream.number("violations", -MOST_VIOLATIONS, MOST_VIOLATIONS) for _ in range(width)]
+            candidates.append(Candidate(line, name, np.array(violations), name))
+        yield Tableau(word, candidates)
+
+
+def _pairs(stream: PraatText) -> Iterator[tuple[str | None, str, float]]:
+    for _ in range(stream.count("the number of pairs", 1)):
+        yield stream.text("an input"), stream.text("an output"), stream.number("a weight, 0 or more", 0)
+
+
+def _distribution(stream: PraatText) -> Iterator[tuple[str | None, str, float]]:
+    """A row is an overt form alone, or an input, an arrow and an output."""
+    if (columns := stream.count("the number of columns", 1)) > 1:
+        raise _unsupported(stream, f"a Distributions with {columns} columns", "Remove all columns but one")
+    stream.text("the column's label")
+    for _ in range(stream.count("the number of rows", 1)):
+        *word, output = _ARROW.split(stream.text("a form"), maxsplit=1)
+        yield word[0] if word else None, output, stream.number("a weight, 0 or more", 0)
+
+
+def _with_overt_forms(tableaux: list[Tableau]) -> list[Tableau]:
+    parts = iter(_split_all([candidate.name for tableau in tableaux for candidate in tableau.candidates]))
+    for tableau in tableaux:
+        for place, (candidate, (structure, overt)) in enumerate(zip(tableau.candidates, parts)):
+            tableau.candidates[place] = candidate._replace(name=structure, overt=overt)
+    return tableaux
+
+
+def _split_all(outputs: list[str]) -> list[tuple[str, str]]:
+    """Each output's structure and overt form. Brackets beside plain text count only if every output has them."""
+    beside = [match for output in outputs if (match := _BESIDE_BRACKETS.fullmatch(output))]
+    if len(beside) == len(outputs) and not any(map(_ARROW.search, outputs)):
+        return [(match[0], match["first"] or match["last"]) for match in beside]
+    return [_split(output) for output in outputs]
+
+
+def _split(output: str) -> tuple[str, str]:
+    """The overt form is the part in square brackets, wherever it stands; failing that, the part before an arrow."""
+    parts = _ARROW.split(output)
+    if len(parts) > 1 and all(parts):
+        bracketed = [place for place, part in enumerate(parts) if _BRACKETED.fullmatch(part)]
+        overt = parts.pop(bracketed[0] if bracketed else 0)
+        return " → ".join(parts), overt
+    bracketed_levels = [level for level in _LEVEL.findall(output) if level.startswith("[")]
+    if len(bracketed_levels) == 1 and not _LEVEL.sub("", output):
+        return output, bracketed_levels[0]
+    return output, output
+
+
+def _shown(text: str) -> str:
+    return in_letters(text) or SILENCE
+
+
+def _tableau_in_letters(tableau: Tableau) -> Tableau:
+    candidates = [each._replace(name=_shown(each.name), overt=_shown(each.overt)) for each in tableau.candidates]
+    return Tableau(_shown(tableau.input), candidates)
+
+
+def _escaped(names: list[str], written: list[Tableau]) -> dict[str, str]:
+    forms = [f"{word} -> {candidate.overt}" for word, candidates in written for candidate in candidates]
+    return {in_letters(text): text for text in [*names, *forms] if "\\" in text}

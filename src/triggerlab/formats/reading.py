@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from triggerlab.core.environment import Input
@@ -16,7 +15,7 @@ from triggerlab.formats.selection import Condition
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Row, Sheet
 from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
-from triggerlab.formats.table import MOST_TITLE_ROWS, Table, find_header, is_read, no_header, rows_above, table_under
+from triggerlab.formats.table import Table, find_header, is_read, no_header, rows_above, table_under
 from triggerlab.formats.treebanks.conllu import is_treebank
 from triggerlab.formats.treebanks.reading import read_treebank
 from triggerlab.spaces.listed.space import Space
@@ -39,7 +38,7 @@ def read_space(path: str | os.PathLike[str]) -> "Space | RankingSpace":
 def read_input(
     path: str | os.PathLike[str], space: GrammarSpace | None = None, where: Sequence[Condition] = ()
 ) -> Input:
-    """What a learner hears, from a table of forms, a treebank or a CUNY CoLAG file.
+    """What a learner hears, from a table of forms, a treebank, a Praat distribution or a CUNY CoLAG file.
 
     A treebank's clauses are spelled in the words of `space`, which is `v2` by default.
     """
@@ -63,14 +62,19 @@ def _space(file: File) -> "Space | RankingSpace":
 
     if found := find_layout(sheets[0]):
         return space_from_cuny(str(file), *found)
-    if any(map(_has_tableaux, sheets)):
-        from triggerlab.formats.otsoft import read_otsoft
+    from triggerlab.formats.otsoft import has_tableaux, read_otsoft
 
-        return read_otsoft(file)
+    if any(map(has_tableaux, sheets)):
+        return read_otsoft(file, sheets)
     raise no_header(sheets[0], "`grammar,P1,P2,form`")
 
 
 def _input(file: File, space: GrammarSpace | None, where: Sequence[Condition]) -> Input:
+    if _is_praat(file):
+        from triggerlab.formats.praat import read_praat_input
+
+        _refuse_selection(file, where)
+        return read_praat_input(file)
     if is_treebank(file):
         return read_treebank(file, built_in("v2") if space is None else space, where)
     sheets = read_sheets(file)
@@ -115,12 +119,3 @@ def _table(file: File, sheets: list[Sheet], suits: Callable[[Row], bool]) -> Tab
 
 def _has_parameters(header: Row) -> bool:
     return any(is_read(cell) and cell.casefold() not in NOT_PARAMETERS for cell in header.cells)
-
-
-def _has_tableaux(sheet: Sheet) -> bool:
-    """OTSoft's layout: constraint names from column 4 on, and below them an input, a candidate and only numbers."""
-    rows = [cells for _, cells in islice(sheet.rows(), MOST_TITLE_ROWS)]
-    if len(sheet.columns) < 4 or any(cell.casefold() == "grammar" for cells in rows for cell in cells[:3]):
-        return False
-    numbers_only = (re.fullmatch(r"[-\d.,*! ]*", "".join(cells[2:])) for cells in rows[2:])
-    return any(cells[3] and not any(cells[:3]) for cells in rows[:3]) or (len(rows) > 2 and all(numbers_only))

@@ -33,10 +33,12 @@ class EdcdRule(NamedTuple):
         for constraint in range(len(values)):
             if self.evaluator.preference(state, constraint) < 0:
                 values[constraint] = min(values[constraint], highest - 1)
+        self.evaluator.space.demote_fixed(values, 1.0)
         return CHANGED
 
     def begin(self, state: ValueState, stream: Array) -> int:
         self.evaluator.start(state, stream)
+        self.evaluator.space.demote_fixed(state.values, 1.0)
         return CHANGED
 
     def judge(self, state: ValueState, out: Array) -> bool:

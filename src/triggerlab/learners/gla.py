@@ -39,6 +39,7 @@ class GlaRule(NamedTuple):
         else:
             for constraint in range(len(state.values)):
                 state.values[constraint] += step * self.evaluator.preference(state, constraint)
+        self.evaluator.space.demote_fixed(state.values, step)
         return CHANGED
 
     def update_as_magri(self, state: ValueState, step: float) -> None:
@@ -56,6 +57,7 @@ class GlaRule(NamedTuple):
 
     def begin(self, state: ValueState, stream: Array) -> int:
         self.evaluator.start(state, stream)
+        self.evaluator.space.demote_fixed(state.values, self.plasticity.after(0))
         return CHANGED
 
     def judge(self, state: ValueState, out: Array) -> bool:

@@ -29,10 +29,12 @@ class PerceptronRule(NamedTuple):
         step = self.plasticity.after(heard)
         for constraint in range(len(state.values)):
             state.values[constraint] += step * self.evaluator.excess(state, constraint)
+        self.evaluator.ranker.space.demote_fixed(state.values, 1.0)
         return CHANGED
 
     def begin(self, state: ValueState, stream: Array) -> int:
         self.evaluator.start(state, stream)
+        self.evaluator.ranker.space.demote_fixed(state.values, 1.0)
         return CHANGED
 
     def judge(self, state: ValueState, out: Array) -> bool:

@@ -8,20 +8,20 @@ from functools import cache
 
 import numpy as np
 
-from triggerlab.spaces.rankings.demotion import Pairs, demote
+from triggerlab.spaces.rankings.demotion import WinnerLoserPairs, demote
 from triggerlab.support.arrays import Mask
 
 _MOST_SEARCH_STEPS = 300_000
 
 
-def smallest_conflict(undecided: Pairs) -> tuple[Pairs, bool]:
+def smallest_conflict(undecided: WinnerLoserPairs) -> tuple[WinnerLoserPairs, bool]:
     """Pairs that conflict, none of them spare, and whether it is certain that no fewer do."""
     found, ruled_out = _search(undecided)
     conflict = found or _without_spares(undecided, _any_conflict(undecided))
     return undecided.only(sorted(conflict)), len(conflict) == ruled_out + 1
 
 
-def _search(undecided: Pairs) -> tuple[list[int], int]:
+def _search(undecided: WinnerLoserPairs) -> tuple[list[int], int]:
     """A smallest conflict, or none if that takes long; and the size up to which there is none.
 
     The search is breadth first, and adds a pair with an L against some W that has none yet.
@@ -44,7 +44,7 @@ def _search(undecided: Pairs) -> tuple[list[int], int]:
                 steps += 1
 
 
-def _without_spares(undecided: Pairs, conflict: list[int]) -> list[int]:
+def _without_spares(undecided: WinnerLoserPairs, conflict: list[int]) -> list[int]:
     for row in conflict.copy():
         rest = [other for other in conflict if other != row]
         if len(demote(undecided.only(rest))[1]):
@@ -52,7 +52,7 @@ def _without_spares(undecided: Pairs, conflict: list[int]) -> list[int]:
     return conflict
 
 
-def _any_conflict(undecided: Pairs) -> list[int]:
+def _any_conflict(undecided: WinnerLoserPairs) -> list[int]:
     """At most one pair more than there are constraints. Among undecided pairs, every W has an L somewhere."""
     chosen, wins = [], undecided.for_winner.sum(axis=1)
     useful = np.arange(len(undecided))

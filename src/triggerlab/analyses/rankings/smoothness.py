@@ -8,12 +8,13 @@ import polars as pl
 
 from triggerlab.analyses.languages.measures import jaccard, stress_distance
 from triggerlab.spaces.rankings.names import Ranking
-from triggerlab.spaces.rankings.space import RankingSpace, swaps_of
+from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.normals import Z_95
 from triggerlab.support.progress import tracked
 
+_LEAST_RANKINGS = 24
 LEAST_SAMPLES = 100
 MOST_SAMPLES = 100_000
 MOST_SAMPLED_WINNERS = 50_000_000
@@ -47,7 +48,7 @@ def ranking_smoothness(
     languages, language_of = np.unique(_languages(space, sample), axis=0, return_inverse=True)
     places, rows = sample.argsort(axis=1), []
     for target in tracked(chosen, len(chosen), "Measuring"):
-        own, *close = _languages(space, np.vstack([target, *swaps_of(target[None])]))
+        own, *close = _languages(space, np.vstack([target, *space.neighbours_of(target)]))
         distances = _distances(space, measure, own, np.vstack([*close, languages]))
         near, far = distances[: len(close)], distances[len(close) :][language_of]
         rows.append((near.mean(), (near == 0).mean(), *_estimate(far[_apart(places, target.argsort())])))
@@ -68,9 +69,9 @@ def ranking_smoothness(
 def whole_space_smoothness(space: RankingSpace, measure: str, *, samples: int = 2_000, seed: int) -> WholeSpace:
     """Random rankings, each against all its neighbours and against one other random ranking."""
     sample, rows = _random_rankings(space, samples, seed), []
-    others = np.random.default_rng([seed, 1]).permuted(sample, axis=1)
+    others = space.tableaux.fixed.random_rankings(np.random.default_rng([seed, 1]), samples)
     for ranking, other in zip(tracked(sample, samples, "Sampling"), others):
-        languages = _languages(space, np.vstack([ranking, other, *swaps_of(ranking[None])]))
+        languages = _languages(space, np.vstack([ranking, other, *space.neighbours_of(ranking)]))
         distances = _distances(space, measure, languages[0], languages[1:])
         rows.append((distances[1:].mean(), distances[0], (distances[1:] == 0).mean()))
     near, far, unchanged = np.array(rows).T
@@ -79,14 +80,13 @@ def whole_space_smoothness(space: RankingSpace, measure: str, *, samples: int = 
 
 
 def _random_rankings(space: RankingSpace, samples: int, seed: int) -> Array:
-    width = len(space.constraints)
-    if width < 4:
+    if space.size < _LEAST_RANKINGS:
         raise TriggerlabError(f"{space.name} has too few rankings to sample. Use its `listed()` space.")
     if samples < LEAST_SAMPLES:
         raise TriggerlabError(f"An interval needs at least {LEAST_SAMPLES} sampled rankings, not {samples}.")
     if samples > (most := min(MOST_SAMPLES, MOST_SAMPLED_WINNERS // len(space.tableaux.inputs))):
         raise TooLargeError(f"{space.name} can be sampled at most {most:,} times. Ask for fewer with --samples.")
-    return np.random.default_rng(seed).permuted(np.tile(np.arange(width, dtype=np.int32), (samples, 1)), axis=1)
+    return space.tableaux.fixed.random_rankings(np.random.default_rng(seed), samples)
 
 
 def _languages(space: RankingSpace, rankings: Array) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from triggerlab.analyses.rankings.conflicts import smallest_conflict
-from triggerlab.spaces.rankings.demotion import Pairs, demote, winner_loser_pairs
+from triggerlab.spaces.rankings.demotion import WinnerLoserPairs, demote, winner_loser_pairs
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.spaces.rankings.survivors import least_loss
 from triggerlab.support.arrays import Array, Mask
@@ -21,7 +21,7 @@ class Strata:
 
 @dataclass(frozen=True)
 class Conflict:
-    pairs: Pairs
+    pairs: WinnerLoserPairs
     smallest: bool
 
 

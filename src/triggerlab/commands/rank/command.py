@@ -8,14 +8,12 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.rankings.strata import Conflict, HiddenConflict, Strata, commonest, fit_forms, fit_winners
-from triggerlab.commands.shared.loading import InputLike, SpaceLike, load, load_input
+from triggerlab.commands.shared.loading import InputLike, SpaceLike, load_input
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.core.environment import Input
-from triggerlab.spaces.rankings.listed import ListedRankings
-from triggerlab.spaces.rankings.names import SAVED
+from triggerlab.commands.shared.tableaux import form_frequencies, load_tableaux, notices_of, pairs_table
+from triggerlab.spaces.rankings.names import SAVED, has_saved_ranking
 from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 from triggerlab.views.document import Block, Note, Table
 
@@ -30,10 +28,7 @@ def rank(
 
     The winners are the candidates with a frequency, in the file or in `input`; or those of the `target` ranking.
     """
-    loaded = load(space)
-    loaded = loaded.rankings if isinstance(loaded, ListedRankings) else loaded
-    if not isinstance(loaded, RankingSpace):
-        raise TriggerlabError(f"{loaded.name} has parameters, not constraints. `rank` takes an OTSoft or Praat file.")
+    loaded = load_tableaux(space, "rank")
     winners = winners.strip().casefold()
     if winners not in WINNERS:
         raise unknown("kind of winner", winners, WINNERS)
@@ -42,7 +37,7 @@ def rank(
     heard = None if target else load_input(input, loaded) or loaded.input
     varies = False
     if heard:
-        weights = _weights(loaded, heard)
+        weights = form_frequencies(loaded, heard)
         attested = weights > 0 if winners == "attested" else commonest(loaded, weights)
         fit = fit_forms(loaded, attested)
         varies = bool((np.bincount(loaded.word_of, attested) > 1).any())
@@ -50,19 +45,11 @@ def rank(
         target = target or _saved_ranking(loaded)
         fit = fit_winners(loaded, np.isin(loaded.tableaux.leader_of, loaded.winners_of([loaded.find(target)])))
     record = {"space": loaded.name, "input": heard and heard.source, "target": target, "winners": winners}
-    notices = (*loaded.notices, heard.note) if heard and heard.note else loaded.notices
-    return Rank(space=loaded, fit=fit, varies=varies, scenario=record, notices=notices)
-
-
-def _weights(space: RankingSpace, heard: Input) -> Array:
-    if outside := heard.outside(space.form_numbers):
-        raise unknown(f"form of {space.name} like", next(iter(outside)), space.forms, f"Mend it in {heard.source}.")
-    return np.array([heard.weights.get(form, 0.0) for form in space.forms], float)
+    return Rank(space=loaded, fit=fit, varies=varies, scenario=record, notices=notices_of(loaded, heard))
 
 
 def _saved_ranking(space: RankingSpace) -> str:
-    values = space.tableaux.saved_values
-    if values is None or len(set(values)) < len(values):
+    if not has_saved_ranking(space.tableaux):
         raise TriggerlabError(
             f"{space.name} does not say which candidates win. Give them frequencies, list their forms with --input, "
             "or name a ranking with --target."
@@ -96,17 +83,7 @@ class Rank(Result):
             forms = self.fit.forms.tolist()
             inputs = [tableaux.inputs[tableaux.word_of[form]] for form in forms]
             return pl.DataFrame({"input": inputs, "form": [tableaux.forms[form] for form in forms]})
-        pairs, rows = self.fit.pairs, tableaux.rows
-        return pl.DataFrame(
-            {
-                "input": [tableaux.inputs[word] for word in tableaux.input_of[pairs.winners].tolist()],
-                "winner": [tableaux.candidates[winner] for winner in pairs.winners.tolist()],
-                "loser": [tableaux.candidates[loser] for loser in pairs.losers.tolist()],
-                **({} if rows is None else {"winner_row": rows[pairs.winners], "loser_row": rows[pairs.losers]}),
-                "prefer_winner": self._named(pairs.for_winner),
-                "prefer_loser": self._named(pairs.for_loser),
-            }
-        )
+        return pairs_table(tableaux, self.fit.pairs)
 
     def frames(self) -> Iterator[pl.DataFrame]:
         rows = [(number, name) for number, stratum in enumerate(self.strata, 1) for name in stratum]
@@ -155,6 +132,3 @@ class Rank(Result):
             f"{'no fewer do' if self.fit.smallest else 'each is needed for that'}: "
             "every constraint that prefers one of the winners also prefers one of the losers."
         )
-
-    def _named(self, chosen: Mask) -> list[str]:
-        return [", ".join(name for name, marked in zip(self.space.constraints, row) if marked) for row in chosen]

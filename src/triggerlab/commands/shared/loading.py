@@ -39,6 +39,7 @@ LearnerLike: TypeAlias = str | Learner
 InputLike: TypeAlias = str | os.PathLike[str] | DataFrame | Mapping[str, float] | Input
 Several: TypeAlias = Item | Iterable[Item]
 
+_WITH_FIXED = re.compile(r"(?P<tableaux>.+)[:,]fixed=(?P<table>.+)")
 _SCRIPT = re.compile(r"(?P<path>.+\.py):(?P<name>\w+)(?::(?P<settings>.*))?")
 
 
@@ -62,6 +63,10 @@ def load(space: SpaceLike) -> Space | RankingSpace:
     if not isinstance(space, str | os.PathLike):
         raise TriggerlabError(f"{space!r:.60} is not a space. Give a name such as 'v2', a file or a data frame.")
     text = os.fspath(space)
+    if isinstance(space, str) and (with_fixed := _WITH_FIXED.fullmatch(text)):
+        from triggerlab.formats.fixed_table import read_fixed_rankings
+
+        return read_fixed_rankings(load(with_fixed["tableaux"]), with_fixed["table"])
     if isinstance(space, str) and text.partition(":")[0].strip().casefold() in SPACES:
         name, settings = split_spec(text)
         return built_in(name.casefold(), settings)

@@ -70,6 +70,7 @@ class Ranker(NamedTuple):
         for constraint in range(len(state.values)):
             state.noisy_values[constraint] = state.values[constraint] + self.noise * normal(stream)
         rank_by(state.noisy_values, ranking)
+        self.space.keep_fixed(ranking)
 
     def preference(self, state: ValueState, constraint: int) -> int:
         """After an error: 1 if the constraint prefers what was heard, -1 if it prefers the learner's own winner."""
@@ -89,6 +90,7 @@ class Ranker(NamedTuple):
         for constraint in range(len(state.values)):
             state.noisy_values[constraint] = state.values[constraint] + state.lots[constraint]
         rank_by(state.noisy_values, out)
+        self.space.keep_fixed(out)
         return self.space.succeeds(out)
 
     def new_state(self) -> ValueState:

@@ -122,6 +122,7 @@ class Weigher(NamedTuple):
         for constraint in range(len(state.values)):
             state.noisy_values[constraint] = max(state.values[constraint], self.least_weight) + state.lots[constraint]
         rank_by(state.noisy_values, out)
+        self.ranker.space.keep_fixed(out)
         for place in range(len(self.goal.ranking)):
             if out[place] != self.goal.ranking[place]:
                 return False

@@ -8,8 +8,9 @@ import numpy as np
 from triggerlab.core.compiled import copy_grammar, same_grammar
 from triggerlab.spaces.listed.genes import splice
 from triggerlab.spaces.rankings.evaluation import Contests, ranking_licenses
+from triggerlab.spaces.rankings.fixed import Extensions, respect
 from triggerlab.spaces.rankings.goal import Goal, meets_goal
-from triggerlab.spaces.rankings.names import read_ranking
+from triggerlab.spaces.rankings.names import read_constraints
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
@@ -27,6 +28,11 @@ class CompiledRankings(NamedTuple):
     forms: Array
     contests: Contests
     goal: Goal
+    fixed_pairs: Array  # the higher constraint first, and from the top down
+    fixed_above: Mask  # constraints x constraints
+    has_one_ranking: bool
+    rankings: Extensions
+    starts: Extensions
     start_order: Array  # constraints that a start has in this order
     start_failing: bool
     frozen: Array  # pairs of constraints
@@ -34,7 +40,7 @@ class CompiledRankings(NamedTuple):
 
     def draw_start(self, stream: Array, out: Array) -> None:
         while True:
-            _shuffle(stream, out)
+            _draw_ranking(self.starts, stream, out)
             placed = 0
             for place in range(len(out)):
                 if _place_of(self.start_order, out[place]) < len(self.start_order):
@@ -52,18 +58,21 @@ class CompiledRankings(NamedTuple):
     def propose_move(self, grammar: Array, stream: Array, out: Array) -> bool:
         copy_grammar(grammar, out)
         place = below(stream, len(out) - 1)
+        if self.fixed_above[out[place], out[place + 1]]:
+            return False
         out[place], out[place + 1] = out[place + 1], out[place]
         return True
 
     def propose_other(self, grammar: Array, stream: Array, out: Array) -> bool:
-        while True:
-            _shuffle(stream, out)
+        while not self.has_one_ranking:
+            _draw_ranking(self.rankings, stream, out)
             if not same_grammar(grammar, out):
                 return True
+        return False
 
     def propose_licenser(self, form: int, stream: Array, out: Array) -> bool:
         while self.licensable[form]:
-            _shuffle(stream, out)
+            _draw_ranking(self.rankings, stream, out)
             if self.licenses(out, form):
                 return True
         return False
@@ -78,11 +87,27 @@ class CompiledRankings(NamedTuple):
         return False
 
     def cross(self, head: Array, tail: Array, cut: int, stream: Array, workspace: Array, out: Array) -> None:
+        """A child keeps every fixed ranking, since both its parents do."""
         splice(head, tail, cut, True, out)
+
+    def keep_fixed(self, ranking: Array) -> None:
+        """Move each constraint down just past those that must outrank it."""
+        for place in range(len(ranking) if len(self.fixed_pairs) else 0):
+            free = place
+            while _is_held_down(self.fixed_above, ranking, place, ranking[free]):
+                free += 1
+            for later in range(free, place, -1):
+                ranking[later - 1], ranking[later] = ranking[later], ranking[later - 1]
+
+    def demote_fixed(self, values: Array, gap: float) -> None:
+        """Keep each constraint's value at least this far below those of the constraints that must outrank it."""
+        for pair in range(len(self.fixed_pairs)):
+            higher, lower = self.fixed_pairs[pair, 0], self.fixed_pairs[pair, 1]
+            values[lower] = min(values[lower], values[higher] - gap)
 
 
 def frozen_pairs(space: RankingSpace, names: Sequence[str]) -> Array:
-    pairs = [read_ranking(space.tableaux, name) for name in names]
+    pairs = [read_constraints(space.tableaux, name) for name in names]
     if any(len(pair) != 2 for pair in pairs):
         example = ">>".join(space.constraints[:2])
         raise TriggerlabError(f'In a ranking, freeze takes the order of two constraints, as in "{example}".')
@@ -103,11 +128,21 @@ def licensable(space: RankingSpace, forms: Array) -> Mask:
 
 
 @inlined
-def _shuffle(stream: Array, out: Array) -> None:
+def _is_held_down(above: Mask, ranking: Array, first: int, constraint: int) -> bool:
+    """Whether one of its superiors stands at place `first` or later."""
+    held = False
+    for place in range(first, len(ranking)):
+        held |= above[ranking[place], constraint]
+    return held
+
+
+@inlined
+def _draw_ranking(extensions: Extensions, stream: Array, out: Array) -> None:
     for item in range(len(out)):
         place = below(stream, item + 1)
         out[item] = out[place]
         out[place] = item
+    respect(extensions, stream, out)
 
 
 @inlined

@@ -37,7 +37,9 @@ def contests_of(tableaux: Tableaux) -> Contests:
 
     width = len(tableaux.constraints)
     cell = heat[:, None] * width + np.arange(width)
-    keys, level = np.unique((cell << 32 | tableaux.violations[contenders]).ravel(), return_inverse=True)
+    marks = tableaux.violations[contenders]
+    severity = np.unique(marks).searchsorted(marks)  # in the same order as the violations, but whole and from 0
+    keys, level = np.unique((cell << 32 | severity).ravel(), return_inverse=True)
     levels = np.zeros(len(keys), np.uint64)
     np.bitwise_or.at(levels, level, np.repeat(np.uint64(1) << lane.astype(np.uint64), width))
     first_level = (keys >> 32).searchsorted(np.arange(heats[-1] * width)).astype(np.uint32).reshape(-1, width)

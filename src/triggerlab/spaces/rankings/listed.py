@@ -2,14 +2,14 @@
 
 A ranking sets one binary parameter for each pair of constraints: is the first above the second? An
 adjacent swap changes exactly one of them, so distance is the number of swaps, and a trigger, a default
-or a freeze is about one pair's order.
+or a freeze is about one pair's order. A pair whose order is fixed has no parameter.
 """
 
 import re
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, pairwise, permutations
+from itertools import pairwise
 from math import factorial
 
 import numpy as np
@@ -21,6 +21,7 @@ from triggerlab.spaces.listed.moves import Moves
 from triggerlab.spaces.listed.space import Space, check_size
 from triggerlab.spaces.rankings.names import Ranking, ranking_change, read_ranking
 from triggerlab.spaces.rankings.space import MOST_LISTED_CONSTRAINTS, RankingSpace, swaps_of
+from triggerlab.spaces.rankings.spellings import FormNumbers
 from triggerlab.support.arrays import Array, Mask, offsets_of
 from triggerlab.support.errors import TooLargeError, counted
 
@@ -40,11 +41,15 @@ class ListedRankings(Space):
 
     def numbers_of(self, orders: Array) -> Array:
         """The grammar of each ranking along the last axis."""
-        width = orders.shape[-1]
-        return sum(
-            (orders[..., place + 1 :] < orders[..., place, None]).sum(axis=-1) * factorial(width - 1 - place)
-            for place in range(width - 1)
-        )  # type: ignore[return-value]
+        return self._dictionary_places.searchsorted(_dictionary_places(orders))
+
+    @cached_property
+    def _dictionary_places(self) -> Array:
+        return _dictionary_places(self.orders)
+
+    @cached_property
+    def form_numbers(self) -> dict[str, int]:
+        return FormNumbers(self.forms, self.rankings.forms)
 
     def matching(self, text: str) -> Mask:
         """The rankings that keep these constraints in this order, or that have values such as 'A>>B=no'."""
@@ -76,14 +81,34 @@ class ListedRankings(Space):
 
     @cached_property
     def moves(self) -> Moves:
-        swaps = self.orders.shape[1] - 1
-        pair_number = np.zeros((swaps + 1, swaps + 1), np.int16)
-        pair_number[np.triu_indices(swaps + 1, 1)] = np.arange(len(self.parameters))
+        """Each swap is as likely, and one that would break a fixed ranking proposes nothing."""
+        width = self.orders.shape[1]
+        pair_number = np.zeros((width, width), np.int16)
+        pair_number[_free_pairs(self.rankings)] = np.arange(len(self.parameters))
         parameter = (pair_number + pair_number.T)[self.orders[:, :-1], self.orders[:, 1:]]
-        by_parameter = parameter.argsort(axis=1)
-        to = np.take_along_axis(self.numbers_of(swaps_of(self.orders)), by_parameter, axis=1).astype(np.int32)
-        offsets = offsets_of(np.full(len(self), swaps))
-        return Moves(offsets, to.ravel(), np.sort(parameter, axis=1).ravel(), np.full(to.size, swaps))
+        allowed = self.rankings.tableaux.fixed.allow_swaps(self.orders)
+        to = self.numbers_of(swaps_of(self.orders)[allowed]).astype(np.int32)
+        grammar, parameter = allowed.nonzero()[0], parameter[allowed]
+        order = np.lexsort((parameter, grammar))
+        return Moves(offsets_of(allowed.sum(axis=1)), to[order], parameter[order], np.full(len(to), width - 1))
+
+
+def _dictionary_places(orders: Array) -> Array:
+    """Where each ranking along the last axis stands among all the orders of its constraints (its Lehmer code)."""
+    width = orders.shape[-1]
+    places = np.zeros(orders.shape[:-1], np.int64)
+    for place in range(width - 1):
+        earlier_below = (orders[..., place + 1 :] < orders[..., place, None]).sum(axis=-1)
+        places += earlier_below * factorial(width - 1 - place)
+    return places
+
+
+def _free_pairs(space: RankingSpace) -> tuple[Array, Array]:
+    """The two constraints of each parameter. A space of one ranking keeps them all, so as to have some."""
+    above = space.tableaux.fixed.above
+    free = ~(above | above.T) | (space.size == 1)
+    first, second = np.triu(free, 1).nonzero()
+    return first, second
 
 
 def list_rankings(space: RankingSpace) -> ListedRankings:
@@ -94,9 +119,9 @@ def list_rankings(space: RankingSpace) -> ListedRankings:
             "`simulate`, `noise` or `trace`."
         )
     check_size(space.name, pairs=space.size * len(space.tableaux.inputs))
-    width = len(space.constraints)
-    orders = np.array(list(permutations(range(width))), np.int32)
-    places, (first, second) = orders.argsort(axis=1), np.triu_indices(width, 1)
+    orders = space.tableaux.fixed.all_rankings()
+    places = orders.argsort(axis=1)
+    first, second = _free_pairs(space)
     languages = space.languages_of(space.winners_of(orders))
     spoken = np.flatnonzero(languages.sum(axis=0))
     licensed = languages[:, spoken]
@@ -105,7 +130,7 @@ def list_rankings(space: RankingSpace) -> ListedRankings:
         name=space.name,
         description=space.description,
         notices=space.notices,
-        parameters=tuple(_order_parameter(*pair) for pair in combinations(space.constraints, 2)),
+        parameters=tuple(_order_parameter(space.constraints[a], space.constraints[b]) for a, b in zip(first, second)),
         settings=(places[:, first] > places[:, second]).astype(np.int16),
         names=space.names_of(orders),
         forms=[space.forms[form] for form in spoken.tolist()],
@@ -140,9 +165,10 @@ class Optimality:
         return derivations_under(self.space, self._ranking(setting))
 
     def _ranking(self, setting: Sequence[int]) -> Ranking:
-        first, second = np.triu_indices(len(self.space.constraints), 1)
-        defeats = np.bincount(np.where(setting, first, second), minlength=len(self.space.constraints))
-        return tuple(defeats.argsort().tolist())
+        first, second = _free_pairs(self.space)
+        above = self.space.tableaux.fixed.above.copy()
+        above[np.where(setting, second, first), np.where(setting, first, second)] = True
+        return tuple(above.sum(axis=0).argsort().tolist())
 
 
 def derivations_under(space: RankingSpace, ranking: Ranking) -> Iterator[Derivation]:

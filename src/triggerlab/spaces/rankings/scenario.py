@@ -53,7 +53,7 @@ class RankingScenario(Scenario):
     def compiled_space(
         self, forms: Array, *, freeze: Sequence[str] = (), parsing: bool = False, crossing: bool = False
     ) -> CompiledRankings:
-        space = self.space
+        space, fixed = self.space, self.space.tableaux.fixed
         judged = not (self.varies and self.learner.needs_tableaux) or self.start == "others"
         unmet = Goal(np.zeros(len(space.tableaux.candidates)), -1.0, np.empty(0, np.int32))
         return CompiledRankings(
@@ -62,6 +62,11 @@ class RankingScenario(Scenario):
             forms=np.asarray(forms, np.int32),
             contests=space.contests,
             goal=self.goal if judged else unmet,  # finding the best fit to a varying input may take long
+            fixed_pairs=fixed.from_the_top,
+            fixed_above=fixed.above,
+            has_one_ranking=fixed.count == 1,
+            rankings=fixed.extensions,
+            starts=(fixed.with_order(self.start_order.tolist()) if fixed else fixed).extensions,
             start_order=self.start_order,
             start_failing=self.start == "others",
             frozen=frozen_pairs(space, freeze),
@@ -72,7 +77,7 @@ class RankingScenario(Scenario):
     def start_order(self) -> Array:
         """Constraints that a learner starts with in this order; the others are placed at random."""
         if self.start == "farthest" and self.target is not None:
-            return np.array(self.target[::-1], np.int32)
+            return np.array(self.space.tableaux.fixed.farthest_from(self.target), np.int32)
         if self.start == "others" and self._everyone_succeeds():
             raise TriggerlabError(f"Every ranking succeeds for {self.target_name}. Use --start random.")
         named = () if self.start in ("random", "others") else read_ranking(self.space.tableaux, self.start)

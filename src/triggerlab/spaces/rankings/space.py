@@ -17,17 +17,19 @@ from triggerlab.core.forms import NumberedForms
 from triggerlab.spaces.listed.space import licensing
 from triggerlab.spaces.rankings.evaluation import Contests, contests_of, winners_under
 from triggerlab.spaces.rankings.names import Ranking, read_ranking, spell_ranking
+from triggerlab.spaces.rankings.spellings import FormNumbers
 from triggerlab.spaces.rankings.survivors import Typology, typology_of
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, offsets_of
 from triggerlab.support.errors import TriggerlabError, counted, listing
 
 MOST_LISTED_CONSTRAINTS = 8
+_MOST_LISTED_IF_FIXED = 20  # constraints, so that a ranking's place in dictionary order fits in 64 bits
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RankingSpace(NumberedForms):
-    """Every ranking of the constraints in some tableaux. A ranking's language is its winners' overt forms."""
+    """Every ranking of some constraints that keeps the fixed ones. A ranking's language is its winners' overt forms."""
 
     name: str
     tableaux: Tableaux
@@ -47,20 +49,26 @@ class RankingSpace(NumberedForms):
         """Every candidate's overt form, whether or not it can win."""
         return self.tableaux.forms
 
+    @cached_property
+    def form_numbers(self) -> dict[str, int]:
+        return FormNumbers(self.forms, self.forms)
+
     @property
     def word_of(self) -> Array:
         return self.tableaux.word_of
 
     @property
     def size(self) -> int:
-        """How many rankings there are. It is soon too large for `len`."""
-        return factorial(len(self.constraints))
+        """How many rankings keep the fixed ones. It is soon too large for `len`."""
+        return self.tableaux.fixed.count
 
     @property
     def dimensions(self) -> str:
         width, tableaux = len(self.constraints), self.tableaux
-        rankings = counted(self.size, "ranking") if width <= 15 else f"{width}! rankings"
+        rankings = counted(self.size, "ranking") if width <= 15 or tableaux.fixed else f"{width}! rankings"
         parts = {"constraint": width, "input": len(tableaux.inputs), "candidate": len(tableaux.candidates)}
+        if tableaux.fixed:
+            parts["fixed ranking"] = len(tableaux.fixed.pairs)
         return ", ".join([rankings, *(counted(count, noun) for noun, count in parts.items())])
 
     @cached_property
@@ -74,7 +82,7 @@ class RankingSpace(NumberedForms):
 
     @property
     def can_be_listed(self) -> bool:
-        return len(self.constraints) <= MOST_LISTED_CONSTRAINTS
+        return len(self.constraints) <= _MOST_LISTED_IF_FIXED and self.size <= factorial(MOST_LISTED_CONSTRAINTS)
 
     @property
     def rankings(self) -> "RankingSpace":
@@ -95,7 +103,7 @@ class RankingSpace(NumberedForms):
         return [self.forms[form] for form in self.forms_of(self.find(grammar))]
 
     def licenses(self, grammar: str, form: str) -> bool:
-        return form in self.language(grammar)
+        return self.form_numbers.get(form, self.outside) in self.forms_of(self.find(grammar))
 
     def winners(self, grammar: str) -> dict[str, list[str]]:
         """Each input's optimal candidates, with their hidden structure."""
@@ -106,7 +114,7 @@ class RankingSpace(NumberedForms):
 
     def neighbours(self, grammar: str) -> list[str]:
         """The rankings that are one adjacent swap away."""
-        return self.names_of(swaps_of(np.array([self.find(grammar)]))[0])
+        return self.names_of(self.neighbours_of(np.array(self.find(grammar))))
 
     # By number
 
@@ -115,6 +123,9 @@ class RankingSpace(NumberedForms):
 
     def names_of(self, rankings: Array) -> list[str]:
         return [self.name_of(ranking) for ranking in np.asarray(rankings).tolist()]
+
+    def neighbours_of(self, ranking: Array) -> Array:
+        return swaps_of(ranking[None])[0, self.tableaux.fixed.allow_swaps(ranking)]
 
     def winners_of(self, rankings: Array | Sequence[Ranking]) -> Array:
         """Rankings x inputs: the optimal candidate; of several that tie, their leader."""

@@ -7,14 +7,14 @@ depends on the survivors alone, so the many rankings that leave the same ones ar
 import heapq
 from collections import defaultdict
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache
 from itertools import chain
-from math import factorial
 
 import numpy as np
 
 from triggerlab.spaces.rankings.demotion import demote, winner_loser_pairs
-from triggerlab.spaces.rankings.names import Ranking
+from triggerlab.spaces.rankings.fixed import FixedRankings, Ranking
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
@@ -25,6 +25,7 @@ MOST_STEPS = 120_000_000
 _STEPS_A_STATE, _STEPS_A_BOUND, _STEPS_A_NARROWING, _STEPS_A_NEW_SET, _STEPS_A_MEMBER = 16, 3, 30, 100, 10
 
 State = tuple[int, ...]  # for each input, the number of its set of survivors
+_Share = tuple[int | None, State, frozenset[int], int]  # the constraint placed, the node reached, and its rankings
 
 
 @dataclass(frozen=True)
@@ -113,22 +114,31 @@ def typology_of(tableaux: Tableaux, name: str) -> Typology:
         f"The rankings of {name} give too many languages to list them all. Use fewer inputs or constraints; "
         "`rank`, `smoothness`, and `simulate` with a --target and no --noise work without the list.",
     )
-    width, size_of = len(tableaux.constraints), survivors.sizes.__getitem__
-    counts = {survivors.everyone: factorial(width)}
-    # Larger states go first, so each has all its rankings counted before it passes them on.
-    waiting: list[tuple[int, Ranking, State]] = [(0, (), survivors.everyone)]
+    fixed, size_of = tableaux.fixed, survivors.sizes.__getitem__
+    involved, next_shares = frozenset(fixed.involved), cache(fixed.next_shares)
+    # A node is a state, and the constraints in fixed rankings that are still to be placed.
+    counts = {(survivors.everyone, involved): fixed.count}
+    # Larger nodes go first, so each has all its rankings counted before it passes them on.
+    waiting: list[tuple[int, Ranking, State, frozenset[int]]] = [(0, (), survivors.everyone, involved)]
     languages = []
     while waiting:
-        _, top, state = heapq.heappop(waiting)
-        count, steps = counts.pop(state), survivors.narrowings(state)
-        if not steps:
-            languages.append((-count, (*top, *(k for k in range(width) if k not in top)), state))
-        for constraint, narrowed in steps:
-            before = counts.get(narrowed, 0)
-            counts[narrowed] = before + count // len(steps)
+        _, top, state, unplaced = heapq.heappop(waiting)
+        count, steps = counts.pop((state, unplaced)), survivors.narrowings(state)
+        if not unplaced:
+            passed_on: list[_Share] = [
+                (constraint, after, unplaced, count // len(steps)) for constraint, after in steps
+            ]
+        else:
+            passed_on = _shared_out(count, state, dict(steps), unplaced, next_shares(involved - unplaced))
+        if not passed_on:
+            languages.append((-count, fixed.completed(top), state))
+        for constraint, after, left, share in passed_on:
+            before = counts.get((after, left), 0)
+            counts[after, left] = before + share
             if not before:
-                survivors.budget_for(narrowed)
-                heapq.heappush(waiting, (-sum(map(size_of, narrowed)), (*top, constraint), narrowed))
+                survivors.budget_for(after)
+                size = sum(map(size_of, after)) + len(left)
+                heapq.heappush(waiting, (-size, top if constraint is None else (*top, constraint), after, left))
     languages.sort()
     first_member = np.array([members[0] for members in survivors.members], np.int32)
     return Typology(
@@ -136,6 +146,29 @@ def typology_of(tableaux: Tableaux, name: str) -> Typology:
         counts=[-count for count, _, _ in languages],
         samples=[sample for _, sample, _ in languages],
     )
+
+
+def _shared_out(
+    count: int, state: State, narrowed: dict[int, State], unplaced: frozenset[int], shares: dict[int, Fraction]
+) -> list[_Share]:
+    """A node's rankings, by what comes next. A constraint in a fixed ranking counts even if it decides nothing."""
+    if unplaced.isdisjoint(narrowed):  # none of them will ever make a difference
+        return [(None, state, frozenset(), count)]
+    free = [constraint for constraint in narrowed if constraint not in unplaced]
+    each = Fraction(count, len(free) + len(unplaced))
+    return [
+        *((constraint, narrowed[constraint], unplaced, int(each)) for constraint in free),
+        *(
+            (constraint, narrowed.get(constraint, state), unplaced - {constraint}, int(each * len(unplaced) * share))
+            for constraint, share in shares.items()
+        ),
+    ]
+
+
+def _allowed(fixed: FixedRankings, steps: list[tuple[int, State]]) -> list[tuple[int, State]]:
+    """A constraint may come next once none of its superiors makes a difference."""
+    deciding = {constraint for constraint, _ in steps}
+    return [step for step in steps if deciding.isdisjoint(fixed.superiors[step[0]])]
 
 
 def least_loss(tableaux: Tableaux, loss: Array, refusal: str) -> Ranking:
@@ -154,9 +187,10 @@ def least_loss(tableaux: Tableaux, loss: Array, refusal: str) -> Ranking:
     while True:
         _, _, top, state = heapq.heappop(waiting)
         survivors.budget_for(state, times=_STEPS_A_BOUND)
-        steps = [(sum(map(floor, after)), constraint, after) for constraint, after in survivors.narrowings(state)]
+        allowed = _allowed(tableaux.fixed, survivors.narrowings(state))
+        steps = [(sum(map(floor, after)), constraint, after) for constraint, after in allowed]
         if not steps:
-            return (*top, *(k for k in range(len(tableaux.constraints)) if k not in top))
+            return tableaux.fixed.completed(top)
         for bound, constraint, narrowed in steps:
             if narrowed not in seen:
                 seen.add(narrowed)

@@ -1,18 +1,20 @@
 """Optimality Theory's raw material: inputs, their candidates, and how often each violates each constraint."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from triggerlab.spaces.rankings.fixed import FixedRankings
 from triggerlab.support.arrays import Array, offsets_of, rows_of
 from triggerlab.support.errors import check_limits
 
 MOST_CONSTRAINTS = 200
-MOST_CANDIDATES = 200_000
-MOST_CELLS = 5_000_000
+MOST_CANDIDATES = 1_000_000
+MOST_CELLS = 50_000_000
 MOST_VIOLATIONS = 10**9
+SILENCE = "∅"  # an empty input or candidate
 
 # Dropping hopeless candidates only saves time, so it stops before it would take quadratic time itself.
 _MOST_PRUNING_ROUNDS = 512
@@ -26,13 +28,20 @@ class Tableaux:
     inputs: Sequence[str]
     offsets: Array
     candidates: Sequence[str]  # in full, with any hidden structure
-    violations: Array  # candidates x constraints, int32
+    violations: Array  # candidates x constraints: int32, or float64 if some are fractional. They may be negative
     forms: Sequence[str]
     form_of: Array  # each candidate's overt form, int32
+    fixed_pairs: tuple[tuple[int, int], ...] = ()  # rankings that every grammar keeps, the higher constraint first
     frequencies: Array | None = None  # how often each candidate is attested
     long_names: tuple[str, ...] = ()  # of the constraints, if those are abbreviations
     rows: Array | None = None  # where each candidate stands in its file
-    saved_values: Array | None = None  # the constraints' ranking values, if the file has any
+    saved_values: Array | None = None  # the constraints' ranking values or weights, if the file has any
+    saved_model: str = "ot"  # what those are for: ot, hg or maxent
+    escaped: Mapping[str, str] = field(default_factory=dict)  # names and forms as a Praat file spells them
+
+    @cached_property
+    def fixed(self) -> FixedRankings:
+        return FixedRankings(len(self.constraints), self.fixed_pairs)
 
     @cached_property
     def input_of(self) -> Array:
@@ -95,6 +104,12 @@ class Tableaux:
             hopeful = (rows < rows[0]).any(axis=1)
             rivals, rows = rivals[hopeful], rows[hopeful]
         return np.array([*kept, *rivals], np.int32)
+
+
+def compact(violations: Array) -> Array:
+    """Violations in the type that `Tableaux` holds them in."""
+    whole = violations.astype(np.int32, copy=False)
+    return whole if np.array_equal(whole, violations) else violations + 0.0  # adding 0 makes -0 plain 0
 
 
 def _grouped(labels: Array, count: int) -> tuple[Array, Array]:
