@@ -65,10 +65,15 @@ SHARED = {
         str,
         "X",
         "The share of speakers who have other grammars: 0.08 or 8%.",
-        if_repeated="`triggerlab noise` compares several levels.",
+        if_repeated="To compare levels, use `triggerlab noise`, or --vary noise=0,0.1 where a command has it.",
     ),
     "noise_model": option(str, "M", "speakers, or foreign if noise is never a form of the target."),
-    "input": option(str, "FILE", "What the learner hears: a form,weight table or a CoNLL-U file."),
+    "input": option(
+        list[str],
+        "X",
+        "What the learner hears: a form,weight table, a CoNLL-U file or a grammar. Several are mixed, equally or in "
+        "shares such as X:0.7. X@5000 takes over from sentence 5,000 on, and english=X is for that target alone.",
+    ),
     "vary": option(
         list[str], "NAME=A,B,C", "Try each value of a learner's setting, or of noise. Several names make a grid."
     ),

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import TypeAlias, TypedDict
 
-from triggerlab.commands.shared.loading import InputLike, LearnerLike, Several
+from triggerlab.commands.shared.inputs import Inputs
+from triggerlab.commands.shared.loading import LearnerLike, Several
 
 Targets: TypeAlias = Several[str | int | Mapping[str, object]] | None
 Learners: TypeAlias = Several[LearnerLike]
@@ -17,7 +18,7 @@ class ScenarioOptions(TypedDict, total=False):
     success: str
     noise: float | str
     noise_model: str
-    input: InputLike | None
+    input: Inputs
 
 
 DEFAULTS: ScenarioOptions = {

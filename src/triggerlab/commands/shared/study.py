@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from numbers import Integral
-from typing import Any, Generic, Literal, TypeVar, Unpack, overload
+from typing import Any, Generic, Literal, TypeAlias, TypeVar, Unpack, overload
 
 import numpy as np
 import polars as pl
 
 from triggerlab.commands.shared.conditions import Condition, Vary, condition_columns, read_conditions, varied_values
-from triggerlab.commands.shared.loading import SpaceLike, load, load_input, load_learners, several
+from triggerlab.commands.shared.inputs import Schedule, Source, input_notices, owners, read_sources, schedules_for
+from triggerlab.commands.shared.loading import SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.scenario_options import DEFAULTS, ScenarioOptions
 from triggerlab.commands.shared.scenario_options import Counts as Counts
 from triggerlab.commands.shared.scenario_options import Learners as Learners
@@ -27,13 +28,13 @@ from triggerlab.spaces.capabilities import has_parameters, has_tableaux, is_list
 from triggerlab.spaces.kinds import as_listed, default_targets, scenario_type
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.errors import TriggerlabError, counted, listing
+from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.support.streams import fresh_seed
-from triggerlab.views.document import percent
 
 Kind = TypeVar("Kind", bound=Scenario, covariant=True)
 Answer = TypeVar("Answer")
+_Row: TypeAlias = tuple[Grammar | None, Schedule]
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,10 +122,10 @@ def plan(
     given = DEFAULTS | options
     loaded = load(space)
     learners = load_learners(given["learner"])
-    names = target_names(given["target"])
-    heard = load_input(given["input"], loaded)
-    if heard is None and not names:
-        heard = _own_input(loaded)
+    sources = read_sources(given["input"], loaded)
+    names = target_names(given["target"]) or owners(sources)
+    if not names and (own := _own_input(loaded)) and not _opens_with_input(sources):
+        sources.insert(0, Source(own))
     noise = read_share("--noise", given["noise"])
     conditions = read_conditions(learners, noise, vary)
     shared: dict[str, Any] = {
@@ -132,27 +133,30 @@ def plan(
         "success": given["success"].casefold(),
         "noise": noise,
         "noise_model": given["noise_model"].casefold(),
-        "input": heard,
     }
 
     columns = []
+    rows_in = cache(partial(_rows, names=names, sources=sources))
     for condition in conditions:
         check_needs(condition.learner, loaded)
         served = loaded if simulated and _needs_no_list(loaded, condition.learner) else as_listed(loaded)
-        columns.append(_scenarios(served, condition, names, shared, exact))
+        columns.append(_scenarios(served, condition, rows_in(served), shared, exact))
 
     record = {**space_record(loaded), "target": names or None, "learner": [each.spec for each in learners], **shared}
-    record |= {"input": heard and heard.source, "exact": exact}
+    record |= {"input": _input_record(columns[0], sources), "exact": exact}
     if varied := varied_values(conditions):
         record["vary"] = varied
+    notices = [*loaded.notices, *_idle_parameters(loaded), *input_notices(sources, loaded)]
+    if len(sources) > 1 or any(source.first_sentence > 1 for source in sources):
+        notices.append(_hearing_notice(record["input"]))
     return Study(
         space=loaded,
         learners=learners,
         conditions=conditions,
         grid=list(zip(*columns, strict=True)),
-        chosen=bool(names) or heard is not None,
+        chosen=bool(names) or _opens_with_input(sources),
         record=record,
-        notices=(*loaded.notices, *_idle_parameters(loaded), *(_input_notices(heard, loaded) if heard else ())),
+        notices=tuple(notices),
     )
 
 
@@ -206,14 +210,16 @@ def _needs_no_list(space: GrammarSpace, learner: Learner) -> bool:
 
 
 def _scenarios(
-    space: GrammarSpace, condition: Condition, names: list[str], shared: dict[str, Any], exact: bool
+    space: GrammarSpace, condition: Condition, rows: Sequence[_Row], shared: dict[str, Any], exact: bool
 ) -> list[Scenario]:
     """One condition's scenario for each target."""
     choices = {**shared, "space": space, "learner": condition.learner, "noise": condition.noise}
     if is_listed(space):
-        _check_start(space, shared["start"])
+        if condition.learner.starts_from_grammar:
+            _check_start(space, shared["start"])
         choices["exact"] = exact
-    return [scenario_type(space)(target=target, **choices) for target in _targets(space, names, shared["input"])]
+    kind = scenario_type(space)
+    return [kind(target=target, input=heard.input, later=heard.later, **choices) for target, heard in rows]
 
 
 def _check_start(space: Space, start: str) -> None:
@@ -224,10 +230,29 @@ def _check_start(space: Space, start: str) -> None:
         raise TriggerlabError(f"{error} A start may also be {listing(STARTS, last='or')}.") from error
 
 
-def _targets(space: GrammarSpace, names: list[str], heard: Input | None) -> Sequence[Grammar | None]:
-    if heard is not None and not names:
-        return [None]
-    return chosen_targets(space, names) or default_targets(space)
+def _rows(space: GrammarSpace, names: list[str], sources: Sequence[Source]) -> list[_Row]:
+    """Each target, with what its learners hear."""
+    targets: Sequence[Grammar | None] = [None]
+    if names or not _opens_with_input(sources):
+        targets = chosen_targets(space, names) or default_targets(space)
+    return list(zip(targets, schedules_for(targets, sources, space)))
+
+
+def _opens_with_input(sources: Sequence[Source]) -> bool:
+    return any(source.first_sentence == 1 for source in sources)
+
+
+def _input_record(scenarios: Sequence[Scenario], sources: Sequence[Source]) -> str | dict[str, str] | None:
+    """What is heard, in words: for each target that has an input, if they differ."""
+    if not owners(sources):
+        return Schedule(scenarios[0].input, scenarios[0].later).phrase if sources else None
+    return {each.target_name: Schedule(each.input, each.later).phrase for each in scenarios if each.input or each.later}
+
+
+def _hearing_notice(heard: str | dict[str, str]) -> str:
+    if isinstance(heard, str):
+        return f"Learners hear {heard}."
+    return " ".join(f"Learners of {target} hear {phrase}." for target, phrase in heard.items())
 
 
 def _idle_parameters(space: GrammarSpace) -> list[str]:
@@ -240,15 +265,3 @@ def _idle_parameters(space: GrammarSpace) -> list[str]:
         f"No two grammars of {space.name} differ in {listing(idle, last='or')}, but learners spend moves on every "
         "parameter. If it is a stray column, start its heading with #."
     ]
-
-
-def _input_notices(heard: Input, space: GrammarSpace) -> tuple[str, ...]:
-    notices = [heard.note] if heard.note else []
-    if outside := heard.outside(space.form_numbers):
-        commonest = [repr(form) for form in sorted(outside, key=lambda form: -outside[form])]
-        share = sum(outside.values()) / sum(heard.weights.values())
-        notices.append(
-            f"No grammar of {space.name} licenses {counted(len(outside), 'form')} in {heard.source} "
-            f"({percent(share)} of what is heard): {listing(commonest, most=4)}. Learners still hear them."
-        )
-    return tuple(notices)

@@ -150,7 +150,7 @@ class RankingScenario(Scenario):
     def _input_loss(self) -> Array:
         """The share of the input that is lost, for its word, if a candidate wins."""
         space, heard = self.space, np.zeros(self.space.outside + 1)
-        heard[self.signal.forms] = self.signal.chances
+        heard[self.last_signal.forms] = self.last_signal.chances
         return np.bincount(space.word_of, heard[:-1])[space.tableaux.input_of] - space.sounds @ heard[:-1]
 
     def _everyone_succeeds(self) -> bool:

@@ -1,0 +1,195 @@
+"""What --input says: files and grammars, in shares, from some sentence on, for every target or for one.
+
+In full, one is `TARGET=SOURCE:SHARE@SENTENCE`, and only the source is needed.
+"""
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from triggerlab.commands.shared.loading import InputLike, load_input, several
+from triggerlab.core.environment import Input
+from triggerlab.core.mixtures import Mixture
+from triggerlab.core.space import Grammar, GrammarSpace
+from triggerlab.spaces.capabilities import is_listed
+from triggerlab.support.errors import TriggerlabError, counted, listing
+from triggerlab.support.specs import read_count, read_share
+from triggerlab.views.document import percent
+
+Inputs: TypeAlias = InputLike | Iterable[InputLike | tuple[InputLike, float]] | Mapping[str, "Inputs"] | None
+
+_ENDING = re.compile(r"(?P<rest>.+)(?P<mark>[:@])\s*(?P<number>[-+.\d][-+.,/^_\deE]*%?)\s*")
+
+
+@dataclass(frozen=True)
+class Source:
+    """One --input."""
+
+    heard: Input
+    share: float | None = None
+    first_sentence: int = 1
+    target: str | None = None  # the only target that hears it
+
+
+class Schedule(NamedTuple):
+    """What one target's learners hear, as the fields of a scenario."""
+
+    input: Input | None  # None for the target's own forms
+    later: tuple[tuple[int, Input], ...]
+
+    @property
+    def phrase(self) -> str:
+        stages = [self.input.source if self.input else "the target's forms"]
+        stages += [f"{heard.source} from sentence {before + 1:,} on" for before, heard in self.later]
+        return ", then ".join(stages)
+
+
+def read_sources(given: Inputs, space: GrammarSpace) -> list[Source]:
+    if isinstance(given, Mapping) and not all(isinstance(value, Real) for value in given.values()):
+        return [
+            replace(source, target=str(target)) for target, own in given.items() for source in read_sources(own, space)
+        ]
+    if isinstance(given, Mapping) and given and all(_names_a_source(key, space) for key in given):
+        given = list(given.items())
+    return [_read_source(each, space) for each in several(given)]
+
+
+def owners(sources: Sequence[Source]) -> list[str]:
+    """The targets that have an input of their own."""
+    return list(dict.fromkeys(source.target for source in sources if source.target is not None))
+
+
+def schedules_for(targets: Sequence[Grammar | None], sources: Sequence[Source], space: GrammarSpace) -> list[Schedule]:
+    """A target hears its own sources, and those that name no target."""
+    owner_of = {name: space.find(name) for name in owners(sources)}
+    for name, owner in owner_of.items():
+        if owner not in targets:
+            raise TriggerlabError(f'{name} has an --input, but is not a target. Add --target "{name}".')
+    own = {
+        owner: _schedule([each for each in sources if each.target is None or owner_of[each.target] == owner])
+        for owner in owner_of.values()
+    }
+    if all(target in own for target in targets):
+        return [own[target] for target in targets]
+    common = _schedule([source for source in sources if source.target is None])
+    return [own.get(target, common) for target in targets]
+
+
+def input_notices(sources: Sequence[Source], space: GrammarSpace) -> list[str]:
+    """What each file's reader had to say, and the forms that no grammar licenses."""
+    notices = []
+    for heard in (source.heard for source in sources):
+        if heard.note:
+            notices.append(heard.note)
+        if outside := heard.outside(space.form_numbers):
+            commonest = [repr(form) for form in sorted(outside, key=lambda form: -outside[form])]
+            share = sum(outside.values()) / sum(heard.weights.values())
+            notices.append(
+                f"No grammar of {space.name} licenses {counted(len(outside), 'form')} in {heard.source} "
+                f"({percent(share)} of what is heard): {listing(commonest, most=4)}. Learners still hear them."
+            )
+    return list(dict.fromkeys(notices))
+
+
+def _schedule(sources: Sequence[Source]) -> Schedule:
+    stages = {
+        first: _mixed([source for source in sources if source.first_sentence == first])
+        for first in sorted({source.first_sentence for source in sources})
+    }
+    opening = stages.pop(1, None)
+    return Schedule(opening, tuple((first - 1, heard) for first, heard in stages.items()))
+
+
+def _mixed(sources: Sequence[Source]) -> Input:
+    """The sources that are heard together."""
+    names = [source.heard.source for source in sources]
+    given = [source.share for source in sources if source.share is not None]
+    if len(sources) == 1:
+        if given and given != [1]:
+            raise TriggerlabError(
+                f"{names[0]} has a share, but nothing is heard beside it. Give the rest too, as in "
+                "--input A:0.7 --input B:0.3."
+            )
+        return sources[0].heard
+    if 0 < len(given) < len(sources):
+        raise TriggerlabError(
+            f"Give a share to each of {listing(names)} or to none, as in --input A:0.7 --input B:0.3."
+        )
+    weights = given or [1.0] * len(sources)
+    if min(weights) < 0 or not sum(weights):
+        raise TriggerlabError(f"The shares of {listing(names)} must not be negative, or all 0.")
+    phrase = listing([f"{percent(weight / sum(weights))} {name}" for weight, name in zip(weights, names)], most=20)
+    return Mixture.of([(weight, source.heard) for weight, source in zip(weights, sources)], phrase)
+
+
+def _read_source(given: InputLike | tuple[InputLike, float], space: GrammarSpace) -> Source:
+    if isinstance(given, tuple):
+        if len(given) != 2:
+            raise TriggerlabError("An input with its share is a pair, such as ('L5', 0.7).")
+        return replace(_read_source(given[0], space), share=read_share("A share of --input", given[1]))
+    if isinstance(given, str | int):
+        return _read_text(str(given), space)
+    heard = load_input(given, space)
+    assert heard is not None
+    return Source(heard)
+
+
+def _read_text(text: str, space: GrammarSpace) -> Source:
+    """A file's or grammar's own name may contain any of the marks, so the whole text is tried first."""
+    if _is_file(text):
+        return _read_source(Path(text), space)
+    if _is_grammar(text, space):
+        return Source(_speech_of(text, space))
+    if ending := _ENDING.fullmatch(text):
+        return _with_ending(_read_text(ending["rest"], space), ending)
+    for equals in re.finditer("=", text):
+        target, source = text[: equals.start()].strip(), text[equals.end() :].strip()
+        if _is_grammar(target, space):
+            return replace(_read_text(source, space), target=target)
+    if Path(text).suffix or os.sep in text:
+        return _read_source(Path(text), space)  # its reader says what is wrong
+    try:
+        return Source(_speech_of(text, space))
+    except TriggerlabError as error:
+        raise TriggerlabError(f"--input takes a file or a grammar, and there is no file {text}. {error}") from error
+
+
+def _with_ending(source: Source, ending: re.Match[str]) -> Source:
+    if ending["mark"] == ":" and source.share is None:
+        return replace(source, share=read_share("A share of --input", ending["number"]))
+    if ending["mark"] == "@" and source.first_sentence == 1:
+        return replace(source, first_sentence=max(1, read_count("The sentence after @", ending["number"])))
+    raise TriggerlabError(f"--input {ending[0]} has {ending['mark']} twice. Give --input once for each.")
+
+
+def _speech_of(name: str, space: GrammarSpace) -> Input:
+    """What a speaker of this grammar says."""
+    if not is_listed(space) or space.weights is None:
+        return Input(dict.fromkeys(space.language(name), 1.0), name)
+    grammar = space.find(name)
+    forms = [space.forms[form] for form in space.forms_of(grammar).tolist()]
+    return Input(dict(zip(forms, space.weights[space.entries_of(grammar)].tolist())), name)
+
+
+def _names_a_source(key: str, space: GrammarSpace) -> bool:
+    """Whether a key of a dict is a file or a grammar. As a rule it is a form."""
+    return key not in space.form_numbers and (_is_file(str(key)) or _is_grammar(str(key), space))
+
+
+def _is_file(text: str) -> bool:
+    try:
+        return Path(text).exists() and not Path(text).is_dir()
+    except (OSError, ValueError):
+        return False
+
+
+def _is_grammar(text: str, space: GrammarSpace) -> bool:
+    try:
+        space.find(text)
+    except TriggerlabError:
+        return False
+    return True
