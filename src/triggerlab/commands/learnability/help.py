@@ -5,6 +5,7 @@ from triggerlab.commands.shared.options import flag
 EXAMPLES = (
     "learnability v2",
     "learnability v2 --pairs --exact",
+    "learnability v2 --vary noise=0,0.05,0.1,0.2 --after 300 --plot noise.png",
     "learnability colag --target english --traps",
     "learnability my-space.csv --after 100 --noise 5% --plot heat.png",
 )

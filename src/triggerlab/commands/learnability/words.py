@@ -9,9 +9,12 @@ import polars as pl
 from triggerlab.analyses.learnability import Times, Verdict
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import KINDS, SUPERSET, Trap, examine, find_traps
+from triggerlab.commands.learnability.tables import LearnabilityTables, over_targets
+from triggerlab.commands.shared.conditions import NOISE, success_ranges
+from triggerlab.commands.shared.study import Study
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Note, Table, chance, mean, percent
+from triggerlab.views.document import Block, Note, Table, chance, mean, percent
 from triggerlab.views.wording import (
     agreeing,
     form_list,
@@ -39,6 +42,23 @@ GLOSSARY = (
     "A target is learnable if the learner is certain to reach it from every start. A trap is a grammar, or a group "
     "of them, that a learner never leaves. A start is doomed if it can never succeed, and at risk if it may fail."
 )
+
+
+def verdict(tables: LearnabilityTables, verdicts: Sequence[Verdict]) -> str:
+    """A sentence or two for each learner."""
+    study, after = tables.study, tables.times[-1]
+    if study.varied:
+        return _varied_verdict(study, over_targets(tables.outcomes(verdicts)), after)
+    columns = zip(study.columns, study.by_condition(verdicts))
+    return "\n".join(verdict_sentence(scenarios, answers, after) for scenarios, answers in columns)
+
+
+def _varied_verdict(study: Study[ListedScenario], means: pl.DataFrame, after: int | None) -> str:
+    first = study.scenarios[0]
+    aim = f"on {target_phrase(first)}" if len(study.targets) == 1 else f"over the {len(study.targets):,} targets"
+    noise = "" if NOISE in study.varied else noise_phrase(first.noise)
+    opening = f"In {first.space.name}{noise}, success {aim} {time_phrase(after)}, from {start_phrase(first.start)}:"
+    return "\n".join([opening, *success_ranges(study.conditions, means["probability"].to_list())])
 
 
 def verdict_sentence(scenarios: Sequence[ListedScenario], verdicts: Sequence[Verdict], after: int | None) -> str:
@@ -78,21 +98,50 @@ def _losses(verdicts: Sequence[Verdict]) -> str:
     return f"Of {cases}, {doomed:,} {agreeing(doomed, 'is', 'are')} doomed and {at_risk:,} at risk."
 
 
-def summary_table(summary: pl.DataFrame, verdicts: Sequence[Verdict]) -> Table:
+def summary_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict], summary: pl.DataFrame) -> list[Block]:
+    study = tables.study
+    if not study.varied:
+        by_learner = {each.label: answers for each, answers in zip(study.conditions, study.by_condition(verdicts))}
+        return [summary_table(summary, verdicts), *fate_tables(by_learner), *reasons(study.scenarios, verdicts)]
+    if len(study.targets) == 1:
+        return [Table(_without_blanks(summary), "", _HEADINGS, _FORMATS, ROWS_SHOWN)]
+    means = _without_blanks(over_targets(tables.outcomes(verdicts)))
+    title = f"Means over the {len(study.targets):,} targets. --format csv gives each target"
+    return [Table(means, title, {**_HEADINGS, "learnable": "targets learnable"}, _FORMATS, ROWS_SHOWN)]
+
+
+def _without_blanks(summary: pl.DataFrame) -> pl.DataFrame:
     shown = summary.drop(pl.selectors.starts_with("caught_by"))
-    shown = shown.select(column.name for column in shown if column.null_count() < shown.height)
+    return shown.select(column.name for column in shown if column.null_count() < shown.height)
+
+
+def summary_table(summary: pl.DataFrame, verdicts: Sequence[Verdict]) -> Table:
+    shown = _without_blanks(summary)
     if shown.height <= ROWS_SHOWN:
         return Table(shown, "", _HEADINGS, _FORMATS, ROWS_SHOWN)
     chances = [float(each) for verdict in verdicts for each in verdict.probabilities]
     return Table(shown[np.argsort(chances, kind="stable")], "The hardest targets", _HEADINGS, _FORMATS, _HARDEST_SHOWN)
 
 
-def pair_table(first_pairs: pl.DataFrame, total: int) -> Table:
-    return Table(first_pairs, "", _HEADINGS, _FORMATS, ROWS_SHOWN, total)
+def pair_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict]) -> list[Block]:
+    worst = tables.study.record["start"] == "worst"
+    counts = [len(tables.times) * (1 if worst else each.sources) for each in verdicts]
+    first_pairs = pl.concat(tables.pair_frames(_filling_the_screen(counts)))
+    return [Table(first_pairs, "", _HEADINGS, _FORMATS, ROWS_SHOWN, sum(counts))]
 
 
-def trap_table(first_traps: pl.DataFrame, total: int) -> Table:
-    return Table(first_traps.drop("failures"), formats=_FORMATS, most_rows=_TRAPS_SHOWN, total_rows=total)
+def trap_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict]) -> list[Block]:
+    counts = [sum(each.traps) for each in verdicts]
+    if not any(counts):
+        return ["There are no traps."]
+    first_traps = pl.concat(tables.trap_frames(_filling_the_screen(counts), ROWS_SHOWN, FORMS_SHOWN))
+    return [Table(first_traps.drop("failures"), formats=_FORMATS, most_rows=_TRAPS_SHOWN, total_rows=sum(counts))]
+
+
+def _filling_the_screen(counts: list[int]) -> list[int]:
+    """The first scenarios that have rows, given how many each has."""
+    before = np.cumsum(counts) - counts
+    return np.flatnonzero((np.array(counts) > 0) & (before < ROWS_SHOWN)).tolist()
 
 
 def fate_tables(by_learner: Mapping[str, Sequence[Verdict]]) -> list[Table]:

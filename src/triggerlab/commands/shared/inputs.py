@@ -116,9 +116,7 @@ def _mixed(sources: Sequence[Source]) -> Input:
             )
         return sources[0].heard
     if 0 < len(given) < len(sources):
-        raise TriggerlabError(
-            f"Give a share to each of {listing(names)} or to none, as in --input A:0.7 --input B:0.3."
-        )
+        raise TriggerlabError(f"Give a share to each of {listing(names)} or to none, as in --input A:0.7.")
     weights = given or [1.0] * len(sources)
     if min(weights) < 0 or not sum(weights):
         raise TriggerlabError(f"The shares of {listing(names)} must not be negative, or all 0.")

@@ -9,7 +9,14 @@ from typing import Any, Generic, Literal, TypeAlias, TypeVar, Unpack, overload
 import numpy as np
 import polars as pl
 
-from triggerlab.commands.shared.conditions import Condition, Vary, condition_columns, read_conditions, varied_values
+from triggerlab.commands.shared.conditions import (
+    NOISE,
+    Condition,
+    Vary,
+    condition_columns,
+    read_conditions,
+    varied_values,
+)
 from triggerlab.commands.shared.inputs import Schedule, Source, input_notices, owners, read_sources, schedules_for
 from triggerlab.commands.shared.loading import SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.scenario_options import DEFAULTS, ScenarioOptions
@@ -214,6 +221,8 @@ def _scenarios(
 ) -> list[Scenario]:
     """One condition's scenario for each target."""
     choices = {**shared, "space": space, "learner": condition.learner, "noise": condition.noise}
+    if NOISE in condition.varied:
+        choices["stopping"] = False  # under noise no learner stops, and a curve must keep to one rule
     if is_listed(space):
         if condition.learner.starts_from_grammar:
             _check_start(space, shared["start"])
