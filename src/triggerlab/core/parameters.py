@@ -1,6 +1,6 @@
 """Parameters, and settings of them as people type and read them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,6 +61,13 @@ def setting_change(parameters: Sequence[Parameter], before: Array, after: Array)
     changed = np.flatnonzero((before != after) & (before != SUSPENDED) & (after != SUSPENDED)).tolist()
     values = [f"{parameters[place].name} to {parameters[place].spell(after[place])}" for place in changed]
     return f"changing {listing(values, most=4)}"
+
+
+def grammar_text(grammar: object) -> str:
+    """A grammar as people type it. In a dict from parameters to values, None stands for a suspended one."""
+    if not isinstance(grammar, Mapping):
+        return str(grammar)
+    return ",".join(f"{parameter}={'*' if value is None else value}" for parameter, value in grammar.items())
 
 
 def read_setting(parameters: Sequence[Parameter], text: str) -> dict[int, int] | None:

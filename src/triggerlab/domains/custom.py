@@ -4,7 +4,6 @@ import math
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import product
 from numbers import Real
 from typing import Any, TypeAlias
 from unicodedata import normalize
@@ -12,16 +11,14 @@ from unicodedata import normalize
 import numpy as np
 from scipy.sparse import csr_array
 
-from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter, spell_settings
+from triggerlab.core.parameters import SUSPENDED_MARKS, Parameter, grammar_text, spell_settings
+from triggerlab.domains.legal_settings import Setting, Values, legal_settings, setting_of
 from triggerlab.spaces.listed.moves import overlapping_pair
-from triggerlab.spaces.listed.space import MOST_GRAMMARS, Space, check_size
+from triggerlab.spaces.listed.space import Space, check_size
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TriggerlabError, check_limits, unknown
+from triggerlab.support.errors import TriggerlabError
 
-Setting: TypeAlias = dict[str, Any]
-Values: TypeAlias = Mapping[str, Sequence[Any]]
-
-MOST_SETTINGS = 4 * MOST_GRAMMARS  # legal or not
+NameOrSetting: TypeAlias = str | Setting  # a setting may be text or a dict
 
 
 def define_space(
@@ -31,8 +28,8 @@ def define_space(
     *,
     legal: Callable[[Setting], object] | None = None,
     suspended: Callable[[Setting], Iterable[str] | None] | None = None,
-    names: Callable[[Setting], object] | Mapping[str, str] | None = None,
-    aliases: Mapping[str, str] | None = None,
+    names: Callable[[Setting], object] | Mapping[str, NameOrSetting] | None = None,
+    aliases: Mapping[str, NameOrSetting] | None = None,
 ) -> Space:
     """A space with a grammar for each legal setting. A setting is a dict from each parameter to its value.
 
@@ -45,7 +42,7 @@ def define_space(
             `forms` and `names` get None as the value of each.
         names: A setting's name, or a mapping from names to settings such as `"head=last,null=True"`.
             A grammar with no name goes by its setting.
-        aliases: More names, each with the name or setting of its grammar.
+        aliases: More names, each with the name or setting of its grammar. A setting may be text or a dict.
     """
     described = _described(name, parameters)
     rows = legal_settings(name, parameters, legal, suspended)
@@ -58,51 +55,27 @@ def define_space(
         )
     languages = ((label, forms(setting_of(parameters, row))) for label, row in zip(spelled, rows))
     texts, licensed, weights = _gathered(name, languages)
-    labels = [str(names(setting_of(parameters, row))).strip() for row in rows] if callable(names) else spelled
+    if callable(names):
+        labels = [str(names(setting_of(parameters, row))).strip() for row in rows]
+        renamings: Mapping[str, NameOrSetting] = {}
+    else:
+        labels, renamings = spelled, names or {}
     space = Space(
         name=name, parameters=described, settings=codes, names=labels, forms=texts, licensed=licensed, weights=weights
     )
-    return named(space, {} if callable(names) else names or {}, aliases or {})
+    return named(space, renamings, aliases or {})
 
 
-def legal_settings(
-    name: str,
-    parameters: Values,
-    legal: Callable[[Setting], object] | None = None,
-    suspended: Callable[[Setting], Iterable[str] | None] | None = None,
-) -> list[tuple[int, ...]]:
-    """Each grammar as a row of `Space.settings`, with the last parameter changing fastest."""
-    most = MOST_SETTINGS if legal or suspended else MOST_GRAMMARS
-    count = math.prod(map(len, parameters.values()))
-    check_limits(name, [(count, most, "settings")], "Fix some of its parameters.")
-    rows: dict[tuple[int, ...], None] = {}
-    for row in product(*(range(len(values)) for values in parameters.values())):
-        setting = setting_of(parameters, row)
-        if legal is None or legal(setting):
-            if suspended and (idle := _idle(parameters, suspended(setting))):
-                row = tuple(SUSPENDED if parameter in idle else code for parameter, code in zip(parameters, row))
-            rows[row] = None
-            if len(rows) > MOST_GRAMMARS:
-                check_size(name, grammars=len(rows))
-    if not rows:
-        raise TriggerlabError(f"No setting of {name} is legal. `legal` must return True for at least one.")
-    return list(rows)
-
-
-def setting_of(parameters: Values, row: Sequence[int]) -> Setting:
-    return {name: None if code == SUSPENDED else values[code] for (name, values), code in zip(parameters.items(), row)}
-
-
-def named(space: Space, names: Mapping[str, str], aliases: Mapping[str, str]) -> Space:
+def named(space: Space, names: Mapping[str, NameOrSetting], aliases: Mapping[str, NameOrSetting]) -> Space:
     """The space with these names and aliases, each given with a setting or an earlier name."""
     labels = list(space.names)
     for label, grammar in names.items():
-        number = space.find(grammar)
+        number = space.find(grammar_text(grammar))
         if labels[number] != space.names[number]:
             raise TriggerlabError(f"{labels[number]!r} and {label!r} name one grammar. Make one of them an alias.")
         labels[number] = str(label).strip()
     space = replace(space, names=labels)
-    extra = [(str(alias).strip(), space.find(grammar)) for alias, grammar in aliases.items()]
+    extra = [(str(alias).strip(), space.find(grammar_text(grammar))) for alias, grammar in aliases.items()]
     owners: dict[str, int] = {}
     for label, number in [*zip(labels, range(len(labels))), *extra]:
         if not label:
@@ -139,15 +112,6 @@ def _parameter(source: str, name: str, values: Sequence[Any]) -> Parameter:
     return Parameter(name, texts)
 
 
-def _idle(parameters: Values, given: Iterable[str] | None) -> set[str]:
-    if given and not isinstance(given, Iterable):
-        raise TriggerlabError(f"`suspended` must return names of parameters, not {given!r}.")
-    idle = {given} if given and isinstance(given, str) else set(given or ())
-    if strangers := idle - parameters.keys():
-        raise unknown("parameter", min(map(str, strangers)), parameters, "`suspended` must return names of parameters.")
-    return idle
-
-
 def _gathered(source: str, languages: Iterable[tuple[str, Any]]) -> tuple[list[str], csr_array, Array | None]:
     """The forms in order of appearance, the `licensed` matrix, and its weights if any differ from 1."""
     numbers: dict[str, int] = {}
@@ -159,7 +123,8 @@ def _gathered(source: str, languages: Iterable[tuple[str, Any]]) -> tuple[list[s
         weights.extend(weight for _, weight in row)
         offsets.append(len(columns))
     entries = np.ones(len(columns), bool), np.array(columns, np.int32), np.array(offsets, np.int32)
-    licensed, used = csr_array(entries, shape=(len(offsets) - 1, len(numbers))), np.array(weights)
+    licensed = csr_array(entries, shape=(len(offsets) - 1, len(numbers)))
+    used = np.array(weights)
     return list(numbers), licensed, used if (used != 1).any() else None
 
 

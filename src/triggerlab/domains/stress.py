@@ -10,7 +10,8 @@ from itertools import product
 import numpy as np
 
 from triggerlab.core.parameters import Parameter
-from triggerlab.domains.custom import Setting, legal_settings, named
+from triggerlab.domains.custom import named
+from triggerlab.domains.legal_settings import Setting, legal_settings
 from triggerlab.domains.metrical import PARAMETERS, MetricalTheory
 from triggerlab.domains.word_lengths import word_lengths
 from triggerlab.spaces.listed.space import Space, licensing

@@ -1,5 +1,7 @@
 """A table as data: whole, at full precision, and written a piece at a time where the format allows."""
 
+import io
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
@@ -27,6 +29,7 @@ BINARY_FORMATS = ("parquet", "xlsx")
 MOST_ROWS = {"markdown": 100_000, "latex": 100_000, "xlsx": 1_000_000}
 
 _ROWS_A_WRITE = 200_000
+_LONGEST_EXCEL_CELL = 32_767
 
 
 def format_of(path: str | Path, endings: dict[str, str]) -> str:
@@ -39,7 +42,7 @@ def format_of(path: str | Path, endings: dict[str, str]) -> str:
 
 def delimited(frame: pl.DataFrame, *, header: bool = True, separator: str = ",") -> str:
     """CSV. Text that would run as a formula gets the apostrophe that spreadsheets use to mark text."""
-    guarded = frame.cast({cs.enum() | cs.categorical(): pl.String})
+    guarded = frame.cast({name: pl.String for name, kind in frame.schema.items() if kind in (pl.Enum, pl.Categorical)})
     # Looking is ten times quicker than replacing, and most columns have nothing to replace.
     risky = [text.name for text in guarded if text.dtype == pl.String and text.str.contains(f"^{FORMULA}").any()]
     guarded = guarded.with_columns(cs.by_name(risky).str.replace(f"^{FORMULA}", "'$1"))
@@ -81,15 +84,26 @@ def _write_json(pieces: Iterable[pl.DataFrame], stream: TextIO) -> None:
 def write_binary(frames: Iterable[pl.DataFrame], format: str, path: Path) -> None:
     if format == "parquet":
         write_parquet(frames, path)
-        return
+    else:
+        path.write_bytes(_workbook(_gathered(frames, format)))
+
+
+def _workbook(table: pl.DataFrame) -> bytes:
+    """It is made in memory, since XlsxWriter cannot clean up after a disk that fills."""
     from xlsxwriter import Workbook
 
-    whole = _gathered(frames, format)
-    with path.open("wb") as file, Workbook(file, {"strings_to_formulas": False, "strings_to_urls": False}) as book:
+    packed = io.BytesIO()
+    with Workbook(packed, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}) as book:
         sheet = book.add_worksheet()
-        for row, cells in enumerate([whole.columns, *whole.iter_rows()]):
+        for row, cells in enumerate([table.columns, *table.iter_rows()]):
             for column, cell in enumerate(cells):
-                (sheet.write_string if isinstance(cell, str) else sheet.write)(row, column, cell)
+                if isinstance(cell, str) and len(cell) > _LONGEST_EXCEL_CELL:
+                    raise TooLargeError(f"A cell under {table.columns[column]!r} is too long for xlsx. Use csv.")
+                if isinstance(cell, str) or (isinstance(cell, float) and not math.isfinite(cell)):
+                    sheet.write_string(row, column, str(cell))
+                else:
+                    sheet.write(row, column, cell)
+    return packed.getvalue()
 
 
 def _gathered(frames: Iterable[pl.DataFrame], format: str) -> pl.DataFrame:

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Callable, Iterable
 
-from tabulate import LATEX_ESCAPE_RULES, tabulate
+from tabulate import tabulate
 
 from triggerlab.support.errors import printable
 from triggerlab.views.document import Block, Note, Table, Verbatim
@@ -12,7 +12,9 @@ from triggerlab.views.document import Block, Note, Table, Verbatim
 _MATHEMATICS = {"σ": "sigma", "μ": "mu", "ω": "omega", "φ": "varphi", "◇": "diamond", "→": "rightarrow", "≫": "gg"}
 _LATEX = str.maketrans(
     {
-        **LATEX_ESCAPE_RULES,
+        **{special: "\\" + special for special in "&%$#_{}"},
+        **{"^": r"\^{}", "~": r"\textasciitilde{}", "\\": r"\textbackslash{}"},
+        **{"<": r"\ensuremath{<}", ">": r"\ensuremath{>}"},
         **{symbol: rf"\ensuremath{{\{name}}}" for symbol, name in _MATHEMATICS.items()},
         # These would be read as options of the line break before them.
         **{"[": "{[}", "]": "{]}", "*": "{*}"},

@@ -5,6 +5,7 @@ from typing import overload
 
 from triggerlab.commands.shared.loading import several
 from triggerlab.commands.shared.scenario_options import Targets
+from triggerlab.core.parameters import grammar_text
 from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.spaces.capabilities import is_listed
 from triggerlab.spaces.listed.space import Space
@@ -17,12 +18,6 @@ def target_names(target: Targets) -> list[str]:
     """Each target as text. A setting may be given as a dict."""
     given = [target] if isinstance(target, Mapping) else several(target)
     return [grammar_text(each) for each in given]
-
-
-def grammar_text(grammar: object) -> str:
-    if isinstance(grammar, Mapping):
-        return ",".join(f"{parameter}={value}" for parameter, value in grammar.items())
-    return str(grammar)
 
 
 @overload

@@ -8,8 +8,9 @@ from triggerlab.core.parameters import SUSPENDED
 from triggerlab.support.arrays import Array, offsets_of, rows_of
 from triggerlab.support.errors import TooLargeError
 
-MOST_COMPARISONS = 50_000_000
+MOST_NEIGHBOURS = 50_000_000
 _NONE = -1
+_FEW_VALUES = 3  # with so few, comparing them all is quicker than looking one up
 
 
 class Moves(NamedTuple):
@@ -29,7 +30,8 @@ def moves_between(settings: Array, choices: int) -> Moves:
     first, second, parameter = _close_pairs(settings, allow_difference=True)
     differ = parameter != _NONE
     first, second, parameter = first[differ], second[differ], parameter[differ]
-    source, to, parameter = np.r_[first, second], np.r_[second, first], np.r_[parameter, parameter]
+    source, to = np.r_[first, second], np.r_[second, first]  # each pair gives a move either way
+    parameter = np.r_[parameter, parameter]
     size, width = settings.shape
     slot = source.astype(np.int64) * width + parameter
     order = np.argsort(slot * size + to)
@@ -46,7 +48,8 @@ def overlapping_pair(settings: Array) -> tuple[int, int] | None:
     if not (settings == SUSPENDED).any():
         return None
     first, second, _ = _close_pairs(settings, allow_difference=False)
-    return min(((min(a, b), max(a, b)) for a, b in zip(first.tolist(), second.tolist()) if a != b), default=None)
+    pairs = [(min(a, b), max(a, b)) for a, b in zip(first.tolist(), second.tolist()) if a != b]
+    return min(pairs, default=None)
 
 
 def _close_pairs(settings: Array, *, allow_difference: bool) -> tuple[Array, Array, Array]:
@@ -57,23 +60,61 @@ def _close_pairs(settings: Array, *, allow_difference: bool) -> tuple[Array, Arr
     """
     order = np.lexsort(settings.T[::-1]).astype(np.int32)
     opens_node = np.arange(len(order)) == 0
-    left, right, changed = np.zeros(1, np.int32), np.zeros(1, np.int32), np.full(1, _NONE, np.int16)
+    left, right = np.zeros(1, np.int32), np.zeros(1, np.int32)
+    changed = np.full(1, _NONE, np.int16)
     for parameter, column in enumerate(settings[order].T):
         opens_child = opens_node | (column != np.roll(column, 1))
-        value = column[opens_child]
-        first_child = np.flatnonzero(opens_node[opens_child]).astype(np.int32)
-        children = np.diff(first_child, append=np.int32(len(value)))
-        offsets = offsets_of(children[left].astype(np.int64) * children[right])
-        if offsets[-1] > MOST_COMPARISONS:
-            raise TooLargeError(
-                f"Finding this space's neighbours takes over {MOST_COMPARISONS:,} comparisons at once. "
-                "Use fewer grammars, or fewer values a parameter."
-            )
-        pair = rows_of(offsets)
-        down, across = np.divmod((np.arange(offsets[-1]) - offsets[pair]).astype(np.int32), children[right][pair])
-        left, right, changed = first_child[left][pair] + down, first_child[right][pair] + across, changed[pair]
-        differs = (value[left] != value[right]) & (value[left] != SUSPENDED) & (value[right] != SUSPENDED)
-        keep = (left <= right) & (~differs | (changed == _NONE) & allow_difference)
-        left, right, changed = left[keep], right[keep], np.where(differs, np.int16(parameter), changed)[keep]
+        level = _Level(column[opens_child], opens_node[opens_child])
+        may_differ = (changed == _NONE) & allow_difference
+        pair, left, right = level.pairs_of_children(left, right, may_differ)
+        left_value, right_value = level.values[left], level.values[right]
+        differs = (left_value != right_value) & (left_value != SUSPENDED) & (right_value != SUSPENDED)
+        keep = (left <= right) & (~differs | may_differ[pair])
+        changed = np.where(differs, np.int16(parameter), changed[pair])
+        left, right, changed = left[keep], right[keep], changed[keep]
         opens_node = opens_child
     return order[left], order[right], changed
+
+
+class _Level:
+    """The children of some nodes of the trie, sorted by parent and then by value, so that a suspended one is first."""
+
+    def __init__(self, values: Array, is_first: Array) -> None:
+        self.values = values
+        self._first = np.flatnonzero(is_first).astype(np.int32)
+        self._counts = np.diff(self._first, append=np.int32(len(values)))
+        self._stride = np.int64(values.max()) + 2
+        self._keys = (np.cumsum(is_first) - 1) * self._stride + values
+
+    def pairs_of_children(self, left: Array, right: Array, may_differ: Array) -> tuple[Array, Array, Array]:
+        """Each pair's number, with a child of either node. Those that cannot be neighbours may be left out."""
+        if self._counts.max() <= _FEW_VALUES:
+            widths = self._counts[right]
+            pair, place = _ranges(np.zeros_like(left), self._counts[left] * widths)
+            down, across = np.divmod(place, widths[pair])
+            return pair, self._first[left][pair] + down, self._first[right][pair] + across
+
+        pair, child = _ranges(self._first[left], self._counts[left])
+        other = right[pair]
+        takes_all = may_differ[pair] | (self.values[child] == SUSPENDED)
+        # The others take only the suspended child, and the one with the same value.
+        first = self._first[other]
+        counts = np.where(takes_all, self._counts[other], self.values[first] == SUSPENDED)
+        row, partner = _ranges(first, counts)
+        wanted = other * self._stride + self.values[child]
+        found = self._keys.searchsorted(wanted).clip(max=len(self._keys) - 1).astype(np.int32)
+        same = np.flatnonzero(~takes_all & (self._keys[found] == wanted))
+        rows = np.concatenate([row, same])
+        return pair[rows], child[rows], np.concatenate([partner, found[same]])
+
+
+def _ranges(starts: Array, lengths: Array) -> tuple[Array, Array]:
+    """The numbers of some ranges, end to end, and for each number which range it is in."""
+    offsets = offsets_of(lengths.astype(np.int64))
+    if offsets[-1] > MOST_NEIGHBOURS:
+        raise TooLargeError(
+            f"This space has too many pairs of neighbouring grammars: the limit is about {MOST_NEIGHBOURS:,}. "
+            "Use fewer grammars, or fewer values a parameter."
+        )
+    which = rows_of(offsets)
+    return which, np.arange(offsets[-1], dtype=np.int32) + (starts - offsets[:-1]).astype(np.int32)[which]
