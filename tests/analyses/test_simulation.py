@@ -7,7 +7,7 @@ from toys import Dice
 import triggerlab as tl
 from triggerlab.core.learner import Batch
 from triggerlab.simulation.jobs import tally_runs
-from triggerlab.simulation.scheduling import Lane, Span, gaps, paced_tasks, share_done
+from triggerlab.simulation.scheduling import RunQueue, Span, gaps, paced_tasks, share_done
 from triggerlab.simulation.tallies import Histogram, wilson
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.parallel import Pool
@@ -36,22 +36,22 @@ def test_wilson_agrees_with_scipy(won, runs):
     st.lists(st.integers(1, 3_000), min_size=1, max_size=6), st.sampled_from([1, 64]), st.integers(1, 9), st.randoms()
 )
 def test_tasks_cover_each_run_once_at_any_pace(sizes, unit, cores, random):
-    lanes = [Lane(unit=unit, longest=0.5), Lane(unit=1, longest=200)]
+    queues = [RunQueue(batch_runs=unit, most_runs=0.5), RunQueue(batch_runs=1, most_runs=200)]
     for scenario, runs in enumerate(sizes):
-        lanes[scenario % 2].add([Span(scenario, 0, runs)])
+        queues[scenario % 2].add([Span(scenario, 0, runs)])
     seen = [np.zeros(runs, int) for runs in sizes]
-    for task in paced_tasks(lanes, cores):
-        lanes[task.lane].record(task.runs, 10 ** random.uniform(-5, 1))
+    for task in paced_tasks(queues, cores):
+        queues[task.queue].record(task.runs, 10 ** random.uniform(-5, 1))
         for scenario, first, runs in task.spans:
             seen[scenario][first : first + runs] += 1
     assert all((times == 1).all() for times in seen)
-    assert share_done(lanes) == 1
+    assert share_done(queues) == 1
 
 
 def test_one_target_is_shared_among_cores_though_it_fits_one_batch():
-    lane = Lane(unit=128, longest=2)
-    lane.add([Span(0, 0, 100)])
-    assert [task.runs for task in paced_tasks([lane], cores=2)] == [50, 50]
+    queue = RunQueue(batch_runs=128, most_runs=2)
+    queue.add([Span(0, 0, 100)])
+    assert [task.runs for task in paced_tasks([queue], cores=2)] == [50, 50]
 
 
 def test_gaps():

@@ -1,28 +1,41 @@
 """Running many learners on many scenarios, with the same outcome wherever and in whatever order they run."""
 
 import copy
+import math
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from triggerlab.analyses.outcomes import with_worst_start
-from triggerlab.core.learner import Batch, Learner, Runs, Simulator
+from triggerlab.core.learner import Learner
+from triggerlab.core.runs import Batch, Runs, Simulator
 from triggerlab.learners.driver import simulator_for
+from triggerlab.simulation.pilot import time_of_batch
 from triggerlab.simulation.rows import first_rows
-from triggerlab.simulation.scheduling import Lane, Span, Task, gaps, paced_tasks, share_done
+from triggerlab.simulation.scheduling import (
+    SECONDS_A_CLUSTER_TASK,
+    SECONDS_A_LOCAL_TASK,
+    RunQueue,
+    Span,
+    Task,
+    gaps,
+    paced_tasks,
+    share_done,
+)
 from triggerlab.simulation.tallies import Tally
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool
-from triggerlab.support.progress import Stride, tracked
+from triggerlab.support.progress import Estimate, measuring
 from triggerlab.support.streams import stream_key
 
 _SENTENCES_A_FIRST_TASK = 2_000_000
+_PLAIN_SENTENCES_A_FIRST_TASK = 50_000
 _MOST_RUNS_A_FIRST_TASK = 256
 _SIMULATORS_KEPT = 12
 
@@ -57,7 +70,7 @@ class Job:
 
     def run(self, span: Span) -> Piece:
         scenario, budget = self.scenarios[span.scenario], self.budgets[span.scenario]
-        prepared = _Prepared(scenario, budget.sentences) if span.runs == budget.runs else self._shared(span.scenario)
+        prepared = _Prepared(scenario, budget.sentences) if span.runs == budget.runs else self.prepared(span.scenario)
         batch = Batch(
             key=stream_key(self.seed, scenario.target_name, scenario.learner.stream_name, *self.labels),
             first=span.first,
@@ -80,7 +93,7 @@ class Job:
         return np.unique(self.learner_of, return_index=True)[1].tolist()
 
     @cached_property
-    def _shared(self) -> Callable[[int], "_Prepared"]:
+    def prepared(self) -> Callable[[int], "_Prepared"]:
         """A scenario that is cut into several spans is prepared once in each process."""
         scenarios, budgets = self.scenarios, self.budgets
         return lru_cache(_SIMULATORS_KEPT)(lambda number: _Prepared(scenarios[number], budgets[number].sentences))
@@ -100,7 +113,7 @@ def tally_runs(
     labels: Sequence[object] = (),
     activity: str | None = "Simulating",
 ) -> list[Tally]:
-    """The tally of `runs` learners on each scenario. With no `activity`, no progress is shown."""
+    """The tally of `runs` learners on each scenario."""
     budgets = [Budget(runs=runs, sentences=sentences, checkpoints=tuple(checkpoints))] * len(scenarios)
     job = Job(scenarios=scenarios, budgets=budgets, seed=seed, labels=tuple(labels), finals=True)
     tallies: dict[int, Tally] = {}
@@ -122,17 +135,33 @@ def run_job(
     activity: str | None = "Simulating",
 ) -> None:
     """Do every run that is not yet `finished`, and hand over the pieces as they come, in any order."""
-    lanes = _lanes(job, finished)
+    seconds_a_task = SECONDS_A_LOCAL_TASK if pool.scheduler is None else SECONDS_A_CLUSTER_TASK
+    queues = _queues(job, finished, seconds_a_task)
+    if not all(job.scenarios[number].learner.compiled for number in job.examples):
+        pool = pool.in_processes()
+    # A cluster's size is not known here, so no pilot can speak for it.
+    forecast = partial(_forecast, job, queues, pool.cores) if pool.scheduler is None else None
 
-    def strides() -> Iterator[Stride]:
-        for task, pieces, seconds in pool.unordered(_run_task, job, paced_tasks(lanes, pool.cores)):
+    with measuring(activity or "Simulating", forecast=forecast) as meter:
+        for task, pieces, seconds in pool.unordered(_run_task, job, paced_tasks(queues, pool.cores)):
             receive(pieces)
-            before = share_done(lanes)
-            lanes[task.lane].record(task.runs, seconds)
-            yield Stride(share_done(lanes) - before)
+            queues[task.queue].record(task.runs, seconds)
+            meter.advance(share_done(queues) - meter.done)
 
-    for _ in tracked(strides(), 1, activity) if activity else strides():
-        pass
+
+def _forecast(job: Job, queues: list[RunQueue], cores: int) -> Estimate:
+    """The whole job's time, from a pilot run of each learner."""
+    seconds, qualifier = 0.0, "about"
+    for number, queue in zip(job.examples, queues):
+        if not queue.total:
+            continue
+        runs_a_core = math.ceil(queue.total / cores)
+        runs = min(queue.batch_runs, runs_a_core, job.budgets[number].runs)
+        pilot = time_of_batch(job.prepared(number).simulator(), runs, job.budgets[number].sentences)
+        seconds += pilot.seconds * runs_a_core / runs
+        if pilot.qualifier != "about":
+            qualifier = pilot.qualifier
+    return Estimate(seconds, qualifier)
 
 
 def _run_task(job: Job, task: Task) -> tuple[Task, list[Piece], float]:
@@ -141,19 +170,22 @@ def _run_task(job: Job, task: Task) -> tuple[Task, list[Piece], float]:
     return task, pieces, time.perf_counter() - began
 
 
-def _lanes(job: Job, finished: Iterable[Span]) -> list[Lane]:
-    spans = defaultdict(list)
+def _queues(job: Job, finished: Iterable[Span], seconds_a_task: float) -> list[RunQueue]:
+    """One for each learner."""
+    finished_of = defaultdict(list)
     for span in finished:
-        spans[span.scenario].append(span)
-    lanes = [_new_lane(job.scenarios[number].learner, job.budgets[number]) for number in job.examples]
-    for number, (learner, budget) in enumerate(zip(job.learner_of, job.budgets)):
-        lanes[learner].add(gaps(number, budget.runs, spans.get(number, ())))
-    return lanes
+        finished_of[span.scenario].append(span)
+    queues = [_new_queue(job.scenarios[number].learner, job.budgets[number], seconds_a_task) for number in job.examples]
+    for number, budget in enumerate(job.budgets):
+        queues[job.learner_of[number]].add(gaps(number, budget.runs, finished_of.get(number, ())))
+    return queues
 
 
-def _new_lane(learner: Learner, budget: Budget) -> Lane:
-    runs = _SENTENCES_A_FIRST_TASK / (max(budget.sentences, 1) * learner.sentence_cost)
-    return Lane(unit=learner.batch_runs, longest=min(runs, _MOST_RUNS_A_FIRST_TASK))
+def _new_queue(learner: Learner, budget: Budget, seconds_a_task: float) -> RunQueue:
+    sentences_a_task = _SENTENCES_A_FIRST_TASK if learner.compiled else _PLAIN_SENTENCES_A_FIRST_TASK
+    runs = sentences_a_task / (max(budget.sentences, 1) * learner.sentence_cost)
+    most_runs = min(runs, _MOST_RUNS_A_FIRST_TASK)
+    return RunQueue(batch_runs=learner.batch_runs, most_runs=most_runs, seconds_a_task=seconds_a_task)
 
 
 @dataclass(eq=False)

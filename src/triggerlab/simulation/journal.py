@@ -30,6 +30,10 @@ _TABLES = (
 )
 
 
+def journal_path(output: Path) -> Path:
+    return output.with_name(output.name + ".unfinished")
+
+
 class Journal:
     """At `path`, and locked against other runs while open; or, with no path, in a temporary file."""
 
@@ -102,6 +106,10 @@ class Journal:
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
                 raise TriggerlabError(f"Another run is using {name}. Let it finish, or write elsewhere.") from error
+            if error.sqlite_errorcode == sqlite3.SQLITE_FULL and self.path:
+                raise TriggerlabError(
+                    f"Cannot write {name}: the disk is full. Make room, and add --resume to carry on."
+                ) from error
             raise TriggerlabError(f"Cannot use {name}: {error}. Check the folder's permissions and space.") from error
         except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
             raise TriggerlabError(f"{name} cannot be resumed ({error}). Delete it to start again.") from error

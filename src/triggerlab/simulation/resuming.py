@@ -13,7 +13,7 @@ import numpy as np
 
 from triggerlab.core.learner import Runs
 from triggerlab.simulation.jobs import Job, Piece
-from triggerlab.simulation.journal import Journal
+from triggerlab.simulation.journal import Journal, journal_path
 from triggerlab.simulation.ledger import Ledger
 from triggerlab.simulation.rows import first_rows
 from triggerlab.simulation.scheduling import Span
@@ -31,7 +31,7 @@ _DIFFERENCES = {"space": "the space", "script": "the learner's script", "noise_m
 @contextmanager
 def unfinished(output: Path, resume: bool) -> Iterator[Journal]:
     """The journal beside `output`. It is deleted if the block finishes, or if it holds no work."""
-    path = output.with_name(output.name + ".unfinished")
+    path = journal_path(output)
     if resume and output.exists() and not path.exists():
         raise TriggerlabError(f"{output} is finished, so there is nothing to resume. Leave out --resume to replace it.")
     journal = Journal(None if is_stream(output) else path)
@@ -43,7 +43,7 @@ def unfinished(output: Path, resume: bool) -> Iterator[Journal]:
     try:
         yield journal
     except BaseException as error:
-        if not journal.description:
+        if _is_empty(journal):
             journal.delete()
         elif isinstance(error, KeyboardInterrupt) and journal.path:
             logging.getLogger("triggerlab").warning("Stopped. The work so far is kept: add --resume to carry on.")
@@ -52,6 +52,13 @@ def unfinished(output: Path, resume: bool) -> Iterator[Journal]:
         journal.delete()
     finally:
         journal.close()
+
+
+def _is_empty(journal: Journal) -> bool:
+    try:
+        return not journal.description
+    except TriggerlabError:  # after a failure of the disk, whose own message matters more
+        return False
 
 
 def describe(job: Job, space: Space | RankingSpace, **options: Any) -> dict[str, Any]:
@@ -79,6 +86,9 @@ def resumed(ledger: Ledger, journal: Journal, description: dict[str, Any]) -> li
     if not stored:
         journal.begin({**description, "version": VERSION})
         return []
+    same_release = stored["version"] == VERSION
+    if not same_release:  # a stream is named by the spec that its learner had then
+        description = {**description, "learner": [job.scenarios[n].learner.stream_name for n in job.examples]}
     _check_description(stored, description, journal)
     finished = []
     openings: dict[int, Piece] = {}
@@ -87,7 +97,8 @@ def resumed(ledger: Ledger, journal: Journal, description: dict[str, Any]) -> li
         finished.append(piece.span)
         if piece.rows:
             openings.setdefault(job.learner_of[piece.span.scenario], piece)
-    _check_learners(job, list(openings.values()), stored["version"], journal)
+    if same_release:  # another release may draw other runs from the same distribution
+        _check_learners(job, list(openings.values()), journal)
     return finished
 
 
@@ -103,15 +114,15 @@ def _check_description(stored: dict[str, Any], description: dict[str, Any], jour
         )
 
 
-def _check_learners(job: Job, pieces: list[Piece], version: str, journal: Journal) -> None:
+def _check_learners(job: Job, pieces: list[Piece], journal: Journal) -> None:
     """Do a few stored runs again: a learner's code may have changed though its name has not."""
     stored = [rows for piece in pieces if (rows := first_rows(piece.rows, _RUNS_RECHECKED))]
     spans = [Span(piece.span.scenario, piece.span.first, len(rows.success)) for piece, rows in zip(pieces, stored)]
     for before, again in zip(stored, list(Pool(1).map(Job.run, job, spans))):
         if again.rows is None or not _alike(before, again.rows):
             raise TriggerlabError(
-                f"{job.scenarios[again.span.scenario].learner.spec} no longer gives the runs in {journal.path}, which "
-                f"triggerlab {version} wrote. Go back to the code that began it, or delete it to start again."
+                f"{job.scenarios[again.span.scenario].learner.spec} no longer gives the runs in {journal.path}. "
+                "Go back to the code that began it, or delete it to start again."
             )
 
 

@@ -135,7 +135,9 @@ class _Processes:
         if not self._warned and not self._queue.closed.is_set():
             self._warned = True
             cause = f"{type(error).__name__}: {error}".splitlines()[0]
-            logging.getLogger("triggerlab").warning(f"Other processes cannot share this job ({cause}). It goes on here.")
+            logging.getLogger("triggerlab").warning(
+                f"Other processes cannot share this job ({cause}). It goes on here."
+            )
 
 
 _received: dict[str, Any] = {}  # in a process that has been started

@@ -2,14 +2,12 @@
 
 import os
 import re
-import runpy
-import sys
-import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
+from triggerlab.commands.shared.namesakes import Loaded, told_apart
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
 from triggerlab.core.space import GrammarSpace
@@ -107,9 +105,8 @@ def load_learner(learner: LearnerLike) -> Learner:
 
 
 def load_learners(learners: Several[LearnerLike]) -> list[Learner]:
-    """Without repeats, and the TLA if none is given."""
-    loaded = map(load_learner, several(learners) or ["tla"])
-    return list({learner.spec: learner for learner in loaded}.values())
+    """Without repeats, each under a spec of its own; and the TLA if none is given."""
+    return told_apart([Loaded(load_learner(each), _script_of(each)) for each in several(learners) or ["tla"]])
 
 
 def load_input(heard: InputLike | None, space: GrammarSpace, where: Sequence[str] = ()) -> Input | None:
@@ -147,29 +144,18 @@ def several(given: Any) -> list[Any]:
     return [given] if is_single else list(given)
 
 
+def _script_of(learner: LearnerLike) -> str | None:
+    script = _SCRIPT.fullmatch(learner) if isinstance(learner, str) else None
+    return f"{script['path']}:{script['name']}" if script else None
+
+
 def _defined_in(script: re.Match[str]) -> object:
     if not Path(script["path"]).is_file():
         raise TriggerlabError(f"There is no file {script['path']}.")
-    names = _run_script(script["path"])
+    from triggerlab.support.scripts import run_script
+
+    names = run_script(script["path"])
     if script["name"] not in names:
         public = (name for name in names if not name.startswith("_"))
         raise unknown(f"name in {script['path']} called", script["name"], public)
     return names[script["name"]]
-
-
-def _run_script(path: str) -> dict[str, Any]:
-    """The names that a script defines. It can import its neighbours, as under `python script.py`."""
-    folder = str(Path(path).resolve().parent)
-    sys.path.insert(0, folder)
-    try:
-        return runpy.run_path(path)
-    except TriggerlabError:
-        raise
-    except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == path]
-        place = f" at line {lines[-1]}" if lines else ""  # a SyntaxError names its own
-        raise TriggerlabError(
-            f"{path} failed{place} with {type(error).__name__}: {error}. Run it with Python for the traceback."
-        ) from error
-    finally:
-        sys.path.remove(folder)

@@ -1,0 +1,60 @@
+"""Finishing a simulation that an earlier release began, under that release's defaults."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from triggerlab.core.learner import Learner
+from triggerlab.simulation.jobs import Budget
+from triggerlab.simulation.journal import Journal, journal_path
+from triggerlab.support.errors import counted, listing
+from triggerlab.support.version import VERSION
+
+
+@dataclass(frozen=True)
+class EarlierRun:
+    description: dict[str, Any]
+
+    @property
+    def version(self) -> str:
+        return self.description["version"]
+
+    def learners(self, given: Sequence[Learner]) -> list[Learner]:
+        """What the same specs meant then."""
+        return [learner.as_in(self.version) for learner in given]
+
+    def budgets(self, today: list[Budget], *, runs: bool, sentences: bool, checkpoints: bool) -> list[Budget]:
+        """Each learner's budget, with the stored value of each part that is flagged as left to the defaults."""
+        stored = self.description
+        if len(stored["learner"]) != len(today):  # another job, which will be refused
+            return today
+        return [
+            replace(
+                budget,
+                runs=stored["runs"][number] if runs else budget.runs,
+                sentences=stored["sentences"][number] if sentences else budget.sentences,
+                checkpoints=tuple(stored["after"][number]) if checkpoints else budget.checkpoints,
+            )
+            for number, budget in enumerate(today)
+        ]
+
+    def notice(self, learners: Sequence[Learner], budgets: Sequence[Budget]) -> str:
+        settings = [
+            f"{learner.spec} for {counted(budget.runs, 'run')} of up to {counted(budget.sentences, 'sentence')}"
+            for learner, budget in zip(learners, budgets)
+        ]
+        return f"triggerlab {self.version} began this simulation, and its settings were kept: {listing(settings)}."
+
+
+def earlier_run(output: Path) -> EarlierRun | None:
+    """The unfinished simulation beside `output`, if there is one and another release began it."""
+    path = journal_path(output)
+    if not path.is_file():
+        return None
+    journal = Journal(path)
+    try:
+        description = journal.description
+    finally:
+        journal.close()
+    return EarlierRun(description) if description and description["version"] != VERSION else None
