@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from toys import Dice
 
 import triggerlab as tl
+from triggerlab.analyses.simulated import tally_runs
 from triggerlab.core.learner import Batch
-from triggerlab.simulation.jobs import tally_runs
 from triggerlab.simulation.scheduling import RunQueue, Span, gaps, paced_tasks, share_done
 from triggerlab.simulation.tallies import Histogram, wilson
 from triggerlab.spaces.listed.scenario import ListedScenario
@@ -65,7 +65,7 @@ def test_tallies_equal_those_of_one_whole_batch(workers):
     for scenario, tally in zip(scenarios, tally_runs(scenarios, pool=Pool(workers), **options)):
         assert "goal" not in vars(scenario)
         key = stream_key(8, scenario.target_name, "dice", "generation", 2)
-        whole = Dice().simulator(scenario)(Batch(key=key, first=0, count=90_001, sentences=70, checkpoints=[5]))
+        whole = Dice().accelerated(scenario, 70)(Batch(key=key, first=0, count=90_001, sentences=70, checkpoints=[5]))
         assert (tally.successes, tally.timed_out) == (whole.success.sum(), whole.timed_out.sum())
         assert tally.successes_at.tolist() == [whole.success_at.sum()]
         assert tally.sentences.median == np.median(whole.sentences[whole.success])

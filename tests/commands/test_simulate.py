@@ -57,7 +57,9 @@ def test_a_drawn_seed_is_reported_and_replays():
 
 
 @pytest.mark.parametrize("each", [False, True])
-@pytest.mark.parametrize("limit", ["commands.simulate.command._MOST_RUNS_HELD", "simulation.ledger.MOST_BYTES_HELD"])
+@pytest.mark.parametrize(
+    "limit", ["commands.simulate.command._MOST_RUNS_HELD", "simulation.accumulator.MOST_BYTES_HELD"]
+)
 def test_runs_too_many_to_hold_are_still_the_same(monkeypatch, each, limit):
     options = {"learner": TWO, "runs": 2_500, "seed": 1, "each": each}
     held = tl.simulate("v2", **options).runs

@@ -35,8 +35,8 @@ def interrupt(**options):
     """Ctrl-C, just after the first work is saved."""
     add = Journal.add
 
-    def add_and_stop(journal, pieces):
-        add(journal, pieces)
+    def add_and_stop(journal, chunks):
+        add(journal, chunks)
         raise KeyboardInterrupt
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
@@ -64,7 +64,7 @@ def test_a_resumed_run_gives_the_same_bytes(ending, each):
 def test_rows_that_outgrow_memory_come_from_the_journal(monkeypatch):
     options = {**OPTIONS, "runs": 70_000, "seed": 1}
     tl.simulate("space.csv", **{**options, "output": "held.parquet"})
-    monkeypatch.setattr("triggerlab.simulation.ledger.MOST_BYTES_HELD", 0)
+    monkeypatch.setattr("triggerlab.simulation.accumulator.MOST_BYTES_HELD", 0)
     tl.simulate("space.csv", **{**options, "output": "streamed.parquet"})
     assert Path("streamed.parquet").read_bytes() == Path("held.parquet").read_bytes()
 

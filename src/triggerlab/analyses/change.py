@@ -41,12 +41,10 @@ def solved(after: int) -> Upbringing:
 
 def simulated(after: int, runs: int, seed: int, pool: Pool) -> Upbringing:
     """Each generation is `runs` children, so chance drift adds to the change."""
-    from triggerlab.simulation.jobs import tally_runs
+    from triggerlab.analyses.simulated import tally_runs
 
     def upbringing(scenario: ListedScenario, generation: int) -> Array:
-        [tally] = tally_runs(
-            [scenario], runs=runs, sentences=after, seed=seed, pool=pool, labels=[generation], activity=None
-        )
+        [tally] = tally_runs([scenario], runs=runs, sentences=after, seed=seed, pool=pool, labels=[generation])
         return tally.finals.dense(len(scenario.space)) / runs
 
     return upbringing

@@ -69,7 +69,7 @@ def simulated_curves(
     scenarios: Sequence[Any], levels: Sequence[float], times: Sequence[int], pool: Pool, runs: int, seed: int
 ) -> NoiseCurves:
     """Every level draws on the same random streams, which steadies the differences between them."""
-    from triggerlab.simulation.jobs import tally_runs
+    from triggerlab.analyses.simulated import tally_runs
 
     noisy = [scenario.at_noise(level) for scenario in scenarios for level in levels]
     tallies = tally_runs(noisy, runs=runs, sentences=times[-1], checkpoints=times, seed=seed, pool=pool)

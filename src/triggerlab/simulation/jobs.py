@@ -6,13 +6,12 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from triggerlab.analyses.outcomes import with_worst_start
 from triggerlab.core.learner import Learner
 from triggerlab.core.runs import Batch, Runs, Simulator
 from triggerlab.learners.driver import simulator_for
@@ -49,7 +48,7 @@ class Budget:
     checkpoints: tuple[int, ...] = ()  # rising, and none above `sentences`
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     """A finished span: its tally, and those of its runs that the job keeps."""
 
     span: Span
@@ -64,13 +63,15 @@ class Job:
     scenarios: Sequence[Any]  # Scenario or RankingScenario
     budgets: Sequence[Budget]  # one for each scenario
     seed: int
+    resolve_start: Callable[[Any], Any]  # replaces a start such as 'worst', which takes an analysis, by a grammar
     labels: tuple[object, ...] = ()  # what else tells this job's random streams from another's
     keep: int = 0  # how many of each scenario's first runs are kept as rows
     finals: bool = False  # whether final grammars are tallied
 
-    def run(self, span: Span) -> Piece:
+    def run(self, span: Span) -> Chunk:
         scenario, budget = self.scenarios[span.scenario], self.budgets[span.scenario]
-        prepared = _Prepared(scenario, budget.sentences) if span.runs == budget.runs else self.prepared(span.scenario)
+        is_whole = span.runs == budget.runs
+        prepared = self._prepare(span.scenario) if is_whole else self.prepared(span.scenario)
         batch = Batch(
             key=stream_key(self.seed, scenario.target_name, scenario.learner.stream_name, *self.labels),
             first=span.first,
@@ -79,7 +80,7 @@ class Job:
             checkpoints=np.array(budget.checkpoints, np.int64),
         )
         runs = prepared.simulator()(batch)
-        return Piece(span, Tally.of(runs, finals=self.finals), first_rows(runs, self.keep - span.first))
+        return Chunk(span, Tally.of(runs, finals=self.finals), first_rows(runs, self.keep - span.first))
 
     @cached_property
     def learner_of(self) -> list[int]:
@@ -95,46 +96,24 @@ class Job:
     @cached_property
     def prepared(self) -> Callable[[int], "_Prepared"]:
         """A scenario that is cut into several spans is prepared once in each process."""
-        scenarios, budgets = self.scenarios, self.budgets
-        return lru_cache(_SIMULATORS_KEPT)(lambda number: _Prepared(scenarios[number], budgets[number].sentences))
+        # On a copy, since a cycle of references would keep the simulators in memory after the job.
+        return lru_cache(_SIMULATORS_KEPT)(replace(self)._prepare)
+
+    def _prepare(self, number: int) -> "_Prepared":
+        return _Prepared(self.scenarios[number], self.budgets[number].sentences, self.resolve_start)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
 
-def tally_runs(
-    scenarios: Sequence[Any],
-    *,
-    runs: int,
-    sentences: int,
-    seed: int,
-    pool: Pool,
-    checkpoints: Sequence[int] = (),
-    labels: Sequence[object] = (),
-    activity: str | None = "Simulating",
-) -> list[Tally]:
-    """The tally of `runs` learners on each scenario."""
-    budgets = [Budget(runs=runs, sentences=sentences, checkpoints=tuple(checkpoints))] * len(scenarios)
-    job = Job(scenarios=scenarios, budgets=budgets, seed=seed, labels=tuple(labels), finals=True)
-    tallies: dict[int, Tally] = {}
-
-    def count(pieces: list[Piece]) -> None:
-        for span, tally, _ in pieces:
-            tallies[span.scenario] = tallies[span.scenario] + tally if span.scenario in tallies else tally
-
-    run_job(job, pool, count, activity=activity)
-    return [tallies[number] for number in range(len(scenarios))]
-
-
 def run_job(
     job: Job,
     pool: Pool,
-    receive: Callable[[list[Piece]], None],
+    receive: Callable[[list[Chunk]], None],
     *,
     finished: Iterable[Span] = (),
-    activity: str | None = "Simulating",
 ) -> None:
-    """Do every run that is not yet `finished`, and hand over the pieces as they come, in any order."""
+    """Do every run that is not yet `finished`, and hand over the chunks as they come, in any order."""
     seconds_a_task = SECONDS_A_LOCAL_TASK if pool.scheduler is None else SECONDS_A_CLUSTER_TASK
     queues = _queues(job, finished, seconds_a_task)
     if not all(job.scenarios[number].learner.compiled for number in job.examples):
@@ -142,9 +121,9 @@ def run_job(
     # A cluster's size is not known here, so no pilot can speak for it.
     forecast = partial(_forecast, job, queues, pool.cores) if pool.scheduler is None else None
 
-    with measuring(activity or "Simulating", forecast=forecast) as meter:
-        for task, pieces, seconds in pool.unordered(_run_task, job, paced_tasks(queues, pool.cores)):
-            receive(pieces)
+    with measuring("Simulating", forecast=forecast) as meter:
+        for task, chunks, seconds in pool.unordered(_run_task, job, paced_tasks(queues, pool.cores)):
+            receive(chunks)
             queues[task.queue].record(task.runs, seconds)
             meter.advance(share_done(queues) - meter.done)
 
@@ -164,10 +143,10 @@ def _forecast(job: Job, queues: list[RunQueue], cores: int) -> Estimate:
     return Estimate(seconds, qualifier)
 
 
-def _run_task(job: Job, task: Task) -> tuple[Task, list[Piece], float]:
+def _run_task(job: Job, task: Task) -> tuple[Task, list[Chunk], float]:
     began = time.perf_counter()
-    pieces = [job.run(span) for span in task.spans]
-    return task, pieces, time.perf_counter() - began
+    chunks = [job.run(span) for span in task.spans]
+    return task, chunks, time.perf_counter() - began
 
 
 def _queues(job: Job, finished: Iterable[Span], seconds_a_task: float) -> list[RunQueue]:
@@ -194,6 +173,7 @@ class _Prepared:
 
     scenario: Any
     sentences: int
+    resolve_start: Callable[[Any], Any]
     made: Simulator | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -201,14 +181,13 @@ class _Prepared:
         with self.lock:
             if self.made is None:
                 # On a copy, so that what it caches is freed afterwards: a job may have thousands.
-                scenario = _started(copy.copy(self.scenario))
+                scenario = self._started(copy.copy(self.scenario))
                 self.made = simulator_for(scenario.learner, scenario, self.sentences)
             return self.made
 
-
-def _started(scenario: Any) -> Any:
-    try:
-        return with_worst_start(scenario)
-    except TriggerlabError:
-        simulator_for(scenario.learner, scenario, 1)  # a learner that takes no start at all has the better message
-        raise
+    def _started(self, scenario: Any) -> Any:
+        try:
+            return self.resolve_start(scenario)
+        except TriggerlabError:
+            simulator_for(scenario.learner, scenario, 1)  # a learner that takes no start at all has the better message
+            raise

@@ -1,4 +1,4 @@
-"""A simulation's finished pieces on disk, so that it can be resumed and can outgrow memory.
+"""A simulation's finished chunks on disk, so that it can be resumed and can outgrow memory.
 
 It is an SQLite database, whose transactions survive a kill. docs/big-runs.md gives the format.
 """
@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from triggerlab.simulation.jobs import Piece
+from triggerlab.simulation.jobs import Chunk
 from triggerlab.simulation.rows import columns_of, runs_from
 from triggerlab.simulation.scheduling import Span
 from triggerlab.simulation.tallies import Histogram, Tally
@@ -51,7 +51,7 @@ class Journal:
 
     @property
     def description(self) -> dict[str, Any] | None:
-        """What the stored pieces are pieces of; None if there are none."""
+        """What the stored chunks are chunks of; None if there are none."""
         with self._explained():
             found = self._database.execute("SELECT description FROM job WHERE EXISTS (SELECT * FROM pieces)").fetchone()
             return found and json.loads(found[0])
@@ -61,11 +61,11 @@ class Journal:
             self._database.execute("DELETE FROM job")
             self._database.execute("INSERT INTO job VALUES (?)", [json.dumps(description)])
 
-    def add(self, pieces: Iterable[Piece]) -> None:
+    def add(self, chunks: Iterable[Chunk]) -> None:
         with self._explained(), self._database:
-            self._database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", map(_encoded, pieces))
+            self._database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", map(_encoded, chunks))
 
-    def pieces(self) -> Iterator[Piece]:
+    def chunks(self) -> Iterator[Chunk]:
         """In order of scenario and run."""
         with self._explained():
             for *span, layout, checksum, data in self._database.execute(
@@ -115,8 +115,8 @@ class Journal:
             raise TriggerlabError(f"{name} cannot be resumed ({error}). Delete it to start again.") from error
 
 
-def _encoded(piece: Piece) -> tuple[Any, ...]:
-    span, tally, rows = piece
+def _encoded(chunk: Chunk) -> tuple[Any, ...]:
+    span, tally, rows = chunk
     arrays = {
         "tally.counts": np.array([tally.successes, tally.timed_out, *tally.successes_at], np.int64),
         "tally.sentences": np.array(tally.sentences, np.int64),
@@ -127,7 +127,7 @@ def _encoded(piece: Piece) -> tuple[Any, ...]:
     return *span, layout, _checksum(span, layout, data), data
 
 
-def _decoded(span: Span, layout: str, data: bytes) -> Piece:
+def _decoded(span: Span, layout: str, data: bytes) -> Chunk:
     arrays, offset = {}, 0
     for name, kind, shape in json.loads(layout):
         arrays[name] = np.frombuffer(data, kind, math.prod(shape), offset).reshape(shape)
@@ -137,10 +137,10 @@ def _decoded(span: Span, layout: str, data: bytes) -> Piece:
         runs=span.runs,
         successes=int(counts[0]),
         timed_out=int(counts[1]),
-        successes_at=counts[2:].copy(),  # a view would keep all the piece's rows in memory
+        successes_at=counts[2:].copy(),  # a view would keep all the chunk's rows in memory
         sentences=Histogram(*arrays.pop("tally.sentences").copy()),
     )
-    return Piece(span, tally, runs_from(arrays) if arrays else None)
+    return Chunk(span, tally, runs_from(arrays) if arrays else None)
 
 
 def _checksum(span: Span, layout: str, data: bytes) -> int:

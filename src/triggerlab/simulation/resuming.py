@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from triggerlab.core.learner import Runs
-from triggerlab.simulation.jobs import Job, Piece
+from triggerlab.simulation.accumulator import Accumulator
+from triggerlab.simulation.jobs import Chunk, Job
 from triggerlab.simulation.journal import Journal, journal_path
-from triggerlab.simulation.ledger import Ledger
 from triggerlab.simulation.rows import first_rows
 from triggerlab.simulation.scheduling import Span
 from triggerlab.spaces.listed.space import Space
@@ -80,9 +80,9 @@ def describe(job: Job, space: Space | RankingSpace, **options: Any) -> dict[str,
     return json.loads(json.dumps(description))
 
 
-def resumed(ledger: Ledger, journal: Journal, description: dict[str, Any]) -> list[Span]:
-    """Enter in the ledger what the journal holds of this job, and say which spans those are."""
-    job, stored = ledger.job, journal.description
+def resumed(accumulator: Accumulator, journal: Journal, description: dict[str, Any]) -> list[Span]:
+    """Enter in the accumulator what the journal holds of this job, and say which spans those are."""
+    job, stored = accumulator.job, journal.description
     if not stored:
         journal.begin({**description, "version": VERSION})
         return []
@@ -91,12 +91,12 @@ def resumed(ledger: Ledger, journal: Journal, description: dict[str, Any]) -> li
         description = {**description, "learner": [job.scenarios[n].learner.stream_name for n in job.examples]}
     _check_description(stored, description, journal)
     finished = []
-    openings: dict[int, Piece] = {}
-    for piece in journal.pieces():
-        ledger.add(piece)
-        finished.append(piece.span)
-        if piece.rows:
-            openings.setdefault(job.learner_of[piece.span.scenario], piece)
+    openings: dict[int, Chunk] = {}
+    for chunk in journal.chunks():
+        accumulator.add(chunk)
+        finished.append(chunk.span)
+        if chunk.rows:
+            openings.setdefault(job.learner_of[chunk.span.scenario], chunk)
     if same_release:  # another release may draw other runs from the same distribution
         _check_learners(job, list(openings.values()), journal)
     return finished
@@ -114,10 +114,10 @@ def _check_description(stored: dict[str, Any], description: dict[str, Any], jour
         )
 
 
-def _check_learners(job: Job, pieces: list[Piece], journal: Journal) -> None:
+def _check_learners(job: Job, chunks: list[Chunk], journal: Journal) -> None:
     """Do a few stored runs again: a learner's code may have changed though its name has not."""
-    stored = [rows for piece in pieces if (rows := first_rows(piece.rows, _RUNS_RECHECKED))]
-    spans = [Span(piece.span.scenario, piece.span.first, len(rows.success)) for piece, rows in zip(pieces, stored)]
+    stored = [rows for chunk in chunks if (rows := first_rows(chunk.rows, _RUNS_RECHECKED))]
+    spans = [Span(chunk.span.scenario, chunk.span.first, len(rows.success)) for chunk, rows in zip(chunks, stored)]
     for before, again in zip(stored, list(Pool(1).map(Job.run, job, spans))):
         if again.rows is None or not _alike(before, again.rows):
             raise TriggerlabError(

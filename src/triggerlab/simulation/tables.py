@@ -9,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from triggerlab.core.learner import Runs
-from triggerlab.simulation.jobs import Job, Piece
-from triggerlab.simulation.ledger import Ledger
+from triggerlab.simulation.accumulator import Accumulator
+from triggerlab.simulation.jobs import Chunk, Job
 from triggerlab.simulation.rows import joined
 from triggerlab.simulation.tallies import wilson
 from triggerlab.spaces.listed.space import Space
@@ -38,16 +38,16 @@ def pooled(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
     return totals.with_columns(**rates(totals["successes"], totals["runs"]))
 
 
-def summary_table(ledger: Ledger) -> pl.DataFrame:
-    job, numbers = ledger.job, range(len(ledger.job.scenarios))
-    tallies, verdicts = [ledger.tallies[number] for number in numbers], _verdicts(job)
+def summary_table(accumulator: Accumulator) -> pl.DataFrame:
+    job, numbers = accumulator.job, range(len(accumulator.job.scenarios))
+    tallies, verdicts = [accumulator.tallies[number] for number in numbers], _verdicts(job)
     runs = pl.Series([tally.runs for tally in tallies])
     successes = pl.Series([t.successes if known else None for t, known in zip(tallies, verdicts)], dtype=pl.Int64)
     columns = {
         **_labels(job),
         "runs": runs,
         **rates(successes, runs),
-        "median_sentences": pl.Series([ledger.medians[number] for number in numbers], dtype=pl.Float64),
+        "median_sentences": pl.Series([accumulator.medians[number] for number in numbers], dtype=pl.Float64),
         "successes": successes,
         "timed_out": [tally.timed_out for tally in tallies],
         "sentence_limit": [budget.sentences for budget in job.budgets],
@@ -63,12 +63,12 @@ def summary_table(ledger: Ledger) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def checkpoint_table(ledger: Ledger) -> pl.DataFrame:
-    job = ledger.job
+def checkpoint_table(accumulator: Accumulator) -> pl.DataFrame:
+    job = accumulator.job
     numbers = [number for number, known in enumerate(_verdicts(job)) if known]
     scenario = np.repeat(np.array(numbers, int), [len(job.budgets[number].checkpoints) for number in numbers])
     runs = pl.Series([budget.runs for budget in job.budgets]).gather(scenario)
-    successes = pl.Series([n for k in numbers for n in ledger.tallies[k].successes_at.tolist()], dtype=pl.Int64)
+    successes = pl.Series([n for k in numbers for n in accumulator.tallies[k].successes_at.tolist()], dtype=pl.Int64)
     return pl.DataFrame(
         {
             **{name: column.gather(scenario) for name, column in _labels(job).items()},
@@ -80,9 +80,9 @@ def checkpoint_table(ledger: Ledger) -> pl.DataFrame:
     )
 
 
-def run_frames(ledger: Ledger, pieces: Iterable[Piece], after: Sequence[int]) -> Iterator[pl.DataFrame]:
-    """A row for each run of these pieces, which are in order. Every frame has every learner's columns."""
-    job = ledger.job
+def run_frames(accumulator: Accumulator, chunks: Iterable[Chunk], after: Sequence[int]) -> Iterator[pl.DataFrame]:
+    """A row for each run of these chunks, which are in order. Every frame has every learner's columns."""
+    job = accumulator.job
     labels, names, known = _labels(job), _grammar_names(job), _verdicts(job)
 
     def frame_of(number: int, runs: Runs) -> pl.DataFrame:
@@ -100,13 +100,15 @@ def run_frames(ledger: Ledger, pieces: Iterable[Piece], after: Sequence[int]) ->
         frame = pl.DataFrame(columns, nan_to_null=True)
         return frame if known[number] else frame.with_columns(**dict.fromkeys(["success", *verdicts], _UNJUDGED))
 
-    blank = pl.concat([frame_of(number, ledger.sample([number])).clear() for number in job.examples], how="diagonal")
-    for chunk in _chunks(pieces):
+    blank = pl.concat(
+        [frame_of(number, accumulator.sample([number])).clear() for number in job.examples], how="diagonal"
+    )
+    for group in _frame_sized(chunks):
         by_learner = defaultdict(list)
-        for piece in chunk:
-            by_learner[job.learner_of[piece.span.scenario]].append(piece)
+        for chunk in group:
+            by_learner[job.learner_of[chunk.span.scenario]].append(chunk)
         parts = [
-            frame_of(own[0].span.scenario, joined([piece.rows for piece in own if piece.rows])).with_columns(
+            frame_of(own[0].span.scenario, joined([chunk.rows for chunk in own if chunk.rows])).with_columns(
                 **_positions(own)
             )
             for own in by_learner.values()
@@ -136,19 +138,19 @@ def _grammar_names(job: Job) -> pl.Series:
     return pl.Series(list(listed.names) if listed else [], dtype=pl.String)
 
 
-def _positions(pieces: list[Piece]) -> dict[str, pl.Series]:
+def _positions(chunks: list[Chunk]) -> dict[str, pl.Series]:
     """Each row's scenario, and its run counted from 1."""
-    scenario, first, runs = np.array([piece.span for piece in pieces], np.int64).T
+    scenario, first, runs = np.array([chunk.span for chunk in chunks], np.int64).T
     run = np.arange(1, runs.sum() + 1) + np.repeat(first - (runs.cumsum() - runs), runs)
     return {"scenario": pl.Series(np.repeat(scenario, runs)), "run": pl.Series(run)}
 
 
-def _chunks(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
-    chunk, rows = [], 0
-    for piece in pieces:
-        chunk.append(piece)
-        if (rows := rows + piece.span.runs) >= _ROWS_A_FRAME:
-            yield chunk
-            chunk, rows = [], 0
-    if chunk:
-        yield chunk
+def _frame_sized(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
+    group, rows = [], 0
+    for chunk in chunks:
+        group.append(chunk)
+        if (rows := rows + chunk.span.runs) >= _ROWS_A_FRAME:
+            yield group
+            group, rows = [], 0
+    if group:
+        yield group

@@ -24,17 +24,17 @@ class EarlierRun:
         """What the same specs meant then."""
         return [learner.as_in(self.version) for learner in given]
 
-    def budgets(self, today: list[Budget], *, runs: bool, sentences: bool, checkpoints: bool) -> list[Budget]:
-        """Each learner's budget, with the stored value of each part that is flagged as left to the defaults."""
+    def budgets(self, today: list[Budget], *, runs: object, sentences: object, after: object) -> list[Budget]:
+        """Each learner's budget, with the stored value for each of these options that the user has not given."""
         stored = self.description
         if len(stored["learner"]) != len(today):  # another job, which will be refused
             return today
         return [
             replace(
                 budget,
-                runs=stored["runs"][number] if runs else budget.runs,
-                sentences=stored["sentences"][number] if sentences else budget.sentences,
-                checkpoints=tuple(stored["after"][number]) if checkpoints else budget.checkpoints,
+                runs=stored["runs"][number] if runs is None else budget.runs,
+                sentences=stored["sentences"][number] if sentences is None else budget.sentences,
+                checkpoints=tuple(stored["after"][number]) if not after else budget.checkpoints,
             )
             for number, budget in enumerate(today)
         ]

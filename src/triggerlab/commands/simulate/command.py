@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Unpack
 
 import polars as pl
 
-from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, several
+from triggerlab.analyses.outcomes import with_worst_start
+from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, load_learners, several
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
@@ -24,13 +25,14 @@ from triggerlab.commands.shared.study import (
 )
 from triggerlab.commands.simulate import words as view
 from triggerlab.commands.simulate.budgets import budgets_for
-from triggerlab.simulation.jobs import Job, Piece, run_job
+from triggerlab.simulation.accumulator import Accumulator, sample_size
+from triggerlab.simulation.jobs import Chunk, Job, run_job
 from triggerlab.simulation.journal import Journal
-from triggerlab.simulation.ledger import Ledger, sample_size
 from triggerlab.simulation.tables import checkpoint_table, run_frames, summary_table
+from triggerlab.simulation.upgrading import earlier_run
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, unknown
 from triggerlab.support.files import check_writable
-from triggerlab.support.parallel import Pool
+from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block
 from triggerlab.views.export import ENDINGS, MOST_ROWS, format_of
 
@@ -53,7 +55,7 @@ def simulate(
     sentences: int | str | None = None,
     seed: int | None = None,
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
     resume: bool = False,
     format: str | None = None,
     output: str | Path | None = None,
@@ -67,9 +69,15 @@ def simulate(
     if resume and not output:
         raise TriggerlabError("--resume finishes a run that was writing to a file. Give that file with -o.")
     learners = options["learner"] = several(options["learner"])
+    earlier = earlier_run(Path(output)) if resume and output else None
+    if earlier:
+        options["learner"] = earlier.learners(load_learners(learners))
     study = plan(space, simulated=True, **options)
     pool, times = Pool(workers, scheduler), sentence_counts(after)
     each_learner, reductions = budgets_for(study, runs, sentences, times)
+    if earlier:
+        each_learner = earlier.budgets(each_learner, runs=runs, sentences=sentences, after=times)
+        reductions = (earlier.notice(study.learners, each_learner),)
     budgets = each_learner * len(study.targets)
     total = sum(budget.runs for budget in budgets)
     every_row = each or (total <= _MOST_RUNS_HELD and not output)
@@ -77,6 +85,7 @@ def simulate(
         scenarios=study.scenarios,
         budgets=budgets,
         seed=chosen_seed(seed),
+        resolve_start=with_worst_start,
         keep=max(budget.runs for budget in budgets) if every_row else sample_size(len(budgets)),
     )
     request = _Request(study, pool, times, each, seeded=seed is not None, notices=(*study.notices, *reductions))
@@ -85,9 +94,9 @@ def simulate(
     if output:
         return _written(job, request, Path(output), format, resume, _scripts(learners))
     store = Journal() if each and total > _MOST_RUNS_HELD else None
-    ledger = Ledger(job, store)
-    run_job(job, pool, ledger.receive)
-    return _result(ledger, request, store)
+    accumulator = Accumulator(job, store)
+    run_job(job, pool, accumulator.receive)
+    return _result(accumulator, request, store)
 
 
 @dataclass(frozen=True)
@@ -103,13 +112,13 @@ class _Request:
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Simulation(Result):
     request: _Request
-    ledger: Ledger
-    store: Journal | None = None  # every run, if they may not fit in the ledger
+    accumulator: Accumulator
+    store: Journal | None = None  # every run, if they may not fit in the accumulator
 
     @cached_property
     def summary(self) -> pl.DataFrame:
         """A row for each target and learner. The interval is Wilson's at 95%; the median is over successful runs."""
-        return summary_table(self.ledger)
+        return summary_table(self.accumulator)
 
     @cached_property
     def runs(self) -> pl.DataFrame:
@@ -121,7 +130,7 @@ class Simulation(Result):
     @cached_property
     def checkpoints(self) -> pl.DataFrame:
         """Success after equal numbers of sentences: those in `after`, or a standard series in a comparison."""
-        return checkpoint_table(self.ledger)
+        return checkpoint_table(self.accumulator)
 
     @cached_property
     def setting_order(self) -> pl.DataFrame:
@@ -132,7 +141,7 @@ class Simulation(Result):
         rows = [
             (learner.spec, *time)
             for learner, numbers in zip(study.learners, study.by_condition(range(len(study.scenarios))))
-            for time in setting_order(self.ledger.sample(numbers).details)
+            for time in setting_order(self.accumulator.sample(numbers).details)
         ]
         schema = {"learner": pl.String, "parameter": pl.String, "share_set": pl.Float64, "median_sentences": pl.Float64}
         return pl.DataFrame(rows, schema, orient="row")
@@ -140,13 +149,13 @@ class Simulation(Result):
     @cached_property
     def fits(self) -> dict[str, "RankingFit"]:
         """For each learner of ranking values on a single target: its `.values` and predicted `.frequencies`."""
-        job = self.ledger.job
+        job = self.accumulator.job
         if len(job.scenarios) > len(job.examples) or not any(each.learner.needs_tableaux for each in job.scenarios):
             return {}
         from triggerlab.analyses.rankings.fit import ranking_fit
 
         return {
-            scenario.learner.spec: ranking_fit(copy.copy(scenario), self.ledger.sample([number]), job.seed)
+            scenario.learner.spec: ranking_fit(copy.copy(scenario), self.accumulator.sample([number]), job.seed)
             for number, scenario in enumerate(job.scenarios)
             if scenario.learner.needs_tableaux
         }
@@ -155,7 +164,7 @@ class Simulation(Result):
         return self._run_frames() if self.request.each else iter([self.summary])
 
     def blocks(self) -> list[Block]:
-        job, summary = self.ledger.job, self.summary
+        job, summary = self.accumulator.job, self.summary
         examples = [job.scenarios[number] for number in job.examples]
         if self.request.each:
             tables, described = view.run_blocks(next(self._run_frames()), summary), []
@@ -163,7 +172,7 @@ class Simulation(Result):
             tables = [*view.summary_blocks(summary), *view.checkpoint_blocks(self.checkpoints)]
             tables += [*view.order_blocks(self.setting_order), *view.fit_blocks(self.fits)]
             described = [*self.setting_order["learner"], *self.fits]
-        size = self.ledger.sample_size
+        size = self.accumulator.sample_size
         sampled = any(spec in described and runs > size for spec, runs in summary["learner", "runs"].rows())
         legend = view.legend(examples, summary, job.seed, size if sampled else None)
         return [view.verdict(examples, summary, self.fits), *tables, legend]
@@ -183,16 +192,16 @@ class Simulation(Result):
         return simulation_figure(self.summary.drop_nulls("success"), self.checkpoints, self.request.study.space.name)
 
     def _run_frames(self) -> Iterator[pl.DataFrame]:
-        return run_frames(self.ledger, self._pieces(), self.request.after)
+        return run_frames(self.accumulator, self._chunks(), self.request.after)
 
-    def _pieces(self) -> Iterable[Piece]:
-        if self.ledger.pieces is not None:
-            return sorted(self.ledger.pieces, key=lambda piece: piece.span)
+    def _chunks(self) -> Iterable[Chunk]:
+        if self.accumulator.chunks is not None:
+            return sorted(self.accumulator.chunks, key=lambda chunk: chunk.span)
         if self.store:
-            return self.store.pieces()
-        job, store = self.ledger.job, Journal()
+            return self.store.chunks()
+        job, store = self.accumulator.job, Journal()
         run_job(replace(job, keep=max(budget.runs for budget in job.budgets)), self.request.pool, store.add)
-        return store.pieces()
+        return store.chunks()
 
 
 def _written(
@@ -204,10 +213,10 @@ def _written(
     with unfinished(output, resume) as journal:
         if (stored := journal.description) and not request.seeded:
             job = replace(job, seed=stored["seed"])
-        ledger = Ledger(job, journal)
-        finished = resumed(ledger, journal, describe(job, request.study.space, each=request.each, script=scripts))
-        run_job(job, request.pool, ledger.receive, finished=finished)
-        result = _result(ledger, request, journal)
+        accumulator = Accumulator(job, journal)
+        finished = resumed(accumulator, journal, describe(job, request.study.space, each=request.each, script=scripts))
+        run_job(job, request.pool, accumulator.receive, finished=finished)
+        result = _result(accumulator, request, journal)
         result.save(output, format)
     done = sum(span.runs for span in finished)
     notices = list(result.notices)
@@ -218,14 +227,14 @@ def _written(
     return replace(result, store=None, notices=tuple(notices))
 
 
-def _result(ledger: Ledger, request: _Request, store: Journal | None) -> Simulation:
-    job, study = ledger.job, request.study
+def _result(accumulator: Accumulator, request: _Request, store: Journal | None) -> Simulation:
+    job, study = accumulator.job, request.study
     budgets = [job.budgets[number] for number in job.examples]
     used = {"runs": [budget.runs for budget in budgets], "sentences": [budget.sentences for budget in budgets]}
     drawn = () if request.seeded else seed_notice(job.seed)
     return Simulation(
         request=request,
-        ledger=ledger,
+        accumulator=accumulator,
         store=store,
         scenario={**study.record, **used, "after": request.after or None},
         seed=job.seed,

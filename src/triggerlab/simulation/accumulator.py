@@ -1,11 +1,11 @@
-"""What is remembered of a simulation as its pieces come in, in bounded memory."""
+"""What is remembered of a simulation as its chunks come in, in bounded memory."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
 from triggerlab.core.learner import Runs
-from triggerlab.simulation.jobs import Job, Piece
+from triggerlab.simulation.jobs import Chunk, Job
 from triggerlab.simulation.journal import Journal
 from triggerlab.simulation.rows import bytes_in, first_rows, joined
 from triggerlab.simulation.tallies import NOTHING_COUNTED, Tally
@@ -20,7 +20,7 @@ def sample_size(scenarios: int) -> int:
     return max(1, min(_MOST_SAMPLED_A_SCENARIO, _MOST_SAMPLED // scenarios))
 
 
-class Ledger:
+class Accumulator:
     """Each scenario's tally, median and first runs; and every run, for as long as they all fit."""
 
     def __init__(self, job: Job, journal: Journal | None = None) -> None:
@@ -28,26 +28,26 @@ class Ledger:
         self.tallies: dict[int, Tally] = {}
         self.medians: dict[int, float | None] = {}
         self.sample_size = sample_size(len(job.scenarios))
-        self.pieces: list[Piece] | None = [] if job.keep >= max(budget.runs for budget in job.budgets) else None
+        self.chunks: list[Chunk] | None = [] if job.keep >= max(budget.runs for budget in job.budgets) else None
         self._samples: dict[int, dict[int, Runs]] = defaultdict(dict)
         self._bytes = 0
 
-    def receive(self, pieces: list[Piece]) -> None:
+    def receive(self, chunks: list[Chunk]) -> None:
         """Take in new work, and save it if there is a journal."""
         if self._journal:
-            self._journal.add(pieces)
-        for piece in pieces:
-            self.add(piece)
+            self._journal.add(chunks)
+        for chunk in chunks:
+            self.add(chunk)
 
-    def add(self, piece: Piece) -> None:
-        self._count(piece.span.scenario, piece.tally)
-        if sampled := first_rows(piece.rows, self.sample_size - piece.span.first):
-            self._samples[piece.span.scenario][piece.span.first] = sampled
-        if self.pieces is not None and piece.rows is not None:
-            self.pieces.append(piece)
-            self._bytes += bytes_in(piece.rows)
+    def add(self, chunk: Chunk) -> None:
+        self._count(chunk.span.scenario, chunk.tally)
+        if sampled := first_rows(chunk.rows, self.sample_size - chunk.span.first):
+            self._samples[chunk.span.scenario][chunk.span.first] = sampled
+        if self.chunks is not None and chunk.rows is not None:
+            self.chunks.append(chunk)
+            self._bytes += bytes_in(chunk.rows)
             if self._bytes > MOST_BYTES_HELD:
-                self.pieces = None
+                self.chunks = None
 
     def sample(self, scenarios: Iterable[int]) -> Runs:
         """The first runs of some scenarios that have one learner."""
