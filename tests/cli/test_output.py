@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import shutil
@@ -210,3 +211,16 @@ def test_a_closed_pipe_does_not_cost_the_figure(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
         child.stdout.close()
     assert (tmp_path / "heat.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_a_result_prints_in_any_encoding(encoding, monkeypatch):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding, write_through=True)
+    monkeypatch.setattr(sys, "stdout", stream)
+    result = tl.chain("v2", target="L5", explain="L1:L2")
+    print(result)
+    result.write(stream)
+    print(tl.show("stress-qi", grammar=1, derive=True))
+    printed = stream.buffer.getvalue().decode(encoding)
+    assert printed.count("P(L1 -> L2)") == 2
+    assert "\\u03c3" in printed

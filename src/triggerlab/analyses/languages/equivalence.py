@@ -6,17 +6,18 @@ weakly equivalent if they agree only on how it sounds.
 
 from array import array
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from typing import Protocol, TypeGuard
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
-from triggerlab.domains.metrical import MetricalTheory
+from triggerlab.core.derivation import Theory
+from triggerlab.spaces.capabilities import has_parses, has_tableaux
 from triggerlab.spaces.listed.space import Space, licensing
-from triggerlab.spaces.rankings.listed import ListedRankings
 from triggerlab.support.arrays import Array, Mask, rows_of
 from triggerlab.support.progress import tracked
 
@@ -46,17 +47,22 @@ class Structures:
         return self.given.tocsc()
 
 
+class _ParsesWords(Protocol):
+    def parses(self, settings: Sequence[Sequence[int]]) -> tuple[Sequence[Hashable], Array]:
+        """The parses that occur, and grammars x words: the one that each grammar gives each word."""
+
+
 def has_structures(space: Space) -> bool:
     """Tableaux have them only if some candidates sound alike."""
-    if isinstance(space, ListedRankings):
+    if has_tableaux(space):
         return len(space.rankings.tableaux.candidates) > len(space.rankings.forms)
-    return space.theory is not None
+    return has_parses(space)
 
 
 def structures_in(space: Space) -> Structures:
     assert space.theory is not None
-    if isinstance(space.theory, MetricalTheory):
-        return _metrical_structures(space, space.theory)
+    if _parses_words(space.theory):
+        return _word_structures(space, space.theory)
     numbers: dict[tuple[str, Hashable], int] = defaultdict(count().__next__)
     entries, offsets = array("i"), [0]
     for setting in tracked(space.settings.tolist(), len(space), "Building structures"):
@@ -66,7 +72,11 @@ def structures_in(space: Space) -> Structures:
     return Structures(space, given, np.array([space.form_numbers[form] for form, _ in numbers]))
 
 
-def _metrical_structures(space: Space, theory: MetricalTheory) -> Structures:
+def _parses_words(theory: Theory) -> TypeGuard[_ParsesWords]:
+    return hasattr(theory, "parses")
+
+
+def _word_structures(space: Space, theory: _ParsesWords) -> Structures:
     """The same for all words at once. A language has one form a word, in the order of the words."""
     parses, chosen = theory.parses(space.settings.tolist())
     pairs = space.licensed.indices.astype(np.int64) * len(parses) + chosen.ravel()

@@ -1,7 +1,6 @@
 """`reproduce`: each published figure beside ours."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,19 +8,20 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from triggerlab.analyses.noise import LEVELS, NoiseCurves
+from triggerlab.analyses.noise import NoiseCurves
+from triggerlab.commands.reproduce.words import reproduction_blocks
 from triggerlab.commands.shared.loading import load_listed
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result
-from triggerlab.replication.findings import FAILED, MATCH, REMARK, Chapter
+from triggerlab.replication.findings import FAILED, Chapter
 from triggerlab.replication.genetic import reproduce_genetic
 from triggerlab.replication.learnability import reproduce_learnability
-from triggerlab.replication.noise import TIMES, noise_curves, reproduce_noise
+from triggerlab.replication.noise import noise_curves, reproduce_noise
 from triggerlab.replication.smoothness import reproduce_smoothness
-from triggerlab.replication.spaces import figure_1, reproduce_spaces
-from triggerlab.support.errors import TriggerlabError, counted
+from triggerlab.replication.spaces import reproduce_spaces
+from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.files import replacing
-from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.document import Block
 from triggerlab.views.export import delimited
 
 if TYPE_CHECKING:
@@ -69,21 +69,9 @@ class Reproduction(Result):
     @property
     def figures(self) -> dict[str, "Figure"]:
         """The thesis's Figures 1 to 4, redrawn."""
-        from triggerlab.commands.noise.figure import noise_figure
-        from triggerlab.commands.reproduce.figure import derivation_figure
+        from triggerlab.commands.reproduce.figure import thesis_figures
 
-        names, soon, helps = pl.Series(load_listed("v2").names), self.curves.probability[:, :1], self.curves.helps[:, 0]
-        panels = {
-            2: ("Noise harms learnable targets", names.filter(~helps), soon[~helps]),
-            3: ("Stochastic resonance", names.filter(helps), soon[helps]),
-            4: ("The mean over all targets", pl.Series(["mean"]), soon.mean(axis=0, keepdims=True)),
-        }
-        return {"figure1": derivation_figure(figure_1(load_listed("stress-qi")))} | {
-            f"figure{number}": noise_figure(
-                LEVELS, TIMES[:1], targets.to_list(), {"tla": NoiseCurves(chances)}, title, mean=False
-            )
-            for number, (title, targets, chances) in panels.items()
-        }
+        return thesis_figures(load_listed("stress-qi"), load_listed("v2"), self.curves)
 
     @property
     def exit_status(self) -> int:
@@ -93,19 +81,7 @@ class Reproduction(Result):
         yield self.summary
 
     def blocks(self) -> list[Block]:
-        counts = Counter(self.summary["status"])
-        failures = f"{counts[FAILED]} should match and do not" if counts[FAILED] else "none fails"
-        return [
-            f"Of {counted(counts.total(), 'published figure')}, {counts[MATCH]} match, {counts[REMARK]} differ for "
-            f"reasons given below, and {failures}.",
-            Table(self.summary, most_rows=counts.total()),
-            *(f"{subject}. {remark}" for chapter in self.chapters for subject, remark in chapter.remarks.items()),
-            Note(
-                "Tables, figures and text are from Turkel (1997), On Triggered Learning; the slides are Marcolli "
-                "(2015), Language Acquisition: Parameter Setting. All of our figures are exact. A sampled median "
-                "matches if it lies where 99% of samples of its size would."
-            ),
-        ]
+        return reproduction_blocks(self.summary, self.chapters)
 
     def save_all(self, folder: Path) -> None:
         """Write the summary and each table as CSV, and each figure as PNG, SVG and PDF."""

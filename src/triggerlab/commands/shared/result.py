@@ -1,6 +1,7 @@
 """What every command returns: a table for programs, a document for people and, often, a figure."""
 
 import io
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +14,7 @@ from triggerlab.support.files import replacing
 from triggerlab.support.version import VERSION
 from triggerlab.views.document import Block, Note
 from triggerlab.views.export import BINARY_FORMATS, ENDINGS, TEXT_FORMATS, format_of, write_binary, write_text
-from triggerlab.views.terminal import print_document
+from triggerlab.views.terminal import encodable, print_document
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -93,7 +94,8 @@ class Result:
         return [*self.blocks(), Note(f"Parameters read from {self.scenario['space']}: {listing(parameters, most=30)}.")]
 
     def __repr__(self) -> str:
-        return "\n".join([self.text().rstrip("\n"), *self.notices])
+        text = "\n".join([self.text().rstrip("\n"), *self.notices])
+        return encodable(text, getattr(sys.stdout, "encoding", None) or "utf-8")  # so that `print` cannot fail
 
     def _repr_html_(self) -> str:
         from triggerlab.views.markup import notebook_html

@@ -9,6 +9,8 @@ from triggerlab.core.parameters import grammar_text
 from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.spaces.capabilities import is_listed
 from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.rankings.names import Ranking
+from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError
 
 EVERY_TARGET = "all"
@@ -23,8 +25,10 @@ def target_names(target: Targets) -> list[str]:
 @overload
 def chosen_targets(space: Space, target: Targets) -> list[int]: ...  # type: ignore[overload-overlap]
 @overload
+def chosen_targets(space: RankingSpace, target: Targets) -> list[Ranking]: ...  # type: ignore[overload-overlap]
+@overload
 def chosen_targets(space: GrammarSpace, target: Targets) -> list[Grammar]: ...
-def chosen_targets(space: GrammarSpace, target: Targets) -> list[int] | list[Grammar]:
+def chosen_targets(space: GrammarSpace, target: Targets) -> list[int] | list[Ranking] | list[Grammar]:
     """The grammars, without repeats; none if the space's default targets are meant."""
     names = target_names(target)
     if EVERY_TARGET in names and not (is_listed(space) and EVERY_TARGET in space.names):

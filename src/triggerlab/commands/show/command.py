@@ -1,32 +1,22 @@
 """`show`: a space's parameters, grammars and languages."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from unicodedata import normalize
 
 import numpy as np
-import polars as pl
 
-from triggerlab.commands.shared.loading import SpaceLike, load, load_listed
+from triggerlab.commands.shared.loading import SpaceLike, load
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.commands.shared.space_columns import in_pieces, joined, setting_columns, text_column
 from triggerlab.commands.shared.study import space_record
+from triggerlab.commands.shared.targets import grammar_text
 from triggerlab.commands.show.derivations import derived
+from triggerlab.commands.show.listed import ShownGrammar, ShownLanguages, ShownLicensers, ShownSpace
 from triggerlab.commands.show.rankings import ShownRanking, ShownTableaux
-from triggerlab.core.parameters import SUSPENDED
-from triggerlab.formats.space_table import NOT_PARAMETERS
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.support.arrays import Array, rows_of, spans
-from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
-from triggerlab.views.document import Block, Note, Table
-from triggerlab.views.wording import grammar_list, grammar_phrase
-
-_ROWS_SHOWN = 64
-_ROWS_SAMPLED = 12
-_FORMS_SAMPLED = 24
+from triggerlab.core.space import GrammarSpace
+from triggerlab.spaces.capabilities import has_tableaux, is_listed
+from triggerlab.spaces.kinds import as_listed
+from triggerlab.support.errors import TriggerlabError, unknown
 
 
 @command
@@ -46,23 +36,22 @@ def show(
     return replace(_shown(loaded, grammar, form, forms, derive), notices=loaded.notices)
 
 
-def _shown(
-    loaded: Space | RankingSpace, grammar: str | int | None, form: str | None, forms: bool, derive: bool
-) -> Result:
+def _shown(loaded: GrammarSpace, grammar: str | int | None, form: str | None, forms: bool, derive: bool) -> Result:
     derive = derive or (grammar is not None and form is not None)
-    grammar = None if grammar is None else str(grammar)
+    grammar = None if grammar is None else grammar_text(grammar)
     form = None if form is None else _tidy(loaded, form)
     record = {**space_record(loaded), "grammar": grammar, "form": form, "forms": forms, "derive": derive}
     if forms and (derive or form is not None):
         raise TriggerlabError("--forms gives whole languages. Use it without --derive and --form.")
     if derive:
         return derived(loaded, grammar, form, record)
-    if isinstance(loaded, RankingSpace):
+    if has_tableaux(loaded) and not is_listed(loaded):
+        rankings = loaded.rankings
         if grammar is not None:
-            return ShownRanking(space=loaded, ranking=loaded.find(grammar), scenario=record)
+            return ShownRanking(space=rankings, ranking=rankings.find(grammar), scenario=record)
         if not forms and form is None:
-            return ShownTableaux(space=loaded, scenario=record)
-    listed = load_listed(loaded)
+            return ShownTableaux(space=rankings, scenario=record)
+    listed = as_listed(loaded)
     if grammar is not None:
         return ShownGrammar(space=listed, grammars=np.array([listed.find(grammar)]), scenario=record)
     if form is not None:
@@ -72,129 +61,6 @@ def _shown(
     return (ShownLanguages if forms else ShownSpace)(space=listed, grammars=np.arange(len(listed)), scenario=record)
 
 
-def _tidy(space: Space | RankingSpace, form: str) -> str:
+def _tidy(space: GrammarSpace, form: str) -> str:
     """A typed form, spaced and accented as the readers of files leave it."""
     return form if form in space.form_numbers else normalize("NFC", " ".join(form.split()))
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ShownSpace(Result):
-    """A row a grammar."""
-
-    space: Space
-    grammars: Array
-
-    def frames(self) -> Iterator[pl.DataFrame]:
-        space = self.space
-        for grammars in in_pieces(self.grammars, 1 + np.diff(space.moves.offsets)[self.grammars]):
-            entries, offsets = spans(space.moves.offsets, grammars)
-            neighbours = space.moves.to[entries]
-            described = {
-                "aliases": text_column([self._aliases.get(grammar) for grammar in grammars.tolist()]),
-                "size": space.sizes[grammars],
-                "neighbours": joined(self._names, neighbours[np.lexsort([neighbours, rows_of(offsets)])], offsets),
-            }
-            settings = setting_columns(space, grammars, ["grammar", *described])
-            yield pl.DataFrame({"grammar": self._names.gather(grammars), **settings, **described})
-
-    def blocks(self) -> list[Block]:
-        space = self.space
-        notes = ["Neighbours differ in exactly one parameter."]
-        if (space.settings == SUSPENDED).any():
-            notes.append("A * marks a suspended parameter, which never counts as a difference.")
-        notes.append("--grammar G shows one language" + (", and --derive its trees." if space.theory else "."))
-        return [
-            f"{space.name} has {space.dimensions}. {space.description}".strip(),
-            _parameter_table(space),
-            self._grammar_table("Grammars"),
-            Note(" ".join(notes)),
-        ]
-
-    def _grammar_table(self, title: str) -> Table:
-        """All the grammars, or of many those with aliases and then the first."""
-        space, grammars = self.space, self.grammars
-        if len(grammars) > _ROWS_SHOWN:
-            grammars = grammars[np.argsort(~np.isin(grammars, list(self._aliases)), kind="stable")[:_ROWS_SAMPLED]]
-        rows = pl.DataFrame(
-            {
-                "grammar": space.names[grammar],
-                "setting": None if space.spell(grammar) == space.names[grammar] else space.spell(grammar),
-                "aliases": self._aliases.get(grammar),
-                "forms": int(space.sizes[grammar]),
-                "neighbours": grammar_list(space, np.sort(space.moves.to[space.moves_of(grammar)]), 9) or None,
-            }
-            for grammar in grammars.tolist()
-        )
-        shown = rows.select(column.name for column in rows if column.null_count() < rows.height)
-        return Table(shown, title, most_rows=_ROWS_SHOWN, total_rows=len(self.grammars))
-
-    @cached_property
-    def _names(self) -> pl.Series:
-        return text_column(self.space.names)
-
-    @cached_property
-    def _aliases(self) -> dict[int, str]:
-        found: dict[int, list[str]] = {}
-        for alias, grammar in self.space.aliases.items():
-            found.setdefault(grammar, []).append(alias)
-        return {grammar: ", ".join(aliases) for grammar, aliases in found.items()}
-
-
-class ShownLicensers(ShownSpace):
-    def blocks(self) -> list[Block]:
-        share = f"{len(self.grammars):,} of the {counted(len(self.space), 'grammar')} of {self.space.name}"
-        return [f"‘{self.scenario['form']}’ is licensed by {share}.", self._grammar_table("")]
-
-
-class ShownLanguages(ShownSpace):
-    """A row for each form of each grammar: a space file."""
-
-    def frames(self) -> Iterator[pl.DataFrame]:
-        space, forms = self.space, text_column(self.space.forms)
-        for grammars in in_pieces(self.grammars, space.sizes[self.grammars]):
-            entries, offsets = spans(space.licensed.indptr, grammars)
-            speakers = {"grammar": self._names.gather(grammars), **setting_columns(space, grammars, NOT_PARAMETERS)}
-            said = {"form": forms.gather(space.licensed.indices[entries])}
-            weights = {} if space.weights is None else {"weight": pl.Series(space.weights[entries])}
-            yield pl.DataFrame(speakers)[rows_of(offsets)].with_columns(**said, **weights)
-
-    def blocks(self) -> list[Block]:
-        space, total = self.space, self.space.licensed.nnz
-        opening = f"{space.name} has {space.dimensions}. Add -o FILE.csv to save its languages as a space file."
-        if len(space) > _ROWS_SHOWN or space.sizes.max() > _ROWS_SHOWN or space.weights is not None:
-            shown = _ROWS_SHOWN if total <= _ROWS_SHOWN else _FORMS_SAMPLED
-            return [opening, Table(next(self.frames()), most_rows=shown, total_rows=total)]
-        languages = joined(text_column(space.forms), space.licensed.indices, space.licensed.indptr)
-        settings = setting_columns(space, self.grammars, NOT_PARAMETERS)
-        return [
-            opening,
-            Table(pl.DataFrame({"grammar": self._names, **settings, "forms": languages}), most_rows=len(space)),
-        ]
-
-
-class ShownGrammar(ShownLanguages):
-    def blocks(self) -> list[Block]:
-        space, grammar = self.space, int(self.grammars[0])
-        neighbours = np.sort(space.moves.to[space.moves_of(grammar)])
-        twins = np.setdiff1d(np.flatnonzero(space.language_of == space.language_of[grammar]), [grammar])
-        sentences = [
-            f"In {space.name}, {grammar_phrase(space, grammar)} licenses {counted(space.sizes[grammar], 'form')}.",
-            f"Its neighbours: {grammar_list(space, neighbours, 16)}." if len(neighbours) else "It has no neighbours.",
-        ]
-        if len(twins):
-            sentences.append(f"With the same language: {grammar_list(space, twins)}.")
-        language = self.table.select(pl.selectors.by_name("form", "weight", require_all=False))
-        shown = _ROWS_SHOWN if language.height <= _ROWS_SHOWN else _FORMS_SAMPLED
-        return [" ".join(sentences), _parameter_table(space, grammar), Table(language, most_rows=shown)]
-
-
-def _parameter_table(space: Space, grammar: int | None = None) -> Table:
-    """Each parameter's values, or one grammar's."""
-    parameters = space.parameters
-    if grammar is None:
-        values = {"values": [listing(parameter.values, last="or") for parameter in parameters]}
-    else:
-        values = {"value": [parameter.spell(code) for parameter, code in zip(parameters, space.settings[grammar])]}
-    meanings = {"meaning": [p.meaning for p in parameters]} if any(p.meaning for p in parameters) else {}
-    frame = pl.DataFrame({"parameter": [parameter.name for parameter in parameters], **values, **meanings})
-    return Table(frame, most_rows=len(parameters))

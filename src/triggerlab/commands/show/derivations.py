@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from triggerlab.commands.shared.result import Result
 from triggerlab.core.derivation import Derivation
+from triggerlab.core.space import GrammarSpace
+from triggerlab.spaces.capabilities import has_parses, has_tableaux, is_listed
+from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.listed import derivations_under
 from triggerlab.spaces.rankings.space import RankingSpace
@@ -22,42 +25,65 @@ _SAMPLE = 3
 _DERIVATIONS_A_FRAME = 2_000
 
 
-def derived(space: Space | RankingSpace, grammar: str | None, form: str | None, record: dict[str, Any]) -> Result:
-    if isinstance(space, Space) and space.theory is None:
+class _Deriver(NamedTuple):
+    """One grammar."""
+
+    name: str
+    derivations: Callable[[], Iterable[Derivation]]
+    word_of: Callable[[str], str | None]  # where forms are ways to say a word
+
+
+def derived(space: GrammarSpace, grammar: str | None, form: str | None, record: dict[str, Any]) -> Result:
+    if not has_parses(space) and not has_tableaux(space):
         raise TriggerlabError(
-            f"{space.name} lists its forms and has no rules that derive them. Use --grammar or "
-            "--form alone, or a built-in space such as v2."
+            f"{space.name} lists its forms and has no rules that derive them. "
+            "Use --grammar or --form alone, or a built-in space such as v2."
         )
     if grammar is None:
-        example = space.names[0] if isinstance(space, Space) else space.name_of(range(len(space.constraints)))
-        raise TriggerlabError(f"--derive follows one grammar. Say which, as in --grammar {example!r}.")
-    name, derive = _derivations_of(space, grammar)
+        raise TriggerlabError(f'--derive follows one grammar. Say which, as in --grammar "{_example(space)}".')
+    if has_tableaux(space) and not is_listed(space):
+        deriver = _by_tableaux(space.rankings, grammar)
+    else:
+        deriver = _by_rules(as_listed(space), grammar)
     forms = space.language(grammar)
     if form is not None:
-        forms = _meant(space, name, forms, form)
-    return Derivations(title=f"In {space.name}, {name}", forms=forms, derive=derive, scenario=record)
+        forms = _meant(deriver, forms, form)
+    title = f"In {space.name}, {deriver.name}"
+    return Derivations(title=title, forms=forms, derive=deriver.derivations, scenario=record)
 
 
-def _derivations_of(space: Space | RankingSpace, grammar: str) -> tuple[str, Callable[[], Iterable[Derivation]]]:
-    if isinstance(space, RankingSpace):
-        ranking = space.find(grammar)
-        return space.name_of(ranking), lambda: derivations_under(space, ranking)
+def _example(space: GrammarSpace) -> str:
+    if has_tableaux(space):
+        return space.rankings.name_of(range(len(space.rankings.constraints)))
+    return as_listed(space).names[0]
+
+
+def _by_tableaux(space: RankingSpace, grammar: str) -> _Deriver:
+    ranking = space.find(grammar)
+    return _Deriver(
+        name=space.name_of(ranking),
+        derivations=lambda: derivations_under(space, ranking),
+        word_of=lambda form: space.tableaux.inputs[space.word_of[space.form_numbers[form]]],
+    )
+
+
+def _by_rules(space: Space, grammar: str) -> _Deriver:
     number, theory = space.find(grammar), space.theory
     assert theory is not None
-    return grammar_phrase(space, number), lambda: theory.derivations(space.settings[number].tolist())
+    return _Deriver(
+        name=grammar_phrase(space, number),
+        derivations=lambda: theory.derivations(space.settings[number].tolist()),
+        word_of=lambda form: None if space.word_of is None else form.split()[0],
+    )
 
 
-def _meant(space: Space | RankingSpace, grammar: str, language: list[str], text: str) -> list[str]:
+def _meant(deriver: _Deriver, language: list[str], text: str) -> list[str]:
     """The form that was typed or, where forms are ways to say a word, those of the word that was."""
     if text in language:
         return [text]
-    if isinstance(space, RankingSpace):
-        words = [space.tableaux.inputs[space.word_of[space.form_numbers[form]]] for form in language]
-    else:
-        words = [form.split()[0] for form in language] if space.word_of is not None else []
-    if found := [form for form, word in zip(language, words) if word == text]:
+    if found := [form for form in language if deriver.word_of(form) == text]:
         return found
-    raise unknown(f"form of {grammar} spelled", text, language, "--grammar alone lists its forms.")
+    raise unknown(f"form of {deriver.name} spelled", text, language, "--grammar alone lists its forms.")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

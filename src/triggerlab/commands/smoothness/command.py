@@ -7,29 +7,26 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.languages.measures import MEASURES, measure_for
+from triggerlab.analyses.languages.measures import measure_for
 from triggerlab.analyses.languages.smoothness import mean_distances
 from triggerlab.analyses.rankings.smoothness import WholeSpace, ranking_smoothness, whole_space_smoothness
 from triggerlab.commands.shared.columns import number_column
-from triggerlab.commands.shared.loading import SpaceLike, load, load_listed, several
+from triggerlab.commands.shared.loading import SpaceLike, load
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.commands.shared.space_columns import breakable, text_column
+from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Targets, chosen_seed, seed_notice, space_record
-from triggerlab.commands.shared.targets import chosen_targets
+from triggerlab.commands.shared.targets import chosen_targets, target_names
+from triggerlab.commands.smoothness import words
+from triggerlab.spaces.capabilities import has_tableaux
+from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.support.errors import counted, listing
 from triggerlab.support.specs import read_count
-from triggerlab.views.document import Block, Note, Table
-from triggerlab.views.wording import agreeing
+from triggerlab.views.document import Block
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_ROWS_SHOWN = 48
-_ROWS_SAMPLED = 12
-_HEADINGS = {"non_neighbours": "non-neighbours", "non_neighbours_low": "from", "non_neighbours_high": "to"}
 
 
 @command
@@ -46,25 +43,35 @@ def smoothness(
     It is exact wherever grammars can be listed. Otherwise `samples` non-neighbours are drawn, and give an interval.
     """
     loaded = load(space)
-    measure, draws = measure_for(loaded, measure), read_count("--samples", samples)
-    target = [str(name) for name in several(target)] or None
-    record = {**space_record(loaded), "measure": measure, "target": target}
-    one_a_language = isinstance(loaded, RankingSpace) and not chosen_targets(loaded, target)
-    if isinstance(loaded, Space) or loaded.can_be_listed:
-        return Smoothness(
-            summary=_exact(load_listed(loaded), measure, target),
-            one_a_language=one_a_language,
-            scenario=record,
-            notices=loaded.notices,
-        )
+    draws = read_count("--samples", samples)
+    if loaded.can_be_listed or not has_tableaux(loaded):
+        return _of_listed(as_listed(loaded), measure, target)
+    return _of_sampled(loaded.rankings, measure, target, draws, seed)
+
+
+def _of_listed(space: Space, measure: str | None, target: Targets) -> "Smoothness":
+    measure, names = measure_for(space, measure), target_names(target)
+    return Smoothness(
+        summary=_exact(space, measure, names),
+        one_a_language=has_tableaux(space) and not chosen_targets(space, names),
+        scenario={**space_record(space), "measure": measure, "target": names or None},
+        notices=space.notices,
+    )
+
+
+def _of_sampled(
+    space: RankingSpace, measure: str | None, target: Targets, samples: int, seed: int | None
+) -> "Smoothness":
+    measure, names = measure_for(space, measure), target_names(target)
+    rankings = chosen_targets(space, names) or None
     drawn = read_count("--seed", chosen_seed(seed))
     return Smoothness(
-        summary=ranking_smoothness(loaded, measure, chosen_targets(loaded, target) or None, samples=draws, seed=drawn),
-        whole_space=whole_space_smoothness(loaded, measure, samples=draws, seed=drawn),
-        one_a_language=one_a_language,
-        scenario={**record, "samples": draws},
+        summary=ranking_smoothness(space, measure, rankings, samples=samples, seed=drawn),
+        whole_space=whole_space_smoothness(space, measure, samples=samples, seed=drawn),
+        one_a_language=rankings is None,
+        scenario={**space_record(space), "measure": measure, "target": names or None, "samples": samples},
         seed=drawn,
-        notices=loaded.notices + (seed_notice(drawn) if seed is None else ()),
+        notices=space.notices + (seed_notice(drawn) if seed is None else ()),
     )
 
 
@@ -91,65 +98,16 @@ class Smoothness(Result):
         yield self.summary
 
     def blocks(self) -> list[Block]:
-        summary, measure = self.summary.with_columns(breakable("grammar")), self.scenario["measure"]
-        formats = {name: "{:.3f}".format for name in summary.columns if summary.schema[name].is_float()}
-        table = Table(summary, "", _HEADINGS, formats, _ROWS_SHOWN)
-        if summary.height > _ROWS_SHOWN:
-            margin = pl.col("non_neighbours") - pl.col("neighbours")
-            roughest = summary.sort(margin.round(12), nulls_last=True, maintain_order=True)
-            table = Table(roughest, "The least smooth", _HEADINGS, formats, _ROWS_SAMPLED)
-        method = "The means are exact."
-        if self.seed is not None:
-            method = (
-                f"The neighbours' mean is exact. The other is from {self.scenario['samples']:,} random rankings "
-                f"(seed {self.seed}), with its 95% interval; a grammar is undecided if that covers the neighbours'. "
-                "Unchanged is the share of swaps that change no form."
-            )
-        meaning = "A grammar is smooth if its neighbours are closer on average than its non-neighbours."
-        return [
-            self._verdict + self._typical,
-            table,
-            Note(f"{meaning} The distance, {measure}, is {MEASURES[measure]}. {method}"),
-        ]
+        space, measure = self.scenario["space"], self.scenario["measure"]
+        sampled = self.whole_space is not None
+        verdict = words.verdict(self.summary, space, measure, one_a_language=self.one_a_language, sampled=sampled)
+        if self.whole_space:
+            verdict += f" {words.random_ranking_sentence(self.whole_space)}"
+        legend = words.legend(measure, self.scenario.get("samples"), self.seed)
+        return [verdict, words.distance_table(self.summary), legend]
 
     def plot(self) -> "Figure":
         """Each grammar's two mean distances."""
         from triggerlab.commands.smoothness.figure import smoothness_figure
 
         return smoothness_figure(self.summary, self.scenario["space"], self.scenario["measure"])
-
-    @property
-    def _verdict(self) -> str:
-        summary, name = self.summary, self.scenario["space"]
-        judged = summary.drop_nulls(["neighbours", "non_neighbours"])
-        if judged.is_empty():
-            return f"In {name}, smoothness is undefined: no grammar here has both neighbours and non-neighbours."
-        smooth, rough = int(judged["smooth"].sum()), judged.filter(~pl.col("smooth"))["grammar"].to_list()
-        if summary.height == 1:
-            claim = f"{judged['grammar'][0]} is {'smooth' if smooth else 'not smooth' if rough else 'undecided'}"
-        elif smooth == summary.height:
-            claim = f"all {smooth:,} grammars{self._selection} are smooth"
-        else:
-            claim = f"{smooth:,} of {summary.height:,} grammars{self._selection} {agreeing(smooth, 'is', 'are')} smooth"
-            if rough:
-                named = listing(rough) if sum(map(len, rough)) < 40 else f"{len(rough):,}"
-                claim += f"; {named} {agreeing(len(rough), 'is', 'are')} not"
-            if unsure := summary["smooth"].null_count():
-                claim += f"; {counted(unsure, 'is', 'are')} {'undefined' if self.seed is None else 'undecided'}"
-        near, far = judged.select("neighbours", "non_neighbours").mean().row(0)
-        means = f"The mean distance is {near:.3f} to neighbours and {far:.3f} to the rest."
-        return f"By {self.scenario['measure']} in {name}, {claim}. {means}"
-
-    @property
-    def _typical(self) -> str:
-        if self.whole_space is None:
-            return ""
-        near, far, unchanged = self.whole_space
-        return (
-            f" For a random ranking they are {near.mean:.3f} ± {near.margin:.3f} and {far.mean:.3f} ± "
-            f"{far.margin:.3f}, and {unchanged.mean:.1%} ± {unchanged.margin:.1%} of swaps change no form."
-        )
-
-    @property
-    def _selection(self) -> str:
-        return " (one for each language)" if self.one_a_language else ""

@@ -91,7 +91,7 @@ class LocalTriggerTable:
         if len(self.targets) > 1 and (len(space.moves.to) + space.settings.size) * words > MOST_STEPS:
             raise TooLargeError(
                 f"Local triggers toward {len(self.targets):,} targets of {space.name} are a long job. "
-                f"Choose some, as in --target {space.names[self.targets[0]]!r}."
+                f'Choose some, as in --target "{space.names[self.targets[0]]}".'
             )
         for target in tracked(self.targets, len(self.targets), "Finding local triggers"):
             yield target, local_triggers(space, target)

@@ -5,10 +5,11 @@ import polars as pl
 
 from triggerlab.analyses.languages.equivalence import Structures
 from triggerlab.analyses.languages.overlap import Languages
+from triggerlab.commands.triggers.tables import TriggerTables
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Table
+from triggerlab.support.errors import TooLargeError, counted, listing
+from triggerlab.views.document import Block, Note, Table
 from triggerlab.views.wording import agreeing, grammar_list, grammar_phrase
 
 HEADINGS = {"grammars": "grammars with it", "triggered": "that hear one", "ambiguous": "ambiguous forms"}
@@ -17,11 +18,41 @@ LEGEND = f"{_GLOBAL} --forms classifies each form, --pairs gives local triggers,
 FORM_LEGEND = (
     f"{_GLOBAL} Otherwise it is ambiguous (*) if changing the parameter can lose the form, and irrelevant (~) if not."
 )
+_ROWS_SHOWN = 120
+_ROWS_SAMPLED = 20
 _TARGETS_DESCRIBED = 8
 _GROUPS_NAMED = 10
 _LONGEST_GROUPS = 120  # characters
 _LONG_NAME = 12
 _WIDEST_CLASSES = 40  # characters of parameter names
+
+
+def summary_blocks(tables: TriggerTables) -> list[Block]:
+    try:
+        subsets = inclusion(tables.languages, *tables.subsets, tables.targets)
+    except TooLargeError as refusal:
+        subsets = f"Subsets were left out. {refusal}"
+    return [
+        verdict(tables.space, tables.summary),
+        Table(tables.summary, headings=HEADINGS, most_rows=_ROWS_SHOWN // 2),
+        subsets,
+        equivalence(tables.languages, tables.structures, tables.targets),
+        Note(LEGEND),
+    ]
+
+
+def form_blocks(tables: TriggerTables) -> list[Block]:
+    space = tables.space
+    total = int(space.sizes[tables.targets].sum()) if tables.targets else len(space.forms)
+    shown = _ROWS_SHOWN if total <= _ROWS_SHOWN else _ROWS_SAMPLED
+    frame = pl.concat(tables.form_frames(_ROWS_SHOWN)).drop("strong_with", "weak_with", strict=False)
+    return [verdict(space, tables.summary), form_table(frame, total, shown), Note(FORM_LEGEND)]
+
+
+def subset_blocks(tables: TriggerTables) -> list[Block]:
+    opening = inclusion(tables.languages, *tables.subsets, tables.targets)
+    total = subset_count(tables.languages, *tables.subsets)
+    return [opening, Table(next(tables.subset_frames()), total_rows=total)] if total else [opening]
 
 
 def verdict(space: Space, summary: pl.DataFrame) -> str:
