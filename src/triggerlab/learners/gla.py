@@ -46,14 +46,13 @@ class GlaRule(NamedTuple):
         promoted, demoted = 0, 0
         for constraint in state.ranking:  # the noisy ranking that erred, from the top down
             preference = self.evaluator.preference(state, constraint)
-            if preference > 0:
-                promoted += 1
-            elif preference < 0 and promoted == 0:
-                state.values[constraint] -= step
-                demoted += 1
+            falls = (preference < 0) & (promoted == 0)
+            state.values[constraint] -= step * falls
+            demoted += falls
+            promoted += preference > 0
+        rise = step * demoted / (promoted + 1)
         for constraint in range(len(state.values)):
-            if self.evaluator.preference(state, constraint) > 0:
-                state.values[constraint] += step * demoted / (promoted + 1)
+            state.values[constraint] += rise * (self.evaluator.preference(state, constraint) > 0)
 
     def begin(self, state: ValueState, stream: Array) -> int:
         self.evaluator.start(state, stream)

@@ -13,12 +13,15 @@ import numba
 from numba.core import event
 from numba.extending import overload, overload_method
 
+from triggerlab.support import vector_types
 from triggerlab.support.fingerprints import Ingredients
 from triggerlab.support.progress import stopwatch
 
 _OPTIONS = {"error_model": "numpy"}
 _HELPER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 _INLINED_OPTIONS = {**_HELPER_OPTIONS, "forceinline": True, "_nrt": False}
+
+_COMPILER = Path(__file__).read_bytes() + Path(vector_types.__file__).read_bytes()  # these shape every kernel
 
 _introduced: set[object] = set()  # helpers, and the names of methods
 _lock = threading.RLock()
@@ -56,7 +59,7 @@ def _classes_in(values: tuple[Any, ...]) -> list[type]:
 
 
 def _dispatcher(function: Any, classes: tuple[type, ...], *, cache: bool) -> Any:
-    ingredients = Ingredients(function, classes)
+    ingredients = Ingredients(function, classes, _COMPILER)
     with _lock:
         for helper in ingredients.helpers:
             _introduce_helper(helper)

@@ -19,13 +19,13 @@ _PACKAGE = __name__.partition(".")[0]
 class Ingredients:
     """What a kernel reaches when it is called with NamedTuples of these classes."""
 
-    def __init__(self, function: Callable[..., Any], classes: Iterable[type]) -> None:
+    def __init__(self, function: Callable[..., Any], classes: Iterable[type], compiler: bytes = b"") -> None:
         self.helpers: list[Callable[..., Any]] = []
         self.methods: list[tuple[str, Callable[..., Any]]] = []
         self.all_ours = True  # whether none of it is a user's code
         self._classes = list(classes)
         self._seen: set[int] = set()
-        self._digest = hashlib.blake2b(np.__version__.encode(), digest_size=8)
+        self._digest = hashlib.blake2b(compiler + np.__version__.encode(), digest_size=8)
         for kind in self._classes:
             self._add_value(kind)
         self._add_function(function)
@@ -68,7 +68,7 @@ class Ingredients:
             self.helpers.append(value)
             self._add_value(vars(value)["inlined"])
             self._add_function(value)
-        elif isinstance(value, FunctionType) and _is_ours(value):  # its own module teaches Numba to compile it
+        elif isinstance(value, FunctionType) and _is_ours(value):  # one that Numba has been taught, such as `load`
             self._digest.update(Path(inspect.getfile(value)).read_bytes())
         elif isinstance(value, type):
             self._add_value((value.__module__, value.__name__, getattr(value, "_fields", ())))

@@ -11,6 +11,7 @@ from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.learners.rankings.parsing import MOST_REDRAWS, NOBODY, PARSES, Ranker, ValueState
 from triggerlab.learners.rankings.plasticity import PLASTICITY_MEANING, PRAAT_SENTENCES, PlasticitySetting, steps_of
+from triggerlab.learners.rankings.shortlist import shortlist_of
 from triggerlab.learners.rankings.weighing import Weigher
 from triggerlab.spaces.rankings.names import saved_values
 from triggerlab.spaces.rankings.scenario import RankingScenario
@@ -128,8 +129,7 @@ def weigher(situation: Situation, ranker: Ranker, *, draws: bool, noise: float, 
         draws=draws,
         noise=float(noise),
         least_weight=least,
-        offsets=tableaux.offsets,
-        violations=np.ascontiguousarray(tableaux.violations.T, float),
+        shortlist=shortlist_of(tableaux),
         goal=ranker.space.goal,
     )
 

@@ -15,6 +15,7 @@ PARSES = ("rip", "rrip", "eip")
 RIP, RRIP, EIP = range(3)
 MOST_REDRAWS = 1_000
 NOBODY = -1
+_UNUSED = np.zeros(0)
 
 
 class ValueState(NamedTuple):
@@ -24,8 +25,11 @@ class ValueState(NamedTuple):
     ranking: Array  # the one that gave its own winner
     parsing_ranking: Array
     noisy_values: Array
-    penalties: Array  # for a learner with weights: room for one input's candidates
     lots: Array  # tiny amounts that order equal values when it is judged
+    # Working space, which only a learner with weights needs.
+    estimates: Array = _UNUSED
+    rivals: Array = _UNUSED
+    totals: Array = _UNUSED
 
 
 class Ranker(NamedTuple):
@@ -102,7 +106,6 @@ class Ranker(NamedTuple):
             ranking=np.zeros(width, np.int32),
             parsing_ranking=np.zeros(width, np.int32),
             noisy_values=np.zeros(width),
-            penalties=np.zeros(0),
             lots=np.zeros(width),
         )
 

@@ -10,13 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.learners.rankings.parsing import EIP, MOST_REDRAWS, NOBODY, RIP, Ranker, ValueState, rank_by
+from triggerlab.learners.rankings.shortlist import Shortlist
 from triggerlab.spaces.rankings.evaluation import sounds_like
 from triggerlab.spaces.rankings.goal import Goal
+from triggerlab.support.alias_tables import position_of
 from triggerlab.support.arrays import Array
 from triggerlab.support.normals import normal
 from triggerlab.support.streams import below, uniform
+from triggerlab.support.vectors import LANES
 
-_NEGLIGIBLE = 40.0  # a penalty this much above the least leaves a chance that rounding would lose
+_NEGLIGIBLE = 21.0  # in MaxEnt, a penalty this much above the least leaves a chance below 1e-9, taken as 0
 
 
 class Weigher(NamedTuple):
@@ -24,8 +27,7 @@ class Weigher(NamedTuple):
     draws: bool  # MaxEnt, and not Harmonic Grammar
     noise: float
     least_weight: float  # a lower weight counts as this much
-    offsets: Array  # of each input's candidates
-    violations: Array  # constraints x candidates
+    shortlist: Shortlist
     goal: Goal
 
     def errs(self, state: ValueState, form: int, stream: Array) -> bool:
@@ -56,7 +58,8 @@ class Weigher(NamedTuple):
 
     def excess(self, state: ValueState, constraint: int) -> float:
         """After an error: how many more violations its own candidate has than what was heard."""
-        return self.violations[constraint, state.own[0]] - self.violations[constraint, state.parse[0]]
+        violations = self.ranker.space.contests.violations
+        return violations[state.own[0], constraint] - violations[state.parse[0], constraint]
 
     def evaluate(self, state: ValueState, stream: Array, ranking: Array) -> None:
         for constraint in range(len(state.values)):
@@ -65,54 +68,55 @@ class Weigher(NamedTuple):
 
     def say(self, state: ValueState, word: int, stream: Array) -> int:
         """Its output under the weights last evaluated. Of candidates with equal violations, it gives the first."""
-        penalties = state.penalties[: self.offsets[word + 1] - self.offsets[word]]
-        least = self.penalise(state, word, penalties)
-        chosen = self.drawn(penalties, least, stream) if self.draws else self.any_best(penalties, least, stream)
-        return self.ranker.space.contests.leader_of[self.offsets[word] + chosen]
+        count = self.shortlist.fill(
+            state.noisy_values, word, _NEGLIGIBLE * self.draws, state.estimates, state.rivals, state.totals
+        )
+        rivals = state.rivals[:count]
+        chosen = self.drawn(state, rivals, stream) if self.draws else self.any_best(state, rivals, stream)
+        return self.ranker.space.contests.leader_of[chosen]
 
-    def penalise(self, state: ValueState, word: int, penalties: Array) -> float:
-        """Fill in the penalty of each of an input's candidates, and give the least."""
-        for candidate in range(len(penalties)):
-            penalties[candidate] = 0.0
+    def penalty(self, state: ValueState, candidate: int) -> float:
+        violations = self.ranker.space.contests.violations[np.uint32(candidate)]
+        penalty = 0.0
         for constraint in range(len(state.values)):
-            weight, violations = state.noisy_values[constraint], self.violations[constraint, self.offsets[word] :]
-            for candidate in range(len(penalties)):
-                penalties[candidate] += weight * violations[candidate]
-        least = math.inf
-        for candidate in range(len(penalties)):
-            least = min(least, penalties[candidate])
-        return least
+            penalty += state.noisy_values[constraint] * violations[constraint]
+        return penalty
 
-    def any_best(self, penalties: Array, least: float, stream: Array) -> int:
-        chosen, tied = 0, 0
-        for candidate in range(len(penalties)):
-            if penalties[candidate] == least:
-                tied += 1
-                if tied == 1 or below(stream, tied) == 0:
-                    chosen = candidate
-        return chosen
-
-    def drawn(self, penalties: Array, least: float, stream: Array) -> int:
-        """Each candidate in turn takes over with its share of the total so far."""
-        chosen, total = 0, 0.0
-        for candidate in range(len(penalties)):
-            if penalties[candidate] < least + _NEGLIGIBLE:
-                chance = math.exp(least - penalties[candidate])
-                total += chance
-                if chance == total or uniform(stream) * total < chance:
-                    chosen = candidate
-        return chosen
+    def least_penalised(self, state: ValueState, candidates: Array) -> int:
+        best, least = candidates[0], math.inf
+        for place in range(len(candidates) if len(candidates) > 1 else 0):
+            penalty = self.penalty(state, candidates[place])
+            if penalty < least:
+                best, least = candidates[place], penalty
+        return best
 
     def least_penalised_parse(self, state: ValueState, overt: int) -> int:
         contests = self.ranker.space.contests
-        best, least = NOBODY, math.inf
-        for entry in range(contests.parse_offsets[overt], contests.parse_offsets[overt + 1]):
-            parse, penalty = contests.parses[entry], 0.0
-            for constraint in range(len(state.values)):
-                penalty += state.noisy_values[constraint] * self.violations[constraint, parse]
+        first, end = contests.parse_offsets[overt], contests.parse_offsets[overt + 1]
+        return self.least_penalised(state, contests.parses[first:end])
+
+    def any_best(self, state: ValueState, rivals: Array, stream: Array) -> int:
+        if len(rivals) == 1:
+            return rivals[0]
+        chosen, least, tied = rivals[0], math.inf, 0
+        for rival in rivals:
+            penalty = self.penalty(state, rival)
             if penalty < least:
-                best, least = parse, penalty
-        return best
+                chosen, least, tied = rival, penalty, 1
+            elif penalty == least:
+                tied += 1
+                chosen = rival if below(stream, tied) == 0 else chosen
+        return chosen
+
+    def drawn(self, state: ValueState, rivals: Array, stream: Array) -> int:
+        if len(rivals) == 1:
+            return rivals[0]
+        totals = state.totals[: len(rivals)]
+        total = 0.0
+        for place in range(len(rivals)):
+            total += math.exp(-totals[place])  # until here, how far its penalty is above the least
+            totals[place] = total
+        return rivals[position_of(totals, uniform(stream))]
 
     def start(self, state: ValueState, stream: Array) -> None:
         self.ranker.start(state, stream)
@@ -127,15 +131,18 @@ class Weigher(NamedTuple):
             if out[place] != self.goal.ranking[place]:
                 return False
         lost = 0.0
-        for word in range(len(self.offsets) - 1):
-            penalties = state.penalties[: self.offsets[word + 1] - self.offsets[word]]
-            least, best = self.penalise(state, word, penalties), 0
-            while penalties[best] > least:
-                best += 1
-            lost += self.goal.loss[self.ranker.space.contests.leader_of[self.offsets[word] + best]]
+        for word in range(len(self.shortlist.first_block) - 1):
+            count = self.shortlist.fill(state.noisy_values, word, 0.0, state.estimates, state.rivals, state.totals)
+            best = self.least_penalised(state, state.rivals[:count])
+            lost += self.goal.loss[self.ranker.space.contests.leader_of[best]]
             if lost > self.goal.allowance:
                 return False
         return True
 
     def new_state(self) -> ValueState:
-        return self.ranker.new_state()._replace(penalties=np.zeros(np.diff(self.offsets).max()))
+        blocks = np.diff(self.shortlist.first_block).max()
+        return self.ranker.new_state()._replace(
+            estimates=np.zeros((blocks + 1, LANES), np.float32),
+            rivals=np.zeros(blocks * LANES, np.int32),
+            totals=np.zeros(blocks * LANES),
+        )
