@@ -5,6 +5,8 @@ import by_hand
 import numpy as np
 import polars as pl
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from running import run
 
 import triggerlab as tl
@@ -92,10 +94,10 @@ def test_noise_may_be_a_fraction():
     assert Fraction(given.transitions.filter(source="L1", destination="L2")["probability"].item()) == expected
 
 
-def test_a_task_a_level_gives_the_same_curves(monkeypatch):
+def test_a_task_a_target_gives_the_same_curves(monkeypatch):
     options = {"target": ["L3", "L5"], "noise": [0, 0.05, 0.3], "after": [30, 300]}
     together = tl.noise("v2", **options).summary
-    monkeypatch.setattr("triggerlab.analyses.noise._LONG_EVOLUTION", 0)
+    monkeypatch.setattr("triggerlab.analyses.noise.FEW_TARGETS", 0)
     np.testing.assert_allclose(tl.noise("v2", **options).summary["probability"], together["probability"], rtol=1e-12)
 
 
@@ -122,3 +124,58 @@ def test_options_may_be_generators():
 
 def test_a_scattered_population_is_not_said_to_have_a_leader():
     assert "no language dominates" in tl.change("stress", population="latin", after=1, generations=1).verdict
+
+
+@pytest.mark.parametrize("learner", ["genetic", "tla:hypotheses=2", "variational:rate=0.3,threshold=0.2"])
+def test_a_curve_has_no_cliff_at_zero_noise(learner):
+    result = tl.noise("v2", target="L5", learner=learner, noise=[0, 1e-9], runs=400, after=100, seed=1)
+    clean, noisy = result.summary["probability"]
+    assert clean == pytest.approx(noisy, abs=0.08 if result.sampled else 1e-6)
+    assert "hears every sentence at every level" in " ".join(result.text().split())
+
+
+@given(by_hand.random_spaces(), st.sampled_from([0.01, 0.4, 0.7, 1]))
+@settings(max_examples=15)
+def test_noise_that_targets_share_is_each_ones_own(space, level):
+    assume(len(space) > 1)
+    options = {"noise": level, "after": 7, "start": "random"}
+    shared, own = (command(space, **options).summary["probability"] for command in (tl.noise, tl.learnability))
+    np.testing.assert_allclose(shared, own, atol=1e-12)
+
+
+def test_a_verdict_on_noise_is_about_the_levels_tried():
+    assert "more noise than 1% helps" in tl.noise("v2", noise=[0.01, 0.1]).verdict
+    assert "does not help tla to learn L1, at the levels tried" in tl.noise("v2", target="L1", noise=[0, 0.1]).verdict
+
+
+@pytest.fixture
+def with_equivalents():
+    """Q makes no difference where P is 0."""
+    languages = {"00": ["a"], "01": ["a"], "10": ["b"], "11": ["c"]}
+    return tl.define_space("twins", {"P": (0, 1), "Q": (0, 1)}, lambda s: languages["{P}{Q}".format(**s)])
+
+
+def test_the_headline_the_table_and_the_chart_all_count_languages(with_equivalents):
+    result = tl.change(with_equivalents, population={"00": 3, "01": 3, "10": 4}, after=0, generations=1)
+    assert "the language of 00 still leads, going from 60% of the population to 50%" in result.verdict
+    assert result.blocks()[1].cells == [["0", "0.6000", "0.4000", "0"], ["1", "0.5000", "0.2500", "0.2500"]]
+    drawn = {line.get_label(): line.get_ydata().tolist() for line in result.plot().axes[0].lines}
+    assert drawn == {"00 +1": [0.6, 0.5], "10": [0.4, 0.25], "11": [0, 0.25]}
+
+
+def test_a_tie_is_called_one(unsolvable):
+    options = {"population": "L5", "start": "P1=1", "after": 0, "generations": 1}
+    verdict = tl.change("v2", **options).verdict
+    assert "tie for the lead, with 25% each" in verdict
+    assert "leads" not in verdict
+    unsolvable("change")
+    assert "tie for the lead, within sampling error" in tl.change("v2", **options, seed=2).verdict
+
+
+def test_each_varied_value_has_the_history_that_it_has_alone():
+    options = {"population": "L5", "generations": 3}
+    result = tl.change("v2", vary={"neutral": [0, 0.5], "noise": [0, 0.1]}, **options)
+    assert result.summary.columns == ["neutral", "noise", "generation", "grammar", "share"]
+    alone = tl.change("v2", learner="tla:neutral=0.5", noise=0.1, **options).summary
+    assert result.summary.filter(neutral=0.5, noise=0.1).drop("neutral", "noise").equals(alone)
+    assert len(result.plot().axes[0].lines) == len(result.verdict.splitlines()) == 4

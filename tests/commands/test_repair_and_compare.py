@@ -1,12 +1,19 @@
+import re
 from fractions import Fraction
 from itertools import combinations, product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import polars as pl
 import pytest
 from by_hand import random_spaces
 from hypothesis import given, settings
+from hypothesis import strategies as st
+from running import run
 
 import triggerlab as tl
 from triggerlab.core.learner import NoChainError
+from triggerlab.spaces.listed.scenario import ListedScenario
 
 V2 = tl.load("v2")
 
@@ -32,20 +39,113 @@ def cures():
     return tl.repair("v2").cures
 
 
-def test_each_cure_does_what_it_says_when_tried(cures):
-    for target, kind, cure, worst in cures.select("target", "kind", "cure", "worst_case").iter_rows():
-        space, options, words = V2, {}, cure.split()
-        if kind == "default":
-            options = {"start": words[2]}
-        elif kind == "freeze":
-            options = {"start": words[1], "learner": f"tla:freeze={words[1][:2]},until=50"}
-        elif kind == "noise":
-            options = {"noise": words[0], "after": 300}
+def as_worded(space, cure, learner):
+    """The space and the options that a reader would make from a cure's words alone."""
+    settings = "" if learner == "tla" else learner.removeprefix("tla:") + ","
+    if words := re.fullmatch(r"start with (.+)", cure):
+        return space, {"learner": learner, "start": words[1]}
+    if words := re.fullmatch(r"hold ((.+)=.+) for (\d+) sentences", cure):
+        return space, {"learner": f"tla:{settings}freeze={words[2]},until={words[3]}", "start": words[1]}
+    if words := re.fullmatch(r"(\d+%) noise, after (\d+) sentences", cure):
+        return space, {"learner": learner, "noise": words[1], "after": words[2]}
+    form, gainers, weighted = re.fullmatch(r"add ‘(.+)’ to (.+?)(, at the mean weight of .+ forms)?", cure).groups()
+    names = re.split(", | and ", gainers)
+    if names[-1].endswith("other grammars with its language"):
+        names = [name for name in space.names if space.language(name) == space.language(names[0])]
+    rows = []
+    for number, name in enumerate(space.names):
+        forms = space.language(name)
+        weights = [1.0] * len(forms) if space.weights is None else space.weights[space.entries_of(number)].tolist()
+        spoken = dict(zip(forms, weights))
+        if name in names:
+            spoken[form] = sum(weights) / len(weights) if weighted else 1.0
+        rows += [{"grammar": name, **space.setting(name), "form": f, "weight": w} for f, w in spoken.items()]
+    with TemporaryDirectory() as folder:
+        pl.DataFrame(rows).write_csv(path := Path(folder, "cured.csv"))
+        return tl.load(path), {"learner": learner}
+
+
+def check_cures(space, learner="tla", target=None):
+    """Each row's chances, verdict and harm are what `learnability` gives once the cure's words are followed."""
+    cures = tl.repair(space, target=target, learner=learner, until=5, after=40).cures
+    for row in cures.iter_rows(named=True):
+        cured_space, options = as_worded(space, row["cure"], learner)
+        result = tl.learnability(cured_space, **options)
+        everyone = result.summary
+        asked = pl.lit(True) if row["target"] == "(all)" else pl.col("target") == row["target"]
+        assert everyone.filter(asked)["probability"].mean() == pytest.approx(row["probability"])
+        assert result.pairs.filter(asked)["probability"].min() == pytest.approx(row["worst_case"])
+        if row["kind"] != "noise":
+            assert everyone.filter(asked)["learnable"].all() == row["learnable"]
+            usual = tl.learnability(space, learner=learner).summary
         else:
-            form = cure.split("‘")[1].split("’")[0]
-            space = edited_v2("cured", lambda g, _, form=form, t=target: V2.language(g) + [form] * (g == t))
-        targets = None if target == "(all)" else V2.spell(V2.find(target))
-        assert tl.learnability(space, target=targets, **options).pairs["probability"].min() == pytest.approx(worst)
+            usual = tl.noise(space, learner=learner, start="random", noise=0, after=40).summary
+        losses = usual["probability"] - everyone["probability"]
+        assert (losses > 1e-4).sum() == row["harmed"]
+        assert row["largest_loss"] == pytest.approx(losses.max() if row["harmed"] else 0)
+    return cures
+
+
+@pytest.mark.parametrize(("learner", "target"), [("tla", None), ("tla:hypotheses=2", "L5")])
+def test_each_kind_of_cure_works_as_worded(learner, target):
+    assert set(check_cures(V2, learner, target)["kind"]) == {"default", "freeze", "form", "noise"}
+
+
+@given(random_spaces(), st.sampled_from(["tla", "tla:propose=parsing", "tla:propose=any"]))
+@settings(max_examples=10)
+def test_cures_work_as_worded_in_random_spaces(space, learner):
+    check_cures(space, learner, space.names[0])
+
+
+@pytest.mark.parametrize("weight", [1, 5])
+def test_an_added_form_names_every_grammar_that_gains_it_and_its_weight(weight, tmp_path):
+    rows = [f"g0,b,b,a,w1,{weight}", "g1,*,b,b,w1,1", "g2,c,a,a,w0,1", "g2,c,a,a,w3,1"]
+    rows += ["g3,c,a,b,w3,1", "g3,c,a,b,w1,1", "g3,c,a,b,w2,1"]
+    (path := tmp_path / "twins.csv").write_text("\n".join(["grammar,P0,P1,P2,form,weight", *rows]))
+    [row] = check_cures(tl.load(path), target="g0").filter(kind="form").iter_rows(named=True)
+    assert row["learnable"]
+    assert row["cure"].startswith("add ‘w0’ to g0 and g1")
+    assert ("mean weight" in row["cure"]) == (weight != 1)
+
+
+def test_hypotheses_are_drawn_independently():
+    result = tl.repair("v2", target="L5", learner="tla:hypotheses=2")
+    assert result.cures.filter(kind="noise")["probability"].item() == pytest.approx(0.856109, abs=5e-7)
+    assert "stopped from outside" in result.verdict
+
+
+def test_harm_in_colag_is_counted_on_every_target(monkeypatch):
+    monkeypatch.setattr("triggerlab.analyses.repair.freezes", lambda *_: [])
+    monkeypatch.setattr("triggerlab.analyses.repair.noise_levels", lambda *_: [])
+    monkeypatch.setattr("triggerlab.analyses.repair.added_forms", lambda *_: [])
+    [row] = tl.repair("colag", target="english").cures.iter_rows(named=True)
+    assert (row["harms"], row["checked"]) == ("lowers 1,548 targets by up to 0.368", 3072)
+
+
+def test_harm_to_a_sample_is_worded_as_a_sample(monkeypatch):
+    monkeypatch.setattr("triggerlab.analyses.repair.MOST_TARGETS", 4)
+    monkeypatch.setattr("triggerlab.analyses.repair.FEW_TARGETS", 3)
+    monkeypatch.setattr("triggerlab.analyses.repair.MOST_WORK_UNASKED", 0)
+    result = tl.repair("v2", target="L5")
+    assert result.cures["harms"].str.contains("of the 3 checked").all()
+    assert (result.cures["checked"] == 3).all()
+    assert "of the 3 checked" in result.verdict
+
+
+def test_many_targets_get_cures_for_all_at_once_that_are_judged_on_all(monkeypatch):
+    monkeypatch.setattr("triggerlab.analyses.repair.MOST_TARGETS", 2)
+    monkeypatch.setattr("triggerlab.analyses.repair.FEW_TARGETS", 4)
+    assert check_cures(V2)["target"].unique().to_list() == ["(all)"]
+    result = tl.repair("v2")
+    assert "chosen on 4 evenly spaced targets" in " ".join(result.text().split())
+    assert "only for all at once" in result.notices[0]
+    assert result.plot().axes
+
+
+@pytest.mark.parametrize("command", ["learnability v2", "chain v2 --target L5", "repair v2", "compare v2 v2"])
+def test_a_verdict_says_if_its_learner_is_stopped_from_outside(command):
+    assert "genetic is stopped from outside" in " ".join(run(f"{command} --learner genetic").out.split())
+    assert "from outside" not in " ".join(run(command).out.split())
 
 
 def test_no_default_cures_all_of_v2_and_one_that_cures_english_harms_ovs(cures):
@@ -135,7 +235,7 @@ def test_a_kind_of_cure_with_no_exact_answer_is_left_out_and_reported(monkeypatc
     def refuse(scenario, level):
         raise NoChainError("The chain is too large.")
 
-    monkeypatch.setattr("triggerlab.core.scenario.Scenario.at_noise", refuse)
+    monkeypatch.setattr(ListedScenario, "at_noise", refuse)
     result = tl.repair("v2", target="L5")
     assert result.cures["kind"].to_list() == ["default", "freeze", "form"]
     assert result.notices == ("Cures of the kind 'noise' were left out. The chain is too large.",)

@@ -80,9 +80,9 @@ def test_a_large_map_averages_runs_of_sources_and_targets(quick, monkeypatch):
 
 
 def test_what_would_take_long_is_left_out_and_named(quick, monkeypatch):
-    monkeypatch.setattr(report_plan, "_MOST_SUMMARY_STEPS", 0)
-    monkeypatch.setattr(report_plan, "_MOST_DETAIL_STEPS", 0)
-    monkeypatch.setattr(report_sections, "_MOST_STEPS", 0)
+    monkeypatch.setattr(report_plan, "_MOST_SUMMARY_WORK", 0)
+    monkeypatch.setattr(report_plan, "_MOST_DETAIL_WORK", 0)
+    monkeypatch.setattr(report_sections, "_MOST_WORK", 0)
     result = tl.report("stress-qi", **quick)
     aliased = ["latvian", "lakota", "maranungku", "swahili", "french", "weri", "macedonian"]
     assert result.verdict == tl.learnability("stress-qi", target=aliased).verdict
@@ -100,7 +100,7 @@ def test_what_would_take_long_is_left_out_and_named(quick, monkeypatch):
         ("report v2 -o v2.html --target L9", "Did you mean"),
         ("report v2 -o v2.html --population L9", "Did you mean"),
         ("report v2 -o v2.html --learner variational", "--learner tla --learner variational"),
-        ("report v2 -o v2.html --learner tla --learner gla", "ranking space"),
+        ("report v2 -o v2.html --learner tla --learner gla", "needs constraints"),
         ("report ot-metrics -o v2.html", "simulate"),
         ("report stress -o v2.html --target all", "at most 64 targets"),
     ],

@@ -8,7 +8,7 @@ import numpy as np
 from triggerlab.analyses.learnability import Verdict, verdict_on
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import find_traps
-from triggerlab.core.parameters import SUSPENDED
+from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
@@ -24,7 +24,7 @@ class Matching:
 
 
 @dataclass(frozen=True)
-class Standing:
+class SolvedTarget:
     """A target's verdict, and which trap each trapped grammar is in."""
 
     verdict: Verdict
@@ -37,7 +37,7 @@ class Side(NamedTuple):
 
     space: Space
     scenarios: dict[int, ListedScenario]
-    standings: dict[int, Standing]
+    solved: dict[int, SolvedTarget]
 
 
 def match(first: Space, second: Space) -> Matching:
@@ -47,38 +47,51 @@ def match(first: Space, second: Space) -> Matching:
     others = {parameter.name.casefold(): position for position, parameter in enumerate(second.parameters)}
     shared, counterparts = [], np.ones((len(first), len(second)), bool)
     for position, parameter in enumerate(first.parameters):
-        if (twin := others.get(parameter.name.casefold())) is None:
+        twin = others.get(parameter.name.casefold())
+        if twin is None:
             continue
-        values = [[value.casefold() for value in p.values] for p in (parameter, second.parameters[twin])]
-        equal = np.ones((len(values[0]) + 1, len(values[1]) + 1), bool)
-        equal[:SUSPENDED, :SUSPENDED] = np.equal.outer(*values)
-        if not equal[:SUSPENDED, :SUSPENDED].any():
-            raise TriggerlabError(
-                f"{parameter.name} is {listing(values[0], last='or')} in {first.name} but "
-                f"{listing(values[1], last='or')} in {second.name}. Spell its values alike, or rename it in one."
-            )
+        equal = _equal_values(parameter, second.parameters[twin], first.name, second.name)
         shared.append(parameter.name)
         counterparts &= equal[first.settings[:, position]][:, second.settings[:, twin]]
     if not shared:
-        names = (listing([parameter.name for parameter in space.parameters]) for space in (first, second))
+        ours, theirs = (listing([parameter.name for parameter in space.parameters]) for space in (first, second))
         raise TriggerlabError(
-            f"{first.name} and {second.name} share no parameter: one has {next(names)}, the other {next(names)}. "
+            f"{first.name} and {second.name} share no parameter: one has {ours}, the other {theirs}. "
             "Give the parameters that correspond the same names."
         )
     return Matching(shared, counterparts)
 
 
-def standing(scenario: ListedScenario) -> Standing:
+def _equal_values(first: Parameter, second: Parameter, first_space: str, second_space: str) -> Mask:
+    """The first's values x the second's, each followed by SUSPENDED, which agrees with anything."""
+    ours = [value.casefold() for value in first.values]
+    theirs = [value.casefold() for value in second.values]
+    if not set(ours) & set(theirs):
+        raise TriggerlabError(
+            f"{first.name} is {listing(ours, last='or')} in {first_space} but "
+            f"{listing(theirs, last='or')} in {second_space}. Spell its values alike, or rename it in one."
+        )
+    equal = np.ones((len(ours) + 1, len(theirs) + 1), bool)
+    equal[:SUSPENDED, :SUSPENDED] = np.equal.outer(ours, theirs)
+    return equal
+
+
+def solve_target(scenario: ListedScenario) -> SolvedTarget:
     solution = SolvedChain(scenario)
     traps = find_traps(solution)
     states = np.flatnonzero(traps.states)
-    holds, size = solution.states.holds[states], len(scenario.space)
-    members = np.unique(solution.chain.decomposition.closed_class[states, None].astype(np.int64) * size + holds)
-    return Standing(verdict_on(solution, traps), (members % size).astype(np.int32), (members // size).astype(np.int32))
+    trap_of_state = solution.chain.decomposition.closed_class[states, None].astype(np.int64)
+    size = len(scenario.space)
+    # Each pair of a trap and a grammar held in it, once, and in order of trap.
+    trap, trapped = np.divmod(np.unique(trap_of_state * size + solution.states.holds[states]), size)
+    return SolvedTarget(verdict_on(solution, traps), trapped.astype(np.int32), trap.astype(np.int32))
 
 
-def unmatched_traps(mine: Standing, theirs: Standing, counterparts: Mask) -> list[Array]:
+def unmatched_traps(mine: SolvedTarget, theirs: SolvedTarget, counterparts: Mask) -> list[Array]:
     """My traps, as arrays of grammars, in which no grammar corresponds to one that is trapped in theirs."""
     echoed = counterparts[mine.trapped][:, theirs.trapped].any(axis=1)
     new = ~np.isin(mine.trap, mine.trap[echoed])
-    return np.split(mine.trapped[new], np.flatnonzero(np.diff(mine.trap[new])) + 1) if new.any() else []
+    if not new.any():
+        return []
+    beginnings = np.flatnonzero(np.diff(mine.trap[new])) + 1
+    return np.split(mine.trapped[new], beginnings)

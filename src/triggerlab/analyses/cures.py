@@ -1,7 +1,8 @@
-"""Changes that might make a target learnable, and where to look for the best of each kind."""
+"""Changes that might make a target learnable, and which of each kind are worth trying."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import combinations, product
 from math import prod
 
@@ -12,135 +13,202 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import examine, find_traps
 from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.learners.tla.learner import Tla
+from triggerlab.spaces.capabilities import has_tableaux
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.errors import listing
 
 NOISE_LEVELS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)  # per cent
-_MOST_DEFAULT_CHECKS = 40_000_000  # candidates times grammars
 _MOST_DEFAULTS = 20_000
+_MOST_DEFAULT_CHECKS = 40_000_000  # sets of values times grammars
 _TRAPS_CONSULTED = 32
 _MOST_FORMS = 48
 _MOST_FORMS_IF_LARGE = 8
 _LARGE_SPACE = 1_000_000  # grammar-form pairs
+_GRAMMARS_NAMED = 4
+
+Values = dict[int, int]  # some parameters' positions, each with a value's code
 
 
 @dataclass(frozen=True)
 class Cure:
-    """Equal if they are the same change."""
+    """A change to a scenario. The description says all that it changes."""
 
     kind: str
     description: str
-    changes: Mapping[str, object] = field(compare=False)  # to a ListedScenario
-    after: int | None = None  # when it is judged
+    start: str = "random"
+    learner: Learner | None = field(default=None, compare=False)
+    added: tuple[int, int] | None = None  # a grammar, and the form that its language gains
+    noise: float = 0.0
+    after: int | None = None  # when it is judged, if not in the long run
 
     def applied(self, scenario: ListedScenario) -> ListedScenario:
-        if self.kind == "noise":
-            return scenario.at_noise(self.changes["noise"])  # type: ignore[arg-type]
-        return replace(scenario, **self.changes)  # type: ignore[arg-type]
+        space = _with_form(scenario.space, *self.added) if self.added else scenario.space
+        learner = self.learner or scenario.learner
+        # No learner stops under noise. So none does in what noise is compared with, which is judged at the same time.
+        stopping = self.after is None
+        cured = replace(scenario, space=space, start=self.start, learner=learner, stopping=stopping, success_only=True)
+        return cured.at_noise(self.noise) if self.noise else cured
+
+    @property
+    def control(self) -> "Cure":
+        """No change at all, judged as this one is."""
+        return replace(NO_CURE, after=self.after)
+
+    def leaves_alone(self, scenario: ListedScenario) -> bool:
+        """Whether it can make no difference to a target: a form matters only to those whose speakers use it."""
+        if self.added is None or scenario.target is None:
+            return False
+        space, (grammar, form) = scenario.space, self.added
+        gains_it = space.language_of[scenario.target] == space.language_of[grammar]
+        return not gains_it and form not in space.forms_of(scenario.target)
 
 
-def default_values(space: Space, safety: Array) -> Cure | None:
-    """The fewest fixed values that leave only starts of the greatest `safety`, or None if no start is safer."""
-    if safety.max() == safety.min():
-        return None
-    unsafe = safety < safety.max()
-    fixed = _fewest_values(space, unsafe) or _needed_values(space, unsafe, int(safety.argmax()))
-    text = _spelled(space, fixed)
-    return Cure("default", f"start with {text}", {"start": text})
+NO_CURE = Cure("none", "as it is")
+
+
+def safety_of(solution: SolvedChain) -> Array:
+    """For each of `States.beginnings`, the chance of success, with certainty ranked above every chance."""
+    _, states = solution.states.beginnings()
+    return (solution.success() + solution.certain)[states].round(12)
+
+
+def default_values(space: Space, held: Array, safety: Array) -> list[Cure]:
+    """Few values that leave only the safest starts. `held` has the hypotheses of each start that `safety` rates.
+
+    If none is safer than another, single values are tried instead, since one may still raise the mean.
+    """
+    of_one_grammar = np.flatnonzero((held == held[:, :1]).all(axis=1))
+    safest = of_one_grammar[safety[of_one_grammar].argmax()]
+    unsafe = held[safety < safety[safest]]
+
+    def is_safe(grammars: Mask) -> bool:
+        """Hypotheses are drawn independently, so any combination of these grammars may be the start."""
+        return not grammars[unsafe].all(axis=1).any()
+
+    if len(unsafe):
+        choices = [_fewest_values(space, is_safe) or _needed_values(space, is_safe, int(held[safest, 0]))]
+    else:
+        choices = [{position: code} for position, code in _single_values(space)]
+    texts = [_spelled(space, values) for values in choices]
+    return [Cure("default", f"start with {text}", start=text) for text in texts]
 
 
 def freezes(space: Space, learner: Learner, until: int) -> Iterator[Cure]:
-    """Each default value, held for the first sentences. Only the TLA matures."""
-    if not isinstance(learner, Tla) or learner.freeze:
-        return
-    for position, parameter in enumerate(space.parameters):
-        young = replace(learner, freeze=(parameter.name,), until=until)
-        for code in np.unique(space.settings[:, position]).tolist():
-            if code != SUSPENDED:
-                text = _spelled(space, {position: code})
-                yield Cure("freeze", f"hold {text} for {until:,} sentences", {"start": text, "learner": young})
+    """Each value as a default that is held for the first sentences, if the learner can mature."""
+    for position, code in _single_values(space):
+        if maturing := learner.with_freeze(space.parameters[position].name, until):
+            text = _spelled(space, {position: code})
+            yield Cure("freeze", f"hold {text} for {until:,} sentences", start=text, learner=maturing)
 
 
 def noise_levels(after: int) -> Iterator[Cure]:
     for level in NOISE_LEVELS:
-        yield Cure("noise", f"{level}% noise, after {after:,} sentences", {"noise": level / 100}, after)
+        yield Cure("noise", f"{level}% noise, after {after:,} sentences", noise=level / 100, after=after)
 
 
-def added_forms(solution: SolvedChain) -> Iterator[Cure]:
+def added_forms(scenario: ListedScenario) -> list[Cure]:
     """The target's language with one more form: those that would open a way out of its largest traps."""
-    space, target = solution.scenario.space, solution.scenario.target
-    if target is None or type(space) is not Space:  # a ranking's language is not ours to edit
-        return
-    opened = np.zeros(len(space.forms))
-    for trap in examine(solution, find_traps(solution), _TRAPS_CONSULTED):
-        exits = np.zeros(len(space.forms), bool)
-        for grammar in trap.grammars.tolist():
-            around = np.intersect1d(space.moves.to[space.moves_of(grammar)], trap.neighbours)
-            exits[np.setdiff1d(space.licensed[around].indices, space.forms_of(grammar))] = True
-        opened[exits] += 1 + trap.caught
-    opened[space.forms_of(target)] = 0
+    space, target = scenario.space, scenario.target
+    if target is None or has_tableaux(space):  # a ranking's language follows from the tableaux
+        return []
+    promise = _promise_of_forms(SolvedChain(scenario))
+    promise[space.forms_of(target)] = 0
     most = _MOST_FORMS_IF_LARGE if space.licensed.nnz > _LARGE_SPACE else _MOST_FORMS
-    tried: set[bytes] = set()
-    for form in np.argsort(-opened, kind="stable")[: np.count_nonzero(opened)].tolist():
-        if len(tried) == most:
-            return
-        if (licensers := space.licensers_of(form).tobytes()) not in tried:
-            tried.add(licensers)
-            description = f"add ‘{space.forms[form]}’ to {space.names[target]}"
-            yield Cure("form", description, {"space": _with_form(space, target, form)})
+    # Forms with the same licensers would have the same effect.
+    forms: dict[bytes, int] = {}
+    for form in np.argsort(-promise, kind="stable").tolist():
+        if len(forms) == most or not promise[form]:
+            break
+        forms.setdefault(space.licensers_of(form).tobytes(), form)
+    return [Cure("form", _addition_phrase(space, target, form), added=(target, form)) for form in forms.values()]
 
 
+def _promise_of_forms(solution: SolvedChain) -> Array:
+    """For each form, how many traps have a neighbour that it would lead to; then how much those traps catch."""
+    space = solution.scenario.space
+    promise = np.zeros(len(space.forms))
+    for trap in examine(solution, find_traps(solution), _TRAPS_CONSULTED):
+        leads_out = np.zeros(len(space.forms), bool)
+        for grammar in trap.grammars.tolist():
+            outside = np.intersect1d(space.moves.to[space.moves_of(grammar)], trap.neighbours)
+            leads_out[np.setdiff1d(space.licensed[outside].indices, space.forms_of(grammar))] = True
+        promise[leads_out] += 1 + trap.caught
+    return promise
+
+
+def _gainers(space: Space, target: int) -> Array:
+    """A form is added to a language, and so to every grammar that has it."""
+    return np.flatnonzero(space.language_of == space.language_of[target])
+
+
+def _addition_phrase(space: Space, target: int, form: int) -> str:
+    others = [space.names[grammar] for grammar in _gainers(space, target).tolist() if grammar != target]
+    if len(others) < _GRAMMARS_NAMED:
+        gainers = listing([space.names[target], *others])
+    else:
+        gainers = f"{space.names[target]} and the {len(others):,} other grammars with its language"
+    phrase = f"add ‘{space.forms[form]}’ to {gainers}"
+    if space.weights is None or (space.weights == 1).all():
+        return phrase
+    return f"{phrase}, at the mean weight of {'each one’s' if others else 'its'} forms"
+
+
+@lru_cache(maxsize=2)
 def _with_form(space: Space, target: int, form: int) -> Space:
-    """Every grammar with the target's language gains the form, at the mean weight of its others."""
-    gainers = np.flatnonzero(space.language_of == space.language_of[target])
-    offsets = space.licensed.indptr
+    gainers, offsets = _gainers(space, target), space.licensed.indptr
     places = offsets[gainers] + space.forms_of(target).searchsorted(form)
     forms = np.insert(space.licensed.indices, places, form)
-    offsets = (offsets + gainers.searchsorted(np.arange(len(offsets)))).astype(offsets.dtype)
+    gained_before = gainers.searchsorted(np.arange(len(offsets))).astype(offsets.dtype)
+    licensed = csr_array((np.ones(len(forms), bool), forms, offsets + gained_before), shape=space.licensed.shape)
     weights = space.weights
     if weights is not None:
-        weights = np.insert(
-            weights, places, [weights[space.entries_of(grammar)].mean() for grammar in gainers.tolist()]
-        )
-    licensed = csr_array((np.ones(len(forms), bool), forms, offsets), shape=space.licensed.shape)
+        means = [weights[space.entries_of(grammar)].mean() for grammar in gainers.tolist()]
+        weights = np.insert(weights.astype(float), places, means)
     changed = replace(space, licensed=licensed, weights=weights, theory=None)
-    vars(changed)["moves"] = space.moves
+    vars(changed)["moves"] = space.moves  # they follow from the settings alone, and take long to find
     return changed
 
 
-def _fewest_values(space: Space, unsafe: Mask) -> dict[int, int] | None:
-    """Every set of values in order of size, while that is affordable; of equals, the one that leaves most starts."""
+def _single_values(space: Space) -> Iterator[tuple[int, int]]:
+    for position, column in enumerate(space.settings.T):
+        for code in np.unique(column[column != SUSPENDED]).tolist():
+            yield position, code
+
+
+def _fewest_values(space: Space, is_safe: Callable[[Mask], bool]) -> Values | None:
+    """Sets of values in order of size, while that is affordable; of equals, the one that leaves most starts."""
     budget = min(_MOST_DEFAULTS, _MOST_DEFAULT_CHECKS // len(space))
     sizes = [len(parameter.values) for parameter in space.parameters]
     fits = [[space.fitting({position: code}) for code in range(size)] for position, size in enumerate(sizes)]
+    best, most_starts = None, 0
     for count in range(1, len(sizes) + 1):
-        safe: list[tuple[int, dict[int, int]]] = []
-        for chosen in combinations(range(len(sizes)), count):
-            if (budget := budget - prod(sizes[position] for position in chosen)) < 0:
-                break
-            for codes in product(*(range(sizes[position]) for position in chosen)):
-                starts = np.logical_and.reduce([fits[position][code] for position, code in zip(chosen, codes)])
-                if starts.any() and not (starts & unsafe).any():
-                    safe.append((int(starts.sum()), dict(zip(chosen, codes))))
-        if safe or budget < 0:
-            return max(safe, key=lambda entry: entry[0])[1] if safe else None
-    return None
+        for positions in combinations(range(len(sizes)), count):
+            budget -= prod(sizes[position] for position in positions)
+            if budget < 0:
+                return best
+            for codes in product(*(range(sizes[position]) for position in positions)):
+                values = dict(zip(positions, codes))
+                starts = np.logical_and.reduce([fits[position][code] for position, code in values.items()])
+                if np.count_nonzero(starts) > most_starts and is_safe(starts):
+                    best, most_starts = values, np.count_nonzero(starts)
+        if best:
+            break
+    return best
 
 
-def _needed_values(space: Space, unsafe: Mask, grammar: int) -> dict[int, int]:
+def _needed_values(space: Space, is_safe: Callable[[Mask], bool], grammar: int) -> Values:
     """A safe grammar's values, less each one that can be spared."""
-    fixed = {position: code for position, code in enumerate(space.settings[grammar].tolist()) if code != SUSPENDED}
-    for position in list(fixed):
-        fewer = {other: code for other, code in fixed.items() if other != position}
-        if fewer and not (space.fitting(fewer) & unsafe).any():
-            fixed = fewer
-    return fixed
+    setting = space.settings[grammar].tolist()
+    values = {position: code for position, code in enumerate(setting) if code != SUSPENDED}
+    for position in list(values):
+        fewer = {other: code for other, code in values.items() if other != position}
+        if fewer and is_safe(space.fitting(fewer)):
+            values = fewer
+    return values
 
 
-def _spelled(space: Space, fixed: dict[int, int]) -> str:
-    parameters = space.parameters
-    return ",".join(
-        f"{parameters[position].name}={parameters[position].spell(code)}" for position, code in fixed.items()
-    )
+def _spelled(space: Space, values: Values) -> str:
+    chosen = [(space.parameters[position], code) for position, code in values.items()]
+    return ",".join(f"{parameter.name}={parameter.spell(code)}" for parameter, code in chosen)

@@ -1,92 +1,117 @@
 """One exact analysis over many scenarios: in parallel, and only once where answers must be equal."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import replace
-from typing import Any, TypeVar
+from dataclasses import fields, replace
+from functools import partial
+from operator import attrgetter
+from typing import TypeVar
 
-import numpy as np
-
-from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.markov.graph import find_components
+from triggerlab.analyses.work import A_SECOND, work_of
+from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
 
 Answer = TypeVar("Answer")
+Case = TypeVar("Case")
 Question = Callable[[ListedScenario], Answer]
 
-_MOST_A_TASK = 32
-_ENTRIES_A_TASK = 2_000_000
-_TOO_SMALL_TO_SHARE = 2_000
-MOST_UNASKED_STEPS = 6e10  # about a minute on one core
+MOST_WORK_UNASKED = 60 * A_SECOND
+FEW_TARGETS = 16  # so few that they are solved whatever the work
+_MOST_CASES_A_TASK = 32
+_MOST_MOVES_A_TASK = 2_000_000
+_FEWEST_TASKS = 64  # for even shares among the cores, and an early estimate of the time
+_TOO_SMALL_TO_SHARE = 2_000  # grammars in all
+
+_all_but_target = attrgetter(*(each.name for each in fields(ListedScenario) if each.name not in ("target", "learner")))
 
 
 def sweep(
     question: Question[Answer], scenarios: Sequence[ListedScenario], pool: Pool, activity: str
 ) -> Iterator[Answer]:
     """The answer for each scenario in order, holding only a few at a time."""
-    space = scenarios[0].space
-    if len(scenarios) * len(space) < _TOO_SMALL_TO_SHARE and not pool.scheduler:
-        pool = Pool(1)
-    length = int(np.clip(min(_ENTRIES_A_TASK // (len(space.moves.to) + 1), len(scenarios) // 64), 1, _MOST_A_TASK))
-    tasks = [range(first, min(first + length, len(scenarios))) for first in range(0, len(scenarios), length)]
-    for answers in tracked(pool.map(_answer, (question, scenarios), tasks), len(tasks), activity):
-        yield from answers
+    return sweep_cases(partial(_ask_of_copy, question), scenarios, scenarios, pool, activity)
 
 
 def sweep_languages(
     question: Question[Answer], scenarios: Sequence[ListedScenario], pool: Pool, activity: str
 ) -> list[Answer]:
     """As `sweep`, for small answers that do not name the target: those with one language share one."""
-    keys = [_identity(scenario) for scenario in scenarios]
-    distinct = dict(zip(reversed(keys), reversed(scenarios)))
-    answers = dict(zip(distinct, sweep(question, list(distinct.values()), pool, activity), strict=True))
-    return [answers[key] for key in keys]
+    distinct, places = distinct_scenarios(scenarios)
+    answers = list(sweep(question, distinct, pool, activity))
+    return [answers[place] for place in places]
 
 
-def refuse_if_long(scenarios: Sequence[ListedScenario], steps_each: Callable[[SolvedChain], float]) -> None:
+def sweep_cases(
+    question: Callable[[Case], Answer],
+    cases: Sequence[Case],
+    examples: Sequence[ListedScenario],
+    pool: Pool,
+    activity: str,
+) -> Iterator[Answer]:
+    """As `sweep`, for cases of any kind that each take a chain like those of the `examples`."""
+    space = examples[0].space
+    longest = min(_MOST_CASES_A_TASK, _MOST_MOVES_A_TASK // (len(space.moves.to) + 1), len(cases) // _FEWEST_TASKS)
+    length = max(longest, 1)
+    if not all(scenario.learner.compiled for scenario in examples):
+        pool, length = pool.in_processes(), 1
+    elif len(cases) * len(space) < _TOO_SMALL_TO_SHARE and not pool.scheduler:
+        pool = Pool(1)
+    tasks = [slice(first, first + length) for first in range(0, len(cases), length)]
+    for answers in tracked(pool.map(_answer, (question, cases), tasks), len(tasks), activity):
+        yield from answers
+
+
+def distinct_scenarios(scenarios: Sequence[ListedScenario]) -> tuple[list[ListedScenario], list[int]]:
+    """The scenarios whose answers may differ, and for each scenario the place among those of its equal."""
+    distinct: list[ListedScenario] = []
+    place_of: dict[Hashable, int] = {}
+    places = []
+    for scenario in scenarios:
+        key = id(scenario.learner), equivalent_target(scenario), _all_but_target(scenario)
+        if key not in place_of:
+            place_of[key] = len(distinct)
+            distinct.append(scenario)
+        places.append(place_of[key])
+    return distinct, places
+
+
+def equivalent_target(scenario: ListedScenario) -> int | None:
+    """The first target that gives the same answers: the first with the same language, where only that matters."""
+    by_language = scenario.success != "grammar" and scenario.start != "farthest" and scenario.space.weights is None
+    if scenario.target is None or not by_language:
+        return scenario.target
+    return int(scenario.space.language_of[scenario.target])
+
+
+def refuse_if_long(scenarios: Sequence[ListedScenario], work: Callable[[ListedScenario], float] = work_of) -> None:
     """Refuse to start, unasked, on every target of a space if that would take long."""
-    if len(scenarios) <= 16:
+    if len(scenarios) <= FEW_TARGETS:
         return
-    samples = {id(scenario.learner): scenario for scenario in scenarios}.values()
-    each = np.mean([steps_each(SolvedChain(replace(scenario))) for scenario in samples])
-    if each * len({_identity(scenario) for scenario in scenarios}) > MOST_UNASKED_STEPS:
+    examples = {id(scenario.learner): scenario for scenario in scenarios}.values()
+    mean_work = sum(map(work, examples)) / len(examples)
+    # Telling equal scenarios apart takes a moment, and is needless if even all of them are quick.
+    if mean_work * len(scenarios) <= MOST_WORK_UNASKED:
+        return
+    if mean_work * len(distinct_scenarios(scenarios)[0]) > MOST_WORK_UNASKED:
         raise too_many_targets(scenarios[0])
 
 
-def too_many_targets(scenario: Any) -> TooLargeError:
-    example = scenario.space.example if isinstance(scenario, ListedScenario) else scenario.target_name
+def too_many_targets(scenario: Scenario) -> TooLargeError:
+    example = scenario.space.example if in_listed_space(scenario) else scenario.target_name
     return TooLargeError(
         f"With these options, every target of {scenario.space.name} is a long job. Choose some, as in "
-        f"--target {example!r}, or ask for the long job with --target all."
+        f'--target "{example}", or ask for the long job with --target all.'
     )
 
 
-def building_steps(solution: SolvedChain) -> float:
-    """Roughly the nanoseconds that building the chain takes."""
-    heard, branches = solution.scenario.environment, solution.process.branches
-    guards = len(branches.to) if branches else 20 * len(solution.chain.moves.chances)
-    return guards * (10 + len(heard.forms) / (64 if heard.even else 16)) + 20 * len(heard.forms)
+def _answer(shared: tuple[Callable[[Case], Answer], Sequence[Case]], task: slice) -> list[Answer]:
+    question, cases = shared
+    return [question(case) for case in cases[task]]
 
 
-def solving_steps(solution: SolvedChain, after: int | None = None) -> float:
-    """Roughly the nanoseconds that building and solving the chain take."""
-    largest = float(np.diff(find_components(solution.chain.moves).bounds).max())
-    moves = len(solution.chain.moves.chances)
-    youth = 3 * sum(phase.steps for phase in solution.phases) * (20_000 + moves)
-    stepping = min(after or 0, 100_000) * (moves + solution.chain.size)
-    return building_steps(solution) + youth + stepping + 20 * moves + min(largest**3 / 20, 5_000 * moves)
-
-
-def _answer(shared: tuple[Question[Answer], Sequence[ListedScenario]], task: range) -> list[Answer]:
-    question, scenarios = shared
-    # A copy, so that what a scenario caches is freed once it is answered.
-    return [question(replace(scenarios[position])) for position in task]
-
-
-def _identity(scenario: ListedScenario) -> Hashable:
-    by_language = scenario.success != "grammar" and scenario.start != "farthest" and scenario.space.weights is None
-    target = scenario.space.language_of[scenario.target] if by_language and scenario.target is not None else None
-    heard = id(scenario.input), id(scenario.later)  # each target may have its own
-    return id(scenario.learner), heard, scenario.target if target is None else target
+def _ask_of_copy(question: Question[Answer], scenario: ListedScenario) -> Answer:
+    """What a scenario caches is then freed once it is answered."""
+    return question(replace(scenario))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, SUPERSET, Trap
+from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
@@ -41,6 +42,14 @@ def time_phrase(after: int | None) -> str:
 
 def noise_phrase(noise: float) -> str:
     return f" with {percent(noise)} noise" if noise else ""
+
+
+def stopping_remark(scenario: Scenario) -> str:
+    """To follow a verdict, if its learner keeps a successful grammar only because its run is ended there."""
+    if not (scenario.learner.stopped_from_outside and scenario.stops_at_success):
+        return ""
+    spec = scenario.learner.spec
+    return f" Here {spec} is stopped from outside at its first success; left to run, it could lose it again."
 
 
 def grammar_list(space: Space, grammars: Array, most: int = 6, last: str = "and") -> str:

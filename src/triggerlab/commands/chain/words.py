@@ -8,7 +8,7 @@ from triggerlab.analyses.transitions import Transition
 from triggerlab.support.errors import counted
 from triggerlab.views.document import Block, Note, Table, chance, percent
 from triggerlab.views.transitions import arithmetic, simplest
-from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
+from triggerlab.views.wording import noise_phrase, start_phrase, stopping_remark, target_phrase
 
 PHASES_NOTICE = (
     "This is the chain that the learner follows in the end, once it is mature and its input has stopped changing. "
@@ -26,6 +26,7 @@ def outlook(solution: SolvedChain, traps: int, pace: Pace, confidence: float) ->
         f"On its way to {target_phrase(scenario)}{noise_phrase(scenario.noise)}, {scenario.learner.spec} has "
         f"{counted(solution.chain.size, 'state')} and {counted(traps, 'trap')}. From "
         f"{start_phrase(scenario.start)}, {percent(solution.probability())} of learners succeed in the long run."
+        f"{stopping_remark(scenario)}"
     )
     aim = f"for {percent(confidence)} to {'succeed' if solution.settles else 'first succeed'}"
     if pace.from_start is None:

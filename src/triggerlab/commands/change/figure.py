@@ -1,38 +1,66 @@
 """A population's shares over the generations."""
 
-import numpy as np
+from collections.abc import Mapping, Sequence
+
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from triggerlab.analyses.change import Languages, leading
+from triggerlab.commands.change.words import OTHERS, language_phrase
+from triggerlab.commands.shared.conditions import Condition
+from triggerlab.core.learner import spell_value
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array
+from triggerlab.support.arrays import Array, evenly_spaced
 from triggerlab.views.figure_style import PALE, new_figure, plain, series, styled
-from triggerlab.views.wording import grammar_phrase
 
-_MOST_PARAMETERS = 16
+_MOST_LINES = 16
 
 
 @styled
-def change_figure(space: Space, history: Array, leaders: Array, title: str) -> Figure:
-    """With many grammars no one share says much, so each parameter's values get a panel too."""
-    many = len(space) > len(leaders)
+def change_figure(space: Space, history: Array, lines: Mapping[str, Array], title: str) -> Figure:
+    """With many languages no one share says much, so each parameter's values get a panel too."""
+    many = OTHERS in lines
     figure = new_figure(12 if many else 7.4, 4.4)
-    axes, *extra = figure.subplots(1, 1 + many, squeeze=False, sharey=True)[0]
-    spacing = max(len(history) // 8, 1)
-    for position, grammar in enumerate(leaders.tolist()):
-        look = {**series(position, markers=True), "markevery": (position % spacing, spacing)}
-        axes.plot(history[:, grammar], label=plain(grammar_phrase(space, grammar)), **look)
+    panels = figure.subplots(1, 1 + many, squeeze=False, sharey=True)[0]
     if many:
-        axes.plot(
-            np.delete(history, leaders, axis=1).sum(axis=1), color=PALE, linewidth=4, label="all others", zorder=0
-        )
-
-        for position, parameter in enumerate(space.parameters[:_MOST_PARAMETERS]):
-            held = history[:, space.settings[:, position] == len(parameter.values) - 1].sum(axis=1)
-            look = {**series(position, markers=True), "markevery": (position % spacing, spacing), "linewidth": 1.2}
-            extra[0].plot(held, label=plain(f"{parameter.name}={parameter.values[-1]}"), **look)
-    for panel in (axes, *extra):
-        panel.set(xlabel="generation", ylim=(-0.02, 1.02))
-        panel.locator_params(axis="x", integer=True)
-        panel.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-    axes.set(ylabel="share of the population", title=plain(title))
+        panels[0].plot(lines[OTHERS], color=PALE, linewidth=4, label=OTHERS, zorder=0)
+        _draw(panels[1], _value_shares(space, history))
+    _draw(panels[0], {label: shares for label, shares in lines.items() if label != OTHERS})
+    panels[0].set(ylabel="share of the population", title=plain(title))
     return figure
+
+
+@styled
+def varied_figure(
+    languages: Languages, conditions: Sequence[Condition], histories: Sequence[Array], title: str
+) -> Figure:
+    """The share of the founders' commonest language, with a line for each combination of values."""
+    founder = leading(histories[0][0])[0]
+    drawn = evenly_spaced(list(zip(conditions, histories)), min(len(conditions), _MOST_LINES))
+    lines = {}
+    for condition, shares in drawn:
+        label = ", ".join(f"{name}={spell_value(value)}" for name, value in condition.varied.items())
+        lines[label] = shares[:, founder]
+    figure = new_figure(7.4, 4.4)
+    axes = figure.subplots()
+    _draw(axes, lines, f"{len(drawn)} of {len(conditions):,}" if len(drawn) < len(conditions) else None)
+    axes.set(ylabel=plain(f"share of {language_phrase(languages, founder)}"), title=plain(title))
+    return figure
+
+
+def _value_shares(space: Space, history: Array) -> dict[str, Array]:
+    """The share of each parameter's last value."""
+    shares = {}
+    for position, parameter in enumerate(space.parameters[:_MOST_LINES]):
+        holders = space.settings[:, position] == len(parameter.values) - 1
+        shares[f"{parameter.name}={parameter.values[-1]}"] = history[:, holders].sum(axis=1)
+    return shares
+
+
+def _draw(axes: Axes, lines: Mapping[str, Array], legend_title: str | None = None) -> None:
+    for position, (label, shares) in enumerate(lines.items()):
+        spacing = max(len(shares) // 8, 1)
+        axes.plot(shares, label=plain(label), markevery=(position % spacing, spacing), **series(position, markers=True))
+    axes.set(xlabel="generation", ylim=(-0.02, 1.02))
+    axes.locator_params(axis="x", integer=True)
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), title=legend_title)

@@ -1,79 +1,153 @@
-"""A population's history in words and a table."""
+"""A population's history in words and a table. `shares` has a row a generation and a column a language."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from triggerlab.analyses.change import Languages, leading
+from triggerlab.commands.shared.conditions import Condition
+from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Note, Table, chance, percent
 from triggerlab.views.wording import grammar_phrase, noise_phrase, start_phrase
 
+OTHERS = "all others"
+_LANGUAGES_SHOWN = 8
 _FIRST_SHOWN = 4
 _EVENLY_SHOWN = 7
+_TIED_NAMED = 4
+_CONDITIONS_WORDED = 4
 
 _SMALLEST_LEAD = 0.1  # of the population; below it, which language is commonest says little
 
 
-def verdict(space: Space, history: Array, *, simulated: bool) -> str:
-    """`history` has a row a generation and a column a grammar."""
-    first, last = history[0], history[-1]
-    founder, heir = int(first.argmax()), int(last.argmax())
-    generations = counted(len(history) - 1, "generation")
-    opening = f"In simulation, after {generations}" if simulated else f"After {generations}"
-    kin = space.language_of == space.language_of[founder]
-    if _share(last, space.language_of == space.language_of[heir]) < _SMALLEST_LEAD:
-        return (
-            f"{opening}, no language dominates. {grammar_phrase(space, founder)} has gone from "
-            f"{percent(first[founder])} of the population to {percent(last[founder])}, and no grammar has more than "
-            f"{percent(last[heir])}."
-        )
-    if kin[heir]:
-        return (
-            f"{opening}, the language of {grammar_phrase(space, founder)} still leads, going from "
-            f"{percent(_share(first, kin))} of the population to {percent(_share(last, kin))}."
-        )
-    shifts = [
-        f"{parameter.name} from {parameter.spell(was)} to {parameter.spell(now)}"
-        for parameter, was, now in zip(space.parameters, space.settings[founder], space.settings[heir])
-        if was != now and SUSPENDED not in (was, now)
-    ]
-    return (
-        f"{opening}, {grammar_phrase(space, founder)} has gone from {percent(first[founder])} of the population to "
-        f"{percent(last[founder])}, and {grammar_phrase(space, heir)} leads with {percent(last[heir])}. "
-        f"That changes {listing(shifts, most=5)}."
+def verdict(languages: Languages, shares: Array, runs: int | None) -> str:
+    opening = "In simulation, after" if runs else "After"
+    return f"{opening} {counted(len(shares) - 1, 'generation')}, {_outcome(languages, shares, runs)}"
+
+
+def varied_verdict(
+    languages: Languages, conditions: Sequence[Condition], histories: Sequence[Array], runs: int | None
+) -> str:
+    if len(conditions) <= _CONDITIONS_WORDED:
+        lines = [f"{each.label}: {verdict(languages, shares, runs)}" for each, shares in zip(conditions, histories)]
+        return "\n".join(lines)
+    outcomes = Counter(_leader_phrase(languages, shares[-1], runs) for shares in histories)
+    parts = [f"{outcome} in {count:,}" for outcome, count in outcomes.most_common()]
+    opening = "In simulation, after" if runs else "After"
+    generations = counted(len(histories[0]) - 1, "generation")
+    return f"{opening} {generations}, of the {len(conditions):,} combinations of values, {listing(parts, most=5)}."
+
+
+def _leader_phrase(languages: Languages, generation: Array, runs: int | None) -> str:
+    leaders = leading(generation, runs)
+    if generation.max() < _SMALLEST_LEAD:
+        return "no language dominates"
+    return f"{language_phrase(languages, leaders[0])} leads" if len(leaders) == 1 else "there is a tie"
+
+
+def _outcome(languages: Languages, shares: Array, runs: int | None) -> str:
+    first, last = shares[0], shares[-1]
+    founders = leading(first)
+    leaders = leading(last, runs if len(shares) > 1 else None)
+
+    def course(language: int) -> str:
+        return f"from {percent(first[language])} of the population to {percent(last[language])}"
+
+    founder, leader = founders[0], leaders[0]
+    decline = f"{language_phrase(languages, founder)} has gone {course(founder)}"
+    if last.max() < _SMALLEST_LEAD:
+        return f"no language dominates: {decline}, and no language has more than {percent(last.max())}."
+    if len(leaders) > 1:
+        tie = _tie(languages, leaders, last, simulated=runs is not None)
+        return f"{tie}." if founder in leaders else f"{decline}, and {tie}."
+    if leader in founders:
+        leads = "still leads" if len(founders) == 1 else "leads"
+        return f"{language_phrase(languages, leader)} {leads}, going {course(leader)}."
+    shifts = _changed_values(languages, founder, leader)
+    consequence = f" That changes {listing(shifts, most=5)}." if shifts else ""
+    return f"{decline}, and {language_phrase(languages, leader)} leads with {percent(last[leader])}.{consequence}"
+
+
+def _tie(languages: Languages, tied: list[int], generation: Array, *, simulated: bool) -> str:
+    who = f"{len(tied)} languages"
+    if len(tied) <= _TIED_NAMED:
+        who = listing([language_phrase(languages, language) for language in tied])
+    least, most = percent(generation[tied].min()), percent(generation[tied].max())
+    amount = f"{most} each" if least == most else f"{least} to {most}"
+    return f"{who} tie for the lead{', within sampling error' if simulated else ''}, with {amount}"
+
+
+def _changed_values(languages: Languages, before: int, after: int) -> list[str]:
+    """The parameters that each language settles, whichever of its grammars is held, and settles differently."""
+    space, changes = languages.space, []
+    old_settings, new_settings = (space.settings[languages.grammars(language)] for language in (before, after))
+    for position, parameter in enumerate(space.parameters):
+        old = set(old_settings[:, position].tolist())
+        new = set(new_settings[:, position].tolist())
+        if len(old) == len(new) == 1 and old != new and SUSPENDED not in old | new:
+            changes.append(f"{parameter.name} from {parameter.spell(old.pop())} to {parameter.spell(new.pop())}")
+    return changes
+
+
+def language_phrase(languages: Languages, language: int) -> str:
+    """'L5 (SVO-V2)', or if it has several grammars, 'the language of 611 (english)'."""
+    grammar = grammar_phrase(languages.space, languages.namesake(language))
+    return f"the language of {grammar}" if len(languages.grammars(language)) > 1 else grammar
+
+
+def leading_shares(languages: Languages, shares: Array, *, aliases: bool = True) -> dict[str, Array]:
+    """The languages whose share is ever largest, in the space's order and by label, and then all others together."""
+    peaks = shares.max(axis=0).round(9)
+    by_rank = np.argsort(-peaks, kind="stable").tolist()
+    # Whatever the verdict names is shown.
+    named = [*leading(shares[0])[:1], *leading(shares[-1])[:_TIED_NAMED]]
+    shown = sorted(list(dict.fromkeys([*named, *by_rank]))[:_LANGUAGES_SHOWN])
+    columns = {}
+    for language in shown:
+        grammar, equivalents = languages.namesake(language), len(languages.grammars(language)) - 1
+        name = grammar_phrase(languages.space, grammar) if aliases else languages.space.names[grammar]
+        columns[f"{name} +{equivalents}" if equivalents else name] = shares[:, language]
+    if len(shown) < len(languages):
+        columns[OTHERS] = np.delete(shares, shown, axis=1).sum(axis=1)
+    return columns
+
+
+def generation_table(languages: Languages, shares: Array) -> Table:
+    """The first generations, and an even selection of the rest."""
+    evenly = np.linspace(0, len(shares) - 1, _EVENLY_SHOWN).round().astype(int)
+    generations = np.union1d(np.arange(min(len(shares), _FIRST_SHOWN)), evenly)
+    return share_table(pl.DataFrame({"generation": generations}), languages, shares, rows=generations)
+
+
+def share_table(
+    labels: pl.DataFrame, languages: Languages, shares: Array, title: str = "", rows: Array | slice = slice(None)
+) -> Table:
+    """`labels` says what each of the `rows` of `shares` is."""
+    leaders = leading_shares(languages, shares, aliases=False)
+    columns = {f"share of {name}": values[rows] for name, values in leaders.items()}
+    return Table(
+        labels.hstack(pl.DataFrame(columns)), title, dict(zip(columns, leaders)), dict.fromkeys(columns, chance)
     )
 
 
-def _share(generation: Array, grammars: Array) -> float:
-    """Exactly 1 if nobody else speaks, whatever the rounding."""
-    inside = generation[grammars].sum()
-    return inside / (inside + generation[~grammars].sum())
-
-
-def share_table(space: Space, history: Array, leaders: Array) -> Table:
-    """The first generations, and an even selection of the rest."""
-    evenly = np.linspace(0, len(history) - 1, _EVENLY_SHOWN).round().astype(int)
-    generations = np.union1d(np.arange(min(len(history), _FIRST_SHOWN)), evenly)
-    columns = {f"share of {space.names[grammar]}": history[generations, grammar] for grammar in leaders}
-    headings = dict(zip(columns, space.names_of(leaders)))
-    if len(leaders) < len(space):
-        columns["all others"] = np.delete(history[generations], leaders, axis=1).sum(axis=1)
-    return Table(pl.DataFrame({"generation": generations, **columns}), "", headings, dict.fromkeys(columns, chance))
-
-
-def legend(options: Mapping[str, Any], seed: int | None) -> Note:
+def legend(languages: Languages, learner: Learner, options: Mapping[str, Any], seed: int | None) -> Note:
     """`options` is the result's `scenario`."""
     heard = counted(options["after"], "sentence") + noise_phrase(options["noise"])
+    has_start = learner.starts_from_grammar or options["start"] != "random"
+    start = f" from {start_phrase(options['start'])}" if has_start else ""
+    parts = [f"Children use {learner.spec}{start}, and hear {heard} from the whole of the generation before."]
     if seed is None:
-        method = "exact, for an infinite population"
+        parts.append("The shares are exact, for an infinite population.")
     else:
-        method = f"simulated, with {counted(options['runs'], 'child', 'children')} a generation and seed {seed}"
-    return Note(
-        f"Children use {options['learner'][0]} from {start_phrase(options['start'])}, and hear {heard} from the whole "
-        f"of the generation before. The shares are {method}. --format csv gives every generation and grammar."
-    )
+        children = counted(options["runs"], "child", "children")
+        parts.append(f"The shares are simulated, with {children} a generation and seed {seed}.")
+    if len(languages) < len(languages.space):
+        parts.append("Grammars with one language are counted together; +2 means two more of them.")
+    parts.append("--format csv gives every generation and grammar.")
+    return Note(" ".join(parts))

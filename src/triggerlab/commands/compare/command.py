@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.comparison import Matching, Side, match, standing, unmatched_traps
-from triggerlab.analyses.sweep import refuse_if_long, solving_steps, sweep_languages
+from triggerlab.analyses.comparison import Matching, Side, match, solve_target, unmatched_traps
+from triggerlab.analyses.sweep import refuse_if_long, sweep_languages
 from triggerlab.commands.compare import words as view
 from triggerlab.commands.shared.columns import as_floats, number_column
 from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_listed, several
@@ -75,9 +75,9 @@ def _solved(model: ListedScenario, targets: Array, pool: Pool, *, chosen: bool) 
     distinct = np.unique(targets[targets != _NO_COUNTERPART]).tolist()
     scenarios = [replace(model, target=target) for target in distinct]
     if not chosen:
-        refuse_if_long(scenarios, solving_steps)
-    standings = sweep_languages(standing, scenarios, pool, "Solving") if scenarios else []
-    return Side(model.space, dict(zip(distinct, scenarios)), dict(zip(distinct, standings)))
+        refuse_if_long(scenarios)
+    solved = sweep_languages(solve_target, scenarios, pool, "Solving") if scenarios else []
+    return Side(model.space, dict(zip(distinct, scenarios)), dict(zip(distinct, solved)))
 
 
 def _pairs(spaces: tuple[Space, Space], matching: Matching, names: list[str]) -> Array:
@@ -153,7 +153,7 @@ class Comparison(Result):
 def _columns(side: Side, targets: list[int], exact: bool) -> dict[str, pl.Series]:
     """One space's half of the summary. It is empty in the rows where that space has no counterpart."""
     names = [None if target == _NO_COUNTERPART else side.space.names[target] for target in targets]
-    verdicts = [None if target == _NO_COUNTERPART else side.standings[target].verdict for target in targets]
+    verdicts = [None if target == _NO_COUNTERPART else side.solved[target].verdict for target in targets]
     return {
         "target": pl.Series(names, dtype=pl.String),
         "learnable": pl.Series([verdict and verdict.learnable for verdict in verdicts], dtype=pl.Boolean),
@@ -170,7 +170,7 @@ def _unmatched(
     names: list[str | None] = [None] * len(targets)
     for row, (target, twin) in enumerate(zip(targets, twins)):
         if _NO_COUNTERPART not in (target, twin):
-            traps = unmatched_traps(side.standings[target], other.standings[twin], counterparts)
+            traps = unmatched_traps(side.solved[target], other.solved[twin], counterparts)
             counts[row] = len(traps)
             names[row] = some_of(["/".join(side.space.names_of(trap)) for trap in traps[:_TRAPS_NAMED]], len(traps))
     return pl.Series(counts, dtype=pl.Int64), pl.Series(names, dtype=pl.String)

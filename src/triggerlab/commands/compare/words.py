@@ -12,6 +12,7 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Note, Table, chance, percent
+from triggerlab.views.wording import stopping_remark
 
 _ROWS_SHOWN = 24
 _TARGETS_EXPLAINED = 3
@@ -31,12 +32,13 @@ _FORMATS = {"probability_a": chance, "probability_b": chance}
 def verdict(summary: pl.DataFrame, a: Side, b: Side) -> str:
     gained, lost = int(summary["traps_gained"].sum()), int(summary["traps_lost"].sum())
     change = f"gains {counted(gained, 'trap')} and loses {lost:,}" if gained or lost else "gains and loses no trap"
-    standings = [_standing(side) for side in (a, b) if side.standings]
-    return " ".join([f"Against {a.space.name}, {b.space.name} {change}.", *standings])
+    summaries = [_summary(side) for side in (a, b) if side.solved]
+    example = next(iter((a.scenarios or b.scenarios).values()))
+    return " ".join([f"Against {a.space.name}, {b.space.name} {change}.", *summaries]) + stopping_remark(example)
 
 
-def _standing(side: Side) -> str:
-    verdicts = [each.verdict for each in side.standings.values()]
+def _summary(side: Side) -> str:
+    verdicts = [each.verdict for each in side.solved.values()]
     learnable = sum(bool(each.learnable) for each in verdicts)
     success = np.mean([float(each.probabilities[0]) for each in verdicts])
     return (

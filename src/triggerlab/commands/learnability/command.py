@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Unpack
 import polars as pl
 
 from triggerlab.analyses.learnability import Times, Verdict, judge
-from triggerlab.analyses.sweep import refuse_if_long, solving_steps, sweep_languages
+from triggerlab.analyses.sweep import refuse_if_long, sweep_languages
+from triggerlab.analyses.work import work_of
 from triggerlab.commands.learnability import words
 from triggerlab.commands.learnability.tables import LearnabilityTables
 from triggerlab.commands.shared.conditions import Vary
@@ -48,7 +49,7 @@ def learnability(
     study = plan(space, exact=exact, vary=vary, **options)
     times: Times = sentence_counts(after) or [None]
     if not study.chosen:
-        refuse_if_long(study.scenarios, partial(solving_steps, after=times[-1]))
+        refuse_if_long(study.scenarios, partial(work_of, after=times[-1]))
     pool = Pool(workers, scheduler)
     return Learnability(
         study=study,

@@ -21,6 +21,7 @@ from triggerlab.views.wording import (
     grammar_list,
     noise_phrase,
     start_phrase,
+    stopping_remark,
     target_phrase,
     time_phrase,
     trap_kind,
@@ -71,11 +72,11 @@ def verdict_sentence(scenarios: Sequence[ListedScenario], verdicts: Sequence[Ver
     if any(verdict.learnable is None for verdict in verdicts):
         return f"{opening}, {first.learner.spec} keeps hearing forms that can unsettle it. {chances}"
     failed = [scenario.target_name for scenario, verdict in zip(scenarios, verdicts) if not verdict.learnable]
-    by = f"by {first.learner.spec}"
+    by, remark = f"by {first.learner.spec}", stopping_remark(first)
     if not failed:
         subject = target_phrase(first) if count == 1 else f"each of the {count:,} targets"
-        return f"{opening}, {subject} is learnable {by}." + ("" if after is None else f" {chances}")
-    return f"{opening}, {_unlearnable_clause(scenarios, failed)}. {_losses(verdicts)} {chances}"
+        return f"{opening}, {subject} is learnable {by}." + ("" if after is None else f" {chances}") + remark
+    return f"{opening}, {_unlearnable_clause(scenarios, failed)}. {_losses(verdicts)} {chances}{remark}"
 
 
 def _unlearnable_clause(scenarios: Sequence[ListedScenario], failed: list[str]) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.noise import LEVELS, NoiseCurves, simulated_curves, solved_curves, sweeping_steps
+from triggerlab.analyses.noise import LEVELS, NoiseCurves, simulated_curves, solved_curves, work_of_curve
 from triggerlab.analyses.outcomes import is_solvable
 from triggerlab.analyses.sweep import refuse_if_long, too_many_targets
 from triggerlab.commands.noise import words as view
@@ -27,11 +27,12 @@ from triggerlab.commands.shared.study import (
     sentence_counts,
 )
 from triggerlab.core.learner import Learner
-from triggerlab.learners.weights.learner import WeightLearner
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.core.scenario import Scenario
+from triggerlab.core.space import GrammarSpace
+from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import TriggerlabError
-from triggerlab.support.parallel import Pool
+from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.views.document import Block
 from triggerlab.views.wording import start_phrase
@@ -58,12 +59,13 @@ def noise(
     runs: int | str = 200,
     seed: int | None = None,
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> "Noise":
     """The chance of success `after` some sentences at each level of `noise`, by default 0 to 50% in steps of 1%.
 
     The start is the farthest, unless a learner has weights or ranking values, which start equal, or there
-    is no target to be far from. A learner with no exact chain is simulated, with `runs` learners a level.
+    is no target to be far from. Every learner hears every sentence, even with no noise. One with no exact chain
+    is simulated, with `runs` learners a level.
     """
     loaded, learners, targets = load(space), load_learners(learner), several(target)
     if start is None:
@@ -81,15 +83,15 @@ def noise(
     levels = sorted({read_share("--noise", level) for level in several(noise)}) or list(LEVELS)
     times, count = sentence_counts(after) or [_USUAL_SENTENCES], read_count("--runs", runs, least=1)
     drawn = chosen_seed(seed)
-    exact = [_is_exact(study, scenarios, levels, times[-1]) for scenarios in study.columns]
+    solvable = [_solvable(scenarios, levels, times[-1], chosen=study.chosen) for scenarios in study.columns]
     with Pool(workers, scheduler).holding(study.scenarios[0].space) as pool:
         curves = [
-            solved_curves(scenarios, levels, times, pool)
-            if solvable
+            solved_curves(listed, levels, times, pool)
+            if listed
             else simulated_curves(scenarios, levels, times, pool, runs=count, seed=drawn)
-            for scenarios, solvable in zip(study.columns, exact)
+            for scenarios, listed in zip(study.columns, solvable)
         ]
-    sampled = not all(exact)
+    sampled = not all(solvable)
     return Noise(
         study=study,
         levels=levels,
@@ -101,31 +103,35 @@ def noise(
     )
 
 
-def _usual_start(space: Space | RankingSpace, learners: list[Learner], *, has_target: bool, has_input: bool) -> str:
-    if any(isinstance(learner, WeightLearner) or learner.needs_tableaux for learner in learners):
+def _usual_start(space: GrammarSpace, learners: list[Learner], *, has_target: bool, has_input: bool) -> str:
+    if not all(learner.starts_from_grammar and not hasattr(learner, "simulator") for learner in learners):
         return "random"
-    # Among rankings too many to list, those that fit an input best are unknown, and so is the farthest from them.
-    if isinstance(space, RankingSpace) and not space.can_be_listed and not has_target:
-        return "random" if has_input or space.input is not None else "farthest"
-    return "farthest"
+    if has_target or space.can_be_listed:
+        return "farthest"
+    # Among grammars too many to list, those that fit an input best are unknown, and so is the farthest from them.
+    has_own_input = has_tableaux(space) and space.rankings.input is not None
+    return "random" if has_input or has_own_input else "farthest"
 
 
-def _is_exact(study: Study, scenarios: list[Any], levels: list[float], after: int) -> bool:
-    """Whether one learner's curves can be solved. What would be too long or has no meaning is refused."""
-    scenarios[0].at_noise(levels[0])  # refuses a level below 0, as the next line does one above 1
-    exact = is_solvable(scenarios[0].at_noise(levels[-1]))
-    if scenarios[0].learner.needs_tableaux and scenarios[0].varies:
+def _solvable(scenarios: list[Scenario], levels: list[float], after: int, *, chosen: bool) -> list[ListedScenario]:
+    """One learner's scenarios if they can be solved, or else none. What is too long or has no meaning is refused."""
+    example = scenarios[0]
+    if example.learner.needs_tableaux and example.varies:
         raise TriggerlabError("This input has several outputs for a word, so success is not judged. Give a --target.")
-    if not study.chosen and exact:
-        refuse_if_long(scenarios, partial(sweeping_steps, levels=len(levels), after=after))
-    elif not study.chosen and len(scenarios) > _MOST_SIMULATED_UNASKED:
-        raise too_many_targets(scenarios[0])
-    return exact
+    example.at_noise(levels[0])  # refuses a level below 0, as the next line does one above 1
+    if not is_solvable(example.at_noise(levels[-1])):
+        if not chosen and len(scenarios) > _MOST_SIMULATED_UNASKED:
+            raise too_many_targets(example)
+        return []
+    listed = [scenario for scenario in scenarios if in_listed_space(scenario)]
+    if not chosen:
+        refuse_if_long(listed, partial(work_of_curve, levels=levels, after=after))
+    return listed
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Noise(Result):
-    study: Study
+    study: Study[Scenario]
     levels: list[float]
     times: list[int]
     curves: list[NoiseCurves]  # one a learner
@@ -150,7 +156,7 @@ class Noise(Result):
 
     @cached_property
     def best(self) -> pl.DataFrame:
-        """The best level for each target, and for their mean."""
+        """The best of the levels tried, for each target, and for their mean."""
         rows: list[dict[str, object]] = []
         for learner, curves in self._by_learner.items():
             rows += self._best_rows(learner, self._targets, curves)
@@ -197,7 +203,8 @@ class Noise(Result):
         return {learner.spec: curves for learner, curves in zip(self.study.learners, self.curves)}
 
     def _best_rows(self, learner: str, targets: list[str], curves: NoiseCurves) -> Iterator[dict[str, object]]:
-        (low, high), helps = curves.interval, curves.helps
+        low, high = curves.interval
+        helps = curves.helps
         for (target, time), level in np.ndenumerate(curves.best):
             yield {
                 "target": targets[target],

@@ -7,30 +7,32 @@ import polars as pl
 
 from triggerlab.analyses.noise import NoiseCurves
 from triggerlab.core.learner import Learner
-from triggerlab.learners.genetic.learner import Genetic
-from triggerlab.learners.weights.learner import WeightLearner
+from triggerlab.core.rule import Stop
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Note, Table, chance, percent
-from triggerlab.views.wording import agreeing, start_phrase, time_phrase
+from triggerlab.views.wording import start_phrase, time_phrase
 
 MEAN = "(mean)"
 _ROWS_SHOWN = 20
 _TARGETS_NAMED = 8
+_FEW_NAMED = 4
 
 
 def verdict(
     space: str, learner: str, targets: list[str], levels: Sequence[float], after: int, curves: NoiseCurves
 ) -> str:
     """For one learner. `after` is the last of the times in its curves."""
-    if helped := list(compress(targets, curves.helps[:, -1])):
+    helped = list(compress(targets, curves.helps[:, -1]))
+    noise = f"more noise than {percent(levels[0])}" if levels[0] else "noise"
+    if helped:
         which = listing(helped) if len(helped) <= _TARGETS_NAMED else f"{len(helped):,} of the {len(targets):,} targets"
-        claim = f"noise helps {learner} to learn {which}"
+        claim = f"{noise} helps {learner} to learn {which}"
     elif len(levels) == 1:
         claim = f"{learner} hears {percent(levels[0])} noise"
-    elif curves.runs:
-        claim = f"noise does not clearly help {learner}"
     else:
-        claim = f"noise does not help {learner}"
+        which = listing(targets, last="or") if len(targets) <= _FEW_NAMED else f"any of the {len(targets):,} targets"
+        helps = "clearly help" if curves.runs else "help"
+        claim = f"{noise} does not {helps} {learner} to learn {which}, at the levels tried"
     return f"In {space}, {time_phrase(after)}, {claim}. {_trend(levels, curves)}"
 
 
@@ -74,9 +76,14 @@ def legend(
         )
     else:
         parts.append("The numbers are exact.")
-    if stoppers := [learner.spec for learner in learners if isinstance(learner, Genetic | WeightLearner)]:
-        stop, hear = agreeing(len(stoppers), "stops", "stop"), agreeing(len(stoppers), "it hears", "they hear")
-        parts.append(f"Without noise {listing(stoppers)} {stop} on converging; with any {hear} every sentence.")
+    stoppers = [each.spec for each in learners if each.stopped_from_outside or each.stops is Stop.WHEN_DONE]
+    if stoppers:
+        parts.append(
+            f"Other commands stop {listing(stoppers)} early when there is no noise. Here every learner hears every "
+            "sentence at every level."
+        )
+    if outside := [each.spec for each in learners if each.stopped_from_outside]:
+        parts.append(f"Since {listing(outside)} must be stopped from outside to keep a success, it may be lost again.")
     if start == "farthest" and not any(each.probability.any() for each in curves):
         parts.append("Nothing succeeds from so far away, and --start random may show more.")
     parts.append("--format csv gives every level, and --plot draws them.")

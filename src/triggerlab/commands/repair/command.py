@@ -1,4 +1,4 @@
-"""`repair`: the smallest cures for unlearnable targets."""
+"""`repair`: cures for unlearnable targets."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from triggerlab.analyses.repair import MOST_TARGETS, Prescription, prescribe
+from triggerlab.analyses.repair import CuresFound, find_cures
+from triggerlab.analyses.sweep import refuse_if_long
 from triggerlab.commands.repair import words as view
 from triggerlab.commands.shared.loading import SpaceLike
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, one_count, plan
-from triggerlab.support.errors import TooLargeError
+from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
 from triggerlab.views.document import Block
 
@@ -31,6 +33,7 @@ _SCHEMA = {
     "harmed": pl.Int64,
     "largest_loss": pl.Float64,
     "harms": pl.String,
+    "checked": pl.Int64,
 }
 
 
@@ -43,60 +46,63 @@ def repair(
     success: str = "language",
     until: int | str = 50,
     after: Counts = 300,
+    workers: int | None = None,
 ) -> "Repair":
-    """For each unlearnable target, the best default values, maturation freeze, added form and level of noise.
+    """For each unlearnable target, the best of the default values, freezes, added forms and noise levels tried.
 
     A freeze lasts `until` sentences, and noise is judged `after` that many.
     """
     study = plan(space, target=target, learner=learner, success=success)
     study.require_one_learner()
-    if len(study.scenarios) > MOST_TARGETS:
-        raise TooLargeError(
-            f"repair takes at most {MOST_TARGETS} targets at once, and this is {len(study.scenarios):,}. "
-            f"Choose some, as in --target {study.scenarios[0].space.example!r}."
-        )
     frozen, heard = read_count("--until", until, least=1), one_count(after)
-    prescription = prescribe(study.scenarios, frozen, heard)
+    if not study.chosen:
+        refuse_if_long(study.scenarios)
+    found = find_cures(study.scenarios, frozen, heard, Pool(workers))
     return Repair(
         study=study,
-        prescription=prescription,
+        found=found,
         scenario={**study.record, "until": frozen, "after": heard},
-        notices=(*study.notices, *view.omissions(prescription)),
+        notices=(*study.notices, *view.omissions(found)),
     )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Repair(Result):
-    study: Study
-    prescription: Prescription
+    study: Study[ListedScenario]
+    found: CuresFound
 
     @cached_property
     def cures(self) -> pl.DataFrame:
-        """A row a cure. `worst_case` is the chance of success from the worst start that it allows."""
+        """A row a cure. `worst_case` is the chance of success from the worst start that it allows.
+
+        `harmed` and `largest_loss` are of the `checked` targets, which are all but in a very large space.
+        """
+        everyone = len(self.study.scenarios[0].space.default_targets())
         rows = [
-            (
-                remedy.target or _ALL,
-                remedy.cure.kind,
-                remedy.cure.description,
-                remedy.score.certain if remedy.cure.after is None else None,
-                remedy.score.worst,
-                remedy.score.mean,
-                len(remedy.losses),
-                max(remedy.losses.values(), default=0.0),
-                view.harms(remedy),
-            )
-            for remedy in self.prescription.remedies
+            {
+                "target": each.target or _ALL,
+                "kind": each.cure.kind,
+                "cure": each.cure.description,
+                "learnable": each.score.certain if each.cure.after is None else None,
+                "worst_case": each.score.worst,
+                "probability": each.score.mean,
+                "harmed": len(each.harm.losses),
+                "largest_loss": max(each.harm.losses.values(), default=0.0),
+                "harms": view.harms(each.harm),
+                "checked": each.harm.sample or everyone,
+            }
+            for each in self.found.cures
         ]
-        return pl.DataFrame(rows, _SCHEMA, orient="row")
+        return pl.DataFrame(rows, _SCHEMA)
 
     def frames(self) -> Iterator[pl.DataFrame]:
         yield self.cures
 
     def blocks(self) -> list[Block]:
-        return view.repair_blocks(self.prescription, self.cures, self.study.scenarios[0])
+        return view.repair_blocks(self.found, self.cures, self.study.scenarios[0])
 
     def plot(self) -> "Figure":
         """Each target's worst case under each kind of cure."""
         from triggerlab.commands.repair.figure import repair_figure
 
-        return repair_figure(self.prescription, self.study.space.name)
+        return repair_figure(self.found, self.study.space.name)

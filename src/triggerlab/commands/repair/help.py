@@ -1,4 +1,4 @@
-"""The smallest cures for unlearnable targets, and what each one harms."""
+"""Cures for unlearnable targets, and what each one harms."""
 
 from triggerlab.commands.shared.options import option
 

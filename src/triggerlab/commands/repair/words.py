@@ -4,81 +4,117 @@ from collections import defaultdict
 
 import polars as pl
 
-from triggerlab.analyses.repair import Prescription, Remedy, Score
+from triggerlab.analyses.repair import MOST_TARGETS, NOTICEABLE_LOSS, CuresFound, Harm, Score, ScoredCure
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, percent
-from triggerlab.views.wording import agreeing, target_phrase
+from triggerlab.views.wording import agreeing, stopping_remark, target_phrase
 
 _ROWS_SHOWN = 28
 _CURES_NAMED = 3
 _HARMED_NAMED = 4
+_TARGETS_NAMED = 8
 
 
-def repair_blocks(prescription: Prescription, cures: pl.DataFrame, example: ListedScenario) -> list[Block]:
-    """`cures` has a row for each remedy, and `example` is any of the scenarios."""
-    ailing, space, learner = list(prescription.unlearnable), example.space, example.learner.spec
-    if not ailing:
-        return [f"In {space.name}, every target asked about is learnable by {learner}. There is nothing to repair."]
-    subject = target_phrase(example) if example.target is None else listing(ailing)
-    opening = f"In {space.name}, {subject} {agreeing(len(ailing), 'is', 'are')} unlearnable by {learner}."
-    if not prescription.remedies:
-        tried = (
-            "cure that could be tried"
-            if prescription.untried
-            else "default value, freeze, added form or level of noise"
+def repair_blocks(found: CuresFound, cures: pl.DataFrame, example: ListedScenario) -> list[Block]:
+    """`cures` has a row for each cure that was found, and `example` is any of the scenarios."""
+    space, learner, remark = example.space.name, example.learner.spec, stopping_remark(example)
+    names = list(found.unlearnable)
+    if not names:
+        return [f"In {space}, every target asked about is learnable by {learner}. There is nothing to repair.{remark}"]
+    subject = listing(names) if len(names) <= _TARGETS_NAMED else counted(len(names), "target")
+    if example.target is None:
+        subject = target_phrase(example)
+    opening = f"In {space}, {subject} {agreeing(len(names), 'is', 'are')} unlearnable by {learner}."
+    if not found.cures:
+        return [f"{opening} None of the cures tried helps.{remark}"]
+    return [f"{opening} {_advice(found)}{remark}", _cure_table(found, cures), _legend(found, example)]
+
+
+def omissions(found: CuresFound) -> list[str]:
+    notices = [f"Cures of the kind '{kind}' were left out. {reason}" for kind, reason in found.untried.items()]
+    if not found.one_by_one:
+        notices.append(
+            f"With over {MOST_TARGETS} unlearnable targets, cures were sought only for all at once. "
+            "Give --target for a target's own."
         )
-        return [f"{opening} No {tried} helps."]
-    everyone, checked = len(space.default_targets()), prescription.bystanders
-    scope = "every target" if checked == everyone else f"{checked} evenly spaced targets of {everyone:,}"
-    return [
-        f"{opening} {_advice(prescription)}",
-        _cure_table(prescription, cures),
-        Note(
-            "Each row is the best cure of its kind that was found; a kind that does not help is left out. The "
-            "worst case is the exact chance of success from the worst start that the cure allows. Harm is a fall "
-            f"in the chance of success, or a quarter more sentences to reach it, and was checked on {scope}."
-        ),
-    ]
+    return notices
 
 
-def omissions(prescription: Prescription) -> list[str]:
-    return [f"Cures of the kind '{kind}' were left out. {reason}" for kind, reason in prescription.untried.items()]
-
-
-def harms(remedy: Remedy) -> str:
+def harms(harm: Harm) -> str:
     parts = []
-    if remedy.losses:
-        parts.append(f"lowers {_harmed(remedy.losses)} by up to {max(remedy.losses.values()):.2g}")
-    if remedy.delays:
-        parts.append(f"slows {_harmed(remedy.delays)} by up to {max(remedy.delays.values()):,.0f} sentences")
-    return "; ".join(parts) or "nothing"
+    if harm.losses:
+        parts.append(f"lowers {_harmed(harm.losses, harm.sample)} by up to {max(harm.losses.values()):.3g}")
+    if harm.delays:
+        parts.append(f"slows {_harmed(harm.delays, harm.sample)} by up to {max(harm.delays.values()):,.0f} sentences")
+    return "; ".join(parts) or (_share_of(0, harm.sample) if harm.sample else "nothing")
 
 
-def _harmed(amounts: dict[str, float]) -> str:
-    return listing(list(amounts)) if len(amounts) <= _HARMED_NAMED else counted(len(amounts), "target")
+def _harmed(amounts: dict[str, float], sample: int | None) -> str:
+    if sample or len(amounts) > _HARMED_NAMED:
+        return _share_of(len(amounts), sample)
+    return listing(list(amounts))
 
 
-def _cure_table(prescription: Prescription, cures: pl.DataFrame) -> Table:
-    shown, title = cures.select("target", "cure", "learnable", "worst_case", "harms"), ""
+def _share_of(count: int, sample: int | None) -> str:
+    """'3 targets', or where only some were looked at, '3 of the 16 checked'."""
+    if sample:
+        return f"{count or 'none'} of the {sample} checked"
+    return counted(count, "target") if count else "no target"
+
+
+def _cure_table(found: CuresFound, cures: pl.DataFrame) -> Table:
+    shown, title = cures.select("target", "cure", "learnable", "worst_case", "probability", "harms"), ""
     if shown.height > _ROWS_SHOWN:
-        cheapest = prescription.cheapest
-        kept = [remedy.target is None or remedy is cheapest[remedy.target] for remedy in prescription.remedies]
-        shown, title = shown.filter(pl.Series(kept)), "The cheapest cures"
-    return Table(shown, title, formats={"worst_case": chance}, most_rows=_ROWS_SHOWN, total_rows=cures.height)
+        kept = [each.target is None or each is found.best[each.target] for each in found.cures]
+        shown, title = shown.filter(pl.Series(kept)), "The best cure found for each target"
+    formats = {"worst_case": chance, "probability": chance}
+    return Table(shown, title, {"probability": "mean"}, formats, most_rows=_ROWS_SHOWN, total_rows=cures.height)
 
 
-def _advice(prescription: Prescription) -> str:
-    if len(prescription.unlearnable) == 1:
-        return _recommendation("The best cure", max(prescription.remedies, key=lambda remedy: remedy.merit))
-    general = prescription.cheapest.get(None)
-    together = _recommendation("The best cure for all at once", general) if general else "No one cure helps them all."
-    return f"{together} {_separate_cures(prescription)}"
+def _legend(found: CuresFound, example: ListedScenario) -> Note:
+    parts = ["Each row is the best of the cures of its kind that were tried; a kind that did not help is left out."]
+    if found.chosen_on:
+        parts.append(
+            f"A freeze, a level of noise or a single default for all at once was chosen on {found.chosen_on} "
+            "evenly spaced targets, and then judged on all."
+        )
+    parts.append("The worst case and the mean are exact chances of success, over the starts that the cure allows.")
+    everyone = len(example.space.default_targets())
+    scope = "every target"
+    if any(each.harm.sample for each in found.cures):
+        scope = f"evenly spaced targets where a row says so, and otherwise on all {everyone:,}"
+    parts.append(
+        f"Harm is a fall of over {NOTICEABLE_LOSS:g} in the chance of success, or a quarter more sentences to reach "
+        f"it, and was checked on {scope}."
+    )
+    if example.learner.stopped_from_outside and any(each.cure.noise for each in found.cures):
+        parts.append(
+            "Under noise no learner is stopped, so noise is compared with a learner that is not stopped either."
+        )
+    return Note(" ".join(parts))
 
 
-def _recommendation(subject: str, remedy: Remedy) -> str:
-    harm = f"It lowers success for {counted(len(remedy.losses), 'target')}." if remedy.losses else "No target loses."
-    return f"{subject}, {remedy.cure.description}, {_effect(remedy.score)}. {harm}"
+def _advice(found: CuresFound) -> str:
+    if len(found.unlearnable) == 1:
+        [best] = found.best.values()
+        return _recommendation("The best cure found", best)
+    if general := found.best.get(None):
+        together = _recommendation("The best cure found for all at once", general)
+    else:
+        together = "None of the cures tried helps them all."
+    return f"{together} {_separate_cures(found)}" if found.one_by_one else together
+
+
+def _recommendation(subject: str, found: ScoredCure) -> str:
+    losses, delays, sample = found.harm
+    if losses:
+        harm = f"It lowers success for {_share_of(len(losses), sample)}."
+    elif delays:
+        harm = f"It slows {_share_of(len(delays), sample)}."
+    else:
+        harm = f"It harms {_share_of(0, sample)}."
+    return f"{subject}, {found.cure.description}, {_effect(found.score)}. {harm}"
 
 
 def _effect(score: Score) -> str:
@@ -86,22 +122,21 @@ def _effect(score: Score) -> str:
         return "makes success certain"
     if score.worst == 0:
         return f"lifts mean success to {percent(score.mean)}, though some starts stay doomed"
-    return f"lifts the worst case to {percent(score.worst)}"
+    return f"gives {percent(score.worst)} success from the worst start, and {percent(score.mean)} on average"
 
 
-def _separate_cures(prescription: Prescription) -> str:
-    ailing, cheapest = prescription.unlearnable, prescription.cheapest
-    cured = [cheapest[name] for name in ailing if name in cheapest and cheapest[name].score.certain]
-    some = "each" if len(cured) == len(ailing) else f"{len(cured) or 'none'} of the {len(ailing)}"
-    count = f"One at a time, {some} can be made learnable"
+def _separate_cures(found: CuresFound) -> str:
+    cured = [best for name, best in found.best.items() if name and best.score.certain]
     if not cured:
-        return f"{count}."
+        return f"One at a time, none of the {len(found.unlearnable)} is made learnable by the cures tried."
+    some = "each" if len(cured) == len(found.unlearnable) else f"{len(cured)} of the {len(found.unlearnable)}"
+    opening = f"One at a time, {some} can be made learnable"
     if len(cured) <= _CURES_NAMED:
-        each = "; ".join(f"for {remedy.target}, {remedy.cure.description}" for remedy in cured)
-        return f"{count}, most cheaply thus: {each}."
+        each = "; ".join(f"for {best.target}, {best.cure.description}" for best in cured)
+        return f"{opening}. Of the cures found, these harm the fewest targets: {each}."
     served = defaultdict(list)
-    for remedy in prescription.remedies:
-        if remedy.target and remedy.score.certain:
-            served[remedy.cure.description].append(remedy.target)
+    for each_cure in found.cures:
+        if each_cure.target and each_cure.score.certain:
+            served[each_cure.cure.description].append(each_cure.target)
     widest = max(served, key=lambda cure: len(served[cure]))
-    return f"{count}; the one change that cures most ({listing(served[widest])}) is to {widest}."
+    return f"{opening}; the cure found for most of them ({listing(served[widest])}) is to {widest}."

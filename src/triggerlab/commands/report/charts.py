@@ -1,7 +1,7 @@
 """The numbers behind the page's charts, with their labels already in words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -99,11 +99,9 @@ def comparison_chart(checkpoints: pl.DataFrame) -> Data:
     return line_chart(learners[0]["after"], lines, "sentences heard", "simulated success", logarithmic=True)
 
 
-def change_chart(space: Space, history: Array, leaders: Array) -> Data:
-    lines = [{"label": space.names[grammar], "values": drawn(history[:, grammar])} for grammar in leaders.tolist()]
-    if len(leaders) < len(space):
-        lines.append({"label": "all others", "values": drawn(np.delete(history, leaders, axis=1).sum(axis=1))})
-    return line_chart(np.arange(len(history)), lines, "generation", "share of the population")
+def change_chart(shares: Mapping[str, Array]) -> Data:
+    lines = [{"label": label, "values": drawn(values)} for label, values in shares.items()]
+    return line_chart(np.arange(len(lines[0]["values"])), lines, "generation", "share of the population")
 
 
 def _bin_width(count: int) -> int:

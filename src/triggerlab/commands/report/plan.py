@@ -5,41 +5,43 @@ from typing import Any
 
 import numpy as np
 
-from triggerlab.analyses.outcomes import SolvedChain, is_solvable
-from triggerlab.analyses.sweep import solving_steps
+from triggerlab.analyses.outcomes import is_solvable
+from triggerlab.analyses.work import A_SECOND, work_of
 from triggerlab.commands.report.recipe import recipe
-from triggerlab.commands.shared.loading import SpaceLike, load, load_learner, load_listed, several
+from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, load, load_learner, load_listed, several
+from triggerlab.commands.shared.scenario_options import DEFAULTS
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets
 from triggerlab.core.learner import Learner
+from triggerlab.core.space import GrammarSpace
+from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.support.arrays import evenly_spaced
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool
 
 MOST_DETAILED = 64
 _MOST_DETAILED_UNASKED = 48
 _FEW = 8
-# In the units of analyses.sweep: roughly nanoseconds.
-_MOST_SUMMARY_STEPS = 4e10
-_MOST_DETAIL_STEPS = 2e8
+_MOST_SUMMARY_WORK = 40 * A_SECOND
+_MOST_DETAIL_WORK = 0.2 * A_SECOND  # to solve them once; detail takes many times that
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Coverage:
     """The learner that the page follows is the first of `learners`."""
 
-    loaded: Space | RankingSpace
+    loaded: GrammarSpace
     learners: list[Learner]
     success: str
     seed: int
     pool: Pool
     summarised: list[ListedScenario]
     detailed: list[ListedScenario]
-    steps: float  # what solving one target takes
+    work: float  # of solving one target
     typed_space: SpaceLike
-    typed_learners: list[Any]
+    typed_learners: list[LearnerLike]
 
     @property
     def space(self) -> Space:
@@ -56,7 +58,7 @@ class Coverage:
         if not everyone:
             return [scenario.target_name for scenario in scenarios]
         # Without a target, a tableau file's own winners would be heard.
-        return [EVERY_TARGET] if isinstance(self.loaded, RankingSpace) and self.loaded.input else None
+        return [EVERY_TARGET] if has_tableaux(self.loaded) and self.loaded.rankings.input else None
 
     @property
     def question(self) -> dict[str, Any]:
@@ -68,12 +70,12 @@ class Coverage:
         typed = {id(learner): spec for learner, spec in zip(self.learners, self.typed_learners)}
         learners = [typed.get(id(learner), learner) for learner in several(options.get("learner"))]
         success = None if options.get("success") == "language" else options.get("success")
-        options |= {"learner": None if learners == ["tla"] else learners, "success": success}
+        options |= {"learner": None if learners == [DEFAULTS["learner"]] else learners, "success": success}
         return recipe(name, self.typed_space, **options)
 
 
 def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, seed: int, pool: Pool) -> Coverage:
-    loaded, typed = load(space), several(learner) or ["tla"]
+    loaded, typed = load(space), several(learner) or [DEFAULTS["learner"]]
     listed, learners = load_listed(loaded), [load_learner(each) for each in typed]
     chosen, everyone = chosen_targets(listed, target), listed.default_targets().tolist()
     if several(target) and not chosen:  # --target all
@@ -85,15 +87,15 @@ def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, se
         )
     example = listed.names[(chosen or everyone)[0]]
     first = plan(loaded, target=example, learner=learners, success=success, simulated=True).scenarios[0]
-    if not is_solvable(first):
+    if not (in_listed_space(first) and is_solvable(first)):
         spec = learners[0].spec
         raise TriggerlabError(
             f"A report follows its first learner's exact chain, and {spec} has none on {listed.name}. "
-            f"Give --learner tla --learner {spec} to compare the two, or use `simulate`."
+            f"Give --learner {DEFAULTS['learner']} --learner {spec} to compare the two, or use `simulate`."
         )
-    steps = solving_steps(SolvedChain(replace(first)))
-    detailed = chosen or _default_detail(listed, everyone, steps)
-    affordable = steps * len(np.unique(listed.language_of[everyone])) <= _MOST_SUMMARY_STEPS
+    work = work_of(first)
+    detailed = chosen or _default_detail(listed, everyone, work)
+    affordable = work * len(np.unique(listed.language_of[everyone])) <= _MOST_SUMMARY_WORK
     summarised = dict.fromkeys([*everyone, *detailed]) if affordable else detailed
     return Coverage(
         loaded=loaded,
@@ -103,17 +105,16 @@ def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, se
         pool=pool,
         summarised=[replace(first, target=each) for each in summarised],
         detailed=[replace(first, target=each) for each in detailed],
-        steps=steps,
+        work=work,
         typed_space=space,
         typed_learners=typed,
     )
 
 
-def _default_detail(space: Space, everyone: list[int], steps: float) -> list[int]:
+def _default_detail(space: Space, everyone: list[int], work: float) -> list[int]:
     """Every target if they are few and quick; otherwise those with aliases, or else an even selection."""
-    if len(everyone) <= _FEW or (
-        len(everyone) <= _MOST_DETAILED_UNASKED and steps * len(everyone) <= _MOST_DETAIL_STEPS
-    ):
+    all_are_quick = len(everyone) <= _MOST_DETAILED_UNASKED and work * len(everyone) <= _MOST_DETAIL_WORK
+    if len(everyone) <= _FEW or all_are_quick:
         return everyone
-    evenly = [everyone[k] for k in np.linspace(0, len(everyone) - 1, _FEW // 2).astype(int)]
-    return list(dict.fromkeys(space.aliases.values()))[:_FEW] or evenly
+    with_aliases = list(dict.fromkeys(space.aliases.values()))
+    return with_aliases[:_FEW] or evenly_spaced(everyone, _FEW // 2)

@@ -42,16 +42,16 @@ class ListedScenario(Scenario):
 
     def at_noise(self, level: float) -> Self:
         noisy = replace(self, noise=level)
-        return noisy if noisy._shares_noise else super().at_noise(level)
+        return noisy if noisy.shares_noise else super().at_noise(level)
 
     def _with_noise(self, signal: Environment) -> Environment:
-        if not self._shares_noise:
+        if not self.shares_noise:
             return super()._with_noise(signal)
         count = len(self.space)
         return mixture(signal, all_speakers(self.space), self.noise * count / (count - 1))
 
     @property
-    def _shares_noise(self) -> bool:
+    def shares_noise(self) -> bool:
         """Noise from the other speakers is a little more noise from all of them, which is the same for every target."""
         own_speakers = self.input is None and self.heard is None and not self.later
         in_range = 0 < self.noise < 1 - 1 / len(self.space)
