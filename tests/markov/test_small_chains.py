@@ -218,8 +218,7 @@ def test_times_beyond_floating_point_are_refused():
 
 def test_a_chance_is_never_made_of_underflowed_numbers():
     chain = MarkovChain([[1, 1e-161, 0, 0], [1, 0, 1e-161, 2e-161], [0, 0, 1, 0], [0, 0, 0, 1]])
-    with pytest.raises(TriggerlabError, match="1e308"):
-        chain.reach(mask(4, 2)).probability  # noqa: B018
+    assert chain.reach(mask(4, 2)).probability == pytest.approx([1 / 3, 1 / 3, 1, 0], rel=1e-14)
 
 
 def test_a_small_chain_loads_nothing_heavy():

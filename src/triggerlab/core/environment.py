@@ -10,6 +10,8 @@ import numpy as np
 from triggerlab.support.arrays import Array, Number, is_exact, number, numbers
 from triggerlab.support.errors import TriggerlabError
 
+_LEAST_CHANCE = float(np.finfo(float).tiny)  # below this, floats lose digits and then become 0
+
 
 @dataclass(frozen=True, eq=False)
 class Environment:
@@ -49,6 +51,8 @@ def mixture(main: Environment, other: Environment, share: float) -> Environment:
     if other not in main.memo:  # a sweep mixes the same two at every level
         main.memo[other] = _aligned(main, other)
     forms, main_chances, other_chances = main.memo[other]
+    if not main.exact and share and share * other.chances.min() < _LEAST_CHANCE:
+        raise TriggerlabError(f"Noise of {share:.3g} is too rare for floating point. Raise it, or use 0.")
     heard = (1 - minor) * main_chances + minor * other_chances
     if not heard.all():
         forms, heard = forms[heard > 0], heard[heard > 0]
@@ -92,4 +96,19 @@ class Input:
                 f"No form in {self.source} belongs to this space: it starts with {next(iter(self.weights))!r}, and "
                 f"the space's forms look like {next(iter(form_numbers))!r}. `show SPACE --forms` lists them."
             )
+        if not exact:
+            _check_range(heard[heard > 0], self.source)
         return Environment.of(heard)
+
+
+def _check_range(weights: Array, source: str) -> None:
+    """A form whose chance underflows would never be heard, and may be the only way out of a trap."""
+    with np.errstate(all="ignore"):
+        total = weights.sum()
+    if not np.isfinite(total):
+        raise TriggerlabError(f"The weights in {source} add up to more than floating point can hold. Scale them down.")
+    if weights.min() / total < _LEAST_CHANCE:
+        raise TriggerlabError(
+            f"The weights in {source} run from {weights.min():.3g} to {weights.max():.3g}, too wide a range for "
+            "floating point. Bring them within a factor of 1e300, or add --exact where the command has it."
+        )

@@ -106,7 +106,7 @@ class MarkovChain:
     def absorption(self, start: ArrayLike) -> np.ndarray:
         """The chance of ending in each closed class, from a start distribution."""
         shares = checked_start(start, self.moves)
-        return class_totals(self.decomposition, self._solver.forward(shares)[1])
+        return class_totals(self.decomposition, self._solver.arrivals(shares))
 
     def long_run(self, start: ArrayLike) -> np.ndarray:
         """The share of time spent in each state in the long run, from a start distribution."""
@@ -116,9 +116,9 @@ class MarkovChain:
         """From each state, the long-run mean of a value for each state. A mask gives the share of time spent in it."""
         weighted = self._stationary * checked_values(values, self.moves)
         means = class_totals(self.decomposition, weighted)
-        closed, nothing = self._components.closed, zeros(self.size, means)
-        at_end = np.where(closed, means[self.decomposition.closed_class], nothing)
-        return np.clip(self._solver.backward(~closed, nothing, at_end), means.min(), means.max())
+        closed = self._components.closed
+        at_end = np.where(closed, means[self.decomposition.closed_class], zeros(self.size, means))
+        return np.clip(self._solver.mean_at_exit(~closed, at_end), means.min(), means.max())
 
     def after(self, start: ArrayLike, steps: int) -> np.ndarray:
         """The distribution after this many steps."""
@@ -136,8 +136,7 @@ class MarkovChain:
 
     def decay_rate(self) -> float:
         """The largest eigenvalue modulus below 1: in the end, each step leaves this share of the way to the limit."""
-        floats = self._of(self.moves.in_floats()) if self.exact else self
-        return decay_rate(floats.moves, self._components, floats._stationary)
+        return decay_rate(self.moves.in_floats(), self._components)
 
     def steps_to_confidence(self, goal: ArrayLike, confidence: float, start: ArrayLike | None = None) -> int | None:
         """The fewest steps in which the goal is reached with this chance, or None if no number is enough.

@@ -1,29 +1,32 @@
 """A vector after any number of steps: a distribution going forward, or a value for each state going backward.
 
-Few steps are taken one by one. Many are taken by squaring the matrix if it is small, and in leaps if it is not.
+Few steps are taken one by one. Many are taken by squaring a small matrix, and by Krylov propagation of a large one.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from triggerlab.markov.krylov import Propagator, propagator
+from triggerlab.markov.krylov import STRETCH, Propagator, propagator
 from triggerlab.markov.numbers import check_fraction_work, runner
+from triggerlab.markov.squaring import ALWAYS_SQUARED, Powers
 from triggerlab.markov.subchains import MethodFailedError
 from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.kernels import kernel
+from triggerlab.support.progress import measuring, tracked
 
-_ALWAYS_SQUARED = 64
 _LARGEST_SQUARED = 1500
 _MOST_STEPS = 1_000_000  # one by one, so that rounding stays under 1e-10
 _MOST_WORK = 2e10  # transitions followed one by one
 _STEPS_BEFORE_KRYLOV = 2048
 _WORK_OF_KRYLOV = 1e9
+_MOST_STRETCHES = 10  # of Krylov propagation, so that their errors stay under 1e-9 in all
 _SETTLED = 1e-10
-_NEGLIGIBLE = 1e-290  # arithmetic on numbers much smaller than this is very slow
+_WORK_OF_A_CALL = 10**8  # between two reports of progress
 
 
 class Evolution:
@@ -32,32 +35,54 @@ class Evolution:
     def __init__(
         self, transitions: Transitions, vector: np.ndarray, *, forward: bool, limit: Callable[[np.ndarray], np.ndarray]
     ) -> None:
-        self._transitions, self._first, self._forward, self._limit_of = transitions, vector, forward, limit
-        self._stay, self._work = transitions.staying(), len(transitions.chances) + transitions.size
+        self._transitions = transitions
+        self._first = vector
+        self._forward = forward
+        self._limit_of = limit
+        self._stay = transitions.staying()
+        self._work = len(transitions.chances) + transitions.size  # of one step
         self._known = {0: vector}
-        self._powers: list[np.ndarray] = []
+        self._powers = Powers(transitions)
         self._propagators: list[Propagator] = []
         self._can_propagate = True
-        self._settled_at = np.inf
+        self._settled_at = math.inf
 
     def at(self, steps: int) -> np.ndarray:
+        if steps > self._powers.most_steps:
+            return self._past_underflow()
         begun = max(known for known in self._known if known <= steps)
-        self._known = {begun: self._known[begun], steps: self._advanced(self._known[begun], begun, steps)}
-        if is_exact(self._first):
-            return self._known[steps]
-        least, most = (0, 1) if self._forward else (self._first.min(), self._first.max())
-        return np.clip(self._known[steps], least, most)
+        earlier = self._known[begun]
+        vector = self._advanced(earlier, begun, steps)
+        self._known = {begun: earlier, steps: vector}
+        if is_exact(vector):
+            return vector
+        if self._forward:
+            return np.clip(vector, 0, 1)
+        return np.clip(vector, self._first.min(), self._first.max())
+
+    def _past_underflow(self) -> np.ndarray:
+        """Over so many steps, paths too rare for floating point could matter, unless the chain has settled before."""
+        most = self._powers.most_steps
+        self._note_if_settled(self.at(most), most)
+        if self._settled_at > most:
+            raise TooLargeError(
+                f"This chain has not settled after {most:.0e} steps, and floating point cannot follow it further. "
+                "Ask for fewer steps or for the long run, or make the rarest transitions likelier."
+            )
+        return self._limit
 
     def _advanced(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
-        size, steps = len(vector), end - begun
+        steps = end - begun
         if is_exact(vector):
-            check_fraction_work(self._transitions.chances, 2.0 * self._work * end, float(end), f"Step {end:,}")
+            steps_in_all = float(min(end, _MOST_WORK))
+            check_fraction_work(
+                self._transitions.chances, 2.0 * self._work * steps_in_all, steps_in_all, f"Step {end:,.15g}"
+            )
             return self._stepped(vector, steps)
-        if size <= _LARGEST_SQUARED:
-            squarings = max(steps.bit_length() - len(self._powers), 0)
-            dearer = steps * self._work > squarings * size**3 / 20 + steps.bit_length() * size**2
-            square = size <= _ALWAYS_SQUARED or dearer or steps > _MOST_STEPS
-            return self._squared(vector, steps) if square else self._stepped(vector, steps)
+        if len(vector) <= _LARGEST_SQUARED:
+            if self._is_worth_squaring(steps):
+                return self._powers.apply(vector, steps, forward=self._forward)
+            return self._stepped(vector, steps)
         if self._can_propagate and end > max(8 * _STEPS_BEFORE_KRYLOV, _WORK_OF_KRYLOV / self._work):
             try:
                 return self._propagated(end)
@@ -65,57 +90,67 @@ class Evolution:
                 self._can_propagate = False
         return self._stepped_until_settled(vector, begun, end)
 
+    def _is_worth_squaring(self, steps: int) -> bool:
+        size = self._transitions.size
+        if size <= ALWAYS_SQUARED or steps > _MOST_STEPS:
+            return True
+        squaring = self._powers.squarings_for(steps) * size**3 / 20  # matrix products are quick for their size
+        applying = steps.bit_length() * size**2
+        return squaring + applying < steps * self._work
+
     def _stepped(self, vector: np.ndarray, steps: int) -> np.ndarray:
         offsets, destinations, chances = self._transitions
         step = runner(_step, vector, steps * self._work)
-        return step(offsets, destinations, chances, self._stay, vector.copy(), steps, self._forward)
+        calls = range(0, steps, _WORK_OF_A_CALL // self._work + 1)
+        vector = vector.copy()
+        for done in tracked(calls, len(calls), "Following the chain"):
+            step(offsets, destinations, chances, self._stay, vector, min(calls.step, steps - done), self._forward)
+        return vector
 
     def _stepped_until_settled(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
         most = int(min(_MOST_STEPS, _MOST_WORK / self._work))
         # A job that is too long unless the chain settles gets only a short trial.
-        last = end if end <= most else min(most, max(_STEPS_BEFORE_KRYLOV, most // 20))
-        while begun < last and begun < self._settled_at:
-            steps = min(last - begun, max(begun, 64))
-            vector, begun = self._stepped(vector, steps), begun + steps
-            if (end - begun) * self._work > _WORK_OF_KRYLOV / 4:
-                self._note_if_settled(vector, begun)
+        trial = min(most, max(_STEPS_BEFORE_KRYLOV, most // 20))
+        last = end if end <= most else trial
+        with measuring("Following the chain", last - begun) as meter:
+            while begun < last and begun < self._settled_at:
+                steps = min(last - begun, max(begun, 64), 10 * _WORK_OF_A_CALL // self._work + 1)
+                vector = self._stepped(vector, steps)
+                begun += steps
+                meter.advance(steps)
+                if (end - begun) * self._work > _WORK_OF_KRYLOV / 4:
+                    self._note_if_settled(vector, begun)
         if begun < end < self._settled_at:
             raise TooLargeError(
-                f"This chain of {len(vector):,} states has not settled, and cannot be followed exactly for {end:,} "
-                f"steps. Ask for at most {most:,}, or for the long run."
+                f"This chain of {len(vector):,} states has not settled, and cannot be followed exactly for "
+                f"{end:,.15g} steps. Ask for at most {most:,}, or for the long run."
             )
         return vector if begun == end else self._limit
 
-    def _squared(self, vector: np.ndarray, steps: int) -> np.ndarray:
-        if not self._powers:
-            self._powers.append(self._transitions.as_dense() + np.diag(self._stay))
-        for bit in range(steps.bit_length()):
-            if bit == len(self._powers):
-                square = self._powers[-1] @ self._powers[-1]
-                # Left alone, the rounding in a row's sum would double with each squaring.
-                square /= square.sum(axis=1, keepdims=True)
-                square[square < _NEGLIGIBLE] = 0
-                self._powers.append(self._powers[-1] if np.array_equal(square, self._powers[-1]) else square)
-            if steps >> bit & 1:
-                vector = vector @ self._powers[bit] if self._forward else self._powers[bit] @ vector
-        return vector
-
     def _propagated(self, steps: int) -> np.ndarray:
-        while steps < self._settled_at and not (self._propagators and steps <= self._propagators[-1].end):
-            begun = self._propagators[-1].end if self._propagators else _STEPS_BEFORE_KRYLOV
-            vector = (
-                self._propagators[-1].at(begun)
-                if self._propagators
-                else self._stepped_until_settled(self._first, 0, begun)
-            )
-            self._note_if_settled(vector, begun)
-            if begun < self._settled_at:
-                self._propagators.append(
-                    propagator(self._transitions, vector, begun, norm=self._norm, forward=self._forward)
-                )
+        reached = self._propagators[-1].end if self._propagators else _STEPS_BEFORE_KRYLOV
+        stretches = math.ceil(math.log(steps / reached, STRETCH))
+        with measuring("Following the chain", max(stretches, 1)) as meter:
+            while reached < steps < self._settled_at:
+                self._propagate_from(reached)
+                reached *= STRETCH
+                meter.advance()
         if steps >= self._settled_at:
             return self._limit
         return next(each for each in self._propagators if steps <= each.end).at(steps)
+
+    def _propagate_from(self, begun: int) -> None:
+        """Cover one more stretch of steps, unless the chain has settled."""
+        if self._propagators:
+            vector = self._propagators[-1].at(begun)
+        else:
+            vector = self._stepped_until_settled(self._first, 0, begun)
+        self._note_if_settled(vector, begun)
+        if begun >= self._settled_at:
+            return
+        if len(self._propagators) == _MOST_STRETCHES:
+            raise MethodFailedError
+        self._propagators.append(propagator(self._transitions, vector, begun, norm=self._norm, forward=self._forward))
 
     def _note_if_settled(self, vector: np.ndarray, steps: int) -> None:
         """No step takes a vector farther from its limit, so one that is there stays there."""
@@ -141,7 +176,7 @@ def _step(
     vector: np.ndarray,
     steps: int,
     forward: bool,
-) -> np.ndarray:
+) -> None:
     spare = vector.copy()
     for _ in range(steps):
         for state in range(len(stay)):
@@ -157,4 +192,3 @@ def _step(
                 for entry in entries(offsets, state):
                     spare[np.uint32(destinations[entry])] += share * chances[entry]
         vector[:] = spare
-    return vector

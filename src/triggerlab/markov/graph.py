@@ -60,7 +60,20 @@ def reachable(transitions: Transitions, mask: np.ndarray) -> np.ndarray:
 
 def distances(transitions: Transitions, mask: np.ndarray) -> np.ndarray:
     """The fewest transitions from the mask to each state, or -1."""
-    return _search.for_work(_work(transitions))(transitions.offsets, transitions.destinations, np.flatnonzero(mask))
+    search = _search.for_work(_work(transitions))
+    return search(transitions.offsets, transitions.destinations, np.flatnonzero(mask), transitions.size)
+
+
+def depth_within(transitions: Transitions, state: int, count: int) -> int:
+    """The distance from a state to the farthest of about this many that are nearest to it."""
+    search = _search.for_work(_work(transitions))
+    return int(search(transitions.offsets, transitions.destinations, np.array([state]), count).max())
+
+
+def search_tree_sums(transitions: Transitions, amounts: np.ndarray) -> np.ndarray:
+    """For each state, the sum of the transitions' amounts along a shortest path to it from state 0."""
+    sum_along = _sum_along_tree.for_work(_work(transitions))
+    return sum_along(transitions.offsets, transitions.destinations, amounts)
 
 
 def marks_downstream(transitions: Transitions, components: Components, marks: np.ndarray) -> np.ndarray:
@@ -152,13 +165,14 @@ def _keeps_to(offsets: np.ndarray, destinations: np.ndarray, mask: np.ndarray) -
 
 
 @kernel
-def _search(offsets: np.ndarray, destinations: np.ndarray, origins: np.ndarray) -> np.ndarray:
+def _search(offsets: np.ndarray, destinations: np.ndarray, origins: np.ndarray, enough: int) -> np.ndarray:
+    """Breadth first, until enough states are found."""
     distance, queue = np.full(len(offsets) - 1, -1), np.empty(len(offsets) - 1, np.int64)
     head = tail = 0
     for state in origins:
         distance[state], queue[tail] = 0, state
         tail += 1
-    while head < tail:
+    while head < tail < enough:
         state = queue[head]
         head += 1
         for entry in entries(offsets, state):
@@ -167,6 +181,20 @@ def _search(offsets: np.ndarray, destinations: np.ndarray, origins: np.ndarray) 
                 distance[destination], queue[tail] = distance[state] + 1, destination
                 tail += 1
     return distance
+
+
+@kernel
+def _sum_along_tree(offsets: np.ndarray, destinations: np.ndarray, amounts: np.ndarray) -> np.ndarray:
+    sums = np.full(len(offsets) - 1, np.nan)
+    sums[0] = 0
+    queue = [0]
+    for state in queue:
+        for entry in entries(offsets, state):
+            destination = int(destinations[entry])
+            if np.isnan(sums[destination]):
+                sums[destination] = sums[state] + amounts[entry]
+                queue.append(destination)
+    return sums
 
 
 @kernel

@@ -4,7 +4,8 @@ By step m the fast modes have died. What is left lies close to the Krylov space 
 horizon h is near m, and applying R is one solve with a chain that leaks 1 / h a step (shift-and-invert).
 Arnoldi's relation R V = V H + v e' makes the step B = I - (H^-1 - I) / h in that space. Its error at step t is
 (I / h + I - P) v w(t), with w(t) = e' H^-1 B^t c. Since P never increases the norm, summing by parts bounds the whole
-error by |v| (sum |w| / h + total variation of w + the two end values of |w|). We sample w to find that.
+error by |v| (sum |w| / h + total variation of w + the two end values of |w|). The sums are bounded over
+every step, a doubling interval at a time, by the Cauchy-Schwarz inequality.
 """
 
 from collections.abc import Callable
@@ -16,11 +17,10 @@ from triggerlab.markov.solver import SubchainSolver
 from triggerlab.markov.subchains import MethodFailedError, with_killing
 from triggerlab.markov.transitions import Transitions
 
-_STRETCH = 64  # a leap from step m ends at step 64 m
+STRETCH = 64  # a propagator from step m ends at step 64 m
 _MOST_DIMENSIONS = 120
 _MOST_ENTRIES = 2e7  # in the basis
 _TOLERANCE = 1e-10
-_SAMPLES = 512
 
 
 class Propagator(NamedTuple):
@@ -30,9 +30,10 @@ class Propagator(NamedTuple):
     changes: list[np.ndarray]  # B^(2^k) - I, which keeps the digits that B would round away
 
     def at(self, steps: int) -> np.ndarray:
-        point, steps = np.eye(len(self.basis))[0], steps - self.begun
-        for bit in range(steps.bit_length()):
-            if steps >> bit & 1:
+        ahead = steps - self.begun
+        point = np.eye(len(self.basis))[0]
+        for bit in range(ahead.bit_length()):
+            if ahead >> bit & 1:
                 point = point + self.changes[bit] @ point
         return point @ self.basis
 
@@ -43,26 +44,28 @@ def propagator(
     """From the vector at step `begun`. It fails if too many modes are alive, as round a long cycle."""
     if transitions.size * _MOST_DIMENSIONS > _MOST_ENTRIES:
         raise MethodFailedError
-    horizon, length = float(begun), np.linalg.norm(vector)
+    horizon = float(begun)
+    end = STRETCH * begun
+    length = np.linalg.norm(vector)
     resolvent = SubchainSolver(with_killing(transitions, np.full(transitions.size, 1 / horizon)))
-    basis, arnoldi = (
-        np.zeros((_MOST_DIMENSIONS + 1, transitions.size)),
-        np.zeros((_MOST_DIMENSIONS + 1, _MOST_DIMENSIONS)),
-    )
+    basis = np.zeros((_MOST_DIMENSIONS + 1, transitions.size))
+    hessenberg = np.zeros((_MOST_DIMENSIONS + 1, _MOST_DIMENSIONS))
     basis[0] = vector / length
     for size in range(1, _MOST_DIMENSIONS + 1):
         new = resolvent.solve(basis[size - 1], forward=forward) / horizon
         for _ in range(2):  # the second pass removes what rounding left
             overlaps = basis[:size] @ new
             new -= overlaps @ basis[:size]
-            arnoldi[:size, size - 1] += overlaps
-        remainder = arnoldi[size, size - 1] = np.linalg.norm(new)
+            hessenberg[:size, size - 1] += overlaps
+        remainder = np.linalg.norm(new)
+        hessenberg[size, size - 1] = remainder
         if size % 4 == 0 or remainder < 1e-12:
-            inverse = np.linalg.inv(arnoldi[:size, :size])
+            inverse = np.linalg.inv(hessenberg[:size, :size])
             with np.errstate(all="ignore"):  # too small a space can be unstable, and then fails the bound
-                changes = _doublings((np.eye(size) - inverse) / horizon, (_STRETCH * begun).bit_length())
-                if length * norm(new) * _error_weight(inverse[-1], changes, horizon) <= _TOLERANCE:
-                    return Propagator(begun, _STRETCH * begun, basis[:size] * length, changes)
+                changes = _doublings((np.eye(size) - inverse) / horizon, (end - begun).bit_length())
+                error = length * norm(new) * _error_weight(inverse[-1], changes, horizon)
+            if error <= _TOLERANCE:
+                return Propagator(begun, end, basis[:size] * length, changes)
         if not remainder:
             break
         basis[size] = new / remainder
@@ -77,12 +80,25 @@ def _doublings(change: np.ndarray, count: int) -> list[np.ndarray]:
 
 
 def _error_weight(last_row: np.ndarray, changes: list[np.ndarray], horizon: float) -> float:
-    """The bracket in the bound, from samples at doubling times and then at even ones."""
-    stride = len(changes) - _SAMPLES.bit_length()
-    first = np.eye(len(last_row))[0]
-    points = [first, *(first + change[:, 0] for change in changes[: stride + 1])]
-    for _ in range(_SAMPLES - 1):
-        points.append(points[-1] + changes[stride] @ points[-1])
-    times = np.concatenate([[0], 2.0 ** np.arange(stride), 2.0**stride * np.arange(1, _SAMPLES + 1)])
-    weights = np.array(points) @ last_row
-    return float(np.trapezoid(abs(weights), times) / horizon + abs(np.diff(weights, prepend=0, append=0)).sum())
+    """At least the bracket in the bound, at any step of the stretch."""
+    if not np.isfinite(changes[-1]).all():
+        return np.inf
+    total = summed_size(last_row, changes)
+    variation = summed_size(last_row @ changes[0], changes)
+    first = abs(last_row[0])
+    largest = first + variation
+    return float(total / horizon + variation + first + largest)
+
+
+def summed_size(row: np.ndarray, changes: list[np.ndarray]) -> float:
+    """At least the sum of |row B^t c| over all t below 2^len(changes), where c is the first unit vector."""
+    total = abs(row[0])
+    first = np.eye(len(row))[0]
+    # For any x, |root x|^2 is the sum of (row B^t x)^2 over the next `span` steps.
+    root = row[None, :]
+    for doublings, change in enumerate(changes):
+        span = 2.0**doublings
+        point = first + change[:, 0]  # at step `span`
+        total += np.sqrt(span) * np.linalg.norm(root @ point)
+        root = np.linalg.qr(np.vstack([root, root + root @ change]), mode="r")
+    return float(total)

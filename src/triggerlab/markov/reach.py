@@ -1,10 +1,13 @@
 """Whether, how surely and how soon a chain reaches a goal."""
 
+from contextlib import suppress
+
 import numpy as np
 
+from triggerlab.markov.extended import Extended, extended, in_floats, ratios
 from triggerlab.markov.graph import marks_downstream
 from triggerlab.markov.numbers import converted, zeros
-from triggerlab.markov.solver import Solver
+from triggerlab.markov.solver import FAR_FROM_UNDERFLOW, LEAST_TRUSTED, UNDERFLOW_GAIN, OutOfRangeError, Solver, finite
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 
@@ -21,23 +24,67 @@ class Reach:
 
     def __init__(self, solver: Solver, goal: np.ndarray) -> None:
         """No move of the solver's chain may leave the goal."""
-        self._solver, self.goal, self._chances = solver, goal.copy(), solver.transitions.chances
-        marks = self.goal.view(np.uint8) * _GOAL | (solver.components.closed > goal).view(np.uint8) * _TRAP
+        self._solver = solver
+        self.goal = goal.copy()
+        traps = solver.components.closed > goal
+        marks = self.goal.view(np.uint8) * _GOAL | traps.view(np.uint8) * _TRAP
         ahead = marks_downstream(solver.transitions, solver.components, marks)
-        self.possible, self.certain = ahead != _TRAP, ahead == _GOAL
+        self.possible = ahead != _TRAP
+        self.certain = ahead == _GOAL
+        self._at_risk = self.possible ^ self.certain
 
     @cached_property
     def probability(self) -> np.ndarray:
         """The chance of ever reaching the goal."""
-        settled = converted(self.certain, self._chances)
-        chance = self._solver.backward(self.possible ^ self.certain, zeros(len(settled), settled), settled)
-        return chance if is_exact(chance) else np.minimum(chance, 1)
+        chance = self._plain_probability
+        if is_exact(chance):
+            return chance
+        if self._has_underflowed:
+            with suppress(OutOfRangeError):  # then only the digits of tiny chances are lost
+                chance = in_floats(self._extended_probability)
+        return np.minimum(chance, 1)
 
     @cached_property
     def expected_steps(self) -> np.ndarray:
         """The mean steps to the goal among the paths that reach it: NaN (None among fractions) where none does."""
-        chance = self.probability
         # Each step counts with the chance that its path goes on to reach the goal.
-        weighted = self._solver.backward(self.possible ^ self.goal, chance, zeros(len(chance), chance))
+        on_the_way = self.possible ^ self.goal
+        chance = self.probability
+        if not is_exact(chance) and self._has_underflowed:
+            return self._extended_steps(on_the_way)
+        try:
+            weighted = self._solver.backward(on_the_way, chance, zeros(len(chance), chance))
+        except OutOfRangeError:
+            return self._extended_steps(on_the_way)
         undefined = np.full(len(chance), None if is_exact(chance) else np.nan)
-        return np.divide(weighted, chance, out=undefined, where=chance > 0)
+        return np.divide(weighted, chance, out=undefined, where=self.possible)
+
+    @cached_property
+    def _plain_probability(self) -> np.ndarray:
+        return self._solver.mean_at_exit(self._at_risk, converted(self.certain, self._solver.transitions.chances))
+
+    @cached_property
+    def _has_underflowed(self) -> bool:
+        """Whether some chance may have lost digits."""
+        chance = self._plain_probability
+        least = chance[self._at_risk].min(initial=1)
+        if least > 1e-6 or least * self._solver.transitions.chances.min() > FAR_FROM_UNDERFLOW:
+            return False
+        if least < LEAST_TRUSTED:
+            return True
+        try:
+            doubt = self._solver.backward(self._at_risk, np.full(len(chance), UNDERFLOW_GAIN), np.zeros(len(chance)))
+        except OutOfRangeError:
+            return True
+        return bool((doubt > chance).any())
+
+    @cached_property
+    def _extended_probability(self) -> Extended:
+        return self._solver.extended.backward(self._at_risk, extended(self.certain.astype(float)))
+
+    def _extended_steps(self, on_the_way: np.ndarray) -> np.ndarray:
+        chance = self._extended_probability
+        gains = chance._replace(mantissas=chance.mantissas * on_the_way)
+        steps = ratios(self._solver.extended.backward(on_the_way, gains), chance)
+        finite(steps[self.possible])
+        return steps

@@ -2,21 +2,42 @@
 
 With A = diag(chance of moving) - transitions, `backward` solves A x = gains, downstream components first, and `forward`
 solves x A = start, upstream ones first. A run of small components takes one kernel call.
+
+Floats run from 1e-308 to 1e308, and a chain with a long drift or a deep well needs more. There `extended` takes over.
 """
+
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 
+from triggerlab.markov.banded import BandedSolver, find_band, widths_of
 from triggerlab.markov.blocks import LARGEST_BLOCK, factor_blocks, solve_backward, solve_forward
+from triggerlab.markov.extended import extended, in_floats
 from triggerlab.markov.graph import Components, find_components
 from triggerlab.markov.large import LargeComponent
 from triggerlab.markov.numbers import zeros
 from triggerlab.markov.subchains import cut_out
 from triggerlab.markov.transitions import Transitions
 from triggerlab.support.arrays import is_exact
+from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
 
 _LARGE_ONES_KEPT = 8  # the rest are prepared again for each solution, which bounds the memory
+_MOST_EXTENDED_WORK = 2e9  # some 20 seconds
+# An underflow loses under 1e-323, and a solution loses that at most a few times for each step that the chain takes.
+# So the solution for gains of this size is far above anything lost.
+UNDERFLOW_GAIN = 1e-300
+LEAST_TRUSTED = 1e-270
+FAR_FROM_UNDERFLOW = 1e-100  # for a solution's least entry times the rarest transition; above it, nothing is checked
+
+
+class OutOfRangeError(TriggerlabError):
+    def __init__(self, *_: object) -> None:
+        super().__init__(
+            "This chain has chances under 1e-308 or stays of more than 1e308 steps, which floating point cannot hold. "
+            "Use fractions (--exact), or make the rarest transitions likelier."
+        )
 
 
 class Solver:
@@ -24,12 +45,15 @@ class Solver:
         self.transitions, self.components = transitions, components
         states, bounds = components.states, components.bounds
         transient = ~components.closed.take(states.take(bounds[:-1]))
-        large = transient & (bounds[1:] - bounds[:-1] > LARGEST_BLOCK) & (not is_exact(transitions.chances))
+        largest_block = transitions.size if is_exact(transitions.chances) else LARGEST_BLOCK
+        large = transient & (bounds[1:] - bounds[:-1] > largest_block)
         self._blocks = factor_blocks(transitions, states, bounds, transient ^ large)
         self._large = np.flatnonzero(large).tolist()
-        self._spans = [range(a + 1, b) for a, b in zip([-1, *self._large], [*self._large, len(transient)])]
+        dividers = [-1, *self._large, len(transient)]
+        self._spans = [range(before + 1, after) for before, after in pairwise(dividers)]  # of small components
         self._kept: dict[int, tuple[np.ndarray, LargeComponent, sparse.csr_array]] = {}
 
+    @np.errstate(all="ignore")
     def backward(self, unknown: np.ndarray, gains: np.ndarray, values: np.ndarray) -> np.ndarray:
         """From each unknown state: the gains of each step, summed until a known state is met, plus that state's value.
 
@@ -41,8 +65,9 @@ class Solver:
                 states, method, outward = self._prepared(component)
                 values[states] = method.solve(gains[states] + outward @ values, forward=False)
             solve_backward(self.transitions, self._blocks, span, unknown, gains, values)
-        return _finite(values)
+        return finite(values)
 
+    @np.errstate(all="ignore")
     def forward(self, start: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean time spent in each transient state, and the chance that each closed state is the first one met."""
         arrivals, visits = start.copy(), zeros(len(start), start)
@@ -53,7 +78,29 @@ class Solver:
                 visits[states] = method.solve(arrivals[states], forward=True)
                 arrivals += visits[states] @ outward
             solve_forward(self.transitions, self._blocks, span, arrivals, visits)
-        return _finite(visits), arrivals * self.components.closed
+        return finite(visits), arrivals * self.components.closed
+
+    def mean_at_exit(self, unknown: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """From each state, the mean value of the first known state that is met. `values` is zero elsewhere."""
+        try:
+            return self.backward(unknown, zeros(len(values), values), values.copy())
+        except OutOfRangeError:
+            return in_floats(self.extended.backward(unknown, extended(values)))
+
+    def arrivals(self, start: np.ndarray) -> np.ndarray:
+        """The chance that each closed state is the first one met."""
+        try:
+            return self.forward(start)[1]
+        except OutOfRangeError:
+            return np.where(self.components.closed, in_floats(self.extended.forward(start)), 0)
+
+    @cached_property
+    def extended(self) -> BandedSolver:
+        """The same equations in numbers that neither underflow nor overflow."""
+        band = find_band(self.transitions, self.components)
+        if (widths_of(band) ** 2).sum() > _MOST_EXTENDED_WORK:
+            raise OutOfRangeError
+        return BandedSolver(self.transitions, self.components, band)
 
     def _prepared(self, component: int) -> tuple[np.ndarray, LargeComponent, sparse.csr_array]:
         if component in self._kept:
@@ -73,7 +120,7 @@ class SubchainSolver:
         self._solver = Solver(subchain, find_components(subchain))
         self._inside = np.arange(subchain.size) < subchain.size - 1
         if self._solver.components.closed[:-1].any():  # a way out has underflowed
-            raise _out_of_range()
+            raise OutOfRangeError
 
     def solve(self, vector: np.ndarray, *, forward: bool) -> np.ndarray:
         padded = np.append(vector, 0)
@@ -82,14 +129,7 @@ class SubchainSolver:
         return self._solver.backward(self._inside, padded, np.zeros(len(padded)))[:-1]
 
 
-def _finite(numbers: np.ndarray) -> np.ndarray:
+def finite(numbers: np.ndarray) -> np.ndarray:
     if not (is_exact(numbers) or np.isfinite(numbers).all()):
-        raise _out_of_range()
+        raise OutOfRangeError
     return numbers
-
-
-def _out_of_range() -> TriggerlabError:
-    return TriggerlabError(
-        "The chain stays in some states for more than 1e308 steps, which floating point cannot hold. "
-        "Use fractions (--exact), or make the rarest transitions likelier."
-    )

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from triggerlab.markov.extended import Extended, in_floats
 from triggerlab.markov.graph import Decomposition, find_components
 from triggerlab.markov.numbers import converted, zeros
-from triggerlab.markov.solver import Solver
+from triggerlab.markov.solver import FAR_FROM_UNDERFLOW, LEAST_TRUSTED, UNDERFLOW_GAIN, OutOfRangeError, Solver
 from triggerlab.markov.transitions import Transitions
 from triggerlab.support.arrays import is_exact
 
@@ -31,11 +32,39 @@ def stationary_shares(transitions: Transitions, decomposition: Decomposition) ->
     if not np.diff(transitions.offsets)[closed].any():
         return converted(closed, transitions.chances)
     anchors = _busiest(transitions.in_floats(), closed_class)
-    departures, start = transitions.stopped_at(~anchors), zeros(transitions.size, transitions.chances)
+    departures = transitions.stopped_at(~anchors)
+    start = zeros(transitions.size, transitions.chances)
     start[departures.destinations] = departures.chances
     tours = transitions.stopped_at(anchors | ~closed)
-    times = Solver(tours, find_components(tours)).forward(start)[0] + converted(anchors, start)
+    solver = Solver(tours, find_components(tours))
+    try:
+        times = _times(solver, start, closed & ~anchors) + converted(anchors, start)
+    except OutOfRangeError:
+        times = _scaled_times(solver.extended.forward(start), anchors, closed_class)
     return times / class_totals(decomposition, times)[closed_class]
+
+
+def _times(solver: Solver, start: np.ndarray, toured: np.ndarray) -> np.ndarray:
+    """The mean time in each state on a tour. A share that underflows on a barrier would hide the well behind it."""
+    times = solver.forward(start)[0]
+    if is_exact(times):
+        return times
+    if times.max() > 1 / LEAST_TRUSTED:  # their sum could overflow
+        raise OutOfRangeError
+    if times[toured].min() * solver.transitions.chances.min() < FAR_FROM_UNDERFLOW:
+        doubt = solver.forward(UNDERFLOW_GAIN * toured)[0]
+        if (doubt > np.maximum(times, LEAST_TRUSTED)).any():
+            raise OutOfRangeError
+    return times
+
+
+def _scaled_times(times: Extended, anchors: np.ndarray, closed_class: np.ndarray) -> np.ndarray:
+    """The same as floats, in a unit for each class that is near its longest time."""
+    mantissas = np.where(anchors, 1.0, times.mantissas)
+    exponents = np.where(anchors, 0, times.exponents)
+    units = np.zeros(closed_class.max() + 2, np.int64)  # the last is for the transient states
+    np.maximum.at(units, closed_class, exponents)
+    return in_floats(Extended(mantissas, exponents - units[closed_class]))
 
 
 def _busiest(transitions: Transitions, closed_class: np.ndarray) -> np.ndarray:

@@ -13,6 +13,9 @@ from scipy import sparse
 from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.kernels import kernel
 
+WORST_ERROR = 1e-9  # that a method may leave, as a share of each entry
+LEAST_RESOLVED = 1e-280  # smaller entries are held to the error that this one may have
+
 
 class Method(Protocol):
     def solve(self, vector: np.ndarray, *, forward: bool) -> np.ndarray:
@@ -24,6 +27,16 @@ MethodFor = Callable[[Transitions], Method]
 
 class MethodFailedError(Exception):
     """This method cannot vouch for an answer on this subchain, so another must be tried."""
+
+
+def by_sign(solve: Callable[[np.ndarray], np.ndarray], vector: np.ndarray) -> np.ndarray:
+    """Solve for a vector's positive and negative parts apart, since a proof needs one sign."""
+    solution = np.zeros(len(vector))
+    if vector.max() > 0:
+        solution += solve(np.maximum(vector, 0))
+    if vector.min() < 0:
+        solution -= solve(np.maximum(-vector, 0))
+    return solution
 
 
 def cut_out(

@@ -1,7 +1,7 @@
 """A scenario in a space whose grammars are listed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, replace, replace
 from functools import reduce
 from typing import Self
 
@@ -90,7 +90,22 @@ class ListedScenario(Scenario):
         if self.target is not None:
             return self.space.only(self.target)
         covered = coverage(self.space.by_form, self.last_signal)
-        return covered == covered.max() if self.exact else covered >= covered.max() * (1 - ROUNDING)
+        if self.exact:
+            return covered == covered.max()
+        close = covered >= covered.max() * (1 - ROUNDING)
+        return close if self.heard is not None else self._exactly_best(close)
+
+    def _exactly_best(self, close: Mask) -> Mask:
+        """Of grammars that floats cannot tell apart, those that license the most input when it is in fractions."""
+        grammars = np.flatnonzero(close)
+        licensed = bits_in(self.last_signal, self.space.by_form)[grammars]
+        if (licensed == licensed[0]).all():
+            return close
+        _, firsts, kind = np.unique(licensed, axis=0, return_index=True, return_inverse=True)
+        covered = coverage(self.space.by_form[grammars[firsts]], replace(self, exact=True).last_signal)
+        best = close.copy()
+        best[grammars] = (covered == covered.max())[kind]
+        return best
 
     @cached_property
     def goal(self) -> Mask:
