@@ -1,7 +1,7 @@
 """A scenario in a space whose grammars are listed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace, replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Self
 
