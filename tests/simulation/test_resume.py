@@ -114,6 +114,26 @@ def test_another_job_is_refused_and_the_work_kept(change):
     assert JOURNAL.read_bytes() == before
 
 
+def test_a_changed_later_input_is_refused():
+    interrupt(input=["A", "B@20"])
+    with pytest.raises(tl.TriggerlabError, match="differs from this one in --input"):
+        resume(input=["A", "B@30"])
+    assert "Resumed after" in resume(input=["A", "B@20"]).notices[-1]
+
+
+def test_a_full_disk_keeps_the_work_so_far(monkeypatch):
+    add = Journal.add
+
+    def add_and_fill(journal, chunks):
+        add(journal, chunks)
+        journal._database.execute("PRAGMA max_page_count = 1")  # SQLite then allows no more than it has
+
+    with monkeypatch.context() as patch, pytest.raises(tl.TriggerlabError, match=r"the disk is full.*--resume"):
+        patch.setattr(Journal, "add", add_and_fill)
+        tl.simulate("space.csv", **{**OPTIONS, "runs": 9000})
+    assert "Resumed after" in resume(runs=9000).notices[-1]
+
+
 def test_a_changed_space_file_is_refused():
     interrupt()
     Path("space.csv").write_text(SPACE + "B,1,a\n")

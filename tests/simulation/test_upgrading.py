@@ -3,12 +3,15 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
 import triggerlab as tl
+from triggerlab.simulation.jobs import Job
 from triggerlab.simulation.journal import Journal
 
 STORED = Path(__file__).parent / "version-1"
@@ -82,6 +85,19 @@ def test_it_is_finished_by_the_command_that_began_it(name):
 def test_the_old_defaults_are_kept_and_named(name, kept):
     shutil.copy(STORED / f"{name}.unfinished", JOURNAL)
     assert kept in " ".join(resume(name).notices)
+
+
+def test_a_new_column_is_empty_for_the_runs_that_were_kept(monkeypatch):
+    run = Job.run
+
+    def run_with_more(job, span):
+        chunk = run(job, span)
+        return chunk._replace(rows=replace(chunk.rows, details={"luck": np.ones(span.runs)}))
+
+    monkeypatch.setattr(Job, "run", run_with_more)
+    shutil.copy(STORED / "tla.unfinished", JOURNAL)
+    kept = stored_runs()
+    assert resume("tla").runs["luck"].to_list() == [None] * kept + [1] * (300 - kept)
 
 
 def test_it_can_be_interrupted_again(monkeypatch):

@@ -65,6 +65,13 @@ class Journal:
         with self._explained(), self._database:
             self._database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", map(_encoded, chunks))
 
+    def rewrite(self, chunk: Chunk) -> None:
+        """Store other contents for a span that is already there."""
+        scenario, first, _, *contents = _encoded(chunk)
+        statement = "UPDATE pieces SET layout = ?, checksum = ?, data = ? WHERE scenario = ? AND first = ?"
+        with self._explained(), self._database:
+            self._database.execute(statement, [*contents, scenario, first])
+
     def chunks(self) -> Iterator[Chunk]:
         """In order of scenario and run."""
         with self._explained():

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from triggerlab.core.learner import Learner
-from triggerlab.simulation.jobs import Budget
+from triggerlab.simulation.jobs import Budget, Job
 from triggerlab.simulation.journal import Journal, journal_path
 from triggerlab.support.errors import counted, listing
+from triggerlab.support.parallel import Pool
 from triggerlab.support.version import VERSION
 
 
@@ -58,3 +61,19 @@ def earlier_run(output: Path) -> EarlierRun | None:
     finally:
         journal.close()
     return EarlierRun(description) if description and description["version"] != VERSION else None
+
+
+def add_new_columns(job: Job, journal: Journal) -> None:
+    """Give the stored runs, as empty cells, any columns that their learner has gained since."""
+    columns: dict[int, list[str]] = {}
+    for chunk in journal.chunks():
+        if chunk.rows is None:
+            continue
+        learner = job.learner_of[chunk.span.scenario]
+        if learner not in columns:
+            [today] = Pool(1).map(Job.run, job, [chunk.span._replace(runs=1)])
+            columns[learner] = list(today.rows.details) if today.rows else []
+        if set(columns[learner]) - set(chunk.rows.details):
+            empty = np.full(len(chunk.rows.success), np.nan)
+            details = dict.fromkeys(columns[learner], empty) | chunk.rows.details
+            journal.rewrite(chunk._replace(rows=replace(chunk.rows, details=details)))

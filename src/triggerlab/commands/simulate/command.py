@@ -207,7 +207,8 @@ class Simulation(Result):
 def _written(
     job: Job, request: _Request, output: Path, format: str | None, resume: bool, scripts: list[str]
 ) -> Simulation:
-    from triggerlab.simulation.resuming import describe, resumed, unfinished
+    from triggerlab.simulation.descriptions import describe
+    from triggerlab.simulation.resuming import resumed, unfinished
 
     check_writable(output)
     with unfinished(output, resume) as journal:
