@@ -115,10 +115,10 @@ def test_another_job_is_refused_and_the_work_kept(change):
 
 
 def test_a_changed_later_input_is_refused():
-    interrupt(input=["A", "B@20"])
+    interrupt(target="B", input=["A", "B@20"])
     with pytest.raises(tl.TriggerlabError, match="differs from this one in --input"):
-        resume(input=["A", "B@30"])
-    assert "Resumed after" in resume(input=["A", "B@20"]).notices[-1]
+        resume(target="B", input=["A", "B@30"])
+    assert "Resumed after" in resume(target="B", input=["A", "B@20"]).notices[-1]
 
 
 def test_a_full_disk_keeps_the_work_so_far(monkeypatch):
