@@ -1,6 +1,9 @@
+import gzip
+
 import pytest
 from saving import write
 
+import triggerlab as tl
 from triggerlab.formats.reading import read_input, read_space
 from triggerlab.support.errors import TriggerlabError
 
@@ -28,6 +31,8 @@ def sentence(relations, *, root="VERB", comment="text = ..."):
         ("advcl nsubj root", "Adv S V"),
         ("nsubj advmod root", "S V"),
         ("^advmod nsubj root ^obj ccomp", "S V"),
+        ("iobj root nsubj", "O V S"),
+        ("cc discourse vocative root nsubj", "V S"),
     ],
 )
 def test_the_form_of_a_main_clause(tmp_path, relations, form):
@@ -77,3 +82,94 @@ def test_a_treebank_needs_a_clause_and_is_not_a_space(tmp_path):
         read_input(path)
     with pytest.raises(TriggerlabError, match="treebank, not a space"):
         read_space(path)
+
+
+def tree(words, comments=""):
+    """Each word is spelling/head/relation, and then perhaps its XPOS and its features."""
+    lines = [f"# {comment}" for comment in comments.split(";") if comment]
+    for place, word in enumerate(words.split(), 1):
+        spelling, head, relation, xpos, features = [*word.split("/"), "_", "_"][:5]
+        upos = "VERB" if relation == "root" else "X"
+        lines.append("\t".join([str(place), spelling, "_", upos, xpos, features, head, relation, "_", "_"]))
+    return "\n".join(lines) + "\n\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("Grund/5/nsubj:outer ist/5/cop dass/5/mark sie/5/nsubj ging/0/root", "an outer subject"),
+        ("regnet/2/ccomp sagt/0/root Eva/2/nsubj", "cannot show"),
+        ("Es/2/expl kommt/0/root jemand/2/nsubj", "cannot show"),
+        ("Έφυγε/0/root Άννα/1/nsubj ;/1/punct", "a question mark"),
+    ],
+)
+def test_a_clause_that_would_be_misspelled_is_skipped(tmp_path, words, reason):
+    heard = read_input(write(tmp_path, tree(words) + tree("Eva/2/nsubj left/0/root ;/2/punct"), "a.conllu"))
+    assert heard.weights == {"S V": 1}
+    assert reason in heard.note
+
+
+def test_null_subjects_are_kept_where_the_space_has_them(tmp_path):
+    clauses = ["mangia/0/root pane/1/obj", "Eva/2/nsubj mangia/0/root", "mangia/0/root/_/Mood=Imp", "Go/0/root/VB"]
+    path = write(tmp_path, "".join(map(tree, [*clauses, "It/2/expl rains/0/root"])), "a.conllu")
+    space = tl.define_space("pro-drop", {"null": [0, 1]}, lambda s: ["S V", *["V O"] * s["null"]])
+    assert read_input(path, space).weights == {"V O": 1, "S V": 1}
+    assert read_input(path).weights == {"S V": 1}
+    assert tl.corpus(path, space=space).best["best"].to_list() == [["1"]]
+    assert tl.learnability(space, input=path).table["probability"].to_list() == [1]
+
+
+@pytest.mark.parametrize(
+    ("words", "form"),
+    [
+        ("I/4/nsubj will/4/aux never/4/advmod give/0/root you/4/iobj it/4/obj", "DEC S Aux Never Verb O1 O2"),
+        ("It/2/expl rained/0/root today/2/obl:unmarked", "DEC S Verb Adv"),
+        ("Who/4/obl did/4/aux you/4/nsubj talk/0/root to/1/case ?/4/punct", "Q O3[+WH] Aux S Verb P"),
+        ("How/2/advmod many/3/amod cats/6/obj do/6/aux you/6/nsubj see/0/root ?/6/punct", "Q O1[+WH] Aux S Verb"),
+        ("Now/5/advmod where/5/advmod did/5/aux he/5/nsubj go/0/root ?/5/punct", "Q Adv[+WH] Aux S Verb"),
+        ("Do/3/aux n't/3/advmod eat/0/root/VB it/3/obj", "IMP Not Verb O1"),
+        ("Can/2/aux eat/0/root/VB", "DEC Aux Verb"),
+        ("Wer/2/nsubj/_/PronType=Int,Rel kommt/0/root ?/2/punct", "Q S[+WH] Verb"),
+        ("Komm/0/root/_/Mood=Imp|Number=Sing nicht/1/advmod/_/Polarity=Neg", "IMP Verb Not"),
+        ("mangia/0/root/V/Mood=Ind a/3/case casa/1/obl", "DEC Verb P O3"),
+    ],
+)
+def test_colag_forms(tmp_path, words, form):
+    assert read_input(write(tmp_path, tree(words), "a.conllu"), tl.load("colag")).weights == {form: 1}
+
+
+def test_a_space_without_verbs_has_no_mapping(tmp_path):
+    with pytest.raises(TriggerlabError, match="has the word V or Verb"):
+        tl.corpus(write(tmp_path, sentence("nsubj root"), "a.conllu"), space="stress-qi")
+
+
+def test_conllu_plus_may_have_any_columns_and_be_gzipped(tmp_path):
+    text = "# global.columns = ID DEPREL HEAD FORM UPOS MWE\n1\troot\t0\tran\tVERB\t*\n2\tnsubj\t1\tEva\tX\t*\n"
+    assert read_input(write(tmp_path, gzip.compress(text.encode()), "a.gz")).weights == {"V S": 1}
+    with pytest.raises(TriggerlabError, match="no HEAD column"):
+        read_input(write(tmp_path, text.replace("HEAD", "MISC")))
+
+
+@pytest.mark.parametrize(
+    ("where", "expected"),
+    [
+        ([], {"S V": 1, "V S": 1, "S V O": 1}),
+        ("speaker_role=mother", {"S V": 1, "V S": 1}),
+        ("speaker_role != Mother", {"S V O": 1}),
+        ("speaker_role=Target_Child,Father", {"O V S": 1, "S V O": 1}),
+        (["age>=2;0", "speaker_role=Mother"], {"V S": 1}),
+        ("age<24", {"S V": 1}),
+    ],
+)
+def test_sentences_are_selected_by_their_metadata(tmp_path, where, expected):
+    trees = [
+        tree("a/2/nsubj b/0/root", "speaker_role = Mother;age = 18.5"),
+        tree("b/0/root a/1/nsubj", "speaker_role = Mother;age = 30"),
+        tree("a/2/nsubj b/0/root c/2/obj", "speaker_role = Father"),
+        tree("c/2/obj b/0/root a/2/nsubj", "speaker_role = Target_Child;age = 20"),
+    ]
+    path = write(tmp_path, "".join(trees), "a.conllu")
+    assert dict(tl.corpus(path, where=where).forms.select("form", "weight").rows()) == expected
+    assert tl.corpus(path, by="speaker_role").best["sentences"].to_list() == [2, 1, 1]
+    with pytest.raises(TriggerlabError, match="Did you mean speaker_role"):
+        tl.corpus(path, where="speaker=Mother")

@@ -38,8 +38,7 @@ class File:
 
     @property
     def ending(self) -> str:
-        """Such as '.conllu', whether or not '.gz' follows."""
-        return Path(self._path.casefold().removesuffix(".gz")).suffix
+        return ending_of(self)
 
     @cached_property
     def opening(self) -> bytes:
@@ -82,6 +81,11 @@ class File:
         except TriggerlabError as error:
             error.args = (" ".join([str(error), *dict.fromkeys(self.notices)]),)
             raise
+
+
+def ending_of(path: str | os.PathLike[str]) -> str:
+    """Such as '.conllu', whether or not '.gz' follows."""
+    return Path(os.fspath(path).casefold().removesuffix(".gz")).suffix
 
 
 def as_file(source: str | os.PathLike[str]) -> File:

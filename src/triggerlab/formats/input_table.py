@@ -1,6 +1,7 @@
 """A table of what a learner hears: forms, and perhaps how often each."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,11 +17,25 @@ from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
-def input_from_table(name: str, table: Table, where: Sequence[Condition] = ()) -> Input:
+def inputs_from_table(name: str, table: Table, where: Sequence[Condition], by: str | None) -> dict[str, Input]:
+    """An input for each value in the column `by`, from the rows that pass the conditions."""
     if "form" not in table.columns:
         raise table.fault("an input has one form a row. Head the column `form`.")
-    column, weight_column = table.columns["form"], _weight_column(table, where)
+    keys = [condition.key for condition in where] + ([by] if by else [])
+    selecting = [_column(table, key) for key in keys]
+    others = [column for column in table.others(["form"]) if column not in selecting]
+    weight_column = _weight_column(table, others)
+    unused = [column for column in others if column != weight_column]
     body = _selected(table, where)
+    parts = {"": body}
+    if by:
+        values, _, value_of_row = body.labels(_column(table, by))
+        parts = {value: body.only(value_of_row == number) for number, value in enumerate(values)}
+    return {value: _input(name, replace(table, body=part), weight_column, unused) for value, part in parts.items()}
+
+
+def _input(name: str, table: Table, weight_column: int | None, unused: list[int]) -> Input:
+    body, column = table.body, table.columns["form"]
     if weight_column is None:
         body = body.only(body.columns[column] != BLANK)
         weights = np.ones(len(body))
@@ -36,15 +51,19 @@ def input_from_table(name: str, table: Table, where: Sequence[Condition] = ()) -
     if len(forms) > 1 and _is_total(body.text_at(column, -1), weights):
         raise body.fault(-1, "this looks like the total of the rows above. Remove it.")
     heard = dict(zip(forms, np.bincount(form_of, weights).tolist()))
-    return Input(heard, name, _note(table, weight_column, where, rows=len(body), forms=len(forms)))
+    return Input(heard, name, _note(table, weight_column, unused, rows=len(body), forms=len(forms)))
+
+
+def _column(table: Table, key: str) -> int:
+    if key.casefold() not in table.columns:
+        raise unknown(f"column of {table.body.source} called", key, table.columns)
+    return table.columns[key.casefold()]
 
 
 def _selected(table: Table, where: Sequence[Condition]) -> Sheet:
     body = table.body
     for condition in where:
-        column = table.columns.get(condition.key.casefold())
-        if column is None:
-            raise unknown(f"column of {body.source} called", condition.key, table.columns, "Change --where.")
+        column = _column(table, condition.key)
         texts, _, text_of_row = body.labels(column)
         body = body.only(np.array([condition.holds(text) for text in texts])[text_of_row])
         if not body:
@@ -52,7 +71,7 @@ def _selected(table: Table, where: Sequence[Condition]) -> Sheet:
     return body
 
 
-def _weight_column(table: Table, where: Sequence[Condition]) -> int | None:
+def _weight_column(table: Table, others: list[int]) -> int | None:
     if "weight" in table.columns:
         return table.columns["weight"]
     headed = headed_as_weights(table)
@@ -62,7 +81,6 @@ def _weight_column(table: Table, where: Sequence[Condition]) -> int | None:
         raise doubtful_weights(table, headed)
     if "grammar" in table.columns:  # a space file's parameters are numbers too, but nobody means them as weights
         return None
-    others = table.others(["form", *(condition.key.casefold() for condition in where)])
     if numeric := [column for column in others if holds_numbers(table, column)]:
         raise doubtful_weights(table, numeric)
     return None
@@ -72,15 +90,12 @@ def _is_total(form: str, weights: Array) -> bool:
     return form.casefold().rstrip(":") in _TOTALS and bool(np.isclose(weights[-1], weights[:-1].sum(), rtol=0.02))
 
 
-def _note(table: Table, weight_column: int | None, where: Sequence[Condition], *, rows: int, forms: int) -> str:
+def _note(table: Table, weight_column: int | None, unused: list[int], *, rows: int, forms: int) -> str:
     weighing = "each row counts once" if weight_column is None else f"weighted by {table.heading(weight_column)!r}"
     below = f" below row {table.header.number}" if table.header.number > 1 else ""
     note = f"{counted(forms, 'form')} in {counted(rows, 'row')}{below}, {weighing}."
     if rows > forms:
         note += " The rows of a repeated form are added up."
-    if where:
-        note += f" They are those of its {len(table.body):,} rows that were selected."
-    others = table.others(["form", *(condition.key.casefold() for condition in where)])
-    if unused := [repr(table.heading(column)) for column in others if column != weight_column]:
-        note += f" Not used: {listing(unused)}."
+    if unused:
+        note += f" Not used: {listing([repr(table.heading(column)) for column in unused])}."
     return note

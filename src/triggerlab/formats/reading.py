@@ -10,7 +10,7 @@ from triggerlab.core.environment import Input
 from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.catalogue import built_in
 from triggerlab.formats.file import File, as_file
-from triggerlab.formats.input_table import input_from_table
+from triggerlab.formats.input_table import inputs_from_table
 from triggerlab.formats.selection import Condition
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Row, Sheet
@@ -42,10 +42,19 @@ def read_input(
 
     A treebank's clauses are spelled in the words of `space`, which is `v2` by default.
     """
+    return read_parts(path, space, where, by=None)[""]
+
+
+def read_parts(
+    path: str | os.PathLike[str], space: GrammarSpace | None, where: Sequence[Condition], by: str | None
+) -> dict[str, Input]:
+    """An input for each value of the column or metadata `by`. Without one, the whole file goes by the value ''."""
     file = as_file(path)
     with file.blamed():
-        heard = _input(file, space, where)
-    return replace(heard, note=" ".join([*dict.fromkeys(file.notices), heard.note]).strip())
+        parts = _parts(file, space, where, by)
+    value, first = next(iter(parts.items()))
+    note = " ".join([*dict.fromkeys(file.notices), first.note]).strip()
+    return parts | {value: replace(first, note=note)}
 
 
 def _space(file: File) -> "Space | RankingSpace":
@@ -69,28 +78,28 @@ def _space(file: File) -> "Space | RankingSpace":
     raise no_header(sheets[0], "`grammar,P1,P2,form`")
 
 
-def _input(file: File, space: GrammarSpace | None, where: Sequence[Condition]) -> Input:
+def _parts(file: File, space: GrammarSpace | None, where: Sequence[Condition], by: str | None) -> dict[str, Input]:
     if _is_praat(file):
         from triggerlab.formats.praat import read_praat_input
 
-        _refuse_selection(file, where)
-        return read_praat_input(file)
+        _refuse_selection(file, where, by)
+        return {"": read_praat_input(file)}
     if is_treebank(file):
-        return read_treebank(file, built_in("v2") if space is None else space, where)
+        return read_treebank(file, built_in("v2") if space is None else space, where, by)
     sheets = read_sheets(file)
     if table := _table(file, sheets, lambda header: not _has_parameters(header)):
-        return input_from_table(str(file), table, where)
+        return inputs_from_table(str(file), table, where, by)
     from triggerlab.formats.cuny import find_layout, input_from_cuny
 
     if found := find_layout(sheets[0]):
-        _refuse_selection(file, where)
-        return input_from_cuny(str(file), *found)
+        _refuse_selection(file, where, by)
+        return {"": input_from_cuny(str(file), *found)}
     raise no_header(sheets[0], "`form,weight`")
 
 
-def _refuse_selection(file: File, where: Sequence[Condition]) -> None:
-    if where:
-        raise TriggerlabError(f"{file} has neither metadata nor headed columns to select by. Leave out --where.")
+def _refuse_selection(file: File, where: Sequence[Condition], by: str | None) -> None:
+    if where or by:
+        raise TriggerlabError(f"{file} has neither metadata nor headed columns to go by. Leave out --where and --by.")
 
 
 def _is_praat(file: File) -> bool:

@@ -3,6 +3,7 @@
 Rankings of a few constraints, once listed, can do all of these. "Not listed" says nothing about the rest.
 """
 
+from collections.abc import Iterator
 from typing import Protocol, TypeGuard
 
 from triggerlab.core.derivation import Theory
@@ -48,11 +49,11 @@ def has_parses(space: GrammarSpace) -> TypeGuard[HasParses]:
     return getattr(space, "theory", None) is not None
 
 
-def words_of(space: GrammarSpace) -> set[str]:
-    """The words that its forms are made of. A space that is written as rules knows them without listing its forms."""
+def words_of(space: GrammarSpace) -> Iterator[str]:
+    """The words of its forms, perhaps with repeats. A space that is written as rules knows them without listing any."""
     if hasattr(space, "words"):
-        return set(space.words)
-    return {word for form in space.forms for word in form.split()}
+        return iter(sorted(space.words))
+    return (word for form in space.forms for word in form.split())
 
 
 def in_listed_space(situation: Situation) -> TypeGuard[ListedScenario]:

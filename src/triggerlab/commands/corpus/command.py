@@ -1,24 +1,33 @@
-"""`corpus`: which grammar a treebank supports, and where learners who hear it end up."""
+"""`corpus`: which grammars fit some real inputs, and where learners who hear them end up."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.corpus import Support, support
+from triggerlab.analyses.corpus import Fit, fit_to, holders
+from triggerlab.analyses.outcomes import is_solvable
+from triggerlab.commands.corpus import words
+from triggerlab.commands.corpus.inputs import load_corpora
 from triggerlab.commands.shared.columns import number_column, unvaried
-from triggerlab.commands.shared.loading import InputLike, SpaceLike
+from triggerlab.commands.shared.loading import InputLike, Several, SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
+from triggerlab.commands.shared.scenario_options import Counts, Learners, ScenarioOptions
 from triggerlab.commands.shared.space_columns import text_column
-from triggerlab.commands.shared.study import Counts, Learners, Study, plan, sentence_counts
+from triggerlab.commands.shared.study import plan, sentence_counts, space_record
+from triggerlab.core.space import GrammarSpace
+from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
+from triggerlab.support.errors import listing
+from triggerlab.support.progress import tracked
+from triggerlab.support.specs import read_share
 from triggerlab.views.document import Block, Note, Table, chance, percent, spell
-from triggerlab.views.wording import agreeing, grammar_list, grammar_phrase, noise_phrase, start_phrase, time_phrase
+from triggerlab.views.wording import start_phrase, time_phrase
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,12 +35,16 @@ if TYPE_CHECKING:
 _GRAMMARS_SHOWN = 16
 _FORMS_SHOWN = 8
 
+Holders = dict[tuple[str, int], Array]  # for a learner and a number of sentences, the share that holds each grammar
+
 
 @command
 def corpus(
-    file: InputLike,
+    file: Several[InputLike],
     *,
     space: SpaceLike = "v2",
+    where: Several[str] | None = None,
+    by: str | None = None,
     learner: Learners = "tla",
     start: str | int = "random",
     noise: float | str = 0,
@@ -40,145 +53,232 @@ def corpus(
     exact: bool = False,
     forms: bool = False,
 ) -> "Corpus":
-    """How much of a treebank (or any other input) each grammar licenses, and the exact chance of ending up with it.
+    """How much of each treebank (or other input) each grammar licenses, and the exact chance of ending up with it.
 
-    The result has `.summary` and `.forms`; the flag `forms` chooses which one is printed.
+    The result has `.summary`, `.best` and `.forms`; the flag `forms` chooses whether the first or the last is printed.
     """
-    study = plan(space, learner=learner, start=start, noise=noise, noise_model=noise_model, input=file, exact=exact)
+    loaded, learners = load(space), load_learners(learner)
     times = sentence_counts(after) or [300]
+    inputs, notices = load_corpora(several(file), loaded, several(where), by)
+    if len(inputs) == 1:
+        inputs[0].environment(loaded.form_numbers)  # refuses an input that has none of the space's forms
+    searched = as_listed(loaded) if loaded.can_be_listed else loaded
+
+    fits = [fit_to(searched, heard, exact) for heard in tracked(inputs, len(inputs), "Fitting")]
+
+    held: list[Holders] = []
+    options: ScenarioOptions = {"learner": learners, "start": start, "noise": noise, "noise_model": noise_model}
+    for fit in tracked(fits, len(fits), "Solving"):
+        if not (loaded.can_be_listed and fit.best.any()):
+            held.append({})
+            continue
+        options["input"] = replace(fit.heard, note="")
+        study = plan(searched, exact=exact, **options)
+        held.append(_holders(study.scenarios, times))
+        # Among several inputs, the table says what each one lacks.
+        notices += [notice for notice in study.notices if len(fits) == 1 or fit.heard.source not in notice]
+
+    solved = {spec for each in held for spec, _ in each}
+    if unsolved := [each.spec for each in learners if each.spec not in solved]:
+        notices.append(
+            f"There is no exact chain for {listing(unsolved, last='or')} on {loaded.name}, so only the fit is "
+            "given. `simulate` with --input follows such learners."
+        )
+    sources = [heard.source for heard in inputs]
+    record = {**space_record(loaded), "input": sources[0] if len(sources) == 1 else sources}
+    record |= {"where": several(where) or None, "by": by, "learner": [each.spec for each in learners]}
+    record |= {"start": str(start), "noise": read_share("--noise", noise), "noise_model": noise_model, "exact": exact}
     return Corpus(
-        study=study,
-        times=times,
-        supports=[support(scenario, times) for scenario in study.scenarios],
+        space=searched,
+        fits=fits,
+        held=held,
         shows_forms=forms,
-        scenario={**study.record, "after": times, "forms": forms},
-        notices=study.notices,
+        scenario={**record, "after": times, "forms": forms},
+        notices=tuple(dict.fromkeys([*loaded.notices, *notices])),
     )
+
+
+def _holders(scenarios: list[ListedScenario], times: list[int]) -> Holders:
+    """For the learners that have an exact chain."""
+    return {
+        (scenario.learner.spec, after): shares
+        for scenario in filter(is_solvable, scenarios)
+        for after, shares in holders(scenario, times).items()
+    }
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Corpus(Result):
-    study: Study
-    times: list[int]
-    supports: list[Support]  # one a learner
+    space: GrammarSpace
+    fits: list[Fit]
+    held: list[Holders]  # for each fit
     shows_forms: bool
 
     @cached_property
     def summary(self) -> pl.DataFrame:
-        """A row a grammar, for each learner and number of sentences."""
-        frames = [
-            self._coverage.with_columns(
-                learner=pl.lit(learner), after=pl.lit(after, pl.Int64), probability=self._numbers(shares)
+        """A row a grammar, for each input, learner and number of sentences."""
+        learners, times = self.scenario["learner"], self.scenario["after"]
+        conditions = [(spec, after) for spec in learners for after in times] if any(self.held) else [(None, None)]
+        frames = []
+        for fit, held in zip(self.fits, self.held):
+            grammars = _grammar_rows(fit)
+            for condition in conditions:
+                learner, after = condition
+                shares = held.get(condition, np.full(grammars.height, np.nan))  # type: ignore[arg-type]
+                labels = {"learner": pl.lit(learner, pl.String), "after": pl.lit(after, pl.Int64)}
+                frames.append(grammars.with_columns(**labels, probability=number_column(shares, fit.exact)))
+        order = ["input", "grammar", "coverage", "learner", "after", "probability"]
+        table = pl.concat(frames).select(*order, pl.exclude(order))
+        unused = unvaried(learner=len(learners), after=len(times)) if any(self.held) else order[3:]
+        return table.drop(*unused, *self._unvaried_input)
+
+    @cached_property
+    def best(self) -> pl.DataFrame:
+        """A row an input: its best grammars and their coverage, and whether they generate all of it."""
+        frames = []
+        for fit in self.fits:
+            best = np.flatnonzero(fit.best).tolist()
+            tied = np.flatnonzero(fit.tied).tolist()
+            leader = _grammar_rows(fit)[best[0] if best else 0]
+            frames.append(
+                leader.select(
+                    "input",
+                    pl.lit(fit.sentences, pl.Float64).cast(pl.Int64, strict=False).alias("sentences"),
+                    pl.lit(bool(fit.complete.any())).alias("generated"),
+                    *("coverage", "coverage_low", "coverage_high"),
+                    pl.Series("best", [[fit.grammars[grammar] for grammar in best]], pl.List(pl.String)),
+                    pl.Series("tied", [[fit.grammars[grammar] for grammar in tied]], pl.List(pl.String)),
+                )
             )
-            for learner, after, shares in self._outcomes
-        ]
-        return pl.concat(frames).drop(unvaried(learner=len(self.supports), after=len(self.times)))
+        return pl.concat(frames)
 
     @cached_property
     def forms(self) -> pl.DataFrame:
         """A row a form, commonest first: its weight, and how many grammars license it. It is itself an input table."""
-        scenario, space = self._first, self._first.space
-        assert scenario.input
-        numbers = np.array([space.form_numbers.get(form, space.outside) for form in scenario.input.weights])
-        weights = np.fromiter(scenario.input.weights.values(), float)
-        columns = {
-            "form": text_column(list(scenario.input.weights)),
-            "weight": weights,
-            "share": weights / weights.sum(),
-            "grammars": np.diff(space.by_form.indptr)[numbers],
-            "best_fit": space.by_form[scenario.models].sum(axis=0)[numbers] > 0,
-        }
-        return pl.DataFrame(columns).sort("weight", descending=True, maintain_order=True)
+        return pl.concat(map(_form_rows, self.fits)).drop(self._unvaried_input)
 
     def frames(self) -> Iterator[pl.DataFrame]:
         return iter([self.forms if self.shows_forms else self.summary])
 
     def blocks(self) -> list[Block]:
-        verdict = " ".join([self._fit, *map(self._fate, self.study.scenarios, self.supports)])
+        verdict = self._verdict()
         formats = {"share": percent, "weight": spell}
         if self.shows_forms:
             return [verdict, Table(self.forms, headings={"best_fit": "in the best fit"}, formats=formats)]
+        legend = words.legend(self.space, self.fits)
+        if len(self.fits) > 1:
+            return [verdict, self._input_table(), Note(f"{legend} --format csv gives every grammar for each input.")]
+
+        tables = [self._grammar_table()]
         misses = self.forms.filter(~pl.col("best_fit"), pl.col("weight") > 0).drop("best_fit")
         title = "What the best fit fails on"
         if misses.height > _FORMS_SHOWN:
             title += f": the commonest of {misses.height:,} forms"
-        tables = [self._grammar_table]
         if misses.height:
             tables.append(Table(misses.head(_FORMS_SHOWN), title, {"grammars": "grammars with it"}, formats))
-        legend = (
-            "Coverage is the share of the input that a grammar licenses. Beside it is the exact chance that a "
-            f"learner holds that grammar, from {start_phrase(self._first.start)}. --forms lists all the forms."
-        )
-        return [verdict, *tables, Note(legend)]
+        if self.held[0]:
+            start = start_phrase(self.scenario["start"])
+            legend += f" Last comes the exact chance that a learner holds that grammar, from {start}."
+        return [verdict, *tables, Note(f"{legend} --forms lists all the forms.")]
 
     def plot(self) -> "Figure":
-        """Each grammar's coverage, beside the share of learners that end up with it."""
-        from triggerlab.commands.corpus.figure import corpus_figure
+        """Each grammar's coverage, beside where learners end up; or for several inputs, each one's best coverage."""
+        from triggerlab.commands.corpus.figure import corpus_figure, inputs_figure
 
-        shown, space = self._ranked[:_GRAMMARS_SHOWN], self._first.space
+        if len(self.fits) > 1:
+            labels = [words.best_names(self.space, fit) for fit in self.fits]
+            coverage = np.array([float(fit.coverage.max()) for fit in self.fits])
+            interval = self.best["coverage_low"].to_numpy(), self.best["coverage_high"].to_numpy()
+            return inputs_figure(words.short_sources(self.fits), labels, coverage, interval)
+        fit, shown = self.fits[0], self._shown_grammars()
+        low, high = fit.interval
         return corpus_figure(
-            [grammar_phrase(space, grammar) for grammar in shown.tolist()],
-            self.supports[0].coverage[shown].astype(float),
-            {self._label(learner, after): shares[shown].astype(float) for learner, after, shares in self._outcomes},
-            grammars=len(space),
+            [words.grammar_name(self.space, fit, grammar) for grammar in shown.tolist()],
+            fit.coverage[shown].astype(float),
+            (low[shown], high[shown]),
+            {label: shares[shown].astype(float) for label, shares in self._labelled_holders().items()},
+            grammars=len(fit.grammars),
         )
 
     @property
-    def _first(self) -> ListedScenario:
-        return self.study.scenarios[0]
+    def _unvaried_input(self) -> list[str]:
+        return unvaried(input=len(self.fits))
 
-    @property
-    def _outcomes(self) -> list[tuple[str, int, Array]]:
-        return [
-            (learner.spec, after, shares)
-            for learner, each in zip(self.study.learners, self.supports)
-            for after, shares in zip(self.times, each.shares)
+    def _verdict(self) -> str:
+        if len(self.fits) > 1:
+            return words.several_verdict(self.space, self.fits)
+        fit, last = self.fits[0], self.scenario["after"][-1]
+        fates = [
+            words.fate(self.space, fit, spec, shares, after, self.scenario["noise"])
+            for (spec, after), shares in self.held[0].items()
+            if after == last
         ]
+        return " ".join([words.verdict(self.space, fit), *fates])
 
-    @cached_property
-    def _coverage(self) -> pl.DataFrame:
-        names, covered = text_column(self._first.space.names), self._numbers(self.supports[0].coverage)
-        return pl.DataFrame({"grammar": names, "coverage": covered})
+    def _labelled_holders(self) -> dict[str, Array]:
+        is_compared = len(self.scenario["learner"]) > 1
+        return {
+            f"{spec} {time_phrase(after)}" if is_compared else time_phrase(after): shares
+            for (spec, after), shares in self.held[0].items()
+        }
 
-    @cached_property
-    def _ranked(self) -> Array:
-        """Grammars by coverage. Those that learners most often end up with are kept among the ones shown."""
-        order = np.argsort(-self.supports[0].coverage, kind="stable")
-        held = np.max([shares for _, _, shares in self._outcomes], axis=0)
-        favourites = np.argsort(-held, kind="stable")[: _GRAMMARS_SHOWN // 2]
-        chosen = order[np.argsort(~np.isin(order, favourites), kind="stable")][:_GRAMMARS_SHOWN]
-        return order[np.argsort(~np.isin(order, chosen), kind="stable")]
+    def _shown_grammars(self) -> Array:
+        """The first input's best grammars, by coverage, and among them any that learners often end up with."""
+        by_coverage = np.argsort(-self.fits[0].coverage, kind="stable")
+        favourites = []
+        if self.held[0]:
+            most_held = np.max(list(self.held[0].values()), axis=0)
+            favourites = np.argsort(-most_held, kind="stable")[: _GRAMMARS_SHOWN // 2].tolist()
+        shown = list(dict.fromkeys([*favourites, *by_coverage[:_GRAMMARS_SHOWN].tolist()]))[:_GRAMMARS_SHOWN]
+        return by_coverage[np.isin(by_coverage, shown)]
 
-    @property
     def _grammar_table(self) -> Table:
-        shown, space = self._ranked[:_GRAMMARS_SHOWN], self._first.space
-        held = {self._label(learner, after): self._numbers(shares[shown]) for learner, after, shares in self._outcomes}
-        names = text_column([grammar_phrase(space, grammar) for grammar in shown.tolist()])
-        frame = self._coverage[shown].with_columns(grammar=names, **held)
-        return Table(frame, formats=dict.fromkeys(["coverage", *held], chance), total_rows=len(space))
+        fit, shown = self.fits[0], self._shown_grammars().tolist()
+        columns = {
+            "grammar": text_column([words.grammar_name(self.space, fit, grammar) for grammar in shown]),
+            "coverage": number_column(fit.coverage[shown], fit.exact),
+        }
+        if fit.sentences is not None:
+            columns["95% interval"] = text_column([words.interval(fit, grammar) for grammar in shown])
+        columns["fit"] = text_column(["best" if fit.best[each] else "tied" if fit.tied[each] else "" for each in shown])
+        held = {label: number_column(shares[shown], fit.exact) for label, shares in self._labelled_holders().items()}
+        formats = dict.fromkeys(["coverage", *held], chance)
+        return Table(pl.DataFrame(columns | held), formats=formats, total_rows=len(fit.grammars))
 
-    @property
-    def _fit(self) -> str:
-        space, best = self._first.space, np.flatnonzero(self._first.models)
-        names = grammar_phrase(space, int(best[0])) if len(best) == 1 else grammar_list(space, best)
-        fits, licenses = agreeing(len(best), "fits", "fit"), agreeing(len(best), "it licenses", "each licenses")
-        share = percent(self.supports[0].coverage[best[0]])
-        return f"{names} {fits} {self.scenario['input']} best: {licenses} {share} of what is heard."
+    def _input_table(self) -> Table:
+        columns = {
+            "input": text_column(words.short_sources(self.fits)),
+            "heard": self.best["sentences"],
+            "best fit": text_column([words.best_names(self.space, fit) for fit in self.fits]),
+            "coverage": self.best["coverage"],
+            "95% interval": text_column([words.interval(fit, int(fit.best.argmax())) for fit in self.fits]),
+            "fails most on": text_column([words.commonest_miss(fit) for fit in self.fits]),
+        }
+        filled = {heading: column for heading, column in columns.items() if column.is_not_null().any()}
+        return Table(pl.DataFrame(filled), formats={"coverage": chance}, most_rows=200)
 
-    def _fate(self, scenario: ListedScenario, found: Support) -> str:
-        shares, when = found.shares[-1], time_phrase(self.times[-1]) + noise_phrase(scenario.noise)
-        fitting, favourite = shares[scenario.models].sum(), int(shares.argmax())
-        if shares[~scenario.models].any():  # a sum of floats may round up to 1
-            fitting = min(float(fitting), np.nextafter(1, 0))
-        best = agreeing(scenario.models.sum(), "the best fit", "a best fit")
-        share = percent(fitting).capitalize()
-        fate = f"{share} of {scenario.learner.spec} learners hold {best} {when}"
-        if shares[favourite] <= fitting:
-            return fate + "."
-        return f"{fate}, and {percent(shares[favourite])} hold {grammar_phrase(scenario.space, favourite)}."
 
-    def _label(self, learner: str, after: int) -> str:
-        return f"{learner} {time_phrase(after)}" if len(self.supports) > 1 else time_phrase(after)
+def _grammar_rows(fit: Fit) -> pl.DataFrame:
+    low, high = fit.interval
+    columns = {
+        "grammar": text_column(fit.grammars),
+        "coverage": number_column(fit.coverage, fit.exact),
+        "coverage_low": number_column(low, exact=False),
+        "coverage_high": number_column(high, exact=False),
+        "best": fit.best,
+        "tied": fit.tied,
+    }
+    return pl.DataFrame(columns).select(pl.lit(fit.heard.source).alias("input"), pl.all())
 
-    def _numbers(self, values: Array) -> pl.Series:
-        return number_column(values, self._first.exact)
+
+def _form_rows(fit: Fit) -> pl.DataFrame:
+    columns = {
+        "form": text_column(list(fit.heard.weights)),
+        "weight": fit.weights,
+        "share": fit.weights / fit.weights.sum(),
+        "grammars": fit.licensers,
+        "best_fit": fit.in_best,
+    }
+    rows = pl.DataFrame({name: column for name, column in columns.items() if column is not None})
+    rows = rows.sort("weight", descending=True, maintain_order=True)
+    return rows.select(pl.lit(fit.heard.source).alias("input"), pl.all())

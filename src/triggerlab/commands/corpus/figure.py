@@ -3,37 +3,73 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from triggerlab.support.arrays import Array
 from triggerlab.views.document import percent
-from triggerlab.views.figure_style import BLACK, GREY, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.figure_style import BLACK, PALE, name_ticks, new_figure, plain, series, styled
 
 _HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")
+_THICKNESS = 0.76  # of a row's bars together
+_LONGEST_LABEL = 48
 
 
 @styled
-def corpus_figure(names: Sequence[str], coverage: Array, held: Mapping[str, Array], *, grammars: int) -> Figure:
+def corpus_figure(
+    names: Sequence[str], coverage: Array, interval: tuple[Array, Array], held: Mapping[str, Array], *, grammars: int
+) -> Figure:
     """`held` has the learners' shares under each condition, for the named grammars out of all `grammars`."""
     figure = new_figure(7.2, 1.4 + len(names) * (0.2 + 0.11 * min(len(held), 4)))
-    fit, fate = figure.subplots(1, 2, sharey=True)
-    rows, height = np.arange(len(names)), 0.76 / len(held)
-    fit.bar_label(fit.barh(rows, coverage, 0.76, color=GREY), fmt=percent, padding=3, fontsize=8, color=BLACK)
-    for position, (label, shares) in enumerate(held.items()):
-        look = {"color": series(position)["color"], "hatch": _HATCHES[position % len(_HATCHES)], "edgecolor": "white"}
-        bars = fate.barh(
-            rows - 0.38 + (position + 0.5) * height, shares, height, label=plain(label), linewidth=0, **look
-        )
-        fate.bar_label(bars, [percent(share) * bool(share >= 0.001) for share in shares], padding=3, fontsize=7)
-    name_ticks(fit.yaxis, names)
-    fit.invert_yaxis()
-    fit.set(title="What each grammar licenses", xlabel="share of the input")
-    fate.set(title="Where learners end up", xlabel="share of learners")
-    for axes in (fit, fate):
-        axes.set(xlim=(0, 1.2), xticks=np.linspace(0, 1, 5))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+    fit, *others = figure.subplots(1, 2 if held else 1, sharey=True, squeeze=False)[0]
+    _draw_coverage(fit, names, coverage, interval)
+    fit.set(title="What each grammar licenses")
     if len(names) < grammars:
         fit.set_ylabel(f"{len(names)} of {grammars:,} grammars")
-    figure.legend(loc="outside lower right", ncols=min(len(held), 2))
+    if held:
+        _draw_holders(others[0], held)
+        figure.legend(loc="outside lower right", ncols=min(len(held), 2))
     return figure
+
+
+@styled
+def inputs_figure(inputs: Sequence[str], best: Sequence[str], coverage: Array, interval: tuple[Array, Array]) -> Figure:
+    figure = new_figure(8.4, 1.4 + 0.24 * len(inputs))
+    axes = figure.subplots()
+    _draw_coverage(axes, inputs, coverage, interval)
+    axes.set(title="What the best fit licenses")
+    labels = [plain(name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…") for name in best]
+    margin = axes.secondary_yaxis("right")
+    margin.set_ticks(np.arange(len(best)), labels)
+    margin.tick_params(length=0)
+    margin.spines["right"].set_visible(False)
+    return figure
+
+
+def _draw_coverage(axes: Axes, names: Sequence[str], coverage: Array, interval: tuple[Array, Array]) -> None:
+    rows = np.arange(len(names))
+    low, high = (np.where(np.isnan(end), coverage, end) for end in interval)
+    axes.barh(rows, coverage, _THICKNESS, color=PALE)
+    axes.hlines(rows, low, high, color=BLACK, linewidth=1)
+    for row, share, end in zip(rows.tolist(), coverage, high):
+        axes.annotate(percent(share), (end, row), (3, 0), textcoords="offset points", va="center", fontsize=8)
+    name_ticks(axes.yaxis, names, most=len(names))
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    _label_shares(axes, "share of the input, with 95% interval" if (low < high).any() else "share of the input")
+
+
+def _draw_holders(axes: Axes, held: Mapping[str, Array]) -> None:
+    height = _THICKNESS / len(held)
+    for position, (label, shares) in enumerate(held.items()):
+        look = {"color": series(position)["color"], "hatch": _HATCHES[position % len(_HATCHES)], "edgecolor": "white"}
+        middles = np.arange(len(shares)) - _THICKNESS / 2 + (position + 0.5) * height
+        bars = axes.barh(middles, shares, height, label=plain(label), linewidth=0, **look)
+        axes.bar_label(bars, [percent(share) if share >= 0.001 else "" for share in shares], padding=3, fontsize=7)
+    axes.set(title="Where learners end up")
+    _label_shares(axes, "share of learners")
+
+
+def _label_shares(axes: Axes, label: str) -> None:
+    axes.set(xlabel=label, xlim=(0, 1.2), xticks=np.linspace(0, 1, 5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))

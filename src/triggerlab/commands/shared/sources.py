@@ -14,6 +14,10 @@ _DESTINATIONS = ("output", "plot")
 def refuse_overwriting(destinations: Sequence[str | os.PathLike[str] | None], given: Mapping[str, object]) -> None:
     """Refuse any destination that is a file which one of the `given` options names."""
     sources = [value for name, value in given.items() if name not in _DESTINATIONS]
+    if "file" in given:  # `corpus` reads the tables in a folder
+        folders = [Path(path).resolve() for path in _paths_in(given["file"]) if path]
+        tables = [Path(path) for path in destinations if path and Path(path).suffix not in (".png", ".svg", ".pdf")]
+        sources += [table for table, folder in product(tables, folders) if folder in table.resolve().parents]
     for source, destination in product(_paths_in(sources), filter(None, destinations)):
         if _is_same_file(source, destination):
             raise TriggerlabError(f"{destination} is also being read, and would be lost. Write to another file.")

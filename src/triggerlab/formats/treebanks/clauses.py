@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from triggerlab.formats.treebanks.conllu import Sentence, Word
+from triggerlab.formats.treebanks.conllu import Sentence
 
 _QUESTION_MARK = re.compile("[?？؟¿‽⁇⁈⁉՞፧\u037e]")
 _GREEK = re.compile("[Α-ω]")
@@ -17,17 +17,18 @@ def is_question(sentence: Sentence) -> bool:
     if _QUESTION_MARK.search("".join(sentence.spellings)):
         return True
     # Unicode turns the Greek question mark into a semicolon.
-    return ";" in sentence.spellings and bool(_GREEK.search(sentence.root.spelling))
+    return ";" in sentence.spellings and bool(_GREEK.search(sentence.spellings[sentence.root]))
 
 
-def is_imperative(sentence: Sentence, root: Word, dependents: dict[str, list[int]], *, has_subject: bool) -> bool:
+def is_imperative(sentence: Sentence, dependents: dict[str, list[int]], *, has_subject: bool) -> bool:
     """By the verb's mood. Some English treebanks mark none, and there it is a bare verb with at most "do" before it."""
-    auxiliaries = [sentence.word(position) for position in dependents.get("aux", [])[:1]]
-    if any("Imp" in verb.feature("Mood") for verb in (root, *auxiliaries)):
+    mood = sentence.feature(sentence.root, "Mood")
+    auxiliary = dependents["aux"][0] if "aux" in dependents else None
+    if "Imp" in mood or (auxiliary is not None and "Imp" in sentence.feature(auxiliary, "Mood")):
         return True
-    if has_subject or root.xpos != "VB" or root.feature("Mood"):
+    if has_subject or mood or sentence.xpos[sentence.root] != "VB":
         return False
-    return all(word.spelling.casefold() == "do" for word in auxiliaries)
+    return auxiliary is None or sentence.spellings[auxiliary].casefold() == "do"
 
 
 def in_order(labels: dict[int, str]) -> str:

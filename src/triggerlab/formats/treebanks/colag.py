@@ -4,81 +4,84 @@ It goes by UD's features, and by English spellings for the treebanks that have n
 """
 
 from triggerlab.formats.treebanks.clauses import Skipped, in_order, is_imperative, is_question
-from triggerlab.formats.treebanks.conllu import Sentence, Word
+from triggerlab.formats.treebanks.conllu import Sentence
 
-WORDS = frozenset(["DEC", "Q", "IMP", "S", "Verb", "O1", "O2", "O3", "P", "Aux", "Adv", "Not", "Never"])
-
-_CLAUSAL = ("ccomp", "xcomp", "csubj")
+_CLAUSAL = frozenset(["ccomp", "xcomp", "csubj"])
 _NEGATIONS = {"not": "Not", "n't": "Not", "n’t": "Not", "never": "Never"}
 _WH_WORDS = ("what", "who", "whom", "whose", "which", "where", "when", "why", "how")
 
 
 def form_of(sentence: Sentence) -> str | Skipped:
-    root = sentence.root
-    if root.upos != "VERB":
+    if sentence.upos[sentence.root] != "VERB":
         return Skipped("with no verb as the root")
-    dependents = sentence.dependents(root)
-    if any(relation in dependents for relation in _CLAUSAL):
+    dependents = sentence.dependents(sentence.root)
+    if not _CLAUSAL.isdisjoint(dependents):
         return Skipped("with a clause for an argument")
     question = is_question(sentence)
+    labels = {sentence.root: "Verb"}
 
-    def words(relation: str) -> list[Word]:
-        return [sentence.word(position) for position in dependents.get(relation, [])]
-
-    labels = {root.position: "Verb"}
-
-    def label(name: str, candidates: list[Word]) -> Word | None:
-        """Give the name to the first wh-phrase among the candidates, or else to the first of them."""
+    def label(name: str, candidates: list[int]) -> int:
+        """Give the name to the first wh-phrase among some words, or else to the first of them."""
         marked = [word for word in candidates if _is_wh_phrase(sentence, word)] if question else []
-        chosen = min(marked or candidates, default=None)
-        if chosen:
-            labels[chosen.position] = f"{name}[+WH]" if marked else name
+        chosen = min(marked or candidates)
+        labels[chosen] = f"{name}[+WH]" if marked else name
         return chosen
 
-    subject = label("S", words("expl") or words("nsubj"))
-    for name, word in zip(("O1", "O2"), words("iobj")[:1] + words("obj")[:1]):
+    subjects = dependents.get("expl") or dependents.get("nsubj")
+    if subjects:
+        label("S", subjects)
+    objects = [dependents[relation][0] for relation in ("iobj", "obj") if relation in dependents]
+    for name, word in zip(("O1", "O2"), objects):
         label(name, [word])
 
-    obliques = words("obl")
-    cases = {word: sentence.dependents(word).get("case") for word in obliques}
-    if oblique := label("O3", [word for word in obliques if cases[word]]):
-        labels[min(cases[oblique] or ())] = "P"
+    adpositions = _adpositions(sentence) if "obl" in dependents else {}
+    if governed := [word for word in dependents.get("obl", []) if word in adpositions]:
+        labels[adpositions[label("O3", governed)]] = "P"
+    adverbials = [word for word in dependents.get("obl", []) if word not in adpositions]
+    negated = False
+    for word in dependents.get("advmod", []):
+        negation = _negation(sentence, word)
+        if not negation:
+            adverbials.append(word)
+        elif not negated:
+            labels[word], negated = negation, True
+    if adverbials:
+        label("Adv", adverbials)
 
-    adverbs = words("advmod")
-    negations = [word for word in adverbs if _negation(word)]
-    if negations:
-        labels[negations[0].position] = _negation(negations[0])
-    label("Adv", [word for word in adverbs if word not in negations] + [word for word in obliques if not cases[word]])
-
-    if not question and is_imperative(sentence, root, dependents, has_subject=subject is not None):
+    if not question and is_imperative(sentence, dependents, has_subject=bool(subjects)):
         return f"IMP {in_order(labels)}"  # CoLAG's imperatives have no Aux, so "do" is left out
     if "aux" in dependents:
         labels[dependents["aux"][0]] = "Aux"
     return f"{'Q' if question else 'DEC'} {in_order(labels)}"
 
 
-def _is_wh_phrase(sentence: Sentence, word: Word) -> bool:
+def _adpositions(sentence: Sentence) -> dict[int, int]:
+    """For each word that has a `case`, the first."""
+    cases = [word for word, relation in enumerate(sentence.relations) if relation.startswith("case")]
+    return {int(sentence.heads[word]) - 1: word for word in reversed(cases)}
+
+
+def _is_wh_phrase(sentence: Sentence, word: int) -> bool:
     """As in "what", "which book", "how many books" and "whose book"."""
     heads = [word]
     while heads:
         head = heads.pop()
         dependents = sentence.dependents(head)
-        determiners = map(sentence.word, dependents.get("det", []))
-        if any(map(_is_wh_word, [head, *determiners])):
+        if any(_is_wh_word(sentence, each) for each in [head, *dependents.get("det", [])]):
             return True
         for relation in ("advmod", "amod", "nmod"):
-            heads += map(sentence.word, dependents.get(relation, []))
+            heads += dependents.get(relation, [])
     return False
 
 
-def _is_wh_word(word: Word) -> bool:
-    return word.spelling.casefold() in _WH_WORDS or "Int" in word.feature("PronType")
+def _is_wh_word(sentence: Sentence, word: int) -> bool:
+    return sentence.spellings[word].casefold() in _WH_WORDS or "Int" in sentence.feature(word, "PronType")
 
 
-def _negation(word: Word) -> str:
+def _negation(sentence: Sentence, word: int) -> str:
     """'Not', 'Never' or nothing."""
-    if spelled := _NEGATIONS.get(word.spelling.casefold()):
+    if spelled := _NEGATIONS.get(sentence.spellings[word].casefold()):
         return spelled
-    if "Neg" in word.feature("Polarity"):
+    if "Neg" in sentence.feature(word, "Polarity"):
         return "Not"
-    return "Never" if "Neg" in word.feature("PronType") else ""
+    return "Never" if "Neg" in sentence.feature(word, "PronType") else ""

@@ -1,10 +1,10 @@
 """The sentences of a file in CoNLL-U or CoNLL-U Plus.
 
-A treebank has millions of words and few of them matter here, so each stays a list of its cells until it is asked for.
+A treebank has millions of words and few of them matter here, so a sentence is kept as columns of plain text.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,64 +13,49 @@ from triggerlab.formats.sheets.sheet import fault
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.progress import tracked
 
-_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")  # two more follow, which are not used
-_OPTIONAL = ("LEMMA", "XPOS", "FEATS")
+_USUAL_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_COLUMNS = ("ID", "FORM", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")  # those that are used
+_OPTIONAL = ("XPOS", "FEATS")
 _DECLARED_COLUMNS = r"\s*#\s*global\.columns\s*=(.*)"
 _FIRST_WORD = rb"^1(\t[^\t\n]+){5}\t\d+\t[a-z][^\t\n]*(\t[^\t\n]+){2}$"
 _BLANK_LINES = r"\n[^\S\n]*\n"
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
 
 
-class Word(NamedTuple):
-    position: int  # in its sentence, from 0
-    spelling: str
-    upos: str
-    xpos: str
-    features: str
-    relation: str  # without its subtype
-    subtype: str
-
-    def feature(self, name: str) -> list[str]:
-        """Its values of a feature such as PronType, which may be several or none."""
-        _, _, rest = f"|{self.features}".partition(f"|{name}=")
-        return rest.partition("|")[0].split(",") if rest else []
-
-
 class Sentence(NamedTuple):
-    """A whole tree, by columns."""
+    """A whole tree, by columns. A word is its position, from 0."""
 
-    comments: list[str]
-    ids: Sequence[str]
-    spellings: Sequence[str]
-    lemmas: Sequence[str]
-    upos: Sequence[str]
-    xpos: Sequence[str]
-    features: Sequence[str]
-    heads: Sequence[str]
-    relations: Sequence[str]
+    comments: str
+    root: int
+    spellings: list[str]
+    upos: list[str]
+    xpos: list[str]
+    features: list[str]
+    heads: list[str]  # as written, so from 1
+    relations: list[str]
 
     @property
     def metadata(self) -> dict[str, str]:
         """The comments that read `# key = value`."""
-        pairs = (comment[1:].partition("=") for comment in self.comments)
+        pairs = [comment[1:].partition("=") for comment in self.comments.split("\n")]
         return {key.strip(): value.strip() for key, equals, value in pairs if equals}
 
-    @property
-    def root(self) -> Word:
-        return self.word(self.heads.index("0"))
+    def feature(self, word: int, name: str) -> list[str]:
+        """A word's values of a feature such as PronType, which may be several or none."""
+        if name not in self.features[word]:
+            return []
+        _, _, rest = f"|{self.features[word]}".partition(f"|{name}=")
+        return rest.partition("|")[0].split(",") if rest else []
 
-    def word(self, position: int) -> Word:
-        relation, _, subtype = self.relations[position].partition(":")
-        tags = self.upos[position], self.xpos[position], self.features[position]
-        return Word(position, self.spellings[position], *tags, relation, subtype)
-
-    def dependents(self, word: Word) -> dict[str, list[int]]:
-        """Where a word's dependents stand, by their relation without its subtype, in the order of the sentence."""
-        own = self.ids[word.position]
+    def dependents(self, word: int) -> dict[str, list[int]]:
+        """By their relation without its subtype, in the order of the sentence."""
+        heads, own = self.heads, str(word + 1)
         found: dict[str, list[int]] = {}
-        for position, head in enumerate(self.heads):
-            if head == own:
-                found.setdefault(self.relations[position].partition(":")[0], []).append(position)
+        dependent = -1
+        for _ in range(heads.count(own)):
+            dependent = heads.index(own, dependent + 1)
+            relation, _, _ = self.relations[dependent].partition(":")
+            found.setdefault(relation, []).append(dependent)
         return found
 
 
@@ -88,11 +73,12 @@ def is_treebank(file: File) -> bool:
 def read_sentences(file: File) -> Iterator[Sentence]:
     text = file.text.replace("\ufeff", "")  # files that were joined end to end have several byte-order marks
     places = _column_places(file, text)
+    least_width = max(place or 0 for place in places) + 1
     blocks = re.split(_BLANK_LINES, text)
     del text
     for number, block in enumerate(tracked(blocks, len(blocks), "Reading the treebank")):
         try:
-            if sentence := _sentence(block, places):
+            if sentence := _sentence(block, places, least_width):
                 yield sentence
         except _DamageError as error:
             rows_before = sum(earlier.count("\n") + 2 for earlier in blocks[:number])
@@ -102,42 +88,63 @@ def read_sentences(file: File) -> Iterator[Sentence]:
 
 
 def _column_places(file: File, text: str) -> list[int | None]:
-    """Where each of the usual columns stands. CoNLL-U Plus may reorder them, or leave some out."""
+    """Where each column that is used stands. CoNLL-U Plus may reorder them, or leave some out."""
     declared = re.match(_DECLARED_COLUMNS, text)
-    names = declared[1].split() if declared else _COLUMNS
+    names = declared[1].split() if declared else _USUAL_COLUMNS
     if missing := [name for name in _COLUMNS if name not in names and name not in _OPTIONAL]:
         raise TriggerlabError(f"{file} has no {listing(missing, last='or')} column. Use a treebank with whole trees.")
     return [names.index(name) if name in names else None for name in _COLUMNS]
 
 
-def _sentence(block: str, places: list[int | None]) -> Sentence | None:
-    lines = block.strip().split("\n")
-    comments = [line for line in lines if line[:1] == "#"]
-    rows = [line.split("\t") for line in lines if line[:1] != "#"]
-    if not rows or rows == [[""]]:
+def _sentence(block: str, places: list[int | None], least_width: int) -> Sentence | None:
+    comments, lines = _comments_and_lines(block.strip())
+    if not lines:
         return None
-    sentence = _by_columns(comments, rows, places)
-    if sentence.ids != _counting(len(rows)):
-        words = [row for row, number in zip(rows, sentence.ids) if not _RANGE_OR_EMPTY_NODE.fullmatch(number)]
-        sentence = _by_columns(comments, words, places)
-        if sentence.ids != _counting(len(words)):
+    # Cutting all the cells at once, and taking every tenth, is twice as quick as cutting each line.
+    cells = lines.replace("\n", "\t").split("\t")
+    width, left_over = divmod(len(cells), lines.count("\n") + 1)
+    if left_over or width < least_width:
+        cells, width = _evened(lines, least_width), least_width
+
+    ids = cells[places[0] :: width]
+    if ids != _counting(len(ids)):
+        others = [row for row, number in enumerate(ids) if not number.isdigit()]
+        for row in reversed(others):
+            if _RANGE_OR_EMPTY_NODE.fullmatch(ids[row]):
+                del ids[row], cells[row * width : (row + 1) * width]
+        if ids != _counting(len(ids)):
             raise _DamageError("its words are not numbered 1, 2, 3 up to an empty line")
-    if sentence.heads.count("0") != 1 or not _possible_heads(len(sentence.ids)).issuperset(sentence.heads):
+
+    spellings, upos, xpos, features, heads, relations = [
+        ["_"] * len(ids) if place is None else cells[place::width] for place in places[1:]
+    ]
+    if heads.count("0") != 1 or not _possible_heads(len(ids)).issuperset(heads):
         raise _DamageError("it needs one root, and a head for every word")
-    return sentence
+    return Sentence(comments, heads.index("0"), spellings, upos, xpos, features, heads, relations)
 
 
-def _by_columns(comments: list[str], rows: list[list[str]], places: list[int | None]) -> Sentence:
-    columns = list(zip(*rows))  # as many as the shortest row has
-    try:
-        return Sentence(comments, *[("_",) * len(rows) if place is None else columns[place] for place in places])
-    except IndexError:
-        raise _DamageError("a word has too few tab-separated fields") from None
+def _comments_and_lines(block: str) -> tuple[str, str]:
+    last_comment = block.rfind("\n#") + 1
+    if not block.startswith("#", last_comment):
+        return "", block
+    end = block.find("\n", last_comment) + 1 or len(block)
+    comments = block[:end]
+    if not comments.startswith("#") or comments.count("\n#") < comments.count("\n", 0, last_comment):
+        raise _DamageError("a comment follows a word, with no empty line between them")
+    return comments, block[end:]
+
+
+def _evened(lines: str, width: int) -> list[str]:
+    """The first cells of each line, where some lines have more than others."""
+    rows = [line.split("\t") for line in lines.split("\n")]
+    if any(len(row) < width for row in rows):
+        raise _DamageError("a word has too few tab-separated fields")
+    return [cell for row in rows for cell in row[:width]]
 
 
 @lru_cache(maxsize=256)
-def _counting(count: int) -> tuple[str, ...]:
-    return tuple(map(str, range(1, count + 1)))
+def _counting(count: int) -> list[str]:
+    return list(map(str, range(1, count + 1)))
 
 
 @lru_cache(maxsize=256)

@@ -3,41 +3,39 @@
 from triggerlab.formats.treebanks.clauses import Skipped, in_order, is_imperative, is_question
 from triggerlab.formats.treebanks.conllu import Sentence
 
-WORDS = frozenset(["S", "V", "O", "O1", "O2", "Aux", "Adv"])
-
-_ADVERBIALS = ("advmod", "obl", "advcl")
-_OUTSIDE_THE_CLAUSE = ("punct", "cc", "discourse", "vocative", "reparandum")
+_LABELS = {"nsubj": "S", "aux": "Aux", "iobj": "O", "obj": "O"}
+_DITRANSITIVE = _LABELS | {"iobj": "O1", "obj": "O2"}
+_ADVERBIALS = frozenset(["advmod", "obl", "advcl"])
+_OUTSIDE_THE_CLAUSE = frozenset(["punct", "cc", "discourse", "vocative", "reparandum"])
 
 
 def form_of(sentence: Sentence) -> str | Skipped:
     if is_question(sentence):
         return Skipped("with a question mark")
-    root = sentence.root
-    if root.upos != "VERB":
+    if sentence.upos[sentence.root] != "VERB":
         return Skipped("with no verb as the root")
-    dependents = sentence.dependents(root)
-    if "nsubj:outer" in sentence.relations or "csubj:outer" in sentence.relations:
-        subjects = dependents.get("nsubj", []) + dependents.get("csubj", [])
-        if any(sentence.word(position).subtype == "outer" for position in subjects):
+    dependents = sentence.dependents(sentence.root)
+    subjects = dependents.get("nsubj", []) + dependents.get("csubj", [])
+    for subject in subjects:
+        if sentence.relations[subject].endswith(":outer"):
             return Skipped("with an outer subject")  # "The reason is that she left": the root is not the main verb
     if "nsubj" not in dependents:
         # None of these has a null subject.
         if "csubj" in dependents or "expl" in dependents:
             return Skipped("with an expletive or a clause for a subject")
-        if is_imperative(sentence, root, dependents, has_subject=False):
+        if is_imperative(sentence, dependents, has_subject=False):
             return Skipped("in the imperative")
 
-    labels = {root.position: "V"}
+    labels = {sentence.root: "V"}
     two_objects = "iobj" in dependents and "obj" in dependents
-    objects = {"iobj": "O1", "obj": "O2"} if two_objects else {"iobj": "O", "obj": "O"}
-    for relation, label in {"nsubj": "S", "aux": "Aux", **objects}.items():
+    for relation, label in (_DITRANSITIVE if two_objects else _LABELS).items():
         if relation in dependents:
             labels[dependents[relation][0]] = label
 
     first = min(labels)
-    fronted = [relation for relation, positions in dependents.items() if positions[0] < first]
-    if any(relation in _ADVERBIALS for relation in fronted):
+    fronted = {relation for relation, words in dependents.items() if words[0] < first}
+    if fronted & _ADVERBIALS:
         return f"Adv {in_order(labels)}"
-    if any(relation not in _OUTSIDE_THE_CLAUSE for relation in fronted):
+    if fronted - _OUTSIDE_THE_CLAUSE:
         return Skipped("starting with something that a form cannot show")  # or they would pass for verb-first
     return in_order(labels)

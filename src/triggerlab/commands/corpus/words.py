@@ -1,0 +1,160 @@
+"""What `corpus` says about a fit."""
+
+from pathlib import Path
+
+import numpy as np
+
+from triggerlab.analyses.corpus import Fit
+from triggerlab.core.space import GrammarSpace
+from triggerlab.spaces.capabilities import is_listed
+from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.errors import counted, listing
+from triggerlab.views.document import percent
+from triggerlab.views.wording import agreeing, grammar_phrase, noise_phrase, time_phrase
+
+_FORMS_NAMED = 3
+_SERIOUS_GAP = 0.1  # if no grammar licenses this much of the input, that matters more than which fits best
+
+
+def grammar_name(space: GrammarSpace, fit: Fit, grammar: int) -> str:
+    if is_listed(space):
+        return grammar_phrase(space, grammar)
+    return fit.grammars[grammar].replace(">>", " >> ")  # so that a long ranking breaks between constraints
+
+
+def verdict(space: GrammarSpace, fit: Fit) -> str:
+    missed = ~fit.in_best & (fit.weights > 0)
+    unlicensed = missed & (fit.licensers == 0) if fit.licensers is not None else np.zeros_like(missed)
+    sentences = [_winners(space, fit)]
+    if unlicensed.any():
+        gap = f"No grammar of {space.name} licenses {_forms(fit, unlicensed, 'or')}."
+        is_headline = fit.weights[unlicensed].sum() >= _SERIOUS_GAP * fit.weights.sum()
+        sentences.insert(0 if is_headline else 1, gap)
+    if (missed & ~unlicensed).any() and fit.best.any():
+        best = np.flatnonzero(fit.best)
+        subject = _names(space, fit, best, brief=True) if is_listed(space) else "It"
+        fails = ("also " if unlicensed.any() else "") + agreeing(len(best), "fails", "fail")
+        sentences.append(f"{subject} {fails} on {_forms(fit, missed & ~unlicensed, 'and')}.")
+    return " ".join(sentences)
+
+
+def _winners(space: GrammarSpace, fit: Fit) -> str:
+    source, best = fit.heard.source, np.flatnonzero(fit.best)
+    if not len(best):
+        return f"No grammar of {space.name} licenses any of {source}."
+    names, share = _names(space, fit, best), percent(fit.coverage[best[0]])
+    if not is_listed(space):
+        return f"No grammar of {space.name} fits {source} better than {names}: it licenses {share} of what is heard."
+    if not fit.tied.any():
+        if len(best) == 1:
+            return f"{names} fits {source} best: it licenses {share} of what is heard."
+        return f"{names} tie as the best fit to {source}: each licenses {share} of what is heard."
+    least = percent(fit.coverage[fit.tied].min())
+    return (
+        f"{_names(space, fit, _leaders(fit))} tie as the best fit to {source}: they license {least} to {share} of "
+        f"what is heard, a difference that is within sampling error in {counted(fit.sentences or 0, 'sentence')}."
+    )
+
+
+def _forms(fit: Fit, which: Mask, last: str) -> str:
+    """The commonest of some forms, each with its share."""
+    texts, shares = list(fit.heard.weights), fit.weights / fit.weights.sum()
+    order = _commonest(fit, which).tolist()
+    named = [f"‘{texts[form]}’ ({percent(shares[form])})" for form in order[:_FORMS_NAMED]]
+    if rest := order[_FORMS_NAMED:]:
+        named.append(f"{counted(len(rest), 'other form')} ({percent(shares[rest].sum())})")
+    return listing(named, last=last)
+
+
+def _commonest(fit: Fit, which: Mask) -> Array:
+    forms = np.flatnonzero(which)
+    return forms[np.argsort(-fit.weights[forms], kind="stable")]
+
+
+def _leaders(fit: Fit) -> Array:
+    """The best grammars, and then those that tie with them."""
+    grammars = np.flatnonzero(fit.best | fit.tied)
+    return grammars[np.argsort(-fit.coverage[grammars], kind="stable")]
+
+
+def _names(space: GrammarSpace, fit: Fit, grammars: Array, *, most: int = 4, brief: bool = False) -> str:
+    if is_listed(space) and len(grammars) > most:  # of many, those with a name such as English are named
+        grammars = grammars[np.argsort(~np.isin(grammars, list(space.aliases.values())), kind="stable")]
+    first = grammars[:most].tolist()
+    names = [fit.grammars[each] if brief else grammar_name(space, fit, each) for each in first]
+    return listing([*names, *[""] * (len(grammars) - len(first))], most=most)
+
+
+def fate(space: GrammarSpace, fit: Fit, learner: str, shares: Array, after: int, noise: float) -> str:
+    leading = fit.best | fit.tied
+    fitting, favourite = shares[leading].sum(), int(shares.argmax())
+    if shares[~leading].any():  # a sum of floats may round up to 1
+        fitting = min(float(fitting), np.nextafter(1, 0))
+    best = agreeing(leading.sum(), "the best fit", "a best fit")
+    when = time_phrase(after) + noise_phrase(noise)
+    said = f"{percent(fitting).capitalize()} of {learner} learners hold {best} {when}"
+    if leading[favourite] or shares[favourite] <= fitting:
+        return f"{said}."
+    return f"{said}, and {percent(shares[favourite])} hold {grammar_name(space, fit, favourite)}."
+
+
+def several_verdict(space: GrammarSpace, fits: list[Fit]) -> str:
+    sources = short_sources(fits)
+    missed = [source for source, fit in zip(sources, fits) if not fit.complete.any()]
+    if not missed:
+        return f"{space.name} generates all {len(fits):,} inputs: for each, some grammar licenses every form."
+    if len(missed) < len(fits):
+        return (
+            f"{space.name} generates {len(fits) - len(missed):,} of the {len(fits):,} inputs. No one grammar licenses "
+            f"all of {listing(missed, last='or', most=6)}."
+        )
+    coverage = [float(fit.coverage.max()) for fit in fits]
+    worst, best = int(np.argmin(coverage)), int(np.argmax(coverage))
+    return (
+        f"No grammar of {space.name} licenses all of any of the {len(fits):,} inputs. The best fits license from "
+        f"{percent(coverage[worst])} of {sources[worst]} to {percent(coverage[best])} of {sources[best]}."
+    )
+
+
+def short_sources(fits: list[Fit]) -> list[str]:
+    """The inputs' names, without a folder that they all share."""
+    sources = [fit.heard.source for fit in fits]
+    folders = {Path(source).parent for source in sources}
+    if len(folders) > 1 or not folders.pop().is_dir():
+        return sources
+    return [Path(source).name or source for source in sources]
+
+
+def best_names(space: GrammarSpace, fit: Fit) -> str:
+    """For a cell of a table."""
+    if not fit.best.any():
+        return "none"
+    names = _names(space, fit, _leaders(fit), most=3)
+    return f"a tie: {names}" if len(_leaders(fit)) > 1 else names
+
+
+def interval(fit: Fit, grammar: int) -> str | None:
+    low, high = fit.interval
+    return None if fit.sentences is None else f"{low[grammar]:.3f}–{high[grammar]:.3f}"
+
+
+def commonest_miss(fit: Fit) -> str | None:
+    """What the first of the best grammars fails on most."""
+    licensed = fit.licensed[[int(fit.best.argmax())]].toarray()[0]
+    missed = _commonest(fit, ~licensed & (fit.weights > 0))
+    if not len(missed):
+        return None
+    return f"{list(fit.heard.weights)[missed[0]]} ({percent(fit.weights[missed[0]] / fit.weights.sum())})"
+
+
+def legend(space: GrammarSpace, fits: list[Fit]) -> str:
+    sentences = ["Coverage is the share of the input that a grammar licenses."]
+    if any(fit.sentences is not None for fit in fits):
+        sentences.append("Intervals take the input as a random sample of sentences.")
+    if any(fit.sentences is None for fit in fits):
+        sentences.append("Weights that are not counts give no interval, and no test for a tie.")
+    if any(fit.tied.any() for fit in fits):
+        sentences.append("A grammar ties with the best if a sign test cannot tell them apart (p > 0.05).")
+    if not is_listed(space):
+        sentences.append(f"{space.name} is too large to list, so other grammars may fit just as well.")
+    return " ".join(sentences)
