@@ -171,6 +171,6 @@ def test_workers_change_nothing():
 
 
 def test_a_long_job_on_every_target_must_be_asked_for():
-    refusal = run("learnability colag --noise 5%")
+    refusal = run("learnability colag --noise 5% --after 3000")
     assert refusal.status == 2
     assert "--target all" in refusal.err

@@ -1,5 +1,6 @@
 from fractions import Fraction
 from pathlib import Path
+from unittest import mock
 
 import by_hand
 import numpy as np
@@ -11,6 +12,7 @@ from running import run
 
 import triggerlab as tl
 from triggerlab.core.learner import NoChainError
+from triggerlab.spaces.listed import scenario as listed_scenario
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 
@@ -139,7 +141,9 @@ def test_a_curve_has_no_cliff_at_zero_noise(learner):
 def test_noise_that_targets_share_is_each_ones_own(space, level):
     assume(len(space) > 1)
     options = {"noise": level, "after": 7, "start": "random"}
-    shared, own = (command(space, **options).summary["probability"] for command in (tl.noise, tl.learnability))
+    own = tl.learnability(space, **options).summary["probability"]
+    with mock.patch.object(listed_scenario, "_FEWEST_PAIRS_TO_SHARE_NOISE", 0):
+        shared = tl.noise(space, **options).summary["probability"]
     np.testing.assert_allclose(shared, own, atol=1e-12)
 
 

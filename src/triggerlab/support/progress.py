@@ -99,12 +99,6 @@ def measuring(activity: str, total: float = 1, forecast: Callable[[], Estimate] 
             current_meter.set(outer)
 
 
-class Stride(NamedTuple):
-    """For `tracked`, when tasks are unequal: an item that counts as this many parts of the job."""
-
-    parts: float
-
-
 def tracked(items: Iterable[Item], total: int, activity: str) -> Iterator[Item]:
     """The same items, each counted as one of `total` equal parts of a job."""
     return iter(items) if current_meter.get() is None else _counted(items, total, activity)
@@ -114,4 +108,4 @@ def _counted(items: Iterable[Item], total: int, activity: str) -> Iterator[Item]
     with measuring(activity, total) as meter:
         for item in items:
             yield item
-            meter.advance(item.parts if isinstance(item, Stride) else 1)
+            meter.advance(1)

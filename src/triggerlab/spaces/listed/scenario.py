@@ -19,6 +19,8 @@ from triggerlab.support.arrays import Array, Mask, shares
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
 
+_FEWEST_PAIRS_TO_SHARE_NOISE = 100_000
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ListedScenario(Scenario):
@@ -26,9 +28,7 @@ class ListedScenario(Scenario):
     target: int | None
     exact: bool = False
     heard: Environment | None = None  # replaces speakers and input alike, as when a population changes
-    success_only: bool = (
-        False  # if no more is asked, grammars that act alike may share a state, and targets their noise
-    )
+    success_only: bool = False  # if no more is asked, grammars that act alike may share a state
 
     _free_of_noise = ("signal", "goal", "models", "starts")
 
@@ -55,7 +55,8 @@ class ListedScenario(Scenario):
         """Noise from the other speakers is a little more noise from all of them, which is the same for every target."""
         own_speakers = self.input is None and self.heard is None and not self.later
         in_range = 0 < self.noise < 1 - 1 / len(self.space)
-        return self.success_only and self.noise_model == "speakers" and own_speakers and in_range and not self.exact
+        worthwhile = self.space.licensed.nnz >= _FEWEST_PAIRS_TO_SHARE_NOISE and not self.exact
+        return self.noise_model == "speakers" and own_speakers and in_range and worthwhile
 
     @property
     def width(self) -> int:
