@@ -106,7 +106,7 @@ def test_weight_learners_add_columns_and_the_order_of_setting():
 
 def test_a_median_that_is_only_the_limit_is_marked():
     ran = run("simulate v2 --learner variational --target L8 --runs 4 --sentences 150 --seed 1")
-    assert "150 (timed out)" in ran.prose
+    assert "timed out" in ran.prose
     assert "took a median" not in ran.prose
 
 

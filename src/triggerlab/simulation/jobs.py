@@ -14,6 +14,7 @@ import numpy as np
 
 from triggerlab.core.learner import Learner
 from triggerlab.core.runs import Batch, Runs, Simulator
+from triggerlab.core.scenario import Scenario
 from triggerlab.learners.driver import simulator_for
 from triggerlab.simulation.pilot import time_of_batch
 from triggerlab.simulation.rows import first_rows
@@ -28,6 +29,7 @@ from triggerlab.simulation.scheduling import (
     share_done,
 )
 from triggerlab.simulation.tallies import Tally
+from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import Estimate, measuring
@@ -37,6 +39,9 @@ _SENTENCES_A_FIRST_TASK = 2_000_000
 _PLAIN_SENTENCES_A_FIRST_TASK = 50_000
 _MOST_RUNS_A_FIRST_TASK = 256
 _SIMULATORS_KEPT = 12
+
+# Simulates a batch to find out more than usual. It gives the runs, and any sums over them that are to be tallied.
+Observer = Callable[[Scenario, Simulator, Batch], tuple[Runs, Array | None]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,20 +72,24 @@ class Job:
     labels: tuple[object, ...] = ()  # what else tells this job's random streams from another's
     keep: int = 0  # how many of each scenario's first runs are kept as rows
     finals: bool = False  # whether final grammars are tallied
+    stream_names: Sequence[str] = ()  # for each scenario, in place of its learner's: those with one share their draws
+    observe: Observer | None = None
 
     def run(self, span: Span) -> Chunk:
         scenario, budget = self.scenarios[span.scenario], self.budgets[span.scenario]
         is_whole = span.runs == budget.runs
         prepared = self._prepare(span.scenario) if is_whole else self.prepared(span.scenario)
+        stream_name = self.stream_names[span.scenario] if self.stream_names else scenario.learner.stream_name
         batch = Batch(
-            key=stream_key(self.seed, scenario.target_name, scenario.learner.stream_name, *self.labels),
+            key=stream_key(self.seed, scenario.target_name, stream_name, *self.labels),
             first=span.first,
             count=span.runs,
             sentences=budget.sentences,
             checkpoints=np.array(budget.checkpoints, np.int64),
         )
-        runs = prepared.simulator()(batch)
-        return Chunk(span, Tally.of(runs, finals=self.finals), first_rows(runs, self.keep - span.first))
+        simulator = prepared.simulator()
+        runs, sums = self.observe(scenario, simulator, batch) if self.observe else (simulator(batch), None)
+        return Chunk(span, Tally.of(runs, finals=self.finals, sums=sums), first_rows(runs, self.keep - span.first))
 
     @cached_property
     def learner_of(self) -> list[int]:

@@ -127,6 +127,7 @@ def _encoded(chunk: Chunk) -> tuple[Any, ...]:
     arrays = {
         "tally.counts": np.array([tally.successes, tally.timed_out, *tally.successes_at], np.int64),
         "tally.sentences": np.array(tally.sentences, np.int64),
+        **({} if tally.sums is None else {"tally.sums": tally.sums}),
         **(columns_of(rows) if rows else {}),
     }
     layout = json.dumps([[name, array.dtype.str, array.shape] for name, array in arrays.items()])
@@ -146,6 +147,7 @@ def _decoded(span: Span, layout: str, data: bytes) -> Chunk:
         timed_out=int(counts[1]),
         successes_at=counts[2:].copy(),  # a view would keep all the chunk's rows in memory
         sentences=Histogram(*arrays.pop("tally.sentences").copy()),
+        sums=arrays.pop("tally.sums").copy() if "tally.sums" in arrays else None,
     )
     return Chunk(span, tally, runs_from(arrays) if arrays else None)
 

@@ -1,4 +1,7 @@
-"""A simulation as tables: a row a scenario, a row a checkpoint, and a row a run."""
+"""A simulation as tables: a row a scenario, a row a checkpoint, and a row a run.
+
+`labels` has a row for each scenario, with the columns that say which it is.
+"""
 
 import copy
 from collections import defaultdict
@@ -38,16 +41,16 @@ def pooled(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
     return totals.with_columns(**rates(totals["successes"], totals["runs"]))
 
 
-def summary_table(accumulator: Accumulator) -> pl.DataFrame:
+def summary_table(accumulator: Accumulator, labels: pl.DataFrame) -> pl.DataFrame:
     job, numbers = accumulator.job, range(len(accumulator.job.scenarios))
     tallies, verdicts = [accumulator.tallies[number] for number in numbers], _verdicts(job)
     runs = pl.Series([tally.runs for tally in tallies])
     successes = pl.Series([t.successes if known else None for t, known in zip(tallies, verdicts)], dtype=pl.Int64)
     columns = {
-        **_labels(job),
+        **labels.to_dict(),
         "runs": runs,
         **rates(successes, runs),
-        "median_sentences": pl.Series([accumulator.medians[number] for number in numbers], dtype=pl.Float64),
+        "median_sentences": pl.Series([_median(accumulator, number) for number in numbers], dtype=pl.Float64),
         "successes": successes,
         "timed_out": [tally.timed_out for tally in tallies],
         "sentence_limit": [budget.sentences for budget in job.budgets],
@@ -63,7 +66,7 @@ def summary_table(accumulator: Accumulator) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def checkpoint_table(accumulator: Accumulator) -> pl.DataFrame:
+def checkpoint_table(accumulator: Accumulator, labels: pl.DataFrame) -> pl.DataFrame:
     job = accumulator.job
     numbers = [number for number, known in enumerate(_verdicts(job)) if known]
     scenario = np.repeat(np.array(numbers, int), [len(job.budgets[number].checkpoints) for number in numbers])
@@ -71,7 +74,7 @@ def checkpoint_table(accumulator: Accumulator) -> pl.DataFrame:
     successes = pl.Series([n for k in numbers for n in accumulator.tallies[k].successes_at.tolist()], dtype=pl.Int64)
     return pl.DataFrame(
         {
-            **{name: column.gather(scenario) for name, column in _labels(job).items()},
+            **labels[scenario].to_dict(),
             "after": pl.Series([after for k in numbers for after in job.budgets[k].checkpoints], dtype=pl.Int64),
             "runs": runs,
             **rates(successes, runs),
@@ -80,10 +83,12 @@ def checkpoint_table(accumulator: Accumulator) -> pl.DataFrame:
     )
 
 
-def run_frames(accumulator: Accumulator, chunks: Iterable[Chunk], after: Sequence[int]) -> Iterator[pl.DataFrame]:
+def run_frames(
+    accumulator: Accumulator, labels: pl.DataFrame, chunks: Iterable[Chunk], after: Sequence[int]
+) -> Iterator[pl.DataFrame]:
     """A row for each run of these chunks, which are in order. Every frame has every learner's columns."""
     job = accumulator.job
-    labels, names, known = _labels(job), _grammar_names(job), _verdicts(job)
+    names, known = _grammar_names(job), _verdicts(job)
 
     def frame_of(number: int, runs: Runs) -> pl.DataFrame:
         scenario, checkpoints = job.scenarios[number], job.budgets[number].checkpoints
@@ -115,22 +120,20 @@ def run_frames(accumulator: Accumulator, chunks: Iterable[Chunk], after: Sequenc
         ]
         frame = pl.concat([blank, *parts], how="diagonal")
         frame = frame.sort("scenario", "run") if len(parts) > 1 else frame
-        named = {name: column.gather(frame["scenario"]) for name, column in labels.items()}
-        yield pl.DataFrame({**named, "run": frame["run"]}).hstack(frame.drop("scenario", "run"))
+        yield labels[frame["scenario"]].hstack(frame.select("run", pl.exclude("scenario", "run")))
 
 
-def _labels(job: Job) -> dict[str, pl.Series]:
-    specs = [job.scenarios[number].learner.spec for number in job.examples]
-    return {
-        "target": pl.Series([scenario.target_name for scenario in job.scenarios]),
-        "learner": pl.Series([specs[learner] for learner in job.learner_of]),
-    }
+def _median(accumulator: Accumulator, number: int) -> float | None:
+    """None where it is only the limit, as it is for learners that hear every sentence."""
+    median = accumulator.medians[number]
+    return None if median == accumulator.job.budgets[number].sentences else median
 
 
 def _verdicts(job: Job) -> list[bool]:
-    """Whether each scenario is judged. That depends on its learner and the input, which they all share."""
-    answers = [judged(job.scenarios[number]) for number in job.examples]
-    return [answers[learner] for learner in job.learner_of]
+    """Whether each scenario is judged. That depends only on its learner and what it hears."""
+    keys = [(learner, id(each.input), id(each.later)) for learner, each in zip(job.learner_of, job.scenarios)]
+    answers = {key: judged(scenario) for key, scenario in dict(zip(keys, job.scenarios)).items()}
+    return [answers[key] for key in keys]
 
 
 def _grammar_names(job: Job) -> pl.Series:

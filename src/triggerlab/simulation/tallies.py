@@ -69,9 +69,10 @@ class Tally:
     successes_at: Array  # at each checkpoint
     sentences: Histogram = NOTHING_COUNTED  # of the successful runs
     finals: Histogram = NOTHING_COUNTED  # the final grammars, in a listed space
+    sums: Array | None = None  # whatever else the job observes
 
     @classmethod
-    def of(cls, runs: Runs, *, finals: bool) -> "Tally":
+    def of(cls, runs: Runs, *, finals: bool, sums: Array | None = None) -> "Tally":
         return cls(
             runs=len(runs.success),
             successes=int(np.count_nonzero(runs.success)),
@@ -79,6 +80,7 @@ class Tally:
             successes_at=np.array([np.count_nonzero(column) for column in runs.success_at.T], np.int64),
             sentences=Histogram.of(runs.sentences.compress(runs.success)),
             finals=Histogram.of(runs.final) if finals and runs.final.ndim == 1 else NOTHING_COUNTED,
+            sums=sums,
         )
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -89,6 +91,7 @@ class Tally:
             successes_at=self.successes_at + other.successes_at,
             sentences=self.sentences.merged(other.sentences),
             finals=self.finals.merged(other.finals),
+            sums=None if self.sums is None else self.sums + other.sums,
         )
 
 

@@ -9,28 +9,75 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
+from triggerlab.commands.simulate.development_figure import development_figure
+from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.simulation.tables import pooled
+from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.figure_style import PALE, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.varied_figure import draw_against_varied
 
 if TYPE_CHECKING:
     from triggerlab.analyses.rankings.fit import RankingFit
 
 _MOST_TARGETS_NAMED = 24
+_MOST_LINES = 8
 _SHARES = (-0.03, 1.03)
+
+
+def figure_of(tables: SimulationTables, shown: str) -> Figure:
+    if shown == "development":
+        return development_figure(tables)
+    unjudged = tables.summary["success"].is_null().all()
+    if tables.study.varied and not unjudged:
+        return varied_figure(tables)
+    if tables.fits and (unjudged or tables.checkpoints.is_empty()):
+        return fit_figure(tables.fits)
+    if unjudged:
+        raise TriggerlabError("This input varies, so the figure is of one target's frequencies. Give one --target.")
+    return simulation_figure(tables.summary.drop_nulls("success"), tables.checkpoints, tables.study.space.name)
+
+
+@styled
+def varied_figure(tables: SimulationTables) -> Figure:
+    """A line for each target if there are few, and otherwise for them all together."""
+    learner, varied, *others = tables.condition_columns
+    rows, lines, scope = tables.summary.drop_nulls("success"), ["target", learner, *others], ""
+    if rows.select(lines).n_unique() > _MOST_LINES:
+        medians = rows.group_by(tables.condition_columns, maintain_order=True).agg(pl.col("median_sentences").median())
+        rows = pooled(rows, *tables.condition_columns).with_columns(medians["median_sentences"])
+        lines, scope = [learner, *others], f", over {counted(len(tables.study.targets), 'target')}"
+    timed = rows["median_sentences"].is_not_null().any()
+    figure = new_figure(10.4 if timed else 7.2, 4.2)
+    panels = figure.subplots(1, 2 if timed else 1, squeeze=False)[0]
+    draw_against_varied(panels[0], rows, varied, "success", lines, ("success_low", "success_high"))
+    _show_shares(panels[0], "runs that succeed")
+    panels[0].set_title("Success, with 95% intervals")
+    if timed:
+        draw_against_varied(panels[1], rows, varied, "median_sentences", lines)
+        panels[1].set_title("Median sentences, among successful runs")
+        panels[1].set_ylabel("sentences, for the median target" if scope else "sentences")
+        panels[1].set_ylim(bottom=0)
+        panels[1].yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
+    figure.suptitle(plain(f"Simulated learners on {tables.study.space.name}{scope}"), x=0.01, ha="left")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
+    return figure
 
 
 @styled
 def simulation_figure(summary: pl.DataFrame, checkpoints: pl.DataFrame, space: str) -> Figure:
     figure = new_figure(9.6, 4.4)
-    left, right = figure.subplots(1, 2)
+    over_time = checkpoints["after"].n_unique() > 1
+    timed = summary["median_sentences"].is_not_null().any()
+    left, *others = figure.subplots(1, 2 if over_time or timed else 1, squeeze=False)[0]
     learners = summary.partition_by("learner")
     named = learners[0].height <= _MOST_TARGETS_NAMED
     (_by_target if named else _by_rank)(left, learners, "success")
     _show_shares(left, "runs that succeed")
     left.set_title("Success on each target, with 95% intervals" if named else "Success on each target")
-    if checkpoints["after"].n_unique() > 1:
-        _curves(right, checkpoints)
-    else:
+    if over_time:
+        _curves(others[0], checkpoints)
+    elif timed:
+        [right] = others
         (_by_target if named else _by_rank)(right, learners, "median_sentences")
         right.set(title="Median sentences, among successful runs", ylabel="sentences")
         right.set_ylim(bottom=0)

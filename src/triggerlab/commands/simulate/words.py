@@ -1,10 +1,16 @@
 """A simulation in words and tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
+from triggerlab.commands.shared.conditions import NOISE, success_ranges
+from triggerlab.commands.simulate.tables import SimulationTables
+from triggerlab.core.learner import Learner
+from triggerlab.core.rule import Stop
+from triggerlab.core.scenario import Scenario
 from triggerlab.simulation.tables import pooled
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, percent
@@ -16,12 +22,73 @@ if TYPE_CHECKING:
 _ROWS_SHOWN = 64
 _HARDEST_SHOWN = 8
 _RUNS_SHOWN = 20
+_SCENARIOS_SHOWN = 8
+_TIMES_SHOWN = 8
 
 
-def verdict(examples: Sequence[Any], summary: pl.DataFrame, fits: Mapping[str, "RankingFit"]) -> str:
-    """A sentence for each learner, given one of its scenarios."""
-    tables = summary.partition_by("learner")
-    return "\n".join(_sentence(each, rows, fits.get(each.learner.spec)) for each, rows in zip(examples, tables))
+def simulation_blocks(tables: SimulationTables, shown: str) -> list[Block]:
+    """The verdict, the table that is `shown`, and what it rests on."""
+    blocks: list[Block] = [verdict(tables)]
+    described: list[str] = []
+    if shown == "each":
+        blocks += run_blocks(next(tables.run_frames()), tables.summary)
+    elif shown == "development":
+        blocks += development_blocks(tables)
+    elif tables.study.varied:
+        blocks += varied_blocks(tables)
+    else:
+        blocks += [*summary_blocks(tables.summary), *checkpoint_blocks(tables.checkpoints)]
+        blocks += [*order_blocks(tables.setting_order), *fit_blocks(tables.fits)]
+        described = [*tables.setting_order["learner"], *tables.fits]
+    return [*blocks, legend(tables, described)]
+
+
+def resumption(done: int, *, asked: bool) -> list[str]:
+    if done:
+        return [f"Resumed after {counted(done, 'finished run')}."]
+    return ["Nothing to resume: this was a new run."] if asked else []
+
+
+def verdict(tables: SimulationTables) -> str:
+    """A sentence for each learner."""
+    study = tables.study
+    if study.varied and not tables.summary["success"].has_nulls():
+        return _varied_verdict(tables)
+    sentences = []
+    for condition, scenario, rows in zip(study.conditions, study.grid[0], _by_condition(tables)):
+        sentences.append(_sentence(scenario, rows, tables.fits.get(condition.label)))
+    return "\n".join(sentences)
+
+
+def _by_condition(tables: SimulationTables) -> list[pl.DataFrame]:
+    return tables.summary.partition_by(tables.condition_columns)
+
+
+def _varied_verdict(tables: SimulationTables) -> str:
+    study, first = tables.study, tables.study.scenarios[0]
+    aim = f"on {target_phrase(first)}" if len(study.targets) == 1 else f"over the {len(study.targets):,} targets"
+    noise = "" if NOISE in study.varied else noise_phrase(first.noise)
+    successes = pooled(tables.summary, *tables.condition_columns)["success"].to_list()
+    opening = f"In {first.space.name}{noise}, the share of simulated runs that succeed {aim}:"
+    return "\n".join([opening, *success_ranges(study.conditions, successes)])
+
+
+def varied_blocks(tables: SimulationTables) -> list[Block]:
+    """A row a condition."""
+    summary, conditions = tables.summary.drop_nulls("success"), tables.condition_columns
+    if summary.is_empty():
+        return []
+    several_targets = len(tables.study.targets) > 1
+    rows = pooled(summary, *conditions) if several_targets else summary
+    columns = {**rows.select(*conditions, "runs", "success").to_dict(), "interval": _intervals(rows)}
+    if not several_targets:
+        columns |= {"median": _medians(rows), "timed_out": rows["timed_out"]}
+    for after in tables.after:
+        reached = pooled(tables.checkpoints.filter(after=after), *conditions)
+        columns[f"after {after:,}"] = pl.Series([_rate(rate) for rate in reached["success"]])
+    title = "Over all targets. --format csv gives each target" if several_targets else ""
+    frame = _without_blanks(_without_constant(pl.DataFrame(columns), "learner"))
+    return [Table(frame, title, _HEADINGS, _FORMATS, _ROWS_SHOWN)]
 
 
 def summary_blocks(summary: pl.DataFrame) -> list[Block]:
@@ -32,25 +99,54 @@ def summary_blocks(summary: pl.DataFrame) -> list[Block]:
     if long:
         order = judged.with_columns(mean=pl.col("success").mean().over("target"))
         judged = order.sort("mean", maintain_order=True).head(_HARDEST_SHOWN * learners)
-    frame = pl.DataFrame(
-        {
-            **judged.select("target", "learner", "runs", "success").to_dict(),
-            "interval": [
-                f"{_rate(low)} to {_rate(high)}" for low, high in judged["success_low", "success_high"].rows()
-            ],
-            "median": pl.Series([_median(row) for row in judged.rows(named=True)], dtype=pl.String),
-            "timed_out": judged["timed_out"],
-        }
+    frame = judged.select("target", "learner", "runs", "success").with_columns(
+        interval=_intervals(judged), median=_medians(judged), timed_out=judged["timed_out"]
     )
     table = Table(
-        _without_constant(frame, "learner"),
+        _without_blanks(_without_constant(frame, "learner")),
         "The hardest targets" if long else "",
-        {"interval": "95% interval", "median": "median sentences if successful"},
-        {"success": _rate, "interval": str, "median": str},
+        _HEADINGS,
+        _FORMATS,
         most_rows=frame.height,
         total_rows=summary.height if long else None,
     )
     return [table]
+
+
+def development_blocks(tables: SimulationTables) -> list[Block]:
+    """For the first few scenarios: a row a parameter, and a column for each of a few numbers of sentences."""
+    curves = tables.development.partition_by(tables.labels.columns, as_dict=True)
+    blocks: list[Block] = []
+    for labels, condition in list(zip(tables.labels.rows(), tables.study.condition_of))[:_SCENARIOS_SHOWN]:
+        if labels not in curves:
+            continue
+        counts = curves[labels]["sentences"].unique().sort()
+        shown = counts if len(counts) <= _TIMES_SHOWN else _round_numbers(counts)
+        rows = curves[labels].filter(pl.col("sentences").is_in(shown.to_list()))
+        frame = rows.pivot("sentences", index=["parameter", "value"], values="mean")
+        headings = {str(count): f"{count:,}" for count in shown}
+        title = f"{condition.label} on {labels[0]}: {measure_phrase(condition.learner)}, by sentences heard"
+        formats = dict.fromkeys(headings, "{:.3f}".format)
+        blocks.append(Table(_without_blanks(frame), title, headings, formats, frame.height))
+    rest = "more numbers of sentences" if tables.labels.height <= _SCENARIOS_SHOWN else "every target and learner"
+    return [*blocks, Note(f"--format csv gives {rest}, with 95% intervals. A run that has stopped stays as it is.")]
+
+
+def measure_phrase(learner: Learner) -> str:
+    if learner.needs_tableaux:
+        return f"the mean {learner.value_name} of each constraint"
+    if learner.value_name:
+        return f"the mean {learner.value_name} of the target's value"
+    return "the share that hold the target's value"
+
+
+def _round_numbers(counts: pl.Series) -> pl.Series:
+    """The first, the last and the powers of ten; or an even selection, if there are few of those."""
+    powers = [10**power for power in range(1, 19)]
+    chosen = counts.filter(counts.is_in([counts[0], *powers, counts[-1]]))
+    if len(chosen) > _TIMES_SHOWN // 2:
+        return chosen
+    return counts.gather(np.linspace(0, len(counts) - 1, _TIMES_SHOWN).round().astype(int))
 
 
 def run_blocks(first_runs: pl.DataFrame, summary: pl.DataFrame) -> list[Block]:
@@ -104,27 +200,47 @@ def fit_blocks(fits: Mapping[str, "RankingFit"]) -> list[Block]:
     return blocks
 
 
-def legend(examples: Sequence[Any], summary: pl.DataFrame, seed: int, sampled: int | None) -> Note:
-    """`sampled` is how many runs of each target the learners' own tables rest on, if that is not all of them."""
-    first, limits = examples[0], summary.unique("learner", maintain_order=True)["learner", "sentence_limit"]
+def legend(tables: SimulationTables, described: Sequence[str]) -> Note:
+    """The learners that are `described` have tables of their own, which rest on each target's first runs."""
+    summary, first = tables.summary, tables.study.scenarios[0]
+    limits = summary.unique("learner", maintain_order=True)["learner", "sentence_limit"]
     if limits["sentence_limit"].n_unique() == 1:
         limit = counted(limits["sentence_limit"][0], "sentence")
     else:
         limit = listing([f"{counted(most, 'sentence')} ({spec})" for spec, most in limits.rows()])
     start = "" if first.start == "random" else f" from {start_phrase(first.start)}"
+    seed = tables.accumulator.job.seed
     parts = [f"Simulated with seed {seed}. A run hears at most {limit}{start}, and is judged by its final grammar."]
-    if first.noise:
-        parts.append("Under noise it hears them all.")
-    elif ranked := [each.learner.spec for each in examples if each.learner.needs_tableaux]:
-        parts.append(f"A run of {listing(ranked, last='or')} hears them all.")
+    if unstopped := _unstopped_phrase(tables):
+        parts.append(f"{unstopped}, so there is no median time; --after gives success along the way.")
     if summary["timed_out"].sum():
         parts.append("One that timed out reached that limit before its own rule stopped it.")
-    if sampled:
-        parts.append(f"Parameters and constraints are described from the first {counted(sampled, 'run')} of a target.")
+    if tables.study.varied:
+        parts.append("Runs that differ only in a varied value draw the same random numbers.")
+    size = tables.accumulator.sample_size
+    if any(spec in described and runs > size for spec, runs in summary["learner", "runs"].rows()):
+        parts.append(f"Parameters and constraints are described from the first {counted(size, 'run')} of a target.")
     return Note(" ".join(parts))
 
 
-def _sentence(scenario: Any, rows: pl.DataFrame, fit: "RankingFit | None") -> str:
+def _unstopped_phrase(tables: SimulationTables) -> str:
+    """Which runs hear every sentence, if any do."""
+    study = tables.study
+    if any(condition.noise for condition in study.conditions):
+        return (
+            "Where noise varies, every run hears them all" if NOISE in study.varied else "Under noise it hears them all"
+        )
+    if all(scenario.later for scenario in study.scenarios):
+        return "Since the input changes, it hears them all"
+    lacking = (pl.col("successes") > 0) & pl.col("median_sentences").is_null() & (pl.col("timed_out") == 0)
+    specs = [learner.spec for learner in study.learners if learner.stops is Stop.NEVER]
+    specs += [
+        spec for spec in tables.summary.filter(lacking)["learner"].unique(maintain_order=True) if spec not in specs
+    ]
+    return f"A run of {listing(specs, last='or')} hears them all" if specs else ""
+
+
+def _sentence(scenario: Scenario, rows: pl.DataFrame, fit: "RankingFit | None") -> str:
     spec, runs = scenario.learner.spec, counted(int(rows["runs"].sum()), "simulated run")
     if rows["success"].has_nulls():
         lead = f"The input has several outputs for some words, so {spec} is judged by frequencies, not success"
@@ -136,9 +252,8 @@ def _sentence(scenario: Any, rows: pl.DataFrame, fit: "RankingFit | None") -> st
     outcome = f"in {percent(total['success'])} of {runs}{noise_phrase(scenario.noise)} ({interval})"
     if rows.height > 1:
         return f"Over {rows.height:,} targets, {spec} succeeded {outcome}.{_extremes(rows['success'])}"
-    row = rows.row(0, named=True)
-    said = row["median_sentences"] is not None and row["median_sentences"] < row["sentence_limit"]
-    speed = f" Successful runs took a median of {_median(row)} sentences." if said else ""
+    median = rows["median_sentences"][0]
+    speed = "" if median is None else f" Successful runs took a median of {_count(median)} sentences."
     return f"{spec} learned {target_phrase(scenario)} {outcome}.{speed}"
 
 
@@ -149,12 +264,18 @@ def _extremes(rates: pl.Series) -> str:
     )
 
 
-def _median(row: dict[str, Any]) -> str | None:
-    if row["median_sentences"] is None:
-        return None
-    cut_short = row["timed_out"] and row["median_sentences"] == row["sentence_limit"]
-    median = _count(row["median_sentences"])
-    return f"{median} (timed out)" if cut_short else median
+def _intervals(rows: pl.DataFrame) -> pl.Series:
+    return pl.Series([f"{_rate(low)} to {_rate(high)}" for low, high in rows["success_low", "success_high"].rows()])
+
+
+def _medians(summary: pl.DataFrame) -> pl.Series:
+    cells: list[str | None] = []
+    for median, successes, timed_out in summary["median_sentences", "successes", "timed_out"].rows():
+        if median is not None:
+            cells.append(_count(median))
+        else:
+            cells.append("timed out" if successes and timed_out else None)
+    return pl.Series(cells, dtype=pl.String)
 
 
 def _count(median: float) -> str:
@@ -167,3 +288,11 @@ def _rate(value: float) -> str:
 
 def _without_constant(frame: pl.DataFrame, column: str) -> pl.DataFrame:
     return frame.drop(column) if frame[column].n_unique() == 1 else frame
+
+
+def _without_blanks(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.select(column.name for column in frame if column.null_count() < frame.height)
+
+
+_HEADINGS = {"interval": "95% interval", "median": "median sentences if successful"}
+_FORMATS: dict[str, Callable[[Any], str]] = {"success": _rate, "interval": str, "median": str}

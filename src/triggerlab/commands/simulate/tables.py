@@ -1,0 +1,107 @@
+"""The whole tables of a finished simulation."""
+
+import copy
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from triggerlab.commands.shared.study import Study
+from triggerlab.core.scenario import Scenario
+from triggerlab.simulation.accumulator import Accumulator
+from triggerlab.simulation.jobs import Chunk, run_job
+from triggerlab.simulation.journal import Journal
+from triggerlab.simulation.tables import checkpoint_table, run_frames, summary_table
+from triggerlab.support.parallel import Pool
+
+if TYPE_CHECKING:
+    from triggerlab.analyses.rankings.fit import RankingFit
+
+_OWN_COLUMNS = (
+    *("runs", "success", "successes", "timed_out", "after", "run", "final", "sentences", "scenario"),
+    *("parameter", "value", "mean", "low", "high"),
+)
+
+
+@dataclass(eq=False)
+class SimulationTables:
+    study: Study[Scenario]
+    accumulator: Accumulator
+    pool: Pool
+    after: list[int]  # as the user gave them
+    store: Journal | None  # every run, if they may not fit in the accumulator
+
+    @cached_property
+    def labels(self) -> pl.DataFrame:
+        """A row a scenario: its target, its learner and whatever varies."""
+        return self.study.labels(_OWN_COLUMNS)
+
+    @property
+    def condition_columns(self) -> list[str]:
+        return self.labels.drop("target").columns
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        return summary_table(self.accumulator, self.labels)
+
+    @cached_property
+    def checkpoints(self) -> pl.DataFrame:
+        return checkpoint_table(self.accumulator, self.labels)
+
+    @cached_property
+    def development(self) -> pl.DataFrame:
+        from triggerlab.analyses.development import development_table
+
+        job, frames = self.accumulator.job, []
+        for number, scenario in enumerate(job.scenarios):
+            tally = self.accumulator.tallies[number]
+            assert tally.sums is not None
+            frame = development_table(scenario, job.budgets[number].checkpoints, tally.runs, tally.sums)
+            frames.append(frame.with_columns(scenario=pl.lit(number)))
+        return self._labelled(pl.concat(frames))
+
+    @cached_property
+    def setting_order(self) -> pl.DataFrame:
+        from triggerlab.learners.weights.columns import setting_order
+
+        study = self.study
+        rows = [
+            (condition.label, *time)
+            for condition, numbers in zip(study.conditions, study.by_condition(range(len(study.scenarios))))
+            for time in setting_order(self.accumulator.sample(numbers).details)
+        ]
+        schema = {"learner": pl.String, "parameter": pl.String, "share_set": pl.Float64, "median_sentences": pl.Float64}
+        return pl.DataFrame(rows, schema, orient="row")
+
+    @cached_property
+    def fits(self) -> dict[str, "RankingFit"]:
+        study = self.study
+        if len(study.targets) > 1 or not any(learner.needs_tableaux for learner in study.learners):
+            return {}
+        from triggerlab.analyses.rankings.fit import ranking_fit
+
+        seed = self.accumulator.job.seed
+        return {
+            condition.label: ranking_fit(copy.copy(scenario.at_last_stage()), self.accumulator.sample([number]), seed)
+            for number, (condition, scenario) in enumerate(zip(study.conditions, study.scenarios))
+            if scenario.learner.needs_tableaux
+        }
+
+    def run_frames(self) -> Iterator[pl.DataFrame]:
+        return run_frames(self.accumulator, self.labels, self._chunks(), self.after)
+
+    def _labelled(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """With labels in place of the column of scenarios' numbers."""
+        return self.labels[frame["scenario"]].hstack(frame.drop("scenario"))
+
+    def _chunks(self) -> Iterable[Chunk]:
+        """Every run, in order. Those that were too many to keep are done again."""
+        if self.accumulator.chunks is not None:
+            return sorted(self.accumulator.chunks, key=lambda chunk: chunk.span)
+        if self.store:
+            return self.store.chunks()
+        job, store = self.accumulator.job, Journal()
+        run_job(replace(job, keep=max(budget.runs for budget in job.budgets)), self.pool, store.add)
+        return store.chunks()
