@@ -17,7 +17,7 @@ class Terminal(io.StringIO):
 
 
 @pytest.fixture
-def wait():
+def wait(monkeypatch):
     """Lets some seconds pass, on a clock of the test's own, while a display watches."""
     display = Display()
     now = [display.command.opened]
@@ -27,6 +27,7 @@ def wait():
             now[0] += 0.1
             display.refresh(now[0])
 
+    monkeypatch.setattr(time, "process_time", lambda: now[0] - display.command.opened)
     token = current_meter.set(display.command)
     yield wait
     current_meter.reset(token)
@@ -47,7 +48,12 @@ def test_a_short_job_says_nothing(wait, capsys):
 def test_a_log_gets_one_line_whose_estimate_leaves_out_the_slow_start(wait, capsys):
     with printed(capsys, "Simulating: about 10 minutes left.\n"):
         for item in tracked(range(1200), 1200, "Simulating"):
-            wait(0.5 if item else 30)
+            wait(0.5 if item else 2.5)
+
+
+def test_a_long_job_with_nothing_to_estimate_by_says_so_once(wait, capsys):
+    with printed(capsys, "Solving: no estimate yet of the time left.\n"), measuring("Solving"):
+        wait(20)
 
 
 def test_slow_parts_get_an_estimate_from_the_first(wait, capsys):

@@ -9,6 +9,7 @@ from triggerlab.support.progress import Estimate, Meter
 
 _SECONDS_TO_MEASURE = 1.5
 _SECONDS_BEFORE_FORECAST = 1.0
+_MOVES_TO_BEAT_A_FORECAST = 10  # the first few may each include a worker's loading
 _SECONDS_BEFORE_GUESS = 3.0
 
 
@@ -41,12 +42,14 @@ class _Pace:
 
     def __init__(self, opened: float) -> None:
         self._opened = self._first = self._latest = Reading(opened, 0.0)
+        self._moves = 0
         self._asked = False
         self._whole_time: Estimate | None = None
 
     def read(self, meter: Meter, now: float) -> None:
         if meter.done > self._latest.done:
             self._latest = Reading(now, meter.done)
+            self._moves += 1
             if not self._first.done:
                 self._first = self._latest
         stalled = now - self._latest.time >= _SECONDS_BEFORE_FORECAST
@@ -57,6 +60,8 @@ class _Pace:
     def measured(self, total: float, now: float) -> Estimate | None:
         """The first part is left out, since it includes loading."""
         if self._latest.time - self._first.time < _SECONDS_TO_MEASURE:
+            return None
+        if self._moves < _MOVES_TO_BEAT_A_FORECAST and self.forecast(now):
             return None
         return self._extrapolated(self._first, total, now)
 

@@ -2,6 +2,7 @@
 
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,6 +13,7 @@ from triggerlab.support.progress import Estimate, Meter, current_meter, stopwatc
 
 _SECONDS_A_READING = 0.2
 _SECONDS_WORTH_SHOWING = 4.5  # from the start of the command to the end of the activity
+_SECONDS_OF_SILENCE = 4.5
 _LEAST_SECONDS_LEFT = 1.0
 _UNITS = (("year", 31_557_600), ("day", 86_400), ("hour", 3_600), ("minute", 60))
 
@@ -47,14 +49,24 @@ class Display:
         self._announced: dict[str, tuple[float, float]] = {}  # for each activity: when, and the seconds then left
 
     def refresh(self, now: float) -> None:
-        for meter in self.command.inner[:1]:
-            left = self._estimator.time_left(meter, now)
-            if left is None or now - self.command.opened + left.seconds < _SECONDS_WORTH_SHOWING:
-                return
-            if sys.stderr.isatty():
-                self._draw_bar(meter, left)
-            else:
-                self._print_line(meter.activity, left, now)
+        elapsed = now - self.command.opened
+        meter = next(iter(self.command.inner), None)
+        left = self._estimator.time_left(meter, now) if meter else None
+        if meter is None or left is None:
+            self._break_silence(meter.activity if meter else "Working", elapsed)
+        elif elapsed + left.seconds < _SECONDS_WORTH_SHOWING:
+            return
+        elif sys.stderr.isatty():
+            self._draw_bar(meter, left)
+        else:
+            self._print_line(meter.activity, left, now)
+
+    def _break_silence(self, activity: str, elapsed: float) -> None:
+        """Once, if a long job has given nothing to estimate by. A short one on a busy machine does not count."""
+        has_spoken = self._announced or self._bar
+        if not has_spoken and min(elapsed, time.process_time()) >= _SECONDS_OF_SILENCE:
+            self._announced[activity] = (self.command.opened + elapsed, 0.0)
+            print_aside(f"{activity}: no estimate yet of the time left.")
 
     def _print_line(self, activity: str, left: Estimate, now: float) -> None:
         """Once; and again only if the estimate proves to be less than half the truth."""

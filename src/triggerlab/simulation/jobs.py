@@ -77,9 +77,10 @@ class Job:
 
     def run(self, span: Span) -> Chunk:
         scenario, budget = self.scenarios[span.scenario], self.budgets[span.scenario]
-        is_whole = span.runs == budget.runs
-        prepared = self._prepare(span.scenario) if is_whole else self.prepared(span.scenario)
         stream_name = self.stream_names[span.scenario] if self.stream_names else scenario.learner.stream_name
+        may_be_piloted = span.scenario == self.examples[self.learner_of[span.scenario]]
+        needed_again = span.runs < budget.runs or may_be_piloted
+        prepared = self.prepared(span.scenario) if needed_again else self._prepare(span.scenario)
         batch = Batch(
             key=stream_key(self.seed, scenario.target_name, stream_name, *self.labels),
             first=span.first,
@@ -127,8 +128,7 @@ def run_job(
     queues = _queues(job, finished, seconds_a_task)
     if not all(job.scenarios[number].learner.compiled for number in job.examples):
         pool = pool.in_processes()
-    # A cluster's size is not known here, so no pilot can speak for it.
-    forecast = partial(_forecast, job, queues, pool.cores) if pool.scheduler is None else None
+    forecast = partial(_forecast, job, queues, pool)
 
     with measuring("Simulating", forecast=forecast) as meter:
         for task, chunks, seconds in pool.unordered(_run_task, job, paced_tasks(queues, pool.cores)):
@@ -137,19 +137,22 @@ def run_job(
             meter.advance(share_done(queues) - meter.done)
 
 
-def _forecast(job: Job, queues: list[RunQueue], cores: int) -> Estimate:
+def _forecast(job: Job, queues: list[RunQueue], pool: Pool) -> Estimate | None:
     """The whole job's time, from a pilot run of each learner."""
-    seconds, qualifier = 0.0, "about"
+    is_local = pool.scheduler is None
+    times, may_stop_sooner = [], False
     for number, queue in zip(job.examples, queues):
         if not queue.total:
             continue
-        runs_a_core = math.ceil(queue.total / cores)
+        runs_a_core = math.ceil(queue.total / pool.cores) if is_local else 1
         runs = min(queue.batch_runs, runs_a_core, job.budgets[number].runs)
         pilot = time_of_batch(job.prepared(number).simulator(), runs, job.budgets[number].sentences)
-        seconds += pilot.seconds * runs_a_core / runs
-        if pilot.qualifier != "about":
-            qualifier = pilot.qualifier
-    return Estimate(seconds, qualifier)
+        times.append(pilot.seconds * runs_a_core / runs)
+        may_stop_sooner |= pilot.qualifier == "up to"
+    if is_local:
+        return Estimate(sum(times), "up to" if may_stop_sooner else "about")
+    # However large a cluster is or becomes, it needs the time of one run.
+    return None if may_stop_sooner else Estimate(max(times), "at least")
 
 
 def _run_task(job: Job, task: Task) -> tuple[Task, list[Chunk], float]:

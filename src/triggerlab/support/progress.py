@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 Item = TypeVar("Item")
 
@@ -18,6 +18,9 @@ Item = TypeVar("Item")
 class Estimate(NamedTuple):
     seconds: float
     qualifier: str = "about"  # or "at least", or "up to"
+
+
+Forecast: TypeAlias = Callable[[], Estimate | None]
 
 
 class Stopwatch:
@@ -56,7 +59,7 @@ class Meter:
 
     activity: str
     total: float
-    forecast: Callable[[], Estimate] | None = None  # the whole time; asked once, and only if parts are slow to finish
+    forecast: Forecast | None = None  # the whole time; asked once, and only if parts are slow to finish
     done: float = 0.0
     opened: float = field(default_factory=stopwatch)
     closed: bool = False
@@ -78,7 +81,7 @@ current_meter: ContextVar[Meter | None] = ContextVar("current_meter", default=No
 
 
 @contextmanager
-def measuring(activity: str, total: float = 1, forecast: Callable[[], Estimate] | None = None) -> Iterator[Meter]:
+def measuring(activity: str, total: float = 1, forecast: Forecast | None = None) -> Iterator[Meter]:
     """A meter for a job of `total` parts. A job that is one long call gives a `forecast` and never advances."""
     meter = Meter(activity, total, forecast)
     outer = current_meter.get()
@@ -108,4 +111,4 @@ def _counted(items: Iterable[Item], total: int, activity: str) -> Iterator[Item]
     with measuring(activity, total) as meter:
         for item in items:
             yield item
-            meter.advance(1)
+            meter.advance()
