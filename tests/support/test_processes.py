@@ -56,7 +56,7 @@ def no_delay(monkeypatch):
     "job",
     [
         'tl.simulate("v2", learner=Slow, runs=50, seed=1, each=True, workers=workers)',
-        'tl.learnability("v2", learner=Slow, vary={"noise": [k / 50 for k in range(4)]}, workers=workers)',
+        'tl.learnability("v2", learner=Slow, target="all", workers=workers)',
     ],
     ids=["simulation", "sweep"],
 )

@@ -21,7 +21,7 @@ from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
-from triggerlab.support.parallel import Pool
+from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block
 from triggerlab.views.wording import some_of
 
@@ -44,7 +44,7 @@ def compare(
     success: str = "language",
     exact: bool = False,
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
 ) -> "Comparison":
     """Match the grammars of two spaces on their shared parameters, and find the traps that B gains and loses.
 

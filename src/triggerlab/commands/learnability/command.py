@@ -20,7 +20,7 @@ from triggerlab.commands.shared.scenario_options import ScenarioOptions
 from triggerlab.commands.shared.study import Counts, Study, plan, sentence_counts
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import TriggerlabError
-from triggerlab.support.parallel import Pool
+from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def learnability(
     pairs: bool = False,
     traps: bool = False,
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: Scheduler | None = None,
     **options: Unpack[ScenarioOptions],
 ) -> "Learnability":
     """Whether each target is learnable, how surely and how fast, from the learner's exact Markov chain.
