@@ -1,14 +1,18 @@
 from fractions import Fraction
 from pathlib import Path
+from unittest import mock
 
 import by_hand
 import numpy as np
 import pytest
 from by_hand import random_spaces
 from hypothesis import given, settings
+from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
 from running import run
 
 import triggerlab as tl
+from triggerlab.analyses import many_targets
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 
@@ -174,3 +178,24 @@ def test_a_long_job_on_every_target_must_be_asked_for():
     refusal = run("learnability colag --noise 5% --after 3000")
     assert refusal.status == 2
     assert "--target all" in refusal.err
+
+
+@given(
+    random_spaces(),
+    st.sampled_from(["tla", "tla:neutral=0.3", "tla:greedy=no", "tla:propose=any"]),
+    st.sampled_from(["language", "grammar", "superset"]),
+)
+@settings(max_examples=25)
+def test_targets_solved_side_by_side_get_their_own_verdicts(space, learner, success):
+    alone = tl.learnability(space, learner=learner, success=success).summary
+    with mock.patch.multiple(many_targets, _FEWEST_TARGETS=0, _MOST_TARGETS_A_GROUP=3):
+        together = tl.learnability(space, learner=learner, success=success).summary
+    assert_frame_equal(together, alone, rel_tol=1e-11, abs_tol=1e-13)
+
+
+def test_colag_targets_with_many_classes_of_forms_are_solved_side_by_side_as_alone():
+    colag = tl.load("colag")
+    largest = colag.names_of(np.argsort(colag.sizes)[-4:])
+    together = tl.learnability(colag, target=[*largest, *colag.names[::40]]).summary
+    for name in largest:
+        assert_frame_equal(together.filter(target=name), tl.learnability(colag, target=name).summary, rel_tol=1e-11)

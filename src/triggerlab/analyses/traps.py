@@ -1,5 +1,6 @@
 """Traps: closed classes with no successful grammar, which a learner can enter and never leave."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,49 +37,66 @@ class Trap:
 
 
 def find_traps(solution: SolvedChain) -> Traps:
-    closed_class, holds = solution.chain.decomposition.closed_class, solution.states.holds
-    # One entry more, for the -1 of transient states.
-    harmless = np.zeros(closed_class.max() + 2, bool)
-    harmless[closed_class[solution.goal]] = harmless[-1] = True
-    trapped = ~harmless[closed_class] & solution.visited
-    states = np.flatnonzero(trapped)
-    classes = closed_class[states]
-    first = np.full(len(harmless), -1)
-    first[classes[::-1]] = states[::-1]
-    several = np.zeros(len(harmless), bool)
-    several[classes[(holds[states] != holds[first[classes]]).any(axis=1)]] = True
+    scenario, closed_class = solution.scenario, solution.chain.decomposition.closed_class
 
-    found = np.flatnonzero(first >= 0)
-    held, scenario = holds[first[found]], solution.scenario
-    content = failure_rates(scenario.space.by_form, scenario.environment, held.ravel()) == 0
-    single = np.where(content.reshape(held.shape).any(axis=1), SUPERSET, LOCAL_MAXIMUM)
-    caught = solution.absorption()[found] if len(found) else np.zeros(0)
-    return Traps(found, np.where(several[found], ARCHIPELAGO, single), caught, trapped)
+    def licenses_all(grammars: Array) -> Mask:
+        return failure_rates(scenario.space.by_form, scenario.environment, grammars) == 0
+
+    classes, _, kinds = sort_traps(closed_class, solution.goal, solution.visited, solution.states.holds, licenses_all)
+    caught = solution.absorption()[classes] if len(classes) else np.zeros(0)
+    is_trap = np.zeros(closed_class.max() + 2, bool)  # one entry more, for the -1 of transient states
+    is_trap[classes] = True
+    return Traps(classes, kinds, caught, is_trap[closed_class])
+
+
+def sort_traps(
+    closed_class: Array, goal: Mask, visited: Mask, holds: Array, licenses_all: Callable[[Array], Mask]
+) -> tuple[Array, Array, Array]:
+    """The closed classes that are traps, a state of each, and their kinds."""
+    states = np.flatnonzero((closed_class >= 0) & visited)
+    classes = closed_class[states]
+    example = np.full(closed_class.max() + 1, -1)
+    example[classes] = states
+    wanders = np.zeros(len(example), bool)
+    wanders[classes[(holds[states] != holds[example[classes]]).any(axis=1)]] = True
+    example[classes[goal[states]]] = -1
+
+    traps = np.flatnonzero(example >= 0)
+    held = holds[example[traps]]
+    never_errs = licenses_all(held.ravel()).reshape(held.shape).any(axis=1)
+    kinds = np.where(never_errs, SUPERSET, LOCAL_MAXIMUM)
+    kinds[wanders[traps]] = ARCHIPELAGO
+    return traps, example[traps], kinds
 
 
 def examine(solution: SolvedChain, traps: Traps, most: int | None = None) -> list[Trap]:
     """The traps in detail, those that catch the most first."""
+    positions = np.argsort(-traps.caught, kind="stable")[:most]
+    return [_examined(solution, traps, position) for position in positions.tolist()]
+
+
+def _examined(solution: SolvedChain, traps: Traps, position: int) -> Trap:
     space, heard = solution.scenario.space, solution.scenario.environment
-    bits, closed = bits_in(heard, space.by_form), solution.chain.decomposition.closed
-    examined = []
-    for position in np.argsort(-traps.caught, kind="stable")[:most].tolist():
-        held = np.unique(solution.states.holds[closed[traps.classes[position]]], axis=0)
-        grammars = np.unique(held)
-        failed, helped, around = np.zeros(len(heard.forms), bool), False, []
-        for grammar in grammars.tolist():
-            failed[guard_forms(bits, EVERYTHING, grammar)] = True
-            around.append([other for other in space.moves.to[space.moves_of(grammar)] if other not in grammars])
-            helped = helped or bool((bits[around[-1]] & ~bits[grammar]).any())
-        failures = np.flatnonzero(failed)
-        examined.append(
-            Trap(
-                name=", ".join(" + ".join(space.names_of(row)) for row in held),
-                kind=int(traps.kinds[position]),
-                caught=traps.caught[position],
-                grammars=grammars,
-                failures=heard.forms[failures[np.argsort(-heard.chances[failures], kind="stable")]],
-                neighbours=np.unique(np.concatenate(around)).astype(int),
-                helped=helped,
-            )
-        )
-    return examined
+    bits = bits_in(heard, space.by_form)
+    states = solution.chain.decomposition.closed[traps.classes[position]]
+    held = np.unique(solution.states.holds[states], axis=0)
+    grammars = np.unique(held)
+
+    failed = np.zeros(len(heard.forms), bool)
+    inside, neighbours, helped = set(grammars.tolist()), set(), False
+    for grammar in grammars.tolist():
+        failed[guard_forms(bits, EVERYTHING, grammar)] = True
+        outside = [other for other in space.moves.to[space.moves_of(grammar)].tolist() if other not in inside]
+        neighbours.update(outside)
+        helped = helped or bool((bits[outside] & ~bits[grammar]).any())
+    failures = np.flatnonzero(failed)
+    commonest_first = np.argsort(-heard.chances[failures], kind="stable")
+    return Trap(
+        name=", ".join(" + ".join(space.names_of(row)) for row in held),
+        kind=int(traps.kinds[position]),
+        caught=traps.caught[position],
+        grammars=grammars,
+        failures=heard.forms[failures[commonest_first]],
+        neighbours=np.array(sorted(neighbours), int),
+        helped=helped,
+    )

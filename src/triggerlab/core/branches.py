@@ -9,7 +9,7 @@ from scipy.sparse import csc_array
 from triggerlab.core.environment import Environment
 from triggerlab.core.guards import guard_masses
 from triggerlab.markov import MarkovChain
-from triggerlab.support.arrays import Array, offsets_of
+from triggerlab.support.arrays import Array, first_equal, offsets_of
 from triggerlab.support.caching import cached_property
 
 
@@ -29,6 +29,7 @@ class Branches:
     to: Array
     sets: csc_array
     rivals: Array | None = None  # if the chance depends on the form: what each form divides it by
+    error_driven: bool = False  # whether they serve any input, and a grammar moves only on a form that it fails on
 
     @classmethod
     def gathered(
@@ -72,6 +73,17 @@ class Branches:
     def _masses_of_parts(self) -> WeakKeyDictionary[Environment, Array]:
         """The same parts are mixed at each level of noise."""
         return WeakKeyDictionary()
+
+    @cached_property
+    def class_of(self) -> Array:
+        """For each form, the first that is in just the same sets."""
+        return first_equal(self.sets.indptr, self.sets.indices)
+
+    @cached_property
+    def unsigned_guards(self) -> tuple[Array, Array]:
+        """`accepts` and `rejects`, with NOTHING and EVERYTHING numbered after the other sets."""
+        count = self.sets.shape[0] + 2
+        return (self.accepts % count).astype(np.uint32), (self.rejects % count).astype(np.uint32)
 
     def discounted(self, environment: Environment) -> Environment:
         """The forms heard, with their chances divided among `rivals`."""

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Unpack
 
 import polars as pl
 
-from triggerlab.analyses.learnability import Times, Verdict, judge
-from triggerlab.analyses.sweep import refuse_if_long, sweep_languages
+from triggerlab.analyses.learnability import Times, Verdict
+from triggerlab.analyses.many_targets import judge_all
+from triggerlab.analyses.sweep import refuse_if_long
 from triggerlab.analyses.work import work_of
 from triggerlab.commands.learnability import words
 from triggerlab.commands.learnability.tables import LearnabilityTables
@@ -54,7 +55,7 @@ def learnability(
     return Learnability(
         study=study,
         tables=LearnabilityTables(study, times, pool),
-        verdicts=sweep_languages(partial(judge, times=times), study.scenarios, pool, "Solving"),
+        verdicts=judge_all(study.scenarios, times, pool),
         shown="pairs" if pairs else "traps" if traps else "summary",
         scenario={**study.record, "after": None if times == [None] else times},
         notices=study.notices,

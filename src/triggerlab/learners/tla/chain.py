@@ -4,17 +4,20 @@ The chance of going from one grammar to another is the chance of proposing it, t
 that it licenses and the first does not.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.guards import EVERYTHING
+from triggerlab.core.guards import EVERYTHING, bits_in
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.parameters import SUSPENDED
+from triggerlab.core.process import States
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array, number, numbers, rows_of
+from triggerlab.support.arrays import Array, Mask, first_equal, is_exact, number, numbers, rows_of
 
 MOST_GRAMMARS_TO_PAIR = 4_096
 
@@ -31,37 +34,75 @@ class Variant(NamedTuple):
 
 def proposals(variant: Variant, space: Space, frozen: tuple[int, ...], exact: bool) -> tuple[Array, Array, Array]:
     """Each source, the grammar that it may propose, and the chance of that."""
-    if variant.propose == "neighbour":
-        source, proposal, odds = rows_of(space.moves.offsets), space.moves.to, space.moves.odds
-    elif len(space) <= MOST_GRAMMARS_TO_PAIR:
-        source, proposal = np.nonzero(~np.eye(len(space), dtype=bool))
-        odds = np.full(len(source), len(space) - 1 if variant.propose == "any" else 1)
-    else:
-        raise NoChainError(
-            f"{variant.spec} links every pair of grammars, which is exact only up to {MOST_GRAMMARS_TO_PAIR:,} "
-            "of them. Use `simulate`."
-        )
-    before = space.settings[:, frozen][source]
-    after = space.settings[:, frozen][proposal]
-    allowed = ((before == after) | (before == SUSPENDED) | (after == SUSPENDED)).all(axis=1)
-    return source[allowed], proposal[allowed], 1 / numbers(odds[allowed], exact)
+    if variant.propose != "neighbour":
+        return _distant_proposals(variant, space, np.arange(len(space)), frozen, exact)
+    source, proposal = rows_of(space.moves.offsets), space.moves.to
+    allowed = _keep_frozen_values(space, source, proposal, frozen)
+    return source[allowed], proposal[allowed], 1 / numbers(space.moves.odds[allowed], exact)
 
 
 @lru_cache(maxsize=4)
 def plain_branches(variant: Variant, space: Space, frozen: tuple[int, ...], exact: bool) -> Branches:
-    """On a form that the source rejects, a proposal is kept if it accepts the form, or out of leniency."""
     source, proposal, chance = proposals(variant, space, frozen, exact)
-    leniency = number(variant.leniency, exact)
+    branches = _branches(variant, space, np.arange(len(space)), source, proposal, chance)
+    return replace(branches, error_driven=True)
+
+
+def lumped_states(scenario: ListedScenario, frozen: tuple[int, ...]) -> States:
+    """Where any grammar may be proposed, those that license the same forms heard act alike, and can share a state."""
+    space = scenario.space
+    licensed = bits_in(scenario.environment, space.by_form)[: len(space)]
+    traits = np.column_stack([licensed.view(np.int64), scenario.goal, space.settings[:, frozen]])
+    alike = first_equal(np.arange(len(space) + 1), traits)
+    first, state_of = np.unique(alike, return_inverse=True)
+    return States(holds=first[:, None], state_of=state_of)
+
+
+def lumped_branches(variant: Variant, space: Space, states: States, frozen: tuple[int, ...]) -> Branches:
+    """A state is proposed as often as all its grammars together."""
+    _, state_of = states.beginnings()
+    source, proposal, chance = _distant_proposals(variant, space, states.holds[:, 0], frozen, exact=False)
+    members = np.bincount(state_of)
+    return _branches(variant, space, state_of, source, proposal, chance * members[state_of[proposal]])
+
+
+def _distant_proposals(
+    variant: Variant, space: Space, grammars: Array, frozen: tuple[int, ...], exact: bool
+) -> tuple[Array, Array, Array]:
+    """As `proposals`, among some grammars, where any other may be proposed."""
+    if len(grammars) > MOST_GRAMMARS_TO_PAIR:
+        raise NoChainError(
+            f"{variant.spec} links every pair of grammars, which is exact only up to {MOST_GRAMMARS_TO_PAIR:,} "
+            "of them. Use `simulate`."
+        )
+    source, proposal = (grammars[places] for places in np.nonzero(~np.eye(len(grammars), dtype=bool)))
+    allowed = _keep_frozen_values(space, source, proposal, frozen)
+    # Among a form's licensers, the chance depends on the form: see `rivals`.
+    odds = max(len(space) - 1, 1) if variant.propose == "any" else 1
+    return source[allowed], proposal[allowed], np.full(np.count_nonzero(allowed), 1 / number(odds, exact))
+
+
+def _keep_frozen_values(space: Space, source: Array, proposal: Array, frozen: tuple[int, ...]) -> Mask:
+    before = space.settings[:, frozen][source]
+    after = space.settings[:, frozen][proposal]
+    return ((before == after) | (before == SUSPENDED) | (after == SUSPENDED)).all(axis=1)
+
+
+def _branches(
+    variant: Variant, space: Space, state_of: Array, source: Array, proposal: Array, chance: Array
+) -> Branches:
+    """On a form that the source rejects, a proposal is kept if it accepts the form, or out of leniency."""
+    leniency = number(variant.leniency, is_exact(chance))
     ways = [(1 - leniency, proposal), (leniency, np.full_like(proposal, EVERYTHING))]
     ways = [(share, accepts) for share, accepts in ways if share]
     licensers = np.maximum(np.diff(space.by_form.indptr), 1).astype(np.int64)
     return Branches.gathered(
-        len(space),
-        source=np.tile(source, len(ways)),
+        int(state_of.max()) + 1,
+        source=np.tile(state_of[source], len(ways)),
         chance=np.concatenate([share * chance for share, _ in ways]),
         accepts=np.concatenate([accepts for _, accepts in ways]),
         rejects=np.tile(source, len(ways)),
-        to=np.tile(proposal, len(ways)),
+        to=np.tile(state_of[proposal], len(ways)),
         sets=space.by_form,
         rivals=licensers if variant.propose == "parsing" else None,
     )

@@ -16,7 +16,7 @@ from triggerlab.core.runs import Simulator
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech, drawn_speech
 from triggerlab.learners.needs import listed_situation
-from triggerlab.learners.tla.chain import Variant, plain_branches
+from triggerlab.learners.tla.chain import Variant, lumped_branches, lumped_states, plain_branches
 from triggerlab.learners.tla.explanation import explanation
 from triggerlab.learners.tla.rule import PROPOSALS, TlaRule, TlaState
 from triggerlab.markov import MarkovChain
@@ -97,7 +97,7 @@ class Tla(Learner):
 
     def process(self, situation: Situation) -> Process:
         listed = listed_situation(self, situation)
-        states, mature, young = self._branches(listed)
+        states, later, initial = self._branches(listed)
 
         def chain(branches: Branches) -> MarkovChain:
             moving = branches.chain(listed.environment)
@@ -105,8 +105,8 @@ class Tla(Learner):
                 return moving.absorbing(states.succeeding(listed.goal))
             return moving
 
-        initial_phase = Phase(chain(young), self.until, branches=young) if young else None
-        return Process(states=states, chain=chain(mature), initial_phase=initial_phase, branches=mature)
+        initial_phase = Phase(chain(initial), self.until, branches=initial) if initial else None
+        return Process(states=states, chain=chain(later), initial_phase=initial_phase, branches=later)
 
     def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
         from triggerlab.learners.finite.jumps import jump_simulator
@@ -138,8 +138,12 @@ class Tla(Learner):
             from triggerlab.learners.tla.composed_chain import composed
 
             return composed(variant, space, forms.astype(np.int32).tobytes(), frozen, exact)
-        young = plain_branches(variant, space, frozen, exact) if frozen else None
-        return States.of_grammars(len(space)), plain_branches(variant, space, (), exact), young
+        if self.propose != "neighbour" and listed.success_only and not (listed.noise or exact):
+            states = lumped_states(listed, frozen)
+            initial = lumped_branches(variant, space, states, frozen) if frozen else None
+            return states, lumped_branches(variant, space, states, ()), initial
+        initial = plain_branches(variant, space, frozen, exact) if frozen else None
+        return States.of_grammars(len(space)), plain_branches(variant, space, (), exact), initial
 
     def _chain_is_cheap(self, listed: ListedScenario) -> bool:
         proposals = len(listed.space.moves.to) if self.propose == "neighbour" else len(listed.space) ** 2

@@ -113,11 +113,7 @@ class ListedScenario(Scenario):
         """The grammars that count as success. Among mixed speakers there is no target, so none does."""
         if self.heard is not None:
             return np.zeros(len(self.space), bool)
-        if self.target is None or self.success == "grammar":
-            return self.models
-        if self.success == "language":
-            return self.space.language_of == self.space.language_of[self.target]
-        return self.space.shared_forms(self.target) == self.space.sizes[self.target]
+        return self.models if self.target is None else self.space.successes(self.target, self.success)
 
     @cached_property
     def signal(self) -> Environment:

@@ -153,6 +153,14 @@ class Space(NumberedForms):
         """How many of this grammar's forms each grammar licenses."""
         return np.bincount(self.by_form[:, self.forms_of(grammar)].indices, minlength=len(self))
 
+    def successes(self, target: int, success: str) -> Mask:
+        """The grammars that count as having learned a target, for each kind of success."""
+        if success == "grammar":
+            return self.only(target)
+        if success == "language":
+            return self.language_of == self.language_of[target]
+        return self.shared_forms(target) == self.sizes[target]
+
     def default_targets(self) -> Array:
         return np.arange(len(self))
 
