@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
-from triggerlab.core.learner import Runs
+from triggerlab.core.runs import Runs
 from triggerlab.simulation.jobs import Chunk, Job
 from triggerlab.simulation.journal import Journal
 from triggerlab.simulation.rows import bytes_in, first_rows, joined
@@ -24,11 +24,13 @@ class Accumulator:
     """Each scenario's tally, median and first runs; and every run, for as long as they all fit."""
 
     def __init__(self, job: Job, journal: Journal | None = None) -> None:
-        self.job, self._journal = job, journal
+        self.job = job
+        self._journal = journal
         self.tallies: dict[int, Tally] = {}
         self.medians: dict[int, float | None] = {}
         self.sample_size = sample_size(len(job.scenarios))
-        self.chunks: list[Chunk] | None = [] if job.keep >= max(budget.runs for budget in job.budgets) else None
+        keeps_every_run = job.keep >= max(budget.runs for budget in job.budgets)
+        self.chunks: list[Chunk] | None = [] if keeps_every_run else None
         self._samples: dict[int, dict[int, Runs]] = defaultdict(dict)
         self._bytes = 0
 
@@ -51,7 +53,11 @@ class Accumulator:
 
     def sample(self, scenarios: Iterable[int]) -> Runs:
         """The first runs of some scenarios that have one learner."""
-        return joined([self._samples[number][first] for number in scenarios for first in sorted(self._samples[number])])
+        parts = []
+        for number in scenarios:
+            by_first_run = self._samples[number]
+            parts += [by_first_run[first] for first in sorted(by_first_run)]
+        return joined(parts)
 
     def _count(self, number: int, tally: Tally) -> None:
         if number in self.tallies:

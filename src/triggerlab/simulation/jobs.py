@@ -40,6 +40,8 @@ _PLAIN_SENTENCES_A_FIRST_TASK = 50_000
 _MOST_RUNS_A_FIRST_TASK = 256
 _SIMULATORS_KEPT = 12
 
+# Replaces a start such as 'worst', which takes an analysis to find, by a grammar.
+StartResolver = Callable[..., Scenario]
 # Simulates a batch to find out more than usual. It gives the runs, and any sums over them that are to be tallied.
 Observer = Callable[[Scenario, Simulator, Batch], tuple[Runs, Array | None]]
 
@@ -65,10 +67,10 @@ class Chunk(NamedTuple):
 class Job:
     """All that a worker needs."""
 
-    scenarios: Sequence[Any]  # Scenario or RankingScenario
+    scenarios: Sequence[Scenario]
     budgets: Sequence[Budget]  # one for each scenario
     seed: int
-    resolve_start: Callable[[Any], Any]  # replaces a start such as 'worst', which takes an analysis, by a grammar
+    resolve_start: StartResolver
     labels: tuple[object, ...] = ()  # what else tells this job's random streams from another's
     keep: int = 0  # how many of each scenario's first runs are kept as rows
     finals: bool = False  # whether final grammars are tallied
@@ -116,13 +118,7 @@ class Job:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
 
-def run_job(
-    job: Job,
-    pool: Pool,
-    receive: Callable[[list[Chunk]], None],
-    *,
-    finished: Iterable[Span] = (),
-) -> None:
+def run_job(job: Job, pool: Pool, receive: Callable[[list[Chunk]], None], *, finished: Iterable[Span] = ()) -> None:
     """Do every run that is not yet `finished`, and hand over the chunks as they come, in any order."""
     seconds_a_task = SECONDS_A_LOCAL_TASK if pool.scheduler is None else SECONDS_A_CLUSTER_TASK
     queues = _queues(job, finished, seconds_a_task)
@@ -183,9 +179,9 @@ def _new_queue(learner: Learner, budget: Budget, seconds_a_task: float) -> RunQu
 class _Prepared:
     """A scenario's simulator, made by whichever thread needs it first."""
 
-    scenario: Any
+    scenario: Scenario
     sentences: int
-    resolve_start: Callable[[Any], Any]
+    resolve_start: StartResolver
     made: Simulator | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -197,7 +193,7 @@ class _Prepared:
                 self.made = simulator_for(scenario.learner, scenario, self.sentences)
             return self.made
 
-    def _started(self, scenario: Any) -> Any:
+    def _started(self, scenario: Scenario) -> Scenario:
         try:
             return self.resolve_start(scenario)
         except TriggerlabError:

@@ -42,7 +42,8 @@ class Journal:
         with self._explained():
             # Polars draws the rows of a Parquet file from a thread of its own.
             database = sqlite3.connect(path.absolute() if path else "", timeout=0, check_same_thread=False)
-            self._database, self.close = database, weakref.finalize(self, database.close)
+            self._database = database
+            self.close = weakref.finalize(self, database.close)
             try:
                 self._claim()
             except BaseException:

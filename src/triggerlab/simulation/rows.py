@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from triggerlab.core.learner import Runs
+from triggerlab.core.runs import Runs
 from triggerlab.support.arrays import Array
 
 _COLUMNS = ("final", "success", "sentences", "timed_out", "success_at")

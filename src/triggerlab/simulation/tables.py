@@ -6,32 +6,36 @@
 import copy
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from triggerlab.core.learner import Runs
+from triggerlab.core.runs import Runs
+from triggerlab.core.scenario import Scenario
 from triggerlab.simulation.accumulator import Accumulator
 from triggerlab.simulation.jobs import Chunk, Job
 from triggerlab.simulation.rows import joined
 from triggerlab.simulation.tallies import wilson
-from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.capabilities import is_listed
 
 _ROWS_A_FRAME = 2**16
 _UNJUDGED = pl.lit(None, pl.Boolean)
 
 
-def judged(scenario: Any) -> bool:
+def judged(scenario: Scenario) -> bool:
     """Success means nothing to a learner of ranking values that hears several outputs for one input."""
-    return not (scenario.learner.needs_tableaux and scenario.input is not None and copy.copy(scenario).varies)
+    if not scenario.learner.needs_tableaux or scenario.input is None:
+        return True
+    return not copy.copy(scenario).varies  # on a copy, so that what it caches is freed
 
 
 def rates(successes: pl.Series, runs: pl.Series) -> dict[str, pl.Series]:
     """The columns of a success rate with its 95% interval, empty where `successes` is."""
-    won, total = successes.cast(pl.Float64).to_numpy(), runs.to_numpy()
-    columns = zip(("success", "success_low", "success_high"), (won / total, *wilson(won, total)))
-    return {name: pl.Series(name, column, nan_to_null=True) for name, column in columns}
+    won = successes.cast(pl.Float64).to_numpy()
+    total = runs.to_numpy()
+    low, high = wilson(won, total)
+    columns = {"success": won / total, "success_low": low, "success_high": high}
+    return {name: pl.Series(name, column, nan_to_null=True) for name, column in columns.items()}
 
 
 def pooled(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
@@ -42,8 +46,10 @@ def pooled(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
 
 
 def summary_table(accumulator: Accumulator, labels: pl.DataFrame) -> pl.DataFrame:
-    job, numbers = accumulator.job, range(len(accumulator.job.scenarios))
-    tallies, verdicts = [accumulator.tallies[number] for number in numbers], _verdicts(job)
+    job = accumulator.job
+    numbers = range(len(job.scenarios))
+    tallies = [accumulator.tallies[number] for number in numbers]
+    verdicts = _verdicts(job)
     runs = pl.Series([tally.runs for tally in tallies])
     successes = pl.Series([t.successes if known else None for t, known in zip(tallies, verdicts)], dtype=pl.Int64)
     columns = {
@@ -105,19 +111,16 @@ def run_frames(
         frame = pl.DataFrame(columns, nan_to_null=True)
         return frame if known[number] else frame.with_columns(**dict.fromkeys(["success", *verdicts], _UNJUDGED))
 
-    blank = pl.concat(
-        [frame_of(number, accumulator.sample([number])).clear() for number in job.examples], how="diagonal"
-    )
+    examples = [frame_of(number, accumulator.sample([number])) for number in job.examples]
+    blank = pl.concat([frame.clear() for frame in examples], how="diagonal")
     for group in _frame_sized(chunks):
         by_learner = defaultdict(list)
         for chunk in group:
             by_learner[job.learner_of[chunk.span.scenario]].append(chunk)
-        parts = [
-            frame_of(own[0].span.scenario, joined([chunk.rows for chunk in own if chunk.rows])).with_columns(
-                **_positions(own)
-            )
-            for own in by_learner.values()
-        ]
+        parts = []
+        for own in by_learner.values():
+            runs = joined([chunk.rows for chunk in own if chunk.rows])
+            parts.append(frame_of(own[0].span.scenario, runs).with_columns(**_positions(own)))
         frame = pl.concat([blank, *parts], how="diagonal")
         frame = frame.sort("scenario", "run") if len(parts) > 1 else frame
         yield labels[frame["scenario"]].hstack(frame.select("run", pl.exclude("scenario", "run")))
@@ -137,14 +140,18 @@ def _verdicts(job: Job) -> list[bool]:
 
 
 def _grammar_names(job: Job) -> pl.Series:
-    listed = next((scenario.space for scenario in job.scenarios if isinstance(scenario.space, Space)), None)
-    return pl.Series(list(listed.names) if listed else [], dtype=pl.String)
+    for scenario in job.scenarios:
+        if is_listed(scenario.space):
+            return pl.Series(list(scenario.space.names), dtype=pl.String)
+    return pl.Series([], dtype=pl.String)
 
 
 def _positions(chunks: list[Chunk]) -> dict[str, pl.Series]:
     """Each row's scenario, and its run counted from 1."""
     scenario, first, runs = np.array([chunk.span for chunk in chunks], np.int64).T
-    run = np.arange(1, runs.sum() + 1) + np.repeat(first - (runs.cumsum() - runs), runs)
+    first_row = runs.cumsum() - runs
+    place_in_chunk = np.arange(runs.sum()) - np.repeat(first_row, runs)
+    run = np.repeat(first, runs) + place_in_chunk + 1
     return {"scenario": pl.Series(np.repeat(scenario, runs)), "run": pl.Series(run)}
 
 
@@ -152,7 +159,8 @@ def _frame_sized(chunks: Iterable[Chunk]) -> Iterator[list[Chunk]]:
     group, rows = [], 0
     for chunk in chunks:
         group.append(chunk)
-        if (rows := rows + chunk.span.runs) >= _ROWS_A_FRAME:
+        rows += chunk.span.runs
+        if rows >= _ROWS_A_FRAME:
             yield group
             group, rows = [], 0
     if group:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from triggerlab.core.learner import Runs
+from triggerlab.core.runs import Runs
 from triggerlab.support.arrays import Array
 from triggerlab.support.normals import Z_95
 
@@ -46,7 +46,9 @@ class Histogram(NamedTuple):
         if not len(self.values):
             return None
         reached = np.cumsum(self.counts)
-        lower, upper = self.values[reached.searchsorted([(reached[-1] - 1) // 2, reached[-1] // 2], side="right")]
+        total = reached[-1]
+        middle_ranks = [(total - 1) // 2, total // 2]
+        lower, upper = self.values[reached.searchsorted(middle_ranks, side="right")]
         return (int(lower) + int(upper)) / 2
 
     def dense(self, size: int) -> Array:
@@ -97,7 +99,10 @@ class Tally:
 
 def wilson(successes: Any, runs: Any) -> tuple[Array, Array]:
     """Wilson's (1927) 95% interval for a success rate, for numbers or arrays. It reaches 0 or 1 if the rate does."""
-    won, runs = np.asarray(successes, float), np.asarray(runs, float)
-    centre, reach = won + Z_95**2 / 2, Z_95 * np.sqrt(won * (runs - won) / runs + Z_95**2 / 4)
-    low, high = (centre - reach) / (runs + Z_95**2), (centre + reach) / (runs + Z_95**2)
+    won = np.asarray(successes, float)
+    runs = np.asarray(runs, float)
+    centre = won + Z_95**2 / 2
+    half_width = Z_95 * np.sqrt(won * (runs - won) / runs + Z_95**2 / 4)
+    low = (centre - half_width) / (runs + Z_95**2)
+    high = (centre + half_width) / (runs + Z_95**2)
     return np.where(won == 0, 0.0, low), np.where(won == runs, 1.0, high)
