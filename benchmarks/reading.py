@@ -10,7 +10,7 @@ import polars as pl
 from measure import python_cost, report
 
 ROWS = 3_000_000
-SENTENCES = 20_000
+SENTENCES = 100_000
 LOAD = "import triggerlab; triggerlab.load({path!r})"
 PARSE = "import polars; polars.read_csv({path!r}, infer_schema=False)"
 SCRIPT = """
@@ -20,7 +20,7 @@ for row in csv.DictReader(open({path!r}, newline="")):
     form, weight = numbers.setdefault(row.pop("form"), len(numbers)), float(row.pop("weight", 1))
     languages.setdefault(tuple(row.values()), {{}})[form] = weight
 """
-HEAR = "from triggerlab.formats.reading import read_input; read_input({path!r})"
+HEAR = "import triggerlab; triggerlab.corpus({path!r}, space=SPACE, after=0)"
 CONLLU = "import conllu\nfor sentence in conllu.parse_incr(open({path!r})): pass"
 
 
@@ -81,8 +81,12 @@ def main() -> None:
             for label, path in files.items()
         ]
         report("Loading a space file, start-up included (target: 3 million rows in under 5 s)", rows)
-        row = compare(f"{SENTENCES:,} sentences", treebank(folder), HEAR, CONLLU)
-        report("Reading a treebank, beside conllu's full parse", [row])
+        path = treebank(folder)
+        rows = [
+            compare(f"{SENTENCES:,} sentences, for {space}", path, HEAR.replace("SPACE", repr(space)), CONLLU)
+            for space in ("v2", "colag")
+        ]
+        report("Reading a treebank, beside conllu's full parse, start-up included (target: 5 times as fast)", rows)
 
 
 if __name__ == "__main__":

@@ -115,3 +115,9 @@ def test_a_full_disk_gets_one_message(tmp_path, ending):
     (tmp_path / f"full.{ending}").symlink_to("/dev/full")
     [line] = run("show v2 --forms -o", tmp_path / f"full.{ending}").err.splitlines()
     assert "No space left" in line
+
+
+@pytest.mark.parametrize("bits", [("1.0", "0.0"), ("1E+00", "0E+00"), ("1", "０")])
+def test_zero_and_one_in_any_spelling(tmp_path, bits):
+    space = tl.load(write(tmp_path, "P,form,remarks\n{},a,checked\n{},b,\n".format(*bits)))
+    assert (space.names, space.parameters[0].values) == (["1", "0"], ("0", "1"))

@@ -41,12 +41,11 @@ _LAYOUTS = (
 def find_layout(sheet: Sheet) -> tuple[Layout, Sheet] | None:
     """The layout of the first rows that start with a number, and the rows below any titles."""
     rows = [cells for _, cells in islice(sheet.rows(), MOST_TITLE_ROWS + 1)]
-    numbered = [cells for cells in rows if cells[0].isdecimal()]
+    numbered = [cells for cells in rows if cells[0][:1].isdecimal()]
     for layout in _LAYOUTS:
         wide_enough = len(sheet.columns) > max(2, *layout.form)
-        if wide_enough and any(_misfits(layout, cells) == 0 for cells in numbered[:2]):
-            # A row with one wrong cell is a damaged sentence, not a title.
-            first = next(n for n, cells in enumerate(rows) if cells[0].isdecimal() or _misfits(layout, cells) <= 1)
+        if wide_enough and any(_resembles(layout, cells) for cells in numbered[:2]):
+            first = next(n for n, cells in enumerate(rows) if _is_sentence(layout, cells))
             return layout, sheet.only(slice(first, None))
     return None
 
@@ -81,6 +80,18 @@ def input_from_cuny(name: str, layout: Layout, sheet: Sheet) -> Input:
     speakers = f"grammar {space.names[0]}" if len(space) == 1 else f"{len(space):,} grammars in equal shares"
     note = f"{counted(len(space.forms), 'CoLAG sentence')} of {speakers}. A sentence with several trees counts once."
     return Input(dict(zip(space.forms, heard.chances.tolist())), name, note)
+
+
+def _is_sentence(layout: Layout, cells: list[str]) -> bool:
+    """A row with one wrong cell is a damaged sentence, not a title."""
+    return cells[0].isdecimal() or _resembles(layout, cells) or _misfits(layout, cells) <= 1
+
+
+def _resembles(layout: Layout, cells: list[str]) -> bool:
+    """A force in its place is enough, so that a fault in another cell is reported as such."""
+    if _FORCE in layout.cells:
+        return bool(re.fullmatch(_FORCE[1], cells[layout.cells.index(_FORCE)]))
+    return not _misfits(layout, cells)
 
 
 def _misfits(layout: Layout, cells: list[str]) -> int:

@@ -14,6 +14,7 @@ from triggerlab.spaces.listed.space import check_size
 from triggerlab.support.arrays import Array
 
 _LOOKALIKES = ("◊", "⋄", "♢", "∗")  # of the marks for a suspended parameter
+_BITS = {"0.0": "0", "1.0": "1"}  # however a spreadsheet or pandas spells them
 
 
 class Grammars(NamedTuple):
@@ -27,7 +28,8 @@ def read_grammars(cells: Sheet, headings: list[str], *, continued: bool) -> Gram
     """`cells` has the names, then a column for each heading. If `continued`, a blank row repeats the one above."""
     spelled, spelling_of_row = _spellings(cells, continued)
     spelled = _completed(spelled, headings)
-    parameters, codes = zip(*(_parameter(spelled, column, name) for column, name in enumerate(headings, 1)))
+    columns = [_parameter(spelled, column, name) for column, name in enumerate(headings, 1)]
+    parameters, codes = zip(*columns)
     rows, grammar_of = distinct(*(column - SUSPENDED for column in codes))
     check_size(cells.source, grammars=len(rows))
     settings = np.stack(codes, axis=1)[rows]
@@ -49,7 +51,8 @@ def read_grammars(cells: Sheet, headings: list[str], *, continued: bool) -> Gram
 
 def _spellings(cells: Sheet, continued: bool) -> tuple[Sheet, Array]:
     """The few distinct rows, and which of them each row is or continues."""
-    opens, filled = np.arange(len(cells)) == 0, np.zeros(len(cells), bool)
+    opens = np.arange(len(cells)) == 0  # the rows that differ from the one above
+    filled = np.zeros(len(cells), bool)
     for column in cells.columns:
         opens[1:] |= column[1:] != column[:-1]
         filled |= column != BLANK
@@ -58,7 +61,9 @@ def _spellings(cells: Sheet, continued: bool) -> tuple[Sheet, Array]:
     opens &= filled
     runs = cells.only(opens)
     rows, which = distinct(*runs.columns)
-    return runs.only(np.isin(np.arange(len(runs)), rows)), which[np.cumsum(opens, dtype=np.int32) - 1]
+    is_first = np.isin(np.arange(len(runs)), rows)
+    run_of_row = np.cumsum(opens, dtype=np.int32) - 1
+    return runs.only(is_first), which[run_of_row]
 
 
 def _completed(spelled: Sheet, headings: list[str]) -> Sheet:
@@ -91,6 +96,9 @@ def _parameter(spelled: Sheet, column: int, name: str) -> tuple[Parameter, Array
     for text, row in zip(texts, rows):
         if (other := spellings.setdefault(_gist(text), text)) != text:
             raise spelled.fault(row, f"{name} is {text!r} here and {other!r} above. Spell them alike, or rename one.")
+    if {_gist(value) for value in values} == set(_BITS):
+        texts = [_BITS.get(_gist(text), text) for text in texts]
+        values = list(_BITS.values())
     if all(map(str.isdecimal, values)):
         values.sort(key=lambda value: (len(value), value))
     codes = np.array([values.index(text) if text in values else SUSPENDED for text in texts], np.int16)
@@ -108,8 +116,10 @@ def _names(spelled: Sheet, grammar_of: Array, headings: list[str]) -> dict[int, 
     """The name of each grammar that has one."""
     texts, first_rows, which = spelled.labels(0)
     named = spelled.columns[0] != BLANK
-    if (clash := named & (grammar_of != grammar_of[first_rows[which]])).any():
-        row, first = clash.argmax(), first_rows[which[clash.argmax()]]
+    clash = named & (grammar_of != grammar_of[first_rows[which]])
+    if clash.any():
+        row = clash.argmax()
+        first = first_rows[which[row]]
         column = next(c for c, cells in enumerate(spelled.columns) if cells[row] != cells[first])
         raise spelled.fault(
             row,

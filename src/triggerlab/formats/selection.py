@@ -30,7 +30,8 @@ class Condition:
         number = _number(found)
         if number is None:
             raise TriggerlabError(f'--where "{self}" compares numbers, but {self.key} is {found!r}. Use = or !=.')
-        return _ORDERS[self.relation](number, _number(self.value))
+        bound = _number(self.value)
+        return bound is not None and _ORDERS[self.relation](number, bound)
 
     def asks_for(self, found: str) -> bool:
         return self.relation == "=" and self._names(found)

@@ -10,7 +10,7 @@ from triggerlab.formats.sheets.sheet import BLANK, Row, Sheet, fault
 from triggerlab.support.errors import TriggerlabError, listing
 
 MOST_TITLE_ROWS = 50
-REMARKS = ("notes", "note", "comment", "comments")
+REMARKS = ("notes", "note", "comment", "comments", "remark", "remarks")
 
 
 @dataclass(frozen=True, eq=False)

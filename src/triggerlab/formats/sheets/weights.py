@@ -40,14 +40,16 @@ def _may_group_thousands(texts: pl.Series) -> bool:
 
 
 def _in_any_spelling(texts: pl.Series, refuse: Callable[[Array, str], None], *, points_are_decimal: bool) -> Array:
-    point, comma, filled = _values(texts, ".", ","), _values(texts, ",", "."), (texts != "").to_numpy()
+    point = _values(texts, decimal=".", thousands=",")
+    comma = _values(texts, decimal=",", thousands=".")
+    filled = (texts != "").to_numpy()
     not_point, not_comma = filled & np.isnan(point), filled & np.isnan(comma)
     refuse(not_point & not_comma, "is not a number. Write a weight such as 3, 0.25, 1/4 or 25%.")
     if not_point.any():
         refuse(not_comma, f"does not go with {texts[int(not_point.argmax())]!r}. Use one decimal mark in the column.")
         return comma
     # Two readings agree if they scale every weight alike, since only proportions count.
-    scalings = ((point > comma).astype(int) - (point < comma))[filled & (point != 0)]
+    scalings = np.sign(point - comma)[filled & (point != 0)]
     if not not_comma.any() and len(np.unique(scalings)) > 1:
         unsure = texts.str.contains("," if points_are_decimal else "[.,]").to_numpy() & (point != comma)
         refuse(unsure, "may have decimals or thousands. Add a 0 after decimals, or leave out the thousands mark.")

@@ -2,6 +2,7 @@
 
 import zipfile
 from io import BytesIO
+from typing import Any
 
 import polars as pl
 from python_calamine import (
@@ -51,7 +52,7 @@ def _worksheet(source: str, book: CalamineWorkbook, name: str) -> Sheet:
     last_row, last_column = sheet.end or (0, 0)
     _check_cells(source, (last_row + 1) * (last_column + 1))
     check_extent(source, last_row + 1, last_column + 1)
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         if left <= last_column:
             for row in rows[top + 1 : bottom + 1]:
@@ -61,8 +62,8 @@ def _worksheet(source: str, book: CalamineWorkbook, name: str) -> Sheet:
     for place, cells in enumerate(zip(*rows)):
         kinds = set(map(type, cells))
         if CellError in kinds:
-            row_number, error = next((n, cell) for n, cell in enumerate(cells, 1) if isinstance(cell, CellError))
-            problem = f"the formula in column {_letters(place)} gives {error.value}."
+            row_number, broken = next((n, cell) for n, cell in enumerate(cells, 1) if isinstance(cell, CellError))
+            problem = f"the formula in column {_letters(place)} gives {broken.value}."
             raise fault(source, row_number, f"{problem} Mend it; type text such as +V2 with a ' before it.")
         typed = pl.Series([cell for cell in set(cells) if isinstance(cell, str)], dtype=pl.String)
         ambiguous |= typed.str.contains(THOUSANDS_POINT).any()
