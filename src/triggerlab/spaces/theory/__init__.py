@@ -1,0 +1,1 @@
+"""Spaces written as parameters and rules, in a `.theory` file. Start with `written`, and then `chart`."""

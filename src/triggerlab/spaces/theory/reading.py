@@ -1,0 +1,273 @@
+"""From parsed lines to a theory: every name is looked up, and each mistake is given its line and column."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import takewhile
+from re import fullmatch
+from typing import cast
+
+from lark import Token, Tree
+
+from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter
+from triggerlab.spaces.theory.checks import check_rules
+from triggerlab.spaces.theory.conditions import NO_AND_YES, And, Condition, Not, Or, Test
+from triggerlab.spaces.theory.syntax import Line, lines_of, parse
+from triggerlab.spaces.theory.written import (
+    Ban,
+    Drawing,
+    Item,
+    Movement,
+    NamedGrammar,
+    Rule,
+    WrittenTheory,
+    completed,
+)
+from triggerlab.support.errors import TriggerlabError, check_limits, listing, unknown
+
+MOST_PARAMETERS = 200
+MOST_VALUES = 100
+MOST_NESTING = 50
+
+Parsed = Tree[Token]
+
+
+def read_theory(text: str, source: str) -> WrittenTheory:
+    lines = lines_of(text, source)
+    parsed = [(line, parse(line)) for line in lines if line.text]
+    reader = _Reader()
+    # Parameters come first and rules second, so that other lines may mention them from anywhere in the file.
+    for line, tree in sorted(parsed, key=lambda pair: (pair[1].data != "parameter", pair[1].data != "rule")):
+        reader.line = line
+        getattr(reader, f"read_{tree.data}")(*tree.children)
+    if not reader.parameters:
+        raise TriggerlabError(f"{source} has no parameters. Add a line such as `parameter head: first, last`.")
+    theory = WrittenTheory(
+        source=source,
+        text=text,
+        description=" ".join(line.comment for line in takewhile(lambda line: line.comment and not line.text, lines)),
+        parameters=tuple(reader.parameters),
+        applies=tuple(reader.applies),
+        parameter_lines=tuple(reader.parameter_lines),
+        bans=tuple(reader.bans),
+        named=tuple(reader.named.values()),
+        rules=tuple(reader.rules),
+        movements=reader.movements,
+        drawing=reader.drawing,
+        numbered=reader.numbered,
+    )
+    check_rules(theory, lines)
+    return theory
+
+
+@dataclass(frozen=True)
+class _Clauses:
+    """What follows a line's semicolons."""
+
+    condition: Condition
+    reversal: Condition
+    weight: Fraction
+
+
+class _Reader:
+    """A method for each kind of line in `theory.lark`."""
+
+    line: Line
+
+    def __init__(self) -> None:
+        self.parameters: list[Parameter] = []
+        self.numbers: dict[str, int] = {}
+        self.applies: list[Condition] = []
+        self.parameter_lines: list[int] = []
+        self.bans: list[Ban] = []
+        self.named: dict[str, NamedGrammar] = {}
+        self.rules: list[Rule] = []
+        self.movements: dict[str, tuple[Movement, ...]] = {}
+        self.drawing = Drawing()
+        self.numbered = False
+        self.declaring = False
+
+    def read_parameter(self, names: Parsed, *rest: Parsed) -> None:
+        given = [token for part in rest if part.data == "names" for token in _tokens(part)]
+        self._check_values(given)
+        self.declaring = True
+        condition = self._clauses([part for part in rest if part.data != "names"]).condition
+        self.declaring = False
+        meaning = self.line.comment if len(names.children) == 1 else ""
+        for name in _tokens(names):
+            if name in ("and", "or", "not", "if"):
+                raise self._error(name, f"`{name}` is a word of conditions. Give the parameter another name.")
+            if name in self.numbers:
+                earlier = self.parameter_lines[self.numbers[name]]
+                raise self._error(name, f"{name} is already a parameter, on line {earlier}. Rename or delete one.")
+            self.numbers[str(name)] = len(self.parameters)
+            self.parameters.append(Parameter(str(name), tuple(map(str, given)) or NO_AND_YES, meaning))
+            self.applies.append(condition)
+            self.parameter_lines.append(self.line.number)
+        limits = [(len(self.parameters), MOST_PARAMETERS, "parameters"), (len(given), MOST_VALUES, "values on a line")]
+        check_limits(self.line.source, limits, "Use a part of the theory.")
+
+    def read_illegal(self, condition: Parsed, *clauses: Parsed) -> None:
+        self.bans.append(Ban(And.of([self._condition(condition), self._clauses(clauses).condition]), self.line.number))
+
+    def read_grammar(self, names: Parsed, values: Parsed | None = None) -> None:
+        fixed: dict[int, int] = {}
+        for part in _subtrees(values) if values else []:
+            test = self._test(part)
+            if fixed.setdefault(test.parameter, test.value) != test.value:
+                raise self._error(part, f"This gives {self.parameters[test.parameter].name} a second value. Keep one.")
+        for name in _tokens(names):
+            if name in self.named:
+                earlier = self.named[name].line
+                raise self._error(name, f"{name} already names a grammar, on line {earlier}. Rename or delete one.")
+            self.named[str(name)] = NamedGrammar(str(name), completed(self.applies, fixed), self.line.number)
+
+    def read_rule(self, symbol: Token, *rest: Parsed) -> None:
+        if symbol == "_":
+            raise self._error(symbol, "`_` means nothing, and cannot have a rule. Give the symbol a name.")
+        clauses = self._clauses([part for part in rest if part.data != "alternative"], of_rule=True)
+        for alternative in (part for part in rest if part.data == "alternative"):
+            items = tuple(map(self._item, _subtrees(alternative)))
+            self._check_semicolon(items)
+            number, line = len(self.rules), self.line.number
+            self.rules.append(
+                Rule(number, str(symbol), items, line, clauses.condition, clauses.reversal, clauses.weight)
+            )
+
+    def read_move(self, symbols: Parsed, site: Token, *clauses: Parsed) -> None:
+        sites = {name for rule in self.rules for name in rule.sites}
+        if site not in sites:
+            advice = f"Put <{site}> in a rule, where the item is to be pronounced."
+            raise self._error(site, str(unknown("landing site", str(site), sorted(sites), advice)))
+        movement = Movement(str(site), self._clauses(clauses).condition)
+        for symbol in self._used(symbols):
+            self.movements[symbol] = (*self.movements.get(symbol, ()), movement)
+
+    def read_draw(self, symbols: Parsed, label: Token) -> None:
+        labels = dict.fromkeys(self._used(symbols), str(label))
+        self.drawing = replace(self.drawing, labels={**self.drawing.labels, **labels})
+
+    def read_hide(self, symbols: Parsed) -> None:
+        self.drawing = replace(self.drawing, hidden=self.drawing.hidden.union(self._used(symbols)))
+
+    def read_prune(self) -> None:
+        self.drawing = replace(self.drawing, only_branches=True)
+
+    def read_number(self) -> None:
+        self.numbered = True
+
+    # The parts of lines
+
+    def _item(self, tree: Parsed) -> Item:
+        if tree.data == "optional":
+            return replace(self._item(_subtrees(tree)[0]), optional=True)
+        if tree.data == "moved":
+            return replace(self._item(_subtrees(tree)[0]), moves_to=str(tree.children[1]))
+        [name] = _tokens(tree)
+        if tree.data == "site":
+            return Item(site=str(name), column=name.column or 1)
+        return Item(symbol="" if name == "_" else str(name), silent=tree.data == "silent", column=name.column or 1)
+
+    def _check_semicolon(self, items: tuple[Item, ...]) -> None:
+        """`A -> B if NS` is well formed, with the words `if` and `NS`, but is surely not what was meant."""
+        for item, following in zip(items, items[1:]):
+            starts_condition = item.symbol == "if" and (following.symbol in self.numbers or following.symbol == "not")
+            starts_reversal = item.symbol == "reversed" and following.symbol == "if"
+            starts_weight = item.symbol == "weight" and fullmatch(r"[0-9.]+", following.symbol)
+            if starts_condition or starts_reversal or starts_weight:
+                raise self.line.error(item.column, f"Put a semicolon before `{item.symbol}`.")
+
+    def _check_values(self, values: list[Token]) -> None:
+        if len(values) == 1:
+            raise self._error(values[0], "A parameter has two values or more. Add another, after a comma.")
+        seen = set()
+        for value in values:
+            if value in seen:
+                raise self._error(value, f"The value {value} is listed twice. Keep one.")
+            if value in SUSPENDED_MARKS:
+                raise self._error(value, f"`{value}` marks a suspended parameter. Give the value another name.")
+            seen.add(value)
+
+    def _clauses(self, clauses: Iterable[Parsed], of_rule: bool = False) -> _Clauses:
+        conditions: list[Condition] = []
+        reversals: list[Condition] = []
+        weights: list[Fraction] = []
+        for clause in clauses:
+            if clause.data == "condition":
+                conditions.append(self._condition(_subtrees(clause)[0]))
+                continue
+            word = "reversed if" if clause.data == "reversal" else "weight"
+            if not of_rule:
+                raise self._error(clause, f"Only a rule can have `{word}`. Delete it here.")
+            if reversals if clause.data == "reversal" else weights:
+                raise self._error(clause, f"A line has one `{word}`. Join the two, or delete one.")
+            if clause.data == "reversal":
+                reversals.append(self._condition(_subtrees(clause)[0]))
+            else:
+                weights.append(self._weight(_tokens(clause)[0]))
+        return _Clauses(And.of(conditions), Or.of(reversals), weights[0] if weights else Fraction(1))
+
+    def _weight(self, text: Token) -> Fraction:
+        is_number = fullmatch(r"[0-9]{1,15}/[1-9][0-9]{0,14}|[0-9]{0,15}\.?[0-9]{1,20}([eE][-+]?[0-9]{1,2})?", text)
+        if not is_number or not Fraction(text):
+            raise self._error(text, f"A weight is a number above 0, such as 3, 0.25 or 1/3, not {str(text)!r}.")
+        return Fraction(text)
+
+    def _condition(self, tree: Parsed, depth: int = 0) -> Condition:
+        if depth > MOST_NESTING:
+            raise self.line.error(1, f"This condition is nested over {MOST_NESTING} deep. Simplify it.")
+        if tree.data == "test":
+            return self._test(tree)
+        parts = [self._condition(part, depth + 1) for part in _subtrees(tree)]
+        if tree.data == "negation":
+            return Not(parts[0])
+        return And.of(parts) if tree.data == "all" else Or.of(parts)
+
+    def _test(self, tree: Parsed) -> Test:
+        name, *given = _tokens(tree)
+        if name not in self.numbers:
+            raise self._error(name, self._unknown_parameter(str(name)))
+        number = self.numbers[name]
+        values = self.parameters[number].values
+        if not given:
+            if len(values) > 2:
+                choices = listing([f"{name}={value}" for value in values], last="or")
+                raise self._error(name, f"{name} has {len(values)} values. Say which: {choices}.")
+            return Test(number, 1)
+        if given[0] == "*":
+            return Test(number, SUSPENDED)
+        if given[0] not in values:
+            raise self._error(given[0], str(unknown(f"value of {name} called", str(given[0]), values)))
+        return Test(number, values.index(given[0]))
+
+    def _unknown_parameter(self, name: str) -> str:
+        if name.endswith("!"):
+            return f"Write `not {name[:-1]}=...` for `!=`."
+        if name[0] in "!~¬-+" and name[1:] in self.numbers:
+            return f"Write `{'' if name[0] == '+' else 'not '}{name[1:]}` for `{name}`."
+        if owners := [parameter.name for parameter in self.parameters if name in parameter.values]:
+            return f"{name} is a value, not a parameter. Did you mean {owners[0]}={name}?"
+        if self.declaring:
+            return str(unknown("earlier parameter", name, self.numbers, "A parameter depends only on those above it."))
+        return str(unknown("parameter", name, self.numbers, f"If it is new, add the line `parameter {name}`."))
+
+    def _used(self, symbols: Parsed) -> list[str]:
+        """Some symbols, each of which must stand in a rule."""
+        known = {item.symbol for rule in self.rules for item in rule.items} | {rule.symbol for rule in self.rules}
+        for symbol in _tokens(symbols):
+            if symbol not in known:
+                raise self._error(symbol, str(unknown("symbol", str(symbol), sorted(known - {""}), "No rule has it.")))
+        return list(dict.fromkeys(map(str, _tokens(symbols))))
+
+    def _error(self, part: Token | Parsed, problem: str) -> TriggerlabError:
+        while isinstance(part, Tree):
+            part = part.children[0]
+        return self.line.error(part.column, problem)
+
+
+def _tokens(tree: Parsed) -> list[Token]:
+    return cast(list[Token], tree.children)
+
+
+def _subtrees(tree: Parsed) -> list[Parsed]:
+    return cast(list[Parsed], tree.children)

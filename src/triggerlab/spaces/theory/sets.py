@@ -1,0 +1,170 @@
+"""Sets of grammars as binary decision diagrams (Bryant 1986), which OxiDD holds.
+
+A parameter's value is a binary number in a few variables, and suspension is one more value. Beside each variable
+stands a twin, for the value after a move.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce, wraps
+from operator import and_, or_
+from typing import ParamSpec, TypeAlias, TypeVar
+
+from oxidd.bdd import BDDFunction, BDDManager
+from oxidd.util import DDMemoryError
+
+from triggerlab.core.parameters import SUSPENDED
+from triggerlab.spaces.theory.conditions import Setting, Test
+from triggerlab.spaces.theory.order import diagram_order
+from triggerlab.spaces.theory.written import WrittenTheory
+from triggerlab.support.errors import TooLargeError
+
+MOST_NODES = 2**23
+_CACHE_ENTRIES = 2**18
+
+Diagram: TypeAlias = BDDFunction
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned")
+
+
+def too_tangled() -> TooLargeError:
+    return TooLargeError(
+        f"This theory's sets of grammars need over {MOST_NODES:,} nodes of decision diagrams, which is the limit. "
+        "Fix some parameters with `illegal` lines, or let each condition mention fewer parameters."
+    )
+
+
+def within_node_limit(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+    """For any function that makes diagrams: a full table of nodes becomes a refusal."""
+
+    @wraps(function)
+    def guarded(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
+        try:
+            return function(*arguments, **options)
+        except DDMemoryError:
+            raise too_tangled() from None
+
+    return guarded
+
+
+class GrammarSets:
+    """One theory's diagrams. They cannot be pickled: another process makes its own."""
+
+    def __init__(self, theory: WrittenTheory) -> None:
+        self.theory = theory
+        self.order = diagram_order(theory)
+        self.values = [theory.values_of(parameter) for parameter in range(len(theory.parameters))]
+        self.manager = BDDManager(MOST_NODES, _CACHE_ENTRIES, 1)
+        self.everything, self.nothing = self.manager.true(), self.manager.false()
+        self.variables: dict[int, range] = {}  # each one's twin is the next number
+        self.parameter_of: list[int] = []  # by variable
+        for parameter in self.order:
+            added = self.manager.add_vars(2 * (len(self.values[parameter]) - 1).bit_length())
+            self.variables[parameter] = added[::2]
+            self.parameter_of.extend([parameter] * len(added))
+        self._having = {
+            (parameter, value, after): self._number(parameter, code, after)
+            for parameter in self.order
+            for code, value in enumerate(self.values[parameter])
+            for after in (False, True)
+        }
+        self._tidy_at = MOST_NODES // 16
+
+    # Making sets
+
+    def having(self, parameter: int, value: int, after: bool = False) -> Diagram:
+        """The settings with this value, now or `after` a move."""
+        return self._having.get((parameter, value, after), self.nothing)
+
+    @cached_property
+    @within_node_limit
+    def legal(self) -> Diagram:
+        theory, place = self.theory, {parameter: place for place, parameter in enumerate(self.order)}
+        demands = [(ban.condition.mentioned(), ~ban.condition.within(self)) for ban in theory.bans]
+        for parameter, applies in enumerate(theory.applies):
+            valued = self.union(self.having(parameter, value) for value in self.values[parameter] if value >= 0)
+            demand = applies.within(self).ite(valued, Test(parameter, SUSPENDED).within(self))
+            demands.append(([parameter, *applies.mentioned()], demand))
+        demands.sort(key=lambda pair: min(map(place.__getitem__, pair[0])), reverse=True)  # from the bottom up
+        return self.intersection(demand for _, demand in demands)
+
+    def only(self, setting: Sequence[int]) -> Diagram:
+        return self.intersection(self.having(parameter, setting[parameter]) for parameter in reversed(self.order))
+
+    def fitting(self, fixed: Mapping[int, int]) -> Diagram:
+        """The legal grammars that have these values of these parameters, or suspend them."""
+        return self.legal & self.intersection(self.matching(parameter, value) for parameter, value in fixed.items())
+
+    def matching(self, parameter: int, value: int) -> Diagram:
+        return self.having(parameter, value) | self.having(parameter, SUSPENDED)
+
+    def union(self, sets: Iterable[Diagram]) -> Diagram:
+        return reduce(or_, sets, self.nothing)
+
+    def intersection(self, sets: Iterable[Diagram]) -> Diagram:
+        return reduce(and_, sets, self.everything)
+
+    def variables_of(self, parameters: Iterable[int], after: bool = False) -> Diagram:
+        """What `exists` and `forall` take, to range over these parameters."""
+        variables = sorted(variable for parameter in parameters for variable in self.variables[parameter])
+        return self.intersection(self.manager.var(variable + after) for variable in reversed(variables))
+
+    # Looking at sets. Those that are counted or listed must hold only legal grammars.
+
+    def count(self, grammars: Diagram) -> int:
+        variables = self.manager.num_vars()
+        return grammars.sat_count(variables) >> variables // 2
+
+    def contains(self, grammars: Diagram, setting: Sequence[int]) -> bool:
+        return (grammars & self.only(setting)).satisfiable()
+
+    def first(self, grammars: Diagram) -> Setting:
+        """One grammar of a set that is not empty, with first values wherever it can have them."""
+        return next(self.each(grammars))
+
+    def each(self, grammars: Diagram) -> Iterator[Setting]:
+        setting = [0] * len(self.order)
+
+        def below(node: Diagram, place: int) -> Iterator[Setting]:
+            if place == len(self.order):
+                yield tuple(setting)
+                return
+            parameter = self.order[place]
+            for value, child in zip(self.values[parameter], self.branches(node, parameter)):
+                if child.satisfiable():
+                    setting[parameter] = value
+                    yield from below(child, place + 1)
+
+        return below(grammars, 0)
+
+    def top_parameter(self, node: Diagram) -> int | None:
+        """The first parameter that a diagram tests."""
+        variable = node.node_var()
+        return None if variable is None else self.parameter_of[variable]
+
+    def branches(self, node: Diagram, parameter: int) -> list[Diagram]:
+        """What is left of a diagram under each value of a parameter. It must test no earlier one."""
+        nodes = [node]
+        for variable in self.variables[parameter]:
+            halves = []
+            for part in nodes:
+                cofactors = part.cofactors() if part.node_var() == variable else None
+                halves.extend(cofactors[::-1] if cofactors else (part, part))
+            nodes = halves
+        return nodes[: len(self.values[parameter])]
+
+    def tidy(self) -> None:
+        """Free the nodes that no set uses, if there are many. Long loops call it, so that only live sets count."""
+        if self.manager.approx_num_inner_nodes() > self._tidy_at:
+            self.manager.gc()
+            live = self.manager.num_inner_nodes()
+            if live > MOST_NODES // 2:
+                raise too_tangled()
+            self._tidy_at = live + max(live // 2, MOST_NODES // 16)
+
+    def _number(self, parameter: int, code: int, after: bool) -> Diagram:
+        """The settings in which a parameter's variables spell this number, most significant first."""
+        literals = (
+            self.manager.var(variable + after) if code >> bit & 1 else self.manager.not_var(variable + after)
+            for bit, variable in enumerate(reversed(self.variables[parameter]))
+        )
+        return self.intersection(literals)

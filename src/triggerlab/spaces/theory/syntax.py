@@ -1,0 +1,154 @@
+"""From the text of a theory file to its parsed lines, with an error that points at the first mistake."""
+
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from unicodedata import normalize
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from triggerlab.support.errors import TriggerlabError, listing, printable
+
+KEYWORDS = ("parameter", "illegal", "grammar", "move", "draw", "hide", "prune", "number")
+
+# What word processors make of primes, hyphens and arrows, and the characters that they hide in a text.
+_TYPED = str.maketrans(
+    dict.fromkeys("’‘′´", "'")
+    | dict.fromkeys("″”“", "''")
+    | dict.fromkeys("–—−‐‑", "-")
+    | dict.fromkeys("⟶➔➝➞⇒\uf0e0\uf0e8\uf0ae", "→")  # the last three are Word's, in Wingdings and Symbol
+    | dict.fromkeys("\ufeff\u200b\u2060\u00ad\u200e\u200f")
+)
+_ARROW = re.compile("-?->|→")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+_WIDEST_QUOTE = 100
+
+_TOKEN_NAMES = {"NAME": "a name", "$END": "the end of the line"}
+_CONDITION_WORDS = {"&": "and", "&&": "and", "∧": "and", ",": "and", "|": "or", "∨": "or"}
+
+
+@dataclass(frozen=True)
+class Line:
+    source: str
+    number: int
+    text: str  # without its comment, and with plain primes
+    comment: str
+
+    def error(self, column: int | None, problem: str) -> TriggerlabError:
+        column = column or 1
+        return TriggerlabError(f"{self.source}, line {self.number}, column {column}: {problem}\n{self._quote(column)}")
+
+    def _quote(self, column: int) -> str:
+        first = max(0, column - _WIDEST_QUOTE + 20)
+        shown = printable(re.sub(r"\s", " ", self.text[first : first + _WIDEST_QUOTE]))
+        return f"    {shown}\n    {' ' * (column - 1 - first)}^"
+
+
+def lines_of(text: str, source: str) -> list[Line]:
+    lines = []
+    for number, raw in enumerate(normalize("NFC", text).splitlines(), 1):
+        code, _, comment = raw.partition("#")
+        lines.append(Line(source, number, code.translate(_TYPED).rstrip(), comment.strip()))
+    return lines
+
+
+def parse(line: Line) -> Tree[Token]:
+    if control := _CONTROL.search(line.text):
+        raise line.error(control.start() + 1, "This is a control character. Delete it.")
+    is_rule = bool(_ARROW.search(line.text))
+    try:
+        return _parser().parse(line.text, start="rule" if is_rule else "statement")
+    except UnexpectedCharacters as error:
+        problem = "A feature is written in square brackets with no space inside, as in [+WH]."
+        raise line.error(error.column, problem) from None
+    except UnexpectedToken as error:
+        ended = error.token.type == "$END"
+        column = len(line.text) + 1 if ended else error.column
+        found = "" if ended else str(error.token)
+        advice = _rule_advice if is_rule else _statement_advice
+        before = line.text[: column - 1].strip()
+        expected = set(error.accepts or error.expected)
+        problem = _clause_advice(before, found, expected) or advice(line, before, found)
+        if not is_rule and line.text.split()[0].casefold() not in KEYWORDS:
+            column = len(line.text) - len(line.text.lstrip()) + 1
+        raise line.error(column, problem or _surprise(found, expected)) from None
+
+
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_name("theory.lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", start=["rule", "statement"], maybe_placeholders=False)
+
+
+def _surprise(found: str, expected: set[str]) -> str:
+    """What could have stood here."""
+    spellings = {terminal.name: f"`{terminal.pattern.value}`" for terminal in _parser().terminals}
+    spellings |= {"_ARROW": "`->`"} | _TOKEN_NAMES
+    options = listing(sorted(spellings[name] for name in expected), last="or")
+    return f"`{found}` cannot stand here. Write {options}." if found else f"The line ends too soon. Add {options}."
+
+
+def _clause_advice(before: str, found: str, expected: set[str]) -> str:
+    """For mistakes in conditions and after semicolons, which any line may have."""
+    if "REVERSED" in expected:
+        close = get_close_matches(found.casefold(), ["if", "reversed", "weight"], 1)
+        guess = f" Did you mean {close[0]}?" if close else ""
+        return f"After a semicolon comes `if ...`, `reversed if ...` or `weight 3`.{guess}"
+    if "AND" not in expected:
+        return ""
+    if found.casefold() in ("and", "or", "not"):
+        return "Write `and`, `or` and `not` in small letters, and put `and` or `or` before `not`."
+    if found in _CONDITION_WORDS:
+        return f"Write `{_CONDITION_WORDS[found]}` for `{found}` in a condition."
+    if found in ("if", "reversed", "weight"):
+        return f"Put a semicolon before `{found}`."
+    if before.count("(") > before.count(")") and found in ("", ";"):
+        return "A parenthesis is still open. Add `)`."
+    if before.split()[-1].casefold() in ("not", "!", "~", "¬"):
+        return "Write `not` in small letters, as in `not NS`."
+    return ""
+
+
+def _rule_advice(line: Line, before: str, found: str) -> str:
+    if not _ARROW.search(before):
+        return "A rule has one symbol, with no spaces, before its arrow, as in `IP -> S I'`."
+    if _ARROW.fullmatch(found):
+        return "A line has one rule. Start a new line for the next."
+    if found == "=" and re.search(r"\bif\b", before) and ";" not in before:
+        return "Put a semicolon before the condition, as in `; if NS`."
+    if ";" in before:
+        return "Conditions come last, after all of a line's alternatives." if found == "|" else ""
+    if before.count("(") > before.count(")"):
+        return "Parentheses hold one optional item, as in `(Adv)`. Add `)`, or give several items a rule of their own."
+    if found in ("", "|", ";") and (before.endswith("|") or _ARROW.fullmatch(before.split()[-1])):
+        return "This alternative is empty. Write `_` for nothing."
+    if found == ",":
+        return "Separate items with spaces, and alternatives with `|`."
+    return ""
+
+
+def _statement_advice(line: Line, before: str, found: str) -> str:
+    first = line.text.split()[0]
+    if first.casefold() not in KEYWORDS:
+        if close := get_close_matches(first.casefold(), KEYWORDS, 1, 0.7):
+            return f"No line starts with {first!r}. Did you mean {close[0]}?"
+        if first.startswith(("|", ";")):
+            return "A rule stays on one line. Join this to the line above, or repeat its left side and arrow."
+        return (
+            "This is not a rule, which has an arrow, as in `IP -> S I'`. Other lines start with "
+            f"{listing(KEYWORDS, last='or')}, and comments with #."
+        )
+    if found == "if":
+        return "Put a semicolon before `if`."
+    examples = {
+        "parameter": "`parameter NS, NT` or `parameter head: first, last`",
+        "grammar": "`grammar english: OPT, head=first`, leaving out what has its first value",
+        "move": "`move Aux, Finite to C`",
+        "draw": "`draw FiniteVP as VP`",
+    }
+    if first.casefold() in examples and ";" not in before:
+        surprise = f"`{found}` cannot stand here." if found else "The line ends too soon."
+        return f"{surprise} Write it as in {examples[first.casefold()]}."
+    return ""
