@@ -17,6 +17,7 @@ class Stage:
 
     action: str
     trees: tuple[Tree, ...]
+    reasons: tuple[str, ...] = ()  # each rule of this step that needed some parameter's value, with that value
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,11 @@ class _Drawing(NamedTuple):
 
 
 def draw_derivation(derivation: Derivation) -> str:
-    steps = [
-        "\n".join([f"{number:>3}. {stage.action}", *(_INDENT + line for line in draw_trees(stage.trees))])
-        for number, stage in enumerate(derivation.stages, 1)
-    ]
+    steps = []
+    for number, stage in enumerate(derivation.stages, 1):
+        body = [*stage.reasons, "", *draw_trees(stage.trees)] if stage.reasons else draw_trees(stage.trees)
+        lines = [f"{number:>3}. {stage.action}", *((_INDENT + line).rstrip() for line in body)]
+        steps.append("\n".join(lines))
     return "\n\n".join([derivation.form, *steps])
 
 

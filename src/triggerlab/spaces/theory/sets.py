@@ -13,7 +13,7 @@ from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import DDMemoryError
 
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.spaces.theory.conditions import Setting, Test
+from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.order import diagram_order
 from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.errors import TooLargeError
@@ -21,7 +21,7 @@ from triggerlab.support.errors import TooLargeError
 MOST_NODES = 2**23
 _CACHE_ENTRIES = 2**18
 
-Diagram: TypeAlias = BDDFunction
+Grammars: TypeAlias = BDDFunction  # a set of them: & intersects, | unites and ~ complements
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
@@ -49,9 +49,9 @@ def within_node_limit(function: Callable[Arguments, Returned]) -> Callable[Argum
 class GrammarSets:
     """One theory's diagrams. They cannot be pickled: another process makes its own."""
 
-    def __init__(self, theory: WrittenTheory) -> None:
+    def __init__(self, theory: WrittenTheory, order: Sequence[int] | None = None) -> None:
         self.theory = theory
-        self.order = diagram_order(theory)
+        self.order = list(order or diagram_order(theory))
         self.values = [theory.values_of(parameter) for parameter in range(len(theory.parameters))]
         self.manager = BDDManager(MOST_NODES, _CACHE_ENTRIES, 1)
         self.everything, self.nothing = self.manager.true(), self.manager.false()
@@ -71,60 +71,63 @@ class GrammarSets:
 
     # Making sets
 
-    def having(self, parameter: int, value: int, after: bool = False) -> Diagram:
+    def having(self, parameter: int, value: int, after: bool = False) -> Grammars:
         """The settings with this value, now or `after` a move."""
         return self._having.get((parameter, value, after), self.nothing)
 
     @cached_property
     @within_node_limit
-    def legal(self) -> Diagram:
-        theory, place = self.theory, {parameter: place for place, parameter in enumerate(self.order)}
-        demands = [(ban.condition.mentioned(), ~ban.condition.within(self)) for ban in theory.bans]
-        for parameter, applies in enumerate(theory.applies):
-            valued = self.union(self.having(parameter, value) for value in self.values[parameter] if value >= 0)
-            demand = applies.within(self).ite(valued, Test(parameter, SUSPENDED).within(self))
-            demands.append(([parameter, *applies.mentioned()], demand))
-        demands.sort(key=lambda pair: min(map(place.__getitem__, pair[0])), reverse=True)  # from the bottom up
-        return self.intersection(demand for _, demand in demands)
+    def legal(self) -> Grammars:
+        place = {parameter: place for place, parameter in enumerate(self.order)}
+        top_down = sorted(self.theory.legality(), key=lambda demand: min(map(place.__getitem__, demand.mentioned())))
+        legal = self.everything
+        for demand in reversed(top_down):
+            legal &= demand.within(self)
+            self.tidy()
+        return legal
 
-    def only(self, setting: Sequence[int]) -> Diagram:
+    def only(self, setting: Sequence[int]) -> Grammars:
         return self.intersection(self.having(parameter, setting[parameter]) for parameter in reversed(self.order))
 
-    def fitting(self, fixed: Mapping[int, int]) -> Diagram:
+    def fitting(self, fixed: Mapping[int, int]) -> Grammars:
         """The legal grammars that have these values of these parameters, or suspend them."""
         return self.legal & self.intersection(self.matching(parameter, value) for parameter, value in fixed.items())
 
-    def matching(self, parameter: int, value: int) -> Diagram:
+    def matching(self, parameter: int, value: int) -> Grammars:
         return self.having(parameter, value) | self.having(parameter, SUSPENDED)
 
-    def union(self, sets: Iterable[Diagram]) -> Diagram:
-        return reduce(or_, sets, self.nothing)
+    def union(self, sets: Iterable[Grammars]) -> Grammars:
+        """Joined in pairs, so that a large result is not gone through once for each small part."""
+        parts = list(dict.fromkeys(sets)) or [self.nothing]
+        while len(parts) > 1:
+            parts = [reduce(or_, parts[first : first + 2]) for first in range(0, len(parts), 2)]
+        return parts[0]
 
-    def intersection(self, sets: Iterable[Diagram]) -> Diagram:
+    def intersection(self, sets: Iterable[Grammars]) -> Grammars:
         return reduce(and_, sets, self.everything)
 
-    def variables_of(self, parameters: Iterable[int], after: bool = False) -> Diagram:
+    def variables_of(self, parameters: Iterable[int], after: bool = False) -> Grammars:
         """What `exists` and `forall` take, to range over these parameters."""
         variables = sorted(variable for parameter in parameters for variable in self.variables[parameter])
         return self.intersection(self.manager.var(variable + after) for variable in reversed(variables))
 
     # Looking at sets. Those that are counted or listed must hold only legal grammars.
 
-    def count(self, grammars: Diagram) -> int:
+    def count(self, grammars: Grammars) -> int:
         variables = self.manager.num_vars()
         return grammars.sat_count(variables) >> variables // 2
 
-    def contains(self, grammars: Diagram, setting: Sequence[int]) -> bool:
+    def contains(self, grammars: Grammars, setting: Sequence[int]) -> bool:
         return (grammars & self.only(setting)).satisfiable()
 
-    def first(self, grammars: Diagram) -> Setting:
+    def first(self, grammars: Grammars) -> Setting:
         """One grammar of a set that is not empty, with first values wherever it can have them."""
         return next(self.each(grammars))
 
-    def each(self, grammars: Diagram) -> Iterator[Setting]:
+    def each(self, grammars: Grammars) -> Iterator[Setting]:
         setting = [0] * len(self.order)
 
-        def below(node: Diagram, place: int) -> Iterator[Setting]:
+        def below(node: Grammars, place: int) -> Iterator[Setting]:
             if place == len(self.order):
                 yield tuple(setting)
                 return
@@ -136,12 +139,13 @@ class GrammarSets:
 
         return below(grammars, 0)
 
-    def top_parameter(self, node: Diagram) -> int | None:
-        """The first parameter that a diagram tests."""
+    def top_parameter(self, node: Grammars) -> int:
+        """The first parameter that a diagram tests. It must test one."""
         variable = node.node_var()
-        return None if variable is None else self.parameter_of[variable]
+        assert variable is not None
+        return self.parameter_of[variable]
 
-    def branches(self, node: Diagram, parameter: int) -> list[Diagram]:
+    def branches(self, node: Grammars, parameter: int) -> list[Grammars]:
         """What is left of a diagram under each value of a parameter. It must test no earlier one."""
         nodes = [node]
         for variable in self.variables[parameter]:
@@ -161,7 +165,7 @@ class GrammarSets:
                 raise too_tangled()
             self._tidy_at = live + max(live // 2, MOST_NODES // 16)
 
-    def _number(self, parameter: int, code: int, after: bool) -> Diagram:
+    def _number(self, parameter: int, code: int, after: bool) -> Grammars:
         """The settings in which a parameter's variables spell this number, most significant first."""
         literals = (
             self.manager.var(variable + after) if code >> bit & 1 else self.manager.not_var(variable + after)

@@ -7,7 +7,7 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 
 from triggerlab.core.parameters import SUSPENDED, Parameter
-from triggerlab.spaces.theory.conditions import ALWAYS, NEVER, Condition, Setting, spell_value
+from triggerlab.spaces.theory.conditions import ALWAYS, NEVER, And, Condition, Not, Or, Setting, Test, spell_value
 from triggerlab.support.errors import listing
 
 
@@ -139,6 +139,22 @@ class WrittenTheory:
         """Its values, and SUSPENDED if it has a condition."""
         values = list(range(len(self.parameters[parameter].values)))
         return values if self.applies[parameter] == ALWAYS else [*values, SUSPENDED]
+
+    def legality(self) -> list[Condition]:
+        """All that a setting must meet: each parameter has a value just where it applies, and no ban holds."""
+        demands: list[Condition] = [Not(ban.condition) for ban in self.bans]
+        for number, (parameter, applies) in enumerate(zip(self.parameters, self.applies)):
+            valued = Or.of([Test(number, value) for value in range(len(parameter.values))])
+            demands.append(Or.of([And.of([applies, valued]), And.of([Not(applies), Test(number, SUSPENDED)])]))
+        return demands
+
+    def dependents(self, parameter: int) -> list[int]:
+        """The parameters that a change in this one may suspend, or bring into play."""
+        affected = {parameter}
+        for later in range(parameter + 1, len(self.parameters)):
+            if affected.intersection(self.applies[later].mentioned()):
+                affected.add(later)
+        return sorted(affected - {parameter})
 
     def completed(self, fixed: Mapping[int, int]) -> Setting:
         """The setting in which each parameter that is not fixed has its first value, or is suspended."""

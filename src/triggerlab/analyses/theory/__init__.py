@@ -1,0 +1,1 @@
+"""Exact analyses of theories too large to list, on decision diagrams."""

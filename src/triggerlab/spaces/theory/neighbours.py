@@ -1,0 +1,84 @@
+"""Which grammars are neighbours, as a relation between each variable and its twin.
+
+A move changes one parameter. Only the parameters that depend on that one can change with it, by being suspended
+or by coming into play, so a move's relation needs twins for those alone.
+"""
+
+from dataclasses import dataclass
+
+from oxidd.bdd import BDDSubstitution
+from oxidd.util import BooleanOperator
+
+from triggerlab.core.parameters import SUSPENDED
+from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+
+
+@dataclass(frozen=True)
+class Change:
+    """Some moves on one parameter."""
+
+    parameter: int
+    pairs: Grammars  # a grammar, and in the twins the neighbour that it moves to
+    variables: Grammars
+    twins: Grammars
+    to_twins: BDDSubstitution
+    from_twins: BDDSubstitution
+
+    def after(self, grammars: Grammars) -> Grammars:
+        """The pairs whose second grammar is in this set."""
+        return grammars.substitute(self.to_twins)
+
+    @property
+    def movers(self) -> Grammars:
+        return self.pairs.exists(self.twins)
+
+    def sources(self, grammars: Grammars) -> Grammars:
+        """The grammars that can move into this set."""
+        return self.pairs.apply_exists(BooleanOperator.AND, self.after(grammars), self.twins)
+
+    def destinations(self, grammars: Grammars) -> Grammars:
+        return self.pairs.apply_exists(BooleanOperator.AND, grammars, self.variables).substitute(self.from_twins)
+
+
+def changes_of(sets: GrammarSets) -> list[Change]:
+    """For each parameter, in the order of declaration, the moves to every neighbour that differs in it."""
+    return [_change(sets, parameter) for parameter in range(len(sets.order))]
+
+
+def neighbours_of(sets: GrammarSets, changes: list[Change], grammars: Grammars) -> Grammars:
+    return sets.union(change.destinations(grammars) for change in changes)
+
+
+def farthest_from(sets: GrammarSets, grammars: Grammars) -> Grammars:
+    """The legal grammars that differ in the most parameters from the nearest of these."""
+    each = [sets.variables_of([parameter]) for parameter in range(len(sets.order))]
+    near = grammars
+    for parameter, variables in enumerate(each):  # a suspended parameter matches every value
+        suspended = sets.having(parameter, SUSPENDED)
+        near |= (near.exists(variables) & suspended) | (near & suspended).exists(variables)
+    farthest = sets.legal
+    while (farther := sets.legal & ~near).satisfiable():
+        farthest = farther
+        near = sets.union(near.exists(variables) for variables in each)
+        sets.tidy()
+    return farthest
+
+
+def _change(sets: GrammarSets, parameter: int) -> Change:
+    dependents = sets.theory.dependents(parameter)
+    affected = [parameter, *dependents]
+    variables = [variable for each in affected for variable in sets.variables[each]]
+    to_twins = Grammars.make_substitution([(variable, sets.manager.var(variable + 1)) for variable in variables])
+    from_twins = Grammars.make_substitution([(variable + 1, sets.manager.var(variable)) for variable in variables])
+    pairs = sets.legal & ~_alike(sets, parameter)
+    for dependent in dependents:
+        pairs &= _alike(sets, dependent)
+    pairs &= sets.legal.substitute(to_twins)
+    sets.tidy()
+    return Change(parameter, pairs, sets.variables_of(affected), sets.variables_of(affected, True), to_twins, from_twins)
+
+
+def _alike(sets: GrammarSets, parameter: int) -> Grammars:
+    """The pairs in which a parameter does not count as a difference."""
+    same = [sets.having(parameter, value) & sets.having(parameter, value, True) for value in sets.values[parameter]]
+    return sets.union([*same, sets.having(parameter, SUSPENDED), sets.having(parameter, SUSPENDED, True)])

@@ -1,0 +1,181 @@
+"""What is allowed in a theory, but is probably a mistake."""
+
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+
+from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.theory.chart import Spelling, derive
+from triggerlab.spaces.theory.conditions import ALWAYS, And, Condition, Test
+from triggerlab.spaces.theory.formulas import formula_for
+from triggerlab.spaces.theory.languages import WORDLESS, licensers_of
+from triggerlab.spaces.theory.marks import mark
+from triggerlab.spaces.theory.rules import RuleTheory
+from triggerlab.spaces.theory.written import Rule, WrittenTheory
+from triggerlab.support.arrays import rows_of
+from triggerlab.support.errors import counted, listing
+
+_MOST_OF_A_KIND = 10
+_SHORTEST_MISSPELLING = 4  # shorter names differ by a letter on purpose, as V and VP do
+
+
+def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
+    """`space` is the theory listed, if it can be."""
+    written = theory.written
+    kinds: list[Iterable[str]] = [_illegal_names(written), _fixed_parameters(theory)]
+    if written.rules:
+        speaking, users = _users(theory)
+        kinds += [
+            _misspelt_symbols(written),
+            _idle_rules(theory, users),
+            _idle_parameters(theory, users, space),
+            _silent_grammars(theory, speaking),
+        ]
+    notices = []
+    for kind in map(list, kinds):
+        notices += [f"{written.source}{notice}" for notice in kind[:_MOST_OF_A_KIND]]
+        if len(kind) > _MOST_OF_A_KIND:
+            notices.append(f"{written.source} has {len(kind) - _MOST_OF_A_KIND:,} more of that kind.")
+    return tuple(notices)
+
+
+class _OneRuleMarked(Spelling):
+    """It writes no words, and may mark any use of a rule. A string of one mark is a derivation that uses the rule."""
+
+    writes_phrases = True
+
+    def word(self, word: str, silent: bool) -> str:
+        return ""
+
+    def phrase(self, rule: Rule, text: str, silent: bool) -> Iterable[str]:
+        return (text,) if text else (text, mark(str(rule.number)))
+
+
+def _users(theory: RuleTheory) -> tuple[Any, list[Any]]:
+    """The grammars that have any form, and for each rule those that derive some form with it."""
+    table, marks = theory.table, [mark(str(rule.number)) for rule in theory.written.rules]
+    users = dict.fromkeys(["", *marks], table.legal & ~table.legal)
+    wanted = users.__contains__
+    for texts, grammars, _ in derive(theory.written, table.universe, wanted=wanted, spelling=_OneRuleMarked()):
+        users.update(dict.fromkeys(texts, grammars & table.legal))
+    return users[""], [users[text] for text in marks]
+
+
+def _is_possible(theory: RuleTheory, condition: Condition) -> bool:
+    table = theory.table
+    grammars = table.legal & condition.within(table.universe)
+    return bool(grammars != table.legal & ~table.legal)
+
+
+def _illegal_names(theory: WrittenTheory) -> Iterator[str]:
+    for grammar in theory.named:
+        if objection := theory.objection(grammar.setting):
+            yield f", line {grammar.line}: {grammar.name} is not a legal grammar, since {objection}."
+
+
+def _fixed_parameters(theory: RuleTheory) -> Iterator[str]:
+    written = theory.written
+    for number, parameter in enumerate(written.parameters):
+        values = [value for code, value in enumerate(parameter.values) if _is_possible(theory, Test(number, code))]
+        place = f", line {written.parameter_lines[number]}"
+        if not values:
+            yield f"{place}: {parameter.name} is suspended in every legal grammar. Check its condition."
+        elif len(values) < len(parameter.values):
+            unused = listing([value for value in parameter.values if value not in values], last="or")
+            yield f"{place}: {parameter.name} is never {unused} in a legal grammar. Check the `illegal` lines."
+
+
+def _reachable(theory: WrittenTheory) -> set[str]:
+    reached = {theory.start}
+    for symbol in reversed(theory.bottom_up):
+        if symbol in reached:
+            reached.update(item.symbol for rule in theory.rules_of[symbol] for item in rule.items)
+    return reached
+
+
+def _misspelt_symbols(theory: WrittenTheory) -> Iterator[str]:
+    unused = sorted(theory.rules_of.keys() - _reachable(theory))
+    words = {item.symbol: (rule, item) for rule in theory.rules[::-1] for item in rule.items[::-1]}
+    for word, (rule, item) in reversed(words.items()):
+        if not word or word in theory.rules_of or word.startswith("["):
+            continue
+        # In `Det -> det` or `Noun -> Noun1 | Noun2`, the likeness is meant.
+        others = [symbol for symbol in theory.rules_of if symbol != rule.symbol and _is_slip(word, symbol)]
+        if meant := others or get_close_matches(word, unused, 1, 0.75):
+            yield (
+                f", line {rule.line}, column {item.column}: {word} has no rule, so it is a word. "
+                f"Did you mean {meant[0]}?"
+            )
+
+
+def _is_slip(word: str, symbol: str) -> bool:
+    """Whether they differ only in case, or in one letter that is added, dropped, changed or swapped with the next."""
+    first, second = word.casefold(), symbol.casefold()
+    if first == second:
+        return True
+    if max(len(first), len(second)) < _SHORTEST_MISSPELLING or abs(len(first) - len(second)) > 1:
+        return False
+    while first[:1] == second[:1]:
+        first, second = first[1:], second[1:]
+    while first and second and first[-1] == second[-1]:
+        first, second = first[:-1], second[:-1]
+    is_one_slip = max(len(first), len(second)) == 1 or (len(first) == 2 and first == second[::-1])
+    return is_one_slip and (first + second).isalpha()  # numbers and primes tell symbols apart on purpose
+
+
+def _idle_rules(theory: RuleTheory, users: list[Any]) -> Iterator[str]:
+    written, reachable = theory.written, _reachable(theory.written)
+    for symbol, rules in written.rules_of.items():
+        if symbol not in reachable:
+            yield (
+                f", line {rules[0].line}: the rules for {symbol} can never apply, since nothing leads to {symbol} "
+                f"from the start, {written.start}."
+            )
+            continue
+        for rule in rules:
+            if not _is_possible(theory, rule.condition):
+                cause = f"no legal grammar has {rule.condition.spell(written.parameters)}"
+            elif not theory.table.count(users[rule.number]):
+                cause = "every derivation with it fails on another rule's condition, or on a movement"
+            else:
+                continue
+            yield f", line {rule.line}: `{rule}` can never apply, since {cause}."
+
+
+def _idle_parameters(theory: RuleTheory, users: list[Any], space: Space | None) -> Iterator[str]:
+    """In a listed space the languages decide. Otherwise a parameter is idle if no rule that is used can feel it."""
+    written = theory.written
+    conditions = [movement.condition for movements in written.movements.values() for movement in movements]
+    for rule in written.rules:
+        if theory.table.count(users[rule.number]):
+            conditions.append(rule.condition)
+            if len(rule.items) > 1:
+                conditions.append(rule.reversal)
+    felt = set(And.of(conditions).mentioned())
+    idle = {number for number in range(len(written.parameters)) if felt.isdisjoint([number, *written.dependents(number)])}
+    if space is not None:
+        moves = space.moves
+        changing = space.language_of[rows_of(moves.offsets)] != space.language_of[moves.to]
+        idle |= set(np.setdiff1d(moves.parameter, moves.parameter[changing]).tolist())
+    for number in sorted(idle):
+        name = written.parameters[number].name
+        yield (
+            f", line {written.parameter_lines[number]}: {name} changes no language, so no input can set it. "
+            "Use it in a rule's condition, or delete it."
+        )
+
+
+def _silent_grammars(theory: RuleTheory, speaking: Any) -> Iterator[str]:
+    written, table = theory.written, theory.table
+    if count := table.count(table.legal & ~speaking):
+        sets, spelling = theory.sets, _OneRuleMarked()
+        found = derive(written, sets, wanted=lambda text: not text, spelling=spelling)
+        formula = formula_for(sets, ~sets.union(derived.grammars for derived in found))
+        lead = ": any with" if formula.is_whole else ", such as any with"
+        which = "" if formula.condition == ALWAYS else f"{lead} {formula.condition.spell(written.parameters)}"
+        yield f": {counted(count, 'grammar has', 'grammars have')} no forms{which}. Add a rule, or an `illegal` line."
+    [wordless] = licensers_of(written, table.universe, [WORDLESS])
+    if count := table.count(wordless & table.legal):
+        yield f": {counted(count, 'grammar')} can derive a sentence with no words. That form is written {WORDLESS}."

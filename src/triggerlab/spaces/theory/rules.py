@@ -1,0 +1,85 @@
+"""A written theory at work: what a space, listed or not, asks of its rules."""
+
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from triggerlab.core.derivation import Derivation
+from triggerlab.spaces.theory.chart import derive
+from triggerlab.spaces.theory.conditions import OneGrammar
+from triggerlab.spaces.theory.languages import form_of
+from triggerlab.spaces.theory.tables import BitTable, DiagramTable, GrammarTable, fits_in_bits
+from triggerlab.spaces.theory.written import WrittenTheory
+from triggerlab.support.arrays import Array
+from triggerlab.support.caching import cached_property
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from triggerlab.spaces.theory.neighbours import Change
+    from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+
+
+class RuleTheory:
+    """The `Theory` of a space that a theory file defines. Diagrams are made, and their library loaded, on first use."""
+
+    def __init__(self, written: WrittenTheory) -> None:
+        self.written = written
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"written": self.written}
+
+    @cached_property
+    def sets(self) -> "GrammarSets":
+        from triggerlab.spaces.theory.sets import GrammarSets
+
+        return GrammarSets(self.written)
+
+    @cached_property
+    def known_licensers(self) -> "dict[str, Grammars]":
+        """Those of the forms that have been asked about so far."""
+        return {}
+
+    @cached_property
+    def sets_as_declared(self) -> "GrammarSets":
+        """Diagrams that test the parameters in the order of the file, for learners that draw them in that order."""
+        from triggerlab.spaces.theory.sets import GrammarSets
+
+        return GrammarSets(self.written, range(len(self.written.parameters)))
+
+    @cached_property
+    def changes(self) -> "list[Change]":
+        from triggerlab.spaces.theory.neighbours import changes_of
+        from triggerlab.spaces.theory.sets import within_node_limit
+
+        return within_node_limit(changes_of)(self.sets)
+
+    @cached_property
+    def table(self) -> GrammarTable[Any]:
+        return BitTable(self.written) if fits_in_bits(self.written) else DiagramTable(self.sets)
+
+    def derivations(self, setting: Sequence[int], forms: Collection[str] | None = None) -> Iterator[Derivation]:
+        from triggerlab.spaces.theory.derivations import derivations_of
+
+        return derivations_of(self.written, list(map(int, setting)), forms)
+
+    def structures(self, setting: Sequence[int]) -> Iterator[tuple[str, Hashable]]:
+        from triggerlab.spaces.theory.marks import only_words
+        from triggerlab.spaces.theory.structures import Brackets
+
+        for derived in derive(self.written, OneGrammar(setting), spelling=Brackets(self.written.drawing)):
+            yield from ((form_of(only_words(text)), text) for text in derived.texts)
+
+    def all_structures(self, settings: Array) -> "tuple[csr_array, list[str]]":
+        """The same for all the legal grammars at once, in the order given: grammars x structures, and their forms."""
+        from triggerlab.spaces.theory.marks import only_words
+        from triggerlab.spaces.theory.structures import Brackets
+
+        table = self.table
+        found = derive(self.written, table.universe, among=table.legal, spelling=Brackets(self.written.drawing))
+        set_of = np.repeat(np.arange(len(found)), [len(derived.texts) for derived in found])
+        rows = np.empty(len(settings), np.int64)
+        rows[np.lexsort(settings.T)] = np.lexsort(table.settings.T)
+        given = table.columns([derived.grammars for derived in found])[rows][:, set_of].tocsr()
+        return given, [form_of(only_words(text)) for derived in found for text in derived.texts]

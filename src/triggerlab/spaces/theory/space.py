@@ -1,0 +1,203 @@
+"""A theory whose grammars are too many to list. A grammar is a setting, and sets of them are decision diagrams."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from triggerlab.core.forms import NumberedForms
+from triggerlab.core.parameters import SUSPENDED, Parameter, find_parameter, read_setting, spell_settings
+from triggerlab.spaces.theory.chart import Weight
+from triggerlab.spaces.theory.conditions import Setting, Test
+from triggerlab.spaces.theory.languages import language_of, licensers_of
+from triggerlab.spaces.theory.neighbours import neighbours_of
+from triggerlab.spaces.theory.rules import RuleTheory
+from triggerlab.spaces.theory.sets import Grammars, GrammarSets, within_node_limit
+from triggerlab.support.arrays import Array
+from triggerlab.support.caching import cached_property
+from triggerlab.support.errors import TriggerlabError, check_limits, counted, listing, unknown
+
+if TYPE_CHECKING:
+    from triggerlab.spaces.theory.written import WrittenTheory
+
+MOST_NEIGHBOURS = 100_000
+_DIGITS = "0123456789*"  # SUSPENDED picks the last
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class TheorySpace(NumberedForms):
+    name: str
+    theory: RuleTheory
+    description: str = ""
+    notices: tuple[str, ...] = ()
+    why_unlisted: str = ""
+    forms: Sequence[str] = ()  # not all of them, which are too many: only those that `with_forms` has numbered
+
+    def __repr__(self) -> str:
+        return f"<TheorySpace {self.name}: {self.dimensions}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.theory.written.parameters
+
+    @property
+    def sets(self) -> GrammarSets:
+        return self.theory.sets
+
+    @property
+    def size(self) -> int:
+        """How many grammars are legal."""
+        return self.sets.count(self.sets.legal)
+
+    @property
+    def dimensions(self) -> str:
+        return f"{counted(self.size, 'grammar')}, {counted(len(self.parameters), 'parameter')}"
+
+    @property
+    def can_be_listed(self) -> bool:
+        return False
+
+    @cached_property
+    def aliases(self) -> dict[str, Setting]:
+        """The named grammars that are legal."""
+        written = self.theory.written
+        return {grammar.name: grammar.setting for grammar in written.named if not written.objection(grammar.setting)}
+
+    @property
+    def example(self) -> str:
+        """A grammar to suggest in a message."""
+        return next(iter(self.aliases), None) or self.name_of(self.sets.first(self.sets.legal))
+
+    # By name, for people and for their own learners
+
+    def language(self, grammar: str) -> list[str]:
+        """The forms that a grammar licenses."""
+        return list(self.weighted_language(self.find(grammar)))
+
+    def licenses(self, grammar: str, form: str) -> bool:
+        """Whether a grammar licenses a form."""
+        return form in self.weighted_language(self.find(grammar))
+
+    def neighbours(self, grammar: str) -> list[str]:
+        """The grammars that differ from this one in exactly one parameter."""
+        return [self.name_of(setting) for setting in self.neighbours_of(self.find(grammar))]
+
+    def setting(self, grammar: str) -> dict[str, str]:
+        """A grammar's value for each parameter, with '*' where it is suspended."""
+        return {parameter.name: parameter.spell(code) for parameter, code in zip(self.parameters, self.find(grammar))}
+
+    def find(self, grammar: str | int) -> Setting:
+        """The grammar with this name or these values. As in the file, the others are first values, or suspended."""
+        text = str(grammar).strip()
+        setting = self._named(text) or self.theory.written.completed(self._values(text))
+        if objection := self.theory.written.objection(setting):
+            raise TriggerlabError(f"{text!r} is not a legal grammar of {self.name}: {objection}. Change its values.")
+        return setting
+
+    @within_node_limit
+    def matching(self, text: str) -> Grammars:
+        """The grammar with this name, or all that have these values, as in 'NS=no'."""
+        if self._named(text):
+            return self.sets.only(self.find(text))
+        fits = self.sets.fitting(self._values(text))
+        if not fits.satisfiable():
+            raise TriggerlabError(f"No legal grammar of {self.name} has {text}. `show {self.name}` gives the conditions.")
+        return fits
+
+    # By setting
+
+    def name_of(self, setting: Sequence[int]) -> str:
+        """The file's name for it, or else its setting, which `find` can read."""
+        return self._first_names.get(tuple(setting)) or self.spell(setting)
+
+    def names_of(self, settings: Array) -> list[str]:
+        return [self.name_of(setting) for setting in settings.tolist()]
+
+    def spell(self, setting: Sequence[int]) -> str:
+        """One character a parameter, where that is possible."""
+        if self._is_spelled_by_position:
+            return "".join(_DIGITS[value] for value in setting)
+        return spell_settings(self.parameters, np.array([setting]))[0]
+
+    def marked_values(self, setting: Sequence[int]) -> list[str]:
+        """Its values other than first values, as a `grammar` line would give them."""
+        return [Test(number, value).spell(self.parameters) for number, value in enumerate(setting) if value > 0]
+
+    def weighted_language(self, setting: Sequence[int]) -> dict[str, Weight]:
+        return _language(self.theory.written, tuple(setting))
+
+    @within_node_limit
+    def neighbours_of(self, setting: Sequence[int]) -> list[Setting]:
+        around = neighbours_of(self.sets, self.theory.changes, self.sets.only(setting))
+        limits = [(self.sets.count(around), MOST_NEIGHBOURS, "neighbours")]
+        check_limits(self.name_of(setting), limits, "Ask about single grammars instead.")
+        return sorted(self.sets.each(around))
+
+    # Forms
+
+    @within_node_limit
+    def licensers(self, forms: Sequence[str]) -> list[Grammars]:
+        """For each form, the settings that derive it. They are smaller for not leaving out the illegal ones."""
+        missing = [form for form in forms if form not in self.theory.known_licensers]
+        if missing:
+            self.theory.known_licensers.update(zip(missing, licensers_of(self.theory.written, self.sets, missing)))
+        return [self.theory.known_licensers[form] for form in forms]
+
+    @within_node_limit
+    def licensed_among(self, forms: Iterable[str]) -> list[str]:
+        """Those of some forms that any grammar licenses."""
+        forms = list(forms)
+        return [form for form, each in zip(forms, self.licensers(forms)) if (each & self.sets.legal).satisfiable()]
+
+    def with_forms(self, forms: Iterable[str]) -> Self:
+        """The same space, with these forms numbered in alphabetical order. It shares its diagrams with this one."""
+        return replace(self, forms=sorted(set(forms)))
+
+    def _named(self, text: str) -> Setting | None:
+        named = {grammar.name: grammar.setting for grammar in self.theory.written.named}
+        alike = {setting for name, setting in named.items() if name.casefold() == text.casefold()}
+        return named.get(text) or (alike.pop() if len(alike) == 1 else None)
+
+    def _values(self, text: str) -> dict[int, int]:
+        """The values in '0110*', or in 'NS,head=last', where a bare name means the second of two values."""
+        sizes = [len(parameter.values) for parameter in self.parameters]
+        if self._is_spelled_by_position and len(text) == len(sizes):
+            codes = [SUSPENDED if digit == "*" else _DIGITS.find(digit) for digit in text]
+            if all(digit in _DIGITS for digit in text) and all(code < size for code, size in zip(codes, sizes)):
+                return dict(enumerate(codes))
+        names = {parameter.name.casefold() for parameter in self.parameters}
+        if "=" in text or "," in text or text.casefold() in names:
+            text = ",".join(self._with_value(part.strip()) for part in text.split(",") if part.strip())
+        if fixed := read_setting(self.parameters, text):
+            return fixed
+        sample = Test(0, 1).spell(self.parameters)
+        advice = f'Give a name that `show {self.name}` lists, or values, as in "{sample}".'
+        raise unknown(f"grammar of {self.name} called", text, self.aliases, advice)
+
+    def _with_value(self, part: str) -> str:
+        if "=" in part:
+            return part
+        parameter = self.parameters[find_parameter(self.parameters, part)]
+        if len(parameter.values) > 2:
+            choices = listing([f"{parameter.name}={value}" for value in parameter.values], last="or")
+            raise TriggerlabError(f"{parameter.name} has {len(parameter.values)} values. Say which: {choices}.")
+        return f"{parameter.name}={parameter.values[1]}"
+
+    @cached_property
+    def _is_spelled_by_position(self) -> bool:
+        values = [parameter.values for parameter in self.parameters]
+        return max(map(len, values)) < len(_DIGITS) and any(len(value) > 1 for each in values for value in each)
+
+    @cached_property
+    def _first_names(self) -> dict[Setting, str]:
+        return {setting: name for name, setting in reversed(self.aliases.items())}
+
+
+@lru_cache(maxsize=8)
+def _language(theory: "WrittenTheory", setting: Setting) -> dict[str, Weight]:
+    return language_of(theory, setting)
