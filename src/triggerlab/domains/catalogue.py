@@ -11,6 +11,7 @@ from triggerlab.support.errors import TriggerlabError, unknown
 
 if TYPE_CHECKING:
     from triggerlab.spaces.rankings.space import RankingSpace
+    from triggerlab.spaces.theory.space import TheorySpace
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ SPACES = {
         "Clause syntax: word order, questions, topics and null subjects",
         "Our reconstruction of Sakas and Fodor (2012)",
     ),
+    "forty": BuiltIn(
+        "written.forty",
+        "CoLAG's clause with noun phrases, case, pronouns and embedding",
+        "Our own test of scale, and no claim about language",
+    ),
     "ot-metrics": BuiltIn(
         "ot_metrics.ot_metrics",
         "Word stress from rankings of 12 constraints",
@@ -53,7 +59,7 @@ SPACES = {
 }
 
 
-def built_in(name: str, settings: Mapping[str, str] | None = None) -> "Space | RankingSpace":
+def built_in(name: str, settings: Mapping[str, str] | None = None) -> "Space | RankingSpace | TheorySpace":
     """A built-in space. Asking again gives the same object, with all that it has worked out."""
     if name not in SPACES:
         raise unknown("space", name, SPACES, "`triggerlab spaces` describes them.")
@@ -68,7 +74,7 @@ def built_in(name: str, settings: Mapping[str, str] | None = None) -> "Space | R
 
 
 @lru_cache(maxsize=16)
-def _built(name: str, changed: tuple[tuple[str, str], ...]) -> "Space | RankingSpace":
+def _built(name: str, changed: tuple[tuple[str, str], ...]) -> "Space | RankingSpace | TheorySpace":
     entry = SPACES[name]
     module, _, function = entry.builder.rpartition(".")
     build = getattr(import_module(f"triggerlab.domains.{module}"), function)

@@ -16,6 +16,7 @@ from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Row, Sheet
 from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
 from triggerlab.formats.table import Table, find_header, is_read, no_header, rows_above, table_under
+from triggerlab.formats.theory import is_theory, read_theory_file
 from triggerlab.formats.treebanks.conllu import is_treebank
 from triggerlab.formats.treebanks.reading import read_treebank
 from triggerlab.spaces.listed.space import Space
@@ -23,10 +24,11 @@ from triggerlab.support.errors import TriggerlabError, listing
 
 if TYPE_CHECKING:
     from triggerlab.spaces.rankings.space import RankingSpace
+    from triggerlab.spaces.theory.space import TheorySpace
 
 
-def read_space(path: str | os.PathLike[str]) -> "Space | RankingSpace":
-    """The space in a space file, a CUNY CoLAG file, a Praat OTGrammar or an OTSoft file."""
+def read_space(path: str | os.PathLike[str]) -> "Space | RankingSpace | TheorySpace":
+    """The space in a space file, a theory file, a CUNY CoLAG file, a Praat OTGrammar or an OTSoft file."""
     file = as_file(path)
     with file.blamed():
         space = _space(file)
@@ -57,7 +59,9 @@ def read_parts(
     return parts | {value: replace(first, note=note)}
 
 
-def _space(file: File) -> "Space | RankingSpace":
+def _space(file: File) -> "Space | RankingSpace | TheorySpace":
+    if is_theory(file):
+        return read_theory_file(file)
     if _is_praat(file):
         from triggerlab.formats.praat import read_praat
 
@@ -84,6 +88,8 @@ def _parts(file: File, space: GrammarSpace | None, where: Sequence[Condition], b
 
         _refuse_selection(file, where, by)
         return {"": read_praat_input(file)}
+    if is_theory(file):
+        raise TriggerlabError(f"{file} is a theory, not an input. Give it as the space, and a grammar as --target.")
     if is_treebank(file):
         return read_treebank(file, built_in("v2") if space is None else space, where, by)
     sheets = read_sheets(file)

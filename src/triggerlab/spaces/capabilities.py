@@ -3,7 +3,7 @@
 Rankings of a few constraints, once listed, can do all of these. "Not listed" says nothing about the rest.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Protocol, TypeGuard
 
 from triggerlab.core.derivation import Theory
@@ -13,6 +13,8 @@ from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.theory.rules import RuleTheory
+from triggerlab.spaces.theory.space import TheorySpace
 
 
 class HasParameters(GrammarSpace, Protocol):
@@ -32,6 +34,12 @@ class HasParses(GrammarSpace, Protocol):
         """How each grammar derives its forms."""
 
 
+class HasRules(HasParameters, Protocol):
+    @property
+    def theory(self) -> RuleTheory:
+        """What its theory file says."""
+
+
 def is_listed(space: GrammarSpace) -> TypeGuard[Space]:
     """Whether it has a table of every grammar's forms. `kinds.as_listed` makes one where that is possible."""
     return hasattr(space, "licensed")
@@ -47,6 +55,21 @@ def has_tableaux(space: GrammarSpace) -> TypeGuard[HasTableaux]:
 
 def has_parses(space: GrammarSpace) -> TypeGuard[HasParses]:
     return getattr(space, "theory", None) is not None
+
+
+def has_rules(space: GrammarSpace) -> TypeGuard[HasRules]:
+    """Whether a theory file defines it, listed or not."""
+    return hasattr(getattr(space, "theory", None), "written")
+
+
+def has_diagrams(space: GrammarSpace) -> TypeGuard[TheorySpace]:
+    """Whether it holds sets of grammars as decision diagrams, in place of a list."""
+    return hasattr(type(space), "sets")
+
+
+def numbers_covering(space: GrammarSpace, forms: Iterable[str]) -> Mapping[str, int]:
+    """Form numbers that take in all of these forms that the space has, even if its own are too many to number."""
+    return (space.with_forms(space.licensed_among(forms)) if has_diagrams(space) else space).form_numbers
 
 
 def words_of(space: GrammarSpace) -> Iterator[str]:

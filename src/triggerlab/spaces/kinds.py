@@ -7,6 +7,8 @@ from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.support.errors import TooLargeError, TriggerlabError
 
 
 @singledispatch
@@ -60,3 +62,30 @@ def _ranking_scenario(space: RankingSpace) -> type[Scenario]:
     from triggerlab.spaces.rankings.scenario import RankingScenario
 
     return RankingScenario
+
+
+@as_listed.register
+def _listed_theory(space: TheorySpace) -> Space:
+    """A theory that can be listed is listed as it is loaded."""
+    if not space.theory.written.rules:
+        raise TriggerlabError(f"{space.why_unlisted} Add rules, or use `show` to count its grammars.")
+    raise TooLargeError(
+        f"{space.why_unlisted} This needs them listed. Use `show`, or fix some parameters with `illegal` lines."
+    )
+
+
+@default_targets.register
+def _named_targets(space: TheorySpace) -> list[Grammar]:
+    if not space.aliases:
+        raise TriggerlabError(
+            f'{space.name} has too many grammars to try each as a target. Give one, as in --target "{space.example}", '
+            "or name some with `grammar` lines."
+        )
+    return list(dict.fromkeys(space.aliases.values()))
+
+
+@scenario_type.register
+def _theory_scenario(space: TheorySpace) -> type[Scenario]:
+    from triggerlab.spaces.theory.scenario import TheoryScenario
+
+    return TheoryScenario

@@ -15,7 +15,7 @@ from triggerlab.commands.shared.loading import InputLike, load_input, several
 from triggerlab.core.environment import Input
 from triggerlab.core.mixtures import Mixture
 from triggerlab.core.space import Grammar, GrammarSpace
-from triggerlab.spaces.capabilities import is_listed
+from triggerlab.spaces.capabilities import has_diagrams, is_listed, numbers_covering
 from triggerlab.support.errors import TriggerlabError, counted, listing
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.views.document import percent
@@ -85,7 +85,7 @@ def input_notices(sources: Sequence[Source], space: GrammarSpace) -> list[str]:
     for heard in (source.heard for source in sources):
         if heard.note:
             notices.append(heard.note)
-        if outside := heard.outside(space.form_numbers):
+        if outside := heard.outside(numbers_covering(space, heard.weights)):
             commonest = [repr(form) for form in sorted(outside, key=lambda form: -outside[form])]
             share = sum(outside.values()) / sum(heard.weights.values())
             notices.append(
@@ -166,6 +166,8 @@ def _with_ending(source: Source, ending: re.Match[str]) -> Source:
 
 def _speech_of(name: str, space: GrammarSpace) -> Input:
     """What a speaker of this grammar says."""
+    if has_diagrams(space):
+        return Input({form: float(weight) for form, weight in space.weighted_language(space.find(name)).items()}, name)
     if not is_listed(space) or space.weights is None:
         return Input(dict.fromkeys(space.language(name), 1.0), name)
     grammar = space.find(name)

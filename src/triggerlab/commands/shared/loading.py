@@ -17,6 +17,7 @@ from triggerlab.learners.catalogue import configured, parse_learner
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.specs import split_settings, split_spec
 
@@ -33,7 +34,7 @@ class DataFrame(Protocol):
     def dtypes(self) -> Any: ...
 
 
-SpaceLike: TypeAlias = str | os.PathLike[str] | DataFrame | Space | RankingSpace
+SpaceLike: TypeAlias = str | os.PathLike[str] | DataFrame | Space | RankingSpace | TheorySpace
 LearnerLike: TypeAlias = str | Learner
 InputLike: TypeAlias = str | os.PathLike[str] | DataFrame | Mapping[str, float] | Input
 Several: TypeAlias = Item | Iterable[Item]
@@ -47,12 +48,14 @@ def load(space: Literal["v2", "stress-qi", "stress", "colag"] | Space) -> Space:
 @overload
 def load(space: Literal["ot-metrics"] | RankingSpace) -> RankingSpace: ...
 @overload
+def load(space: Literal["forty"] | TheorySpace) -> TheorySpace: ...
+@overload
 def load(space: str | os.PathLike[str] | DataFrame) -> Any: ...  # only the caller knows which kind a file holds
 @overload
-def load(space: SpaceLike) -> Space | RankingSpace: ...
-def load(space: SpaceLike) -> Space | RankingSpace:
+def load(space: SpaceLike) -> Space | RankingSpace | TheorySpace: ...
+def load(space: SpaceLike) -> Space | RankingSpace | TheorySpace:
     """A built-in space such as 'stress-qi:syllables=2-7', a file, or 'script.py:name' for one defined in Python."""
-    if isinstance(space, Space | RankingSpace):
+    if isinstance(space, Space | RankingSpace | TheorySpace):
         return space
     if is_frame(space):
         from triggerlab.formats.reading import read_space
@@ -71,7 +74,7 @@ def load(space: SpaceLike) -> Space | RankingSpace:
         return built_in(name.casefold(), settings)
     if script := _SCRIPT.fullmatch(text):
         defined = _defined_in(script)
-        if not isinstance(defined, Space | RankingSpace):
+        if not isinstance(defined, Space | RankingSpace | TheorySpace):
             raise TriggerlabError(f"{text} is not a space. Make one with triggerlab.define_space.")
         return defined
     if not os.access(text, os.F_OK) and not Path(text).suffix:
@@ -84,9 +87,8 @@ def load(space: SpaceLike) -> Space | RankingSpace:
 
 
 def load_listed(space: SpaceLike) -> Space:
-    """The space with its grammars listed, as exact analyses need. Too many rankings are refused."""
-    loaded = load(space)
-    return as_listed(loaded) if isinstance(loaded, RankingSpace) else loaded
+    """The space with its grammars listed, as exact analyses need. Too many are refused."""
+    return as_listed(load(space))
 
 
 def load_learner(learner: LearnerLike) -> Learner:

@@ -11,7 +11,7 @@ from triggerlab.formats.selection import Condition
 from triggerlab.formats.treebanks import colag, v2
 from triggerlab.formats.treebanks.clauses import Skipped
 from triggerlab.formats.treebanks.conllu import Sentence, read_sentences
-from triggerlab.spaces.capabilities import words_of
+from triggerlab.spaces.capabilities import numbers_covering, words_of
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 
 _MAPPINGS = {"V": v2.form_of, "Verb": colag.form_of}
@@ -28,7 +28,7 @@ def read_treebank(file: File, space: GrammarSpace, where: Sequence[Condition], b
     counts = Counter(_outcomes(file, form_of, where, by))
     # A space that always has a subject says nothing about where the other words stand when it is left out.
     subjectless = {form for _, form in counts if isinstance(form, str) and "S" not in form.split()}
-    needs_subjects = form_of is v2.form_of and not any(form in space.form_numbers for form in subjectless)
+    needs_subjects = form_of is v2.form_of and not numbers_covering(space, subjectless).keys() & subjectless
 
     forms, skipped = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
     for (part, outcome), count in counts.items():

@@ -162,7 +162,7 @@ class Space(NumberedForms):
         return self.shared_forms(target) == self.sizes[target]
 
     def default_targets(self) -> Array:
-        return np.arange(len(self))
+        return np.flatnonzero(self.sizes)  # a theory's rules may leave a grammar with no forms
 
     @cached_property
     def sizes(self) -> Array:

@@ -166,7 +166,11 @@ class _Steps:
         if node.kind != _PHRASE or (symbol := self._rule(node).symbol) in drawing.hidden:
             return daughters
         is_waiting = any(child.kind == _SITE and child not in self.done for child in node.children)
-        if not daughters or _is_feature(daughters[0]) or (len(daughters) == 1 and (drawing.only_branches or is_waiting)):
+        if (
+            not daughters
+            or _is_feature(daughters[0])
+            or (len(daughters) == 1 and (drawing.only_branches or is_waiting))
+        ):
             return daughters
         return [Tree(drawing.labels.get(symbol, symbol), tuple(daughters))]
 

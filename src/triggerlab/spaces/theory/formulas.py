@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeAlias
 
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.theory.conditions import ALWAYS, NEVER, NO_AND_YES, And, Condition, Not, Or, Setting, Test
-from triggerlab.spaces.theory.sets import Grammars, GrammarSets, within_node_limit
+from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 
 _MOST_TERMS = 12
 _EXAMPLES_GIVEN = 3

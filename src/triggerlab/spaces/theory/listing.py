@@ -19,14 +19,20 @@ _MANY_GRAMMARS = 2**13
 _LANGUAGES_SAMPLED = 5
 
 
+def unlistable(theory: RuleTheory, name: str) -> str:
+    """Why a theory cannot be listed, as far as that shows before any form is derived."""
+    if not theory.written.rules:
+        return f"{name} has no rules, and so no forms."
+    size = theory.table.count(theory.table.legal)
+    return f"{name} has {size:,} grammars, and at most {MOST_GRAMMARS:,} can be listed." * (size > MOST_GRAMMARS)
+
+
 def listed(theory: RuleTheory, name: str) -> Space:
     """If the theory cannot be listed, the error gives the reason."""
     written, table = theory.written, theory.table
-    if not written.rules:
-        raise TriggerlabError(f"{name} has no rules, and so no forms.")
+    if reason := unlistable(theory, name):
+        raise TooLargeError(reason)
     size = table.count(table.legal)
-    if size > MOST_GRAMMARS:
-        raise TooLargeError(f"{name} has {size:,} grammars, and at most {MOST_GRAMMARS:,} can be listed.")
     too_many_pairs = TooLargeError(f"{name} has over {MOST_PAIRS:,} grammar-form pairs, too many to list.")
     if size > _MANY_GRAMMARS and size * _typical_language_size(written, table.settings) > 2 * MOST_PAIRS:
         raise too_many_pairs

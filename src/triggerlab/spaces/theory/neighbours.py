@@ -45,10 +45,6 @@ def changes_of(sets: GrammarSets) -> list[Change]:
     return [_change(sets, parameter) for parameter in range(len(sets.order))]
 
 
-def neighbours_of(sets: GrammarSets, changes: list[Change], grammars: Grammars) -> Grammars:
-    return sets.union(change.destinations(grammars) for change in changes)
-
-
 def farthest_from(sets: GrammarSets, grammars: Grammars) -> Grammars:
     """The legal grammars that differ in the most parameters from the nearest of these."""
     each = [sets.variables_of([parameter]) for parameter in range(len(sets.order))]
@@ -75,7 +71,9 @@ def _change(sets: GrammarSets, parameter: int) -> Change:
         pairs &= _alike(sets, dependent)
     pairs &= sets.legal.substitute(to_twins)
     sets.tidy()
-    return Change(parameter, pairs, sets.variables_of(affected), sets.variables_of(affected, True), to_twins, from_twins)
+    return Change(
+        parameter, pairs, sets.variables_of(affected), sets.variables_of(affected, True), to_twins, from_twins
+    )
 
 
 def _alike(sets: GrammarSets, parameter: int) -> Grammars:

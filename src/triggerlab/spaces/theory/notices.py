@@ -8,7 +8,7 @@ import numpy as np
 
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.theory.chart import Spelling, derive
-from triggerlab.spaces.theory.conditions import ALWAYS, And, Condition, Test
+from triggerlab.spaces.theory.conditions import ALWAYS, And, Condition
 from triggerlab.spaces.theory.formulas import formula_for
 from triggerlab.spaces.theory.languages import WORDLESS, licensers_of
 from triggerlab.spaces.theory.marks import mark
@@ -77,8 +77,9 @@ def _illegal_names(theory: WrittenTheory) -> Iterator[str]:
 
 def _fixed_parameters(theory: RuleTheory) -> Iterator[str]:
     written = theory.written
+    attested = theory.table.attested_values()
     for number, parameter in enumerate(written.parameters):
-        values = [value for code, value in enumerate(parameter.values) if _is_possible(theory, Test(number, code))]
+        values = [value for code, value in enumerate(parameter.values) if code in attested[number]]
         place = f", line {written.parameter_lines[number]}"
         if not values:
             yield f"{place}: {parameter.name} is suspended in every legal grammar. Check its condition."
@@ -154,7 +155,9 @@ def _idle_parameters(theory: RuleTheory, users: list[Any], space: Space | None) 
             if len(rule.items) > 1:
                 conditions.append(rule.reversal)
     felt = set(And.of(conditions).mentioned())
-    idle = {number for number in range(len(written.parameters)) if felt.isdisjoint([number, *written.dependents(number)])}
+    idle = {
+        number for number in range(len(written.parameters)) if felt.isdisjoint([number, *written.dependents(number)])
+    }
     if space is not None:
         moves = space.moves
         changing = space.language_of[rows_of(moves.offsets)] != space.language_of[moves.to]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from re import fullmatch
 from typing import cast
 
@@ -170,7 +170,7 @@ class _Reader:
 
     def _check_semicolon(self, items: tuple[Item, ...]) -> None:
         """`A -> B if NS` is well formed, with the words `if` and `NS`, but is surely not what was meant."""
-        for item, following in zip(items, items[1:]):
+        for item, following in pairwise(items):
             starts_condition = item.symbol == "if" and (following.symbol in self.numbers or following.symbol == "not")
             starts_reversal = item.symbol == "reversed" and following.symbol == "if"
             starts_weight = item.symbol == "weight" and fullmatch(r"[0-9.]+", following.symbol)

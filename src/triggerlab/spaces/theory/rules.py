@@ -9,6 +9,7 @@ from triggerlab.core.derivation import Derivation
 from triggerlab.spaces.theory.chart import derive
 from triggerlab.spaces.theory.conditions import OneGrammar
 from triggerlab.spaces.theory.languages import form_of
+from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.tables import BitTable, DiagramTable, GrammarTable, fits_in_bits
 from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.arrays import Array
@@ -49,11 +50,14 @@ class RuleTheory:
         return GrammarSets(self.written, range(len(self.written.parameters)))
 
     @cached_property
+    @within_node_limit
     def changes(self) -> "list[Change]":
         from triggerlab.spaces.theory.neighbours import changes_of
-        from triggerlab.spaces.theory.sets import within_node_limit
 
-        return within_node_limit(changes_of)(self.sets)
+        return changes_of(self.sets)
+
+    def neighbours(self, grammars: "Grammars") -> "Grammars":
+        return self.sets.union(change.destinations(grammars) for change in self.changes)
 
     @cached_property
     def table(self) -> GrammarTable[Any]:

@@ -13,8 +13,9 @@ from triggerlab.spaces.theory.best_fit import best_fitting
 from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.flat import flattened
 from triggerlab.spaces.theory.languages import licensers_of, licensing_more
+from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.neighbours import farthest_from
-from triggerlab.spaces.theory.sets import Grammars, within_node_limit
+from triggerlab.spaces.theory.sets import Grammars
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.caching import cached_property
@@ -34,7 +35,9 @@ class TheoryScenario(Scenario):
         super().__post_init__()
         space = self.space
         if not space.theory.written.rules:
-            raise TriggerlabError(f"{space.name} has no rules, and so no forms to learn from. Add rules, or use `show`.")
+            raise TriggerlabError(
+                f"{space.name} has no rules, and so no forms to learn from. Add rules, or use `show`."
+            )
         inputs = [heard for heard in [self.input, *(later for _, later in self.later)] if heard is not None]
         forms = space.licensed_among({form: None for heard in inputs for form in heard.weights})
         if self.target is not None:

@@ -4,46 +4,22 @@ A parameter's value is a binary number in a few variables, and suspension is one
 stands a twin, for the value after a move.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, reduce, wraps
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
 from operator import and_, or_
-from typing import ParamSpec, TypeAlias, TypeVar
+from typing import TypeAlias
 
 from oxidd.bdd import BDDFunction, BDDManager
-from oxidd.util import DDMemoryError
 
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.theory.conditions import Setting
+from triggerlab.spaces.theory.limits import MOST_NODES, too_tangled, within_node_limit
 from triggerlab.spaces.theory.order import diagram_order
 from triggerlab.spaces.theory.written import WrittenTheory
-from triggerlab.support.errors import TooLargeError
 
-MOST_NODES = 2**23
 _CACHE_ENTRIES = 2**18
 
 Grammars: TypeAlias = BDDFunction  # a set of them: & intersects, | unites and ~ complements
-Arguments = ParamSpec("Arguments")
-Returned = TypeVar("Returned")
-
-
-def too_tangled() -> TooLargeError:
-    return TooLargeError(
-        f"This theory's sets of grammars need over {MOST_NODES:,} nodes of decision diagrams, which is the limit. "
-        "Fix some parameters with `illegal` lines, or let each condition mention fewer parameters."
-    )
-
-
-def within_node_limit(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    """For any function that makes diagrams: a full table of nodes becomes a refusal."""
-
-    @wraps(function)
-    def guarded(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
-        try:
-            return function(*arguments, **options)
-        except DDMemoryError:
-            raise too_tangled() from None
-
-    return guarded
 
 
 class GrammarSets:

@@ -12,14 +12,14 @@ from triggerlab.core.parameters import SUSPENDED, Parameter, find_parameter, rea
 from triggerlab.spaces.theory.chart import Weight
 from triggerlab.spaces.theory.conditions import Setting, Test
 from triggerlab.spaces.theory.languages import language_of, licensers_of
-from triggerlab.spaces.theory.neighbours import neighbours_of
+from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.sets import Grammars, GrammarSets, within_node_limit
 from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError, check_limits, counted, listing, unknown
 
 if TYPE_CHECKING:
+    from triggerlab.spaces.theory.sets import Grammars, GrammarSets
     from triggerlab.spaces.theory.written import WrittenTheory
 
 MOST_NEIGHBOURS = 100_000
@@ -46,7 +46,7 @@ class TheorySpace(NumberedForms):
         return self.theory.written.parameters
 
     @property
-    def sets(self) -> GrammarSets:
+    def sets(self) -> "GrammarSets":
         return self.theory.sets
 
     @property
@@ -61,6 +61,11 @@ class TheorySpace(NumberedForms):
     @property
     def can_be_listed(self) -> bool:
         return False
+
+    @property
+    def words(self) -> set[str]:
+        written = self.theory.written
+        return {item.symbol for rule in written.rules for item in rule.items} - {"", *written.rules_of}
 
     @cached_property
     def aliases(self) -> dict[str, Setting]:
@@ -100,13 +105,15 @@ class TheorySpace(NumberedForms):
         return setting
 
     @within_node_limit
-    def matching(self, text: str) -> Grammars:
+    def matching(self, text: str) -> "Grammars":
         """The grammar with this name, or all that have these values, as in 'NS=no'."""
         if self._named(text):
             return self.sets.only(self.find(text))
         fits = self.sets.fitting(self._values(text))
         if not fits.satisfiable():
-            raise TriggerlabError(f"No legal grammar of {self.name} has {text}. `show {self.name}` gives the conditions.")
+            raise TriggerlabError(
+                f"No legal grammar of {self.name} has {text}. `show {self.name}` gives the conditions."
+            )
         return fits
 
     # By setting
@@ -133,7 +140,7 @@ class TheorySpace(NumberedForms):
 
     @within_node_limit
     def neighbours_of(self, setting: Sequence[int]) -> list[Setting]:
-        around = neighbours_of(self.sets, self.theory.changes, self.sets.only(setting))
+        around = self.theory.neighbours(self.sets.only(setting))
         limits = [(self.sets.count(around), MOST_NEIGHBOURS, "neighbours")]
         check_limits(self.name_of(setting), limits, "Ask about single grammars instead.")
         return sorted(self.sets.each(around))
@@ -141,7 +148,7 @@ class TheorySpace(NumberedForms):
     # Forms
 
     @within_node_limit
-    def licensers(self, forms: Sequence[str]) -> list[Grammars]:
+    def licensers(self, forms: Sequence[str]) -> "list[Grammars]":
         """For each form, the settings that derive it. They are smaller for not leaving out the illegal ones."""
         missing = [form for form in forms if form not in self.theory.known_licensers]
         if missing:

@@ -42,6 +42,9 @@ class GrammarTable(Protocol[Set]):
     def columns(self, sets: Sequence[Set]) -> csc_array:
         """Grammars x sets."""
 
+    def attested_values(self) -> list[set[int]]:
+        """For each parameter, the values that some legal grammar has."""
+
 
 def fits_in_bits(theory: WrittenTheory) -> bool:
     return prod(len(theory.values_of(parameter)) for parameter in range(len(theory.parameters))) <= MOST_BITS
@@ -66,6 +69,9 @@ class BitTable:
     def count(self, grammars: int) -> int:
         return grammars.bit_count()
 
+    def attested_values(self) -> list[set[int]]:
+        return [set(column) for column in self.settings.T.tolist()]
+
     def columns(self, sets: Sequence[int]) -> csc_array:
         size, width = len(self.settings), -(-len(self.settings) // 8)
         members = [
@@ -82,6 +88,23 @@ class DiagramTable:
     @cached_property
     def settings(self) -> Array:
         return self._unfolded[0]
+
+    def attested_values(self) -> list[set[int]]:
+        """Each grammar that is found is made to have as many new values as it can, so that few are needed."""
+        sets = self.universe
+        attested: list[set[int]] = [set() for _ in sets.order]
+        for parameter in reversed(sets.order):
+            for value in sets.values[parameter]:
+                if (
+                    value not in attested[parameter]
+                    and (node := self.legal & sets.having(parameter, value)).satisfiable()
+                ):
+                    for each in sets.order:
+                        options = zip(sets.values[each], sets.branches(node, each))
+                        open_options = [option for option in options if option[1].satisfiable()]
+                        taken, node = min(open_options, key=lambda option: option[0] in attested[each])
+                        attested[each].add(taken)
+        return attested
 
     def columns(self, sets: "Sequence[Grammars]") -> csc_array:
         """Every path through each set's diagram is followed, in step with the same path through the legal grammars."""

@@ -1,0 +1,78 @@
+"""Archipelagos: closed classes of several grammars, among which a learner wanders for ever.
+
+There may be millions, which differ only in parameters that never change inside them. So the grammars are first
+sorted by which parameters keep changing, and then all the classes of one sort are found side by side.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from triggerlab.analyses.theory.moves import GreedyMoves
+from triggerlab.analyses.theory.outcomes import Outcomes
+from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+
+MOST_ROUNDS = 300
+
+
+class Archipelagos(NamedTuple):
+    grammars: Grammars
+    number: int
+    are_all: bool  # if not, the search was cut short, and there are at least this many
+
+
+@within_node_limit
+def find_archipelagos(outcomes: Outcomes, most_rounds: int = MOST_ROUNDS) -> Archipelagos:
+    sets, moves = outcomes.sets, outcomes.moves
+    restless = outcomes.visited & outcomes.hopeless & ~moves.reaching(moves.stuck & outcomes.hopeless)
+    grammars, number = sets.nothing, 0
+    rounds = (found for sort in _sorts(moves, restless) for found in _closed_classes(moves.within(sort), sort))
+    for done, (members, count) in enumerate(rounds):
+        if done >= most_rounds and number:
+            return Archipelagos(grammars, number, False)
+        grammars |= members
+        number += count
+    return Archipelagos(grammars, number, True)
+
+
+def _sorts(moves: GreedyMoves, region: Grammars) -> Iterator[Grammars]:
+    """Closed parts of a closed region that hold all its closed classes. In each, a parameter that can change at all
+    can always change again."""
+    parts: list[tuple[Grammars, frozenset[int]]] = [(region, frozenset())] if region.satisfiable() else []
+    while parts:
+        part, settled = parts.pop()
+        inner = moves.within(part)
+        change = next((change for change in reversed(inner.changes) if change.parameter not in settled), None)
+        if change is None:
+            yield part
+            continue
+        never_again = part & ~inner.reaching(change.movers)
+        always_again = part & ~inner.reaching(never_again)
+        halves = (half for half in (always_again, never_again) if half.satisfiable())
+        parts.extend((half, settled | {change.parameter}) for half in halves)
+
+
+def _closed_classes(moves: GreedyMoves, region: Grammars) -> Iterator[tuple[Grammars, int]]:
+    """Some classes a round, and how many they are. A grammar is in one if all that it reaches can return to it."""
+    sets, theory = moves.sets, moves.sets.theory
+    changing = {each for change in moves.changes for each in [change.parameter, *theory.dependents(change.parameter)]}
+    variables = sets.variables_of(changing)
+    candidates = region
+    while region.satisfiable():
+        pivots = _one_of_each(sets, candidates, changing)
+        ahead, behind = moves.reached_from(pivots), moves.reaching(pivots)
+        beyond = ahead & ~behind
+        is_open = beyond.exists(variables)
+        yield ahead & ~is_open, sets.count(pivots & ~is_open)
+        region &= ~behind
+        candidates = beyond | (region & ~is_open)
+
+
+def _one_of_each(sets: GrammarSets, grammars: Grammars, changing: set[int]) -> Grammars:
+    """One grammar for each setting of the parameters that do not change."""
+    variables = sets.variables_of(changing)
+    for parameter in changing:
+        for variable in sets.variables[parameter]:
+            lower = grammars & sets.manager.not_var(variable)
+            grammars = lower | (grammars & ~lower.exists(variables))
+    return grammars

@@ -1,0 +1,34 @@
+"""What a form tells a learner about each parameter, as in `analyses/languages/triggers.py`, without a list."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from triggerlab.analyses.languages.triggers import AMBIGUOUS, IRRELEVANT
+from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.neighbours import Change
+from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.support.arrays import Array
+
+
+@within_node_limit
+def form_classes(space: TheorySpace, forms: Sequence[str]) -> Array:
+    """Parameters x forms: the value that the form is a global trigger for, or AMBIGUOUS or IRRELEVANT."""
+    sets, licensers = space.sets, space.licensers(forms)
+    classes = {}
+    for each in dict.fromkeys(licensers):
+        legal = each & sets.legal
+        classes[each] = [_class(sets, change, each, legal) for change in space.theory.changes]
+        sets.tidy()
+    return np.array([classes[each] for each in licensers], np.int16).reshape(len(forms), len(sets.order)).T
+
+
+def _class(sets: GrammarSets, change: Change, licensers: Grammars, legal_licensers: Grammars) -> int:
+    parameter = change.parameter
+    values = range(len(sets.theory.parameters[parameter].values))
+    found = [value for value in values if (legal_licensers & sets.having(parameter, value)).satisfiable()]
+    if len(found) == 1:
+        return found[0]
+    losing = licensers & ~change.after(licensers)
+    return AMBIGUOUS if (losing & change.pairs).satisfiable() else IRRELEVANT

@@ -1,0 +1,29 @@
+"""Theory files: a space written as parameters and rules."""
+
+import re
+from typing import TYPE_CHECKING
+
+from triggerlab.formats.file import File
+from triggerlab.support.errors import TriggerlabError, check_limits
+
+if TYPE_CHECKING:
+    from triggerlab.spaces.listed.space import Space
+    from triggerlab.spaces.theory.space import TheorySpace
+
+MOST_BYTES = 2**20
+
+
+def is_theory(file: File) -> bool:
+    """By its ending or, since Notepad adds .txt to a name, by a line that declares a parameter."""
+    declaration = rb"(?im)^[ \t]*parameter +[^\s,;]+ *([,:;#].*)?\r?$"
+    is_text = file.ending in ("", ".txt") and not re.search(rb"(?im)^grammar[,;\t]", file.opening)
+    return file.ending == ".theory" or (is_text and bool(re.search(declaration, file.opening)))
+
+
+def read_theory_file(file: File) -> "Space | TheorySpace":
+    from triggerlab.spaces.theory.loading import theory_space
+
+    if file.data.startswith((b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0")):
+        raise TriggerlabError(f"{file} is a word processor's document. Use Save As, and choose plain text in UTF-8.")
+    check_limits(str(file), [(len(file.data), MOST_BYTES, "bytes")], "Use a part of the theory.")
+    return theory_space(file.text, str(file))

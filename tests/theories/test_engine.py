@@ -1,0 +1,117 @@
+"""The chart and the decision diagrams, against brute force on random theories."""
+
+import pickle
+from collections import Counter
+
+import numpy as np
+import pytest
+from random_theories import brute_language, legal_settings, random_theory
+from scipy.stats import chisquare
+
+from triggerlab.spaces.theory import chart, sets, tables
+from triggerlab.spaces.theory.flat import flattened, sampler_of, set_contains
+from triggerlab.spaces.theory.formulas import families_in, formula_for
+from triggerlab.spaces.theory.listing import listed
+from triggerlab.spaces.theory.loading import theory_space, unlisted
+from triggerlab.spaces.theory.reading import read_theory
+from triggerlab.spaces.theory.rules import RuleTheory
+from triggerlab.support.errors import TooLargeError
+from triggerlab.support.streams import new_stream, open_stream
+
+
+def theory_of(seed, **options):
+    return RuleTheory(read_theory(random_theory(seed, **options), "random"))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_listed_languages_and_weights_are_those_of_every_derivation(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(tables, "MOST_BITS", 0)
+    theory = theory_of(seed, weights=True)
+    space = listed(theory, "random")
+    assert list(map(tuple, space.settings.tolist())) == legal_settings(theory.written)
+    for number, setting in list(enumerate(space.settings.tolist()))[:: 1 + len(space) // 12]:
+        expected = brute_language(theory.written, setting)
+        weights = np.ones(len(expected)) if space.weights is None else space.weights[space.entries_of(number)]
+        assert dict(zip(space.language(space.names[number]), weights)) == expected
+        assert unlisted(theory, "random").weighted_language(setting) == expected
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_licensers_neighbours_and_formulas_agree_with_the_list(seed):
+    theory = theory_of(seed)
+    space, large = listed(theory, "random"), unlisted(theory, "random")
+    settings = list(map(tuple, space.settings.tolist()))
+    assert large.size == len(space)
+    forms = space.forms[:: 1 + len(space.forms) // 8]
+    licensers = large.licensers(forms)
+    flat = flattened(large.sets, licensers)
+    for which, (form, grammars) in enumerate(zip(forms, licensers)):
+        expected = {settings[number] for number in space.licensers_of(space.form_numbers[form])}
+        assert set(large.sets.each(grammars & large.sets.legal)) == expected
+        assert {setting for setting in settings if set_contains(flat, which, setting)} == expected
+        formula = formula_for(large.sets, grammars)
+        assert formula.is_whole
+        assert set(filter(formula.condition.holds, settings)) == expected
+        for family in families_in(large.sets, grammars, 3):
+            members = set(filter(family.condition.holds, settings))
+            assert family.example in members <= expected
+            assert family.size == len(members)
+    for number in range(0, len(space), 7):
+        assert large.neighbours_of(settings[number]) == sorted(
+            settings[n] for n in space.moves.to[space.moves_of(number)]
+        )
+        assert large.find(large.name_of(settings[number])) == settings[number]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_derivations_and_structures_give_the_language(seed):
+    theory = theory_of(seed)
+    space = listed(theory, "random")
+    setting, language = space.settings[-1], space.language(space.names[-1])
+    assert {derivation.form for derivation in theory.derivations(setting)} == set(language)
+    assert {derivation.form for derivation in theory.derivations(setting, language[:2])} == set(language[:2])
+    given, forms = theory.all_structures(space.settings[::-1])
+    assert sorted(forms[each] for each in given[[0]].indices) == sorted(form for form, _ in theory.structures(setting))
+
+
+def test_sampling_is_uniform():
+    text = "parameter A: x, y, z\nparameter B ; if A=x\nparameter C\nparameter D: p, q, r\nillegal C and A=y"
+    space = theory_space(text, "small")
+    sampler, stream, out = sampler_of(space.sets, [space.sets.legal]), new_stream(), np.zeros(4, np.int32)
+    drawn = Counter()
+    with np.errstate(over="ignore"):
+        open_stream(stream, np.uint64(1), 0)
+        for _ in range(1500):
+            sampler.draw_member(0, stream, out)
+            drawn[tuple(out.tolist())] += 1
+    assert set(drawn) == set(legal_settings(space.theory.written))
+    assert chisquare(list(drawn.values())).pvalue > 0.001
+
+
+def chains(count, order):
+    """Each A suspends its B, so there are 3 ** count grammars. Testing all the As first would take 2 ** count nodes."""
+    lines = [f"parameter A{n}" for n in order] + [f"parameter B{n} ; if A{n}" for n in range(count)]
+    return "\n".join(lines)
+
+
+def test_counts_are_exact_and_diagrams_do_not_depend_on_the_order_of_declaration():
+    spaces = [theory_space(chains(60, order), "chains") for order in (range(60), range(59, -1, -1))]
+    assert [space.size for space in spaces] == [3**60] * 2
+    assert spaces[0].sets.legal.node_count() == spaces[1].sets.legal.node_count() < 400
+    assert pickle.loads(pickle.dumps(spaces[0])).size == 3**60
+
+
+def test_a_full_table_of_nodes_is_a_refusal(monkeypatch):
+    monkeypatch.setattr(sets, "MOST_NODES", 2000)
+    theory = RuleTheory(read_theory(chains(20, range(20)), "chains"))
+    with pytest.raises(TooLargeError, match="limit of"):
+        _ = theory.sets_as_declared.legal
+
+
+def test_a_huge_language_is_refused_before_it_is_built():
+    rules = "\n".join(f"N{level} -> N{level + 1} N{level + 1}" for level in range(6))
+    space = theory_space(f"parameter A\n{rules}\nN6 -> a | b ; if A\nN6 -> c ; if not A", "doubling")
+    assert space.language("A=no") == [" ".join("c" * 64)]
+    with pytest.raises(TooLargeError, match=f"{chart.MOST_STRINGS:,} strings"):
+        space.language("A")
