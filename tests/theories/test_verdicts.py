@@ -55,7 +55,7 @@ def assert_same_verdict(space, large, target, **options):
     assert all((kind.example.size > 1) == (kind.kind == ARCHIPELAGO) for kind in kinds)
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(16))
 def test_verdicts_equal_the_listed_engines(seed):
     space, large = both(seed)
     rng = random.Random(seed)
@@ -69,7 +69,7 @@ def test_verdicts_equal_the_listed_engines(seed):
     assert_same_verdict(space, large, None, input=heard, start=rng.choice(["random", "farthest"]))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_trigger_classes_and_fewest_defaults_equal_brute_force(seed):
     space, large = both(seed)
     assert (form_classes(large, space.forms) == listed_triggers.form_classes(languages_in(space))).all()

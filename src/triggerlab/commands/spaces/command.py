@@ -34,6 +34,6 @@ class Spaces(Result):
             Table(self.table),
             Note(
                 "A setting follows the name, as in stress-qi:syllables=2-7. Your own space can stand wherever these "
-                "do: a CSV, TSV or xlsx table, an OTSoft or Praat file, or script.py:name."
+                "do: a .theory file, a CSV, TSV or xlsx table, an OTSoft or Praat file, or script.py:name."
             ),
         ]
