@@ -5,6 +5,7 @@ from math import comb
 import numpy as np
 import pytest
 from peers.rugged import rugged_chain
+from sample_chains import line, with_stays
 from scipy import sparse
 
 from triggerlab.markov import MarkovChain
@@ -14,15 +15,6 @@ from triggerlab.markov.numbers import fractions
 from triggerlab.markov.solver import SubchainSolver
 from triggerlab.markov.subchains import MethodFailedError, cut_out
 from triggerlab.support.errors import TooLargeError, TriggerlabError
-
-
-def with_stays(moves):
-    moves = sparse.csr_array(moves)
-    return MarkovChain.from_moves(moves.indptr.astype(np.int64), moves.indices.astype(np.int32), moves.data)
-
-
-def line(up, down):
-    return sparse.diags_array([np.asarray(up)[:-1], np.asarray(down)[1:]], offsets=[1, -1])
 
 
 def cube_and_line(bits, up, down):
