@@ -147,3 +147,11 @@ def test_sparse_factors_refuse_what_subtraction_has_spoilt():
     subchain, outward = cut_out(chain.moves, chain.decomposition.transient)
     with pytest.raises(MethodFailedError):
         SparseLU(subchain, 10).solve(outward @ (np.arange(410) % 41 == 0), forward=False)
+
+
+def test_two_wells_on_a_grid_are_left_as_two_on_a_line_are():
+    state = np.arange(161)
+    up = np.where(state // 40 % 2 == 0, 0.4, 0.1) * (state % 160 > 0)
+    walk = with_stays(line(up, 0.5 * (up > 0) - up))
+    chance = grid(reflecting(45, 0.5, 0.5), walk).reach(np.tile(state == 0, 45)).probability
+    np.testing.assert_allclose(chance, np.tile(walk.reach(state == 0).probability, 45), rtol=1e-9)

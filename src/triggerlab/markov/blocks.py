@@ -32,24 +32,37 @@ class Blocks(NamedTuple):
     factors: np.ndarray
 
 
+@np.errstate(all="ignore")
 def factor_blocks(transitions: Transitions, states: np.ndarray, bounds: np.ndarray, chosen: np.ndarray) -> Blocks:
-    """Factor the chosen blocks, each of which some move must leave."""
+    """Factor the chosen blocks, each of which some transition must leave."""
     sizes = (bounds[1:] - bounds[:-1]) * chosen
     corners = np.zeros(len(bounds), np.int64)
     np.cumsum(sizes * sizes, out=corners[1:])
     largest = int(sizes.max(initial=0))
-    if is_exact(transitions.chances):
+    chances = transitions.chances
+    exact = is_exact(chances)
+    if exact:
         job = f"A chain of {transitions.size:,} states, {largest:,} of them in one component,"
-        operations = np.append(sizes**3.0 / 2, 8 * len(transitions.chances))
-        check_fraction_work(
-            transitions.chances, operations, np.append(sizes / 2, largest + np.sqrt(transitions.size)), job
-        )
-    blocks = Blocks(states, bounds, corners, zeros(corners[-1], transitions.chances))
-    factor = runner(_factor, transitions.chances, len(transitions.chances) + corners[-1] * largest / 3)
-    factor(
-        transitions, blocks, zeros(largest, transitions.chances), 0.0 if is_exact(transitions.chances) else LEAST_PIVOT
-    )
+        operations = np.append(sizes**3.0 / 2, 8 * len(chances))
+        factors_in_each = np.append(sizes / 2, largest + np.sqrt(transitions.size))
+        check_fraction_work(chances, operations, factors_in_each, job)
+    blocks = Blocks(states, bounds, corners, zeros(corners[-1], chances))
+    factor = runner(_factor, chances, len(chances) + corners[-1] * largest / 3)
+    factor(transitions, blocks, zeros(largest, chances), 0.0 if exact else LEAST_PIVOT)
+    if not exact and largest > 1 and float(chances.min()) ** largest < LEAST_PIVOT:
+        _void_endless(transitions, blocks, sizes)
     return blocks
+
+
+def _void_endless(transitions: Transitions, blocks: Blocks, sizes: np.ndarray) -> None:
+    """A path whose chance underflows matters only where the chain stays for some 1e308 steps. Such blocks give NaN."""
+    factored = np.zeros(transitions.size, bool)
+    factored[blocks.states] = np.repeat(sizes > 0, np.diff(blocks.bounds))
+    stays = np.zeros(transitions.size)
+    solve_backward(transitions, blocks, range(len(sizes)), factored, np.ones(transitions.size), stays)
+    longest = np.maximum.reduceat(stays[blocks.states], blocks.bounds[:-1])
+    endless = (sizes > 1) & ~np.isfinite(longest)
+    blocks.factors[blocks.corners[:-1][endless]] = np.nan
 
 
 def solve_backward(

@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from triggerlab.markov.iteration import Iteration
 from triggerlab.markov.metastable import clustered
-from triggerlab.markov.subchains import Method, MethodFailedError, MethodFor, cut_out, with_killing
+from triggerlab.markov.subchains import Method, MethodFailedError, MethodFor, check_stays, cut_out, with_killing
 from triggerlab.markov.transitions import Transitions
 
 _SMALL_ENOUGH = 1500
 _MOST_TRANSITIONS = 30_000_000
 _MOST_GROWTH = 6
+_MOST_ROUNDS = 1000
 _PATIENCE = 1e7  # transitions; a chain that often stays in the subchain this long is stuck
 _MOST_REPRESENTATIVES = 64
 
@@ -35,20 +35,28 @@ class Censored:
 
     def __init__(self, stages: list[_Stage], rest: Method) -> None:
         self._stages, self._rest = stages, rest
+        if stages:
+            check_stays(self, len(stages[0].watched) + len(stages[0].unwatched))
 
     def solve(self, vector: np.ndarray, *, forward: bool) -> np.ndarray:
         set_aside = []
-        for watched, unwatched, method, entries, landings in self._stages:
-            own = vector[unwatched] if forward else method.solve(vector[unwatched], forward=False)
-            vector = vector[watched] + (own @ landings if forward else entries @ own)
+        for stage in self._stages:
+            own = vector[stage.unwatched]
+            if forward:
+                vector = vector[stage.watched] + own @ stage.landings
+            else:
+                own = stage.method.solve(own, forward=False)
+                vector = vector[stage.watched] + stage.entries @ own
             set_aside.append(own)
         solution = self._rest.solve(vector, forward=forward)
-        for (watched, unwatched, method, entries, landings), own in zip(self._stages[::-1], set_aside[::-1]):
-            known, solution = solution, np.empty(len(watched) + len(unwatched))
-            solution[watched] = known
-            solution[unwatched] = (
-                method.solve(own + known @ entries, forward=True) if forward else own + landings @ known
-            )
+        for stage, own in zip(reversed(self._stages), reversed(set_aside)):
+            known = solution
+            solution = np.empty(len(stage.watched) + len(stage.unwatched))
+            solution[stage.watched] = known
+            if forward:
+                solution[stage.unwatched] = stage.method.solve(own + known @ stage.entries, forward=True)
+            else:
+                solution[stage.unwatched] = own + stage.landings @ known
         return solution
 
 
@@ -73,26 +81,33 @@ def censor_clusters(subchain: Transitions, method_for: MethodFor) -> Censored:
     return Censored(stages, method_for(rest))
 
 
-def censor_to_representatives(subchain: Transitions, method_for: MethodFor) -> Censored:
-    """Watch one state in each large cluster that holds the chain. Between those states it is no longer stiff."""
-    unwatched = _unpinned(subchain, method_for)
+def censor_to_representatives(subchain: Transitions, method_for: MethodFor, guide_for: MethodFor) -> Censored:
+    """Watch one state in each large cluster that holds the chain. Between those states it is no longer stiff.
+
+    The guide's solutions only choose those states, so they may be rough.
+    """
+    unwatched = _all_but_representatives(subchain, guide_for)
     free, outward = cut_out(subchain, unwatched)
-    method, columns = method_for(free), outward.tocsc()
-    pins = np.flatnonzero(np.diff(columns.indptr))
-    chances = np.column_stack([method.solve(columns[:, [pin]].toarray()[:, 0], forward=False) for pin in pins])
-    parts = chances.ravel(), np.tile(pins, len(unwatched)), len(pins) * np.arange(len(unwatched) + 1)
-    landings = sparse.csr_array(parts, shape=outward.shape)
-    stage, pinned = _censor(subchain, unwatched, method, landings)
-    return Censored([stage], method_for(pinned))
+    method = method_for(free)
+    columns = outward.tocsc()
+    landed_on = np.flatnonzero(np.diff(columns.indptr))
+    chances = [method.solve(columns[:, [state]].toarray()[:, 0], forward=False) for state in landed_on]
+    offsets = len(landed_on) * np.arange(len(unwatched) + 1)
+    destinations = np.tile(landed_on, len(unwatched))
+    landings = sparse.csr_array((np.column_stack(chances).ravel(), destinations, offsets), shape=outward.shape)
+    stage, watched = _censor(subchain, unwatched, method, landings)
+    return Censored([stage], method_for(watched))
 
 
 def _in_rounds(subchain: Transitions, choose: Callable[[Transitions], np.ndarray]) -> tuple[list[_Stage], Transitions]:
     """Censor the chosen states, which must not be neighbours, while there are any and the chain stays sparse."""
-    stages, most_transitions = [], min(_MOST_TRANSITIONS, _MOST_GROWTH * len(subchain.chances) + _SMALL_ENOUGH**2)
-    while (
-        len(unwatched := choose(subchain))
-        and len(subchain.chances) + _fill_in(subchain)[unwatched].sum() <= most_transitions
-    ):
+    stages: list[_Stage] = []
+    most_transitions = min(_MOST_TRANSITIONS, _MOST_GROWTH * len(subchain.chances) + _SMALL_ENOUGH**2)
+    for _ in range(_MOST_ROUNDS):
+        unwatched = choose(subchain)
+        grown = len(subchain.chances) + _fill_in(subchain)[unwatched].sum()
+        if not len(unwatched) or grown > most_transitions:
+            break
         holding = 1 / subchain.leaving()[unwatched]
         landings = sparse.diags_array(holding) @ cut_out(subchain, unwatched)[1]
         stage, subchain = _censor(subchain, unwatched, _Apart(holding), landings)
@@ -126,24 +141,28 @@ def _fill_in(subchain: Transitions) -> np.ndarray:
 
 def _cheap_and_apart(subchain: Transitions, candidates: np.ndarray) -> np.ndarray:
     """The candidates whose censoring adds fewer transitions than that of any neighbour among them."""
-    sources, destinations, chosen = subchain.sources(), subchain.destinations, candidates.copy()
-    cost = np.where(candidates, _fill_in(subchain) + np.random.default_rng(subchain.size).random(subchain.size), np.inf)
-    chosen[np.where(cost[sources] > cost[destinations], sources, destinations)] = False
+    sources, destinations = subchain.sources(), subchain.destinations
+    tie_break = np.random.default_rng(subchain.size).random(subchain.size)
+    cost = np.where(candidates, _fill_in(subchain) + tie_break, np.inf)
+    dearer_ends = np.where(cost[sources] > cost[destinations], sources, destinations)
+    chosen = candidates.copy()
+    chosen[dearer_ends] = False
     return np.flatnonzero(chosen)
 
 
-def _unpinned(subchain: Transitions, method_for: MethodFor) -> np.ndarray:
-    """Pin the most visited of the stuck states until none is stuck. A slow leak keeps these equations solvable."""
-    free, leaks = np.arange(subchain.size - 1), subchain.leaving() / _PATIENCE
-    for pins in range(_MOST_REPRESENTATIVES + 1):
+def _all_but_representatives(subchain: Transitions, guide_for: MethodFor) -> np.ndarray:
+    """Take out the most visited of the stuck states until none is stuck. Slow killing keeps the equations solvable."""
+    free = np.arange(subchain.size - 1)
+    killing = subchain.leaving() / _PATIENCE
+    for taken in range(_MOST_REPRESENTATIVES + 1):
         part = cut_out(subchain, free)[0]
-        leaky = cut_out(with_killing(part, np.append(leaks[free], 0)), np.arange(len(free)))[0]
-        iteration = Iteration(leaky, method_for)
-        stuck = iteration.estimate(leaks[free], forward=False)
+        killed = with_killing(part, np.append(killing[free], 0))
+        guide = guide_for(cut_out(killed, np.arange(len(free)))[0])  # with one outside, not two
+        stuck = guide.solve(killing[free], forward=False)
         if not stuck.max() > 0.1:
-            if pins:
+            if taken:
                 return free
             break
-        visits = iteration.estimate(np.ones(len(free)), forward=True) * leaks[free]
+        visits = guide.solve(np.ones(len(free)), forward=True) * killing[free]
         free = np.delete(free, np.argmax(visits * (stuck > stuck.max() / 2)))
     raise MethodFailedError

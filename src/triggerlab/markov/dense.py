@@ -3,10 +3,13 @@
 import numpy as np
 
 from triggerlab.markov.blocks import LEAST_PIVOT, eliminate, substitute
+from triggerlab.markov.subchains import check_stays
 from triggerlab.markov.transitions import Transitions
 from triggerlab.support.kernels import kernel
+from triggerlab.support.progress import Estimate, measuring
 
 _LARGEST_LEAF = 48
+_SECONDS_AN_OPERATION = 3e-11  # for the cube of the size; only for the forecast
 
 
 class Dense:
@@ -15,7 +18,10 @@ class Dense:
     def __init__(self, subchain: Transitions) -> None:
         square = subchain.as_dense()
         self._factors = square[:-1, :-1]
-        _factor(self._factors, square[:-1, -1])
+        forecast = Estimate(subchain.size**3 * _SECONDS_AN_OPERATION)
+        with measuring("Solving the chain", forecast=lambda: forecast):
+            _factor(self._factors, square[:-1, -1])
+        check_stays(self, subchain.size - 1)
 
     def solve(self, vector: np.ndarray, *, forward: bool) -> np.ndarray:
         solution = vector.copy()

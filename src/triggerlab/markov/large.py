@@ -9,7 +9,7 @@ from triggerlab.markov.banded import BandedSolver, find_band, widths_of
 from triggerlab.markov.censoring import censor_clusters, censor_sparsely, censor_to_representatives
 from triggerlab.markov.dense import Dense
 from triggerlab.markov.graph import depth_within, find_components
-from triggerlab.markov.iteration import Iteration
+from triggerlab.markov.iteration import Iteration, RoughIteration
 from triggerlab.markov.sparse_lu import SparseLU
 from triggerlab.markov.subchains import Method, MethodFailedError, MethodFor
 from triggerlab.markov.transitions import Transitions
@@ -58,7 +58,7 @@ class LargeComponent:
 def _methods(subchain: Transitions, method_for: MethodFor) -> Methods:
     size, transitions = subchain.size - 1, len(subchain.chances)
     if size > _ALWAYS_DENSE and depth_within(subchain, size // 2, _NEAREST) >= _DEEP:
-        yield from _direct_methods(subchain)
+        yield from _direct_methods(subchain, method_for)
     if size <= _LARGEST_DENSE:
         if size > _ALWAYS_DENSE:
             # Give up on sweeps when they have cost a fraction of what elimination would.
@@ -73,10 +73,10 @@ def _methods(subchain: Transitions, method_for: MethodFor) -> Methods:
     yield partial(censor_clusters, subchain, method_for)
     if not is_thin:
         yield sparse_censoring
-    yield partial(censor_to_representatives, subchain, method_for)
+    yield partial(censor_to_representatives, subchain, method_for, partial(RoughIteration, method_for=method_for))
 
 
-def _direct_methods(subchain: Transitions) -> Methods:
+def _direct_methods(subchain: Transitions, method_for: MethodFor) -> Methods:
     """Those that suit a chain like a line or a plane."""
     components = find_components(subchain)
     band = find_band(subchain, components)
@@ -85,3 +85,5 @@ def _direct_methods(subchain: Transitions) -> Methods:
         yield partial(BandedSolver, subchain, components, band)
     elif width <= _PLANAR_BAND * np.sqrt(subchain.size):
         yield partial(SparseLU, subchain, width)
+        if subchain.size > _LARGEST_DENSE:
+            yield partial(censor_to_representatives, subchain, method_for, partial(SparseLU, width=width))

@@ -8,7 +8,8 @@ import numpy as np
 
 from triggerlab.markov.balancing import balanced_logs
 from triggerlab.markov.graph import Decomposition, distances
-from triggerlab.markov.solver import OutOfRangeError, SubchainSolver
+from triggerlab.markov.numbers import OutOfRangeError
+from triggerlab.markov.solver import SubchainSolver
 from triggerlab.markov.spectra import (
     ALWAYS_DENSE,
     LARGEST_DENSE,

@@ -18,6 +18,20 @@ R = TypeVar("R")
 _MOST_FRACTION_WORK = 8e6  # operations on short fractions
 
 
+class OutOfRangeError(TooLargeError):
+    def __str__(self) -> str:
+        return (
+            "This chain has chances under 1e-308 or stays of more than 1e308 steps, which floating point cannot hold. "
+            "Use fractions (--exact), or make the rarest transitions likelier."
+        )
+
+
+def finite(numbers: np.ndarray) -> np.ndarray:
+    if not (is_exact(numbers) or np.isfinite(numbers).all()):
+        raise OutOfRangeError
+    return numbers
+
+
 def zeros(count: int, like: np.ndarray) -> np.ndarray:
     return np.full(count, Fraction(0)) if is_exact(like) else np.zeros(count)
 

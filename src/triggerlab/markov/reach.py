@@ -6,8 +6,8 @@ import numpy as np
 
 from triggerlab.markov.extended import Extended, extended, in_floats, ratios
 from triggerlab.markov.graph import marks_downstream
-from triggerlab.markov.numbers import converted, zeros
-from triggerlab.markov.solver import FAR_FROM_UNDERFLOW, LEAST_TRUSTED, UNDERFLOW_GAIN, OutOfRangeError, Solver, finite
+from triggerlab.markov.numbers import OutOfRangeError, converted, finite, zeros
+from triggerlab.markov.solver import FAR_FROM_UNDERFLOW, LEAST_TRUSTED, UNDERFLOW_GAIN, Solver
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 

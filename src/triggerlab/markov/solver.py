@@ -16,12 +16,11 @@ from triggerlab.markov.blocks import LARGEST_BLOCK, factor_blocks, solve_backwar
 from triggerlab.markov.extended import extended, in_floats
 from triggerlab.markov.graph import Components, find_components
 from triggerlab.markov.large import LargeComponent
-from triggerlab.markov.numbers import zeros
+from triggerlab.markov.numbers import OutOfRangeError, finite, zeros
 from triggerlab.markov.subchains import cut_out
 from triggerlab.markov.transitions import Transitions
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
-from triggerlab.support.errors import TriggerlabError
 
 _LARGE_ONES_KEPT = 8  # the rest are prepared again for each solution, which bounds the memory
 _MOST_EXTENDED_WORK = 2e9  # some 20 seconds
@@ -30,14 +29,6 @@ _MOST_EXTENDED_WORK = 2e9  # some 20 seconds
 UNDERFLOW_GAIN = 1e-300
 LEAST_TRUSTED = 1e-270
 FAR_FROM_UNDERFLOW = 1e-100  # for a solution's least entry times the rarest transition; above it, nothing is checked
-
-
-class OutOfRangeError(TriggerlabError):
-    def __init__(self, *_: object) -> None:
-        super().__init__(
-            "This chain has chances under 1e-308 or stays of more than 1e308 steps, which floating point cannot hold. "
-            "Use fractions (--exact), or make the rarest transitions likelier."
-        )
 
 
 class Solver:
@@ -127,9 +118,3 @@ class SubchainSolver:
         if forward:
             return self._solver.forward(padded)[0][:-1]
         return self._solver.backward(self._inside, padded, np.zeros(len(padded)))[:-1]
-
-
-def finite(numbers: np.ndarray) -> np.ndarray:
-    if not (is_exact(numbers) or np.isfinite(numbers).all()):
-        raise OutOfRangeError
-    return numbers

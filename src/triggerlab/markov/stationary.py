@@ -4,8 +4,8 @@ import numpy as np
 
 from triggerlab.markov.extended import Extended, in_floats
 from triggerlab.markov.graph import Decomposition, find_components
-from triggerlab.markov.numbers import converted, zeros
-from triggerlab.markov.solver import FAR_FROM_UNDERFLOW, LEAST_TRUSTED, UNDERFLOW_GAIN, OutOfRangeError, Solver
+from triggerlab.markov.numbers import OutOfRangeError, converted, zeros
+from triggerlab.markov.solver import FAR_FROM_UNDERFLOW, LEAST_TRUSTED, UNDERFLOW_GAIN, Solver
 from triggerlab.markov.transitions import Transitions
 from triggerlab.support.arrays import is_exact
 

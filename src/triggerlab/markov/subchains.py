@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 
+from triggerlab.markov.numbers import finite
 from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.kernels import kernel
 
@@ -27,6 +28,11 @@ MethodFor = Callable[[Transitions], Method]
 
 class MethodFailedError(Exception):
     """This method cannot vouch for an answer on this subchain, so another must be tried."""
+
+
+def check_stays(method: Method, size: int) -> None:
+    """Elimination loses paths whose chance underflows. They matter only if the chain stays for some 1e308 steps."""
+    finite(method.solve(np.ones(size), forward=False))
 
 
 def by_sign(solve: Callable[[np.ndarray], np.ndarray], vector: np.ndarray) -> np.ndarray:

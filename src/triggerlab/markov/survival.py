@@ -7,7 +7,8 @@ For a non-negative matrix M and any positive x, the root lies between the least 
 import numpy as np
 
 from triggerlab.markov.balancing import balanced_logs
-from triggerlab.markov.solver import OutOfRangeError, SubchainSolver
+from triggerlab.markov.numbers import OutOfRangeError
+from triggerlab.markov.solver import SubchainSolver
 from triggerlab.markov.spectra import ALWAYS_DENSE, NoDecayRateError, allowed_error, largest_eigenpairs
 from triggerlab.markov.subchains import with_killing
 from triggerlab.markov.transitions import Transitions

@@ -23,7 +23,7 @@ from triggerlab.markov import MarkovChain
 from triggerlab.support.arrays import Mask, rows_of
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 from triggerlab.support.specs import read_share
-from triggerlab.views.document import Block
+from triggerlab.views.document import Block, Note
 from triggerlab.views.export import ENDINGS
 from triggerlab.views.layout import fates
 from triggerlab.views.transitions import dot
@@ -153,8 +153,15 @@ class Chain(Result):
             self.outlook,
             view.matrix_table(self.states, self.transitions),
             *view.outcome_tables(self.closed_classes, self.curve, self.solution.scenario.start),
-            view.decay_note(self.decay_rate),
+            self._decay_note(),
         ]
+
+    def _decay_note(self) -> Note:
+        """A rate that cannot be found should not cost the reader the rest."""
+        try:
+            return view.decay_note(self.decay_rate)
+        except TooLargeError as refusal:
+            return Note(str(refusal))
 
     def plot(self) -> "Figure":
         """The state diagram beside the convergence curve."""

@@ -31,8 +31,14 @@ def outlook(solution: SolvedChain, traps: int, pace: Pace, confidence: float) ->
     aim = f"for {percent(confidence)} to {'succeed' if solution.settles else 'first succeed'}"
     if pace.from_start is None:
         return f"{opening} No number of sentences is enough {aim}."
-    slowest = "" if pace.from_slowest is None else f", and {pace.from_slowest:,} from the slowest start"
-    return f"{opening} It takes {counted(pace.from_start, 'sentence')} {aim}{slowest}."
+    slowest = "" if pace.from_slowest is None else f", and {_many(pace.from_slowest)} from the slowest start"
+    sentences = "1 sentence" if pace.from_start == 1 else f"{_many(pace.from_start)} sentences"
+    return f"{opening} It takes {sentences} {aim}{slowest}."
+
+
+def _many(sentences: int) -> str:
+    """A count that was found in floats, without digits that floats cannot give."""
+    return f"{sentences:,}" if sentences < 10**9 else f"about {sentences:.3g}"
 
 
 def matrix_table(states: list[str], transitions: pl.DataFrame) -> Table:
@@ -64,10 +70,10 @@ def outcome_tables(closed_classes: pl.DataFrame, curve: pl.DataFrame, start: str
 def decay_note(rate: float) -> Note:
     if rate < 0.9999:
         shown = f"{rate:.5f}"
-    elif rate < 1:
+    elif rate < 1 - 1e-10:
         shown = f"1 − {1 - rate:.3g}"
     else:
-        shown = "within rounding of 1"
+        shown = "within 1e-10 of 1"
     return Note(
         f"The decay rate is {shown}: in the end, each step leaves that share of the way to the limit. "
         "--explain A:B shows the arithmetic behind an entry."
