@@ -68,10 +68,8 @@ def test_names_stay_text_in_dot():
     assert '1 -> 0 [label="1"]' in dot
 
 
-def test_a_long_search_for_the_pace_is_announced(monkeypatch, caplog):
-    monkeypatch.setattr("triggerlab.analyses.convergence._SLOW_STATES", 0)
-    assert tl.chain("v2", target="L1").pace.from_slowest == 101
-    assert not caplog.text
-    monkeypatch.setattr("triggerlab.analyses.convergence._SLOW_SEARCH", 0)
-    assert tl.chain("v2", target="L1").pace.from_slowest == 101
-    assert "Following 8 states" in caplog.text
+def test_a_decay_rate_that_is_refused_leaves_the_rest_shown(monkeypatch):
+    monkeypatch.setattr("triggerlab.markov.mixing.allowed_error", lambda rate: -1)
+    shown = " ".join(str(tl.chain("v2", target="L1", noise=0.1)).split())
+    assert "The decay rate cannot be found reliably" in shown
+    assert "Closed classes" in shown

@@ -35,10 +35,11 @@ def test_fits_that_are_equal_on_paper_are_tied(tmp_path):
     assert tl.chain("v2", input=path).solution.goal.nonzero()[0].tolist() == [0, 4]
 
 
-@pytest.mark.parametrize(("common", "rare", "message"), [(1e200, 1e-200, "too wide a range"), (1e308, 1e308, "add up")])
-def test_weights_that_floats_cannot_hold_are_refused(tmp_path, common, rare, message):
-    with pytest.raises(tl.TriggerlabError, match=message):
-        tl.learnability("v2", target="L1", input=skewed(tmp_path, common, rare))
+def test_weights_that_floats_cannot_hold_are_refused(tmp_path):
+    path = skewed(tmp_path, 1e200, 1e-200)
+    with pytest.raises(tl.TriggerlabError, match="too wide a range"):
+        tl.learnability("v2", target="L1", input=path)
+    assert tl.chain("v2", target="L1", input=path, exact=True).solution.certain.all()
 
 
 def test_sentences_grow_as_noise_shrinks_until_it_is_refused():

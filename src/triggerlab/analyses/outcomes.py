@@ -14,7 +14,9 @@ from triggerlab.analyses.phases import first_success_before, joined_by, life_of
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import Phase
 from triggerlab.core.scenario import Scenario
+from triggerlab.core.situation import ROUNDING
 from triggerlab.markov.graph import find_components
+from triggerlab.markov.numbers import OutOfRangeError
 from triggerlab.markov.reach import Reach
 from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
@@ -56,7 +58,9 @@ class SolvedChain:
             return self.scenario.starts
         chances = self.success(after)[self.entries]
         sentences = self.first_success.weighted_sentences[self.entries]
-        worst = np.flatnonzero(chances == chances.min())
+        least = chances.min()
+        tie = 0 if self.scenario.exact else ROUNDING * min(least, 1 - least)
+        worst = np.flatnonzero(chances <= least + tie)
         return self.scenario.space.only(worst[sentences[worst].argmax()])
 
     def start(self, after: int | None = None) -> Array:
@@ -120,6 +124,9 @@ class SolvedChain:
         start = self.start(after)
         chance, sentences = self.first_success
         total = start @ chance
+        has_underflowed = not self.scenario.exact and total < np.finfo(float).tiny
+        if has_underflowed and not self.phases and self._reach.possible[start > 0].any():
+            raise OutOfRangeError  # None would say that no learner succeeds
         return (start @ sentences) / total if total else None
 
     def distribution(self, after: int | None = None) -> Array:

@@ -103,11 +103,7 @@ class Input:
 
 def _check_range(weights: Array, source: str) -> None:
     """A form whose chance underflows would never be heard, and may be the only way out of a trap."""
-    with np.errstate(all="ignore"):
-        total = weights.sum()
-    if not np.isfinite(total):
-        raise TriggerlabError(f"The weights in {source} add up to more than floating point can hold. Scale them down.")
-    if weights.min() / total < _LEAST_CHANCE:
+    if weights.min() / weights.sum() < _LEAST_CHANCE:
         raise TriggerlabError(
             f"The weights in {source} run from {weights.min():.3g} to {weights.max():.3g}, too wide a range for "
             "floating point. Bring them within a factor of 1e300, or add --exact where the command has it."

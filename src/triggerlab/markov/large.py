@@ -10,6 +10,7 @@ from triggerlab.markov.censoring import censor_clusters, censor_sparsely, censor
 from triggerlab.markov.dense import Dense
 from triggerlab.markov.graph import depth_within, find_components
 from triggerlab.markov.iteration import Iteration, RoughIteration
+from triggerlab.markov.numbers import OutOfRangeError
 from triggerlab.markov.sparse_lu import SparseLU
 from triggerlab.markov.subchains import Method, MethodFailedError, MethodFor
 from triggerlab.markov.transitions import Transitions
@@ -33,6 +34,7 @@ class LargeComponent:
         self._size = subchain.size - 1
         self._untried = _methods(subchain, method_for)
         self._method: Method | None = None
+        self._out_of_range = False
 
     # Trouble shows as a failed proof or as a number that is not finite, and the caller checks for those.
     @np.errstate(all="ignore")
@@ -46,13 +48,19 @@ class LargeComponent:
                 self._method = None
 
     def _next_method(self) -> Method:
+        if self._out_of_range:
+            raise OutOfRangeError
         prepare = next(self._untried, None)
         if prepare is None:
             raise TooLargeError(
                 f"A component of {self._size:,} states mixes too slowly to be solved to nine digits, and is too large "
                 f"to eliminate (the limit is {_LARGEST_DENSE:,} states). Use a smaller model, or simulate this one."
             )
-        return prepare()
+        try:
+            return prepare()
+        except OutOfRangeError:
+            self._out_of_range = True  # no other method would do better in floats
+            raise
 
 
 def _methods(subchain: Transitions, method_for: MethodFor) -> Methods:
