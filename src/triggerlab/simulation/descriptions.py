@@ -85,8 +85,9 @@ def _contents(space: GrammarSpace) -> list[Any]:
         return [*names, tableaux.offsets, tableaux.violations, tableaux.form_of, *fixed]
     if is_listed(space):
         parameters = [(parameter.name, parameter.values) for parameter in space.parameters]
-        names = [list(space.names), list(space.forms), dict(space.aliases)]
-        return [parameters, *names, space.settings, space.licensed.indptr, space.licensed.indices, space.weights]
+        names = [list(space.names), list(space.forms)]
+        arrays = [space.settings, space.licensed.indptr, space.licensed.indices, space.weights]
+        return [parameters, *names, dict(space.aliases), *arrays]
     assert has_parses(space), "a new kind of space must say here what defines it"
     return [space.theory.written.text]  # type: ignore[attr-defined]
 
