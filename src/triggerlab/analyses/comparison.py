@@ -1,20 +1,24 @@
 """What a change of theory does: two spaces' grammars, matched on the parameters that they share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from triggerlab.analyses.learnability import Verdict, verdict_on
 from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.analyses.sweep import refuse_if_long, sweep_languages
 from triggerlab.analyses.traps import find_traps
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
+from triggerlab.support.parallel import Pool
 
 MOST_PAIRINGS = 2**26
+MOST_ROWS = 100_000
+NO_COUNTERPART = -1
 
 
 @dataclass(frozen=True)
@@ -95,3 +99,31 @@ def unmatched_traps(mine: SolvedTarget, theirs: SolvedTarget, counterparts: Mask
         return []
     beginnings = np.flatnonzero(np.diff(mine.trap[new])) + 1
     return np.split(mine.trapped[new], beginnings)
+
+
+def solve_side(model: ListedScenario, targets: Array, pool: Pool, *, chosen: bool) -> Side:
+    distinct = np.unique(targets[targets != NO_COUNTERPART]).tolist()
+    scenarios = [replace(model, target=target) for target in distinct]
+    if not chosen:
+        refuse_if_long(scenarios)
+    solved = sweep_languages(solve_target, scenarios, pool, "Solving") if scenarios else []
+    return Side(model.space, dict(zip(distinct, scenarios)), dict(zip(distinct, solved)))
+
+
+def corresponding_targets(spaces: tuple[Space, Space], matching: Matching, names: list[str]) -> Array:
+    """Rows of corresponding targets. One that has no counterpart gets a row to itself."""
+    counterparts = matching.counterparts
+    asked = [np.full(len(space), not names) for space in spaces]
+    for name in names:
+        try:
+            asked[0][spaces[0].find(name)] = True
+        except TriggerlabError:
+            asked[1][spaces[1].find(name)] = True
+    wanted = counterparts & (asked[0][:, None] | asked[1])
+    if np.count_nonzero(wanted) > MOST_ROWS:
+        raise TooLargeError(f"Over {MOST_ROWS:,} pairs of grammars correspond. Choose some with --target.")
+    rows = [np.argwhere(wanted)]
+    for side in (0, 1):
+        alone = np.flatnonzero(asked[side] & ~counterparts.any(axis=1 - side))
+        rows.append(np.insert(alone[:, None], 1 - side, NO_COUNTERPART, axis=1))
+    return np.concatenate(rows)

@@ -28,7 +28,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Pairs:
+class BySource:
     """One target at one time, an entry for each source."""
 
     sources: Array
@@ -59,17 +59,17 @@ def verdict_on(solution: SolvedChain, traps: Traps, times: Times = (None,)) -> V
     )
 
 
-def by_source(scenario: ListedScenario, times: Times = (None,)) -> list[Pairs]:
+def by_source(scenario: ListedScenario, times: Times = (None,)) -> list[BySource]:
     solution = SolvedChain(scenario)
     return [pairs_of(solution, after) for after in times]
 
 
-def pairs_of(solution: SolvedChain, after: int | None = None) -> Pairs:
+def pairs_of(solution: SolvedChain, after: int | None = None) -> BySource:
     sources = np.flatnonzero(solution.sources(after))
     states = solution.entries[sources]
     chance, sentences = (values[states] for values in solution.first_success)
     expected = np.divide(sentences, chance, out=np.full(len(states), np.nan, chance.dtype), where=chance > 0)
-    return Pairs(sources, solution.success(after)[states], expected)
+    return BySource(sources, solution.success(after)[states], expected)
 
 
 def heat_row(scenario: ListedScenario, after: int | None, bins: int) -> Array:

@@ -1,10 +1,10 @@
 """Phrases that several commands use, so that one thing is always said in one way."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, SUPERSET, Trap
 from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
@@ -24,12 +24,10 @@ def grammar_phrase(space: Space, grammar: int) -> str:
     return f"{space.names[grammar]} ({aliases[0]})" if aliases else space.names[grammar]
 
 
-def target_phrase(scenario: Any) -> str:
-    if scenario.target is None:
-        return "the best fit to the input"
-    return (
-        grammar_phrase(scenario.space, scenario.target) if isinstance(scenario.space, Space) else scenario.target_name
-    )
+def target_phrase(scenario: Scenario) -> str:
+    if in_listed_space(scenario) and scenario.target is not None:
+        return grammar_phrase(scenario.space, scenario.target)
+    return "the best fit to the input" if scenario.target is None else scenario.target_name
 
 
 def start_phrase(start: str) -> str:

@@ -10,8 +10,7 @@ from triggerlab.analyses.learnability import Times, Verdict
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import KINDS, SUPERSET, Trap, examine, find_traps
 from triggerlab.commands.learnability.tables import LearnabilityTables, over_targets
-from triggerlab.commands.shared.conditions import NOISE, success_ranges
-from triggerlab.commands.shared.study import Study
+from triggerlab.commands.shared.varied_words import varied_verdict
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, mean, percent
@@ -49,17 +48,10 @@ def verdict(tables: LearnabilityTables, verdicts: Sequence[Verdict]) -> str:
     """A sentence or two for each learner."""
     study, after = tables.study, tables.times[-1]
     if study.varied:
-        return _varied_verdict(study, over_targets(tables.outcomes(verdicts)), after)
+        successes = over_targets(tables.outcomes(verdicts))["probability"]
+        return varied_verdict(study, successes.to_list(), f"success {time_phrase(after)}")
     columns = zip(study.columns, study.by_condition(verdicts))
     return "\n".join(verdict_sentence(scenarios, answers, after) for scenarios, answers in columns)
-
-
-def _varied_verdict(study: Study[ListedScenario], means: pl.DataFrame, after: int | None) -> str:
-    first = study.scenarios[0]
-    aim = f"on {target_phrase(first)}" if len(study.targets) == 1 else f"over the {len(study.targets):,} targets"
-    noise = "" if NOISE in study.varied else noise_phrase(first.noise)
-    opening = f"In {first.space.name}{noise}, success {aim} {time_phrase(after)}, from {start_phrase(first.start)}:"
-    return "\n".join([opening, *success_ranges(study.conditions, means["probability"].to_list())])
 
 
 def verdict_sentence(scenarios: Sequence[ListedScenario], verdicts: Sequence[Verdict], after: int | None) -> str:

@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from triggerlab.analyses.learnability import binned
 from triggerlab.analyses.noise import NoiseCurves
@@ -21,22 +21,22 @@ MOST_HEAT_CELLS = 256  # along each side
 _LONGEST_LINEAR_AXIS = 1_000
 
 
-def drawn(values: Any) -> list[Any]:
+def drawn(values: ArrayLike) -> list[float]:
     """Numbers with no more digits than a drawing needs."""
     return [float(f"{value:.5g}") for value in np.asarray(values, float).tolist()]
 
 
-def line_chart(x: Any, lines: Sequence[Data], across: str, up: str, **look: Any) -> Data:
+def line_chart(x: ArrayLike, lines: Sequence[Data], across: str, up: str, **look: object) -> Data:
     """Shares against `x`. Each line has a `label` and `values`, and perhaps `bold`, or a band from `low` to `high`."""
     return {"x": np.asarray(x).tolist(), "lines": list(lines), "across": across, "up": up, **look}
 
 
-def sentence_chart(sentences: Any, lines: Sequence[Data], up: str) -> Data:
+def sentence_chart(sentences: Array, lines: Sequence[Data], up: str) -> Data:
     long = bool(sentences[-1] > _LONGEST_LINEAR_AXIS)
     return line_chart(sentences, lines, "sentences heard", up, logarithmic=long)
 
 
-def heat_map(space: Space, targets: Sequence[Any], rows: Array, detailed: Sequence[Any]) -> Data:
+def heat_map(space: Space, targets: Sequence[int | None], rows: Array, detailed: Sequence[int | None]) -> Data:
     """`rows` has a row a target, already binned over sources. `detailed` are the targets that can be chosen."""
     cells, row_of = binned(rows, MOST_HEAT_CELLS), {target: row for row, target in enumerate(targets)}
     height, width = _bin_width(len(targets)), _bin_width(len(space))

@@ -107,7 +107,7 @@ class Report(Result):
         return f'<iframe title="Report" width="100%" height="720" srcdoc="{html.escape(self.html())}"></iframe>'
 
 
-def _page(cover: Coverage, population: list[Any], runs: int, sentences: int) -> Page:
+def _page(cover: Coverage, population: list[str | int], runs: int, sentences: int) -> Page:
     # Change goes first, so that a mistake in the population is found before the long work.
     change = sections.change_section(cover, population, asked=True) if population else None
     heat, targets = overview(cover), details(cover)

@@ -43,7 +43,7 @@ def target_detail(solution: SolvedChain, outlook: str) -> Data:
         "outlook": outlook,
         "curves": _curves(solution),
         "diagram": _diagram(solution, traps, fate) if is_drawn(solution) else None,
-        "census": None if is_drawn(solution) else _census(solution, traps, fate),
+        "fateBars": None if is_drawn(solution) else _fate_bars(solution, traps, fate),
     }
 
 
@@ -140,7 +140,7 @@ def _forms(solution: SolvedChain, caption: str, forms: Array, most: int = _FORMS
     return {"caption": caption, "forms": spelled, "more": f"and {more:,} more" if more > 0 else ""}
 
 
-def _census(solution: SolvedChain, traps: Traps, fate: Array) -> Data:
+def _fate_bars(solution: SolvedChain, traps: Traps, fate: Array) -> Data:
     """For a chain too large to draw: the fates at each distance from the target, and the largest traps."""
     counts, largest = fate_counts(solution, fate), examine(solution, traps, _TRAPS_SHOWN)
     size = f"{counted(solution.chain.size, 'state')} and {counted(len(solution.chain.moves.chances), 'arrow')}"

@@ -3,9 +3,8 @@
 import os
 import shlex
 from dataclasses import dataclass
-from typing import Any
 
-from triggerlab.commands.shared.loading import several
+from triggerlab.commands.shared.loading import SpaceLike, several
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class _Variable:
         return self.name
 
 
-def recipe(command: str, space: Any, **options: Any) -> str:
+def recipe(command: str, space: SpaceLike, **options: object) -> str:
     """Options that are None or empty are left out. Text is quoted for a POSIX shell."""
     given = {name: [_spelled(name, each) for each in several(value)] for name, value in options.items()}
     first = _spelled("space", space)
@@ -26,11 +25,14 @@ def recipe(command: str, space: Any, **options: Any) -> str:
         keywords = [f"{name}={each[0] if len(each) == 1 else each!r}" for name, each in given.items() if each]
         return f"triggerlab.{command}({', '.join([repr(first), *keywords])})"
     flags = {name: "-o" if name == "output" else f"--{name}" for name in given}
-    words = [word for name, values in given.items() for value in values for word in (flags[name], str(value))]
-    return shlex.join(["triggerlab", command, f"./{first}" if first.startswith("-") else first, *words])
+    words = ["triggerlab", command, f"./{first}" if str(first).startswith("-") else str(first)]
+    for name, values in given.items():
+        for value in values:
+            words += [flags[name], str(value)]
+    return shlex.join(words)
 
 
-def _spelled(name: str, value: Any) -> Any:
+def _spelled(name: str, value: object) -> str | int | float | _Variable:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     return value if isinstance(value, str | int | float) else _Variable(name)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, replace
 from itertools import product
 from math import prod
-from operator import itemgetter
 from typing import Any, TypeAlias, get_type_hints
 
 import polars as pl
@@ -13,7 +12,6 @@ from triggerlab.commands.shared.loading import Several, several
 from triggerlab.core.learner import Learner, spell_value
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, unknown
 from triggerlab.support.specs import read_share, read_value
-from triggerlab.views.document import percent
 
 Vary: TypeAlias = Mapping[str, Iterable[object] | object] | Several[str] | None
 
@@ -72,24 +70,6 @@ def condition_columns(conditions: Sequence[Condition], taken: Iterable[str] = ()
             cells = [None if cell is None else spell_value(cell) for cell in cells]
         columns[f"setting {name}" if name in taken else name] = pl.Series(cells, strict=False)
     return pl.DataFrame(columns)
-
-
-def success_ranges(conditions: Sequence[Condition], successes: Sequence[float]) -> list[str]:
-    """For each learner, a sentence on its least and its greatest success, given that of each condition."""
-    by_learner: dict[str, list[tuple[float, str]]] = {}
-    for condition, success in zip(conditions, successes, strict=True):
-        by_learner.setdefault(condition.given.spec, []).append((success, condition.values_phrase))
-    sentences = []
-    for spec, outcomes in by_learner.items():
-        least, worst = min(outcomes, key=itemgetter(0))
-        most, best = max(outcomes, key=itemgetter(0))
-        if percent(least) != percent(most):
-            sentences.append(f"{spec} ranges from {percent(least)} at {worst} to {percent(most)} at {best}.")
-        elif len(outcomes) > 1:
-            sentences.append(f"{spec} has {percent(most)} at every value.")
-        else:
-            sentences.append(f"{spec} has {percent(most)}{f' at {best}' if best else ''}.")
-    return sentences
 
 
 def _read_axes(vary: Vary) -> dict[str, list[str]]:

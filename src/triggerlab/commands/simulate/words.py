@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from triggerlab.commands.shared.conditions import NOISE, success_ranges
+from triggerlab.commands.shared.conditions import NOISE
+from triggerlab.commands.shared.varied_words import varied_verdict
 from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.core.learner import Learner
 from triggerlab.core.rule import Stop
@@ -14,7 +15,7 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.simulation.tables import pooled
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, percent
-from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
+from triggerlab.views.wording import noise_phrase, start_phrase, stopping_remark, target_phrase
 
 if TYPE_CHECKING:
     from triggerlab.analyses.rankings.fit import RankingFit
@@ -53,24 +54,17 @@ def verdict(tables: SimulationTables) -> str:
     """A sentence for each learner."""
     study = tables.study
     if study.varied and not tables.summary["success"].has_nulls():
-        return _varied_verdict(tables)
+        successes = pooled(tables.summary, *tables.condition_columns)["success"]
+        return varied_verdict(study, successes.to_list(), "simulated success")
     sentences = []
     for condition, scenario, rows in zip(study.conditions, study.grid[0], _by_condition(tables)):
-        sentences.append(_sentence(scenario, rows, tables.fits.get(condition.label)))
+        sentence = _sentence(scenario, rows, tables.fits.get(condition.label))
+        sentences.append(sentence + stopping_remark(scenario))
     return "\n".join(sentences)
 
 
 def _by_condition(tables: SimulationTables) -> list[pl.DataFrame]:
     return tables.summary.partition_by(tables.condition_columns)
-
-
-def _varied_verdict(tables: SimulationTables) -> str:
-    study, first = tables.study, tables.study.scenarios[0]
-    aim = f"on {target_phrase(first)}" if len(study.targets) == 1 else f"over the {len(study.targets):,} targets"
-    noise = "" if NOISE in study.varied else noise_phrase(first.noise)
-    successes = pooled(tables.summary, *tables.condition_columns)["success"].to_list()
-    opening = f"In {first.space.name}{noise}, the share of simulated runs that succeed {aim}:"
-    return "\n".join([opening, *success_ranges(study.conditions, successes)])
 
 
 def varied_blocks(tables: SimulationTables) -> list[Block]:

@@ -137,19 +137,19 @@ function drawDiagram(diagram, available) {
 }
 
 // For a chain too large to draw: a bar for each distance from the target, with a shape on each fate's part.
-function drawCensus(census, width) {
-  const count = census.counts.length;
+function drawFateBars(fateBars, width) {
+  const count = fateBars.counts.length;
   const across = {
     place: (k) => (k + 0.5) / count,
-    ticks: [...census.counts.keys()],
+    ticks: [...fateBars.counts.keys()],
     spell: String,
     title: "parameters set wrongly",
   };
   across.ticks = across.ticks.filter((k) => k % Math.ceil((count * 26) / width) === 0);
-  const tallest = Math.max(...census.counts.map((counts) => counts.reduce((sum, each) => sum + each)));
+  const tallest = Math.max(...fateBars.counts.map((counts) => counts.reduce((sum, each) => sum + each)));
   const up = { ...roundedAxis(tallest, 5, asNumber, { whole: true }), title: "states" };
   const marks = (x, y) =>
-    census.counts.map((counts, distance) => {
+    fateBars.counts.map((counts, distance) => {
       const [half, centre] = [0.42 * (x(1) - x(0)), x(distance)];
       let below = 0;
       return counts.map((states, fate) => {
@@ -174,10 +174,10 @@ function drawCensus(census, width) {
         );
       });
     });
-  const keys = census.totals.map((total, fate) => total !== "0" && [fateKey(fate), `${data.fates[fate]} (${total})`]);
+  const keys = fateBars.totals.map((total, fate) => total !== "0" && [fateKey(fate), `${data.fates[fate]} (${total})`]);
   return [
     plot(width, clamp(width * 0.6, 280, 420), across, up, marks),
     legend(keys.filter(Boolean)),
-    html("p", { class: "note" }, census.note),
+    html("p", { class: "note" }, fateBars.note),
   ];
 }

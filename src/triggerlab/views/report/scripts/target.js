@@ -75,15 +75,15 @@ function exploreDiagram(diagram) {
   choose(state);
 }
 
-function exploreCensus(census) {
+function exploreFateBars(fateBars) {
   const chosen = html("div");
-  const chips = census.traps.map((trap, k) => chip(`${trap.title}: ${trap.caught}`, () => choose(k)));
+  const chips = fateBars.traps.map((trap, k) => chip(`${trap.title}: ${trap.caught}`, () => choose(k)));
   function choose(position) {
     chips.forEach((each, k) => each.firstChild.setAttribute("aria-pressed", k === position));
-    fill(chosen, explanation(census.traps[position].title, census.traps[position]));
+    fill(chosen, explanation(fateBars.traps[position].title, fateBars.traps[position]));
   }
-  paint(byId("diagram"), (width) => drawCensus(census, width));
-  fill(byId("explanation"), html("p", {}, census.heading), html("ul", { class: "chips traps" }, chips), chosen);
+  paint(byId("diagram"), (width) => drawFateBars(fateBars, width));
+  fill(byId("explanation"), html("p", {}, fateBars.heading), html("ul", { class: "chips traps" }, chips), chosen);
   if (chips.length) choose(0);
 }
 
@@ -94,6 +94,6 @@ function showTarget(target, position) {
     byId(`target-${part}`).textContent = target[part];
   byId("diagram-guide").hidden = !target.diagram;
   if (target.diagram) exploreDiagram(target.diagram);
-  else exploreCensus(target.census);
+  else exploreFateBars(target.fateBars);
   paint(byId("curves"), (width) => lineChart(target.curves, width));
 }
