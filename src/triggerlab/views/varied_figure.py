@@ -28,7 +28,7 @@ def draw_against_varied(
         if rows[varied].has_nulls():
             axes.axhline(heights[0], label=label, **series(position))
             continue
-        places = rows[varied].to_list() if is_numeric else [values.index_of(value) for value in rows[varied]]
+        places = rows[varied].to_list() if is_numeric else list(map(values.to_list().index, rows[varied]))
         look = series(position, markers=True)
         axes.plot(places, heights, label=label, **look)
         if band:

@@ -42,7 +42,7 @@ def heat_map(space: Space, targets: Sequence[int | None], rows: Array, detailed:
     height, width = _bin_width(len(targets)), _bin_width(len(space))
     return {
         "columns": _bin_names(space.names),
-        "rows": _bin_names([space.names[target] for target in targets]),
+        "rows": _bin_names([space.names[target] for target in targets if target is not None]),
         "values": cells.round(3).tolist(),
         "labels": [[percent(value) for value in row] for row in np.minimum(cells, 1).tolist()],
         "rowOfTarget": [row_of[target] // height for target in detailed],

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from triggerlab.commands.shared.loading import InputLike, load_input, several
 from triggerlab.core.environment import Input
@@ -49,13 +49,15 @@ class Schedule(NamedTuple):
 
 
 def read_sources(given: Inputs, space: GrammarSpace) -> list[Source]:
-    if isinstance(given, Mapping) and not all(isinstance(value, Real) for value in given.values()):
-        return [
-            replace(source, target=str(target)) for target, own in given.items() for source in read_sources(own, space)
-        ]
-    if isinstance(given, Mapping) and given and all(_names_a_source(key, space) for key in given):
-        given = list(given.items())
-    return [_read_source(each, space) for each in several(given)]
+    """A dict gives forms their weights, or sources their shares, or targets their own inputs."""
+    entries = list(given.items()) if isinstance(given, Mapping) else []
+    if not all(isinstance(value, Real) for _, value in entries):
+        sources = []
+        for target, own in entries:
+            sources += [replace(source, target=str(target)) for source in read_sources(cast(Inputs, own), space)]
+        return sources
+    are_shares = entries and all(_names_a_source(key, space) for key, _ in entries)
+    return [_read_source(each, space) for each in several(entries if are_shares else given)]
 
 
 def owners(sources: Sequence[Source]) -> list[str]:
@@ -69,7 +71,7 @@ def schedules_for(targets: Sequence[Grammar | None], sources: Sequence[Source], 
     for name, owner in owner_of.items():
         if owner not in targets:
             raise TriggerlabError(f'{name} has an --input, but is not a target. Add --target "{name}".')
-    own = {
+    own: dict[Grammar | None, Schedule] = {
         owner: _schedule([each for each in sources if each.target is None or owner_of[each.target] == owner])
         for owner in owner_of.values()
     }

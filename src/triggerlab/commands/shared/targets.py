@@ -23,9 +23,9 @@ def target_names(target: Targets) -> list[str]:
 
 
 @overload
-def chosen_targets(space: Space, target: Targets) -> list[int]: ...  # type: ignore[overload-overlap]
+def chosen_targets(space: Space, target: Targets) -> list[int]: ...
 @overload
-def chosen_targets(space: RankingSpace, target: Targets) -> list[Ranking]: ...  # type: ignore[overload-overlap]
+def chosen_targets(space: RankingSpace, target: Targets) -> list[Ranking]: ...
 @overload
 def chosen_targets(space: GrammarSpace, target: Targets) -> list[Grammar]: ...
 def chosen_targets(space: GrammarSpace, target: Targets) -> list[int] | list[Ranking] | list[Grammar]:

@@ -81,13 +81,15 @@ class SimulationTables:
         if len(study.targets) > 1 or not any(learner.needs_tableaux for learner in study.learners):
             return {}
         from triggerlab.analyses.rankings.fit import ranking_fit
+        from triggerlab.learners.rankings.learner import with_rankings
 
         seed = self.accumulator.job.seed
-        return {
-            condition.label: ranking_fit(copy.copy(scenario.at_last_stage()), self.accumulator.sample([number]), seed)
-            for number, (condition, scenario) in enumerate(zip(study.conditions, study.scenarios))
-            if scenario.learner.needs_tableaux
-        }
+        fits = {}
+        for number, (condition, scenario) in enumerate(zip(study.conditions, study.scenarios)):
+            if scenario.learner.needs_tableaux:
+                last_stage = with_rankings(copy.copy(scenario.at_last_stage()))
+                fits[condition.label] = ranking_fit(last_stage, self.accumulator.sample([number]), seed)
+        return fits
 
     def run_frames(self) -> Iterator[pl.DataFrame]:
         return run_frames(self.accumulator, self.labels, self._chunks(), self.after)
