@@ -9,13 +9,31 @@ from measure import best_time, command_cost, report
 
 import triggerlab as tl
 from triggerlab.commands.shared.study import plan
-from triggerlab.core.learner import Batch
+from triggerlab.core.runs import Batch
+from triggerlab.learners.driver import simulator_for
+
+
+class Counting(tl.RuleLearner):
+    """Plain Python, and its states have no end, so it is followed sentence by sentence."""
+
+    def begin(self, grammar):
+        return grammar, 0
+
+    def grammar(self, state):
+        return state[0]
+
+    def step(self, space, state, form):
+        grammar, heard = state
+        choices = [grammar] if space.licenses(grammar, form) else space.neighbours(grammar)
+        return {(choice, heard + 1): 1 / len(choices) for choice in choices}
+
 
 JOBS = (
     {"learner": "tla", "target": "english", "runs": 10_000_000},
     {"learner": "tla", "target": "all", "runs": 1_000},
     {"learner": "genetic", "target": "english", "runs": 4_000},
     {"learner": "variational:threshold=0", "target": "english", "runs": 512, "sentences": 500_000},
+    {"learner": Counting(), "target": "english", "runs": 5_000, "sentences": 100},
 )
 
 
@@ -25,7 +43,11 @@ def cores(space):
         simulate = partial(tl.simulate, space, seed=1, **job)
         assert simulate(workers=1).summary.equals(simulate(workers=2).summary)
         one, two = (best_time(partial(simulate, workers=workers)) for workers in (1, 2))
-        columns = {name: job[name] for name in ("learner", "target", "runs")}
+        columns = {
+            "learner": getattr(job["learner"], "spec", job["learner"]),
+            "target": job["target"],
+            "runs": job["runs"],
+        }
         rows.append({**columns, "one core (s)": one, "two cores (s)": two, "speed-up": one / two})
     report("Two cores against one, on colag (target: 1.8x)", rows)
 
@@ -34,7 +56,7 @@ def bookkeeping(space):
     scenario, rows = plan(space, target="english", simulated=True).single, []
     for runs in (100_000, 1_000_000):
         batch = Batch(key=np.uint64(1), first=0, count=runs, sentences=10_000, checkpoints=np.zeros(0, np.int64))
-        bare = best_time(partial(scenario.learner.simulator(scenario), batch))
+        bare = best_time(partial(simulator_for(scenario.learner, scenario, batch.sentences), batch))
         whole = best_time(lambda n=runs: tl.simulate(space, target="english", runs=n, seed=1, workers=1).summary)
         rows.append({"runs": runs, "kernel (s)": bare, "simulate (s)": whole, "ratio": whole / bare})
     report("simulate against the bare TLA kernel, on one core", rows)
