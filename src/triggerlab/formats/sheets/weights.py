@@ -49,7 +49,8 @@ def _in_any_spelling(texts: pl.Series, refuse: Callable[[Array, str], None], *, 
         refuse(not_comma, f"does not go with {texts[int(not_point.argmax())]!r}. Use one decimal mark in the column.")
         return comma
     # Two readings agree if they scale every weight alike, since only proportions count.
-    scalings = np.sign(point - comma)[filled & (point != 0)]
+    direction = (point > comma).astype(int) - (point < comma)
+    scalings = direction[filled & (point != 0)]
     if not not_comma.any() and len(np.unique(scalings)) > 1:
         unsure = texts.str.contains("," if points_are_decimal else "[.,]").to_numpy() & (point != comma)
         refuse(unsure, "may have decimals or thousands. Add a 0 after decimals, or leave out the thousands mark.")
