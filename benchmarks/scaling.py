@@ -33,7 +33,7 @@ JOBS = (
     {"learner": "tla", "target": "all", "runs": 1_000},
     {"learner": "genetic", "target": "english", "runs": 4_000},
     {"learner": "variational:threshold=0", "target": "english", "runs": 512, "sentences": 500_000},
-    {"learner": Counting(), "target": "english", "runs": 5_000, "sentences": 100},
+    {"learner": Counting(), "target": "english", "runs": 1_000, "sentences": 100},
 )
 
 
