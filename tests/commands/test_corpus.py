@@ -10,6 +10,7 @@ from running import run
 from saving import write
 
 import triggerlab as tl
+from triggerlab.spaces.theory.loading import unlisted
 
 HEARD = {"S V O": 50, "Adv S V": 20, "S Aux V": 25, "O V S": 4, "V V": 1}
 
@@ -145,3 +146,29 @@ def test_a_learner_with_no_chain_leaves_the_fit():
     result = tl.corpus(HEARD, learner="variational")
     assert result.verdict.startswith("L5 (SVO-V2) fits")
     assert "no exact chain for variational" in result.notices[-1]
+
+
+THEORY = """
+parameter OV: 0, 1
+parameter VS: 0, 1
+parameter NS: 0, 1
+Clause -> Subject VP ; if VS=0
+Clause -> VP Subject ; if VS=1
+Clause -> VP ; if NS=1
+Subject -> S
+VP -> V
+VP -> V O ; if OV=0
+VP -> O V ; if OV=1
+"""
+
+
+@given(
+    st.dictionaries(st.sampled_from(["S V", "V S", "S V O", "O V S", "O V", "V", "V V"]), st.integers(1, 5), min_size=2)
+)
+def test_a_theory_fits_alike_whether_or_not_it_is_listed(tmp_path, heard):
+    listed = tl.load(write(tmp_path, THEORY, "order.theory"))
+    expected = tl.corpus(heard, space=listed, after=0).best.row(0, named=True)
+    result = tl.corpus(heard, space=unlisted(listed.theory, listed.name))
+    assert result.best["coverage"].to_list() == [expected["coverage"]]
+    assert result.summary["grammar"][0] in expected["best"]
+    assert result.fits[0].best_count == len(expected["best"])

@@ -5,9 +5,11 @@ sample of sentences: coverage has Wilson's interval, and two grammars are compar
 test) on the sentences that only one of them licenses.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,12 +19,12 @@ from triggerlab.core.environment import Input
 from triggerlab.core.situation import ROUNDING
 from triggerlab.core.space import GrammarSpace
 from triggerlab.simulation.tallies import wilson
-from triggerlab.spaces.capabilities import has_tableaux, is_listed
+from triggerlab.spaces.capabilities import has_diagrams, has_tableaux, is_listed
 from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import licensing
 from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import Array, Mask, first_equal, numbers, rows_of
-from triggerlab.support.errors import TooLargeError
 
 SIGNIFICANCE = 0.05
 
@@ -35,6 +37,8 @@ class Fit:
     grammars: Sequence[str]
     licensed: csr_array  # grammars x the input's forms
     licensers: Array | None  # how many grammars license each of those forms, if they are listed
+    unlicensed: Mask  # the forms that are known to have no licenser
+    best_count: int | None = None  # how many grammars fit best, if they are counted but not listed
     exact: bool = False
 
     @cached_property
@@ -110,26 +114,49 @@ class Fit:
 
 def fit_to(space: GrammarSpace, heard: Input, exact: bool = False) -> Fit:
     """It needs no learner and no chain."""
-    forms = np.array([space.form_numbers.get(form, space.outside) for form in heard.weights])
     if is_listed(space):
-        by_form = space.by_form[:, forms]
-        return Fit(heard, space.names, by_form.tocsr(), np.diff(by_form.indptr), exact)
-    if not has_tableaux(space):
-        raise TooLargeError(f"{space.name} has too many grammars to find the best fit. Fix some of its parameters.")
-    name = _best_ranking(space.rankings, forms, np.fromiter(heard.weights.values(), float))
-    language = set(space.language(name))
-    places = np.flatnonzero([form in language for form in heard.weights])
-    return Fit(heard, [name], licensing(np.zeros_like(places), places, (1, len(forms))), None, exact)
+        by_form = space.by_form[:, _form_numbers(space, heard)]
+        licensers = np.diff(by_form.indptr)
+        return Fit(heard, space.names, by_form.tocsr(), licensers, unlicensed=licensers == 0, exact=exact)
+    if has_diagrams(space):
+        return _theory_fit(space, heard, exact)
+    assert has_tableaux(space)
+    return _ranking_fit(space.rankings, heard, exact)
 
 
-def _best_ranking(space: RankingSpace, forms: Array, weights: Array) -> str:
+def _ranking_fit(space: RankingSpace, heard: Input, exact: bool) -> Fit:
     from triggerlab.spaces.rankings.survivors import least_loss
 
-    heard = np.bincount(forms, weights / weights.sum(), space.outside + 1)[:-1]
+    forms, weights = _form_numbers(space, heard), np.fromiter(heard.weights.values(), float)
+    shares = np.bincount(forms, weights / weights.sum(), space.outside + 1)[:-1]
     # What is lost of a word's share if a candidate wins.
-    loss = np.bincount(space.word_of, heard)[space.tableaux.input_of] - space.sounds @ heard
+    loss = np.bincount(space.word_of, shares)[space.tableaux.input_of] - space.sounds @ shares
     refusal = f"Finding the rankings of {space.name} that fit best takes too long. `rank` shows which forms conflict."
-    return space.name_of(least_loss(space.tableaux, loss, refusal))
+    ranking = least_loss(space.tableaux, loss, refusal)
+    licensed = csr_array([np.isin(forms, space.forms_of(ranking))])
+    return Fit(heard, [space.name_of(ranking)], licensed, None, unlicensed=forms == space.outside, exact=exact)
+
+
+@within_node_limit
+def _theory_fit(space: TheorySpace, heard: Input, exact: bool) -> Fit:
+    from triggerlab.spaces.theory.best_fit import best_fitting
+
+    sets, total = space.sets, sum(heard.weights.values())
+    licensers = space.licensers(list(heard.weights))
+    shares: dict[Any, float] = defaultdict(float)  # forms with the same licensers count as one
+    for grammars, weight in zip(licensers, heard.weights.values()):
+        if weight:
+            shares[grammars] += weight / total
+    best = best_fitting(sets, shares)
+    named = [setting for setting in space.aliases.values() if sets.contains(best, setting)]
+    example = named[0] if named else sets.first(best)
+    licensed = csr_array([[sets.contains(grammars, example) for grammars in licensers]])
+    unlicensed = np.array([not (grammars & sets.legal).satisfiable() for grammars in licensers])
+    return Fit(heard, [space.name_of(example)], licensed, None, unlicensed, sets.count(best), exact)
+
+
+def _form_numbers(space: GrammarSpace, heard: Input) -> Array:
+    return np.array([space.form_numbers.get(form, space.outside) for form in heard.weights])
 
 
 def holders(scenario: ListedScenario, times: list[int]) -> dict[int, Array]:

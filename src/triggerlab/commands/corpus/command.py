@@ -19,11 +19,13 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import Counts, Learners, ScenarioOptions
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import plan, sentence_counts, space_record
+from triggerlab.core.environment import Input
 from triggerlab.core.space import GrammarSpace
+from triggerlab.spaces.capabilities import numbers_covering
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import listing
+from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.progress import tracked
 from triggerlab.support.specs import read_share
 from triggerlab.views.document import Block, Note, Table, chance, percent, spell
@@ -61,7 +63,7 @@ def corpus(
     times = sentence_counts(after) or [300]
     inputs, notices = load_corpora(several(file), loaded, several(where), by)
     if len(inputs) == 1:
-        inputs[0].environment(loaded.form_numbers)  # refuses an input that has none of the space's forms
+        _refuse_if_foreign(loaded, inputs[0])
     searched = as_listed(loaded) if loaded.can_be_listed else loaded
 
     fits = [fit_to(searched, heard, exact) for heard in tracked(inputs, len(inputs), "Fitting")]
@@ -96,6 +98,18 @@ def corpus(
         scenario={**record, "after": times, "forms": forms},
         notices=tuple(dict.fromkeys([*loaded.notices, *notices])),
     )
+
+
+def _refuse_if_foreign(space: GrammarSpace, heard: Input) -> None:
+    """Among several inputs, one that has none of the space's forms is just not generated. Alone, it is a mistake."""
+    known = numbers_covering(space, heard.weights)
+    if not any(weight and form in known for form, weight in heard.weights.items()):
+        first = next(iter(heard.weights))
+        example = f", and the space's forms look like {space.forms[0]!r}" if space.forms else ""
+        raise TriggerlabError(
+            f"No form in {heard.source} belongs to {space.name}: it starts with {first!r}{example}. "
+            "Give --space, or see how `show SPACE --grammar G` spells forms."
+        )
 
 
 def _holders(scenarios: list[ListedScenario], times: list[int]) -> Holders:

@@ -5,14 +5,16 @@ from pathlib import Path
 import numpy as np
 
 from triggerlab.analyses.corpus import Fit
+from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import is_listed
+from triggerlab.spaces.capabilities import has_tableaux, is_listed
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import percent
 from triggerlab.views.wording import agreeing, grammar_phrase, noise_phrase, time_phrase
 
 _FORMS_NAMED = 3
+_GRAMMARS_NAMED = 4
 _SERIOUS_GAP = 0.1  # if no grammar licenses this much of the input, that matters more than which fits best
 
 
@@ -24,15 +26,15 @@ def grammar_name(space: GrammarSpace, fit: Fit, grammar: int) -> str:
 
 def verdict(space: GrammarSpace, fit: Fit) -> str:
     missed = ~fit.in_best & (fit.weights > 0)
-    unlicensed = missed & (fit.licensers == 0) if fit.licensers is not None else np.zeros_like(missed)
-    sentences = [_winners(space, fit)]
+    unlicensed = missed & fit.unlicensed
+    sentences = [_winners(space, fit) + _agreement(space, fit)]
     if unlicensed.any():
         gap = f"No grammar of {space.name} licenses {_forms(fit, unlicensed, 'or')}."
         is_headline = fit.weights[unlicensed].sum() >= _SERIOUS_GAP * fit.weights.sum()
         sentences.insert(0 if is_headline else 1, gap)
     if (missed & ~unlicensed).any() and fit.best.any():
         best = np.flatnonzero(fit.best)
-        subject = _names(space, fit, best, brief=True) if is_listed(space) else "It"
+        subject = _names(space, fit, best, brief=True) if is_listed(space) else "That one"
         fails = ("also " if unlicensed.any() else "") + agreeing(len(best), "fails", "fail")
         sentences.append(f"{subject} {fails} on {_forms(fit, missed & ~unlicensed, 'and')}.")
     return " ".join(sentences)
@@ -43,7 +45,12 @@ def _winners(space: GrammarSpace, fit: Fit) -> str:
     if not len(best):
         return f"No grammar of {space.name} licenses any of {source}."
     names, share = _names(space, fit, best), percent(fit.coverage[best[0]])
-    if not is_listed(space):
+    if fit.best_count and fit.best_count > 1:
+        return (
+            f"{fit.best_count:,} grammars, such as {names}, tie as the best fit to {source}: each licenses {share} of "
+            "what is heard."
+        )
+    if not is_listed(space) and not fit.best_count:
         return f"No grammar of {space.name} fits {source} better than {names}: it licenses {share} of what is heard."
     if not fit.tied.any():
         if len(best) == 1:
@@ -54,6 +61,19 @@ def _winners(space: GrammarSpace, fit: Fit) -> str:
         f"{_names(space, fit, _leaders(fit))} tie as the best fit to {source}: they license {least} to {share} of "
         f"what is heard, a difference that is within sampling error in {counted(fit.sentences or 0, 'sentence')}."
     )
+
+
+def _agreement(space: GrammarSpace, fit: Fit) -> str:
+    """Of many grammars that tie, what the input does settle."""
+    leaders = _leaders(fit)
+    if not is_listed(space) or has_tableaux(space) or len(leaders) <= _GRAMMARS_NAMED:
+        return ""
+    values = [
+        f"{parameter.name}={parameter.spell(codes[0])}"
+        for parameter, codes in zip(space.parameters, space.settings[leaders].T)
+        if codes[0] != SUSPENDED and (codes == codes[0]).all()
+    ]
+    return f" They agree on {listing(values, most=16)}." if values else ""
 
 
 def _forms(fit: Fit, which: Mask, last: str) -> str:
@@ -77,7 +97,7 @@ def _leaders(fit: Fit) -> Array:
     return grammars[np.argsort(-fit.coverage[grammars], kind="stable")]
 
 
-def _names(space: GrammarSpace, fit: Fit, grammars: Array, *, most: int = 4, brief: bool = False) -> str:
+def _names(space: GrammarSpace, fit: Fit, grammars: Array, *, most: int = _GRAMMARS_NAMED, brief: bool = False) -> str:
     if is_listed(space) and len(grammars) > most:  # of many, those with a name such as English are named
         grammars = grammars[np.argsort(~np.isin(grammars, list(space.aliases.values())), kind="stable")]
     first = grammars[:most].tolist()
@@ -130,6 +150,8 @@ def best_names(space: GrammarSpace, fit: Fit) -> str:
     if not fit.best.any():
         return "none"
     names = _names(space, fit, _leaders(fit), most=3)
+    if fit.best_count and fit.best_count > 1:
+        return f"a tie: {names} and {fit.best_count - 1:,} more"
     return f"a tie: {names}" if len(_leaders(fit)) > 1 else names
 
 
@@ -156,5 +178,7 @@ def legend(space: GrammarSpace, fits: list[Fit]) -> str:
     if any(fit.tied.any() for fit in fits):
         sentences.append("A grammar ties with the best if a sign test cannot tell them apart (p > 0.05).")
     if not is_listed(space):
-        sentences.append(f"{space.name} is too large to list, so other grammars may fit just as well.")
+        sentences.append(
+            f"{space.name} is too large to list, so one best grammar is shown, and near ties are not looked for."
+        )
     return " ".join(sentences)
