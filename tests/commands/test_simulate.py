@@ -137,11 +137,11 @@ def test_figures_draw_the_summary(space, learners):
         ("--sentences many", "--sentences must be"),
         ("--sentences 10 --after 20", "past --sentences"),
         ("--resume", "-o"),
-        ("--learner variational --start worst", "equal weights"),
+        ("--learner variational --start worst", "favour some values"),
         ("--each --runs 1e9 -o runs.xlsx", "too many for xlsx"),
         ("-o runs.doc", "ending"),
         ("-o nowhere/runs.csv", "no folder"),
-        ("--learner variational --start L1 -o runs.csv", "equal weights"),
+        ("--learner variational --start L1 -o runs.csv", "favour some values"),
     ],
 )
 def test_mistakes_are_named_and_leave_no_files(options, words, tmp_path, monkeypatch):

@@ -1,16 +1,20 @@
 """The lockstep kernel's generator and dice, and its vectors compiled and plain."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 import triggerlab as tl
-from triggerlab.core.learner import Batch
-from triggerlab.learners.variational import Variational
-from triggerlab.learners.weights import lockstep
+from triggerlab.core.runs import Batch
+from triggerlab.learners.catalogue import parse_learner
+from triggerlab.learners.driver import simulator_for
+from triggerlab.learners.variational import binary_lanes, lanes
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support import vectors
+from triggerlab.support.kernels import Kernel
+
+THREE_VALUES = tl.define_space(
+    "three", {"a": [0, 1, 2], "b": [0, 1, 2]}, lambda s: [f"a{s['a']}", f"b{s['b']}"], legal=lambda s: s["a"] != s["b"]
+)
 
 
 def test_the_generator_is_xoshiro128_plus_plus():
@@ -22,27 +26,46 @@ def test_the_generator_is_xoshiro128_plus_plus():
 
 
 def test_dice_are_fair_and_independent_even_below_their_own_16_bits(monkeypatch):
-    lanes, rounds = 2**15, 300
-    monkeypatch.setattr(vectors, "LANES", lanes)
-    weights = np.array([0.5, 0.3, 2.5 / lockstep.ONE, 0.4 / lockstep.ONE, 0.01])
-    minor, bit = (weights * lockstep.ONE).astype(np.float32)[:, None], 16 >> np.arange(5, dtype=np.int32)[:, None]
-    held = SimpleNamespace(minor=minor, bit=bit, counts=np.full((5, 1), 5))
-    monkeypatch.setattr(lockstep, "marked", np.any)
-    state, counts = tuple(np.random.default_rng(0).integers(2**32, size=(4, lanes), dtype=np.uint32)), 0
+    count, rounds = 2**15, 300
+    monkeypatch.setattr(vectors, "LANES", count)
+    weights = np.array([0.5, 0.3, 2.5 / binary_lanes.ONE, 0.4 / binary_lanes.ONE, 0.01])
+    minor, bit = (weights * binary_lanes.ONE).astype(np.float32)[:, None], 16 >> np.arange(5, dtype=np.int32)[:, None]
+    held = binary_lanes.BinaryLanes(minor, None, None, bit, np.full((2, 1), 5), None, None)
+    monkeypatch.setattr(binary_lanes, "marked", np.any)
+    state, counts = tuple(np.random.default_rng(0).integers(2**32, size=(4, count), dtype=np.uint32)), 0
     for _ in range(rounds):
-        drawn, die, state = lockstep._draw(held, 5, state)
-        counts += np.bincount(2 * drawn + (die < lockstep.CERTAIN // 4), minlength=64)
+        drawn, die, state = held.throw_dice(5, state)
+        counts += np.bincount(2 * drawn + (die < lanes.CERTAIN // 4), minlength=64)
     outcomes, chances = np.arange(64)[:, None] >> np.arange(6)[::-1] & 1, np.append(weights, 0.25)
-    expected = np.where(outcomes, chances, 1 - chances).prod(axis=1) * lanes * rounds
+    expected = np.where(outcomes, chances, 1 - chances).prod(axis=1) * count * rounds
     assert (abs(counts - expected) < 4 * np.sqrt(expected) + 1).all()
     assert (abs((counts - expected) @ outcomes) < 4 * np.sqrt(expected @ outcomes)).all()
 
 
-@pytest.mark.parametrize("learner", [Variational(rate=0.2), Variational(rate=0.1, penalty=True, batch=2)])
-def test_compiled_vectors_give_the_same_bits_as_numpy(monkeypatch, learner):
-    simulate = learner.simulator(ListedScenario(space=tl.load("stress-qi"), learner=learner, target=3))
-    batch = Batch(key=np.uint64(3), first=0, count=20, sentences=150, checkpoints=np.array([10]))
-    compiled = simulate(batch)
-    monkeypatch.setattr(lockstep._race, "compiled", lockstep._race.plain)
-    plain = simulate(batch)
-    np.testing.assert_equal(vars(plain), vars(compiled))
+def simulator(space, spec):
+    learner = parse_learner(spec)
+    return simulator_for(learner, ListedScenario(space=tl.load(space), learner=learner, target=3), 150)
+
+
+def batch(count, first=0):
+    return Batch(key=np.uint64(3), first=first, count=count, sentences=150, checkpoints=np.array([10]))
+
+
+@pytest.mark.parametrize("spec", ["variational:rate=0.2", "variational:rate=0.1,penalty=yes,batch=2"])
+@pytest.mark.parametrize(("space", "runs"), [("stress-qi", 20), ("stress-qi", 2), (THREE_VALUES, 20)])
+def test_compiled_vectors_give_the_same_bits_as_numpy(monkeypatch, space, runs, spec):
+    found = []
+    for way in ("plain", "compiled"):
+        monkeypatch.setattr(Kernel, "for_work", lambda kernel, steps, way=way: getattr(kernel, way))
+        found.append(vars(simulator(space, spec)(batch(runs))))
+    np.testing.assert_equal(*found)
+
+
+@pytest.mark.parametrize("illegal", ["avoid", "redraw"])
+@pytest.mark.parametrize("settings", ["rate=0.3,threshold=0", "rate=0.1,penalty=yes,batch=2"])
+def test_a_run_by_itself_is_the_same_as_among_others(settings, illegal):
+    simulate = simulator("colag", f"variational:{settings},illegal={illegal}")
+    together = simulate(batch(20)).details
+    for run in range(20):
+        alone = simulate(batch(1, first=run)).details
+        np.testing.assert_equal(alone, {name: column[run : run + 1] for name, column in together.items()})

@@ -1,45 +1,44 @@
 """The weight learners against plain readings of their definitions, and against closed forms."""
 
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 import plain_weights as plain
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sample_spaces import random_space, syllable_rankings
 
 import triggerlab as tl
+from triggerlab.analyses.setting_order import setting_order
 from triggerlab.core.environment import Input
-from triggerlab.core.learner import Batch
+from triggerlab.core.favoured import first_weights
 from triggerlab.core.parameters import Parameter
+from triggerlab.core.runs import Batch
+from triggerlab.core.weight_columns import weights_in
+from triggerlab.learners import tracing
 from triggerlab.learners.catalogue import parse_learner
-from triggerlab.learners.weights.cohort import WASTED
-from triggerlab.learners.weights.columns import SettingTime, setting_order
-from triggerlab.learners.weights.drawing import draw_grammar, new_room
-from triggerlab.learners.weights.history import MOST_EVENTS, order_in_trace
-from triggerlab.learners.weights.tree import equal_weights, tree_of
+from triggerlab.learners.driver import driver_for, simulator_for
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space, licensing
 from triggerlab.spaces.listed.speakers import community
-from triggerlab.support.errors import TooLargeError, TriggerlabError
+from triggerlab.support.errors import TriggerlabError
 
 KEY = np.uint64(2**63 + 11)
 
 
-def listed(settings, languages):
+def listed(rows, languages):
     """A space of binary parameters, with a string of one-letter forms for each setting."""
     forms = sorted(set("".join(languages)))
     pairs = np.array([(grammar, forms.index(form)) for grammar, own in enumerate(languages) for form in own])
     return Space(
         name="listed",
-        parameters=tuple(Parameter(f"P{number + 1}") for number in range(len(settings[0]))),
-        settings=np.array(settings, np.int16),
-        names=[f"G{number + 1}" for number in range(len(settings))],
+        parameters=tuple(Parameter(f"P{number + 1}") for number in range(len(rows[0]))),
+        settings=np.array(rows, np.int16),
+        names=[f"G{number + 1}" for number in range(len(rows))],
         forms=forms,
-        licensed=licensing(*pairs.T, (len(settings), len(forms))),
+        licensed=licensing(*pairs.T, (len(rows), len(forms))),
     )
 
 
@@ -61,7 +60,7 @@ MANY_VALUED = tl.define_space(
     legal=lambda s: (s["a"], s["b"]) != (2, 0),
     suspended=lambda s: ["c"] if s["a"] == 1 else [],
 )
-# Few settings are legal, so draws come from a census.
+# Few settings are legal, and which values are open to `b` depends on `a`.
 SPARSE = tl.define_space(
     "sparse",
     {"a": [0, 1, 2], "b": [0, 1, 2], "c": [0, 1, 2], "d": [0, 1]},
@@ -78,11 +77,11 @@ def scenario(space, spec, target=0, **conditions):
 
 def simulate(case, runs, sentences, checkpoints=(), first=0):
     batch = Batch(key=KEY, first=first, count=runs, sentences=sentences, checkpoints=np.array(checkpoints, np.int64))
-    return case.learner.simulator(case)(batch)
+    return simulator_for(case.learner, case, sentences)(batch)
 
 
 def trace(case, sentences=0, hear=None):
-    return case.learner.trace(case, KEY, sentences, None if hear is None else np.array(hear))
+    return tracing.trace(case.learner, case, KEY, sentences, None if hear is None else np.array(hear))
 
 
 def assert_same_means(ours, theirs):
@@ -113,6 +112,12 @@ FOREIGN = Input({"a": 3, "d": 2, "e": 1, "zzz": 1})
         (SPARSE, "variational:rate=0.03", 1, {}),
         (SPARSE, "variational:rate=0.3,penalty=yes,threshold=0", 4, {}),
         (as_listed(syllable_rankings()), "variational:rate=0.1", 0, {}),
+        (SPARSE, "variational:rate=0.1,threshold=0.1", 1, {}),
+        (SPARSE, "variational:rate=0.6,threshold=0.1,penalty=yes", 1, {}),
+        (RAGGED, "variational:rate=0.1,threshold=0.1,illegal=redraw", 3, {}),
+        (SPARSE, "variational:rate=0.1,penalty=yes,illegal=redraw", 1, {}),
+        (SPARSE, "variational:rate=0.6,penalty=yes,illegal=redraw", 1, {}),
+        (RAGGED, "expectation:illegal=redraw", 3, {}),
         (RAGGED, "expectation:threshold=0.1", None, {"input": FOREIGN}),
         (MANY_VALUED, "expectation", 1, {"noise": 0.2}),
     ],
@@ -130,15 +135,17 @@ def test_runs_are_distributed_as_the_definition_says(space, spec, target, condit
 
 @pytest.mark.parametrize("parameters", [1, 5, 14, 24])
 def test_penalty_tends_to_the_two_grammar_closed_form(parameters):
-    """With more parameters than one, all but two settings are illegal, and both are drawn by a product of weights."""
+    """With more parameters than one, all but two settings are illegal, and redrawing multiplies their weights."""
     heard = Input({"a": 0.3, "b": 0.6, "c": 0.1})  # G1 fails on 0.1 of it and G2 on 0.3
-    runs = simulate(scenario(opposites(parameters), "variational:penalty=yes,rate=0.01", input=heard), 200, 1_500)
+    spec = "variational:penalty=yes,rate=0.01"
+    in_order = simulate(scenario(opposites(parameters), spec, input=heard), 200, 1_500)
+    assert 1 - in_order.details["weight P1=1"].mean() == pytest.approx(0.3 / (0.1 + 0.3), abs=0.012)
+
+    runs = simulate(scenario(opposites(parameters), f"{spec},illegal=redraw", input=heard), 200, 1_500)
     first = 1 - runs.details["weight P1=1"]
     # At rest, the rewards and penalties that favour G1 make up the share `first` of all updates.
     drawn = 1 / (1 + (1 / first - 1) ** parameters)
     assert (0.9 * drawn + 0.3 * (1 - drawn) - first).mean() == pytest.approx(0, abs=0.012)
-    if parameters == 1:
-        assert first.mean() == pytest.approx(0.3 / (0.1 + 0.3), abs=0.012)
 
 
 @pytest.mark.parametrize("rare", ["a", "c"])
@@ -159,38 +166,135 @@ def test_weights_neither_stick_nor_turn_denormal(spec, target):
 
 
 @pytest.mark.parametrize("spec", ["variational:rate=0.05", "variational:rate=0.1,penalty=yes", "expectation:rate=0.2"])
-@pytest.mark.parametrize(("space", "target"), [(WANDERING, 0), (RAGGED, 3), (MANY_VALUED, 1), ("stress", 5)])
+@pytest.mark.parametrize(
+    ("space", "target"), [(WANDERING, 0), (RAGGED, 3), (MANY_VALUED, 1), (SPARSE, 1), ("stress-qi", 5)]
+)
 def test_runs_stop_at_the_first_sentence_that_meets_the_rule(space, target, spec):
     case = scenario(space, f"{spec},threshold=0.15", target)
-    drifts, limit = plain.drifting(case.space), 150
-    whole = simulate(case, 32, limit, checkpoints=range(limit + 1))
-    simulator, set_at = case.learner.simulator(case), np.nan
+    limit = 150
+    batch = Batch(key=KEY, first=0, count=32, sentences=limit, checkpoints=np.arange(limit + 1), values=True)
+    whole = simulator_for(case.learner, case, limit)(batch)
+    set_to, set_at = -1, np.nan
     for sentence in range(limit + 1):
-        part = simulator(Batch(key=KEY, first=0, count=32, sentences=sentence, checkpoints=np.zeros(0, np.int64)))
-        weights = plain.weights_in(case.space, part.details, "weight ")
-        chances, settled = plain.chances(case.space, weights), plain.are_set(weights, 0.15)
-        set_at = np.where(settled, np.fmin(set_at, sentence), np.nan)
-        assert np.allclose(chances[np.arange(32), part.final], chances.max(axis=1), rtol=1e-9, atol=0)
-        assert (part.final == whole.grammar_at[:, sentence]).all()
-        stopped = (whole.sentences <= sentence) & ~whole.timed_out
-        assert ((settled | drifts[part.final]).all(axis=1) == stopped).all()
+        weights = plain.weights_in(case.space, {name: each[:, sentence] for name, each in whole.values_at.items()})
+        weights = [np.maximum(own, 1e-20) for own in weights]
+        assert plain.held(case.space, weights)[range(32), whole.grammar_at[:, sentence]].all()
+        now_set_to, finished = plain.standing(case.space, weights, 0.15)
+        assert (finished == ((whole.sentences <= sentence) & ~whole.timed_out)).all()
+        set_at = np.where(now_set_to < 0, np.nan, np.where(now_set_to == set_to, set_at, sentence))
+        set_to = now_set_to
     for parameter, times in zip(case.space.parameters, set_at.T):
         np.testing.assert_array_equal(whole.details[f"set {parameter.name}"], times)
 
 
-@given(st.integers(0, 10**6))
-def test_expectation_moves_to_the_posterior_by_brute_force(seed):
+def with_a_form_that_all_license(space):
+    licensed = np.column_stack([space.licensed.toarray(), np.ones(len(space), bool)])
+    pairs = licensing(*np.nonzero(licensed), licensed.shape)
+    return replace(space, forms=[*space.forms, "common"], licensed=pairs, weights=None)
+
+
+def uneven_start(space, seed):
+    rng = np.random.default_rng(seed)
+    return ",".join(f"{p.name}={rng.choice(p.values)}:{rng.uniform(0.05, 0.95)}" for p in space.parameters)
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 10**6), st.sampled_from(["", ",penalty=yes", ",batch=3", ",penalty=yes,batch=2"]))
+def test_input_that_every_grammar_licenses_moves_no_weight_on_average(seed, options):
+    space = with_a_form_that_all_license(random_space(seed))
+    conditions = {"input": Input({"common": 1}), "start": uneven_start(space, seed)}
+    first = first_weights(space.parameters, conditions["start"])
+
+    case = scenario(space, f"variational:rate=0.2,threshold=0{options}", **conditions)
+    for simulator in (simulator_for(case.learner, case, 12), driver_for(case.learner, case, 12).simulate):
+        runs = simulator(Batch(key=KEY, first=seed, count=4_000, sentences=12, checkpoints=np.zeros(0, int)))
+        weights = weights_in(space.parameters, runs.details)
+        assert (abs(weights.mean(axis=0) - first) <= 5 * weights.std(axis=0) / np.sqrt(4_000) + 1e-3).all()
+
+    runs = simulate(scenario(space, "expectation:threshold=0", **conditions), 1, 12)
+    assert weights_in(space.parameters, runs.details)[0] == pytest.approx(first, abs=1e-15)
+
+
+def test_redrawing_learns_from_no_evidence_in_colag():
+    """Two of the three legal settings of OPT and NS have NS = 0, whatever is heard."""
+    conditions = {"target": tl.load("colag").find("english"), "input": Input({"IMP Verb": 1})}
+    for spec, mean in (("variational:threshold=0", 0.5), ("variational:threshold=0,illegal=redraw", 0)):
+        runs = simulate(scenario("colag", spec, **conditions), 64, 30_000)
+        assert runs.details["weight NS=1"].mean() == pytest.approx(mean, abs=0.03)
+
+
+@pytest.mark.parametrize("spec", ["variational:rate=0.05", "variational:rate=0.6,penalty=yes", "expectation"])
+@pytest.mark.parametrize("target", range(3))
+def test_a_hierarchy_is_learned_alike_however_it_is_coded(spec, target):
+    codings = [listed([[0, radical], [1, 0], [1, 1]], ["ab", "abc", "abcd"]) for radical in (0, -1)]
+    np.testing.assert_equal(*(vars(simulate(scenario(space, spec, target), 40, 2_000)) for space in codings))
+
+
+def test_the_subset_problem_in_colag():
+    """The expected values are from a separate implementation."""
+    colag = tl.load("colag")
+    for target, success in {"french": 0.23, "german": 0.52, "japanese": 0.25, "english": 0.24}.items():
+        runs = simulate(scenario(colag, "variational:threshold=0", colag.find(target)), 400, 100_000)
+        assert runs.success.mean() == pytest.approx(success, abs=0.08)
+    for name in ("OPT", "NS", "NT", "WHM"):
+        assert runs.details[f"weight {name}=1"].mean() == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize(("target", "untouched"), [("english", ["NS", "WHM"]), ("japanese", ["VtoI", "AH"])])
+def test_the_relevant_learner_leaves_irrelevant_parameters_alone(target, untouched):
+    case = scenario("colag", "variational:irrelevant=0,illegal=redraw", tl.load("colag").find(target))
+    details = simulate(case, 3, 5_000).details
+    assert [p.name for p in case.space.parameters if (details[f"weight {p.name}=1"] == 0.5).all()] == untouched
+
+
+def test_the_rate_follows_the_class_of_the_form():
+    """'a' triggers P1 = 0 and is irrelevant to P2. 'b' is ambiguous for both."""
+    space = listed([[0, 0], [0, 1], [1, 0], [1, 1]], ["ab", "ab", "b", "c"])
+    case = scenario(space, "variational:rate=0.01,irrelevant=0.1,ambiguous=0.5,penalty=yes")
+    for form, rates in enumerate([(0.01, 0.001), (0.005, 0.005)]):
+        [event] = trace(case, hear=[form])
+        assert [abs(weight - 0.5) * 2 for weight in event.values.values()] == pytest.approx(rates)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["avoid", "redraw"]))
+def test_it_speaks_each_grammar_as_often_as_it_draws_it(seed, illegal):
+    space = random_space(seed)
+    case = scenario(space, f"expectation:rate=0.2,illegal={illegal}", start=uneven_start(space, seed))
+    runs = simulate(case, 3, 2)
+    weights = plain.weights_in(space, runs.details, "weight ")
+    chances = plain.chances(space, weights, illegal)
+    assert case.learner.speech_shares(case, runs) == pytest.approx(chances.mean(axis=0))
+    assert plain.held(space, weights, illegal)[range(3), runs.final].all()
+
+
+def test_a_start_favours_values():
+    runs = simulate(scenario(MANY_VALUED, "variational", start="a=2, b=0:75%"), 1, 0)
+    weights = weights_in(MANY_VALUED.parameters, runs.details)[0]
+    assert weights[:3] == pytest.approx(np.array([[0.05, 0.05, 0.9, 0], [0.75, 0.25, 0, 0], [0.25] * 4]))
+
+
+@pytest.mark.parametrize("start", ["P1=0:2", "P1=0:x", "P1=*", "P1=0,P1=1", "P1=0,P2", "P1=2", "P9=0", "worst"])
+def test_senseless_starts_are_refused(start):
+    with pytest.raises(TriggerlabError):
+        simulate(scenario("v2", "variational", start=start), 1, 1)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["avoid", "redraw"]))
+def test_expectation_moves_to_the_posterior_by_brute_force(seed, illegal):
     space = random_space(seed)
     hear = np.random.default_rng(seed).integers(space.outside + 1, size=12)
-    weights, events = plain.equal(space, 1), trace(scenario(space, "expectation:rate=0.3,threshold=0"), hear=hear)
+    weights = plain.equal(space, 1)
+    events = trace(scenario(space, f"expectation:rate=0.3,threshold=0,illegal={illegal}"), hear=hear)
     assert [event.heard for event in events] == [space.spell_form(form) for form in hear]
     for form, event in zip(hear, events):
-        weights = plain.moved(weights, plain.posteriors(space, weights, plain.parses(space)[None, :, form]), 0.3)
+        weights = plain.moved(
+            weights, plain.posteriors(space, weights, plain.parses(space)[None, :, form], illegal), 0.3
+        )
         assert np.hstack(plain.weights_in(space, event.values)) == pytest.approx(np.hstack(weights), abs=1e-12)
 
 
 def test_expectation_heeds_a_form_whose_chance_underflows():
-    events = trace(scenario(opposites(40), "expectation:rate=0.5,threshold=0"), hear=[0] * 80 + [2])
+    events = trace(scenario(opposites(40), "expectation:rate=0.5,threshold=0,illegal=redraw"), hear=[0] * 80 + [2])
     assert list(events[-2].values.values()) == pytest.approx([0] * 40, abs=1e-19)
     assert list(events[-1].values.values()) == pytest.approx([0.5] * 40)
 
@@ -223,22 +327,10 @@ def test_ties_between_grammars_are_broken_evenly():
     assert counts == pytest.approx([500] * 8, abs=90)
 
 
-def test_an_old_census_draws_by_the_present_weights():
-    tree, stream = tree_of(SPARSE), np.arange(1, 5, dtype=np.uint64)
-    room, notes = new_room(tree), np.zeros(5, np.int64)
-    room, notes[WASTED] = room._replace(attempts=10**9), 10**9  # one census, and never another
-    weights = np.array([0.6, 0.3, 0.1, 0.2, 0.2, 0.6, 0.3, 0.5, 0.2, 0.8, 0.2, 1])
-    with np.errstate(over="ignore"):
-        draw_grammar(tree, room, equal_weights(tree), notes, stream)
-        counts = np.bincount([draw_grammar(tree, room, weights, notes, stream) for _ in range(2_000)])
-    chances = weights[tree.slots].prod(axis=1)
-    expected = 2_000 * chances / chances.sum()
-    assert (abs(counts - expected) < 4 * np.sqrt(expected)).all()
-
-
-def test_weights_piled_on_illegal_settings_do_not_hang():
+@pytest.mark.parametrize("rate", [0.45, 1])
+def test_weights_piled_on_illegal_settings_do_not_hang(rate):
     one_hot = listed(np.eye(12, dtype=int), list("abcdefghijkl"))
-    runs = simulate(scenario(one_hot, "variational:penalty=yes,rate=1,threshold=0"), 20, 500)
+    runs = simulate(scenario(one_hot, f"variational:penalty=yes,rate={rate},threshold=0,illegal=redraw"), 20, 500)
     assert (runs.sentences == 500).all()
     assert not runs.timed_out.any()
 
@@ -273,24 +365,29 @@ def test_a_variational_trace_tells_what_happened():
 def test_a_long_trace_is_thinned_but_ends_where_the_learner_stops():
     case = scenario("v2", "variational:rate=0.004", 4)
     events = trace(case, 10**12)
-    times, order = [event.sentence for event in events], order_in_trace(events)
-    assert MOST_EVENTS / 2 <= len(events) <= MOST_EVENTS
+    times = [event.sentence for event in events]
+    assert tracing.MOST_THINNED_EVENTS / 2 <= len(events) <= tracing.MOST_THINNED_EVENTS
     assert set(np.diff(times[:-1])) == {times[0]} != {1}
     assert "now set" in events[-1].why
-    assert [row.sentences for row in order] == sorted(row.sentences for row in order)
-    assert order[-1].sentences == times[-1]
+    assert max(events[-1].details[f"set P{number}"] for number in (1, 2, 3)) == times[-1]
     assert "now set" not in trace(case, times[-1] - 1)[-1].why
 
 
 def test_a_learner_with_nothing_to_set_stops_at_once():
     case = scenario(listed([[0], [1]], ["a", "a"]), "variational")
     assert not simulate(case, 5, 100).sentences.any()
-    assert [(event.sentence, event.success) for event in trace(case, 100)] == [(0, True)]
+    assert [(event.sentence, event.success) for event in trace(case, 100)] == [(1, True)]
 
 
-def test_the_order_counts_an_unset_parameter_as_last():
-    details = {"set A": [1, np.nan, np.nan], "set B": [np.nan] * 3, "set C": [50, 70, 90], "weight C=1": [1, 1, 1]}
-    assert setting_order(details) == [SettingTime("C", 1, 70), SettingTime("A", 1 / 3, 1), SettingTime("B", 0, None)]
+def test_the_order_tells_right_from_wrong_and_counts_an_unset_parameter_as_last():
+    details = {"set P1": [1, np.nan, np.nan], "set P2": [np.nan] * 3, "set P3": [50, 70, 90]}
+    details |= {"weight P1=1": [1, 0.5, 0.5], "weight P2=1": [0.5] * 3, "weight P3=1": [1, 0, 0]}
+    case = scenario(listed([[0, 0, 0], [1, 0, 1]], "ab"), "variational")
+    assert setting_order(case, np.array([1, 0, 0]), {name: np.array(each) for name, each in details.items()}) == [
+        ("P3", 2 / 3, 1 / 3, 70, 1),
+        ("P1", 0, 1 / 3, 1, 1 / 3),
+        ("P2", 0, 0, None, 0),
+    ]
 
 
 @pytest.mark.parametrize("spec", ["variational:rate=0", "variational:batch=0", "expectation:threshold=0.5"])
@@ -302,10 +399,3 @@ def test_senseless_settings_are_refused(spec):
 def test_a_start_from_a_grammar_is_refused():
     with pytest.raises(TriggerlabError, match="--start random"):
         simulate(scenario("v2", "expectation", start="L1"), 1, 1)
-
-
-def test_a_vast_and_sparse_space_is_refused():
-    settings = np.zeros((9_880, 40), int)
-    np.put_along_axis(settings, np.array(list(combinations(range(40), 3))), 1, axis=1)
-    with pytest.raises(TooLargeError, match="gla"):
-        simulate(scenario(listed(settings, "a" * len(settings)), "variational"), 1, 1)

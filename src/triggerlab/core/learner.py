@@ -86,6 +86,7 @@ class Learner:
     # What it tells of itself.
     value_name: ClassVar[str] = ""  # what its `values` are, such as "weight"
     reported: ClassVar[tuple[str, ...]] = ()  # the fields of its state that `values` and `details` read
+    speaks_by_weights: ClassVar[bool] = False  # once grown, it uses several grammars: see `speech_shares`
     thinned_trace: ClassVar[bool] = False  # whether it learns so slowly that a trace shows only some sentences
 
     def rule(self, situation: Situation, speech: Speech) -> Rule[State]:
@@ -123,6 +124,10 @@ class Learner:
     def details(self, situation: Situation, states: State) -> dict[str, Array]:
         """Its own columns in the table of runs."""
         return {f"{self.value_name} {name}": column for name, column in self.values(situation, states).items()}
+
+    def speech_shares(self, situation: Situation, runs: Runs) -> Array | None:
+        """If it `speaks_by_weights`: each listed grammar's share of what these runs would say, on average."""
+        return None
 
     @property
     def stopped_from_outside(self) -> bool:

@@ -16,7 +16,7 @@ LEARNERS = {
     "tla": "tla.learner.Tla",
     "enumerative": "enumerative.Enumerative",
     "genetic": "genetic.learner.Genetic",
-    "variational": "variational.Variational",
+    "variational": "variational.learner.Variational",
     "expectation": "expectation.Expectation",
     "edcd": "edcd.Edcd",
     "gla": "gla.Gla",

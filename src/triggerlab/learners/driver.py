@@ -95,8 +95,6 @@ def driver_for(learner: Learner, situation: Situation, sentences: int) -> Driver
 def simulator_for(learner: Learner, situation: Situation, sentences: int) -> Simulator:
     """The quickest way to simulate runs of this many sentences."""
     check_needs(learner, situation.space)
-    if hasattr(learner, "simulator"):
-        return learner.simulator(situation)
     return learner.accelerated(situation, sentences) or driver_for(learner, situation, sentences).simulate
 
 

@@ -1,22 +1,61 @@
-"""An expectation-driven learner, after Nazarov and Jarosz: move the weights towards their posterior."""
+"""An expectation-driven learner, our reading of an idea of Nazarov and Jarosz.
+
+On hearing a form, each parameter's weights move toward their posterior, given that a grammar drawn by those weights
+licenses the form. Like the draw, the move is among the values that were open to the parameter.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
-
-from triggerlab.core.environment import Environment
-from triggerlab.core.learner import setting
-from triggerlab.learners.weights.cohort import LICENSED
-from triggerlab.learners.weights.diagrams import END, PARENT, diagrams_of
-from triggerlab.learners.weights.learner import WeightLearner
-from triggerlab.learners.weights.posterior import Posterior
-from triggerlab.spaces.listed.space import Space
-from triggerlab.support.alias_tables import alias_table
+from triggerlab.core.learner import Step, setting
+from triggerlab.core.situation import Situation
+from triggerlab.core.speech import Speech
+from triggerlab.learners.weights.chances import weigh_choices
+from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
+from triggerlab.learners.weights.choices import Choices
+from triggerlab.learners.weights.grammars import with_diagrams
+from triggerlab.learners.weights.learner import ParameterWeightLearner
+from triggerlab.learners.weights.licensers import LicenserEdges, licenser_edges
+from triggerlab.learners.weights.posterior import Posterior, add_posterior, new_posterior
 from triggerlab.support.arrays import Array
 
 
+class ExpectationUpdate(NamedTuple):
+    rate: float
+    licensers: LicenserEdges
+    shape: tuple[int, int]  # choices, values
+
+    def learn(self, child: Child, form: int, stream: Array) -> bool:
+        if not self.is_evidence(form):
+            return False
+        choices, prior, posterior = child.choices, child.chances, child.workspace
+        weigh_choices(choices, child.weights, prior)
+        add_posterior(self.licensers, form, prior.of_value, posterior)
+
+        for choice in range(len(choices.sizes)):
+            met = posterior.of_choice[choice]
+            if met == 0:
+                continue
+            parameter = choices.parameter_of[choice]
+            for place in range(choices.sizes[choice]):
+                value = choices.values[choice, place]
+                gain = posterior.of_value[choice, value] - met * prior.of_value[choice, value]
+                weight = child.weights[parameter, value] + self.rate * prior.total[choice] * gain
+                child.weights[parameter, value] = max(weight, LEAST_WEIGHT)
+                posterior.of_value[choice, value] = 0.0
+            posterior.of_choice[choice] = 0.0
+        return True
+
+    def is_evidence(self, form: int) -> bool:
+        """Whether some draws license the form and others do not."""
+        return self.licensers.first[form] < self.licensers.end[form]
+
+    def new_workspace(self) -> Posterior:
+        return new_posterior(self.licensers, *self.shape)
+
+
 @dataclass(frozen=True, kw_only=True)
-class Expectation(WeightLearner):
+class Expectation(ParameterWeightLearner):
     """Move each parameter's weights towards their posterior, given that a drawn grammar licenses the form."""
 
     name = "expectation"
@@ -26,12 +65,11 @@ class Expectation(WeightLearner):
 
     rate: float = setting(0.1, "how far the weights move towards the posterior")
 
-    def rule(self, space: Space, environment: Environment) -> Posterior:
-        forms, diagrams = environment.forms.astype(np.int64), diagrams_of(space, environment.forms)
-        nodes = int(diagrams.edges[:, PARENT].max(initial=END)) + 1
-        return Posterior(float(self.rate), forms, alias_table(environment.chances), diagrams, nodes)
+    def update(self, situation: Situation, speech: Speech, choices: Choices) -> ExpectationUpdate:
+        licensers = licenser_edges(with_diagrams(situation).licenser_diagram(speech.forms), choices)
+        return ExpectationUpdate(float(self.rate), licensers, choices.values.shape)
 
-    def account(self, space: Space, before: Array, after: Array) -> tuple[str, str]:
-        if after[LICENSED]:
+    def account(self, situation: Situation, step: Step) -> tuple[str, str]:
+        if step.rule.update.is_evidence(step.position):
             return "", "the weights move towards the grammars that license the form"
         return "", "every grammar or none licenses the form, so the weights stay"

@@ -1,6 +1,7 @@
 """Whether a learner can work in a space, by what it says that it needs."""
 
 from triggerlab.core.learner import Learner, NoChainError
+from triggerlab.core.parameters import Parameter
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
 from triggerlab.learners.catalogue import LEARNERS, learner_class
@@ -26,6 +27,13 @@ def listed_situation(learner: Learner, situation: Situation) -> ListedScenario:
     if not in_listed_space(situation):
         raise NoChainError.too_large(learner.spec, situation.space.name, exact=False)
     return situation
+
+
+def parameters_in(situation: Situation) -> tuple[Parameter, ...]:
+    """For a learner that `needs_parameters`."""
+    if not has_parameters(situation.space):
+        raise TriggerlabError(f"{situation.space.name} has no parameters until its grammars are listed.")
+    return situation.space.parameters
 
 
 def _lack(kind: type[Learner], space: GrammarSpace) -> str:

@@ -24,8 +24,6 @@ _EVENTS_AT_ONCE = 500
 def trace(learner: Learner, situation: Situation, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
     """Run 0 of the stream `key`, until it stops or has heard `sentences`. Forms given in `hear` are all heard."""
     check_needs(learner, situation.space)
-    if hasattr(learner, "trace"):
-        return learner.trace(situation, key, sentences, hear)
     if sentences > MOST_SENTENCES and not learner.thinned_trace:
         raise TooLargeError(f"A trace follows at most {MOST_SENTENCES:,} sentences. Use `simulate` for longer runs.")
     if hear is None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Protocol, TypeGuard
 
 from triggerlab.core.derivation import Theory
+from triggerlab.core.diagram import Diagram
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
@@ -15,6 +16,7 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.support.arrays import Array
 
 
 class HasParameters(GrammarSpace, Protocol):
@@ -38,6 +40,16 @@ class HasRules(HasParameters, Protocol):
     @property
     def theory(self) -> RuleTheory:
         """What its theory file says."""
+
+
+class GivesDiagrams(Protocol):
+    """A situation whose sets of grammars can be had as decision diagrams over the parameters."""
+
+    def legal_diagram(self) -> Diagram:
+        """The legal settings. A parameter that a path skips may have any value, but is not suspended."""
+
+    def licenser_diagram(self, forms: Array) -> Diagram:
+        """A set for each form: the grammars that license it. It may have illegal settings too."""
 
 
 def is_listed(space: GrammarSpace) -> TypeGuard[Space]:
@@ -81,3 +93,7 @@ def words_of(space: GrammarSpace) -> Iterator[str]:
 
 def in_listed_space(situation: Situation) -> TypeGuard[ListedScenario]:
     return is_listed(situation.space)
+
+
+def gives_diagrams(situation: Situation) -> TypeGuard[GivesDiagrams]:
+    return hasattr(situation, "legal_diagram")

@@ -77,7 +77,7 @@ def _dispatcher(function: Any, classes: tuple[type, ...], *, cache: bool) -> Any
 def _introduce_helper(helper: Any) -> None:
     @wraps(helper)
     def choose_body(*types: Any, **_: Any) -> Any:
-        return helper.dispatch(types[0].instance_class) if hasattr(helper, "dispatch") else helper
+        return helper
 
     if helper not in _introduced:
         _introduced.add(helper)

@@ -39,8 +39,6 @@ class Ingredients:
             return
         self._seen.add(id(function))
         self.all_ours &= _is_ours(function)
-        for body in getattr(function, "registry", {}).values():
-            self._add_function(body)
         self._add_value(function.__defaults__)
         for cell in function.__closure__ or ():
             self._add_value(cell.cell_contents)

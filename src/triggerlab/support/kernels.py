@@ -11,7 +11,7 @@ many arguments, whatever their class.
 
 import sys
 from collections.abc import Callable
-from functools import cached_property, singledispatch
+from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
@@ -65,8 +65,3 @@ def inlined(function: F) -> F:
     """A `helper` for innermost loops: always inlined, with no reference counting, so it cannot allocate."""
     vars(function)["inlined"] = True
     return function
-
-
-def by_type(function: Callable[..., Any]) -> Any:
-    """An `inlined` helper with one body for each NamedTuple class of its first argument."""
-    return inlined(singledispatch(function))

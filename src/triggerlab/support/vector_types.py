@@ -8,19 +8,33 @@ from llvmlite import ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from triggerlab.support.vectors import LANES, as_floats, bits_of, choose, load, look_up, marked, spread, store
+from triggerlab.support.vectors import (
+    LANES,
+    as_floats,
+    bits_of,
+    choose,
+    first_of,
+    load,
+    look_up,
+    marked,
+    only,
+    spread,
+    store,
+    unmarked,
+)
 
 
 class VectorType(types.Type):
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: Any, lanes: int = LANES) -> None:
         self.dtype = dtype
-        super().__init__(name=f"Vector({dtype}, {LANES})")
+        self.lanes = lanes
+        super().__init__(name=f"Vector({dtype}, {lanes})")
 
 
 @register_model(VectorType)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: VectorType) -> None:
-        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), LANES))
+        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.lanes))
 
 
 def _teach(function: Any, typer: Callable[..., Any], *accepted: tuple[Any, ...]) -> Callable[[Any], Any]:
@@ -40,7 +54,7 @@ def _widened(context: Any, builder: Any, value: Any, kind: Any, like: VectorType
         return value
     empty = context.get_value_type(like)(ir.Undefined)
     first = builder.insert_element(empty, context.cast(builder, value, kind, like.dtype), ir.IntType(32)(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), LANES)(None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), like.lanes)(None))
 
 
 def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -61,9 +75,15 @@ def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.get_dummy_value()
 
 
+@_teach(only, lambda value: VectorType(value, 1), (types.Any,))
 @_teach(spread, lambda value: VectorType(value), (types.Any,))
 def _spread(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return _widened(context, builder, arguments[0], signature.args[0], signature.return_type)
+
+
+@_teach(first_of, lambda vector: vector.dtype, (VectorType,))
+def _first_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return builder.extract_element(arguments[0], ir.IntType(32)(0))
 
 
 @_teach(as_floats, lambda vector: VectorType(types.float32), (VectorType,))
@@ -97,6 +117,12 @@ def _marked(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.zext(builder.bitcast(arguments[0], ir.IntType(LANES)), ir.IntType(64))
 
 
+@_teach(unmarked, lambda bits: VectorType(types.boolean), (types.Integer,))
+def _unmarked(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    bits = builder.trunc(arguments[0], ir.IntType(LANES))
+    return builder.bitcast(bits, context.get_value_type(signature.return_type))
+
+
 def _teach_operator(function: Any, instruction: str) -> None:
     """An operator with a vector on its left. `instruction` is LLVM's name for it, or a comparison's sign."""
     compares = function in _COMPARISONS
@@ -116,11 +142,12 @@ def _teach_operator(function: Any, instruction: str) -> None:
         return getattr(builder, f"f{instruction}" if floats else instruction)(left, right)
 
 
-# `>>` is for unsigned vectors, and comparisons are for signed ones and floats.
+# `>>` is for unsigned vectors, `/` for floats, and comparisons are for signed ones and floats.
 _INSTRUCTIONS = {
     operator.add: "add",
     operator.sub: "sub",
     operator.mul: "mul",
+    operator.truediv: "div",
     operator.lshift: "shl",
     operator.rshift: "lshr",
     operator.and_: "and_",

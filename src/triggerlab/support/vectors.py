@@ -16,6 +16,13 @@ LANES = 16
 Vector: TypeAlias = Any
 
 
+def new_rows(count: int, kind: type) -> Array:
+    """Rows of LANES zeros, of a 32-bit type. They start on a cache line, so that no vector straddles two."""
+    padded: Array = np.zeros((count + 1) * LANES, kind)
+    first = -padded.ctypes.data % 64 // padded.itemsize
+    return padded[first : first + count * LANES].reshape(count, LANES)
+
+
 def load(rows: Array, row: int) -> Vector:
     """One row of a C-ordered array that has LANES columns."""
     return rows[row].copy()
@@ -27,6 +34,15 @@ def store(rows: Array, row: int, vector: Vector) -> None:
 
 def spread(value: Any) -> Vector:
     return np.full(LANES, value)
+
+
+def only(value: Any) -> Vector:
+    """A vector of one lane. Unlike a scalar in Numba, it keeps its 32 bits through arithmetic."""
+    return np.full(1, value)
+
+
+def first_of(vector: Vector) -> Any:
+    return vector[0]
 
 
 def as_floats(vector: Vector) -> Vector:
@@ -53,6 +69,11 @@ def marked(mask: Vector) -> int:
     return int(mask @ (1 << np.arange(LANES)))
 
 
+def unmarked(bits: int) -> Vector:
+    """The mask that `marked` would turn into these bits."""
+    return (int(bits) >> np.arange(LANES) & 1) == 1
+
+
 @inlined
 def advance_lanes(a: Vector, b: Vector, c: Vector, d: Vector) -> tuple[Vector, Vector, Vector, Vector, Vector]:
     """32 random bits a lane and the next state, by xoshiro128++ (Blackman and Vigna 2021)."""
@@ -60,3 +81,15 @@ def advance_lanes(a: Vector, b: Vector, c: Vector, d: Vector) -> tuple[Vector, V
     bits = ((total << 7) | (total >> 25)) + a
     c, d, shifted = c ^ a, d ^ b, b << 9
     return bits, a ^ d, b ^ c, c ^ shifted, (d << 11) | (d >> 21)
+
+
+@inlined
+def fill_with_words(generators: Array, lane: int, words: Array) -> None:
+    """The next outputs of one lane's generator, whose state is a column of `generators`."""
+    a, b = only(generators[0, lane]), only(generators[1, lane])
+    c, d = only(generators[2, lane]), only(generators[3, lane])
+    for place in range(len(words)):
+        bits, a, b, c, d = advance_lanes(a, b, c, d)
+        words[place] = first_of(bits)
+    generators[0, lane], generators[1, lane] = first_of(a), first_of(b)
+    generators[2, lane], generators[3, lane] = first_of(c), first_of(d)

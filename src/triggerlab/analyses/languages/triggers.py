@@ -1,7 +1,5 @@
-"""What a form tells a learner about the parameters.
+"""The triggers that a language has, and the languages that are subsets of others.
 
-A form is a global trigger for a value if every grammar that licenses it has that value. Otherwise it is
-ambiguous if changing the parameter can gain or lose it, and irrelevant if not (Sakas and Fodor 2012).
 A local trigger is a target's form that a source fails on and a neighbour nearer the target licenses
 (Gibson and Wexler 1994).
 """
@@ -12,62 +10,10 @@ import numpy as np
 
 from triggerlab.analyses.languages.overlap import Languages, shared_counts
 from triggerlab.core.guards import heard_bits
-from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import MOST_PAIRS, Space
-from triggerlab.support.arrays import Array, Mask, count_bits, lowest_bit, rows_of
+from triggerlab.support.arrays import Array, Mask, count_bits, lowest_bit
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.kernels import kernel
-from triggerlab.support.progress import tracked
-
-AMBIGUOUS, IRRELEVANT = -1, -2
-MOST_CLASSES = 200_000_000
-MOST_COMPARISONS = 5 * 10**9
-_ENTRIES_A_BLOCK = 2**23
-
-
-def form_classes(languages: Languages) -> Array:
-    """Parameters x forms: the value that the form triggers, or AMBIGUOUS or IRRELEVANT."""
-    space, moves = languages.space, languages.space.moves
-    width, count = len(space.parameters), len(languages)
-    sources, destinations = languages.of[rows_of(moves.offsets)], languages.of[moves.to]
-    rising = sources < destinations
-    changes = np.unique(
-        (moves.parameter[rising].astype(np.int64) * count + sources[rising]) * count + destinations[rising]
-    )
-    changed, first, second = np.unravel_index(changes, (width, count, count))
-    if (
-        width * len(space.forms) > MOST_CLASSES
-        or (languages.sizes[first] + languages.sizes[second]).sum() > MOST_COMPARISONS
-    ):
-        raise TooLargeError(
-            f"{space.name} has too many forms and neighbours to classify every form. "
-            "Use --pairs with a --target, or a subspace."
-        )
-    classes = np.empty((width, len(space.forms)), np.int16)
-    for parameter in tracked(range(width), width, "Classifying forms"):
-        span = slice(*changed.searchsorted([parameter, parameter + 1]))
-        relevant = _in_one_only(languages, first[span], second[span])
-        agreed = _agreed_value(space, parameter)
-        classes[parameter] = np.where(agreed >= 0, agreed, np.where(relevant, AMBIGUOUS, IRRELEVANT))
-    return classes
-
-
-def _agreed_value(space: Space, parameter: int) -> Array:
-    """For each form, the value of all its licensers that do not suspend the parameter; else negative."""
-    column, licensers = space.settings[:, parameter], space.by_form
-    values, starts = np.append(column[licensers.indices], np.int16(SUSPENDED)), licensers.indptr[:-2]
-    highest = np.maximum.reduceat(values, starts)
-    lowest = np.minimum.reduceat(values.view(np.uint16), starts)  # unsigned, SUSPENDED is the largest
-    return np.where((highest == lowest) & (np.diff(licensers.indptr[:-1]) > 0), highest, SUSPENDED)
-
-
-def _in_one_only(languages: Languages, first: Array, second: Array) -> Mask:
-    """The forms that one language of any of these pairs has and the other lacks."""
-    found, step = np.zeros(len(languages.space.forms), bool), max(1, _ENTRIES_A_BLOCK // int(languages.sizes.max()))
-    for start in range(0, len(first), step):
-        pairs = slice(start, start + step)
-        found[(languages.licensed[first[pairs]] != languages.licensed[second[pairs]]).indices] = True
-    return found
 
 
 def triggered_values(languages: Languages, classes: Array) -> Mask:

@@ -64,16 +64,14 @@ class SimulationTables:
 
     @cached_property
     def setting_order(self) -> pl.DataFrame:
-        from triggerlab.learners.weights.columns import setting_order
+        from triggerlab.analyses.setting_order import SettingTime, setting_order
 
-        study = self.study
-        rows = [
-            (condition.label, *time)
-            for condition, numbers in zip(study.conditions, study.by_condition(range(len(study.scenarios))))
-            for time in setting_order(self.accumulator.sample(numbers).details)
-        ]
-        schema = {"learner": pl.String, "parameter": pl.String, "share_set": pl.Float64, "median_sentences": pl.Float64}
-        return pl.DataFrame(rows, schema, orient="row")
+        rows = []
+        for number, scenario in enumerate(self.study.scenarios):
+            runs = self.accumulator.sample([number])
+            rows += [(number, *time) for time in setting_order(scenario, runs.final, runs.details)]
+        schema = {"scenario": pl.Int64} | dict.fromkeys(SettingTime._fields, pl.Float64) | {"parameter": pl.String}
+        return self._labelled(pl.DataFrame(rows, schema, orient="row"))
 
     @cached_property
     def fits(self) -> dict[str, "RankingFit"]:

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.outcomes import SolvedChain, with_worst_start
+from triggerlab.analyses.setting_order import setting_order
 from triggerlab.commands.shared.loading import Several, SpaceLike, several
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
@@ -19,8 +20,6 @@ from triggerlab.commands.trace import words as view
 from triggerlab.core.learner import Event
 from triggerlab.learners import tracing
 from triggerlab.learners.tla.learner import Tla
-from triggerlab.learners.weights.history import order_in_trace
-from triggerlab.learners.weights.learner import WeightLearner
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, unknown
@@ -55,7 +54,7 @@ def trace(
     if script is not None and scenario.noise:
         raise TriggerlabError("--hear gives every sentence, so there is none for --noise to change. Leave one out.")
     count = _sentence_count(scenario, sentences, script)
-    if not isinstance(scenario.learner, WeightLearner):
+    if scenario.learner.starts_from_grammar:
         scenario = with_worst_start(scenario)
     used = chosen_seed(seed)
     key = stream_key(used, scenario.target_name, scenario.learner.stream_name)
@@ -82,7 +81,7 @@ def _read_forms(space: Any, texts: list[str]) -> Array:
 
 
 def _sentence_count(scenario: Any, asked: int | str | None, script: Array | None) -> int:
-    thinned = isinstance(scenario.learner, WeightLearner)
+    thinned = scenario.learner.thinned_trace
     if asked is not None:
         count = read_count("--sentences", asked, least=1)
         count = count if script is None else min(count, len(script))
@@ -116,7 +115,9 @@ class Trace(Result):
         blocks: list[Block] = [view.verdict(self.followed, self.events, doomed=self._doomed)]
         blocks += view.history(self.steps.select(_COLUMNS))
         if last.values:
-            blocks += view.final_values(last, self._value_name, order_in_trace(self.events))
+            final = np.array([self.followed.space.find(last.kept)])
+            details = {name: np.array([number]) for name, number in last.details.items()}
+            blocks += view.final_values(last, self._value_name, setting_order(self.followed, final, details))
         heard = counted(last.sentence, "sentence")
         return [*blocks, Note(f"One simulated learner, over {heard}, with seed {self.seed}. `simulate` runs many.")]
 
@@ -127,7 +128,7 @@ class Trace(Result):
 
     @property
     def _value_name(self) -> str:
-        return "weight" if isinstance(self.followed.learner, WeightLearner) else "value"
+        return self.followed.learner.value_name
 
     @cached_property
     def _doomed(self) -> bool:

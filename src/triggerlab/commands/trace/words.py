@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from triggerlab.analyses.setting_order import SettingTime
 from triggerlab.core.learner import Event
-from triggerlab.learners.weights.columns import SettingTime
 from triggerlab.support.errors import counted
 from triggerlab.views.document import Block, Note, Table
 from triggerlab.views.wording import noise_phrase, target_phrase
@@ -62,11 +62,17 @@ def final_values(last: Event, kind: str, order: Sequence[SettingTime]) -> list[B
     times = pl.DataFrame(
         {
             "parameter": [each.parameter for each in order],
-            "set at sentence": [None if each.sentences is None else round(each.sentences) for each in order],
+            "set at sentence": [round(each.median_sentences or 0) if each.share_set else None for each in order],
+            "rightly": [_rightly(each) for each in order],
         },
-        schema_overrides={"set at sentence": pl.Int64},
+        schema_overrides={"set at sentence": pl.Int64, "rightly": pl.String},
     )
-    all_set = all(each.sentences is not None for each in order)
+    all_set = all(each.share_set for each in order)
     unset = [] if all_set else [Note("A parameter with no sentence was not set by the end.")]
     weights = pl.DataFrame({"value": list(last.values), kind: list(last.values.values())})
     return [Table(times, "The order in which parameters were set"), *unset, Table(weights, "Final weights")]
+
+
+def _rightly(time: SettingTime) -> str | None:
+    """Whether one learner set a parameter to the target's value."""
+    return "yes" if time.set_right else "no" if time.set_wrong else None

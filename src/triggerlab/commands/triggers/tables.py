@@ -9,9 +9,10 @@ import polars as pl
 
 from triggerlab.analyses.languages.equivalence import Structures, has_structures, structures_in
 from triggerlab.analyses.languages.overlap import Languages, languages_in
-from triggerlab.analyses.languages.triggers import AMBIGUOUS, form_classes, proper_subsets, triggered_values
+from triggerlab.analyses.languages.triggers import proper_subsets, triggered_values
 from triggerlab.commands.shared.space_columns import in_pieces, joined, parameter_columns, text_column
 from triggerlab.spaces.listed.space import MOST_PAIRS, Space
+from triggerlab.spaces.listed.triggers import AMBIGUOUS, form_classes
 from triggerlab.support.arrays import Array, Mask, rows_of, spans
 from triggerlab.support.errors import TooLargeError
 
@@ -36,7 +37,7 @@ class TriggerTables:
 
     @cached_property
     def _classes(self) -> Array:
-        return form_classes(self.languages)
+        return form_classes(self.languages.space)
 
     @cached_property
     def structures(self) -> Structures | None:

@@ -1,36 +1,47 @@
-"""What `simulate` and `trace` ask of a weight learner."""
+"""The base of learners that hold a weight for each value of each parameter. A subclass gives its `update`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
-from triggerlab.core.environment import Environment
-from triggerlab.core.learner import Batch, Event, Learner, Runs, Simulator, setting
-from triggerlab.learners.weights.cohort import Cohort, carry_on, new_cohort
-from triggerlab.learners.weights.columns import details_of
-from triggerlab.learners.weights.history import history
-from triggerlab.learners.weights.posterior import Posterior
-from triggerlab.learners.weights.reward import Reward
-from triggerlab.learners.weights.stopping import Stopping, stopping_rule
-from triggerlab.learners.weights.tree import tree_of
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import Space
+from triggerlab.core.favoured import first_weights
+from triggerlab.core.learner import Learner, Step, setting
+from triggerlab.core.rule import Rule, Stop
+from triggerlab.core.runs import Runs
+from triggerlab.core.situation import Situation
+from triggerlab.core.speech import Speech
+from triggerlab.core.weight_columns import SET, WEIGHT, named_weights, weights_in
+from triggerlab.learners.needs import listed_situation, parameters_in
+from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
+from triggerlab.learners.weights.choices import Choices
+from triggerlab.learners.weights.grammars import grammars_in, mean_shares
+from triggerlab.learners.weights.rule import Update, WeightRule
+from triggerlab.learners.weights.stopping import UNSET
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TriggerlabError
 
 LEAST_THRESHOLD = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
-class WeightLearner(Learner):
-    """Holds a weight for each value of each parameter, at first equal. Its grammar is its most probable legal one."""
+class ParameterWeightLearner(Learner):
+    """Holds a weight for each value of each parameter. Its grammar has the heaviest values that are legal."""
 
+    needs_parameters = True
     default_runs = 100
+    stops = Stop.WHEN_DONE
+    starts_from_grammar = False
+    speaks_by_weights = True
+    value_name = "weight"
+    reported = ("weights", "set_at")
+    thinned_trace = True
+    memory_size: ClassVar[int] = 0  # how many numbers `child.memory` has
 
-    rate: float
+    rate: float = setting(0.001, "how far the weights move at an update")
     threshold: float = setting(0.02, "a parameter is set once a value has all but this much weight; 0: never stop")
+    illegal: Literal["avoid", "redraw"] = setting(
+        "avoid", "avoid: draw each parameter among the values that are still legal; redraw: draw all again if illegal"
+    )
 
     def __post_init__(self) -> None:
         self.require(0 < self.rate <= 1, "rate must be above 0 and at most 1")
@@ -39,55 +50,59 @@ class WeightLearner(Learner):
             f"threshold must be 0, or from {LEAST_THRESHOLD:g} to below 0.5",
         )
 
-    def rule(self, space: Space, environment: Environment) -> Reward | Posterior:
-        """What the kernel needs to hear a sentence."""
+    def update(self, situation: Situation, speech: Speech, choices: Choices) -> Update:
+        """What it does on hearing one form."""
         raise NotImplementedError
 
-    def account(self, space: Space, before: Array, after: Array) -> tuple[str, str]:
-        """From a run's notes on either side of a sentence: the grammar that it tried, and what came of that."""
-        raise NotImplementedError
+    def account(self, situation: Situation, step: Step) -> tuple[str, str]:
+        """For a trace: the grammar that it tried, if any, and what came of the sentence."""
+        return "", "the weights stay" if np.array_equal(step.before.weights, step.after.weights) else "the weights move"
 
-    def head_start(self, space: Space, rule: Any, stopping: Stopping) -> Callable[[Cohort], None] | None:
-        """A faster way, if there is one, to take fresh runs as far as it can. The rule takes them on from there."""
-        return None
+    def rule(self, situation: Situation, speech: Speech) -> WeightRule:
+        weights = first_weights(parameters_in(situation), situation.start)
+        choices, grammars = grammars_in(situation, redraws=self.illegal == "redraw")
+        return WeightRule(
+            update=self.update(situation, speech, choices),
+            space=situation.compiled_space(speech.forms),
+            choices=choices,
+            grammars=grammars,
+            first_weights=np.maximum(weights, LEAST_WEIGHT),
+            threshold=float(self.threshold),
+            may_stop=self.threshold > 0 and situation.allows_stopping,
+            memory_size=self.memory_size,
+        )
 
-    def simulator(self, scenario: ListedScenario) -> Simulator:
-        stopping = self._stopping(scenario)
-        space, goal = scenario.space, scenario.goal
-        tree, rule = tree_of(space), self.rule(space, scenario.environment)
-        head_start = self.head_start(space, rule, stopping)
+    def stop_rule(self, situation: Situation, rule: Rule[Child]) -> Stop:
+        return super().stop_rule(situation, rule) if self.threshold else Stop.NEVER
 
-        def simulate(batch: Batch) -> Runs:
-            runs = np.arange(batch.first, batch.first + batch.count)
-            cohort = new_cohort(tree, batch.key, runs, np.append(batch.checkpoints, batch.sentences))
-            if head_start:
-                head_start(cohort)
-            carry_on(rule, tree, stopping, cohort)
-            return Runs(
-                final=cohort.held[:, -1],
-                success=goal[cohort.held[:, -1]],
-                sentences=cohort.heard,
-                timed_out=~cohort.stopped & stopping.stops,
-                grammar_at=cohort.held[:, :-1],
-                success_at=goal[cohort.held[:, :-1]],
-                details=details_of(space.parameters, cohort.weights, cohort.set_at),
-            )
+    def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
+        tried, why = self.account(situation, step)
+        return tried, f"{why}; every parameter that matters is now set" if step.after.finished[0] else why
 
-        return simulate
+    def values(self, situation: Situation, states: Child) -> dict[str, Array]:
+        return named_weights(parameters_in(situation), states.weights)
 
-    def trace(self, scenario: ListedScenario, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
-        """A long history is thinned to evenly spaced sentences and the last one."""
-        stopping = self._stopping(scenario)
-        environment = scenario.environment if hear is None else Environment.of(np.bincount(hear))
-        rule = self.rule(scenario.space, environment)
-        return history(scenario, rule, stopping, self.account, key, sentences if hear is None else len(hear), hear)
+    def details(self, situation: Situation, states: Child) -> dict[str, Array]:
+        weights = {WEIGHT + name: column for name, column in self.values(situation, states).items()}
+        times = np.where(states.set_at == UNSET, np.nan, states.set_at)
+        return weights | {SET + each.name: times[..., place] for place, each in enumerate(parameters_in(situation))}
 
-    def _stopping(self, scenario: ListedScenario) -> Stopping:
-        if not isinstance(scenario, ListedScenario):
-            raise TriggerlabError(f"{self.name} needs a space whose grammars can be listed. For rankings, use gla.")
-        if scenario.start != "random":
-            raise TriggerlabError(
-                f"{self.name} starts with equal weights, not from a grammar, so --start {scenario.start} has no "
-                "meaning for it. Use --start random, or a learner such as tla."
-            )
-        return stopping_rule(scenario.space, self.threshold, stops=scenario.allows_stopping)
+    def speech_shares(self, situation: Situation, runs: Runs) -> Array:
+        space = listed_situation(self, situation).space
+        weights = np.maximum(weights_in(space.parameters, runs.details), LEAST_WEIGHT)
+        return mean_shares(space, weights, redraws=self.illegal == "redraw")
+
+    @property
+    def stream_name(self) -> str:
+        """Both ways to draw use the same random numbers, so they give the same runs where every setting is legal."""
+        return replace(self, illegal="avoid").spec
+
+    def as_in(self, version: str) -> Self:
+        return replace(self, illegal="redraw") if version == "0.1.0" else self
+
+
+def tried_grammar(situation: Situation, child: Child) -> str:
+    """The name of the last grammar drawn."""
+    grammar = np.zeros(situation.width, np.int32)
+    child.grammars.find_grammar(child.choices, child.drawn, grammar)
+    return situation.name_of(grammar)

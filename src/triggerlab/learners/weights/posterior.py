@@ -1,6 +1,6 @@
-"""The expectation learner's rule for one sentence.
+"""How likely each value is to have been drawn, given that the drawn grammar licenses a form.
 
-The posterior is exact. It sums over every grammar that licenses the form, along the form's decision diagram.
+It is exact: one pass up the form's diagram and one down, as in the forward-backward algorithm.
 """
 
 import math
@@ -8,93 +8,73 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.learners.weights.cohort import ANY_FORM, LICENSED, learn
-from triggerlab.learners.weights.diagrams import CHILD, END, PARENT, SLOT, Diagrams
-from triggerlab.learners.weights.tree import LEAST_WEIGHT, Tree
-from triggerlab.support.alias_tables import AliasTables, draw
-from triggerlab.support.arrays import Array, rows_of
+from triggerlab.core.diagram import END
+from triggerlab.learners.weights.licensers import CHILD, CHOICE, PARENT, VALUE, LicenserEdges
+from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import inlined
 
 _NEAR_UNDERFLOW = 1e-250
 
 
-class Room(NamedTuple):
+class Posterior(NamedTuple):
+    """A choice counts as met only on the paths where it makes a difference. On the others, it tells nothing."""
+
+    of_value: Array  # choices x values: the posterior chance of meeting the choice and taking the value
+    of_choice: Array  # and of meeting it at all
     below: Array  # for each node, the chance of getting from it to the end
     above: Array  # for each node, the posterior chance of passing it, divided by `below`
-    flow: Array  # for each slot, the posterior chance of taking an edge that chooses it
-    decided: Array  # for each parameter, the sum of its slots' flows
-    parameter_of: Array  # for each slot
 
 
-class Posterior(NamedTuple):
-    rate: float
-    forms: Array
-    urn: AliasTables
-    diagrams: Diagrams
-    most_nodes: int
-
-    def room(self, tree: Tree) -> Room:
-        parameter_of = np.append(rows_of(tree.first_slot), len(tree.suspendable)).astype(np.uint32)
-        below, above = np.zeros((2, self.most_nodes))
-        return Room(below, above, np.zeros(len(parameter_of)), np.zeros(len(tree.first_slot)), parameter_of)
-
-
-@learn.register(Posterior)
-def _learn(rule: Posterior, room: Room, tree: Tree, weights: Array, notes: Array, stream: Array, form: int) -> bool:
-    if form == ANY_FORM:
-        form = rule.forms[draw(rule.urn, 0, stream)]
-    edges = rule.diagrams.edges[rule.diagrams.first_edge[form] : rule.diagrams.first_edge[form + 1]]
-    notes[LICENSED] = len(edges) > 0
-    if len(edges) == 0:
-        return False
-    if not _add_flows(edges, weights, room):
-        _add_flows_by_logarithms(edges, weights, room)
-    for slot in range(len(weights) - 1):
-        # On the paths that skip a parameter, its posterior is its present weights.
-        shift = room.flow[slot] - room.decided[room.parameter_of[slot]] * weights[slot]
-        weights[slot], room.flow[slot] = max(weights[slot] + rule.rate * shift, LEAST_WEIGHT), 0.0
-    for parameter in range(len(room.decided)):
-        room.decided[parameter] = 0.0
-    return True
+def new_posterior(licensers: LicenserEdges, choices: int, values: int) -> Posterior:
+    below, above = np.zeros((2, licensers.nodes))
+    return Posterior(np.zeros((choices, values)), np.zeros(choices), below, above)
 
 
 @inlined
-def _add_flows(edges: Array, weights: Array, room: Room) -> bool:
-    """One pass up the diagram and one down. False, with nothing added, if the form is too unlikely for floats."""
+def add_posterior(licensers: LicenserEdges, form: int, prior: Array, posterior: Posterior) -> None:
+    """Add to the first two arrays of `posterior`. The form must have edges, and `prior` is choices x values."""
+    edges = licensers.edges[licensers.first[form] : licensers.end[form]]
+    below, above = posterior.below, posterior.above
     node, total = edges[0, PARENT], 0.0
-    room.below[END] = 1.0
+    below[END], above[END] = 1.0, 0.0
     for edge in range(len(edges)):
-        parent, child, slot = edges[edge, PARENT], edges[edge, CHILD], edges[edge, SLOT]
-        node, total = parent, (total if parent == node else 0.0) + weights[slot] * room.below[child]
-        room.below[node], room.above[node] = total, 0.0
+        parent, child = edges[edge, PARENT], edges[edge, CHILD]
+        so_far = total if parent == node else 0.0
+        node, total = parent, so_far + prior[edges[edge, CHOICE], edges[edge, VALUE]] * below[child]
+        below[node], above[node] = total, 0.0
     if total < _NEAR_UNDERFLOW:
-        return False
-    room.above[node], room.above[END] = 1 / total, 0.0
+        _add_by_logarithms(edges, prior, posterior)
+        return
+    above[node] = 1 / total
     for edge in range(len(edges) - 1, -1, -1):
-        parent, child, slot = edges[edge, PARENT], edges[edge, CHILD], edges[edge, SLOT]
-        passing = room.above[parent] * weights[slot]
-        room.above[child] += passing
-        _add_flow(room, slot, passing * room.below[child])
-    return True
+        parent, child = edges[edge, PARENT], edges[edge, CHILD]
+        choice, value = edges[edge, CHOICE], edges[edge, VALUE]
+        passing = above[parent] * prior[choice, value]
+        above[child] += passing
+        _add_edge(posterior, choice, value, passing * below[child])
 
 
 @inlined
-def _add_flows_by_logarithms(edges: Array, weights: Array, room: Room) -> None:
-    root = edges[-1, PARENT]
-    room.below[:], room.above[:] = -np.inf, -np.inf
-    room.below[END] = 0.0
+def _add_by_logarithms(edges: Array, prior: Array, posterior: Posterior) -> None:
+    below, above = posterior.below, posterior.above
     for edge in range(len(edges)):
-        parent, child, slot = edges[edge, PARENT], edges[edge, CHILD], edges[edge, SLOT]
-        room.below[parent] = np.logaddexp(room.below[parent], math.log(weights[slot]) + room.below[child])
-    room.above[root] = -room.below[root]
+        below[edges[edge, PARENT]], above[edges[edge, CHILD]] = -np.inf, -np.inf
+    below[END] = 0.0
+    for edge in range(len(edges)):
+        parent, child = edges[edge, PARENT], edges[edge, CHILD]
+        step = math.log(prior[edges[edge, CHOICE], edges[edge, VALUE]])
+        below[parent] = np.logaddexp(below[parent], step + below[child])
+    root = edges[-1, PARENT]
+    above[root] = -below[root]
     for edge in range(len(edges) - 1, -1, -1):
-        parent, child, slot = edges[edge, PARENT], edges[edge, CHILD], edges[edge, SLOT]
-        passing = room.above[parent] + math.log(weights[slot])
-        room.above[child] = np.logaddexp(room.above[child], passing)
-        _add_flow(room, slot, math.exp(passing + room.below[child]))
+        parent, child = edges[edge, PARENT], edges[edge, CHILD]
+        choice, value = edges[edge, CHOICE], edges[edge, VALUE]
+        passing = above[parent] + math.log(prior[choice, value])
+        above[child] = np.logaddexp(above[child], passing)
+        _add_edge(posterior, choice, value, math.exp(passing + below[child]))
 
 
 @inlined
-def _add_flow(room: Room, slot: int, flow: float) -> None:
-    room.flow[slot] += flow
-    room.decided[room.parameter_of[slot]] += flow
+def _add_edge(posterior: Posterior, choice: int, value: int, chance: float) -> None:
+    posterior.of_value[choice, value] += chance
+    posterior.of_choice[choice] += chance

@@ -1,146 +1,151 @@
-"""When a weight learner stops: once every parameter is set, apart from those that only drift in its grammar.
+"""When a parameter is set, and when a weight learner has finished.
 
-Finding the learner's grammar costs far more than hearing a sentence. So a review that finds no reason to stop
-also gives each weight a band, within which no parameter gets set or unset and the learner cannot stop.
-The next review is due only when a weight leaves its band.
+A parameter is *set* while one value has nearly all the weight of the values that are open to it, given the earlier
+parameters that are set. The learner has finished once those that are not set can no longer alter its language.
 """
 
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.parameters import SUSPENDED
-from triggerlab.learners.weights.tree import (
-    ANY,
-    NO_GRAMMAR,
-    Search,
-    Tree,
-    heaviest_slot,
-    likeliest,
-    next_grammar,
-)
-from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array, Mask, rows_of
+from triggerlab.core.diagram import EMPTY
+from triggerlab.learners.weights.choices import ROOT, Choices
+from triggerlab.learners.weights.grammars import Grammars
+from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.kernels import inlined
 
 UNSET = -1
-_WIDEST_LEAD = 16.0  # looking for rivals that are further behind costs more than wider bands save
 
 
-class Stopping(NamedTuple):
-    threshold: float
-    stops: bool  # if not, parameters still get set, but the learner hears every sentence
-    drifts: Mask  # grammars x parameters
-    ever_drifts: Mask
-    most_drifting: int
+class Progress(NamedTuple):
+    """What is set, and a workspace for finding that out."""
+
+    enough: float  # a value is set above this share of the weight
+    set_to: Array  # each parameter's value, or UNSET
+    is_open: Mask  # parameters x values
+    reached: Mask  # for each node
+    nodes: Array  # along a path
+    setting: Array
+    grammars: Array  # two rows
 
 
-class Bands(NamedTuple):
-    """Bounds for the weight in each slot."""
-
-    low: Array
-    high: Array
-
-
-def stopping_rule(space: Space, threshold: float, *, stops: bool) -> Stopping:
-    stops = stops and threshold > 0
-    drifts = drifting(space) if stops else np.zeros((1, len(space.parameters)), bool)
-    return Stopping(float(threshold), stops, drifts, drifts.max(axis=0), int(drifts.sum(axis=1).max()))
-
-
-@lru_cache(maxsize=2)
-def drifting(space: Space) -> Mask:
-    """For each grammar, the parameters that are suspended, or that can change and never change its language."""
-    source, parameter = rows_of(space.moves.offsets), space.moves.parameter
-    alters = space.language_of[source] != space.language_of[space.moves.to]
-    drifts = np.ascontiguousarray(space.settings == SUSPENDED)
-    drifts[source, parameter] = True
-    drifts[source[alters], parameter[alters]] = False
-    return drifts
-
-
-def new_bands(tree: Tree) -> Bands:
-    return Bands(np.zeros(tree.first_slot[-1]), np.zeros(tree.first_slot[-1]))
+def new_progress(choices: Choices, threshold: float, width: int) -> Progress:
+    parameters = len(choices.first_node) - 1
+    return Progress(
+        enough=1 - threshold if threshold else np.inf,
+        set_to=np.full(parameters, UNSET),
+        is_open=np.ones((parameters, choices.values.shape[1]), bool),
+        reached=np.zeros(len(choices.children), bool),
+        nodes=np.zeros(parameters, np.uint32),
+        setting=np.zeros(parameters, np.int32),
+        grammars=np.zeros((2, width), np.int32),
+    )
 
 
 @inlined
-def within(bands: Bands, weights: Array) -> bool:
-    inside = True
-    for slot in range(len(bands.low)):
-        inside &= (bands.low[slot] < weights[slot]) & (weights[slot] < bands.high[slot])
-    return inside
+def has_changed(choices: Choices, progress: Progress, weights: Array) -> bool:
+    """Whether any parameter has been set or unset since `note_changes`."""
+    changed = False
+    if progress.enough < 1:
+        for parameter in range(len(weights)):
+            changed |= _set_value(choices, progress, weights, parameter) != progress.set_to[parameter]
+    return changed
 
 
 @inlined
-def review(
-    tree: Tree, stopping: Stopping, search: Search, bands: Bands, weights: Array, set_at: Array, heard: int, luck: Any
-) -> bool:
-    """Whether the learner stops now. Brings `set_at` up to date and, if the learner goes on, `bands`."""
-    unset, may_stop = 0, stopping.stops
-    for parameter in range(len(set_at)):
-        heaviest = heaviest_slot(tree, weights, parameter)
-        if stopping.threshold == 0 or weights[heaviest] <= 1 - stopping.threshold:
-            set_at[parameter] = UNSET
-            unset += 1
-            may_stop &= stopping.ever_drifts[parameter]
-        elif set_at[parameter] == UNSET or bands.high[heaviest] < 1:  # newly set, or thrown to another value
-            set_at[parameter] = heard
-    leeway = np.inf
-    if may_stop and unset <= stopping.most_drifting:
-        held = likeliest(tree, search, weights, luck)
-        if _is_content(stopping, held, set_at):
-            return True
-        leeway = _lead(tree, stopping, search, weights, set_at, held) ** (0.5 / unset)
-    _draw_bands(tree, stopping.threshold, bands, weights, set_at, leeway)
-    return False
+def note_changes(choices: Choices, progress: Progress, weights: Array, set_at: Array, heard: int) -> None:
+    progress.reached[ROOT] = True
+    for parameter in range(len(weights)):
+        if choices.restricts:
+            _find_open_values(choices, progress, parameter)
+        value = _set_value(choices, progress, weights, parameter)
+        if value != progress.set_to[parameter]:
+            progress.set_to[parameter] = value
+            set_at[parameter] = UNSET if value == UNSET else heard
 
 
 @inlined
-def _is_content(stopping: Stopping, grammar: int, set_at: Array) -> bool:
-    """Whether a learner would stop if this were its grammar."""
-    content = True
-    for parameter in range(len(set_at)):
-        content &= stopping.drifts[grammar, parameter] | (set_at[parameter] != UNSET)
-    return content
+def is_finished(choices: Choices, grammars: Grammars, progress: Progress) -> bool:
+    """Whether all the grammars that the set parameters leave have one language."""
+    nodes, setting = progress.nodes, progress.setting
+    last, other = progress.grammars[0], progress.grammars[1]
+    # The last such grammar is the one least like the first, so a difference is mostly found at once.
+    node = np.uint32(ROOT)
+    for parameter in range(len(setting)):
+        value = choices.sizes[parameter] - 1
+        while not _is_left(choices, progress, node, parameter, value):
+            value -= 1
+        setting[parameter] = value
+        node = choices.children[node, value]
+    grammars.find_grammar(choices, setting, last)
 
-
-@inlined
-def _lead(tree: Tree, stopping: Stopping, search: Search, weights: Array, set_at: Array, held: int) -> float:
-    """How many times likelier `held` is, at least, than any grammar with which the learner would stop.
-
-    It allows for the worst that the set parameters can do while they stay set.
-    """
-    own = 1.0
-    for parameter in range(len(set_at)):
-        heaviest, slot_held = heaviest_slot(tree, weights, parameter), tree.slots[held, parameter]
-        if set_at[parameter] == UNSET:
-            own *= search.scores[slot_held]
+    parameter, nodes[0], setting[0] = 0, ROOT, -1
+    while parameter >= 0:  # a depth-first search
+        setting[parameter] += 1
+        node, value = nodes[parameter], setting[parameter]
+        if value == choices.sizes[parameter]:
+            parameter -= 1
+        elif not _is_left(choices, progress, node, parameter, value):
             continue
-        search.scores[tree.first_slot[parameter] : tree.first_slot[parameter + 1]] = stopping.threshold
-        search.scores[heaviest] = 1.0
-        if slot_held != ANY:
-            own *= 1 - stopping.threshold if slot_held == heaviest else 0.0
-    if own == 0:
-        return 1.0
-    node, rival = 0, own / _WIDEST_LEAD
-    while node < len(tree.slot) and rival < own:
-        grammar, score, node = next_grammar(tree, search, node, rival)
-        if grammar != NO_GRAMMAR and _is_content(stopping, grammar, set_at):
-            rival = score
-    return max(own / rival, 1.0)
+        elif parameter + 1 < len(setting):
+            parameter += 1
+            nodes[parameter], setting[parameter] = choices.children[node, value], -1
+        else:
+            grammars.find_grammar(choices, setting, other)
+            if not grammars.same_language(last, other):
+                return False
+    return True
 
 
 @inlined
-def _draw_bands(tree: Tree, threshold: float, bands: Bands, weights: Array, set_at: Array, leeway: float) -> None:
-    """A set parameter must stay set. An unset one must stay unset, and within a factor `leeway` of its weights."""
-    line = 1 - threshold if threshold else np.inf
-    for parameter in range(len(set_at)):
-        for slot in range(tree.first_slot[parameter], tree.first_slot[parameter + 1]):
-            weight = weights[slot]
-            if set_at[parameter] == UNSET:
-                bands.low[slot], bands.high[slot] = weight / leeway, min(weight * leeway, line)
-            elif weight > line:
-                bands.low[slot], bands.high[slot] = line, np.inf
-            else:
-                bands.low[slot], bands.high[slot] = -np.inf, line
+def _set_value(choices: Choices, progress: Progress, weights: Array, parameter: int) -> int:
+    total = 1.0
+    if choices.restricts:
+        total = 0.0
+        for value in range(choices.sizes[parameter]):
+            total += weights[parameter, value] * progress.is_open[parameter, value]
+    found = UNSET
+    for value in range(choices.sizes[parameter]):
+        if weights[parameter, value] > progress.enough * total and progress.is_open[parameter, value]:
+            found = value
+    return found
+
+
+@inlined
+def _is_left(choices: Choices, progress: Progress, node: int, parameter: int, value: int) -> bool:
+    """Whether the learner may still take this value at this node."""
+    if choices.suspended[node]:
+        return value == 0
+    set_to = progress.set_to[parameter]
+    if set_to != UNSET and choices.children[node, set_to] != EMPTY:
+        return value == set_to
+    return choices.children[node, value] != EMPTY
+
+
+@inlined
+def _find_open_values(choices: Choices, progress: Progress, parameter: int) -> None:
+    """Those among which the parameter may still have to choose. If it never has to, all of its values count."""
+    if parameter:
+        _reach_nodes(choices, progress, parameter)
+    for value in range(choices.sizes[parameter]):
+        progress.is_open[parameter, value] = False
+    chooses = False
+    for node in range(choices.first_node[parameter], choices.first_node[parameter + 1]):
+        choice = choices.choice_at[node]
+        if progress.reached[node] and choices.sizes[choice] > 1:
+            chooses = True
+            for place in range(choices.sizes[choice]):
+                progress.is_open[parameter, choices.values[choice, place]] = True
+    for value in range(choices.sizes[parameter]):
+        progress.is_open[parameter, value] |= not chooses
+
+
+@inlined
+def _reach_nodes(choices: Choices, progress: Progress, parameter: int) -> None:
+    earlier = parameter - 1
+    for node in range(choices.first_node[parameter], choices.first_node[parameter + 1]):
+        progress.reached[node] = False
+    for node in range(choices.first_node[earlier], choices.first_node[parameter]):
+        for value in range(choices.sizes[earlier]):
+            if progress.reached[node] and _is_left(choices, progress, node, earlier, value):
+                progress.reached[choices.children[node, value]] = True

@@ -7,12 +7,14 @@ from typing import Self
 
 import numpy as np
 
+from triggerlab.core.diagram import Diagram
 from triggerlab.core.environment import Environment, mixture
 from triggerlab.core.guards import bits_in, coverage, heard_bits
 from triggerlab.core.parameters import find_parameter
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING
 from triggerlab.spaces.listed.compiled import CompiledList, compiled_list
+from triggerlab.spaces.listed.diagrams import legal_diagram, licenser_diagram
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.listed.speakers import all_speakers, community, speaker
 from triggerlab.support.arrays import Array, Mask, shares
@@ -69,6 +71,12 @@ class ListedScenario(Scenario):
         bits = self.licensed_bits(forms)
         frozen = [find_parameter(space.parameters, name) for name in freeze]
         return compiled_list(space, forms, bits, self.starts, self.goal, frozen=frozen, crossing=crossing)
+
+    def legal_diagram(self) -> Diagram:
+        return legal_diagram(self.space)
+
+    def licenser_diagram(self, forms: Array) -> Diagram:
+        return licenser_diagram(self.space, forms)
 
     def licensed_bits(self, forms: Array) -> Array:
         """For each grammar, a bitset of which of these forms it licenses."""
@@ -150,7 +158,7 @@ class ListedScenario(Scenario):
     @cached_property
     def starts(self) -> Mask:
         """The grammars that a learner starts from, each as likely. Analyses narrow 'worst' to one of them."""
-        if self.start in ("random", "worst"):
+        if self.start in ("random", "worst") or not self.learner.starts_from_grammar:
             return np.ones(len(self.space), bool)
         if self.start == "others":
             if self.goal.all():

@@ -1,0 +1,90 @@
+"""The state of one weight learner, with all that its rule may do to it."""
+
+from typing import Any, NamedTuple
+
+from triggerlab.core.compiled import CompiledSpace
+from triggerlab.learners.weights.chances import Chances, draw_in_order, draw_until_legal, total_weight
+from triggerlab.learners.weights.choices import Choices
+from triggerlab.learners.weights.grammars import Grammars
+from triggerlab.learners.weights.stopping import Progress
+from triggerlab.support.arrays import Array, Mask
+
+LEAST_WEIGHT = 1e-20  # weights decay to this, not to 0, where arithmetic turns slow and values are lost for good
+
+
+class Child(NamedTuple):
+    """Parameters and values are numbered from 0, in the space's order. A setting is an array with a value for each."""
+
+    weights: Array  # parameters x values
+    memory: Array  # numbers that the rule keeps from one sentence to the next, at first 0
+    set_at: Array  # since which sentence each parameter has been set
+    finished: Mask  # one flag
+    drawn: Array  # the last setting drawn
+    had: Array  # the choice that each parameter had in that draw
+    tie_break: Array  # one number, fixed for the run
+
+    space: CompiledSpace
+    choices: Choices
+    grammars: Grammars
+    progress: Progress
+    chances: Chances
+    scratch: "Scratch"
+    workspace: Any  # the rule's own
+
+    def draw_setting(self, stream: Array) -> None:
+        """Draw a legal setting by the weights, into `drawn`."""
+        if self.choices.redraws:
+            draw_until_legal(self.choices, self.weights, self.chances, stream, self.drawn)
+        else:
+            draw_in_order(self.choices, self.weights, stream, self.drawn, self.had)
+
+    def licenses(self, setting: Array, form: int) -> bool:
+        """Whether the setting is legal, and its grammar licenses the form."""
+        grammar = self.scratch.grammar
+        return self.grammars.find_grammar(self.choices, setting, grammar) and self.space.licenses(grammar, form)
+
+    def would_license(self, parameter: int, value: int, form: int) -> bool:
+        """The same for the drawn setting, if this one parameter had this value."""
+        changed = self.scratch.setting
+        for place in range(len(changed)):
+            changed[place] = self.drawn[place]
+        changed[parameter] = value
+        return 0 <= value < self.choices.sizes[parameter] and self.licenses(changed, form)
+
+    def move_toward(self, parameter: int, value: int, rate: float) -> None:
+        """Give a value this share of its rivals' weight. Its rivals are the others that were open in the last draw."""
+        choices, choice = self.choices, self.had[parameter]
+        if choices.sizes[choice] == 1 or not self.was_open(parameter, value):
+            return
+        total = total_weight(choices, self.weights, choice)
+        for place in range(choices.sizes[choice]):
+            each = choices.values[choice, place]
+            goal = max(total * (each == value), LEAST_WEIGHT)
+            self.weights[parameter, each] = (1 - rate) * self.weights[parameter, each] + rate * goal
+
+    def move_away(self, parameter: int, value: int, rate: float) -> None:
+        """Move the weights toward equal shares for a value's rivals, and none for itself."""
+        choices, choice = self.choices, self.had[parameter]
+        if choices.sizes[choice] == 1 or not self.was_open(parameter, value):
+            return
+        share = total_weight(choices, self.weights, choice) / (choices.sizes[choice] - 1)
+        for place in range(choices.sizes[choice]):
+            each = choices.values[choice, place]
+            goal = max(share * (each != value), LEAST_WEIGHT)
+            self.weights[parameter, each] = (1 - rate) * self.weights[parameter, each] + rate * goal
+
+    def was_open(self, parameter: int, value: int) -> bool:
+        """Whether the last draw could have given the parameter this value."""
+        choices, choice = self.choices, self.had[parameter]
+        if choice == parameter:
+            return 0 <= value < choices.sizes[choice]
+        found = False
+        for place in range(choices.sizes[choice]):
+            found |= choices.values[choice, place] == value
+        return found
+
+
+class Scratch(NamedTuple):
+    setting: Array
+    grammar: Array
+    shares: Array

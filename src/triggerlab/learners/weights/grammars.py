@@ -1,0 +1,145 @@
+"""From a value for each parameter to the grammar that has those values, in a listed space and in any other."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from triggerlab.core.compiled import CompiledSpace, same_grammar
+from triggerlab.core.diagram import END
+from triggerlab.core.parameters import SUSPENDED
+from triggerlab.core.situation import Situation
+from triggerlab.learners.needs import parameters_in
+from triggerlab.learners.weights.chances import Chances, beats, new_chances, weigh_choices
+from triggerlab.learners.weights.choices import ROOT, Choices, choices_in, earlier_paths
+from triggerlab.spaces.capabilities import GivesDiagrams, gives_diagrams, in_listed_space
+from triggerlab.spaces.listed.diagrams import legal_diagram, paths_of
+from triggerlab.spaces.listed.space import Space
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.kernels import inlined, kernel
+
+
+class NumberedGrammars(NamedTuple):
+    """In a listed space, a grammar is a row that holds its number."""
+
+    earlier_paths: Array
+    path_settings: Array
+    grammar_of_path: Array
+    language_of: Array
+
+    def find_grammar(self, choices: Choices, setting: Array, out: Array) -> bool:
+        """Write the grammar with these values to `out`, and say whether there is one."""
+        node, path = np.uint32(ROOT), 0
+        for parameter in range(len(setting)):
+            value = np.uint32(setting[parameter])
+            path += self.earlier_paths[node, value]
+            node = choices.children[node, value]
+        if node == END:
+            out[0] = self.grammar_of_path[path]
+        return node == END
+
+    def same_language(self, grammar: Array, other: Array) -> bool:
+        return self.language_of[grammar[0]] == self.language_of[other[0]]
+
+    def merge_paths(self, choices: Choices, chances: Chances, tie_break: Array, shares: Array, out: Array) -> None:
+        """Where a grammar has several paths, the likeliest grammar need not be the one on the likeliest path."""
+        if choices.redraws and len(shares):
+            add_up_paths(self, choices, chances, shares)
+            for grammar in range(len(shares)):
+                if beats(shares[grammar], grammar, shares[out[0]], out[0], tie_break):
+                    out[0] = grammar
+
+    def new_shares(self) -> Array:
+        """The workspace of `merge_paths`."""
+        count = len(self.language_of)
+        return np.zeros(count if len(self.grammar_of_path) > count else 0)
+
+
+class SpelledGrammars(NamedTuple):
+    """In a space that is not listed, a grammar is its setting. The target's is the only language that is known."""
+
+    space: CompiledSpace  # in which just the grammars with the target's language succeed
+    has_target: bool
+
+    def find_grammar(self, choices: Choices, setting: Array, out: Array) -> bool:
+        node = np.uint32(ROOT)
+        for parameter in range(len(setting)):
+            out[parameter] = SUSPENDED if choices.suspended[node] else setting[parameter]
+            node = choices.children[node, setting[parameter]]
+        return node == END
+
+    def same_language(self, grammar: Array, other: Array) -> bool:
+        if same_grammar(grammar, other):
+            return True
+        return self.has_target and self.space.succeeds(grammar) and self.space.succeeds(other)
+
+    def merge_paths(self, choices: Choices, chances: Chances, tie_break: Array, shares: Array, out: Array) -> None:
+        """Only earlier parameters suspend one, so each grammar has a single path."""
+
+    def new_shares(self) -> Array:
+        return np.zeros(0)
+
+
+Grammars = NumberedGrammars | SpelledGrammars
+
+
+def grammars_in(situation: Situation, *, redraws: bool) -> tuple[Choices, Grammars]:
+    if in_listed_space(situation):
+        return numbered_grammars(situation.space, redraws)
+    choices = choices_in(with_diagrams(situation).legal_diagram(), parameters_in(situation), redraws=redraws)
+    by_language = situation if situation.success == "language" else replace(situation, success="language")
+    space = by_language.compiled_space(situation.signal.forms[:1])
+    return choices, SpelledGrammars(space, situation.target is not None)
+
+
+def with_diagrams(situation: Situation) -> GivesDiagrams:
+    if not gives_diagrams(situation):
+        raise TriggerlabError(f"The grammars of {situation.space.name} cannot be drawn a parameter at a time.")
+    return situation
+
+
+@lru_cache(maxsize=4)
+def numbered_grammars(space: Space, redraws: bool) -> tuple[Choices, NumberedGrammars]:
+    choices = choices_in(legal_diagram(space), space.parameters, redraws=redraws)
+    paths = paths_of(space)
+    settings = np.maximum(paths.settings, 0)
+    return choices, NumberedGrammars(earlier_paths(choices), settings, paths.grammar, space.language_of)
+
+
+@inlined
+def add_up_paths(grammars: NumberedGrammars, choices: Choices, chances: Chances, shares: Array) -> None:
+    """Each grammar's chance of being drawn, after `weigh_choices`. If illegal draws are redrawn, they sum to less."""
+    for grammar in range(len(shares)):
+        shares[grammar] = 0.0
+    for path in range(len(grammars.grammar_of_path)):
+        node, chance = np.uint32(ROOT), 1.0
+        for parameter in range(grammars.path_settings.shape[1]):
+            value = grammars.path_settings[path, parameter]
+            chance *= chances.of_value[choices.choice_at[node], value]
+            node = choices.children[node, value]
+        shares[grammars.grammar_of_path[path]] += chance
+
+
+def mean_shares(space: Space, weights: Array, *, redraws: bool) -> Array:
+    """How often learners draw each grammar, on average. `weights` is learners x parameters x values."""
+    choices, grammars = numbered_grammars(space, redraws)
+    totals, shares = np.zeros((2, len(space)))
+    add_shares = _add_shares.for_work(len(weights) * grammars.path_settings.size)
+    add_shares(grammars, choices, new_chances(choices), weights, shares, totals)
+    return totals / len(weights)
+
+
+@kernel
+def _add_shares(
+    grammars: NumberedGrammars, choices: Choices, chances: Chances, weights: Array, shares: Array, totals: Array
+) -> None:
+    for learner in range(len(weights)):
+        weigh_choices(choices, weights[learner], chances)
+        add_up_paths(grammars, choices, chances, shares)
+        legal = 0.0
+        for share in shares:
+            legal += share
+        for grammar in range(len(shares)):
+            totals[grammar] += shares[grammar] / legal
