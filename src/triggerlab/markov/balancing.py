@@ -10,6 +10,7 @@ from scipy import sparse
 
 from triggerlab.markov.graph import search_tree_sums
 from triggerlab.markov.solver import SubchainSolver
+from triggerlab.markov.spectra import ALWAYS_DENSE
 from triggerlab.markov.subchains import with_killing
 from triggerlab.markov.transitions import Transitions
 
@@ -44,15 +45,24 @@ def balanced_logs(component: Transitions) -> np.ndarray:
         chances = np.exp(logs)
         outflow = np.bincount(sources, chances, size)
         inflow = np.bincount(destinations, chances, size)
-        matrix = component._replace(chances=chances).as_sparse()
-        undirected = Transitions.of(sparse.csr_array(matrix + matrix.T))
         damping = _DAMPING * (outflow + inflow) + _DAMPING**2
-        heights = SubchainSolver(with_killing(undirected, damping)).solve(outflow - inflow, forward=False)
+        heights = _solve_laplacian(component._replace(chances=chances), damping, outflow - inflow)
         step = _downhill(logs, heights[destinations] - heights[sources])
         logs = logs + step
         if abs(step).max() < _BALANCED:
             break
     return logs
+
+
+def _solve_laplacian(component: Transitions, damping: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Newton's equations are those of a chain that takes each transition both ways."""
+    if component.size <= ALWAYS_DENSE:
+        square = component.as_dense()
+        both_ways = square + square.T
+        return np.linalg.solve(np.diag(both_ways.sum(axis=1) + damping) - both_ways, wanted)
+    matrix = component.as_sparse()
+    undirected = Transitions.of(sparse.csr_array(matrix + matrix.T))
+    return SubchainSolver(with_killing(undirected, damping)).solve(wanted, forward=False)
 
 
 @np.errstate(over="ignore")

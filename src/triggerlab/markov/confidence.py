@@ -6,8 +6,10 @@ from triggerlab.markov.evolution import Evolution
 from triggerlab.markov.graph import Components, reachable
 from triggerlab.markov.reach import Reach
 from triggerlab.markov.transitions import Transitions
+from triggerlab.support.errors import TooLargeError
 
 _TIE = 1e-14  # chances this close, relatively, are equal but for rounding
+_SHARE_OF_ERROR = 1e-3  # of the chance to spare, that an approximate evolution may be off by
 
 
 def steps_to_confidence(
@@ -46,4 +48,10 @@ def steps_to_confidence(
             most = middle
         else:
             too_few = middle
+    at_stake = allowed if start is not None else allowed[on_the_way].min()
+    if to_come.error > _SHARE_OF_ERROR * at_stake:
+        raise TooLargeError(
+            f"A confidence of {confidence:.15g} is too close to the chance of ever succeeding to be found on a chain "
+            "this large and slow. Ask for a lower one."
+        )
     return most

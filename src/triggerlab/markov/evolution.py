@@ -26,6 +26,7 @@ _STEPS_BEFORE_KRYLOV = 2048
 _WORK_OF_KRYLOV = 1e9
 _MOST_STRETCHES = 10  # of Krylov propagation, so that their errors stay under 1e-9 in all
 _SETTLED = 1e-10
+_APPROXIMATION = (_MOST_STRETCHES + 1) * _SETTLED
 _WORK_OF_A_CALL = 10**8  # between two reports of progress
 
 
@@ -59,6 +60,12 @@ class Evolution:
         if self._forward:
             return np.clip(vector, 0, 1)
         return np.clip(vector, self._first.min(), self._first.max())
+
+    @property
+    def error(self) -> float:
+        """The most that an answer so far may be off by in a backward entry, apart from rounding."""
+        is_approximate = bool(self._propagators) or self._settled_at < math.inf
+        return _APPROXIMATION * float(abs(self._first).max()) if is_approximate else 0.0
 
     def _past_underflow(self) -> np.ndarray:
         """Over so many steps, paths too rare for floating point could matter, unless the chain has settled before."""

@@ -51,7 +51,7 @@ def mixing_rate(
         rate = modulus_after(np.linalg.eigvals(balanced), period)
         again = modulus_after(np.linalg.eigvals(balanced + rounding), period)
     if abs(rate - again) > allowed_error(rate):
-        raise NoDecayRateError(f"rounding alone moves it from {rate:.9g} to {again:.9g}")
+        raise NoDecayRateError(f"rounding alone moves it from {rate:.15g} to {again:.15g}")
     return rate
 
 

@@ -24,7 +24,7 @@ class NoDecayRateError(TooLargeError):
 
 def allowed_error(rate: float) -> float:
     """A rate near 1 needs the first digits of its distance from 1."""
-    return float(np.clip(1e-4 * (1 - rate), 1e-13, 1e-7))
+    return float(np.clip(1e-4 * (1 - rate), 1e-12, 1e-7))
 
 
 def symmetric_modulus(symmetric: Transitions, stay: np.ndarray, skipped: int) -> float | None:

@@ -62,5 +62,5 @@ def _by_noda(inner: Transitions, stay: np.ndarray, floor: float) -> float:
         vector = SubchainSolver(shifted).solve(np.ones(inner.size), forward=False)
         logs = logs + np.log(vector[destinations] / vector[sources])
     if upper > floor and upper - lower > allowed_error(upper):
-        raise NoDecayRateError(f"for a component of {inner.size:,} states it is between {lower:.9g} and {upper:.9g}")
+        raise NoDecayRateError(f"for a component of {inner.size:,} states it is between {lower:.15g} and {upper:.15g}")
     return float(upper)

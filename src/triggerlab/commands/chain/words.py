@@ -70,10 +70,10 @@ def outcome_tables(closed_classes: pl.DataFrame, curve: pl.DataFrame, start: str
 def decay_note(rate: float) -> Note:
     if rate < 0.9999:
         shown = f"{rate:.5f}"
-    elif rate < 1 - 1e-10:
+    elif rate < 1 - 1e-9:
         shown = f"1 − {1 - rate:.3g}"
     else:
-        shown = "within 1e-10 of 1"
+        shown = "within 1e-9 of 1"
     return Note(
         f"The decay rate is {shown}: in the end, each step leaves that share of the way to the limit. "
         "--explain A:B shows the arithmetic behind an entry."
