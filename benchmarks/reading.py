@@ -20,7 +20,11 @@ for row in csv.DictReader(open({path!r}, newline="")):
     form, weight = numbers.setdefault(row.pop("form"), len(numbers)), float(row.pop("weight", 1))
     languages.setdefault(tuple(row.values()), {{}})[form] = weight
 """
-HEAR = "import triggerlab; triggerlab.corpus({path!r}, space=SPACE, after=0)"
+HEAR = """
+import triggerlab
+from triggerlab.formats.reading import read_input
+read_input({path!r}, triggerlab.load(SPACE))
+"""
 CONLLU = "import conllu\nfor sentence in conllu.parse_incr(open({path!r})): pass"
 
 

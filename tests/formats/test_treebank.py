@@ -71,7 +71,9 @@ def test_sentences_are_counted_by_what_became_of_them(tmp_path, encoding, ending
         sentence("nsubj root").replace("\t2\t", "\t_\t"),
     ],
 )
-def test_a_damaged_sentence_is_refused_with_its_row(tmp_path, damaged):
+@pytest.mark.parametrize("piece", [1, 1_000])
+def test_a_damaged_sentence_is_refused_with_its_row(tmp_path, monkeypatch, damaged, piece):
+    monkeypatch.setattr("triggerlab.formats.treebanks.conllu._LETTERS_A_PIECE", piece)
     with pytest.raises(TriggerlabError, match="row 5: the sentence that starts here"):
         read_input(write(tmp_path, sentence("nsubj root") + damaged, "a.conllu"))
 

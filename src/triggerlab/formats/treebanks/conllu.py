@@ -6,6 +6,7 @@ A treebank has millions of words and few of them matter here, so a sentence is k
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from triggerlab.formats.file import File
@@ -19,6 +20,7 @@ _OPTIONAL = ("XPOS", "FEATS")
 _DECLARED_COLUMNS = r"\s*#\s*global\.columns\s*=(.*)"
 _FIRST_WORD = rb"^1(\t[^\t\n]+){5}\t\d+\t[a-z][^\t\n]*(\t[^\t\n]+){2}$"
 _BLANK_LINES = r"\n[^\S\n]*\n"
+_LETTERS_A_PIECE = 2**17
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
 
 
@@ -74,17 +76,27 @@ def read_sentences(file: File) -> Iterator[Sentence]:
     text = file.text.replace("\ufeff", "")  # files that were joined end to end have several byte-order marks
     places = _column_places(file, text)
     least_width = max(place or 0 for place in places) + 1
-    blocks = re.split(_BLANK_LINES, text)
-    del text
-    for number, block in enumerate(tracked(blocks, len(blocks), "Reading the treebank")):
-        try:
-            if sentence := _sentence(block, places, least_width):
+    cuts = _cuts(text)
+    for start, stop in tracked(pairwise(cuts), len(cuts) - 1, "Reading the treebank"):
+        blocks = re.split(_BLANK_LINES, text[start:stop])
+        for number, block in enumerate(blocks):
+            try:
+                sentence = _sentence(block, places, least_width)
+            except _DamageError as error:
+                rows_before = text.count("\n", 0, start) + sum(each.count("\n") + 2 for each in blocks[:number])
+                blank_rows = block[: -len(block.lstrip())].count("\n")
+                problem = f"the sentence that starts here is not CoNLL-U ({error}). Mend or remove it."
+                raise fault(file, rows_before + blank_rows + 1, problem) from None
+            if sentence:
                 yield sentence
-        except _DamageError as error:
-            rows_before = sum(earlier.count("\n") + 2 for earlier in blocks[:number])
-            blank_rows = block[: -len(block.lstrip())].count("\n")
-            problem = f"the sentence that starts here is not CoNLL-U ({error}). Mend or remove it."
-            raise fault(file, rows_before + blank_rows + 1, problem) from None
+
+
+def _cuts(text: str) -> list[int]:
+    """Places between sentences that divide the text into pieces, so that it is never held twice."""
+    cuts = [0]
+    while (cut := text.find("\n\n", cuts[-1] + _LETTERS_A_PIECE)) >= 0:
+        cuts.append(cut)
+    return [*cuts, len(text)]
 
 
 def _column_places(file: File, text: str) -> list[int | None]:
@@ -106,7 +118,8 @@ def _sentence(block: str, places: list[int | None], least_width: int) -> Sentenc
     if left_over or width < least_width:
         cells, width = _evened(lines, least_width), least_width
 
-    ids = cells[places[0] :: width]
+    id_place, *other_places = places
+    ids = cells[id_place::width]
     if ids != _counting(len(ids)):
         others = [row for row, number in enumerate(ids) if not number.isdigit()]
         for row in reversed(others):
@@ -116,7 +129,7 @@ def _sentence(block: str, places: list[int | None], least_width: int) -> Sentenc
             raise _DamageError("its words are not numbered 1, 2, 3 up to an empty line")
 
     spellings, upos, xpos, features, heads, relations = [
-        ["_"] * len(ids) if place is None else cells[place::width] for place in places[1:]
+        ["_"] * len(ids) if place is None else cells[place::width] for place in other_places
     ]
     if heads.count("0") != 1 or not _possible_heads(len(ids)).issuperset(heads):
         raise _DamageError("it needs one root, and a head for every word")
@@ -124,19 +137,17 @@ def _sentence(block: str, places: list[int | None], least_width: int) -> Sentenc
 
 
 def _comments_and_lines(block: str) -> tuple[str, str]:
-    last_comment = block.rfind("\n#") + 1
-    if not block.startswith("#", last_comment):
-        return "", block
-    end = block.find("\n", last_comment) + 1 or len(block)
-    comments = block[:end]
-    if not comments.startswith("#") or comments.count("\n#") < comments.count("\n", 0, last_comment):
-        raise _DamageError("a comment follows a word, with no empty line between them")
-    return comments, block[end:]
+    end = 0
+    while block.startswith("#", end):
+        end = block.find("\n", end) + 1 or len(block)
+    return block[:end], block[end:]
 
 
 def _evened(lines: str, width: int) -> list[str]:
     """The first cells of each line, where some lines have more than others."""
     rows = [line.split("\t") for line in lines.split("\n")]
+    if any(row[0].startswith("#") for row in rows):
+        raise _DamageError("a comment follows a word, with no empty line between them")
     if any(len(row) < width for row in rows):
         raise _DamageError("a word has too few tab-separated fields")
     return [cell for row in rows for cell in row[:width]]
