@@ -122,3 +122,13 @@ def test_mistakes(options, complaint):
     ran = run(f"trace {options}")
     assert ran.status == 2
     assert complaint in " ".join(ran.err.split())
+
+
+@pytest.mark.parametrize("learner", ["tla", "genetic", "variational"])
+def test_every_given_sentence_is_heard_or_the_trace_is_refused(learner):
+    options = {"target": "L5", "learner": learner, "hear": "S V,S V O,Adv S V", "seed": 1}
+    assert tl.trace("v2", sentences=5, **options).steps["heard"].to_list() == ["S V", "S V O", "Adv S V"]
+    with pytest.raises(tl.TriggerlabError, match="would drop some"):
+        tl.trace("v2", sentences=1, **options)
+    with pytest.raises(tl.TriggerlabError, match="none would come from --input"):
+        tl.trace("v2", input="L1", **options)

@@ -7,6 +7,9 @@ import numpy as np
 
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.guards import EVERYTHING, bits_in, failure_rates, guard_forms
+from triggerlab.core.learner import NoChainError
+from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.support.arrays import Array, Mask, Number
 
 KINDS = ("superset", "local maximum", "archipelago")
@@ -100,3 +103,14 @@ def _examined(solution: SolvedChain, traps: Traps, position: int) -> Trap:
         neighbours=np.array(sorted(neighbours), int),
         helped=helped,
     )
+
+
+def is_doomed(scenario: Scenario, grammar: str) -> bool:
+    """Whether a learner that holds this grammar can never succeed. False where no quick chain of grammars tells."""
+    if not in_listed_space(scenario) or scenario.noise or scenario.later or not scenario.learner.compiled:
+        return False
+    try:
+        solution = SolvedChain(scenario)
+    except NoChainError:
+        return False
+    return solution.states.are_grammars and not solution.chain.can_reach(solution.goal)[scenario.space.find(grammar)]

@@ -97,3 +97,18 @@ def mean(value: Any) -> str:
     if isinstance(value, str | Fraction):
         return str(value)
     return f"{value:,.1f}" if value < 1e9 else f"{value:.3g}"
+
+
+def rate(value: float) -> str:
+    """A simulated share, to three places. It reads 0 or 1 only if it is."""
+    return f"{value:.3f}" if 0.001 <= value <= 0.999 or value in (0, 1) else chance(value)
+
+
+def halves(median: float) -> str:
+    """A median of whole numbers."""
+    return f"{median:,.1f}".removesuffix(".0")
+
+
+def without_blanks(frame: pl.DataFrame) -> pl.DataFrame:
+    """The columns that have something to show."""
+    return frame.select(column.name for column in frame if column.null_count() < frame.height)

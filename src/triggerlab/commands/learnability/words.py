@@ -13,7 +13,7 @@ from triggerlab.commands.learnability.tables import LearnabilityTables, over_tar
 from triggerlab.commands.shared.varied_words import varied_verdict
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Block, Note, Table, chance, mean, percent
+from triggerlab.views.document import Block, Note, Table, chance, mean, percent, without_blanks
 from triggerlab.views.wording import (
     agreeing,
     form_list,
@@ -97,19 +97,18 @@ def summary_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict], summ
         by_learner = {each.label: answers for each, answers in zip(study.conditions, study.by_condition(verdicts))}
         return [summary_table(summary, verdicts), *fate_tables(by_learner), *reasons(study.scenarios, verdicts)]
     if len(study.targets) == 1:
-        return [Table(_without_blanks(summary), "", _HEADINGS, _FORMATS, ROWS_SHOWN)]
-    means = _without_blanks(over_targets(tables.outcomes(verdicts)))
+        return [Table(_main_columns(summary), "", _HEADINGS, _FORMATS, ROWS_SHOWN)]
+    means = _main_columns(over_targets(tables.outcomes(verdicts)))
     title = f"Means over the {len(study.targets):,} targets. --format csv gives each target"
     return [Table(means, title, {**_HEADINGS, "learnable": "targets learnable"}, _FORMATS, ROWS_SHOWN)]
 
 
-def _without_blanks(summary: pl.DataFrame) -> pl.DataFrame:
-    shown = summary.drop(pl.selectors.starts_with("caught_by"))
-    return shown.select(column.name for column in shown if column.null_count() < shown.height)
+def _main_columns(summary: pl.DataFrame) -> pl.DataFrame:
+    return without_blanks(summary.drop(pl.selectors.starts_with("caught_by")))
 
 
 def summary_table(summary: pl.DataFrame, verdicts: Sequence[Verdict]) -> Table:
-    shown = _without_blanks(summary)
+    shown = _main_columns(summary)
     if shown.height <= ROWS_SHOWN:
         return Table(shown, "", _HEADINGS, _FORMATS, ROWS_SHOWN)
     chances = [float(each) for verdict in verdicts for each in verdict.probabilities]

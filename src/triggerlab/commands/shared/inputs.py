@@ -81,6 +81,15 @@ def schedules_for(targets: Sequence[Grammar | None], sources: Sequence[Source], 
     return [own.get(target, common) for target in targets]
 
 
+def check_all_heard(last_change: int, limit: int) -> None:
+    """Refuse an input that would begin after a run's last sentence."""
+    if last_change >= limit:
+        raise TriggerlabError(
+            f"The --input from sentence {last_change + 1:,} on is past --sentences {limit}, and would never be heard. "
+            "Raise --sentences or leave it out."
+        )
+
+
 def input_notices(sources: Sequence[Source], space: GrammarSpace) -> list[str]:
     """What each file's reader had to say, and the forms that no grammar licenses."""
     notices = []

@@ -14,7 +14,7 @@ from triggerlab.formats.space_table import NOT_PARAMETERS
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, rows_of, spans
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.document import Block, Note, Table, without_blanks
 from triggerlab.views.wording import grammar_list, grammar_phrase
 
 _ROWS_SHOWN = 64
@@ -70,8 +70,7 @@ class ShownSpace(Result):
             }
             for grammar in grammars.tolist()
         )
-        shown = rows.select(column.name for column in rows if column.null_count() < rows.height)
-        return Table(shown, title, most_rows=_ROWS_SHOWN, total_rows=len(self.grammars))
+        return Table(without_blanks(rows), title, most_rows=_ROWS_SHOWN, total_rows=len(self.grammars))
 
     @cached_property
     def _names(self) -> pl.Series:

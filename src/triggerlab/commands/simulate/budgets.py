@@ -1,5 +1,6 @@
 """How much `simulate` does for each learner, when the options leave it open."""
 
+from triggerlab.commands.shared.inputs import check_all_heard
 from triggerlab.commands.shared.study import Study
 from triggerlab.commands.shared.targets import EVERY_TARGET
 from triggerlab.core.learner import Learner
@@ -58,11 +59,7 @@ def _limit(learner: Learner, sentences: int | str | None, after: list[int], surv
     limit = read_count("--sentences", sentences, least=1)
     if after and after[-1] > limit:
         raise TriggerlabError(f"--after {after[-1]} is past --sentences {limit}. Raise --sentences or leave it out.")
-    if last_change >= limit:
-        raise TriggerlabError(
-            f"The --input from sentence {last_change + 1:,} on is past --sentences {limit}, and would never be heard. "
-            "Raise --sentences or leave it out."
-        )
+    check_all_heard(last_change, limit)
     return limit
 
 

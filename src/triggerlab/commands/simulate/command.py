@@ -42,7 +42,7 @@ if TYPE_CHECKING:
 
 _MOST_RUNS_HELD = 2_000_000
 _MOST_RUNS_IN_A_FRAME = 200_000_000
-_FROM_EVERY_RUN = ("each",)  # the tables that are made from rows, not from tallies
+_FROM_EVERY_RUN = ("each", "order")  # the tables that are made from rows, not from tallies
 
 
 @command
@@ -52,6 +52,7 @@ def simulate(
     vary: Vary = None,
     after: Counts = None,
     each: bool = False,
+    order: bool = False,
     development: bool = False,
     runs: int | str | None = None,
     sentences: int | str | None = None,
@@ -65,12 +66,12 @@ def simulate(
 ) -> "Simulation":
     """Run learners on each target, and count how often they succeed and after how many sentences.
 
-    The result has `.summary` and `.runs`. The flags `each` and `development` choose another table than the summary
-    to print or write. With `output`, work is saved as it is done, so that `resume` can finish an interrupted job.
+    The result has `.summary` and `.runs`. The flags `each`, `order` and `development` choose another table to print
+    or write. With `output`, work is saved as it is done, so that `resume` can finish an interrupted job.
     """
     if resume and not output:
         raise TriggerlabError("--resume finishes a run that was writing to a file. Give that file with -o.")
-    shown = _shown_table(each=each, development=development)
+    shown = _shown_table(each=each, order=order, development=development)
     learners = options["learner"] = several(options["learner"])
     earlier = earlier_run(Path(output)) if resume and output else None
     if earlier:
@@ -150,13 +151,19 @@ def _job(study: Study[Scenario], budgets: list[Budget], seed: int, shown: str, k
 
 
 def _observer(study: Study[Scenario], shown: str) -> Observer | None:
-    if shown != "development":
-        return None
-    from triggerlab.analyses.development import check_can_develop, observe_development
+    if shown == "development":
+        from triggerlab.analyses.development import check_can_develop, observe_development
 
-    for scenario in study.grid[0]:
-        check_can_develop(scenario)
-    return observe_development
+        for scenario in study.grid[0]:
+            check_can_develop(scenario)
+        return observe_development
+    if shown == "order":
+        from triggerlab.analyses.holding_times import check_can_order, observe_setting_times
+
+        for scenario in study.grid[0]:
+            check_can_order(scenario)
+        return observe_setting_times
+    return None
 
 
 def _check_format(format: str | None, rows: int) -> None:
@@ -189,6 +196,13 @@ class Simulation(Result):
         return self.tables.checkpoints
 
     @property
+    def order(self) -> pl.DataFrame:
+        """For each target and learner, the parameters from the first set to the last, over every run."""
+        if self.shown != "order":
+            raise TriggerlabError("Give order=True for the order over every run, or use `.setting_order`.")
+        return self.tables.order
+
+    @property
     def development(self) -> pl.DataFrame:
         """The mean weight of each of the target's values, or the share of learners that hold it, over time."""
         if self.shown != "development":
@@ -197,7 +211,7 @@ class Simulation(Result):
 
     @property
     def setting_order(self) -> pl.DataFrame:
-        """For weight learners, the parameters from the first set to the last, over each target's first runs."""
+        """As `order`, for learners with weights, over each target's first runs. It need not be asked for."""
         return self.tables.setting_order
 
     @property

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from triggerlab.commands.simulate.development_figure import development_figure
+from triggerlab.commands.simulate.parameter_figures import development_figure, order_figure
 from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.simulation.tables import pooled
 from triggerlab.support.errors import TriggerlabError, counted
@@ -27,6 +27,8 @@ _SHARES = (-0.03, 1.03)
 def figure_of(tables: SimulationTables, shown: str) -> Figure:
     if shown == "development":
         return development_figure(tables)
+    if shown == "order":
+        return order_figure(tables)
     unjudged = tables.summary["success"].is_null().all()
     if tables.study.varied and not unjudged:
         return varied_figure(tables)

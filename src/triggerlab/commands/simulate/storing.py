@@ -47,6 +47,7 @@ def stored_options(study: Study[Scenario], learners: Sequence[LearnerLike], show
     """What decides the result besides the job itself. An option that an earlier release lacked is None if unused."""
     return {
         "each": shown == "each",
+        "order": shown == "order" or None,
         "development": shown == "development" or None,
         "vary": [each.values_phrase for each in study.conditions] if study.varied else None,
         "script": _script_digests(learners),

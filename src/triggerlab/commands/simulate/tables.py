@@ -4,15 +4,18 @@ import copy
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from triggerlab.commands.shared.study import Study
+from triggerlab.core.runs import Runs
 from triggerlab.core.scenario import Scenario
 from triggerlab.simulation.accumulator import Accumulator
 from triggerlab.simulation.jobs import Chunk, run_job
 from triggerlab.simulation.journal import Journal
+from triggerlab.simulation.rows import joined
 from triggerlab.simulation.tables import checkpoint_table, run_frames, summary_table
 from triggerlab.support.parallel import Pool
 
@@ -63,15 +66,15 @@ class SimulationTables:
         return self._labelled(pl.concat(frames))
 
     @cached_property
-    def setting_order(self) -> pl.DataFrame:
-        from triggerlab.analyses.setting_order import SettingTime, setting_order
+    def order(self) -> pl.DataFrame:
+        """From every run, a scenario at a time."""
+        by_scenario = groupby(self._chunks(), key=lambda chunk: chunk.span.scenario)
+        return self._order_of(joined([chunk.rows for chunk in chunks if chunk.rows]) for _, chunks in by_scenario)
 
-        rows = []
-        for number, scenario in enumerate(self.study.scenarios):
-            runs = self.accumulator.sample([number])
-            rows += [(number, *time) for time in setting_order(scenario, runs.final, runs.details)]
-        schema = {"scenario": pl.Int64} | dict.fromkeys(SettingTime._fields, pl.Float64) | {"parameter": pl.String}
-        return self._labelled(pl.DataFrame(rows, schema, orient="row"))
+    @cached_property
+    def setting_order(self) -> pl.DataFrame:
+        """From each scenario's first runs."""
+        return self._order_of(self.accumulator.sample([number]) for number in range(len(self.study.scenarios)))
 
     @cached_property
     def fits(self) -> dict[str, "RankingFit"]:
@@ -91,6 +94,16 @@ class SimulationTables:
 
     def run_frames(self) -> Iterator[pl.DataFrame]:
         return run_frames(self.accumulator, self.labels, self._chunks(), self.after)
+
+    def _order_of(self, each_scenario: Iterable[Runs]) -> pl.DataFrame:
+        from triggerlab.analyses.setting_order import SettingTime, setting_order
+
+        rows = []
+        for number, (scenario, runs) in enumerate(zip(self.study.scenarios, each_scenario, strict=True)):
+            times = setting_order(copy.copy(scenario), runs.final, runs.details)  # what a copy caches is freed
+            rows += [(number, *time) for time in times]
+        schema = {"scenario": pl.Int64, **dict.fromkeys(SettingTime._fields, pl.Float64), "parameter": pl.String}
+        return self._labelled(pl.DataFrame(rows, schema, orient="row"))
 
     def _labelled(self, frame: pl.DataFrame) -> pl.DataFrame:
         """With labels in place of the column of scenarios' numbers."""

@@ -3,18 +3,17 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import polars as pl
 
 from triggerlab.commands.shared.conditions import NOISE
 from triggerlab.commands.shared.varied_words import varied_verdict
+from triggerlab.commands.simulate.parameter_words import development_blocks, order_blocks
 from triggerlab.commands.simulate.tables import SimulationTables
-from triggerlab.core.learner import Learner
 from triggerlab.core.rule import Stop
 from triggerlab.core.scenario import Scenario
 from triggerlab.simulation.tables import pooled
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Block, Note, Table, chance, percent
+from triggerlab.views.document import Block, Note, Table, halves, percent, rate, without_blanks
 from triggerlab.views.wording import noise_phrase, start_phrase, stopping_remark, target_phrase
 
 if TYPE_CHECKING:
@@ -23,8 +22,8 @@ if TYPE_CHECKING:
 _ROWS_SHOWN = 64
 _HARDEST_SHOWN = 8
 _RUNS_SHOWN = 20
-_SCENARIOS_SHOWN = 8
-_TIMES_SHOWN = 8
+_HEADINGS = {"interval": "95% interval", "median": "median sentences if successful"}
+_FORMATS: dict[str, Callable[[Any], str]] = {"success": rate, "interval": str, "median": str}
 
 
 def simulation_blocks(tables: SimulationTables, shown: str) -> list[Block]:
@@ -33,14 +32,19 @@ def simulation_blocks(tables: SimulationTables, shown: str) -> list[Block]:
     described: list[str] = []
     if shown == "each":
         blocks += run_blocks(next(tables.run_frames()), tables.summary)
+    elif shown == "order":
+        blocks += order_blocks(tables, tables.order)
     elif shown == "development":
         blocks += development_blocks(tables)
     elif tables.study.varied:
         blocks += varied_blocks(tables)
     else:
         blocks += [*summary_blocks(tables.summary), *checkpoint_blocks(tables.checkpoints)]
-        blocks += [*order_blocks(tables.setting_order), *fit_blocks(tables.fits)]
-        described = [*tables.setting_order["learner"], *tables.fits]
+        if len(tables.study.targets) == 1:
+            blocks += [*order_blocks(tables, tables.setting_order), *fit_blocks(tables.fits)]
+            described = [*tables.setting_order["learner"], *tables.fits]
+        elif any(each.value_name and not each.needs_tableaux for each in tables.study.learners):
+            blocks.append(Note("--order gives the order in which each target's parameters are set."))
     return [*blocks, legend(tables, described)]
 
 
@@ -79,9 +83,9 @@ def varied_blocks(tables: SimulationTables) -> list[Block]:
         columns |= {"median": _medians(rows), "timed_out": rows["timed_out"]}
     for after in tables.after:
         reached = pooled(tables.checkpoints.filter(after=after), *conditions)
-        columns[f"after {after:,}"] = pl.Series([_rate(rate) for rate in reached["success"]])
+        columns[f"after {after:,}"] = pl.Series([rate(share) for share in reached["success"]])
     title = "Over all targets. --format csv gives each target" if several_targets else ""
-    frame = _without_blanks(_without_constant(pl.DataFrame(columns), "learner"))
+    frame = without_blanks(_without_constant(pl.DataFrame(columns), "learner"))
     return [Table(frame, title, _HEADINGS, _FORMATS, _ROWS_SHOWN)]
 
 
@@ -97,7 +101,7 @@ def summary_blocks(summary: pl.DataFrame) -> list[Block]:
         interval=_intervals(judged), median=_medians(judged), timed_out=judged["timed_out"]
     )
     table = Table(
-        _without_blanks(_without_constant(frame, "learner")),
+        without_blanks(_without_constant(frame, "learner")),
         "The hardest targets" if long else "",
         _HEADINGS,
         _FORMATS,
@@ -105,42 +109,6 @@ def summary_blocks(summary: pl.DataFrame) -> list[Block]:
         total_rows=summary.height if long else None,
     )
     return [table]
-
-
-def development_blocks(tables: SimulationTables) -> list[Block]:
-    """For the first few scenarios: a row a parameter, and a column for each of a few numbers of sentences."""
-    curves = tables.development.partition_by(tables.labels.columns, as_dict=True)
-    blocks: list[Block] = []
-    for labels, condition in list(zip(tables.labels.rows(), tables.study.condition_of))[:_SCENARIOS_SHOWN]:
-        if labels not in curves:
-            continue
-        counts = curves[labels]["sentences"].unique().sort()
-        shown = counts if len(counts) <= _TIMES_SHOWN else _round_numbers(counts)
-        rows = curves[labels].filter(pl.col("sentences").is_in(shown.to_list()))
-        frame = rows.pivot("sentences", index=["parameter", "value"], values="mean")
-        headings = {str(count): f"{count:,}" for count in shown}
-        title = f"{condition.label} on {labels[0]}: {measure_phrase(condition.learner)}, by sentences heard"
-        formats = dict.fromkeys(headings, "{:.3f}".format)
-        blocks.append(Table(_without_blanks(frame), title, headings, formats, frame.height))
-    rest = "more numbers of sentences" if tables.labels.height <= _SCENARIOS_SHOWN else "every target and learner"
-    return [*blocks, Note(f"--format csv gives {rest}, with 95% intervals. A run that has stopped stays as it is.")]
-
-
-def measure_phrase(learner: Learner) -> str:
-    if learner.needs_tableaux:
-        return f"the mean {learner.value_name} of each constraint"
-    if learner.value_name:
-        return f"the mean {learner.value_name} of the target's value"
-    return "the share that hold the target's value"
-
-
-def _round_numbers(counts: pl.Series) -> pl.Series:
-    """The first, the last and the powers of ten; or an even selection, if there are few of those."""
-    powers = [10**power for power in range(1, 19)]
-    chosen = counts.filter(counts.is_in([counts[0], *powers, counts[-1]]))
-    if len(chosen) > _TIMES_SHOWN // 2:
-        return chosen
-    return counts.gather(np.linspace(0, len(counts) - 1, _TIMES_SHOWN).round().astype(int))
 
 
 def run_blocks(first_runs: pl.DataFrame, summary: pl.DataFrame) -> list[Block]:
@@ -155,8 +123,8 @@ def checkpoint_blocks(checkpoints: pl.DataFrame) -> list[Block]:
         return []
     totals = pooled(checkpoints, "after", "learner").sort("after", maintain_order=True)
     cells = [
-        f"{_rate(rate)} ({_rate(low)} to {_rate(high)})"
-        for rate, low, high in totals["success", "success_low", "success_high"].rows()
+        f"{rate(share)} ({rate(low)} to {rate(high)})"
+        for share, low, high in totals["success", "success_low", "success_high"].rows()
     ]
     frame = totals.with_columns(cell=pl.Series(cells)).pivot("learner", index="after", values="cell")
     specs = {spec: spec for spec in frame.columns[1:]}
@@ -167,17 +135,6 @@ def checkpoint_blocks(checkpoints: pl.DataFrame) -> list[Block]:
     return [table, blank] if any(column.has_nulls() for column in frame) else [table]
 
 
-def order_blocks(order: pl.DataFrame) -> list[Block]:
-    headings = {"share_set": "share of runs that set it", "median_sentences": "median sentences if set"}
-    formats = {"share_set": _rate, "median_sentences": _count}
-    tables: list[Block] = [
-        Table(rows.drop("learner"), f"The order in which {rows['learner'][0]} sets parameters", headings, formats, 200)
-        for rows in order.partition_by("learner")
-    ]
-    unset = Note("The order is by the median over all runs. A run that leaves a parameter unset counts it as last.")
-    return [*tables, unset] if (order["share_set"] < 1).any() else tables
-
-
 def fit_blocks(fits: Mapping[str, "RankingFit"]) -> list[Block]:
     blocks: list[Block] = []
     for spec, fit in fits.items():
@@ -186,7 +143,7 @@ def fit_blocks(fits: Mapping[str, "RankingFit"]) -> list[Block]:
             gap = (pl.col("observed") - pl.col("predicted")).abs()
             frequencies = frequencies.sort(gap, descending=True, maintain_order=True).head(_RUNS_SHOWN)
             title += f": the {_RUNS_SHOWN} worst fits of {fit.frequencies.height:,} forms"
-        rates = dict.fromkeys(("observed", "predicted"), _rate)
+        rates = dict.fromkeys(("observed", "predicted"), rate)
         points = dict.fromkeys(("value", "value_sd"), "{:.2f}".format)
         headings = {"value": "mean value", "value_sd": "sd over runs"}
         blocks.append(Table(frequencies, title, formats=rates, most_rows=frequencies.height))
@@ -247,7 +204,7 @@ def _sentence(scenario: Scenario, rows: pl.DataFrame, fit: "RankingFit | None") 
     if rows.height > 1:
         return f"Over {rows.height:,} targets, {spec} succeeded {outcome}.{_extremes(rows['success'])}"
     median = rows["median_sentences"][0]
-    speed = "" if median is None else f" Successful runs took a median of {_count(median)} sentences."
+    speed = "" if median is None else f" Successful runs took a median of {halves(median)} sentences."
     return f"{spec} learned {target_phrase(scenario)} {outcome}.{speed}"
 
 
@@ -259,34 +216,18 @@ def _extremes(rates: pl.Series) -> str:
 
 
 def _intervals(rows: pl.DataFrame) -> pl.Series:
-    return pl.Series([f"{_rate(low)} to {_rate(high)}" for low, high in rows["success_low", "success_high"].rows()])
+    return pl.Series([f"{rate(low)} to {rate(high)}" for low, high in rows["success_low", "success_high"].rows()])
 
 
 def _medians(summary: pl.DataFrame) -> pl.Series:
     cells: list[str | None] = []
     for median, successes, timed_out in summary["median_sentences", "successes", "timed_out"].rows():
         if median is not None:
-            cells.append(_count(median))
+            cells.append(halves(median))
         else:
             cells.append("timed out" if successes and timed_out else None)
     return pl.Series(cells, dtype=pl.String)
 
 
-def _count(median: float) -> str:
-    return f"{median:,.1f}".removesuffix(".0")
-
-
-def _rate(value: float) -> str:
-    return f"{value:.3f}" if 0.001 <= value <= 0.999 or value in (0, 1) else chance(value)
-
-
 def _without_constant(frame: pl.DataFrame, column: str) -> pl.DataFrame:
     return frame.drop(column) if frame[column].n_unique() == 1 else frame
-
-
-def _without_blanks(frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.select(column.name for column in frame if column.null_count() < frame.height)
-
-
-_HEADINGS = {"interval": "95% interval", "median": "median sentences if successful"}
-_FORMATS: dict[str, Callable[[Any], str]] = {"success": _rate, "interval": str, "median": str}

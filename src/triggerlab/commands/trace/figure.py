@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from textwrap import fill
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from triggerlab.core.learner import Event
+from triggerlab.core.learner import Event, Learner
+from triggerlab.core.scenario import Scenario
 from triggerlab.views.figure_style import BLUE, GREEN, name_ticks, new_figure, plain, series, styled
 from triggerlab.views.wording import noise_phrase, target_phrase
 
@@ -18,11 +18,11 @@ _LONGEST_NAME = 28
 
 
 @styled
-def trace_figure(scenario: Any, events: Sequence[Event], value_name: str) -> Figure:
+def trace_figure(scenario: Scenario, events: Sequence[Event]) -> Figure:
     figure = new_figure(7.6, 4.4)
     axes = figure.subplots()
     if events[0].values:
-        _draw_values(axes, events, value_name)
+        _draw_values(axes, events, scenario.learner)
     else:
         _draw_grammars(axes, events)
     _shade_success(axes, events)
@@ -52,15 +52,17 @@ def _draw_grammars(axes: Axes, events: Sequence[Event]) -> None:
     axes.set_ylim(-0.5, len(level) - 0.5)
 
 
-def _draw_values(axes: Axes, events: Sequence[Event], value_name: str) -> None:
+def _draw_values(axes: Axes, events: Sequence[Event], learner: Learner) -> None:
     sentences = [event.sentence for event in events]
     final = events[-1].values
     for position, name in enumerate(sorted(final, key=lambda name: -final[name])):
         label = plain(name[:_LONGEST_NAME]) if position < _MOST_NAMES else None
         look = {**series(position), "marker": "o" if len(events) == 1 else None}
         axes.plot(sentences, [event.values[name] for event in events], label=label, **look)
-    axes.set_ylabel("Weight" if value_name == "weight" else "Ranking value")
-    if value_name == "weight":
+    axes.set_ylabel(
+        "Ranking value" if learner.needs_tableaux and not learner.weighs else learner.value_name.capitalize()
+    )
+    if not learner.needs_tableaux:
         axes.set_ylim(-0.02, 1.02)
 
 

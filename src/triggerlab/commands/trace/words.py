@@ -1,30 +1,41 @@
 """One learner's history, for a person."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.setting_order import SettingTime
+from triggerlab.analyses.setting_order import SettingTime, setting_order
+from triggerlab.analyses.traps import is_doomed
 from triggerlab.core.learner import Event
+from triggerlab.core.scenario import Scenario
 from triggerlab.support.errors import counted
 from triggerlab.views.document import Block, Note, Table
-from triggerlab.views.wording import noise_phrase, target_phrase
+from triggerlab.views.wording import noise_phrase, stopping_remark, target_phrase
 
 _MOST_ROWS = 40
 _FIRST_ROWS = 5
 _LONGEST_NAME = 30
 
 
-def verdict(scenario: Any, events: Sequence[Event], *, doomed: bool) -> str:
+def trace_blocks(scenario: Scenario, events: Sequence[Event], steps: pl.DataFrame, seed: int | None) -> list[Block]:
+    last = events[-1]
+    blocks: list[Block] = [verdict(scenario, events), *history(steps)]
+    if last.values:
+        blocks += _constraint_values(scenario, last) if scenario.learner.needs_tableaux else _weights(scenario, last)
+    heard = counted(last.sentence, "sentence")
+    return [*blocks, Note(f"One simulated learner, over {heard}, with seed {seed}. `simulate` runs many.")]
+
+
+def verdict(scenario: Scenario, events: Sequence[Event]) -> str:
     first, last, target = events[0], events[-1], target_phrase(scenario)
     # A learner with weights or values starts from those, not from a grammar.
     learner = scenario.learner.spec if first.values else f"Starting from {first.held}, {scenario.learner.spec}"
     noise, heard = noise_phrase(scenario.noise), counted(last.sentence, "sentence")
-    if getattr(scenario, "varies", False) and first.values:
+    if scenario.varies and first.values:
         return f"{learner} holds {last.kept} after {heard}. The input varies, so no one ranking counts as success."
     if not last.success:
+        doomed = is_doomed(scenario, last.kept)
         fate = " From there it never can: `learnability --traps` says why." if doomed else ""
         return f"{learner} has not learned {target} after {heard}{noise}. It holds {last.kept}.{fate}"
     failures = [position for position, event in enumerate(events) if not event.success]
@@ -33,7 +44,8 @@ def verdict(scenario: Any, events: Sequence[Event], *, doomed: bool) -> str:
     since = events[failures[-1] + 1 if failures else 0].sentence
     # A long history is thinned, and then only brackets the moment.
     when = "at" if len(events) == last.sentence else "by"
-    return f"{learner} learned {target}{noise} {when} sentence {since:,}. After {heard} it holds {last.kept}."
+    outcome = f"{learner} learned {target}{noise} {when} sentence {since:,}. After {heard} it holds {last.kept}."
+    return outcome + stopping_remark(scenario)
 
 
 def history(steps: pl.DataFrame) -> list[Block]:
@@ -47,18 +59,29 @@ def history(steps: pl.DataFrame) -> list[Block]:
             shown = shown[np.linspace(0, len(shown) - 1, _MOST_ROWS).round().astype(int)]
             which = "the first, the last, and an even selection of the changes of grammar"
         notes.append(f"{len(shown)} of {len(steps):,} rows: {which}. --format csv gives them all.")
-    lengths = {name: shown[name].str.len_chars().fill_null(0).to_numpy().max() for name in ("held", "tried", "kept")}
+    lengths = shown.select(pl.col("held", "tried", "kept").str.len_chars().fill_null(0).max()).row(0, named=True)
     if max(lengths.values()) > _LONGEST_NAME:
         notes.append("Long names of grammars are left out here, and are in the CSV.")
     hidden = [name for name, length in lengths.items() if not 0 < length <= _LONGEST_NAME]
     return [Table(shown.drop("success", *hidden)), *([Note(" ".join(notes))] if notes else [])]
 
 
-def final_values(last: Event, kind: str, order: Sequence[SettingTime]) -> list[Block]:
-    """The weights and the order in which parameters were set, or the ranking values from the top down."""
-    if kind == "value":
-        values = pl.DataFrame({"constraint": list(last.values), kind: list(last.values.values())})
-        return [Table(values.sort(kind, descending=True, maintain_order=True), "Final ranking values")]
+def _constraint_values(scenario: Scenario, last: Event) -> list[Block]:
+    """From the top down."""
+    kind = scenario.learner.value_name
+    values = pl.DataFrame({"constraint": list(last.values), kind: list(last.values.values())})
+    title = "Final weights" if scenario.learner.weighs else "Final ranking values"
+    return [Table(values.sort(kind, descending=True, maintain_order=True), title)]
+
+
+def _weights(scenario: Scenario, last: Event) -> list[Block]:
+    """The order in which parameters were set, and the final weights."""
+    kind = scenario.learner.value_name
+    weights = Table(pl.DataFrame({"value": list(last.values), kind: list(last.values.values())}), f"Final {kind}s")
+    details = {name: np.array([number]) for name, number in last.details.items()}
+    order = setting_order(scenario, np.array([scenario.space.find(last.kept)]), details)
+    if not order:
+        return [weights]
     times = pl.DataFrame(
         {
             "parameter": [each.parameter for each in order],
@@ -69,8 +92,7 @@ def final_values(last: Event, kind: str, order: Sequence[SettingTime]) -> list[B
     )
     all_set = all(each.share_set for each in order)
     unset = [] if all_set else [Note("A parameter with no sentence was not set by the end.")]
-    weights = pl.DataFrame({"value": list(last.values), kind: list(last.values.values())})
-    return [Table(times, "The order in which parameters were set"), *unset, Table(weights, "Final weights")]
+    return [Table(times, "The order in which parameters were set"), *unset, weights]
 
 
 def _rightly(time: SettingTime) -> str | None:

@@ -39,7 +39,7 @@ class TheoryScenario(Scenario):
                 f"{space.name} has no rules, and so no forms to learn from. Add rules, or use `show`."
             )
         inputs = [heard for heard in [self.input, *(later for _, later in self.later)] if heard is not None]
-        forms = space.licensed_among({form: None for heard in inputs for form in heard.weights})
+        forms = [*space.forms, *space.licensed_among({form: None for heard in inputs for form in heard.weights})]
         if self.target is not None:
             forms += space.weighted_language(self.target)
         object.__setattr__(self, "space", space.with_forms(forms or space.language(space.example)))
