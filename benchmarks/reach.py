@@ -87,15 +87,36 @@ def whole_process(parameters: int, stiff: bool, seed: int) -> dict[str, object]:
     return {"chain": "stiff" if stiff else "mild", "seconds": cost.seconds, "peak MB": cost.megabytes}
 
 
+def against_storm(parameters: int, stiff: bool, seed: int) -> dict[str, object]:
+    """At sizes where the reference and GMRES take too long. Our time includes checking the matrix; Storm's does not."""
+    matrix = rugged_chain(parameters, stiff=stiff, seed=seed)
+    goal = np.arange(matrix.shape[0]) == 0
+    chances = ours(matrix, goal)
+    seconds = best_time(partial(ours, matrix, goal))
+    check = storm(matrix, goal)
+    result = check()
+    storm_seconds = best_time(check, 2)
+    return {
+        "chain": "stiff" if stiff else "mild",
+        "ours (s)": seconds,
+        "Storm (s)": storm_seconds,
+        "Storm / ours": storm_seconds / seconds,
+        "largest difference": max(abs(result.get_value(state) - chance) for state, chance in enumerate(chances)),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--parameters", type=int, default=16)
     parser.add_argument("--seeds", type=int, nargs="+", default=[11, 12])
-    parser.add_argument("--large", type=int, default=20, help="parameters for the memory test; 0 skips it")
+    parser.add_argument("--large", type=int, default=20, help="parameters for the largest chains; 0 skips them")
     options = parser.parse_args()
     if options.large:
         rows = [whole_process(options.large, stiff, options.seeds[0]) for stiff in (False, True)]
         report(f"{options.large} parameters: a whole process that loads the chain and solves it", rows)
+    if options.large and importlib.util.find_spec("stormpy"):
+        rows = [against_storm(options.large, stiff, options.seeds[0]) for stiff in (False, True)]
+        report(f"Reach probabilities at {options.large} parameters", rows)
     rows = [against_peers(options.parameters, stiff, seed) for seed in options.seeds for stiff in (False, True)]
     report(f"Reach probabilities at {options.parameters} parameters", rows)
 

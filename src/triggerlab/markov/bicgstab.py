@@ -11,8 +11,13 @@ from triggerlab.support.kernels import kernel
 def bicgstab(
     apply: Callable[[np.ndarray], np.ndarray], wanted: np.ndarray, tolerance: float, *, relative: bool = False
 ) -> np.ndarray:
-    """Solve apply(x) = wanted, within a tolerance that may be `relative` to x. A breakdown ends it early."""
-    solution, residual, direction = np.zeros(len(wanted)), wanted.copy(), wanted.copy()
+    """Solve apply(x) = wanted, within a tolerance that may be `relative` to x. A breakdown ends it early.
+
+    It has no limit of its own on the steps: `apply` must raise when the caller's budget is spent.
+    """
+    solution = np.zeros(len(wanted))
+    residual = wanted.copy()
+    direction = wanted.copy()
     shadow = np.random.default_rng(0).random(len(wanted))
 
     def finishes(step: float, along: np.ndarray, image: np.ndarray) -> bool:

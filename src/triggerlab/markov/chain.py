@@ -27,6 +27,7 @@ from triggerlab.markov.transitions import Transitions, tidy
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError, counted
+from triggerlab.support.progress import tracked
 
 
 class MarkovChain:
@@ -131,8 +132,11 @@ class MarkovChain:
 
     def curve(self, start: ArrayLike, values: ArrayLike, steps: ArrayLike) -> np.ndarray:
         """The mean of a value for each state, from a start distribution, after each of some increasing step counts."""
-        evolution, weights = self._from(start), checked_values(values, self.moves)
-        return np.array([evolution.at(count) @ weights for count in checked_steps(steps)], weights.dtype)
+        evolution = self._from(start)
+        weights = checked_values(values, self.moves)
+        counts = checked_steps(steps)
+        points = tracked(counts, len(counts), "Following the chain")
+        return np.array([evolution.at(count) @ weights for count in points], weights.dtype)
 
     def decay_rate(self) -> float:
         """The largest eigenvalue modulus below 1: in the end, each step leaves this share of the way to the limit."""

@@ -16,7 +16,7 @@ _SINGLE_PRECISION_TOLERANCE = 1e-5
 
 
 def checked_transitions(matrix: Any) -> Transitions:
-    """The transitions of a transition matrix."""
+    """A transition matrix's entries off the diagonal."""
     given = matrix if sparse.issparse(matrix) else _numbers(matrix, "A transition matrix")
     if given.ndim != 2 or given.shape[0] != given.shape[1] or not given.shape[0]:
         raise TriggerlabError(f"A transition matrix must be square and not empty, but its shape is {given.shape}.")

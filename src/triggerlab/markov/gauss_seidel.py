@@ -22,8 +22,9 @@ class GaussSeidelSweep:
         self.forward = forward
         self._transitions = subchain.reversed() if forward else subchain
         self._metastable, groups = metastable_states(subchain)
-        self._clusters = method_for(cut_out(subchain, self._metastable, groups)[0]) if len(self._metastable) else None
-        self._around = cut_out(self._transitions, self._metastable, groups)[1]
+        clusters, _ = cut_out(subchain, self._metastable, groups)
+        self._clusters = method_for(clusters) if len(self._metastable) else None
+        _, self._around = cut_out(self._transitions, self._metastable, groups)
         self.holding = np.append(1 / subchain.leaving()[:-1], 0)  # the mean length of a stay
         self.can_be_shared = len(self._metastable) <= LARGEST_BLOCK  # among threads: larger solvers change as they work
         self._order = self._better_order()
@@ -46,11 +47,14 @@ class GaussSeidelSweep:
         ordinary = self.holding > 0
         ordinary[self._metastable] = False
         order = np.flatnonzero(ordinary).astype(np.uint32)
-        chances, destinations = self._transitions.chances, self._transitions.destinations
-        entries = np.random.default_rng(0).integers(len(chances), size=_TRANSITIONS_TO_SAMPLE)
-        rows, columns = np.searchsorted(self._transitions.offsets, entries, side="right") - 1, destinations[entries]
-        shares = chances[entries] * self.holding[columns if self.forward else rows] * ordinary[rows] * ordinary[columns]
-        return order if (shares * np.sign(rows - columns)).sum() >= 0 else order[::-1].copy()
+        offsets, destinations, chances = self._transitions
+        sample = np.random.default_rng(0).integers(len(chances), size=_TRANSITIONS_TO_SAMPLE)
+        rows = np.searchsorted(offsets, sample, side="right") - 1
+        columns = destinations[sample]
+        sources = columns if self.forward else rows
+        shares = chances[sample] * self.holding[sources] * ordinary[rows] * ordinary[columns]
+        mostly_from_lower = (shares * np.sign(rows - columns)).sum() >= 0
+        return order if mostly_from_lower else order[::-1].copy()
 
 
 @kernel

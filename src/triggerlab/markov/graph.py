@@ -34,7 +34,9 @@ class Decomposition:
     def closed(self) -> list[np.ndarray]:
         """The states of each closed class."""
         by_class = np.argsort(self.closed_class, kind="stable")
-        return np.split(by_class, np.cumsum(np.bincount(self.closed_class + 1))[:-1])[1:]
+        ends = np.cumsum(np.bincount(self.closed_class + 1))
+        _transient, *classes = np.split(by_class, ends[:-1])
+        return classes
 
     @cached_property
     def transient(self) -> np.ndarray:
@@ -90,7 +92,11 @@ def _work(transitions: Transitions) -> int:
 
 @kernel
 def _tarjan(offsets: np.ndarray, destinations: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Tarjan's depth-first search, without recursion. A state's rank is its place on the stack, from 1."""
+    """Tarjan's depth-first search, without recursion. A state's rank is its place on the stack, from 1.
+
+    `lowest` is the lowest rank that the search from a state has met. `highest` is the highest that the state's own
+    transitions lead to, which is `finished` if one enters a component already complete. `path` holds the callers.
+    """
     size = len(offsets) - 1
     finished = size + 1
     rank = np.zeros(size, np.int32)
@@ -102,7 +108,8 @@ def _tarjan(offsets: np.ndarray, destinations: np.ndarray) -> tuple[np.ndarray, 
         if rank[root]:
             continue
         state, entry, lowest, highest = root, offsets[root], 1, 0
-        stack[0], rank[root], height = root, 1, 1
+        stack[0] = root
+        rank[root] = height = 1
         while True:
             end = offsets[state + 1]
             while entry < end:
@@ -120,19 +127,23 @@ def _tarjan(offsets: np.ndarray, destinations: np.ndarray) -> tuple[np.ndarray, 
                 rank[state] = height
                 entry, lowest, highest = offsets[state], height, 0
                 continue
-            leaves[state], highest = highest == finished, 0
+            leaves[state] = highest == finished
+            highest = 0
             if lowest == rank[state]:
                 first, leaks = placed, False
                 while height >= lowest:
                     height -= 1
                     member = stack[height]
-                    states[placed], label[member], rank[member] = member, count, finished
+                    states[placed] = member
+                    label[member] = count
+                    rank[member] = finished
                     leaks |= leaves[member]
                     placed += 1
                 for place in range(first, placed):
                     closed[states[place]] = not leaks
                 count += 1
-                bounds[count], highest = placed, finished
+                bounds[count] = placed
+                highest = finished
             if not depth:
                 break
             depth -= 1

@@ -7,7 +7,7 @@ from triggerlab.markov.subchains import cut_out
 from triggerlab.markov.transitions import Transitions, entries, tidy
 from triggerlab.support.kernels import kernel
 
-_WEAK = 0.02  # as a share of the state's likeliest move
+_WEAK = 0.02  # as a share of the state's likeliest transition
 _FAIRLY_WEAK = 0.2
 _LARGEST_CLUSTER = 256  # few enough states to be eliminated, never iterated: the error bound needs exact sweeps
 _PASSES = 4
@@ -37,9 +37,11 @@ def clustered(subchain: Transitions) -> np.ndarray:
 
 def _strong_transitions(subchain: Transitions, weak: float) -> Transitions:
     offsets, destinations, chances = subchain
-    likeliest, sources = np.zeros(subchain.size), subchain.sources()
+    sources = subchain.sources()
+    likeliest = np.zeros(subchain.size)
     np.maximum.at(likeliest, sources, chances)
-    return tidy(offsets, destinations, chances * (chances >= weak * likeliest[sources]))
+    is_strong = chances >= weak * likeliest[sources]
+    return tidy(offsets, destinations, chances * is_strong)
 
 
 @kernel

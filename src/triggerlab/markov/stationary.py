@@ -69,7 +69,8 @@ def _scaled_times(times: Extended, anchors: np.ndarray, closed_class: np.ndarray
 
 def _busiest(transitions: Transitions, closed_class: np.ndarray) -> np.ndarray:
     """A much visited state of each closed class. Tours from it are short, so their times are quick to solve."""
-    matrix, leaving = transitions.as_sparse().T, np.maximum(transitions.leaving(), np.finfo(float).tiny)
+    matrix = transitions.as_sparse().T
+    leaving = np.maximum(transitions.leaving(), np.finfo(float).tiny)
     crowd = (closed_class >= 0) / transitions.size
     for _ in range(_TRIAL_STEPS):
         crowd = (crowd + matrix @ (crowd / leaving)) / 2

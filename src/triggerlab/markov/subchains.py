@@ -50,28 +50,31 @@ def cut_out(
 ) -> tuple[Transitions, sparse.csr_array]:
     """The subchain of these states, and the transitions that leave it: a row for each, a column for every state.
 
-    If the states are put in `groups`, a move between two groups leaves too.
+    If the states are put in `groups`, a transition between two groups leaves too.
     """
     groups = np.zeros(len(states), np.int32) if groups is None else groups.astype(np.int32)
     count = int((transitions.offsets[states + 1] - transitions.offsets[states]).sum())
-    subchain, outward = (
-        Transitions(np.zeros(len(states) + 2, np.int64), np.empty(count, np.int32), np.empty(count)) for _ in range(2)
-    )
+    subchain = _room_for(len(states) + 1, count)
+    outward = _room_for(len(states), count)
     places = np.zeros(transitions.size, np.int32)
     places[states] = np.arange(1, len(states) + 1)
     kept, left = _cut_out.for_work(count)(transitions, states.astype(np.int32), places, groups, subchain, outward)
-    rows = outward.chances[:left].copy(), outward.destinations[:left].copy(), outward.offsets[:-1].astype(np.int32)
     inside = Transitions(subchain.offsets, subchain.destinations[:kept], subchain.chances[:kept])
+    rows = outward.chances[:left].copy(), outward.destinations[:left].copy(), outward.offsets.astype(np.int32)
     return inside, sparse.csr_array(rows, shape=(len(states), transitions.size))
 
 
-def with_killing(transitions: Transitions, leaks: np.ndarray) -> Transitions:
+def _room_for(states: int, transitions: int) -> Transitions:
+    return Transitions(np.zeros(states + 1, np.int64), np.empty(transitions, np.int32), np.empty(transitions))
+
+
+def with_killing(transitions: Transitions, killing: np.ndarray) -> Transitions:
     """The subchain of all the states, each with this extra chance of going outside."""
-    offsets, ends = transitions.offsets + np.arange(transitions.size + 1), transitions.offsets[1:]
-    destinations, chances = (
-        np.insert(transitions.destinations, ends, transitions.size),
-        np.insert(transitions.chances, ends, leaks),
-    )
+    outside = transitions.size
+    row_ends = transitions.offsets[1:]
+    destinations = np.insert(transitions.destinations, row_ends, outside)
+    chances = np.insert(transitions.chances, row_ends, killing)
+    offsets = transitions.offsets + np.arange(transitions.size + 1)
     return Transitions(np.append(offsets, offsets[-1]), destinations, chances)
 
 
