@@ -114,7 +114,9 @@ def _fill(
     factors: Extended,
     exits: Extended,
 ) -> None:
-    for state in np.flatnonzero(transient):
+    for state in range(len(transient)):
+        if not transient[state]:
+            continue
         row = band.places[state]
         for entry in entries(transitions.offsets, state):
             destination = transitions.destinations[entry]

@@ -100,5 +100,5 @@ def summed_size(row: np.ndarray, changes: list[np.ndarray]) -> float:
         span = 2.0**doublings
         point = first + change[:, 0]  # at step `span`
         total += np.sqrt(span) * np.linalg.norm(root @ point)
-        root = np.linalg.qr(np.vstack([root, root + root @ change]), mode="r")
+        root = np.asarray(np.linalg.qr(np.vstack([root, root + root @ change]), mode="r"))
     return float(total)

@@ -39,7 +39,7 @@ class Reach:
         chance = self._plain_probability
         if is_exact(chance):
             return chance
-        if self._has_underflowed:
+        if self._underflow is not None and (self._underflow > np.maximum(chance, LEAST_TRUSTED)).any():
             with suppress(OutOfRangeError):  # then only the digits of tiny chances are lost
                 chance = in_floats(self._extended_probability)
         return np.minimum(chance, 1)
@@ -50,7 +50,7 @@ class Reach:
         # Each step counts with the chance that its path goes on to reach the goal.
         on_the_way = self.possible ^ self.goal
         chance = self.probability
-        if not is_exact(chance) and self._has_underflowed:
+        if not is_exact(chance) and self._has_underflowed():
             return self._extended_steps(on_the_way)
         try:
             weighted = self._solver.backward(on_the_way, chance, zeros(len(chance), chance))
@@ -64,19 +64,23 @@ class Reach:
         return self._solver.mean_at_exit(self._at_risk, converted(self.certain, self._solver.transitions.chances))
 
     @cached_property
-    def _has_underflowed(self) -> bool:
-        """Whether some chance may have lost digits."""
+    def _underflow(self) -> np.ndarray | None:
+        """For each chance, a size above which underflow cannot have cost it digits. None if all are far above."""
         chance = self._plain_probability
         least = chance[self._at_risk].min(initial=1)
         if least > 1e-6 or least * self._solver.transitions.chances.min() > FAR_FROM_UNDERFLOW:
-            return False
-        if least < LEAST_TRUSTED:
-            return True
+            return None
         try:
-            doubt = self._solver.backward(self._at_risk, np.full(len(chance), UNDERFLOW_GAIN), np.zeros(len(chance)))
+            return self._solver.backward(self._at_risk, np.full(len(chance), UNDERFLOW_GAIN), np.zeros(len(chance)))
         except OutOfRangeError:
-            return True
-        return bool((doubt > chance).any())
+            return np.where(self._at_risk, np.inf, 0)
+
+    def _has_underflowed(self) -> bool:
+        """Whether some chance, however small, may have lost digits. A mean time is divided by it."""
+        if self._underflow is None:
+            return False
+        too_small = self._plain_probability < np.maximum(self._underflow, LEAST_TRUSTED)
+        return bool(too_small[self._at_risk].any())
 
     @cached_property
     def _extended_probability(self) -> Extended:
