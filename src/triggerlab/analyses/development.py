@@ -19,7 +19,8 @@ from triggerlab.support.errors import TriggerlabError
 
 _GRAIN = 2.0**-26  # multiples of this add up exactly, so a mean does not depend on how the runs were shared out
 _POINTS_A_DECADE = 8
-_MOST_POINTS = 80
+_MOST_POINTS = 60
+_EVEN_POINTS = 20
 
 
 class _Aim(NamedTuple):
@@ -31,10 +32,11 @@ class _Aim(NamedTuple):
 
 
 def development_points(limit: int, changes: list[int]) -> list[int]:
-    """Round numbers of sentences up to the limit, evenly spaced on a logarithmic axis from 0 and from each change."""
+    """Round numbers of sentences up to the limit, close enough for a linear axis or a logarithmic one."""
     decades = np.log10(limit)
     spaced = 10 ** np.arange(0, decades, max(1 / _POINTS_A_DECADE, decades / _MOST_POINTS))
     points = {0, *changes, *(_rounded(count) for count in spaced)}
+    points |= {_rounded(count) for count in np.linspace(0, limit, _EVEN_POINTS + 1)}
     for change in changes:
         points |= {_rounded(change + count) for count in spaced[::2] if count < change}
     return sorted({point for point in points if point < limit} | {limit})

@@ -43,6 +43,8 @@ def order_figure(tables: SimulationTables) -> Figure:
         axes.grid(axis="y", color=PALE)
         medians = rows["median_sentences"].drop_nulls().to_list()
         _show_sentences(axes, logarithmic=bool(medians) and 0 < min(medians) < _EARLY * max(medians))
+        if axes.get_xscale() == "linear":
+            axes.set_xlim(left=-0.02 * axes.get_xlim()[1])
         axes.set_xlabel("median sentences until set")
     figure.legend(handles.values(), handles.keys(), loc="outside right center")
     figure.suptitle(plain(f"The order of setting in {tables.study.space.name}"), x=0.01, ha="left")
