@@ -134,7 +134,15 @@ class Definitions:
         if self.learner.propose == "neighbour":
             return self.moves(grammar)
         others = [g for g in self.names if g != grammar and (self.learner.propose == "any" or self.licenses(g, form))]
+        if self.learner.propose in ("nearest", "smallest"):
+            costs = {g: self.cost(grammar, g) for g in others}
+            others = [g for g in others if costs[g] == min(costs.values())]
         return {other: Fraction(1, len(others)) for other in others} or {None: 1}
+
+    def cost(self, grammar, other):
+        if self.learner.propose == "smallest":
+            return len(self.space.language(other))
+        return len(self.differences(self.settings[grammar], self.settings[other]))
 
     def genetic(self, state, time):
         (held, _), size = state, self.learner.sample

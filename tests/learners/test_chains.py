@@ -1,5 +1,6 @@
 """The finite learners' chains are their definitions, and every way to simulate them agrees with those chains."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from functools import cache
@@ -23,6 +24,9 @@ LEARNERS = [
     "tla:neutral=0.3,freeze=FIRST,until=2",
     "tla:propose=any,freeze=FIRST,until=2",
     "tla:propose=parsing,freeze=FIRST,until=1",
+    "tla:propose=nearest,freeze=FIRST,until=1",
+    "tla:propose=smallest",
+    "tla:memory=1,propose=nearest",
     "tla:memory=2",
     "tla:memory=1,neutral=0.5,propose=any",
     "tla:memory=1,neutral=0.5,propose=parsing",
@@ -145,7 +149,9 @@ def test_a_run_depends_only_on_its_key_and_number(learner, situation):
 
 
 @pytest.mark.parametrize("choices", [{"start": "others"}, {"start": "Max>>NoCoda", "noise": 0.2}])
-@pytest.mark.parametrize("learner", [each for each in LEARNERS if str(each).startswith(("tla", "genetic"))])
+@pytest.mark.parametrize(
+    "learner", [each for each in LEARNERS if re.fullmatch("(tla|genetic)(?!.*(nearest|smallest)).*", str(each))]
+)
 def test_unlisted_rankings_behave_like_listed_ones(learner, choices):
     listed = replace(scenario_of(learner, "rankings"), **choices)
     runs = simulator_for(listed.learner, unlisted_twin(listed), SENTENCES)(batch(10_000))

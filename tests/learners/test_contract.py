@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -29,6 +28,7 @@ CHECKPOINTS = np.array([0, 1, 2, 9, 20])
 PLACES = {
     **{name: SITUATIONS[name] for name in ("v2", "awkward", "noisy", "input", "illegal")},
     "unlisted rankings": lambda: {"space": rankings(), "target": "NoCluster,Max,NoCoda", "noise": 0.1},
+    "colag": lambda: {"space": tl.load("colag"), "target": "german"},
 }
 
 
@@ -52,18 +52,19 @@ def scenario_of(learner, place):
     return scenario_type(space)(learner=learner, target=target and space.find(target), **choices)
 
 
-@cache
-def places_for(name):
-    unlisted = learner_class(name).needs_listing or learner_class(name).needs_parameters
-    places = [place for place in PLACES if name in learners_for(PLACES[place]()["space"])]
-    return [place for place in places if not (unlisted and place == "unlisted rankings")]
+def places_for(learner):
+    """The small places that meet its needs or, if none does, colag."""
+    needs_list = learner.needs_listing or learner.needs_parameters or learner.further_need(tl.load("ot-metrics"))
+    places = [place for place in PLACES if learner.name in learners_for(PLACES[place]()["space"])]
+    places = [place for place in places if not (needs_list and place == "unlisted rankings")]
+    return [place for place in places if place != "colag"] or places
 
 
 CASES = [
     pytest.param(scenario_of(learner, place), id=f"{learner.spec} in {place}")
     for name in LEARNERS
     for learner in variants(learner_class(name))
-    for place in places_for(name)
+    for place in places_for(learner)
 ] + [pytest.param(scenario_of(Patient(), "noisy"), id="a researcher's own")]
 each_case = pytest.mark.parametrize("scenario", CASES)
 
@@ -87,7 +88,7 @@ def outcomes(runs):
 
 
 def test_every_learner_has_somewhere_to_be_tested():
-    assert [name for name in LEARNERS if not places_for(name)] == []
+    assert [name for name in LEARNERS if not places_for(learner_class(name)())] == []
 
 
 @each_case

@@ -94,3 +94,18 @@ def test_pairing_many_grammars_over_many_forms_is_refused():
     scenario = ListedScenario(space=tl.load("colag"), target=0, learner=parse_learner("tla:propose=parsing"), noise=0.1)
     with pytest.raises(NoChainError, match="Use `simulate`"):
         scenario.learner.process(scenario)
+
+
+@pytest.mark.parametrize(
+    ("propose", "sentences", "chances"),
+    [
+        ("nearest", [11.155, 5.495, 20.000, 6.062], [0.2484, 0.2486, 0.4999, 0.3333]),
+        ("smallest", [25.890, 13.765, 54.511, 36.460], [0.9980, 0.9980, 0.9993, 0.9993]),
+    ],
+)
+def test_informed_proposals_in_colag(propose, sentences, chances):
+    """The values are from a separate implementation."""
+    options = {"target": ["english", "french", "german", "japanese"], "learner": f"tla:propose={propose}"}
+    assert tl.learnability("colag", **options).summary["probability"].to_list() == pytest.approx(chances, abs=6e-5)
+    covering = tl.learnability("colag", success="superset", **options).summary
+    assert covering["expected_sentences"].to_list() == pytest.approx(sentences, abs=6e-4)

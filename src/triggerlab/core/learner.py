@@ -7,6 +7,7 @@ from triggerlab.core.process import Process
 from triggerlab.core.rule import Rule, Stop
 from triggerlab.core.runs import Batch, Runs, Simulator  # noqa: F401
 from triggerlab.core.situation import Situation
+from triggerlab.core.space import GrammarSpace
 from triggerlab.core.speech import Speech
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
@@ -92,6 +93,10 @@ class Learner:
     def rule(self, situation: Situation, speech: Speech) -> Rule[State]:
         """The definition. It is made once for many runs, which may be on several threads."""
         raise NotImplementedError
+
+    def further_need(self, space: GrammarSpace) -> str:
+        """Anything else that it needs and this space lacks, in words that follow 'It needs'."""
+        return ""
 
     def stop_rule(self, situation: Situation, rule: Rule[State]) -> Stop:
         allowed = situation.stops_at_success if self.stops is Stop.AT_SUCCESS else situation.allows_stopping

@@ -12,14 +12,14 @@ from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 
 def learners_for(space: GrammarSpace) -> list[str]:
     """The built-in learners that can work in a space."""
-    return [name for name in LEARNERS if not _lack(learner_class(name), space)]
+    return [name for name in LEARNERS if not _lack(learner_class(name)(), space)]
 
 
 def check_needs(learner: Learner, space: GrammarSpace) -> None:
     """Refuse a learner that cannot work in a space, and name those that can."""
-    if lack := _lack(type(learner), space):
+    if lack := _lack(learner, space):
         error = TooLargeError if learner.needs_listing else TriggerlabError
-        raise error(f"{learner.name} {lack}. Use {listing(learners_for(space), last='or', most=20)}.")
+        raise error(f"{learner.spec} {lack}. Use {listing(learners_for(space), last='or', most=20)}.")
 
 
 def listed_situation(learner: Learner, situation: Situation) -> ListedScenario:
@@ -36,11 +36,13 @@ def parameters_in(situation: Situation) -> tuple[Parameter, ...]:
     return situation.space.parameters
 
 
-def _lack(kind: type[Learner], space: GrammarSpace) -> str:
-    if kind.needs_tableaux and not has_tableaux(space):
+def _lack(learner: Learner, space: GrammarSpace) -> str:
+    if learner.needs_tableaux and not has_tableaux(space):
         return f"needs constraints and their tableaux, as in ot-metrics, but {space.name} has parameters"
-    if kind.needs_listing and not space.can_be_listed:
+    if learner.needs_listing and not space.can_be_listed:
         return f"needs every grammar listed, and {space.name} has too many"
-    if kind.needs_parameters and not (has_parameters(space) or space.can_be_listed):
+    if learner.needs_parameters and not (has_parameters(space) or space.can_be_listed):
         return f"needs parameters, and {space.name} has too many rankings to give each pair of constraints one"
+    if further := learner.further_need(space):
+        return f"needs {further}, which {space.name} does not have"
     return ""

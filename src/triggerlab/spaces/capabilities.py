@@ -48,8 +48,11 @@ class GivesDiagrams(Protocol):
     def legal_diagram(self) -> Diagram:
         """The legal settings. A parameter that a path skips may have any value, but is not suspended."""
 
-    def licenser_diagram(self, forms: Array) -> Diagram:
-        """A set for each form: the grammars that license it. It may have illegal settings too."""
+    def licenser_diagram(self, forms: Array, *, strict: bool = False) -> Diagram:
+        """A set for each form: the grammars that license it.
+
+        Unless `strict`, it may have illegal settings too, and give every value to a suspended parameter.
+        """
 
 
 def is_listed(space: GrammarSpace) -> TypeGuard[Space]:

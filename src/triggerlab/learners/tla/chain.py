@@ -37,7 +37,7 @@ def proposals(variant: Variant, space: Space, frozen: tuple[int, ...], exact: bo
     if variant.propose != "neighbour":
         return _distant_proposals(variant, space, np.arange(len(space)), frozen, exact)
     source, proposal = rows_of(space.moves.offsets), space.moves.to
-    allowed = _keep_frozen_values(space, source, proposal, frozen)
+    allowed = keep_frozen_values(space, source, proposal, frozen)
     return source[allowed], proposal[allowed], 1 / numbers(space.moves.odds[allowed], exact)
 
 
@@ -76,13 +76,13 @@ def _distant_proposals(
             "of them. Use `simulate`."
         )
     source, proposal = (grammars[places] for places in np.nonzero(~np.eye(len(grammars), dtype=bool)))
-    allowed = _keep_frozen_values(space, source, proposal, frozen)
+    allowed = keep_frozen_values(space, source, proposal, frozen)
     # Among a form's licensers, the chance depends on the form: see `rivals`.
     odds = max(len(space) - 1, 1) if variant.propose == "any" else 1
     return source[allowed], proposal[allowed], np.full(np.count_nonzero(allowed), 1 / number(odds, exact))
 
 
-def _keep_frozen_values(space: Space, source: Array, proposal: Array, frozen: tuple[int, ...]) -> Mask:
+def keep_frozen_values(space: Space, source: Array, proposal: Array, frozen: tuple[int, ...]) -> Mask:
     before = space.settings[:, frozen][source]
     after = space.settings[:, frozen][proposal]
     return ((before == after) | (before == SUSPENDED) | (after == SUSPENDED)).all(axis=1)

@@ -17,6 +17,8 @@ from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import States
 from triggerlab.learners.finite.flows import Flows, summed, tuples_of
 from triggerlab.learners.tla.chain import Variant, proposals
+from triggerlab.learners.tla.informed import INFORMED
+from triggerlab.learners.tla.informed_chain import proposals_among
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask, number, numbers
 
@@ -51,7 +53,7 @@ class Composition:
         return States(holds=holds, initial=np.arange(len(holds)) < len(held), label=label)
 
     def branches(self, frozen: tuple[int, ...]) -> Branches:
-        respond = self._response(Flows(len(self.space), *proposals(self.variant, self.space, frozen, self.exact)))
+        respond = self._response(frozen)
         width = len(self.space) ** self.variant.hypotheses
         offset = {past: position * width for position, past in enumerate(self.pasts)}
         parts = []
@@ -74,11 +76,12 @@ class Composition:
         entries = np.ones(len(forms), bool), (heard.astype(np.int32), forms.astype(np.int32))
         return csc_array(entries, shape=(len(self.classes), self.space.outside + 1))
 
-    def _response(self, proposed: Flows) -> Callable[[int, int], Flows]:
+    def _response(self, frozen: tuple[int, ...]) -> Callable[[int, int], Flows]:
         @cache
         def respond(licensers: int, workable: int) -> Flows:
             """The first hypothesis ends the turn and leaves the rest alone, or passes the form on to them."""
-            ends, passes = self._turn(proposed, self._mask(licensers), self._mask(workable))
+            licenses = self._mask(licensers)
+            ends, passes = self._turn(self._proposals(licenses, frozen), licenses, self._mask(workable))
             rest = Flows.identity(1, self.exact)
             for _ in range(self.variant.hypotheses):
                 rest = summed([ends.beside(Flows.identity(rest.size, self.exact)), passes.beside(rest)])
@@ -86,10 +89,18 @@ class Composition:
 
         return respond
 
+    def _proposals(self, licenses: Mask, frozen: tuple[int, ...]) -> Flows:
+        """What each grammar would propose on a form."""
+        variant, space = self.variant, self.space
+        if variant.propose in INFORMED:
+            return Flows(len(space), *proposals_among(variant, space, np.flatnonzero(licenses), frozen, self.exact))
+        proposed = Flows(len(space), *proposals(variant, space, frozen, self.exact))
+        if variant.propose == "parsing":
+            return proposed.times(numbers(licenses[proposed.to], self.exact) / max(int(licenses.sum()), 1))
+        return proposed
+
     def _turn(self, proposed: Flows, licenses: Mask, works: Mask) -> tuple[Flows, Flows]:
         """What one hypothesis does on one form: the ways that end the turn, and those that pass it on."""
-        if self.variant.propose == "parsing":
-            proposed = proposed.times(numbers(licenses[proposed.to], self.exact) / max(int(licenses.sum()), 1))
         idle, leniency = proposed.idle(), number(self.variant.leniency, self.exact)
         tried = proposed.times(~licenses[proposed.source])
         failed = tried.times(~works[tried.to])

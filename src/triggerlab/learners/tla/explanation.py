@@ -2,30 +2,30 @@
 
 from triggerlab.core.learner import Step
 from triggerlab.core.situation import Situation
-from triggerlab.learners.tla.rule import FAILS_TOO, FROZEN, LICENSED, NO_PROPOSAL, PARSING, PROPOSAL_WORKS, TlaRule
+from triggerlab.learners.tla.rule import FAILS_TOO, FROZEN, LICENSED, NO_PROPOSAL, PROPOSAL_WORKS, TlaRule
 from triggerlab.support.arrays import Array
 
 
-def explanation(rule: TlaRule, situation: Situation, step: Step) -> tuple[str, str]:
+def explanation(rule: TlaRule, situation: Situation, step: Step, parses: bool) -> tuple[str, str]:
     """The grammars tried, and a clause on each hypothesis that the form reached."""
     tried, clauses = [], []
     for hypothesis, outcome in enumerate(step.after.outcomes.tolist()):
         if outcome == PROPOSAL_WORKS or outcome >= FAILS_TOO:
-            tried.append(situation.name_of(step.after.proposals[hypothesis]))
-        clauses.append(_clause(rule, situation, step, hypothesis))
+            tried.append(situation.name_of(step.after.tried[hypothesis]))
+        clauses.append(_clause(rule, situation, step, hypothesis, parses))
         if outcome in (LICENSED, PROPOSAL_WORKS):
             break
     return ", ".join(tried), "; then ".join(clauses)
 
 
-def _clause(rule: TlaRule, situation: Situation, step: Step, hypothesis: int) -> str:
-    grammar, proposal = step.before.hypotheses[hypothesis], step.after.proposals[hypothesis]
+def _clause(rule: TlaRule, situation: Situation, step: Step, hypothesis: int, parses: bool) -> str:
+    grammar, proposal = step.before.hypotheses[hypothesis], step.after.tried[hypothesis]
     outcome = step.after.outcomes[hypothesis]
     who = situation.short_name(grammar, hypothesis + 1 if rule.hypotheses > 1 else None)
     if outcome == LICENSED:
         return f"{who} licenses it, so it stays"
     if outcome == NO_PROPOSAL:
-        lack = "no grammar licenses it" if rule.proposal >= PARSING else "the parameter picked has no legal change"
+        lack = "no grammar licenses it" if parses else "the parameter picked has no legal change"
         return f"{who} fails, but {lack}"
     change = situation.change_phrase(grammar, proposal)
     if outcome == FROZEN:

@@ -14,11 +14,14 @@ from triggerlab.core.parameters import find_parameter
 from triggerlab.core.process import Phase, Process, States
 from triggerlab.core.runs import Simulator
 from triggerlab.core.situation import Situation
+from triggerlab.core.space import GrammarSpace
 from triggerlab.core.speech import Speech, drawn_speech
 from triggerlab.learners.needs import listed_situation
 from triggerlab.learners.tla.chain import Variant, lumped_branches, lumped_states, plain_branches
 from triggerlab.learners.tla.explanation import explanation
-from triggerlab.learners.tla.rule import PROPOSALS, TlaRule, TlaState
+from triggerlab.learners.tla.informed import INFORMED, informed_proposals
+from triggerlab.learners.tla.informed_chain import informed_branches
+from triggerlab.learners.tla.rule import PROPOSALS, Proposals, RandomProposals, TlaRule, TlaState
 from triggerlab.markov import MarkovChain
 from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
@@ -41,8 +44,10 @@ class Tla(Learner):
 
     greedy: bool = setting(True, "no: keep the change even if it fails too")
     neutral: float = setting(0.0, "the chance of keeping a change that fails too")
-    propose: Literal["neighbour", "any", "parsing"] = setting(
-        "neighbour", "any: any other grammar; parsing: any that licenses the form"
+    propose: Literal["neighbour", "any", "parsing", "nearest", "smallest"] = setting(
+        "neighbour",
+        "any: any other grammar; parsing: any that licenses the form; nearest, smallest: of those, one with the "
+        "fewest changes, or the fewest forms",
     )
     freeze: tuple[str, ...] = setting((), "parameters that cannot change at first, joined by +")
     until: int = setting(50, "how many sentences the freeze lasts")
@@ -52,7 +57,7 @@ class Tla(Learner):
     def __post_init__(self) -> None:
         self.require(0 <= self.neutral <= 1, "neutral must be a chance from 0 to 1")
         self.require(self.greedy or not self.neutral, "greedy=no already keeps every change, so leave out neutral")
-        if self.propose == "parsing" and not self.memory:
+        if self.parses and not self.memory:
             self.require(not self.leniency, "no proposal fails, so leave out greedy and neutral")
         self.require(bool(self.freeze) or self.until == Tla.until, "until needs a parameter, as in freeze=P3")
         self.require(0 <= self.until <= MOST_FROZEN_SENTENCES, f"until can be at most {MOST_FROZEN_SENTENCES:,}")
@@ -67,6 +72,11 @@ class Tla(Learner):
         return self.neutral if self.greedy else 1.0
 
     @property
+    def parses(self) -> bool:
+        """Whether it proposes only grammars that license the form."""
+        return self.propose in ("parsing", *INFORMED)
+
+    @property
     def plain(self) -> bool:
         """Whether its whole state is one grammar."""
         return not self.memory and self.hypotheses == 1
@@ -77,20 +87,28 @@ class Tla(Learner):
         return self.hypotheses > 1
 
     def rule(self, situation: Situation, speech: Speech) -> TlaRule:
+        proposals: Proposals
+        if self.propose in INFORMED:
+            proposals = informed_proposals(listed_situation(self, situation).space, self.propose, speech.forms)
+        else:
+            proposals = RandomProposals(PROPOSALS.index(self.propose))
         return TlaRule(
             space=situation.compiled_space(speech.forms, freeze=self.freeze, parsing=self.propose == "parsing"),
             hypotheses=self.hypotheses,
-            proposal=PROPOSALS.index(self.propose),
+            proposals=proposals,
             leniency=float(self.leniency),
             memory=self.memory,
             frozen_until=self.until if self.freeze else 0,
         )
 
+    def further_need(self, space: GrammarSpace) -> str:
+        return "a list of every grammar" if self.propose in INFORMED and not space.can_be_listed else ""
+
     def with_freeze(self, parameter: str, until: int) -> Self | None:
         return None if self.freeze else replace(self, freeze=(parameter,), until=until)
 
     def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
-        return explanation(step.rule, situation, step)
+        return explanation(step.rule, situation, step, self.parses)
 
     def state_name(self, situation: Situation, state: TlaState) -> str | None:
         return " + ".join(situation.names_of(state.hypotheses)) if self.hypotheses > 1 else None
@@ -124,13 +142,15 @@ class Tla(Learner):
         if len(listed.space) * len(speech.forms) > _MOST_BITS_TO_SKIP:
             return None
         rule = self.rule(listed, speech)
-        quicker = skipping(rule, listed.licensed_bits(speech.forms), listed.space.moves)
+        quicker = skipping(
+            rule, listed.licensed_bits(speech.forms), listed.space.moves if self.propose == "neighbour" else None
+        )
         return Driver(self, listed, speech, quicker, self.stop_rule(listed, rule)).simulate
 
     def _branches(self, listed: ListedScenario) -> tuple[States, Branches, Branches | None]:
         """The states, their branches, and those that hold instead while a parameter is frozen."""
         space, forms, exact = listed.space, listed.environment.forms, listed.exact
-        if self.propose != "neighbour" and len(space) ** 2 * len(forms) > MOST_PAIRS_TIMES_FORMS:
+        if self.propose in ("any", "parsing") and len(space) ** 2 * len(forms) > MOST_PAIRS_TIMES_FORMS:
             raise NoChainError.too_large(self.spec, space.name, exact=False)
         variant = Variant(self.spec, self.propose, self.leniency, self.memory, self.hypotheses)
         frozen = tuple(find_parameter(space.parameters, name) for name in self.freeze)
@@ -138,6 +158,10 @@ class Tla(Learner):
             from triggerlab.learners.tla.composed_chain import composed
 
             return composed(variant, space, forms.astype(np.int32).tobytes(), frozen, exact)
+        if self.propose in INFORMED:
+            heard = forms.astype(np.int32).tobytes()
+            initial = informed_branches(variant, space, heard, frozen, exact) if frozen else None
+            return States.of_grammars(len(space)), informed_branches(variant, space, heard, (), exact), initial
         if self.propose != "neighbour" and listed.success_only and not (listed.noise or exact):
             states = lumped_states(listed, frozen)
             initial = lumped_branches(variant, space, states, frozen) if frozen else None

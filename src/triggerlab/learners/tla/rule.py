@@ -7,7 +7,7 @@ Each variant relaxes one step: what is proposed, what a proposal must license, a
 With several hypotheses (Turkel 1997, chapter 4), a form goes to each in turn until one can license it.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -23,17 +23,33 @@ NEIGHBOUR, ANY, PARSING = range(3)
 LICENSED, PROPOSAL_WORKS, NO_PROPOSAL, FROZEN, FAILS_TOO, FAILS_EARLIER = range(6)
 
 
+class Proposals(Protocol):
+    def propose(self, space: CompiledSpace, grammar: Array, form: int, stream: Array, proposal: Array) -> bool:
+        """Write a grammar to `proposal`, or say that there is none. `informed.py` has more ways."""
+
+
+class RandomProposals(NamedTuple):
+    kind: int  # NEIGHBOUR, ANY or PARSING
+
+    def propose(self, space: CompiledSpace, grammar: Array, form: int, stream: Array, proposal: Array) -> bool:
+        if self.kind == NEIGHBOUR:
+            return space.propose_move(grammar, stream, proposal)
+        if self.kind == ANY:
+            return space.propose_other(grammar, stream, proposal)
+        return space.propose_licenser(form, stream, proposal)
+
+
 class TlaState(NamedTuple):
     hypotheses: Array  # a grammar each; the plain learner has one
     recent: Array  # the last forms heard, as a ring
-    proposals: Array  # for each hypothesis, the last grammar proposed to it
+    tried: Array  # for each hypothesis, the last grammar proposed to it
     outcomes: Array  # and what it made of the last form that reached it
 
 
 class TlaRule(NamedTuple):
     space: CompiledSpace
     hypotheses: int
-    proposal: int  # NEIGHBOUR, ANY or PARSING
+    proposals: Proposals
     leniency: float  # the chance of keeping a proposal that fails
     memory: int  # how many earlier forms a proposal must license too
     frozen_until: int
@@ -45,7 +61,7 @@ class TlaRule(NamedTuple):
             if self.space.licenses(grammar, form):
                 state.outcomes[hypothesis] = LICENSED
                 break
-            proposal = state.proposals[hypothesis]
+            proposal = state.tried[hypothesis]
             outcome = self.try_change(state, grammar, form, heard, stream, proposal)
             state.outcomes[hypothesis] = outcome
             if self.keeps(outcome, stream):
@@ -57,7 +73,7 @@ class TlaRule(NamedTuple):
         return news
 
     def try_change(self, state: TlaState, grammar: Array, form: int, heard: int, stream: Array, proposal: Array) -> int:
-        if not self.propose(grammar, form, stream, proposal):
+        if not self.proposals.propose(self.space, grammar, form, stream, proposal):
             return NO_PROPOSAL
         if heard < self.frozen_until and self.space.changes_frozen(grammar, proposal):
             return FROZEN
@@ -67,13 +83,6 @@ class TlaRule(NamedTuple):
             if not self.space.licenses(proposal, state.recent[(heard - ago) & (len(state.recent) - 1)]):
                 return FAILS_EARLIER
         return PROPOSAL_WORKS
-
-    def propose(self, grammar: Array, form: int, stream: Array, proposal: Array) -> bool:
-        if self.proposal == NEIGHBOUR:
-            return self.space.propose_move(grammar, stream, proposal)
-        if self.proposal == ANY:
-            return self.space.propose_other(grammar, stream, proposal)
-        return self.space.propose_licenser(form, stream, proposal)
 
     def keeps(self, outcome: int, stream: Array) -> bool:
         if outcome >= FAILS_TOO:
@@ -102,6 +111,6 @@ class TlaRule(NamedTuple):
         return TlaState(
             hypotheses=np.zeros((self.hypotheses, self.space.width), np.int32),
             recent=np.zeros(ring, np.int64),
-            proposals=np.zeros((self.hypotheses, self.space.width), np.int32),
+            tried=np.zeros((self.hypotheses, self.space.width), np.int32),
             outcomes=np.zeros(self.hypotheses, np.int64),
         )

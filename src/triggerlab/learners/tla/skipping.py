@@ -6,7 +6,7 @@ import numpy as np
 
 from triggerlab.core.guards import EVERYTHING
 from triggerlab.core.rule import SAME, STUCK
-from triggerlab.learners.tla.rule import NEIGHBOUR, TlaRule, TlaState
+from triggerlab.learners.tla.rule import TlaRule, TlaState
 from triggerlab.spaces.listed.moves import Moves
 from triggerlab.support.arrays import Array, has_bit
 
@@ -54,8 +54,9 @@ class SkippingRule(NamedTuple):
         return STUCK
 
 
-def skipping(rule: TlaRule, licensed: Array, moves: Moves) -> SkippingRule:
-    if rule.leniency or rule.proposal != NEIGHBOUR:
+def skipping(rule: TlaRule, licensed: Array, moves: Moves | None) -> SkippingRule:
+    """`moves` are all that it may propose, if it proposes only neighbours."""
+    if rule.leniency or moves is None:
         return SkippingRule(rule, licensed, licensed[EVERYTHING] & ~licensed)
     nearby = np.zeros_like(licensed)  # the forms that some neighbour licenses
     counts = np.diff(moves.offsets)

@@ -51,20 +51,22 @@ def _suspended_by_later_values(settings: Array, parameter: int) -> Mask:
 @lru_cache(maxsize=2)
 def legal_diagram(space: Space) -> Diagram:
     count = len(paths_of(space).grammar)
-    return _diagram_of(space, np.array([0, count]), np.arange(count))
+    return _diagram_of(space, paths_of(space).settings, np.array([0, count]), np.arange(count))
 
 
-def licenser_diagram(space: Space, forms: Array) -> Diagram:
+def licenser_diagram(space: Space, forms: Array, *, strict: bool = False) -> Diagram:
+    """If `strict`, each grammar has the one path of its setting."""
+    order = np.lexsort(space.settings.T[::-1]) if strict else None
+    every = paths_of(space) if order is None else Paths(space.settings[order], order)
     licensers = space.by_form[:, forms]
     distinct, which = np.unique(first_equal(licensers.indptr, licensers.indices), return_inverse=True)
-    paths = licensers[:, distinct][paths_of(space).grammar].sorted_indices()
-    diagram = _diagram_of(space, paths.indptr, paths.indices)
+    paths = licensers[:, distinct][every.grammar].sorted_indices()
+    diagram = _diagram_of(space, every.settings, paths.indptr, paths.indices)
     return diagram._replace(roots=diagram.roots[which])
 
 
-def _diagram_of(space: Space, offsets: Array, paths: Array) -> Diagram:
+def _diagram_of(space: Space, settings: Array, offsets: Array, paths: Array) -> Diagram:
     """Set k has paths[offsets[k] : offsets[k + 1]], rising. They are merged from the last parameter to the first."""
-    settings = paths_of(space).settings
     count = len(space.parameters)
     width = max(len(parameter.values) for parameter in space.parameters) + 1
     first_difference = np.append(0, (settings[1:] != settings[:-1]).argmax(axis=1))

@@ -75,8 +75,8 @@ class ListedScenario(Scenario):
     def legal_diagram(self) -> Diagram:
         return legal_diagram(self.space)
 
-    def licenser_diagram(self, forms: Array) -> Diagram:
-        return licenser_diagram(self.space, forms)
+    def licenser_diagram(self, forms: Array, *, strict: bool = False) -> Diagram:
+        return licenser_diagram(self.space, forms, strict=strict)
 
     def licensed_bits(self, forms: Array) -> Array:
         """For each grammar, a bitset of which of these forms it licenses."""

@@ -3,10 +3,11 @@
 from functools import lru_cache
 
 import numpy as np
+from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.environment import Environment
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array, is_exact, numbers, shares
+from triggerlab.support.arrays import Array, first_equal, is_exact, numbers, shares
 from triggerlab.support.errors import TriggerlabError
 
 
@@ -40,3 +41,25 @@ def community(space: Space, population: Array) -> Environment:
     heard = np.zeros(len(space.forms), spoken.dtype)
     np.add.at(heard, space.licensed.indices, spoken)
     return Environment.of(heard)
+
+
+def form_likelihoods(space: Space, forms: Array) -> tuple[Array, csc_array]:
+    """Each form's class, and grammars x classes: the chance that a speaker says any one form of the class."""
+    distinct, which = np.unique(forms, return_inverse=True)
+    if space.weights is not None:
+        return which, _chances_by_form(space)[:, distinct]
+    licensers = space.by_form[:, distinct]
+    examples, class_of = np.unique(first_equal(licensers.indptr, licensers.indices), return_inverse=True)
+    licensers = licensers[:, examples]
+    chances = 1 / space.sizes[licensers.indices]
+    return class_of[which], csc_array((chances, licensers.indices, licensers.indptr), shape=licensers.shape)
+
+
+@lru_cache(maxsize=1)
+def _chances_by_form(space: Space) -> csc_array:
+    assert space.weights is not None
+    totals = np.add.reduceat(space.weights, space.licensed.indptr[:-1])
+    entries = space.weights / np.repeat(totals, space.sizes), space.licensed.indices, space.licensed.indptr
+    chances = csr_array(entries, shape=(len(space), space.outside + 1)).tocsc()
+    chances.eliminate_zeros()
+    return chances

@@ -156,8 +156,9 @@ class TheoryScenario(Scenario):
         return flattened(sets, [sets.legal])
 
     @within_node_limit
-    def licenser_diagram(self, forms: Array) -> Diagram:
+    def licenser_diagram(self, forms: Array, *, strict: bool = False) -> Diagram:
         """A root for each form number. It is right for legal settings."""
         space, sets = self.space, self.space.theory.sets_as_declared
         licensers = [*licensers_of(space.theory.written, sets, space.forms), sets.nothing]
-        return flattened(sets, [licensers[form] for form in forms.tolist()])
+        wanted = [licensers[form] for form in forms.tolist()]
+        return flattened(sets, [each & sets.legal for each in wanted] if strict else wanted)

@@ -1,0 +1,228 @@
+"""The ideal Bayesian learner, with the size principle.
+
+A grammar's posterior is its prior times the product, over the sentences heard, of
+
+    (1 - error) * P(form | grammar) + error / (the number of forms in the space).
+
+A smaller language gives each of its forms more probability, so a subset gains on its supersets with every sentence.
+The order of the sentences does not matter, so the learner only counts them. With error=0, the posterior is on the
+grammars that fail on the fewest, which is the limit as the error goes to 0.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from triggerlab.core.favoured import favoured_values, first_weights
+from triggerlab.core.learner import Learner, Step, setting
+from triggerlab.core.parameters import SUSPENDED
+from triggerlab.core.rule import SAME, Stop
+from triggerlab.core.situation import Situation
+from triggerlab.core.speech import Speech
+from triggerlab.core.weight_columns import named_weights
+from triggerlab.learners.needs import listed_situation
+from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.listed.speakers import form_likelihoods
+from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.specs import read_share
+from triggerlab.support.streams import uniform
+
+_TIED = 1 - 1e-9  # posteriors that are equal on paper may differ in their last bits
+_NEGLIGIBLE = -50.0  # as a logarithm, beside the greatest posterior
+_FITTING_ROUNDS = 50
+
+
+class BayesState(NamedTuple):
+    counts: Array  # of the sentences heard, for each class of forms
+    lot: Array  # one uniform number, by which it chooses a grammar
+    # `judge` works these out from the counts.
+    licensed: Array  # how many of the sentences each grammar licenses
+    posterior: Array
+    marginals: Array  # parameters x values
+    on_goal: Array  # one number: the posterior of the successful grammars
+
+
+class BayesRule(NamedTuple):
+    class_of: Array  # for each form. The forms of a class have the same probability under every grammar
+    offsets: Array  # of each class's licensers
+    licensers: Array
+    evidence: Array  # for each licenser: the logarithm of its likelihood, less that of a grammar which fails
+    log_prior: Array
+    strict: bool  # whether the error is 0
+    draws: bool
+    settings: Array
+    sizes: Array  # how many values each parameter has
+    goal: Mask
+
+    def hear(self, state: BayesState, form: int, heard: int, stream: Array) -> int:
+        state.counts[self.class_of[np.uint64(form)]] += 1
+        return SAME
+
+    def find_posterior(self, state: BayesState) -> None:
+        logs = state.posterior
+        for grammar in range(len(logs)):
+            logs[grammar] = self.log_prior[grammar]
+            state.licensed[grammar] = 0
+        for heard, count in enumerate(state.counts):
+            for entry in range(self.offsets[heard], self.offsets[heard + 1] if count else 0):
+                grammar = self.licensers[np.uint64(entry)]
+                logs[grammar] += count * self.evidence[np.uint64(entry)]
+                state.licensed[grammar] += count
+        if self.strict:
+            self.rule_out_failures(state)
+        self.normalise(logs)
+
+    def judge(self, state: BayesState, out: Array) -> bool:
+        self.find_posterior(state)
+        self.summarise(state)
+        out[0] = self.chosen(state)
+        return self.goal[out[0]]
+
+    def chosen(self, state: BayesState) -> int:
+        """A grammar drawn from the posterior, or from those that tie for the greatest."""
+        least, total, last = 0.0, 0.0, 0
+        if not self.draws:
+            for chance in state.posterior:
+                least = max(least, chance * _TIED)
+        for chance in state.posterior:
+            total += chance * (chance >= least)
+        spot = state.lot[0] * total
+        for grammar, chance in enumerate(state.posterior):
+            if chance > 0 and chance >= least and spot >= 0:
+                last = grammar
+                spot -= chance
+        return last
+
+    def rule_out_failures(self, state: BayesState) -> None:
+        most = 0
+        for grammar in range(len(state.posterior)):
+            if self.log_prior[grammar] > -math.inf:
+                most = max(most, state.licensed[grammar])
+        for grammar in range(len(state.posterior)):
+            if state.licensed[grammar] < most:
+                state.posterior[grammar] = -math.inf
+
+    def normalise(self, logs: Array) -> None:
+        """From logarithms to chances, in place."""
+        greatest, total = -math.inf, 0.0
+        for value in logs:
+            greatest = max(greatest, value)
+        for grammar in range(len(logs)):
+            gap = logs[grammar] - greatest
+            logs[grammar] = math.exp(gap) if gap > _NEGLIGIBLE else 0.0
+            total += logs[grammar]
+        for grammar in range(len(logs)):
+            logs[grammar] /= total
+
+    def summarise(self, state: BayesState) -> None:
+        """A grammar that suspends a parameter shares its posterior equally among the values."""
+        state.on_goal[0] = 0.0
+        for parameter in range(len(self.sizes)):
+            for value in range(self.sizes[parameter]):
+                state.marginals[parameter, value] = 0.0
+        for grammar, chance in enumerate(state.posterior):
+            state.on_goal[0] += chance * self.goal[grammar]
+            for parameter in range(len(self.sizes) if chance else 0):
+                own = self.settings[grammar, parameter]
+                if own != SUSPENDED:
+                    state.marginals[parameter, own] += chance
+                    continue
+                for value in range(self.sizes[parameter]):
+                    state.marginals[parameter, value] += chance / self.sizes[parameter]
+
+    def begin(self, state: BayesState, stream: Array) -> int:
+        for heard in range(len(state.counts)):
+            state.counts[heard] = 0
+        state.lot[0] = uniform(stream)
+        return SAME
+
+    def new_state(self) -> BayesState:
+        return BayesState(
+            counts=np.zeros(len(self.offsets) - 1, np.int64),
+            lot=np.zeros(1),
+            licensed=np.zeros(len(self.goal), np.int64),
+            posterior=np.zeros(len(self.goal)),
+            marginals=np.zeros((len(self.sizes), self.sizes.max())),
+            on_goal=np.zeros(1),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bayes(Learner):
+    """Keep the exact posterior over all grammars, in which a smaller language gains from every form that it shares."""
+
+    name = "bayes"
+    source = "our definition"
+    needs_listing = True
+    default_runs = 100
+    default_sentences = 1_000
+    stops = Stop.NEVER
+    starts_from_grammar = False
+    value_name = "weight"
+    reported = ("marginals", "on_goal")
+    thinned_trace = True
+
+    error: float = setting(0.01, "the share of sentences that it expects to be any form at all")
+    choose: Literal["likeliest", "draw"] = setting("likeliest", "draw: its grammar is drawn from the posterior")
+    prior: tuple[str, ...] = setting((), "weights of grammars, as in L1:3+L2:0.5; the others have 1")
+
+    def __post_init__(self) -> None:
+        self.require(0 <= self.error < 1, "error must be at least 0, and below 1")
+
+    def rule(self, situation: Situation, speech: Speech) -> BayesRule:
+        scenario = listed_situation(self, situation)
+        space = scenario.space
+        class_of, likelihoods = form_likelihoods(space, speech.forms)
+        slip = self.error / len(space.forms)
+        evidence = np.log((1 - self.error) * likelihoods.data + slip) - math.log(slip or 1)
+        with np.errstate(divide="ignore"):
+            log_prior = np.log(self._prior(space, scenario.start))
+        return BayesRule(
+            class_of=class_of.astype(np.uint32),
+            offsets=likelihoods.indptr.astype(np.int64),
+            licensers=likelihoods.indices.astype(np.uint32),
+            evidence=evidence,
+            log_prior=log_prior,
+            strict=self.error == 0,
+            draws=self.choose == "draw",
+            settings=np.ascontiguousarray(space.settings),
+            sizes=np.array([len(parameter.values) for parameter in space.parameters]),
+            goal=scenario.goal,
+        )
+
+    def _prior(self, space: Space, start: str) -> Array:
+        prior = np.ones(len(space))
+        for entry in self.prior:
+            grammar, _, weight = entry.rpartition(":")
+            self.require(bool(grammar), "prior gives each grammar a weight, as in prior=L1:3+L2:0.5")
+            prior[space.find(grammar)] = read_share(f"The prior of {grammar}", weight)
+        self.require(prior.min() >= 0 and prior.max() > 0, "the prior's weights must not be negative, or all 0")
+        return _with_favoured_values(space, prior, start)
+
+    def values(self, situation: Situation, states: BayesState) -> dict[str, Array]:
+        return named_weights(listed_situation(self, situation).space.parameters, states.marginals)
+
+    def details(self, situation: Situation, states: BayesState) -> dict[str, Array]:
+        return {"posterior": states.on_goal[..., 0], **super().details(situation, states)}
+
+    def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
+        before, after = step.before.on_goal[0], step.after.on_goal[0]
+        return "", f"the posterior of the successful grammars goes from {before:.3f} to {after:.3f}"
+
+
+def _with_favoured_values(space: Space, prior: Array, start: str) -> Array:
+    """Scale the prior, a parameter at a time, until each favoured value has its share where the parameter applies."""
+    shares, favoured = first_weights(space.parameters, start), favoured_values(space.parameters, start)
+    for _ in range(_FITTING_ROUNDS):
+        for parameter in favoured:
+            applies = space.settings[:, parameter] != SUSPENDED
+            values = space.settings[applies, parameter]
+            totals = np.bincount(values, prior[applies], shares.shape[1])
+            scales = np.divide(shares[parameter] * totals.sum(), totals, out=np.zeros(len(totals)), where=totals > 0)
+            prior[applies] *= scales[values]
+    if not prior.any():
+        raise TriggerlabError(f"--start {start} leaves no grammar with a prior above 0. Give shares below 1.")
+    return prior

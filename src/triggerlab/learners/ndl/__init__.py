@@ -1,0 +1,1 @@
+"""The No-Defaults Learner. `rules.py` is its definition."""

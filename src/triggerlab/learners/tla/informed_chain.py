@@ -1,0 +1,43 @@
+"""The chain of a TLA with informed proposals, which depend on the form as well as on the grammar."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from triggerlab.core.branches import Branches
+from triggerlab.core.learner import NoChainError
+from triggerlab.learners.finite.alike_forms import alike_forms, branches_by_class
+from triggerlab.learners.tla.chain import Variant, keep_frozen_values
+from triggerlab.learners.tla.informed import cheapest_licensers
+from triggerlab.spaces.listed.space import Space
+from triggerlab.support.arrays import Array, numbers
+
+MOST_COMPARISONS = 10**10  # of a grammar with a licenser
+MOST_BRANCHES = 30_000_000
+
+
+def proposals_among(
+    variant: Variant, space: Space, licensers: Array, frozen: tuple[int, ...], exact: bool
+) -> tuple[Array, Array, Array]:
+    """On a form that these grammars license: each source, the grammar that it may propose, and the chance of that."""
+    source, proposal, odds = cheapest_licensers(space, variant.propose, licensers)
+    allowed = keep_frozen_values(space, source, proposal, frozen) if frozen else slice(None)
+    return source[allowed], proposal[allowed], 1 / numbers(odds[allowed], exact)
+
+
+@lru_cache(maxsize=2)
+def informed_branches(variant: Variant, space: Space, heard: bytes, frozen: tuple[int, ...], exact: bool) -> Branches:
+    """For these int32 forms."""
+    classes = alike_forms(space, np.frombuffer(heard, np.int32))
+    licensers = [space.licensers_of(form) for form in classes.examples.tolist()]
+    if len(space) * sum(map(len, licensers)) > MOST_COMPARISONS:
+        raise NoChainError.too_large(variant.spec, space.name, exact=False)
+    parts, count = [], 0
+    for each in licensers:
+        parts.append(proposals_among(variant, space, each, frozen, exact))
+        count += len(parts[-1][0])
+        if count > MOST_BRANCHES:
+            raise NoChainError.too_large(variant.spec, space.name, exact=False)
+    source, to, chance = map(np.concatenate, zip(*parts))
+    heard_class = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
+    return branches_by_class(len(space), classes, source=source, heard=heard_class, to=to, chance=chance)

@@ -1,0 +1,1 @@
+"""The learner that waits for unambiguous triggers. `rule.py` is its definition."""
