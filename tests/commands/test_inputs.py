@@ -133,3 +133,12 @@ def test_each_target_may_have_its_own_input():
 def test_mistakes_are_named(inputs, advice):
     with pytest.raises(tl.TriggerlabError, match=advice):
         tl.learnability("v2", target="L5", input=inputs)
+
+
+def test_a_very_late_change_loses_no_digits():
+    def sentences(change):
+        return tl.learnability("v2", target="L8", input=["L1", f"L8@{change}"]).summary["expected_sentences"][0]
+
+    # Once all who will find L8 early have done so, each further sentence of waiting adds the same.
+    slope = (sentences(4_000) - sentences(2_000)) / 2_000
+    assert sentences(10**15) == pytest.approx(slope * 10**15, rel=1e-11)

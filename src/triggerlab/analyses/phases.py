@@ -17,7 +17,6 @@ from triggerlab.support.progress import tracked
 
 _LARGEST_SQUARED = 300  # states
 _FEWEST_STEPS_SQUARED = 1_000
-_MOST_STEPS_SQUARED = 10**9  # rounding grows with the number of steps
 _MOST_WORK = 10**10  # steps times moves: about a minute
 _WORK_A_STEP = 2_000
 
@@ -101,11 +100,8 @@ def first_success_before(phase: Phase, waiting: Mask, chance: Array, steps: Arra
     """
     chain = phase.chain
     is_small = not chain.exact and chain.size <= _LARGEST_SQUARED
-    if is_small and _FEWEST_STEPS_SQUARED < phase.steps <= _MOST_STEPS_SQUARED:
-        step = chain.matrix.toarray()
-        both = np.block([[step, np.zeros_like(step)], [waiting[:, None] * step, step]])
-        chance, steps = np.split(np.linalg.matrix_power(both, phase.steps) @ np.concatenate([chance, steps]), 2)
-        return chance, steps
+    if is_small and phase.steps > _FEWEST_STEPS_SQUARED:
+        return _by_squaring(chain.matrix.toarray(), phase.steps, waiting, chance, steps)
     if phase.steps * (_WORK_A_STEP + len(chain.moves.chances)) > _MOST_WORK:
         raise TooLargeError(
             f"Following {chain.size:,} states exactly for {phase.steps:,} steps, until the input or the learner "
@@ -114,6 +110,18 @@ def first_success_before(phase: Phase, waiting: Mask, chance: Array, steps: Arra
     for _ in tracked(range(phase.steps), phase.steps, "Solving"):
         chance = _mean_next(chain, chance)
         steps = _mean_next(chain, steps) + chance * waiting
+    return chance, steps
+
+
+def _by_squaring(moving: Array, count: int, waiting: Mask, chance: Array, steps: Array) -> tuple[Array, Array]:
+    """`count` steps, in stretches of 1, 2, 4 and so on. `waited` is `moving`, weighted by the steps that counted."""
+    waited = waiting[:, None] * moving
+    while count:
+        count, odd = divmod(count, 2)
+        if odd:
+            chance, steps = moving @ chance, moving @ steps + waited @ chance
+        moving, waited = moving @ moving, moving @ waited + waited @ moving
+        moving /= moving.sum(axis=1, keepdims=True)  # or rounding would double with each stretch
     return chance, steps
 
 

@@ -1,15 +1,13 @@
-"""One entry of a transition matrix in words, and a whole chain as DOT."""
+"""One entry of a transition matrix in words."""
 
 from fractions import Fraction
 
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.transitions import Term, Transition
-from triggerlab.support.arrays import Array, Number, rows_of
+from triggerlab.support.arrays import Number
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import spell
-from triggerlab.views.layout import FATES
 
-_DOT_SHAPES = ("doublecircle", "circle", "diamond", "box", "octagon")
 _LARGEST_DENOMINATOR = 100_000
 
 
@@ -70,21 +68,3 @@ def _staying(solution: SolvedChain, state: int, opening: str, total: str) -> str
         return f"{opening}1: no form heard moves the learner."
     taken = " − ".join(map(simplest, chances)) if len(names) <= 6 else simplest(chances.sum())
     return f"{opening}1 − {taken} = {total}: what is left after the moves to {listing(names)}."
-
-
-def dot(solution: SolvedChain, fate: Array) -> str:
-    """The state diagram for Graphviz. Shapes mark success, safe, at risk, doomed and trap."""
-    moves = solution.chain.moves
-    nodes = [
-        f'  {state} [label="{_quoted(solution.state_name(state))}" shape={_DOT_SHAPES[kind]} tooltip="{FATES[kind]}"];'
-        for state, kind in enumerate(fate.tolist())
-    ]
-    edges = [
-        f'  {source} -> {destination} [label="{simplest(chance)}"];'
-        for source, destination, chance in zip(rows_of(moves.offsets), moves.destinations, moves.chances.tolist())
-    ]
-    return "\n".join(["digraph chain {", "  rankdir=LR;", *nodes, *edges, "}", ""])
-
-
-def _quoted(text: str) -> str:
-    return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;").replace("\n", " ")

@@ -13,7 +13,8 @@ from triggerlab.analyses.outcomes import is_solvable
 from triggerlab.analyses.sweep import refuse_if_long, too_many_targets
 from triggerlab.commands.noise import words as view
 from triggerlab.commands.shared.columns import unvaried
-from triggerlab.commands.shared.loading import InputLike, Several, SpaceLike, load, load_learners, several
+from triggerlab.commands.shared.inputs import Inputs
+from triggerlab.commands.shared.loading import Several, SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import (
@@ -54,7 +55,7 @@ def noise(
     success: str = "language",
     noise: Several[float | str] | None = None,
     noise_model: str = "speakers",
-    input: InputLike | None = None,
+    input: Inputs = None,
     after: Counts = _USUAL_SENTENCES,
     runs: int | str = 200,
     seed: int | None = None,
