@@ -3,6 +3,7 @@
 import pytest
 
 import triggerlab as tl
+from triggerlab.commands.shared.study import plan
 
 FORMS = list(tl.load("v2").language("L1"))
 
@@ -49,3 +50,19 @@ def test_sentences_grow_as_noise_shrinks_until_it_is_refused():
     assert sentences(1e-300) == pytest.approx(sentences(1e-9), rel=1e-6)
     with pytest.raises(tl.TriggerlabError, match="too rare"):
         sentences(1e-320)
+
+
+def test_a_rare_word_still_decides_which_rankings_succeed(tmp_path):
+    """Only the rare word ranks B over C, so a ranking without that loses 1e-15 of the input, and fails."""
+    path = tmp_path / "rare.txt"
+    rows = [
+        "\t\t\tA\tB\tC",
+        "\t\t\tA\tB\tC",
+        "x\tx1\t1e15\t\t1\t",
+        "\tx2\t0\t1\t\t",
+        "y\ty1\t1\t\t\t1",
+        "\ty2\t0\t\t1\t",
+    ]
+    path.write_text("\n".join(rows) + "\n")
+    (scenario,) = plan(path, learner="edcd", simulated=True).scenarios
+    assert scenario.goal.allowance < scenario.goal.loss[scenario.goal.loss > 0].min()

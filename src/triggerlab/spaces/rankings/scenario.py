@@ -100,13 +100,14 @@ class RankingScenario(Scenario):
         if self.target is None:
             loss = self._input_loss
             if self.learner.weighs:  # weights must give every form
-                return Goal(loss, ROUNDING, anything)
+                return Goal(loss, self._loss_rounding, anything)
             refusal = (
                 f"Finding the rankings of {space.name} that fit the most of this input takes too long. Give a "
                 "--target, or use `rank` to see which rows conflict."
             )
             best = space.winners_of([least_loss(space.tableaux, loss, refusal)])
-            return Goal(loss, float(loss[best].sum()) + ROUNDING, anything)
+            least = float(loss[best].sum())
+            return Goal(loss, least * (1 + ROUNDING) + self._loss_rounding, anything)
         wanted = np.zeros(len(space.forms))
         wanted[self._target_forms] = 1
         shared = space.sounds @ wanted
@@ -139,7 +140,7 @@ class RankingScenario(Scenario):
             return not self.noise
         if self.target is not None:
             return bool(np.isin(self.signal.forms, self._target_forms).all())
-        return self.goal.allowance <= 2 * ROUNDING and self.space.outside not in self.signal.forms
+        return self.goal.allowance <= 2 * self._loss_rounding and self.space.outside not in self.signal.forms
 
     @cached_property
     def _target_forms(self) -> Array:
@@ -152,6 +153,14 @@ class RankingScenario(Scenario):
         space, heard = self.space, np.zeros(self.space.outside + 1)
         heard[self.last_signal.forms] = self.last_signal.chances
         return np.bincount(space.word_of, heard[:-1])[space.tableaux.input_of] - space.sounds @ heard[:-1]
+
+    @cached_property
+    def _loss_rounding(self) -> float:
+        """What rounding may add to a loss. For a word that is heard in one form only, the subtraction is exact."""
+        known = self.last_signal.forms != self.space.outside
+        words = self.space.word_of[self.last_signal.forms[known]]
+        has_several_forms = np.bincount(words)[words] > 1
+        return ROUNDING * float(self.last_signal.chances[known][has_several_forms].sum())
 
     def _everyone_succeeds(self) -> bool:
         space, goal = self.space, self.goal

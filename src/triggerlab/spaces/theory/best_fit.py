@@ -17,7 +17,7 @@ def best_fitting(sets: GrammarSets, shares: Mapping[Grammars, float]) -> Grammar
         grammars, lost, undecided = branches.pop()
         dividing = []  # the forms that some of these grammars license, and some do not
         for licensers in undecided:
-            if lost > least_lost + ROUNDING:
+            if lost > least_lost * (1 + ROUNDING):
                 break
             steps += 1
             licensing = grammars & licensers
@@ -27,13 +27,13 @@ def best_fitting(sets: GrammarSets, shares: Mapping[Grammars, float]) -> Grammar
                 dividing.append(licensers)
         if steps > MOST_STEPS:
             raise TooLargeError("Finding the grammars that fit the most of this input takes too long. Give a --target.")
-        if lost > least_lost + ROUNDING:
+        if lost > least_lost * (1 + ROUNDING):
             continue
         if dividing:
             commonest, *rest = dividing
             branches.append((grammars & ~commonest, lost + shares[commonest], rest))
             branches.append((grammars & commonest, lost, rest))
-        elif lost < least_lost - ROUNDING:
+        elif lost < least_lost * (1 - ROUNDING):
             best, least_lost = grammars, lost
         else:
             best |= grammars
