@@ -9,6 +9,7 @@ from random_theories import brute_language, legal_settings, random_theory
 from scipy.stats import chisquare
 
 from triggerlab.spaces.theory import chart, sets, tables
+from triggerlab.spaces.theory.best_fit import best_fitting
 from triggerlab.spaces.theory.flat import flattened, sampler_of, set_contains
 from triggerlab.spaces.theory.formulas import families_in, formula_for
 from triggerlab.spaces.theory.listing import listed
@@ -115,3 +116,11 @@ def test_a_huge_language_is_refused_before_it_is_built():
     assert space.language("A=no") == [" ".join("c" * 64)]
     with pytest.raises(TooLargeError, match=f"{chart.MOST_STRINGS:,} strings"):
         space.language("A")
+
+
+def test_a_very_rare_form_still_decides_the_best_fit():
+    grammars = unlisted(theory_of(0), "random").sets
+    one = grammars.only(grammars.first(grammars.legal))
+    others = grammars.legal & ~one
+    assert others.satisfiable()
+    assert best_fitting(grammars, {one: 2e-15, others: 1e-15, grammars.legal: 1.0}) == one
