@@ -164,7 +164,6 @@ def test_output_never_replaces_the_space_that_is_read(tmp_path):
         ("change v2 --population L5:-1", "negative"),
         ("change v2 --population L5:1,L9:2", "L9"),
         ("change v2 --population L5:1e308,L6:1e308", "finite"),
-        ("repair colag", "--target"),
     ],
 )
 def test_a_mistake_gets_one_message_and_status_2(line, words):

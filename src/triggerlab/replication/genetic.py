@@ -19,25 +19,18 @@ _TRAPPED_STARTS, _SAFE_STARTS = ("L1", "L2", "L3", "L4"), ("L6", "L7", "L8")
 
 
 def reproduce_genetic(v2: Space) -> Chapter:
-    solutions = {
-        name: SolvedChain(ListedScenario(space=v2, target=k, learner=Genetic())) for k, name in enumerate(v2.names)
-    }
+    scenarios = [ListedScenario(space=v2, target=target, learner=Genetic()) for target in range(len(v2))]
+    solutions = {scenario.target_name: SolvedChain(scenario) for scenario in scenarios}
     rows = [_exact_row(solutions[row["target"]], row) for row in published_table("tables6-8").iter_rows(named=True)]
     table = pl.DataFrame(rows)
     inside = {name: table[name].is_between(table[f"{name}_low"], table[f"{name}_high"]) for name in _ranks(1)}
-    shares = [_time_in_maxima(solutions["L5"], starts) for starts in (_TRAPPED_STARTS, _SAFE_STARTS)]
-    findings = [
-        *(_median_finding(row, agrees) for row, agrees in zip(rows, inside["median"])),
-        *(
-            expect(
-                f"Text: time in local maxima, from {origin}",
-                f"about {printed}%",
-                f"{share:.1%}",
-                abs(100 * share - printed) < 1,
-            )
-            for origin, printed, share in zip(("L1 to L4", "L6 to L8"), (56, 41), shares)
-        ),
-    ]
+
+    findings = [_median_finding(row, agrees) for row, agrees in zip(rows, inside["median"])]
+    for origin, starts, printed in [("L1 to L4", _TRAPPED_STARTS, 56), ("L6 to L8", _SAFE_STARTS, 41)]:
+        share = _time_in_maxima(solutions["L5"], starts)
+        item = f"Text: time in local maxima, from {origin}"
+        findings.append(expect(item, f"about {printed}%", f"{share:.1%}", abs(100 * share - printed) < 1))
+
     outlier = next(row for row in rows if (row["start"], row["target"]) == _OUTLIER)
     remarks = {
         "Tables 6 to 8": (
@@ -59,8 +52,10 @@ def _exact_row(solution: SolvedChain, row: dict) -> dict:
     runs, intervals = row["runs"], {}
     for name, (low, high) in _ranks(runs).items():
         # The kth smallest of n uniform draws has a Beta(k, n - k + 1) distribution.
-        shares = betaincinv(low, runs - low + 1, _TAIL), betaincinv(high, runs - high + 1, 1 - _TAIL)
-        intervals[f"{name}_low"], intervals[f"{name}_high"] = _SENTENCES[converged.searchsorted(shares)].tolist()
+        least_share = betaincinv(low, runs - low + 1, _TAIL)
+        greatest_share = betaincinv(high, runs - high + 1, 1 - _TAIL)
+        intervals[f"{name}_low"] = int(_SENTENCES[converged.searchsorted(least_share)])
+        intervals[f"{name}_high"] = int(_SENTENCES[converged.searchsorted(greatest_share)])
     return {**row, "exact_median": int(_SENTENCES[converged.searchsorted(0.5)]), **intervals}
 
 
@@ -72,16 +67,17 @@ def _start(solution: SolvedChain, start: str) -> Array:
     space = solution.scenario.space
     if start == "random":
         return solution.start()
-    names = (
-        [name for name in space.names if name != solution.scenario.target_name] if start == "each other" else [start]
-    )
+    names = [start]
+    if start == "each other":
+        names = [name for name in space.names if name != solution.scenario.target_name]
     return np.mean([named_start(solution, space.find(name)) for name in names], axis=0)
 
 
 def _median_finding(row: dict, agrees: bool) -> Finding:
     item = f"Table {row['table']}: median, {row['start']} to {row['target']}"
     ours = f"{row['exact_median']} (samples: {row['median_low']} to {row['median_high']})"
-    return (question if (row["start"], row["target"]) == _OUTLIER else expect)(item, row["median"], ours, agrees)
+    judge = question if (row["start"], row["target"]) == _OUTLIER else expect
+    return judge(item, row["median"], ours, agrees)
 
 
 def _time_in_maxima(solution: SolvedChain, starts: tuple[str, ...]) -> float:
@@ -89,6 +85,7 @@ def _time_in_maxima(solution: SolvedChain, starts: tuple[str, ...]) -> float:
     space, [unstopped] = solution.scenario.space, solution.phases
     step = unstopped.chain.matrix.toarray()
     first = np.mean([_start(solution, start) for start in starts], axis=0) @ step
-    visits = np.linalg.solve(np.eye(len(step)) - (step * ~solution.goal[:, None]).T, first)
+    until_converged = step * ~solution.goal[:, None]
+    visits = np.linalg.solve(np.eye(len(step)) - until_converged.T, first)
     in_maxima = np.isin(solution.states.holds, [space.find(name) for name in _TRAPPED_STARTS]).mean(axis=1)
     return float(visits @ in_maxima / visits.sum())

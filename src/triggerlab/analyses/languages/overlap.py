@@ -49,7 +49,8 @@ class Languages:
 
 
 def languages_in(space: Space) -> Languages:
-    return Languages(space, *np.unique(space.language_of, return_inverse=True, return_counts=True))
+    first, language_of, counts = np.unique(space.language_of, return_inverse=True, return_counts=True)
+    return Languages(space, first, language_of, counts)
 
 
 def shared_counts(sets: csr_array, rows: Array) -> Iterator[Array]:
@@ -69,7 +70,10 @@ def shared_counts(sets: csr_array, rows: Array) -> Iterator[Array]:
     starts = range(0, len(rows), max(1, _CELLS_A_BLOCK // count))
     for start in tracked(starts, len(starts), "Comparing languages"):
         block = left[start : start + starts.step]
-        yield (block.astype(np.float32).toarray() @ right).astype(np.int32) if dense else (block @ right).toarray()
+        if dense:
+            yield (block.astype(np.float32).toarray() @ right).astype(np.int32)
+        else:
+            yield (block @ right).toarray()
 
 
 def _merged_columns(sets: csr_array, rows: Array) -> tuple[Array, Array]:
