@@ -19,7 +19,7 @@ from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.version import VERSION
 
 COMMANDS = {
-    "What is there": ("spaces", "learners", "show", "triggers", "smoothness", "typology", "rank"),
+    "What is there": ("spaces", "learners", "show", "triggers", "smoothness", "typology", "rank", "weigh"),
     "What gets learned": ("learnability", "chain", "repair", "compare", "noise", "change", "corpus"),
     "Simulate, teach and check": ("simulate", "trace", "report", "reproduce"),
 }

@@ -34,14 +34,25 @@ def markdown(table: Table) -> str:
 
 def latex(table: Table) -> str:
     """A tabular that needs no package."""
-    tabular = _tabulated(
-        table, "latex_raw", lambda text: _DASH_LIGATURE.sub(r"-\\/", _one_line(text).translate(_LATEX))
-    )
-    return f"{_UNICODE_ADVICE}\n{tabular}" if _BEYOND_PDFLATEX.search(tabular) else tabular
+    return with_font_advice(_tabulated(table, "latex_raw", latex_text))
+
+
+def latex_text(text: str) -> str:
+    return _DASH_LIGATURE.sub(r"-\\/", _one_line(text).translate(_LATEX))
+
+
+def with_font_advice(source: str) -> str:
+    return f"{_UNICODE_ADVICE}\n{source}" if _BEYOND_PDFLATEX.search(source) else source
 
 
 def _one_line(text: str) -> str:
     return printable(text).replace("\n", " ")
+
+
+def html_page(title: str, body: str) -> str:
+    """A file that a browser or Word opens. `body` is HTML already."""
+    head = f'<head><meta charset="utf-8"><title>{html.escape(title)}</title></head>'
+    return f"<!DOCTYPE html>\n<html>\n{head}\n<body>\n{body}\n</body>\n</html>"
 
 
 def notebook_html(blocks: Iterable[Block]) -> str:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from triggerlab.analyses.rankings.conflicts import smallest_conflict
+from triggerlab.analyses.rankings.hidden import ranking_or_conflict
 from triggerlab.spaces.rankings.demotion import WinnerLoserPairs, demote, winner_loser_pairs
 from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.survivors import least_loss
 from triggerlab.support.arrays import Array, Mask
 
 
@@ -16,6 +16,7 @@ class Strata:
     """Every ranking that keeps these strata in order gives the attested forms."""
 
     strata: list[list[int]]
+    pairs: WinnerLoserPairs  # that they decide
     parsed: bool = False  # whether hidden structure had to be chosen, so that other strata may fit too
 
 
@@ -33,8 +34,9 @@ class HiddenConflict:
 
 
 def fit_winners(space: RankingSpace, winning: Mask) -> Strata | Conflict:
-    strata, undecided = demote(winner_loser_pairs(space.tableaux, winning))
-    return Conflict(*smallest_conflict(undecided)) if len(undecided) else Strata(strata)
+    pairs = winner_loser_pairs(space.tableaux, winning)
+    strata, undecided = demote(pairs)
+    return Conflict(*smallest_conflict(undecided)) if len(undecided) else Strata(strata, pairs)
 
 
 def fit_forms(space: RankingSpace, attested: Mask) -> Strata | Conflict | HiddenConflict:
@@ -42,18 +44,20 @@ def fit_forms(space: RankingSpace, attested: Mask) -> Strata | Conflict | Hidden
     tableaux = space.tableaux
     if attested[tableaux.form_of].sum() == attested.sum():
         return fit_winners(space, attested[tableaux.form_of])
-    wanted, said = np.bincount(space.word_of, attested), space.sounds @ attested.astype(int)
-    wrong = (said != wanted[tableaux.input_of]) | (said != np.diff(space.sounds.indptr))
-    words = np.flatnonzero(wanted).tolist()
-    winners = _closest_winners(space, wrong, words)
-    if not wrong[winners].any():
-        fit = fit_winners(space, np.isin(tableaux.leader_of, winners))
-        assert isinstance(fit, Strata)
-        return Strata(fit.strata, parsed=True)
-    for word in words[::-1]:  # long words tend to come last, and make the worst examples
-        if wrong[_closest_winners(space, wrong, rest := [other for other in words if other != word])].any():
-            words = rest
-    return HiddenConflict(np.flatnonzero(attested & np.isin(space.word_of, words)))
+    words = np.unique(space.word_of[attested]).tolist()
+    ranking, conflicting = ranking_or_conflict(space, wrong_winners(space, attested), words)
+    if ranking is None:
+        return HiddenConflict(np.flatnonzero(attested & np.isin(space.word_of, conflicting)))
+    winning = np.isin(tableaux.leader_of, space.winners_of([ranking])[0, words])
+    pairs = winner_loser_pairs(tableaux, winning)
+    return Strata(demote(pairs)[0], pairs, parsed=True)
+
+
+def wrong_winners(space: RankingSpace, attested: Mask) -> Mask:
+    """For each leader, whether its winning would give its input other forms than just the attested ones."""
+    wanted = np.bincount(space.word_of, attested)[space.tableaux.input_of]
+    said, said_and_wanted = np.diff(space.sounds.indptr), space.sounds @ attested.astype(int)
+    return (said_and_wanted != wanted) | (said_and_wanted != said)
 
 
 def commonest(space: RankingSpace, weights: Array) -> Mask:
@@ -61,10 +65,3 @@ def commonest(space: RankingSpace, weights: Array) -> Mask:
     most = np.zeros(len(space.tableaux.inputs))
     np.maximum.at(most, space.word_of, weights)
     return (weights > 0) & (weights == most[space.word_of])
-
-
-def _closest_winners(space: RankingSpace, wrong: Mask, words: list[int]) -> Array:
-    """These inputs' winners under a ranking that gets as few of them wrong as any does."""
-    refusal = f"Searching the hidden structures of {space.name} takes too long. Give fewer forms."
-    loss = (wrong & np.isin(space.tableaux.input_of, words)).astype(int)
-    return space.winners_of([least_loss(space.tableaux, loss, refusal)])[0, words]

@@ -3,65 +3,57 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import numpy as np
 import polars as pl
 
-from triggerlab.analyses.rankings.strata import Conflict, HiddenConflict, Strata, commonest, fit_forms, fit_winners
-from triggerlab.commands.shared.loading import InputLike, SpaceLike, load_input
+from triggerlab.analyses.rankings.strata import Conflict, HiddenConflict, Strata, fit_forms, fit_winners
+from triggerlab.commands.rank.arguments import Arguments
+from triggerlab.commands.shared.loading import InputLike, SpaceLike
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.commands.shared.tableaux import form_frequencies, load_tableaux, notices_of, pairs_table
-from triggerlab.spaces.rankings.names import SAVED, has_saved_ranking
+from triggerlab.commands.shared.tableaux import load_tableaux, notices_of
+from triggerlab.commands.shared.winners import Winners, chosen_winners, conflict_sentence, conflict_table
 from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
+from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Block, Note, Table
 
-WINNERS = ("attested", "commonest")
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @command
 def rank(
-    space: SpaceLike, *, input: InputLike | None = None, target: str | None = None, winners: str = "attested"
+    space: SpaceLike,
+    *,
+    input: InputLike | None = None,
+    target: str | None = None,
+    winners: str = "attested",
+    arguments: bool = False,
 ) -> "Rank":
     """The strata that fit the winners, by Recursive Constraint Demotion, or as few conflicting rows as can be found.
 
     The winners are the candidates with a frequency, in the file or in `input`; or those of the `target` ranking.
+    The result has `.strata`, `.conflict`, `.arguments` and `.unnecessary`, and its figure is the Hasse diagram.
     """
     loaded = load_tableaux(space, "rank")
-    winners = winners.strip().casefold()
-    if winners not in WINNERS:
-        raise unknown("kind of winner", winners, WINNERS)
-    if target is not None and input is not None:
-        raise TriggerlabError("--target and --input each say which candidates win. Give one of them.")
-    heard = None if target else load_input(input, loaded) or loaded.input
-    varies = False
-    if heard:
-        weights = form_frequencies(loaded, heard)
-        attested = weights > 0 if winners == "attested" else commonest(loaded, weights)
-        fit = fit_forms(loaded, attested)
-        varies = bool((np.bincount(loaded.word_of, attested) > 1).any())
-    else:
-        target = target or _saved_ranking(loaded)
-        fit = fit_winners(loaded, np.isin(loaded.tableaux.leader_of, loaded.winners_of([loaded.find(target)])))
-    record = {"space": loaded.name, "input": heard and heard.source, "target": target, "winners": winners}
-    return Rank(space=loaded, fit=fit, varies=varies, scenario=record, notices=notices_of(loaded, heard))
-
-
-def _saved_ranking(space: RankingSpace) -> str:
-    if not has_saved_ranking(space.tableaux):
-        raise TriggerlabError(
-            f"{space.name} does not say which candidates win. Give them frequencies, list their forms with --input, "
-            "or name a ranking with --target."
-        )
-    return SAVED
+    wanted = chosen_winners(loaded, input, target, winners)
+    return Rank(
+        space=loaded,
+        winners=wanted,
+        fit=(fit_forms if wanted.heard else fit_winners)(loaded, wanted.chosen),
+        with_arguments=arguments,
+        scenario={"space": loaded.name, **wanted.record, "arguments": arguments},
+        notices=notices_of(loaded, wanted.heard),
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Rank(Result):
     space: RankingSpace
+    winners: Winners
     fit: Strata | Conflict | HiddenConflict
-    varies: bool  # whether some input has several winners
+    with_arguments: bool
 
     @property
     def consistent(self) -> bool:
@@ -76,33 +68,55 @@ class Rank(Result):
     @cached_property
     def conflict(self) -> pl.DataFrame | None:
         """Winner-loser pairs that no ranking fits; or, where structure is hidden, forms."""
-        tableaux = self.space.tableaux
-        if isinstance(self.fit, Strata):
-            return None
-        if isinstance(self.fit, HiddenConflict):
-            forms = self.fit.forms.tolist()
-            inputs = [tableaux.inputs[tableaux.word_of[form]] for form in forms]
-            return pl.DataFrame({"input": inputs, "form": [tableaux.forms[form] for form in forms]})
-        return pairs_table(tableaux, self.fit.pairs)
+        return None if isinstance(self.fit, Strata) else conflict_table(self.space, self.fit)
+
+    @property
+    def arguments(self) -> pl.DataFrame:
+        """The skeletal basis, with a row for each constraint `below`, and a winner and loser that prove it."""
+        return self._arguments.table
+
+    @property
+    def most_informative(self) -> list[str]:
+        """The same arguments with all that follows from them by transitivity."""
+        return [self._arguments.spelled(argument) for argument in self._arguments.bases.most_informative]
+
+    @property
+    def unnecessary(self) -> list[str]:
+        """The constraints without any one of which the winners can still be ranked for."""
+        return self._arguments.unnecessary
 
     def frames(self) -> Iterator[pl.DataFrame]:
-        rows = [(number, name) for number, stratum in enumerate(self.strata, 1) for name in stratum]
-        yield pl.DataFrame(rows, ["stratum", "constraint"], orient="row") if self.conflict is None else self.conflict
+        if self.conflict is not None:
+            yield self.conflict
+        elif self.with_arguments:
+            yield self.arguments
+        else:
+            rows = [(number, name) for number, stratum in enumerate(self.strata, 1) for name in stratum]
+            yield pl.DataFrame(rows, ["stratum", "constraint"], orient="row")
 
     def blocks(self) -> list[Block]:
-        if isinstance(self.fit, Strata):
-            return self._strata_blocks(self.fit)
-        advice = (
-            "Some inputs have several attested outputs, and one ranking gives several only if they tie. "
-            "Try --winners commonest, or `simulate --learner gla` to match their frequencies."
-        )
-        return [self._blame, Table(self.table, most_rows=self.table.height), *([Note(advice)] if self.varies else [])]
+        if not isinstance(self.fit, Strata):
+            return self._conflict_blocks(self.fit)
+        if self.with_arguments:
+            return self._arguments.blocks(self.winners.phrase)
+        return self._strata_blocks(self.fit)
+
+    def plot(self) -> "Figure":
+        from triggerlab.commands.rank.figure import hasse_diagram
+
+        return hasse_diagram(self.space.constraints, self._arguments.bases.skeletal, self._arguments.strata)
+
+    @cached_property
+    def _arguments(self) -> Arguments:
+        if not isinstance(self.fit, Strata):
+            raise TriggerlabError(
+                f"No ranking of {self.space.name} gives every winner, so there are no arguments and no diagram. "
+                "`rank` alone shows the conflict."
+            )
+        return Arguments(self.space, self.fit)
 
     def _strata_blocks(self, fit: Strata) -> list[Block]:
         order = " >> ".join("{" + ", ".join(stratum) + "}" for stratum in self.strata)
-        target, whose = self.scenario["target"], "every winner"
-        if target:
-            whose = "the winners of its saved ranking" if target == SAVED else f"the winners of the ranking {target}"
         frame = pl.DataFrame(
             {"stratum": range(1, len(self.strata) + 1), "constraints": [", ".join(each) for each in self.strata]}
         )
@@ -110,25 +124,21 @@ class Rank(Result):
         if fit.parsed:
             note += " The forms hide their structure: these strata fit one way to parse them, and others may fit too."
         return [
-            f"In {self.space.name}, {order} gives {whose}.",
+            f"In {self.space.name}, {order} gives {self.winners.phrase}.",
             Table(frame, most_rows=len(frame)),
-            Note(note),
+            Note(f"{note} --arguments shows which rankings the winners require."),
         ]
 
-    @property
-    def _blame(self) -> str:
-        opening = f"No ranking of {self.space.name} gives every winner."
-        if isinstance(self.fit, HiddenConflict):
-            forms = [f"‘{self.space.forms[form]}’" for form in self.fit.forms.tolist()]
-            together = "cannot win alone" if len(forms) == 1 else "cannot win together"
-            return f"{opening} However parsed, {listing(forms)} {together}."
-        assert isinstance(self.fit, Conflict)
-        if len(self.fit.pairs) == 1:
-            winner, loser = self.table["winner"][0], self.table["loser"][0]
-            reason = "is harmonically bounded by" if self.fit.pairs.for_loser.any() else "always ties with"
-            return f"{opening} The winner ‘{winner}’ {reason} ‘{loser}’: no constraint prefers it."
-        return (
-            f"{opening} These {counted(len(self.fit.pairs), 'pair')} conflict, and "
-            f"{'no fewer do' if self.fit.smallest else 'each is needed for that'}: "
-            "every constraint that prefers one of the winners also prefers one of the losers."
-        )
+    def _conflict_blocks(self, conflict: Conflict | HiddenConflict) -> list[Block]:
+        reason = "every constraint that prefers one of the winners also prefers one of the losers"
+        blocks: list[Block] = [
+            f"No ranking of {self.space.name} gives every winner. {conflict_sentence(self.space, conflict, reason)}",
+            Table(self.table, most_rows=self.table.height),
+        ]
+        if self.winners.varies:
+            advice = (
+                "Some inputs have several attested outputs, and one ranking gives several only if they tie. "
+                "Try --winners commonest, or `weigh` to match their frequencies."
+            )
+            blocks.append(Note(advice))
+        return blocks

@@ -31,7 +31,7 @@ class Result:
     notices: tuple[str, ...] = ()  # what the reader should know even when the output is CSV
     version: str = VERSION
 
-    endings: ClassVar[dict[str, str]] = ENDINGS
+    endings: ClassVar[dict[str, str]] = {**ENDINGS, ".html": "html"}
 
     def frames(self) -> Iterator[pl.DataFrame]:
         """The whole table that the options ask for, in one or more pieces."""
@@ -59,9 +59,13 @@ class Result:
         return 0
 
     def write(self, stream: TextIO, format: str = "table") -> None:
-        if format not in TEXT_FORMATS:
+        if format == "html":
+            from triggerlab.views.markup import html_page
+
+            print(html_page("triggerlab", self._repr_html_()), file=stream)
+        elif format not in TEXT_FORMATS:
             raise unknown("format", format, TEXT_FORMATS)
-        if format == "table":
+        elif format == "table":
             print_document(self._document(), stream)
         else:
             write_text(self.frames(), format, stream)

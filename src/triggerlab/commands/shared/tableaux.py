@@ -1,9 +1,12 @@
 """What the commands on tableaux have in common: loading them, their attested forms, and a table of pairs."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 import polars as pl
 
 from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.core.environment import Input
 from triggerlab.spaces.capabilities import has_tableaux
 from triggerlab.spaces.rankings.demotion import FIXED, WinnerLoserPairs
@@ -11,6 +14,8 @@ from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError, unknown
+
+_LARGEST_NUMBER = 1e12
 
 
 def load_tableaux(space: SpaceLike, asked: str) -> RankingSpace:
@@ -23,16 +28,49 @@ def load_tableaux(space: SpaceLike, asked: str) -> RankingSpace:
     return loaded.rankings
 
 
+def model_named(model: str, known: Sequence[str]) -> str:
+    name = str(model).strip().casefold()
+    if name not in known:
+        raise unknown("model", name, known)
+    return name
+
+
+def number_for(label: str, value: object) -> float:
+    try:
+        if abs(number := float(str(value).replace("−", "-"))) <= _LARGEST_NUMBER:
+            return number
+    except ValueError:
+        pass
+    raise TriggerlabError(f"{label} needs a number up to 10^12, such as 2 or 0.5, not {value!r}.")
+
+
 def form_frequencies(space: RankingSpace, heard: Input) -> Array:
     """How often each form of the space is attested. A form that it lacks is refused."""
-    if outside := heard.outside(space.form_numbers):
-        raise unknown(f"form of {space.name} like", next(iter(outside)), space.forms, f"Mend it in {heard.source}.")
+    if heard is space.input:
+        return np.bincount(space.tableaux.form_of, space.tableaux.frequencies)
     attested = {form: weight for form, weight in heard.weights.items() if weight}
-    return np.bincount([space.form_numbers[form] for form in attested], list(attested.values()), len(space.forms))
+    numbers = [space.form_numbers.get(form) for form in attested]
+    if None in numbers:
+        stranger = list(attested)[numbers.index(None)]
+        raise unknown(f"form of {space.name} like", stranger, space.forms, f"Mend it in {heard.source}.")
+    return np.bincount(np.array(numbers), list(attested.values()), len(space.forms))
 
 
 def notices_of(space: RankingSpace, heard: Input | None) -> tuple[str, ...]:
     return (*space.notices, heard.note) if heard and heard.note else space.notices
+
+
+def violations_table(tableaux: Tableaux, further: Mapping[str, Array] | None = None) -> pl.DataFrame:
+    """A row a candidate, with any `further` columns, and then its violations."""
+    columns = {
+        "input": text_column(tableaux.inputs).gather(tableaux.input_of),
+        "candidate": text_column(tableaux.candidates),
+        "form": text_column(tableaux.forms).gather(tableaux.form_of),
+        **({} if tableaux.frequencies is None else {"frequency": tableaux.frequencies}),
+        **(further or {}),
+    }
+    names = [f"constraint {name}" if name in columns else name for name in tableaux.constraints]
+    return pl.DataFrame({**columns, **dict(zip(names, tableaux.violations.T))}, nan_to_null=True)
 
 
 def pairs_table(tableaux: Tableaux, pairs: WinnerLoserPairs) -> pl.DataFrame:
@@ -52,7 +90,7 @@ def pairs_table(tableaux: Tableaux, pairs: WinnerLoserPairs) -> pl.DataFrame:
             )
     columns["prefer_winner"] = [named(tableaux, row) for row in pairs.for_winner]
     columns["prefer_loser"] = [named(tableaux, row) for row in pairs.for_loser]
-    return pl.DataFrame(columns)
+    return pl.DataFrame(columns).cast({pl.Null: pl.String})
 
 
 def named(tableaux: Tableaux, chosen: Mask) -> str:

@@ -1,14 +1,17 @@
 """`show`: a space's parameters, grammars and languages."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 
-from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.commands.shared.loading import InputLike, SpaceLike, load
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import space_record
+from triggerlab.commands.shared.tableaux import load_tableaux
 from triggerlab.commands.shared.targets import grammar_text
 from triggerlab.commands.show.derivations import derived
 from triggerlab.commands.show.listed import ShownGrammar, ShownLanguages, ShownLicensers, ShownSpace
@@ -23,20 +26,36 @@ from triggerlab.support.errors import TriggerlabError, unknown
 def show(
     space: SpaceLike,
     *,
-    grammar: str | int | None = None,
+    grammar: str | int | Mapping[str, Any] | None = None,
     form: str | None = None,
     forms: bool = False,
     derive: bool = False,
+    tableaux: bool = False,
+    model: str | None = None,
+    input: InputLike | None = None,
 ) -> Result:
     """Describe a space, or one `grammar` of it, or the grammars that license one `form`.
 
     `forms` gives the languages as a space file. `derive` gives a grammar's trees and steps, for one `form` or all.
+    `tableaux` gives tableaux for a paper, under a ranking or weights.
     """
     loaded = load(space)
+    if tableaux:
+        from triggerlab.commands.show.tableaux import printed_tableaux
+
+        if forms or derive:
+            raise TriggerlabError("--tableaux is a view of its own. Use it without --forms and --derive.")
+        record = {"space": loaded.name, "grammar": grammar, "form": form, "tableaux": True}
+        named = grammar if grammar is None or isinstance(grammar, Mapping) else str(grammar)
+        return printed_tableaux(load_tableaux(loaded, "--tableaux"), named, model, input, form, record)
+    if model is not None or input is not None:
+        raise TriggerlabError("--model and --input say what --tableaux shows. Add --tableaux, or leave them out.")
     return replace(_shown(loaded, grammar, form, forms, derive), notices=loaded.notices)
 
 
-def _shown(loaded: GrammarSpace, grammar: str | int | None, form: str | None, forms: bool, derive: bool) -> Result:
+def _shown(
+    loaded: GrammarSpace, grammar: str | int | Mapping[str, Any] | None, form: str | None, forms: bool, derive: bool
+) -> Result:
     derive = derive or (grammar is not None and form is not None)
     grammar = None if grammar is None else grammar_text(grammar)
     form = None if form is None else _tidy(loaded, form)

@@ -8,6 +8,7 @@ import polars as pl
 
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
+from triggerlab.commands.shared.tableaux import violations_table
 from triggerlab.spaces.rankings.names import Ranking
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import counted, listing
@@ -25,15 +26,7 @@ class ShownTableaux(Result):
     space: RankingSpace
 
     def frames(self) -> Iterator[pl.DataFrame]:
-        tableaux = self.space.tableaux
-        columns = {
-            "input": text_column(tableaux.inputs).gather(tableaux.input_of),
-            "candidate": text_column(tableaux.candidates),
-            "form": text_column(tableaux.forms).gather(tableaux.form_of),
-            **({} if tableaux.frequencies is None else {"frequency": pl.Series(tableaux.frequencies)}),
-        }
-        names = [f"constraint {name}" if name in columns else name for name in tableaux.constraints]
-        yield pl.DataFrame({**columns, **dict(zip(names, tableaux.violations.T))})
+        yield violations_table(self.space.tableaux)
 
     def blocks(self) -> list[Block]:
         space, tableaux = self.space, self.space.tableaux
@@ -42,18 +35,26 @@ class ShownTableaux(Result):
         small = len(tableaux.candidates) <= _ROWS_SHOWN and len(" ".join(space.constraints)) <= _WIDEST_TABLEAU
         return [
             f"{space.name} has {space.dimensions}. {space.description}".strip(),
-            f"Constraints: {listing(constraints, most=len(constraints))}.",
+            f"Constraints: {listing(constraints, most=len(constraints))}.{self._fixed}",
             self._violations if small else self._inputs,
             Note(
-                "A grammar is a ranking of all the constraints, typed A,B,C or 'A>>B>>C'; --grammar shows its winners. "
+                'A grammar is a ranking of all the constraints, typed A,B,C or "A>>B>>C"; --grammar shows its winners, '
+                "and --tableaux its tableaux. "
                 "Neighbours differ by one adjacent swap. --format csv gives every candidate's violations."
             ),
         ]
 
     @property
+    def _fixed(self) -> str:
+        pairs = [self.space.name_of(pair) for pair in self.space.tableaux.fixed_pairs]
+        return f" Fixed: {listing(pairs, most=16)}." if pairs else ""
+
+    @property
     def _violations(self) -> Table:
         frame = self.table.drop("form").with_columns(pl.when(pl.col("input").is_first_distinct()).then("input"))
-        marks = dict.fromkeys(frame.columns[-len(self.space.constraints) :], lambda count: str(count or "·"))
+        marks = dict.fromkeys(
+            frame.columns[-len(self.space.constraints) :], lambda count: f"{count:.10g}" if count else "·"
+        )
         return Table(frame, "Violations", {name: name for name in marks}, marks, most_rows=_ROWS_SHOWN)
 
     @property

@@ -1,4 +1,4 @@
-"""Rankings as people type and read them: `A>>B>>C` or `A,B,C`."""
+"""Rankings as people type and read them: `A>>B>>C` or `A,B,C`. Weights are `A=2,B=0.5,C=0`."""
 
 import re
 from collections.abc import Iterable
@@ -9,15 +9,43 @@ from triggerlab.spaces.rankings.escapes import in_letters
 from triggerlab.spaces.rankings.fixed import Ranking as Ranking
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TriggerlabError, unknown
+from triggerlab.support.errors import TriggerlabError, listing, unknown
 
 SAVED = "file"  # the ranking that a Praat file was saved with
 
 _SEPARATOR = r"\s*(?:>>|≫|,|$)\s*"
+_WEIGHT = re.compile(r"(.+?)=\s*([-+]?(?:\d{1,12}\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*(?:,|$)")
 
 
 def spell_ranking(tableaux: Tableaux, ranking: Iterable[int]) -> str:
     return ">>".join([tableaux.constraints[constraint] for constraint in ranking])
+
+
+def spell_weights(tableaux: Tableaux, weights: Iterable[float]) -> str:
+    return ",".join([f"{name}={weight:.6g}" for name, weight in zip(tableaux.constraints, weights)])
+
+
+def read_weights(tableaux: Tableaux, text: str) -> Array:
+    """Every constraint's weight."""
+    if (saved := saved_values(tableaux, text)) is not None:
+        if tableaux.saved_model == "ot":
+            raise TriggerlabError(f"The file's values are a ranking, not weights. Type weights in place of {SAVED!r}.")
+        return saved
+    weights = np.full(len(tableaux.constraints), np.nan)
+    if _WEIGHT.sub("", text).strip():
+        example = spell_weights(tableaux, [2, 0.5])
+        raise TriggerlabError(f'{text!r} is not a list of weights. Give each constraint one, as in "{example}".')
+    for name, weight in _WEIGHT.findall(text):
+        constraint = constraint_called(tableaux, name)
+        if not np.isnan(weights[constraint]):
+            raise TriggerlabError(f"{text!r} weighs {tableaux.constraints[constraint]} twice. Keep one.")
+        weights[constraint] = float(weight)
+    if missing := [name for name, weight in zip(tableaux.constraints, weights) if np.isnan(weight)]:
+        raise TriggerlabError(f"{text!r} leaves out {listing(missing, most=16)}. Give every constraint a weight.")
+    for pair in tableaux.fixed_pairs:
+        if weights[pair[0]] <= weights[pair[1]]:
+            raise TriggerlabError(f"{text!r} goes against the fixed ranking {spell_ranking(tableaux, pair)}. Mend it.")
+    return weights
 
 
 def ranking_change(tableaux: Tableaux, before: Array, after: Array) -> str:

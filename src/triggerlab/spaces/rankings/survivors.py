@@ -14,7 +14,7 @@ from itertools import chain
 import numpy as np
 
 from triggerlab.spaces.rankings.demotion import demote, winner_loser_pairs
-from triggerlab.spaces.rankings.fixed import FixedRankings, Ranking
+from triggerlab.spaces.rankings.fixed import Ranking
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
@@ -37,7 +37,7 @@ class Typology:
     samples: list[Ranking]
 
 
-class _Survivors(dict[int, tuple[int, ...]]):
+class Survivors(dict[int, tuple[int, ...]]):
     """Numbered sets of one input's contenders. Looking one up gives the set that each constraint narrows it to."""
 
     def __init__(self, tableaux: Tableaux, refusal: str) -> None:
@@ -47,6 +47,7 @@ class _Survivors(dict[int, tuple[int, ...]]):
         self._keys: list[tuple[int, int]] = []  # the input, and a bitset of its contenders
         self._contenders = [contenders.tolist() for contenders in tableaux.contenders]
         self._outcome_of = tableaux.outcome_of.tolist()
+        self._superiors = tableaux.fixed.superiors
         self._width, self._refusal, self._steps = len(tableaux.constraints), refusal, 0
         self._levels = cache(lambda word: _levels(tableaux.violations[self._contenders[word]]))
         self.everyone = tuple(self._number(word, 2 ** len(row) - 1) for word, row in enumerate(self._contenders))
@@ -54,6 +55,12 @@ class _Survivors(dict[int, tuple[int, ...]]):
     def narrowings(self, state: State) -> list[tuple[int, State]]:
         """Each constraint that makes a difference here, and the state that it leads to."""
         return [step for step in enumerate(zip(*map(self.__getitem__, state))) if step[1] != state]
+
+    def allowed_narrowings(self, state: State) -> list[tuple[int, State]]:
+        """A constraint may come next once none of those that are fixed above it makes a difference."""
+        steps = self.narrowings(state)
+        deciding = {constraint for constraint, _ in steps}
+        return [step for step in steps if deciding.isdisjoint(self._superiors[step[0]])]
 
     def budget_for(self, state: State, times: int = 1) -> None:
         """Count the work of narrowing a state. Counting it as soon as it is certain makes a refusal quick."""
@@ -109,7 +116,7 @@ def _levels(violations: Array) -> list[list[int]]:
 
 def typology_of(tableaux: Tableaux, name: str) -> Typology:
     """Of the constraints that still make a difference, each comes next in equally many rankings."""
-    survivors = _Survivors(
+    survivors = Survivors(
         tableaux,
         f"The rankings of {name} give too many languages to list them all. Use fewer inputs or constraints; "
         "`rank`, `smoothness`, and `simulate` with a --target and no --noise work without the list.",
@@ -165,12 +172,6 @@ def _shared_out(
     ]
 
 
-def _allowed(fixed: FixedRankings, steps: list[tuple[int, State]]) -> list[tuple[int, State]]:
-    """A constraint may come next once none of its superiors makes a difference."""
-    deciding = {constraint for constraint, _ in steps}
-    return [step for step in steps if deciding.isdisjoint(fixed.superiors[step[0]])]
-
-
 def least_loss(tableaux: Tableaux, loss: Array, refusal: str) -> Ranking:
     """A ranking whose winners have the least total `loss`, which must be equal for candidates that sound alike.
 
@@ -180,14 +181,14 @@ def least_loss(tableaux: Tableaux, loss: Array, refusal: str) -> Ranking:
     strata, undecided = demote(winner_loser_pairs(tableaux, np.isin(tableaux.leader_of, ideal)))
     if not undecided:
         return tuple(chain(*strata))
-    survivors, losses = _Survivors(tableaux, refusal), loss.tolist()
+    survivors, losses = Survivors(tableaux, refusal), loss.tolist()
     floor = cache(lambda number: min([losses[member] for member in survivors.members[number]]))
     waiting: list[tuple[float, int, Ranking, State]] = [(0.0, 0, (), survivors.everyone)]
     seen = set()
     while True:
         _, _, top, state = heapq.heappop(waiting)
         survivors.budget_for(state, times=_STEPS_A_BOUND)
-        allowed = _allowed(tableaux.fixed, survivors.narrowings(state))
+        allowed = survivors.allowed_narrowings(state)
         steps = [(sum(map(floor, after)), constraint, after) for constraint, after in allowed]
         if not steps:
             return tableaux.fixed.completed(top)

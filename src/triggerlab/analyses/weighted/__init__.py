@@ -1,0 +1,1 @@
+"""Analyses of weighted constraints: MaxEnt and Harmonic Grammar."""

@@ -1,0 +1,150 @@
+"""The likelihood of a MaxEnt grammar (Goldwater and Johnson 2003).
+
+A candidate's penalty is H = w . v, and its probability is exp(-H) over the sum for its input's candidates. An overt
+form's probability is the sum over its parses. The log-likelihood is the sum of frequency times log probability.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from triggerlab.spaces.rankings.tableaux import Tableaux
+from triggerlab.support.arrays import Array, rows_of, spans
+
+_CELLS_A_BLOCK = 2**16  # so that a block of rows stays in the processor's cache
+_LEAST_SAMPLED = 50_000  # candidates
+_SAMPLING_INTERVAL = 13
+
+
+@dataclass(frozen=True, eq=False)
+class Likelihood:
+    """The tableaux of the inputs that are attested. Forms are numbered afresh."""
+
+    candidates: Array  # their numbers in the whole tableaux
+    offsets: Array
+    violations: Array  # less those of a candidate of the input's commonest form, which changes no probability
+    form_of: Array
+    frequencies: Array  # of each form
+
+    @classmethod
+    def of(cls, tableaux: Tableaux, frequencies: Array) -> "Likelihood":
+        """`frequencies` has one for each form of the tableaux."""
+        words = np.flatnonzero(np.bincount(tableaux.word_of, frequencies))
+        candidates, offsets = spans(tableaux.offsets, words)
+        forms, form_of = np.unique(tableaux.form_of[candidates], return_inverse=True)
+        attested, input_of = frequencies[forms][form_of], rows_of(offsets)
+        commonest = np.flatnonzero(attested == np.maximum.reduceat(attested, offsets[:-1])[input_of])
+        baselines = candidates[commonest[commonest.searchsorted(offsets[:-1])]][input_of]
+        violations = np.empty((len(candidates), len(tableaux.constraints)))
+        for block in _blocks(violations):
+            violations[block] = tableaux.violations[candidates[block]] - tableaux.violations[baselines[block]]
+        return cls(candidates, offsets, violations, form_of, frequencies[forms])
+
+    @cached_property
+    def sample(self) -> "Likelihood | None":
+        """Of a large file, evenly spaced inputs, with their frequencies scaled up to stand for all."""
+        if len(self.candidates) < _LEAST_SAMPLED or len(self.totals) < 10 * _SAMPLING_INTERVAL:
+            return None
+        rows, offsets = spans(self.offsets, np.arange(0, len(self.totals), _SAMPLING_INTERVAL))
+        forms, form_of = np.unique(self.form_of[rows], return_inverse=True)
+        frequencies = self.frequencies[forms] * self.frequencies.sum() / self.frequencies[forms].sum()
+        sample = Likelihood(self.candidates[rows], offsets, self.violations[rows], form_of, frequencies)
+        # It must show every way in which the weights matter.
+        scales = np.sqrt(sample.spread.diagonal().clip(1e-300))
+        correlations = sample.spread / scales / scales[:, None]
+        return sample if np.linalg.eigvalsh(correlations)[0] > 1e-3 else None
+
+    @cached_property
+    def hidden(self) -> bool:
+        """Whether some attested form has several parses. The log-likelihood is concave if none has."""
+        return bool((np.bincount(self.form_of)[self.frequencies > 0] > 1).any())
+
+    @cached_property
+    def input_of(self) -> Array:
+        return rows_of(self.offsets)
+
+    @cached_property
+    def input_of_form(self) -> Array:
+        inputs = np.empty(len(self.frequencies), np.int64)
+        inputs[self.form_of] = self.input_of
+        return inputs
+
+    @cached_property
+    def totals(self) -> Array:
+        """How often each input is attested."""
+        return np.bincount(self.input_of_form, self.frequencies)
+
+    @property
+    def saturated(self) -> float:
+        """The log-likelihood of a grammar that matches every frequency. None has more."""
+        attested = self.frequencies > 0
+        shares = self.frequencies / self.totals[self.input_of_form]
+        return float(self.frequencies[attested] @ np.log(shares[attested]))
+
+    def value(self, weights: Array) -> float:
+        logs_of_forms, _ = self.parsed(log_probabilities(self.violations @ weights, self.offsets))
+        return float(self.frequencies @ logs_of_forms)
+
+    def value_and_gradient(self, weights: Array) -> tuple[float, Array]:
+        """The gradient is the violations that the grammar expects, less those that are observed."""
+        logs = log_probabilities(self.violations @ weights, self.offsets)
+        logs_of_forms, share_of_form = self.parsed(logs)
+        expected = self.totals[self.input_of] * np.exp(logs)
+        observed = self.frequencies[self.form_of] * share_of_form
+        return float(self.frequencies @ logs_of_forms), (expected - observed) @ self.violations
+
+    def parsed(self, logs: Array) -> tuple[Array, Array]:
+        """Each form's log probability, and each candidate's share of its form's."""
+        if len(self.frequencies) == len(logs):
+            return np.bincount(self.form_of, logs), np.ones(len(logs))
+        likeliest = np.full(len(self.frequencies), -np.inf)
+        np.maximum.at(likeliest, self.form_of, logs)
+        odds = np.exp(logs - likeliest[self.form_of])
+        sums = np.bincount(self.form_of, odds)
+        return likeliest + np.log(sums), odds / sums[self.form_of]
+
+    def information(self, weights: Array) -> Array:
+        """Minus the second derivatives: each input's N Cov(v), less each hidden form's N Cov(v | form)."""
+        logs = log_probabilities(self.violations @ weights, self.offsets)
+        information = covariance_sum(self.violations, np.exp(logs), self.input_of, self.totals)
+        if self.hidden:
+            information -= covariance_sum(self.violations, self.parsed(logs)[1], self.form_of, self.frequencies)
+        return information
+
+    @cached_property
+    def spread(self) -> Array:
+        """The covariance of the violations under equal chances. It is 0 in just the directions that change nothing."""
+        if self.sample:
+            return self.sample.spread
+        chances = 1 / np.diff(self.offsets)[self.input_of]
+        return covariance_sum(self.violations, chances, self.input_of, self.totals)
+
+
+def log_probabilities(penalties: Array, offsets: Array) -> Array:
+    """Of each candidate, given its input. Each tableau's least penalty is taken off first, so nothing overflows."""
+    sizes = np.diff(offsets)
+    harmonies = np.repeat(np.minimum.reduceat(penalties, offsets[:-1]), sizes) - penalties
+    return harmonies - np.repeat(np.log(np.add.reduceat(np.exp(harmonies), offsets[:-1])), sizes)
+
+
+def group_means(rows: Array, chances: Array, group_of: Array) -> Array:
+    """Groups x columns: the mean row of each group, whose rows have these chances."""
+    by_row = csr_array((chances, group_of, np.arange(len(rows) + 1)), shape=(len(rows), group_of.max() + 1))
+    return by_row.T @ rows
+
+
+def covariance_sum(rows: Array, chances: Array, group_of: Array, totals: Array) -> Array:
+    """The sum over groups of their total times the covariance of their rows."""
+    means = np.sqrt(totals)[:, None] * group_means(rows, chances, group_of)
+    scales, moments = np.sqrt(totals[group_of] * chances), -means.T @ means
+    for block in _blocks(rows):
+        scaled = scales[block, None] * rows[block]
+        moments += scaled.T @ scaled
+    return moments
+
+
+def _blocks(rows: Array) -> list[slice]:
+    size = max(1, _CELLS_A_BLOCK // rows.shape[1])
+    return [slice(start, start + size) for start in range(0, len(rows), size)]

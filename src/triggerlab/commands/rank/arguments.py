@@ -1,0 +1,105 @@
+"""Ranking arguments as a table and in words."""
+
+from functools import cached_property
+
+import polars as pl
+
+from triggerlab.analyses.rankings.arguments import Argument, fusional_reduction, unnecessary
+from triggerlab.analyses.rankings.strata import Strata
+from triggerlab.commands.shared.tableaux import pairs_table
+from triggerlab.spaces.rankings.demotion import FIXED
+from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.support.errors import counted, listing
+from triggerlab.views.document import Block, Note, Table
+
+_MOST_IN_VERDICT = 8
+_ROWS_SHOWN = 100
+
+
+class Arguments:
+    def __init__(self, space: RankingSpace, fit: Strata) -> None:
+        self._space, self._fit, self.strata = space, fit, fit.strata
+        self.bases = fusional_reduction(fit.pairs)
+        level = {constraint: level for level, stratum in enumerate(fit.strata) for constraint in stratum}
+        self._from_the_top = sorted(
+            self.bases.skeletal, key=lambda each: (min(map(level.__getitem__, each.below)), len(each.above), each)
+        )
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """`argument` numbers the rows of the basis. `given` has any further pairs that the proof needs."""
+        names, rows, chief = self._space.constraints, [], []
+        for number, argument in enumerate(self._from_the_top, 1):
+            for lower in argument.below:
+                first, *others = self.bases.proofs[argument.above, lower]
+                above = " or ".join(names[constraint] for constraint in argument.above)
+                rows.append((above, names[lower], number, "; ".join(map(self._pair, others)) or None))
+                chief.append(first)
+        schema = {"above": pl.String, "below": pl.String, "argument": pl.Int64, "given": pl.String}
+        arguments = pl.DataFrame(rows, schema, orient="row")
+        proofs = pairs_table(self._space.tableaux, self._fit.pairs.only(chief))
+        return arguments.drop("given").hstack(proofs).with_columns(arguments["given"])
+
+    @property
+    def unnecessary(self) -> list[str]:
+        return [self._space.constraints[constraint] for constraint in self._spare[0]]
+
+    def spelled(self, argument: Argument) -> str:
+        """Such as 'A >> {B, C}' or '(C or D) >> E'."""
+        above, below = ([self._space.constraints[constraint] for constraint in side] for side in argument)
+        higher = above[0] if len(above) == 1 else f"({' or '.join(above)})"
+        lower = below[0] if len(below) == 1 else "{" + ", ".join(below) + "}"
+        return f"{higher} >> {lower}"
+
+    def blocks(self, winners: str) -> list[Block]:
+        if not self._from_the_top:
+            return [f"In {self._space.name}, every ranking gives {winners}.", self._needless]
+        shown = self.table.select("above", "below", "input", "winner", "loser", "given")
+        note = (
+            "This is the skeletal basis: no argument follows from the others, and none repeats what transitivity gives."
+        )
+        if shown["given"].is_null().all():
+            shown = shown.drop("given")
+        else:
+            note += " A pair under `given` rules out another constraint that prefers the winner."
+        if self._fit.parsed:
+            note += " The forms hide their structure: other ways to parse them may need other rankings."
+        table = Table(shown, most_rows=_ROWS_SHOWN)
+        return [self._verdict(winners), table, *self._disjunctions, self._needless, Note(f"{note} --plot draws it.")]
+
+    def _verdict(self, winners: str) -> str:
+        parsed = ", parsed as below," if self._fit.parsed else ""
+        opening = f"In {self._space.name}, a ranking gives {winners}{parsed} if and only if"
+        if len(self._from_the_top) > _MOST_IN_VERDICT:
+            return f"{opening} it meets {counted(len(self._from_the_top), 'argument')}."
+        return f"{opening} {'; '.join(map(self.spelled, self._from_the_top))}."
+
+    @property
+    def _disjunctions(self) -> list[str]:
+        sentences = []
+        for argument in [each for each in self._from_the_top if len(each.above) > 1][:_MOST_IN_VERDICT]:
+            above, below = ([self._space.constraints[constraint] for constraint in side] for side in argument)
+            sentences.append(f"At least one of {listing(above, most=99)} must outrank {listing(below, most=99)}.")
+        return [" ".join(sentences)] if sentences else []
+
+    @property
+    def _needless(self) -> str:
+        names = listing(self.unnecessary, most=99)
+        if len(self.unnecessary) < 2:
+            return f"{names} is not needed: the winners win without it." if names else "Every constraint is needed."
+        if self._spare[1]:
+            return f"{names} are not needed: the winners win even without them all."
+        return f"Any one of {names} can be left out, but not all of them together."
+
+    @cached_property
+    def _spare(self) -> tuple[list[int], bool]:
+        return unnecessary(self._fit.pairs, self._space.tableaux.fixed)
+
+    def _pair(self, row: int) -> str:
+        tableaux, pairs = self._space.tableaux, self._fit.pairs
+        winner, loser = pairs.winners[row], pairs.losers[row]
+        if winner == FIXED:
+            higher, lower = pairs.margins[row].argmax(), pairs.margins[row].argmin()
+            return f"{tableaux.constraints[higher]} >> {tableaux.constraints[lower]} (fixed)"
+        word = tableaux.inputs[tableaux.input_of[winner]]
+        return f"{word}: {tableaux.candidates[winner]} ~ {tableaux.candidates[loser]}"

@@ -1,0 +1,52 @@
+"""Predicted against observed frequencies, and the weights of a Harmonic Grammar."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import polars as pl
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from triggerlab.views.figure_style import BLUE, GREY, name_ticks, new_figure, plain, styled
+
+_MOST_NAMED = 4
+_LEAST_GAP_NAMED = 0.02
+_MANY_FORMS = 500
+
+
+@styled
+def frequencies_figure(forms: pl.DataFrame) -> Figure:
+    """A point for each form. The worst fits are named."""
+    figure = new_figure(4.8, 4.8)
+    axes = figure.subplots()
+    many = forms.height > _MANY_FORMS
+    axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8, linestyle="--", zorder=1)
+    look = {"s": 5, "alpha": 0.25} if many else {"s": 24, "alpha": 0.8}
+    axes.scatter(forms["observed"], forms["predicted"], color=BLUE, linewidths=0, rasterized=many, **look)  # type: ignore[arg-type]
+    gap = (pl.col("observed") - pl.col("predicted")).abs()
+    worst = forms.filter(gap > _LEAST_GAP_NAMED).sort(gap, descending=True, maintain_order=True).head(10 * _MOST_NAMED)
+    heights: list[float] = []
+    for form, observed, predicted in worst.select("form", "observed", "predicted").iter_rows():
+        if len(heights) < _MOST_NAMED and all(abs(predicted - height) > 0.035 for height in heights):
+            heights.append(predicted)
+            leftwards = observed > 0.75 or 0.25 < observed < predicted
+            side = {"xytext": (-5, 0), "ha": "right"} if leftwards else {"xytext": (5, 0), "ha": "left"}
+            axes.annotate(plain(form), (observed, predicted), textcoords="offset points", va="center", size=8, **side)  # type: ignore[arg-type]
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal", title="Each form's share of its input's outputs")
+    axes.set(xlabel="observed", ylabel="predicted")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+@styled
+def weights_figure(weights: Mapping[str, float]) -> Figure:
+    names = sorted(weights, key=lambda name: -weights[name])
+    figure = new_figure(5.6, 1.1 + 0.24 * len(names))
+    axes = figure.subplots()
+    bars = axes.barh(np.arange(len(names)), [weights[name] for name in names], 0.7, color=BLUE)
+    axes.bar_label(bars, fmt="{:.4g}", padding=3, fontsize=8)
+    name_ticks(axes.yaxis, names, most=len(names))
+    axes.invert_yaxis()
+    axes.set(title="The least weights that give every winner", xlabel="weight")
+    return figure

@@ -1,0 +1,87 @@
+"""The least weights of a Harmonic Grammar, or the pairs that conflict, for a person and as a table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from triggerlab.analyses.rankings.strata import Conflict, HiddenConflict
+from triggerlab.analyses.weighted.harmonic import LeastWeights
+from triggerlab.commands.shared.winners import Winners, conflict_sentence, conflict_table
+from triggerlab.commands.weigh.result import Weights
+from triggerlab.support.errors import TriggerlabError
+from triggerlab.views.document import Block, Note, Table, spell
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class HarmonicWeights(Weights):
+    winners: Winners
+    fit: LeastWeights | Conflict | HiddenConflict
+
+    @property
+    def consistent(self) -> bool:
+        return isinstance(self.fit, LeastWeights)
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """There are none if the winners conflict."""
+        return (
+            dict(zip(self.space.constraints, self.fit.weights.tolist())) if isinstance(self.fit, LeastWeights) else {}
+        )
+
+    @cached_property
+    def conflict(self) -> pl.DataFrame | None:
+        """Winner-loser pairs that no weights fit; or, where structure is hidden, forms."""
+        return None if isinstance(self.fit, LeastWeights) else conflict_table(self.space, self.fit)
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        if self.conflict is not None:
+            yield self.conflict
+        else:
+            columns = {"constraint": list(self.weights), "weight": list(self.weights.values())}
+            yield pl.DataFrame(columns).with_columns(standard_error=pl.lit(None, pl.Float64))
+
+    def blocks(self) -> list[Block]:
+        if not isinstance(self.fit, LeastWeights):
+            return self._conflict_blocks(self.fit)
+        note = (
+            "Each weight is at least 1, and each loser's penalty is at least 1 more than its winner's. "
+            "Other weights may have the same sum."
+        )
+        if self.space.tableaux.fixed:
+            note += " A fixed ranking keeps the higher weight at least 1 above the lower."
+        if self.fit.parsed:
+            note += " The forms hide their structure, and the sum is the least over all ways to parse them."
+        ordered = self.table.drop("standard_error").sort("weight", descending=True, maintain_order=True)
+        return [
+            f"In {self.space.name}, a Harmonic Grammar gives {self.winners.phrase}. "
+            f"The least weights sum to {spell(float(self.fit.weights.sum()))}.",
+            Table(ordered, most_rows=ordered.height),
+            Note(note),
+        ]
+
+    def plot(self) -> "Figure":
+        from triggerlab.commands.weigh.figure import weights_figure
+
+        if not self.consistent:
+            raise TriggerlabError("No weights give every winner, so there are none to draw. Leave out --plot.")
+        return weights_figure(self.weights)
+
+    def _conflict_blocks(self, conflict: Conflict | HiddenConflict) -> list[Block]:
+        reason = "weights that favour some of their winners favour another's loser, or leave a tie"
+        blocks: list[Block] = [
+            f"No weights for {self.space.name} give every winner. {conflict_sentence(self.space, conflict, reason)}",
+            Table(self.table, most_rows=self.table.height),
+        ]
+        if self.winners.varies:
+            advice = (
+                "Some inputs have several attested outputs, and a Harmonic Grammar gives one. "
+                "Try --winners commonest, or --model maxent to match their frequencies."
+            )
+            blocks.append(Note(advice))
+        return blocks

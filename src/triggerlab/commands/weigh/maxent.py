@@ -1,0 +1,162 @@
+"""A fitted MaxEnt grammar, for a person and as tables."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from triggerlab.analyses.weighted.maxent import MaxentFit, Status, predicted_shares
+from triggerlab.commands.shared.space_columns import text_column
+from triggerlab.commands.weigh import words
+from triggerlab.commands.weigh.result import Weights
+from triggerlab.support.arrays import Array
+from triggerlab.views.document import Block, Note, Table, chance
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_FORMS_SHOWN = 20
+_MOST_CELLS_REFITTED = 5_000_000  # times the constraints: past this, dropping each waits to be asked for
+_HEADINGS = {"standard_error": "standard error", "cost": "cost of dropping", "log_likelihood": "log-likelihood without"}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MaxentWeights(Weights):
+    fit: MaxentFit
+    observed: Array  # each form's frequency
+    chosen: str  # the table that is printed
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notices", (*self.notices, *words.notices(self.space, self.fit)))
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """Weights that give the predicted frequencies. `.estimates` says which of them the data determine."""
+        return dict(zip(self.space.constraints, self.fit.weights.tolist()))
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.fit.log_likelihood
+
+    @property
+    def aic(self) -> float:
+        return self.fit.aic
+
+    @property
+    def bic(self) -> float:
+        return self.fit.bic
+
+    @cached_property
+    def estimates(self) -> pl.DataFrame:
+        """A row a constraint. An unbounded weight is infinite, and only an estimated one has a standard error."""
+        fit, weights = self.fit, self.fit.weights
+        if fit.recession:
+            weights = np.where(fit.recession.direction, np.copysign(math.inf, fit.recession.direction), weights)
+        return pl.DataFrame(
+            {
+                "constraint": self.space.constraints,
+                "weight": weights,
+                "standard_error": fit.standard_errors,
+                "status": [status.value for status in fit.statuses],
+            },
+            nan_to_null=True,
+        )
+
+    @cached_property
+    def combinations(self) -> pl.DataFrame:
+        """Sums and differences of weights that the data determine, though they do not determine each weight."""
+        fit = self.fit
+        rows = fit.combinations[((fit.combinations != 0).sum(axis=1) > 1) & (not fit.likelihood.hidden)]
+        return pl.DataFrame(
+            {
+                "combination": text_column([words.combination(self.space.constraints, row) for row in rows]),
+                "weight": rows @ fit.weights,
+                "standard_error": fit.errors_of(rows),
+            },
+            nan_to_null=True,
+        )
+
+    @cached_property
+    def frequencies(self) -> pl.DataFrame:
+        """A row a form, with its `observed` and `predicted` share of its input's outputs."""
+        tableaux = self.space.tableaux
+        totals = np.bincount(tableaux.word_of, self.observed)[tableaux.word_of]
+        return pl.DataFrame(
+            {
+                "input": text_column(tableaux.inputs).gather(tableaux.word_of),
+                "form": text_column(tableaux.forms),
+                "frequency": self.observed,
+                "observed": self.observed / np.where(totals, totals, np.nan),
+                "predicted": np.bincount(tableaux.form_of, predicted_shares(tableaux, self.fit.weights)),
+            },
+            nan_to_null=True,
+        )
+
+    @cached_property
+    def omissions(self) -> pl.DataFrame:
+        """A row a constraint: the log-likelihood when the others are fitted without it, and the `cost` in that."""
+        schema = dict.fromkeys(("log_likelihood", "chi_square", "p"), pl.Float64)
+        return pl.DataFrame(self.fit.omissions, schema, orient="row").select(
+            pl.Series("constraint", self.space.constraints),
+            "log_likelihood",
+            (pl.col("chi_square") / 2).alias("cost"),
+            "chi_square",
+            "p",
+        )
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        yield getattr(self, self.chosen)
+
+    def blocks(self) -> list[Block]:
+        verdict = words.verdict(self.space, self.fit)
+        if self.chosen == "frequencies":
+            return [verdict, self._frequency_table(self.frequencies, "")]
+        if self.chosen == "omissions":
+            formats = dict.fromkeys(("log_likelihood", "cost", "chi_square"), words.decimals) | {"p": chance}
+            table = Table(self.omissions, "", _HEADINGS, formats, most_rows=self.omissions.height)
+            return [verdict, table, Note(words.on_dropping(self.fit))]
+        blocks: list[Block] = [verdict, self._weight_table]
+        if self.combinations.height:
+            shown = self.combinations.drop("standard_error") if not self.fit.of_counts else self.combinations
+            formats = dict.fromkeys(("weight", "standard_error"), words.decimals)
+            blocks.append(Table(shown, "What the data determine of the other weights", _HEADINGS, formats))
+        dropping = words.on_dropping(self.fit) if self._drops_quickly else "--drop tells what each constraint adds."
+        return [*blocks, self._worst_fits, Note(f"{words.small_print(self.space, self.fit)} {dropping}")]
+
+    def plot(self) -> "Figure":
+        from triggerlab.commands.weigh.figure import frequencies_figure
+
+        return frequencies_figure(self.frequencies.drop_nulls("observed"))
+
+    @property
+    def _drops_quickly(self) -> bool:
+        violations = self.fit.likelihood.violations
+        return violations.size * violations.shape[1] * (10 if self.fit.likelihood.hidden else 1) <= _MOST_CELLS_REFITTED
+
+    @property
+    def _weight_table(self) -> Table:
+        shown = self.estimates
+        if self._drops_quickly:
+            shown = shown.with_columns(self.omissions["cost"], self.omissions["p"])
+        remarks = pl.when(pl.col("status") != Status.ESTIMATED.value).then("status").alias("remark")
+        shown = shown.with_columns(remarks).drop("status")
+        shown = shown.select(column.name for column in shown if not column.is_null().all())
+        formats = dict.fromkeys(("weight", "standard_error", "cost"), words.decimals) | {"p": chance}
+        return Table(shown, "", _HEADINGS, formats, most_rows=shown.height)
+
+    @property
+    def _worst_fits(self) -> Table:
+        attested = self.frequencies.drop_nulls("observed")
+        if attested.height <= 2 * _FORMS_SHOWN:
+            return self._frequency_table(attested, "Frequencies")
+        worst = attested.sort((pl.col("observed") - pl.col("predicted")).abs(), descending=True, maintain_order=True)
+        title = f"The {_FORMS_SHOWN} worst fits of {attested.height:,} forms (--frequencies gives them all)"
+        return self._frequency_table(worst.head(_FORMS_SHOWN), title)
+
+    def _frequency_table(self, forms: pl.DataFrame, title: str) -> Table:
+        shares = dict.fromkeys(("observed", "predicted"), words.decimals)
+        return Table(forms.drop("input"), title, formats={"frequency": "{:,.10g}".format, **shares})

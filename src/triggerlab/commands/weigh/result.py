@@ -1,0 +1,28 @@
+"""What `weigh` returns, whichever the model."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from triggerlab.commands.shared.result import Result
+from triggerlab.spaces.rankings.space import RankingSpace
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Weights(Result):
+    space: RankingSpace
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """Each constraint's weight, as `show(..., tableaux=True, grammar=...)` takes them."""
+        raise NotImplementedError
+
+    @property
+    def log_likelihood(self) -> float:
+        """Of the attested frequencies, without the prior. Only a MaxEnt grammar has one."""
+        raise AttributeError('A Harmonic Grammar gives no probabilities. Use model="maxent" for a log-likelihood.')
+
+    def plot(self) -> "Figure":
+        raise NotImplementedError
