@@ -82,7 +82,7 @@ def _layout(situation: ListedScenario, rule: WeightRule, rewards: Rewards) -> Ca
 
         return lanes_for
     too_fine = 0 < rule.threshold < valued_lanes.LEAST_THRESHOLD
-    if max(counts) <= valued_lanes.MOST_VALUES and rewards.rate <= 0.5 and not too_fine:
+    if max(counts) <= valued_lanes.MOST_VALUES and not (could_skip_bounds or too_fine):
         walk = valued_lanes.walk_of(space, covered, redraws=redraws)
         return lambda _: valued_lanes.valued_lanes(walk, rewards)
     return None

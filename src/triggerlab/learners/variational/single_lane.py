@@ -73,6 +73,9 @@ class SingleLane(NamedTuple):
         majors, used = int(self.lanes.layout[MAJORS, 0]), int(self.used[0])
         left, count, misses = int(counts[LEFT, 0]), int(counts[COUNT, 0]), int(counts[MISSES, 0])
 
+        if not live and table.chances[majors] != ILLEGAL:
+            left = 0  # it will draw this setting for ever, so no weight will move again
+
         strays = 0
         while left and not strays and misses < MOST_MISSES:
             if used + LANES > len(self.words):

@@ -4,18 +4,19 @@ Each lane walks down the diagram of legal settings. Its weights are float32s, wh
 so only their ratios count.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.diagram import END
+from triggerlab.core.diagram import EMPTY, END
 from triggerlab.learners.variational.lanes import ILLEGAL, Counters, Generator, Rewards, as_chances, step_together
 from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
 from triggerlab.learners.weights.choices import ROOT
 from triggerlab.learners.weights.grammars import numbered_grammars
 from triggerlab.learners.weights.stopping import UNSET
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array, offsets_of
+from triggerlab.support.arrays import Array, Mask, offsets_of
 from triggerlab.support.kernels import inlined
 from triggerlab.support.vectors import (
     LANES,
@@ -41,6 +42,8 @@ class Walk(NamedTuple):
 
     first_row: Array  # parameter p has the weights from first_row[p] to first_row[p + 1]
     width: int
+    is_free: Mask  # for each parameter: whether all its values are always open, and none affects what is open later
+    first_node: Array
     open_values: Array  # for each node, as bits
     children: Array  # for each edge
     earlier_paths: Array  # for each edge
@@ -72,11 +75,18 @@ class ValuedLanes(NamedTuple):
         node, path = spread(np.int32(ROOT)), spread(np.int32(0))
         for parameter in range(rows):
             bits, a, b, c, d = advance_lanes(a, b, c, d)
-            value = self.draw_open_value(parameter, look_up(walk.open_values, node), as_floats(bits) * 2.0**-32)
-            edge = node * walk.width + value
-            path = path + look_up(walk.earlier_paths, edge)
-            node = look_up(walk.children, edge)
-        chance = choose(node == END, look_up(walk.chances, path), ILLEGAL)
+            spot = as_floats(bits) * 2.0**-32
+            if walk.is_free[parameter]:  # then nothing needs looking up, lane by lane
+                value = self.draw_open_value(parameter, spread(np.int32(-1)), spot)
+                second_edge = walk.first_node[parameter] * walk.width + 1
+                path = path + value * walk.earlier_paths[second_edge]
+                node = choose(node == EMPTY, node, walk.children[second_edge])
+            else:
+                value = self.draw_open_value(parameter, look_up(walk.open_values, node), spot)
+                edge = node * walk.width + value
+                path = path + look_up(walk.earlier_paths, edge)
+                node = look_up(walk.children, edge)
+        chance = choose(node == END, look_up(walk.chances, choose(node == END, path, 0)), ILLEGAL)
         return chance, die, (), (a, b, c, d)
 
     def draw_open_value(self, parameter: int, open_values: Vector, die: Vector) -> Vector:
@@ -97,13 +107,19 @@ class ValuedLanes(NamedTuple):
     def move_lanes(self, rows: int, drawn: tuple[Vector, ...], failed: Vector, rate: Vector) -> Vector:
         strays = spread(False)
         for parameter in range(rows):
-            self.move_open_values(parameter, failed, rate)
-            strays = strays | self.leaves_bounds(parameter)
+            if self.walk.is_free[parameter]:
+                every = spread(np.int32(-1))
+                self.move_open_values(parameter, every, failed, rate)
+                strays = strays | self.leaves_bounds(parameter, every, every)
+            else:
+                self.move_open_values(parameter, load(self.open_values, parameter), failed, rate)
+                counted, watched = load(self.counted, parameter), load(self.watched, parameter)
+                strays = strays | self.leaves_bounds(parameter, counted, watched)
         return strays
 
-    def move_open_values(self, parameter: int, failed: Vector, rate: Vector) -> None:
+    def move_open_values(self, parameter: int, open_values: Vector, failed: Vector, rate: Vector) -> None:
         first, end = self.walk.first_row[parameter], self.walk.first_row[parameter + 1]
-        drawn, open_values = load(self.drawn, parameter), load(self.open_values, parameter)
+        drawn = load(self.drawn, parameter)
         total, least = load(self.total, parameter), spread(np.float32(LEAST_WEIGHT))
         own_goal, rivals_goal = total, least
         if self.rewards.penalty:
@@ -118,9 +134,8 @@ class ValuedLanes(NamedTuple):
             goal = choose(drawn == row - first, own_goal, rivals_goal)
             store(self.weights, row, choose(_lacks(open_values, row - first), weight, weight + rate * (goal - weight)))
 
-    def leaves_bounds(self, parameter: int) -> Vector:
+    def leaves_bounds(self, parameter: int, counted: Vector, watched: Vector) -> Vector:
         first, end = self.walk.first_row[parameter], self.walk.first_row[parameter + 1]
-        counted, watched = load(self.counted, parameter), load(self.watched, parameter)
         total = heaviest = spread(np.float32(0))
         for row in range(first, end):
             weight = load(self.weights, row)
@@ -155,7 +170,7 @@ class ValuedLanes(NamedTuple):
 
 @inlined
 def _lacks(values: Vector, value: int) -> Vector:
-    return (values & np.int32(1 << value)) == 0
+    return (values >> value & 1) == 0
 
 
 @inlined
@@ -172,13 +187,20 @@ def walk_of(space: Space, coverage: Array, *, redraws: bool) -> Walk:
     choice = choices.parameter_of[choices.choice_at] if redraws else choices.choice_at
     open_values = choice_bits[choice].astype(np.int32)
     open_values[:ROOT] = -1  # an illegal draw goes on to the end, and counts for nothing
+    is_free = np.zeros(count, bool)
+    for parameter, (first, end) in enumerate(pairwise(choices.first_node)):
+        children = choices.children[first, : choices.sizes[parameter]]
+        is_free[parameter] = end - first == 1 and len(children) > 1 and len(set(children)) == 1
+        is_free[parameter] &= not choices.suspended[first]
     return Walk(
         first_row=offsets_of(choices.sizes[:count]),
         width=width,
+        is_free=is_free,
+        first_node=choices.first_node,
         open_values=open_values,
         children=choices.children.astype(np.int32).ravel(),
         earlier_paths=grammars.earlier_paths.ravel(),
-        chances=as_chances(coverage)[np.append(grammars.grammar_of_path, -1)],
+        chances=as_chances(coverage)[grammars.grammar_of_path],
     )
 
 

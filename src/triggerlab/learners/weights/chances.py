@@ -89,7 +89,10 @@ def draw_until_legal(choices: Choices, weights: Array, chances: Chances, stream:
 @inlined
 def _draw_value(choices: Choices, weights: Array, choice: int, stream: Array) -> int:
     parameter = choices.parameter_of[choice]
-    die = uniform(stream) * total_weight(choices, weights, choice)
+    die = uniform(stream)
+    if choice == parameter and choices.sizes[choice] == 2:  # by far the commonest case
+        return np.uint32(die >= weights[parameter, 0])
+    die *= total_weight(choices, weights, choice)
     place = np.uint32(0)
     for passed in range(choices.sizes[choice] - 1):
         die -= weights[parameter, choices.values[choice, passed]]

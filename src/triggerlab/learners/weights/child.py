@@ -2,12 +2,15 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from triggerlab.core.compiled import CompiledSpace
 from triggerlab.learners.weights.chances import Chances, draw_in_order, draw_until_legal, total_weight
 from triggerlab.learners.weights.choices import Choices
 from triggerlab.learners.weights.grammars import Grammars
 from triggerlab.learners.weights.stopping import Progress
 from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.kernels import inlined
 
 LEAST_WEIGHT = 1e-20  # weights decay to this, not to 0, where arithmetic turns slow and values are lost for good
 
@@ -53,35 +56,37 @@ class Child(NamedTuple):
 
     def move_toward(self, parameter: int, value: int, rate: float) -> None:
         """Give a value this share of its rivals' weight. Its rivals are the others that were open in the last draw."""
-        choices, choice = self.choices, self.had[parameter]
-        if choices.sizes[choice] == 1 or not self.was_open(parameter, value):
-            return
-        total = total_weight(choices, self.weights, choice)
-        for place in range(choices.sizes[choice]):
-            each = choices.values[choice, place]
-            goal = max(total * (each == value), LEAST_WEIGHT)
-            self.weights[parameter, each] = (1 - rate) * self.weights[parameter, each] + rate * goal
+        self.move_weights(parameter, value, rate, 1.0, 0.0)
 
     def move_away(self, parameter: int, value: int, rate: float) -> None:
         """Move the weights toward equal shares for a value's rivals, and none for itself."""
-        choices, choice = self.choices, self.had[parameter]
-        if choices.sizes[choice] == 1 or not self.was_open(parameter, value):
-            return
-        share = total_weight(choices, self.weights, choice) / (choices.sizes[choice] - 1)
-        for place in range(choices.sizes[choice]):
-            each = choices.values[choice, place]
-            goal = max(share * (each != value), LEAST_WEIGHT)
-            self.weights[parameter, each] = (1 - rate) * self.weights[parameter, each] + rate * goal
+        rivals = self.choices.sizes[self.had[parameter]] - 1
+        self.move_weights(parameter, value, rate, 0.0, 1 / max(rivals, 1))
+
+    def move_weights(self, parameter: int, value: int, rate: float, own_share: float, rival_share: float) -> None:
+        choices, weights, choice = self.choices, self.weights[np.uint32(parameter)], self.had[np.uint32(parameter)]
+        if choice == parameter and choices.sizes[choice] == 2 and 0 <= value < 2:  # by far the commonest case
+            own, rival = np.uint32(value), np.uint32(1 - value)
+            weights[own] = _moved(weights[own], own_share, rate)
+            weights[rival] = _moved(weights[rival], rival_share, rate)
+        elif choices.sizes[choice] > 1 and self.was_open(parameter, value):
+            total = total_weight(choices, self.weights, choice)
+            for place in range(choices.sizes[choice]):
+                each = choices.values[choice, place]
+                weights[each] = _moved(weights[each], total * (own_share if each == value else rival_share), rate)
 
     def was_open(self, parameter: int, value: int) -> bool:
         """Whether the last draw could have given the parameter this value."""
         choices, choice = self.choices, self.had[parameter]
-        if choice == parameter:
-            return 0 <= value < choices.sizes[choice]
         found = False
         for place in range(choices.sizes[choice]):
             found |= choices.values[choice, place] == value
         return found
+
+
+@inlined
+def _moved(weight: float, goal: float, rate: float) -> float:
+    return (1 - rate) * weight + rate * max(goal, LEAST_WEIGHT)
 
 
 class Scratch(NamedTuple):

@@ -45,10 +45,16 @@ def new_progress(choices: Choices, threshold: float, width: int) -> Progress:
 @inlined
 def has_changed(choices: Choices, progress: Progress, weights: Array) -> bool:
     """Whether any parameter has been set or unset since `note_changes`."""
+    if progress.enough > 1:
+        return False
     changed = False
-    if progress.enough < 1:
+    if choices.restricts:
         for parameter in range(len(weights)):
             changed |= _set_value(choices, progress, weights, parameter) != progress.set_to[parameter]
+        return changed
+    for parameter in range(len(weights)):
+        for value in range(weights.shape[1]):
+            changed |= (weights[parameter, value] > progress.enough) != (value == progress.set_to[parameter])
     return changed
 
 
