@@ -75,6 +75,9 @@ LEARNER_MUST = {
     "genetic": f"{EXACT} {SIMULATED} corpus",
     "variational": f"{SIMULATED} corpus",
     "expectation": f"{SIMULATED} corpus",
+    "waiting": f"learnability noisy chain repair compare {SIMULATED} corpus",
+    "bayes": f"{SIMULATED} corpus",
+    "ndl": SIMULATED,
     "edcd": OF_CONSTRAINTS,
     "gla": OF_CONSTRAINTS,
     "hg": OF_CONSTRAINTS,
@@ -83,7 +86,8 @@ LEARNER_MUST = {
 # The pairs that do not go together, and so need only be refused well.
 MISMATCHES = {
     *product(set(TARGETS) - {"tableaux.txt", "ot-metrics"}, ["edcd", "gla", "hg", "maxent"]),
-    *product(["ot-metrics"], ["enumerative", "variational", "expectation"]),
+    *product(["ot-metrics"], ["enumerative", "variational", "expectation", "waiting", "bayes"]),
+    *product(set(TARGETS) - {"colag"}, ["ndl"]),
 }
 SPECS = list(dict.fromkeys([*LEARNER_MUST, *LEARNERS]))
 

@@ -63,7 +63,8 @@ def test_time_to_first_success_runs_through_a_change(change):
 
 
 @pytest.mark.parametrize(
-    "learner", ["tla", "tla:memory=1", "tla:freeze=P3,until=9", "enumerative", "genetic:sample=3,mutation=0.1"]
+    "learner",
+    ["tla", "tla:memory=1", "tla:freeze=P3,until=9", "enumerative", "waiting", "genetic:sample=3,mutation=0.1"],
 )
 def test_simulation_agrees_with_the_chain_when_the_input_changes(learner):
     scenario = {"target": "L6", "learner": learner, "input": ["L1:2", "L8:1", "L6@5", "L2@14", "L6@17"]}

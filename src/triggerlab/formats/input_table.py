@@ -9,7 +9,7 @@ from triggerlab.core.environment import Input
 from triggerlab.formats.selection import Condition
 from triggerlab.formats.sheets.sheet import BLANK, Sheet
 from triggerlab.formats.sheets.weights import read_weights, require_weights
-from triggerlab.formats.table import Table
+from triggerlab.formats.table import FormTable
 from triggerlab.formats.weight_column import doubtful_weights, headed_as_weights, holds_numbers
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
@@ -17,7 +17,7 @@ from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
-def inputs_from_table(name: str, table: Table, where: Sequence[Condition], by: str | None) -> dict[str, Input]:
+def inputs_from_table(name: str, table: FormTable, where: Sequence[Condition], by: str | None) -> dict[str, Input]:
     """An input for each value in the column `by`, from the rows that pass the conditions."""
     if "form" not in table.columns:
         raise table.fault("an input has one form a row. Head the column `form`.")
@@ -34,7 +34,7 @@ def inputs_from_table(name: str, table: Table, where: Sequence[Condition], by: s
     return {value: _input(name, replace(table, body=part), weight_column, unused) for value, part in parts.items()}
 
 
-def _input(name: str, table: Table, weight_column: int | None, unused: list[int]) -> Input:
+def _input(name: str, table: FormTable, weight_column: int | None, unused: list[int]) -> Input:
     body, column = table.body, table.columns["form"]
     if weight_column is None:
         body = body.only(body.columns[column] != BLANK)
@@ -54,13 +54,13 @@ def _input(name: str, table: Table, weight_column: int | None, unused: list[int]
     return Input(heard, name, _note(table, weight_column, unused, rows=len(body), forms=len(forms)))
 
 
-def _column(table: Table, key: str) -> int:
+def _column(table: FormTable, key: str) -> int:
     if key.casefold() not in table.columns:
         raise unknown(f"column of {table.body.source} called", key, table.columns)
     return table.columns[key.casefold()]
 
 
-def _selected(table: Table, where: Sequence[Condition]) -> Sheet:
+def _selected(table: FormTable, where: Sequence[Condition]) -> Sheet:
     body = table.body
     for condition in where:
         column = _column(table, condition.key)
@@ -71,7 +71,7 @@ def _selected(table: Table, where: Sequence[Condition]) -> Sheet:
     return body
 
 
-def _weight_column(table: Table, others: list[int]) -> int | None:
+def _weight_column(table: FormTable, others: list[int]) -> int | None:
     if "weight" in table.columns:
         return table.columns["weight"]
     headed = headed_as_weights(table)
@@ -90,7 +90,7 @@ def _is_total(form: str, weights: Array) -> bool:
     return form.casefold().rstrip(":") in _TOTALS and bool(np.isclose(weights[-1], weights[:-1].sum(), rtol=0.02))
 
 
-def _note(table: Table, weight_column: int | None, unused: list[int], *, rows: int, forms: int) -> str:
+def _note(table: FormTable, weight_column: int | None, unused: list[int], *, rows: int, forms: int) -> str:
     weighing = "each row counts once" if weight_column is None else f"weighted by {table.heading(weight_column)!r}"
     below = f" below row {table.header.number}" if table.header.number > 1 else ""
     note = f"{counted(forms, 'form')} in {counted(rows, 'row')}{below}, {weighing}."

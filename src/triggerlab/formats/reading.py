@@ -15,7 +15,7 @@ from triggerlab.formats.selection import Condition
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Row, Sheet
 from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
-from triggerlab.formats.table import Table, find_header, is_read, no_header, rows_above, table_under
+from triggerlab.formats.table import FormTable, find_header, is_read, no_header, rows_above, table_under
 from triggerlab.formats.theory import is_theory, read_theory_file
 from triggerlab.formats.treebanks.conllu import is_treebank
 from triggerlab.formats.treebanks.reading import read_treebank
@@ -112,7 +112,7 @@ def _is_praat(file: File) -> bool:
     return bool(re.search(rb'\A[^\n]*"ooTextFile|\AooBinaryFile', file.opening))
 
 
-def _table(file: File, sheets: list[Sheet], suits: Callable[[Row], bool]) -> Table | None:
+def _table(file: File, sheets: list[Sheet], suits: Callable[[Row], bool]) -> FormTable | None:
     """The one table in a file. A workbook may hold a space and an input side by side."""
     headed = [(header, sheet) for sheet in sheets if (header := find_header(sheet))]
     found = [(header, sheet) for header, sheet in headed if suits(header)] or headed

@@ -10,7 +10,7 @@ from triggerlab.core.parameters import SUSPENDED_MARKS
 from triggerlab.formats.grammar_columns import Grammars, read_grammars
 from triggerlab.formats.sheets.sheet import BLANK, Sheet, distinct
 from triggerlab.formats.sheets.weights import read_weights, require_weights
-from triggerlab.formats.table import REMARKS, Table
+from triggerlab.formats.table import REMARKS, FormTable
 from triggerlab.formats.weight_column import (
     WEIGHT_HEADINGS,
     distinct_texts,
@@ -25,7 +25,7 @@ _OWN_COLUMNS = ("grammar", "form", "forms", *REMARKS)
 NOT_PARAMETERS = (*_OWN_COLUMNS, *WEIGHT_HEADINGS)
 
 
-def space_from_table(name: str, table: Table) -> Space:
+def space_from_table(name: str, table: FormTable) -> Space:
     body, columns = table.body, table.columns
     form_column = columns["form" if "form" in columns else "forms"]
     weight_column = _weight_column(table)
@@ -54,14 +54,14 @@ def space_from_table(name: str, table: Table) -> Space:
     )
 
 
-def _weight_column(table: Table) -> int | None:
+def _weight_column(table: FormTable) -> int | None:
     found = [column for column in headed_as_weights(table) if not _is_parameter(table, column)]
     if len(found) > 1:
         raise doubtful_weights(table, found)
     return found[0] if found else None
 
 
-def _is_parameter(table: Table, column: int) -> bool:
+def _is_parameter(table: FormTable, column: int) -> bool:
     """A parameter of nouns may well be called N or count. Its values are then words, or 0 and 1."""
     if table.heading(column).casefold() not in ("n", "count", "share", "weights"):
         return False
@@ -69,7 +69,7 @@ def _is_parameter(table: Table, column: int) -> bool:
     return values == {"0", "1"} or (bool(values) and not holds_numbers(table, column))
 
 
-def _grammars(table: Table, form_column: int, weight_column: int | None) -> Grammars:
+def _grammars(table: FormTable, form_column: int, weight_column: int | None) -> Grammars:
     body = table.body
     parameters = [column for column in table.others(_OWN_COLUMNS) if column != weight_column]
     if not parameters:
@@ -85,7 +85,7 @@ def _grammars(table: Table, form_column: int, weight_column: int | None) -> Gram
     return read_grammars(cells, [table.heading(column) for column in parameters], continued=continued)
 
 
-def _refuse_rankings(table: Table, grammars: Grammars) -> None:
+def _refuse_rankings(table: FormTable, grammars: Grammars) -> None:
     """`show --forms` gives rankings a column for each pair of constraints, but a learner swaps only adjacent ones."""
     parameters = grammars.parameters
     are_orders = all(">>" in each.name and set(each.values) <= {"yes", "no"} for each in parameters)
@@ -122,7 +122,7 @@ def _listed_forms(body: Sheet, column: int, grammars: Grammars) -> tuple[list[st
     return forms.to_list(), licensing(grammars.of_row[owners[filled.to_numpy()]], form_of, shape)
 
 
-def _weights(table: Table, weight_column: int, grammars: Grammars, licensed: csr_array) -> Array:
+def _weights(table: FormTable, weight_column: int, grammars: Grammars, licensed: csr_array) -> Array:
     """The weight of each entry of `licensed`."""
     if "forms" in table.columns:
         raise table.fault("a weight belongs to one form. Head the column `form`, and give each form its own row.")

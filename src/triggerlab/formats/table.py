@@ -14,7 +14,7 @@ REMARKS = ("notes", "note", "comment", "comments", "remark", "remarks")
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class FormTable:
     body: Sheet
     header: Row
     columns: dict[str, int]  # by heading in lower case, without the ignored ones
@@ -49,7 +49,7 @@ def no_header(sheet: Sheet, example: str) -> TriggerlabError:
     return fault(sheet.source, number, f"no column is headed `form`: the row has {found}. Use a header like {example}.")
 
 
-def table_under(header: Row, sheet: Sheet) -> Table:
+def table_under(header: Row, sheet: Sheet) -> FormTable:
     top = int(sheet.numbers.searchsorted(header.number))
     body = sheet.only(slice(top + 1, None))
     if len(sheet.columns) > 1:  # files that were joined end to end repeat their header
@@ -57,7 +57,7 @@ def table_under(header: Row, sheet: Sheet) -> Table:
         body = body.only(np.logical_or.reduce(differences))
     if _lacks_heading_of_row_names(header, body):
         header = Row(header.number, ["", *header.cells[:-1]])
-    table = Table(body, header, {})
+    table = FormTable(body, header, {})
     if not body:
         raise table.fault("there is nothing under the header. Add a row for each form.")
     for column in range(len(sheet.columns)):
