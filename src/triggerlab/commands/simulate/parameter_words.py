@@ -7,6 +7,7 @@ import polars as pl
 
 from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.core.learner import Learner
+from triggerlab.core.rule import Stop
 from triggerlab.support.errors import listing
 from triggerlab.views.document import Block, Note, Table, halves, rate, without_blanks
 from triggerlab.views.wording import target_phrase
@@ -34,8 +35,11 @@ def order_blocks(tables: SimulationTables, order: pl.DataFrame) -> list[Block]:
     if (order["share_set"] < 1).any():
         notes.append("The order is by the median over all runs. A run that leaves a parameter unset counts it as last.")
     specs = set(order["learner"])
-    if holders := [each.spec for each in tables.study.learners if each.spec in specs and not each.value_name]:
-        notes.append(f"For {listing(holders)}, a parameter is set from its last change, or from 0 if it had none.")
+    without_threshold = [each.spec for each in tables.study.learners if each.stops is not Stop.WHEN_DONE]
+    if holders := [spec for spec in without_threshold if spec in specs]:
+        notes.append(
+            f"For {listing(holders)}, a parameter counts as set since its value in the grammar held last changed."
+        )
     return [*blocks, Note(" ".join(notes))] if notes else blocks
 
 
