@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from triggerlab.commands.shared.conditions import Condition
 from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.core.learner import Learner
 from triggerlab.core.rule import Stop
@@ -21,9 +22,9 @@ _ORDER_FORMATS = {"set_right": rate, "set_wrong": rate, "share_set": rate, "medi
 def order_blocks(tables: SimulationTables, order: pl.DataFrame) -> list[Block]:
     """A table for each of the first few scenarios."""
     blocks: list[Block] = []
-    for name, _, rows in _first_scenarios(tables, order):
+    for condition, target, rows in _first_scenarios(tables, order):
         shown = without_blanks(rows if rows["set_right"].has_nulls() else rows.drop("share_set"))
-        title = f"{name}: the order in which it sets parameters"
+        title = f"The order in which {condition.label} sets parameters, on {target}"
         blocks.append(Table(shown, title, _ORDER_HEADINGS, _ORDER_FORMATS, shown.height))
     if not blocks:
         return []
@@ -46,27 +47,25 @@ def order_blocks(tables: SimulationTables, order: pl.DataFrame) -> list[Block]:
 def development_blocks(tables: SimulationTables) -> list[Block]:
     """For the first few scenarios: a row a parameter, and a column for each of a few numbers of sentences."""
     blocks: list[Block] = []
-    for name, learner, curves in _first_scenarios(tables, tables.development):
+    for condition, target, curves in _first_scenarios(tables, tables.development):
         counts = curves["sentences"].unique().sort()
         shown = counts if len(counts) <= _TIMES_SHOWN else _round_numbers(counts)
         rows = curves.filter(pl.col("sentences").is_in(shown.to_list()))
         frame = without_blanks(rows.pivot("sentences", index=["parameter", "value"], values="mean"))
         headings = {str(count): f"{count:,}" for count in shown}
-        title = f"{name}: {measure_phrase(learner)}, by sentences heard"
+        title = f"{condition.label} on {target}: {measure_phrase(condition.learner)}, by sentences heard"
         blocks.append(Table(frame, title, headings, dict.fromkeys(headings, "{:.3f}".format), frame.height))
     rest = "the whole curves" if tables.labels.height <= _SCENARIOS_SHOWN else "every target and learner"
     return [*blocks, Note(f"--format csv gives {rest}, with 95% intervals. A run that has stopped stays as it is.")]
 
 
-def _first_scenarios(tables: SimulationTables, table: pl.DataFrame) -> Iterator[tuple[str, Learner, pl.DataFrame]]:
-    """The name and learner of each, and its rows of the table without their labels."""
+def _first_scenarios(tables: SimulationTables, table: pl.DataFrame) -> Iterator[tuple[Condition, str, pl.DataFrame]]:
+    """The condition and target of each, and its rows of the table without their labels."""
     study = tables.study
     rows_of = table.partition_by(tables.labels.columns, as_dict=True, include_key=False)
     present = [number for number, labels in enumerate(tables.labels.rows()) if labels in rows_of]
     for number in present[:_SCENARIOS_SHOWN]:
-        condition = study.condition_of[number]
-        name = f"{condition.label} on {target_phrase(study.scenarios[number])}"
-        yield name, condition.learner, rows_of[tables.labels.row(number)]
+        yield study.condition_of[number], target_phrase(study.scenarios[number]), rows_of[tables.labels.row(number)]
 
 
 def measure_phrase(learner: Learner) -> str:
