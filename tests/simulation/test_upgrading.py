@@ -28,6 +28,7 @@ COMMANDS = {
     "expectation": (STORED / "hierarchy.csv", {"target": "english", "learner": "expectation", "sentences": 200}),
     "edcd": (STORED / "codas.txt", {"learner": "edcd"}),
     "gla": (STORED / "codas.txt", {"learner": "gla"}),
+    "escapes": (STORED / "escapes.OTGrammar", {"target": r"*\ng,KEEP,*\ic", "learner": "edcd"}),
     "own": ("v2", {"target": "L5", "learner": f"{STORED / 'counting.py'}:Counting"}),
     "colag": ("colag", {"target": "english", "learner": "variational", "sentences": 20_000}),
     "stress": ("stress", {"target": "latin", "learner": "tla"}),

@@ -57,7 +57,7 @@ def _tableaux(
     source: str, constraints: Constraints, candidates: Candidates, overt: Callable[[str], str] | None
 ) -> Iterator[Tableau]:
     for word, rivals in candidates.items():
-        rows = []
+        rows: list[Candidate] = []
         for rival in rivals if isinstance(rivals, Iterable) and not isinstance(rivals, str) else ():
             name = _text(source, "a candidate", rival) or SILENCE
             heard = (_text(source, "an overt form", overt(rival)) or SILENCE) if overt else name

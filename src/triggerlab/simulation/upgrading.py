@@ -3,16 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from triggerlab.core.learner import Learner
+from triggerlab.core.space import GrammarSpace
 from triggerlab.simulation.jobs import Budget, Job
 from triggerlab.simulation.journal import Journal, journal_path
+from triggerlab.spaces.capabilities import has_tableaux
+from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import counted, listing
 from triggerlab.support.parallel import Pool
 from triggerlab.support.version import VERSION
+
+AnySpace = TypeVar("AnySpace", bound=GrammarSpace)
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,12 @@ class EarlierRun:
     def learners(self, given: Sequence[Learner]) -> list[Learner]:
         """What the same specs meant then."""
         return [learner.as_in(self.version) for learner in given]
+
+    def space(self, today: AnySpace) -> AnySpace | RankingSpace:
+        """The first release left Praat's escapes as they stood, and its stored runs have those names."""
+        if self.version == "0.1.0" and has_tableaux(today) and today.rankings.tableaux.escaped:
+            return today.rankings.with_escapes()
+        return today
 
     def budgets(self, today: list[Budget], *, runs: object, sentences: object, after: object) -> list[Budget]:
         """Each learner's budget, with the stored value for each of these options that the user has not given."""

@@ -15,7 +15,7 @@ import numpy as np
 
 from triggerlab.spaces.rankings.demotion import FIXED, WinnerLoserPairs, demote
 from triggerlab.spaces.rankings.fixed import FixedRankings
-from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
 
 MOST_STEPS = 20_000_000  # a step is one constraint's column of a thousand rows
@@ -71,7 +71,7 @@ class _Rows:
 
     def __init__(self, pairs: WinnerLoserPairs) -> None:
         self._pairs = pairs
-        contested = _distinct_rows(pairs, pairs.for_loser.any(axis=1))
+        contested = _distinct_rows(pairs, np.flatnonzero(pairs.for_loser.any(axis=1)))
         self._numbers = contested[np.argsort(pairs.for_winner[contested].sum(axis=1), kind="stable")]
         self.for_winner, self.for_loser = (
             [int.from_bytes(np.packbits(column, bitorder="little").tobytes(), "little") for column in cells.T]
@@ -96,9 +96,8 @@ class _Rows:
         return used
 
 
-def _distinct_rows(pairs: WinnerLoserPairs, among: Mask) -> Array:
-    """The first pair with each pattern of Ws and Ls."""
-    rows = np.flatnonzero(among)
+def _distinct_rows(pairs: WinnerLoserPairs, rows: Array) -> Array:
+    """Of these rows, the first with each pattern of Ws and Ls."""
     patterns = np.packbits(np.hstack([pairs.for_winner[rows], pairs.for_loser[rows]]), axis=1)
     _, first = np.unique(np.ascontiguousarray(patterns).view(f"V{patterns.shape[1]}").ravel(), return_index=True)
     return rows[np.sort(first)]
@@ -106,7 +105,7 @@ def _distinct_rows(pairs: WinnerLoserPairs, among: Mask) -> Array:
 
 def unnecessary(pairs: WinnerLoserPairs, fixed: FixedRankings) -> tuple[list[int], bool]:
     """The constraints without any one of which the winners still win alone, and whether they do without them all."""
-    margins = pairs.margins[_distinct_rows(pairs, pairs.winners != FIXED)]
+    margins = pairs.margins[_distinct_rows(pairs, np.flatnonzero(pairs.winners != FIXED))]
 
     def can_go(removed: list[int]) -> bool:
         rows = np.vstack([margins, *_fixed_rows(fixed, removed)])

@@ -117,7 +117,7 @@ class _Parses:
 
     def least_weights(self, words: list[int]) -> tuple[Array | None, list[int]]:
         """The weights, if there are any, and the words that the search needed."""
-        rows, order, needed = _programme(self._fixed), count(), set()
+        rows, order, needed = _programme(self._fixed), count(), set[int]()
         vertex, _ = solved(rows, first_vertex(rows.shape[1]))
         waiting = [(0.0, 0, vertex, rows)]
         while waiting:

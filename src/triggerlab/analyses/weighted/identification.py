@@ -45,7 +45,7 @@ def _echelon(rows: Array) -> Array:
     for column in range(rows.shape[1]):
         if done == len(rows) or np.abs(rows[done:, column]).max() < 1e-5:
             continue
-        pivot = done + np.abs(rows[done:, column]).argmax()
+        pivot = done + int(np.abs(rows[done:, column]).argmax())
         rows[[done, pivot]] = rows[[pivot, done]]
         rows[done] /= rows[done, column]
         others = np.arange(len(rows)) != done

@@ -50,7 +50,7 @@ class _Layers:
             across[row] = _spread_out(np.zeros(len(row)), widths[row])
         for sweep in range(_SWEEPS):
             for row in rows[:: -1 if sweep % 2 else 1]:
-                wanted = np.array([across[neighbours[node] or [node]].mean() for node in row])
+                wanted = np.array([across[neighbours[node] or [node]].mean() for node in row.tolist()])
                 order = np.lexsort((across[row], wanted))
                 across[row[order]] = _spread_out(wanted[order], widths[row[order]])
         return across

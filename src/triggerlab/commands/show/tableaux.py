@@ -185,7 +185,7 @@ class RankedTableaux(PrintedTableaux):
     def tableau(self, word: int) -> PrintedTableau:
         tableaux = self.space.tableaux
         candidates = tableaux.candidates_of(word)
-        violations = tableaux.violations[np.ix_(candidates, self._order)]
+        violations = tableaux.violations[candidates][:, self._order]
         rows, fates = [], zip(*contest(violations))
         for candidate, marks, (wins, fatal, after, shaded) in zip(candidates, violations.tolist(), fates):
             cells = [

@@ -10,7 +10,7 @@ import polars as pl
 
 from triggerlab.analyses.outcomes import with_worst_start
 from triggerlab.commands.shared.conditions import Vary
-from triggerlab.commands.shared.loading import SpaceLike, load_learners, several
+from triggerlab.commands.shared.loading import SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
@@ -76,6 +76,7 @@ def simulate(
     earlier = earlier_run(Path(output)) if resume and output else None
     if earlier:
         options["learner"] = earlier.learners(load_learners(learners))
+        space = earlier.space(load(space))
     study = plan(space, simulated=True, vary=vary, **options)
     pool, times = Pool(workers, scheduler), sentence_counts(after)
     budgets, reductions = budgets_for(study, runs, sentences, times, development=development)

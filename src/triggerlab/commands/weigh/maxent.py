@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FORMS_SHOWN = 20
+_UNSEEN_GAP = 0.0005
 _MOST_CELLS_REFITTED = 5_000_000  # times the constraints: past this, dropping each waits to be asked for
 _HEADINGS = {"standard_error": "standard error", "cost": "cost of dropping", "log_likelihood": "log-likelihood without"}
 
@@ -55,6 +56,8 @@ class MaxentWeights(Weights):
         """A row a constraint. An unbounded weight is infinite, and only an estimated one has a standard error."""
         fit, weights = self.fit, self.fit.weights
         if fit.recession:
+            # Where the search happened to stop says nothing of the weights that it left open.
+            weights = np.where([status is Status.NOT_IDENTIFIED for status in fit.statuses], np.nan, weights)
             weights = np.where(fit.recession.direction, np.copysign(math.inf, fit.recession.direction), weights)
         return pl.DataFrame(
             {
@@ -149,11 +152,14 @@ class MaxentWeights(Weights):
         return Table(shown, "", _HEADINGS, formats, most_rows=shown.height)
 
     @property
-    def _worst_fits(self) -> Table:
+    def _worst_fits(self) -> Block:
         attested = self.frequencies.drop_nulls("observed")
         if attested.height <= 2 * _FORMS_SHOWN:
             return self._frequency_table(attested, "Frequencies")
-        worst = attested.sort((pl.col("observed") - pl.col("predicted")).abs(), descending=True, maintain_order=True)
+        gaps = (attested["observed"] - attested["predicted"]).abs()
+        if (gaps < _UNSEEN_GAP).all():
+            return f"The predicted shares of all {attested.height:,} forms are within {_UNSEEN_GAP} of those observed."
+        worst = attested.sort(pl.lit(gaps), descending=True, maintain_order=True)
         title = f"The {_FORMS_SHOWN} worst fits of {attested.height:,} forms (--frequencies gives them all)"
         return self._frequency_table(worst.head(_FORMS_SHOWN), title)
 

@@ -136,7 +136,7 @@ class FixedRankings:
 
     def next_shares(self, placed: frozenset[int]) -> dict[int, Fraction]:
         """Of the rankings that have placed these involved constraints, the share that place each other one next."""
-        shares = {}
+        shares: dict[int, Fraction] = {}
         for component in self._components:
             state = tuple(len(placed.intersection(peers)) for peers in component.peers)
             turn = Fraction(component.size - sum(state), len(self.involved) - len(placed))

@@ -4,7 +4,7 @@ It never lists them unless asked to, so it serves any number of constraints.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import factorial
 from typing import Any
@@ -87,6 +87,13 @@ class RankingSpace(NumberedForms):
     @property
     def rankings(self) -> "RankingSpace":
         return self
+
+    def with_escapes(self) -> "RankingSpace":
+        """The same space, with its constraints and forms spelled as in its Praat file."""
+        escaped = self.tableaux.escaped
+        constraints = tuple(escaped.get(name, name) for name in self.constraints)
+        forms = [escaped.get(form, form) for form in self.forms]
+        return replace(self, tableaux=replace(self.tableaux, constraints=constraints, forms=forms))
 
     # By name
 

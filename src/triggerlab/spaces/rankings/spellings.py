@@ -26,7 +26,7 @@ class FormNumbers(dict[str, int]):
     def __contains__(self, form: object) -> bool:
         return super().__contains__(form) or (isinstance(form, str) and _plain(form) in self._respelled)
 
-    def get(self, form: str, default: Any = None) -> Any:  # type: ignore[override]
+    def get(self, form: str, default: Any = None) -> Any:
         try:
             return self[form]
         except KeyError:
