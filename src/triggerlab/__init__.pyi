@@ -23,6 +23,7 @@ from .core.learner import Learner as Learner
 from .domains.custom import define_space as define_space
 from .domains.custom_rankings import define_rankings as define_rankings
 from .learners.own.learner import RuleLearner as RuleLearner
+from .learners.own.weights import WeightLearner as WeightLearner
 from .markov import MarkovChain as MarkovChain
 from .spaces.listed.space import Space as Space
 from .spaces.rankings.space import RankingSpace as RankingSpace

@@ -94,6 +94,9 @@ class Learner:
         """The definition. It is made once for many runs, which may be on several threads."""
         raise NotImplementedError
 
+    def prepare(self, situation: Situation) -> None:
+        """Before its runs are shared out: find out whether it is `compiled`, if only a trial can tell."""
+
     def further_need(self, space: GrammarSpace) -> str:
         """Anything else that it needs and this space lacks, in words that follow 'It needs'."""
         return ""

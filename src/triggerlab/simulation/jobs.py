@@ -121,6 +121,8 @@ class Job:
 def run_job(job: Job, pool: Pool, receive: Callable[[list[Chunk]], None], *, finished: Iterable[Span] = ()) -> None:
     """Do every run that is not yet `finished`, and hand over the chunks as they come, in any order."""
     seconds_a_task = SECONDS_A_LOCAL_TASK if pool.scheduler is None else SECONDS_A_CLUSTER_TASK
+    for number in job.examples:
+        job.scenarios[number].learner.prepare(job.scenarios[number])
     queues = _queues(job, finished, seconds_a_task)
     if not all(job.scenarios[number].learner.compiled for number in job.examples):
         pool = pool.in_processes()

@@ -14,7 +14,7 @@ from numba.core import event
 from numba.extending import overload, overload_method
 
 from triggerlab.support import vector_types
-from triggerlab.support.fingerprints import Ingredients
+from triggerlab.support.fingerprints import Ingredients, is_ours
 from triggerlab.support.progress import stopwatch
 
 _OPTIONS = {"error_model": "numpy"}
@@ -82,6 +82,8 @@ def _introduce_helper(helper: Any) -> None:
     if helper not in _introduced:
         _introduced.add(helper)
         options = _INLINED_OPTIONS if helper.inlined else _HELPER_OPTIONS
+        if not is_ours(helper):  # a researcher's slip must be an error, and not a read of other memory
+            options = {**options, "boundscheck": True}
         overload(helper, jit_options=options, strict=False)(choose_body)
 
 

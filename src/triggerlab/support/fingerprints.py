@@ -38,11 +38,11 @@ class Ingredients:
         if id(function) in self._seen:
             return
         self._seen.add(id(function))
-        self.all_ours &= _is_ours(function)
+        self.all_ours &= is_ours(function)
         self._add_value(function.__defaults__)
         for cell in function.__closure__ or ():
             self._add_value(cell.cell_contents)
-        for code in _codes_in(function.__code__):
+        for code in codes_in(function.__code__):
             self._add_code(code, function.__globals__)
 
     def _add_code(self, code: CodeType, scope: dict[str, Any]) -> None:
@@ -66,7 +66,7 @@ class Ingredients:
             self.helpers.append(value)
             self._add_value(vars(value)["inlined"])
             self._add_function(value)
-        elif isinstance(value, FunctionType) and _is_ours(value):  # one that Numba has been taught, such as `load`
+        elif isinstance(value, FunctionType) and is_ours(value):  # one that Numba has been taught, such as `load`
             self._digest.update(Path(inspect.getfile(value)).read_bytes())
         elif isinstance(value, type):
             self._add_value((value.__module__, value.__name__, getattr(value, "_fields", ())))
@@ -80,12 +80,12 @@ class Ingredients:
             self._digest.update(repr(value).encode())
 
 
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
+def codes_in(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _codes_in(constant)
+            yield from codes_in(constant)
 
 
-def _is_ours(function: Callable[..., Any]) -> bool:
+def is_ours(function: Callable[..., Any]) -> bool:
     return function.__module__.partition(".")[0] == _PACKAGE

@@ -103,7 +103,7 @@ def load_learner(learner: LearnerLike) -> Learner:
     if isinstance(found, type) and issubclass(found, Learner):
         return configured(found, settings)
     if not isinstance(found, Learner) or settings:
-        raise TriggerlabError(f"{learner!r} is not a learner. Give a spec, or a subclass of triggerlab.RuleLearner.")
+        raise TriggerlabError(f"{learner!r} is not a learner. Give a spec, or subclass RuleLearner or WeightLearner.")
     return copy(found)  # what is remembered of a rule must not outlive one command: its author may change it
 
 

@@ -1,13 +1,10 @@
 """A researcher's own learner, defined by what it does on hearing one form."""
 
-import inspect
 from collections.abc import Hashable, Mapping
-from contextlib import suppress
-from dataclasses import Field, dataclass, fields
 from fractions import Fraction
-from typing import Any, Self
+from typing import Any
 
-from triggerlab.core.learner import Learner, NoChainError, Step
+from triggerlab.core.learner import NoChainError, Step
 from triggerlab.core.process import Process
 from triggerlab.core.rule import Stop
 from triggerlab.core.runs import Simulator
@@ -18,13 +15,14 @@ from triggerlab.learners.needs import listed_situation
 from triggerlab.learners.own.answers import Asker, spell_state
 from triggerlab.learners.own.chain import rule_process
 from triggerlab.learners.own.rule import OwnRule, OwnState
+from triggerlab.learners.own.settings import OwnSettings
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import TriggerlabError
 
 _QUESTIONS_A_SENTENCE = 300
 
 
-class RuleLearner(Learner):
+class RuleLearner(OwnSettings):
     """Subclass this and write `step`. Annotated attributes, such as `patience: int = 2`, become settings.
 
     A state is a grammar's name, unless `begin` and `grammar` say otherwise. Then it is any hashable value.
@@ -70,27 +68,3 @@ class RuleLearner(Learner):
             return jumps_along(rule_process(self, listed, _QUESTIONS_A_SENTENCE * sentences), listed)
         except NoChainError:
             return None
-
-    def __init_subclass__(cls) -> None:
-        if "__init__" in vars(cls) and "__dataclass_fields__" not in vars(cls):
-            raise TriggerlabError(
-                f"{cls.__name__} has its own __init__, so results could not record its settings. "
-                "Declare each as an attribute instead, as in `patience: int = 2`."
-            )
-        if "name" not in vars(cls):
-            cls.name = cls.__name__
-        # Annotations that are text can only be read while the author's script is still running.
-        with suppress(NameError):
-            cls.__annotations__ = inspect.get_annotations(cls, eval_str=True)
-
-    def __new__(cls, *_: Any, **__: Any) -> Self:
-        cls.setting_fields()
-        return super().__new__(cls)
-
-    @classmethod
-    def setting_fields(cls) -> tuple[Field[Any], ...]:
-        """Make the class a dataclass if its author did not. This waits so that a decorator of theirs goes first."""
-        if "__dataclass_fields__" not in vars(cls):
-            inherited = getattr(cls, "__dataclass_params__", None)
-            dataclass(kw_only=True, frozen=bool(inherited and inherited.frozen))(cls)
-        return fields(cls)

@@ -10,7 +10,9 @@ from triggerlab.learners.weights.choices import Choices
 from triggerlab.learners.weights.grammars import Grammars
 from triggerlab.learners.weights.stopping import Progress
 from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.kernels import inlined
+from triggerlab.support.streams import uniform
 
 LEAST_WEIGHT = 1e-20  # weights decay to this, not to 0, where arithmetic turns slow and values are lost for good
 
@@ -48,6 +50,7 @@ class Child(NamedTuple):
 
     def would_license(self, parameter: int, value: int, form: int) -> bool:
         """The same for the drawn setting, if this one parameter had this value."""
+        self.check_parameter(parameter)
         changed = self.scratch.setting
         for place in range(len(changed)):
             changed[place] = self.drawn[place]
@@ -56,14 +59,18 @@ class Child(NamedTuple):
 
     def move_toward(self, parameter: int, value: int, rate: float) -> None:
         """Give a value this share of its rivals' weight. Its rivals are the others that were open in the last draw."""
+        self.check_parameter(parameter)
         self.move_weights(parameter, value, rate, 1.0, 0.0)
 
     def move_away(self, parameter: int, value: int, rate: float) -> None:
         """Move the weights toward equal shares for a value's rivals, and none for itself."""
+        self.check_parameter(parameter)
         rivals = self.choices.sizes[self.had[parameter]] - 1
         self.move_weights(parameter, value, rate, 0.0, 1 / max(rivals, 1))
 
     def move_weights(self, parameter: int, value: int, rate: float, own_share: float, rival_share: float) -> None:
+        if not 0 <= rate <= 1:
+            raise TriggerlabError("A learner's rule moved its weights at a rate that is not from 0 to 1.")
         choices, weights, choice = self.choices, self.weights[np.uint32(parameter)], self.had[np.uint32(parameter)]
         if choice == parameter and choices.sizes[choice] == 2 and 0 <= value < 2:  # by far the commonest case
             own, rival = np.uint32(value), np.uint32(1 - value)
@@ -74,6 +81,14 @@ class Child(NamedTuple):
             for place in range(choices.sizes[choice]):
                 each = choices.values[choice, place]
                 weights[each] = _moved(weights[each], total * (own_share if each == value else rival_share), rate)
+
+    def uniform(self, stream: Array) -> float:
+        """A random number from 0 to 1, which the seed repeats."""
+        return uniform(stream)
+
+    def check_parameter(self, parameter: int) -> None:
+        if not 0 <= parameter < len(self.weights):
+            raise TriggerlabError("A learner's rule named a parameter that the space lacks. They are numbered from 0.")
 
     def was_open(self, parameter: int, value: int) -> bool:
         """Whether the last draw could have given the parameter this value."""

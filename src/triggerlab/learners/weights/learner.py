@@ -45,6 +45,7 @@ class ParameterWeightLearner(Learner):
 
     def __post_init__(self) -> None:
         self.require(0 < self.rate <= 1, "rate must be above 0 and at most 1")
+        self.require(self.illegal in ("avoid", "redraw"), "illegal must be avoid or redraw")
         self.require(
             self.threshold == 0 or LEAST_THRESHOLD <= self.threshold < 0.5,
             f"threshold must be 0, or from {LEAST_THRESHOLD:g} to below 0.5",
