@@ -69,4 +69,3 @@ def test_tallies_equal_those_of_one_whole_batch(workers):
         assert (tally.successes, tally.timed_out) == (whole.success.sum(), whole.timed_out.sum())
         assert tally.successes_at.tolist() == [whole.success_at.sum()]
         assert tally.sentences.median == np.median(whole.sentences[whole.success])
-        assert (tally.finals.dense(8) == np.bincount(whole.final, minlength=8)).all()

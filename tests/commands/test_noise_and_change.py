@@ -20,8 +20,9 @@ REFERENCE = Path(__file__).parents[1] / "reference"
 @pytest.fixture
 def unsolvable(monkeypatch):
     """Makes a command take the path of a learner with no chain."""
+    checks = {"noise": "is_solvable", "change": "has_exact_outcomes"}
     return lambda command: monkeypatch.setattr(
-        f"triggerlab.commands.{command}.command.is_solvable", lambda scenario: False
+        f"triggerlab.commands.{command}.command.{checks[command]}", lambda *_: False
     )
 
 

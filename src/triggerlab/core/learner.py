@@ -111,6 +111,10 @@ class Learner:
         """The learner's Markov chain. Raises NoChainError, at once, if there is none of workable size."""
         raise NoChainError(f"{self.name} is not a finite Markov chain, so it has no exact analysis. Use `simulate`.")
 
+    def outcomes_after(self, situation: Situation, sentences: int) -> Array | None:
+        """If it has no chain: the exact chance of holding each listed grammar then, where that is quick to find."""
+        return None
+
     def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
         """A quicker way to simulate it here than sentence by sentence, if there is one."""
         return None
@@ -136,6 +140,11 @@ class Learner:
     def speech_shares(self, situation: Situation, runs: Runs) -> Array | None:
         """If it `speaks_by_weights`: each listed grammar's share of what these runs would say, on average."""
         return None
+
+    @property
+    def speech_errors(self) -> float:
+        """Once grown, the share of its sentences that are any form at all."""
+        return 0.0
 
     @property
     def stopped_from_outside(self) -> bool:

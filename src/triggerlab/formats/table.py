@@ -30,10 +30,10 @@ class FormTable:
         return fault(self.body.source, self.header.number, problem)
 
 
-def find_header(sheet: Sheet) -> Row | None:
-    """The fullest of the first rows that has a `form` or `forms` cell. Any above it are titles."""
+def find_header(sheet: Sheet, headings: Collection[str] = ("form", "forms")) -> Row | None:
+    """The fullest of the first rows that has one of these headings. Any above it are titles."""
     rows = islice(sheet.rows(), MOST_TITLE_ROWS + 1)
-    headers = [row for row in rows if any(cell.casefold() in ("form", "forms") for cell in row.cells)]
+    headers = [row for row in rows if any(cell.casefold() in headings for cell in row.cells)]
     return min(headers, key=lambda row: row.cells.count(""), default=None)
 
 
@@ -59,7 +59,7 @@ def table_under(header: Row, sheet: Sheet) -> FormTable:
         header = Row(header.number, ["", *header.cells[:-1]])
     table = FormTable(body, header, {})
     if not body:
-        raise table.fault("there is nothing under the header. Add a row for each form.")
+        raise table.fault("there is nothing under the header. Add its rows.")
     for column in range(len(sheet.columns)):
         heading = table.heading(column).casefold()
         if heading in table.columns:

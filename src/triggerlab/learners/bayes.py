@@ -11,6 +11,7 @@ grammars that fail on the fewest, which is the limit as the error goes to 0.
 
 import math
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -20,19 +21,22 @@ from triggerlab.core.learner import Learner, Step, setting
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.rule import SAME, Stop
 from triggerlab.core.situation import Situation
-from triggerlab.core.speech import Speech
+from triggerlab.core.speech import Speech, drawn_speech
 from triggerlab.core.weight_columns import named_weights
 from triggerlab.learners.needs import listed_situation
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.listed.speakers import form_likelihoods
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.kernels import kernel
 from triggerlab.support.specs import read_share
 from triggerlab.support.streams import uniform
 
 _TIED = 1 - 1e-9  # posteriors that are equal on paper may differ in their last bits
 _NEGLIGIBLE = -50.0  # as a logarithm, beside the greatest posterior
 _FITTING_ROUNDS = 50
+_MOST_SENTENCES_SUMMED = 100  # factorials then fit in floats
+_MOST_TERMS = 400_000  # samples x grammars
 
 
 class BayesState(NamedTuple):
@@ -81,15 +85,20 @@ class BayesRule(NamedTuple):
         out[0] = self.chosen(state)
         return self.goal[out[0]]
 
-    def chosen(self, state: BayesState) -> int:
-        """A grammar drawn from the posterior, or from those that tie for the greatest."""
-        least, total, last = 0.0, 0.0, 0
+    def eligible(self, state: BayesState) -> tuple[float, float]:
+        """The least posterior of a grammar that it may choose, and the total of those that it may."""
+        least, total = 0.0, 0.0
         if not self.draws:
             for chance in state.posterior:
                 least = max(least, chance * _TIED)
         for chance in state.posterior:
             total += chance * (chance >= least)
-        spot = state.lot[0] * total
+        return least, total
+
+    def chosen(self, state: BayesState) -> int:
+        """A grammar drawn from the posterior, or from those that tie for the greatest."""
+        least, total = self.eligible(state)
+        last, spot = 0, state.lot[0] * total
         for grammar, chance in enumerate(state.posterior):
             if chance > 0 and chance >= least and spot >= 0:
                 last = grammar
@@ -193,6 +202,28 @@ class Bayes(Learner):
             goal=scenario.goal,
         )
 
+    @property
+    def speech_errors(self) -> float:
+        """It errs as it supposes that its teachers did."""
+        return self.error
+
+    def outcomes_after(self, situation: Situation, sentences: int) -> Array | None:
+        if situation.later or sentences > _MOST_SENTENCES_SUMMED:
+            return None
+        heard = situation.environment
+        rule = self.rule(situation, drawn_speech(situation.schedule, sentences))
+        masses = np.bincount(rule.class_of, heard.chances)
+        if math.comb(sentences + len(masses) - 1, sentences) * len(rule.goal) > _MOST_TERMS:
+            return None
+        samples = combinations_with_replacement(range(len(masses)), sentences)
+        counts = np.array([np.bincount(np.array(sample, int), minlength=len(masses)) for sample in samples])
+        factorials = np.cumprod([1.0, *range(1, sentences + 1)])
+        orders = factorials[sentences] / factorials[counts].prod(axis=1)
+        outcomes = np.zeros(len(rule.goal))
+        add_outcomes = _add_outcomes.for_work(10 * len(counts) * len(outcomes))
+        add_outcomes(rule, rule.new_state(), counts, orders * (masses**counts).prod(axis=1), outcomes)
+        return outcomes
+
     def _prior(self, space: Space, start: str) -> Array:
         prior = np.ones(len(space))
         for entry in self.prior:
@@ -211,6 +242,18 @@ class Bayes(Learner):
     def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
         before, after = step.before.on_goal[0], step.after.on_goal[0]
         return "", f"the posterior of the successful grammars goes from {before:.3f} to {after:.3f}"
+
+
+@kernel
+def _add_outcomes(rule: BayesRule, state: BayesState, counts: Array, chances: Array, outcomes: Array) -> None:
+    """Sum over every sample that it may hear: a row of counts, with its chance."""
+    for sample in range(len(counts)):
+        for heard in range(counts.shape[1]):
+            state.counts[heard] = counts[sample, heard]
+        rule.find_posterior(state)
+        least, total = rule.eligible(state)
+        for grammar, posterior in enumerate(state.posterior):
+            outcomes[grammar] += chances[sample] * posterior * (posterior >= least) / total
 
 
 def _with_favoured_values(space: Space, prior: Array, start: str) -> Array:

@@ -73,7 +73,6 @@ class Job:
     resolve_start: StartResolver
     labels: tuple[object, ...] = ()  # what else tells this job's random streams from another's
     keep: int = 0  # how many of each scenario's first runs are kept as rows
-    finals: bool = False  # whether final grammars are tallied
     stream_names: Sequence[str] = ()  # for each scenario, in place of its learner's: those with one share their draws
     observe: Observer | None = None
 
@@ -92,7 +91,7 @@ class Job:
         )
         simulator = prepared.simulator()
         runs, sums = self.observe(scenario, simulator, batch) if self.observe else (simulator(batch), None)
-        return Chunk(span, Tally.of(runs, finals=self.finals, sums=sums), first_rows(runs, self.keep - span.first))
+        return Chunk(span, Tally.of(runs, sums=sums), first_rows(runs, self.keep - span.first))
 
     @cached_property
     def learner_of(self) -> list[int]:

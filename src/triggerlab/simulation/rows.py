@@ -1,6 +1,6 @@
 """Simulated runs as named columns, to cut, join and store."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -38,3 +38,9 @@ def joined(parts: Sequence[Runs]) -> Runs:
 
 def bytes_in(runs: Runs) -> int:
     return sum(column.nbytes for column in columns_of(runs).values())
+
+
+def each_run(runs: Runs) -> Iterator[Runs]:
+    columns = columns_of(runs)
+    for row in range(len(runs.success)):
+        yield runs_from({name: column[row : row + 1] for name, column in columns.items()})

@@ -70,18 +70,16 @@ class Tally:
     timed_out: int
     successes_at: Array  # at each checkpoint
     sentences: Histogram = NOTHING_COUNTED  # of the successful runs
-    finals: Histogram = NOTHING_COUNTED  # the final grammars, in a listed space
     sums: Array | None = None  # whatever else the job observes
 
     @classmethod
-    def of(cls, runs: Runs, *, finals: bool, sums: Array | None = None) -> "Tally":
+    def of(cls, runs: Runs, *, sums: Array | None = None) -> "Tally":
         return cls(
             runs=len(runs.success),
             successes=int(np.count_nonzero(runs.success)),
             timed_out=int(np.count_nonzero(runs.timed_out)),
             successes_at=np.array([np.count_nonzero(column) for column in runs.success_at.T], np.int64),
             sentences=Histogram.of(runs.sentences.compress(runs.success)),
-            finals=Histogram.of(runs.final) if finals and runs.final.ndim == 1 else NOTHING_COUNTED,
             sums=sums,
         )
 
@@ -92,7 +90,6 @@ class Tally:
             timed_out=self.timed_out + other.timed_out,
             successes_at=self.successes_at + other.successes_at,
             sentences=self.sentences.merged(other.sentences),
-            finals=self.finals.merged(other.finals),
             sums=None if self.sums is None else self.sums + other.sums,
         )
 

@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.change import Languages, among, follow, simulated, solved
-from triggerlab.analyses.outcomes import is_solvable
+from triggerlab.analyses.change import Languages
+from triggerlab.analyses.generations import Acquisition, Simulated, Solved, follow, has_exact_outcomes
 from triggerlab.commands.change import words as view
+from triggerlab.commands.change.communities import MOST_SHARES, TableLike, read_communities
 from triggerlab.commands.shared.conditions import Condition, Vary, condition_columns
 from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_listed
-from triggerlab.commands.shared.population import Population, read_population
+from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, chosen_seed, one_count, plan, seed_notice
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array, shares
+from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.support.progress import tracked
@@ -28,7 +29,6 @@ from triggerlab.views.document import Block
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MOST_SHARES = 50_000_000
 MOST_GENERATIONS = 100_000
 
 
@@ -36,7 +36,9 @@ MOST_GENERATIONS = 100_000
 def change(
     space: SpaceLike,
     *,
-    population: Population,
+    population: Population | TableLike,
+    network: TableLike | None = None,
+    teachers: int | str = "all",
     learner: Learners = "tla",
     start: str | int = "random",
     noise: float | str = 0,
@@ -54,7 +56,11 @@ def change(
     no exact chain is simulated, with `runs` children a generation.
     """
     listed = load_listed(space)
-    founders = read_population(listed, population)
+    communities = read_communities(listed, population, network)
+    founders = communities.founders.mean(axis=0)
+    if str(teachers).casefold() not in ("1", "all"):
+        raise TriggerlabError(f"--teachers can be 1, or all for the whole population, not {teachers!r}.")
+    one_teacher = str(teachers) == "1"
     learners = load_learners(learner)
     for each in learners:
         if each.needs_tableaux:
@@ -68,35 +74,47 @@ def change(
     if study.record["start"] in ("others", "farthest", "worst"):
         raise TriggerlabError(f"A population has no one target, so --start {start} has no meaning. Use random.")
     heard = one_count(after)
-    count = _generation_count(listed, generations, len(study.conditions))
+    count = _generation_count(listed, generations, len(study.conditions) * len(communities.founders))
     children, drawn = read_count("--runs", runs, least=1), chosen_seed(seed)
 
-    every_grammar = shares(np.ones(len(listed)))
-    exact = all(is_solvable(among(scenario, every_grammar)) for scenario in study.scenarios)
+    exact = all(has_exact_outcomes(scenario, heard) for scenario in study.scenarios)
+    histories = []
     with Pool(workers, None if exact else scheduler).holding(listed) as pool:
-        acquisition = solved(heard) if exact else simulated(heard, children, drawn, pool)
-        scenarios = tracked(study.scenarios, len(study.scenarios), "Raising generations")
-        histories = [follow(scenario, founders, count, acquisition) for scenario in scenarios]
+        stream = study.conditions[0].given.stream_name
+        for scenario in tracked(study.scenarios, len(study.scenarios), "Raising generations"):
+            acquisition: Acquisition = Solved(scenario, heard, one_teacher)
+            if not exact:
+                acquisition = Simulated(scenario, heard, one_teacher, children, drawn, pool, stream)
+            histories.append(follow(communities.founders, communities.listening, count, acquisition))
 
     record = {key: value for key, value in study.record.items() if key not in ("target", "success", "input")}
     record["population"] = {
         listed.names[grammar]: float(founders[grammar]) for grammar in np.flatnonzero(founders).tolist()
     }
+    if communities.nodes:
+        record["nodes"] = communities.nodes
     return Change(
         space=listed,
         conditions=study.conditions,
-        histories=histories,
-        scenario={**record, "after": heard, "generations": count, "runs": None if exact else children},
+        nodes=communities.nodes,
+        node_histories=histories,
+        scenario={
+            **record,
+            "after": heard,
+            "generations": count,
+            "teachers": 1 if one_teacher else "all",
+            "runs": None if exact else children,
+        },
         seed=None if exact else drawn,
-        notices=(*study.notices, *seed_notice(drawn)) if seed is None and not exact else study.notices,
+        notices=(*study.notices, *communities.notices, *(seed_notice(drawn) if seed is None and not exact else ())),
     )
 
 
-def _generation_count(space: Space, generations: int | str, conditions: int) -> int:
+def _generation_count(space: Space, generations: int | str, populations: int) -> int:
     count = read_count("--generations", generations)
-    most = min(MOST_GENERATIONS, MOST_SHARES // (len(space) * conditions) - 1)
+    most = min(MOST_GENERATIONS, MOST_SHARES // (len(space) * populations) - 1)
     if count > most:
-        how = f" at {conditions:,} combinations of values" if conditions > 1 else ""
+        how = f" in {populations:,} populations at once" if populations > 1 else ""
         raise TooLargeError(
             f"{space.name} can be followed{how} for at most {max(most, 0):,} generations. Ask for fewer."
         )
@@ -109,7 +127,13 @@ class Change(Result):
 
     space: Space
     conditions: list[Condition]
-    histories: list[Array]  # for each condition, generations x grammars
+    nodes: list[str]  # of the network, if there is one
+    node_histories: list[Array]  # for each condition, generations x nodes x grammars
+
+    @cached_property
+    def histories(self) -> list[Array]:
+        """For each condition, generations x grammars: the mean over the nodes."""
+        return [history.mean(axis=1) for history in self.node_histories]
 
     @property
     def history(self) -> Array:
@@ -119,11 +143,13 @@ class Change(Result):
     @cached_property
     def summary(self) -> pl.DataFrame:
         """Each grammar's share in each generation. A simulated result also has `runs`, the children in one."""
-        shares = np.array(self.histories)
-        condition, generation, grammar = np.indices(shares.shape).reshape(3, -1)
+        shares = np.array(self.node_histories)
+        condition, generation, node, grammar = np.indices(shares.shape).reshape(4, -1)
         frame = pl.DataFrame(
             {"generation": generation, "grammar": pl.Series(self.space.names).gather(grammar), "share": shares.ravel()}
         )
+        if self.nodes:
+            frame.insert_column(1, pl.Series("node", self.nodes).gather(node))
         if self._varies:
             frame = self._varied_columns(frame.columns)[condition].hstack(frame)
         return frame if self.seed is None else frame.with_columns(runs=self.scenario["runs"])
@@ -140,16 +166,22 @@ class Change(Result):
         else:
             verdict = view.verdict(self.languages, shares[0], runs)
             table = view.generation_table(self.languages, shares[0])
-        return [verdict, table, view.legend(self.languages, self.conditions[0].given, self.scenario, self.seed)]
+        legend = view.legend(self.languages, self.conditions[0].given, self.scenario, self.seed)
+        if not self.nodes:
+            return [verdict, table, legend]
+        by_node = [] if self._varies else [view.node_table(self.languages, self.nodes, self.node_histories[0][-1])]
+        return [f"{verdict} {view.node_note(self.nodes)}", table, *by_node, legend]
 
     def plot(self) -> "Figure":
         """The shares of the leading languages over the generations; if a value varies, of the founders' at each."""
-        from triggerlab.commands.change.figure import change_figure, varied_figure
+        from triggerlab.commands.change.figure import change_figure, network_figure, varied_figure
 
         how = "" if self.seed is None else ", simulated"
         title = f"{self.scenario['learner'][0]} in {self.space.name}, {self.scenario['after']:,} sentences a child{how}"
         if self._varies:
             return varied_figure(self.languages, self.conditions, self._language_shares, title)
+        if self.nodes:
+            return network_figure(self.languages, self.nodes, self.node_histories[0], title)
         return change_figure(self.space, self.histories[0], self.lines, title)
 
     @cached_property

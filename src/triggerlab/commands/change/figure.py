@@ -48,6 +48,19 @@ def varied_figure(
     return figure
 
 
+@styled
+def network_figure(languages: Languages, nodes: Sequence[str], history: Array, title: str) -> Figure:
+    """The share of the founders' commonest language, with a line for each community."""
+    founder = leading(languages.shares(history[0]).mean(axis=0))[0]
+    drawn = evenly_spaced(list(enumerate(nodes)), min(len(nodes), _MOST_LINES))
+    lines = {name: languages.shares(history[:, node])[:, founder] for node, name in drawn}
+    figure = new_figure(7.4, 4.4)
+    axes = figure.subplots()
+    _draw(axes, lines, f"{len(drawn)} of {len(nodes):,}" if len(drawn) < len(nodes) else None)
+    axes.set(ylabel=plain(f"share of {language_phrase(languages, founder)}"), title=plain(title))
+    return figure
+
+
 def _value_shares(space: Space, history: Array) -> dict[str, Array]:
     """The share of each parameter's last value."""
     shares = {}

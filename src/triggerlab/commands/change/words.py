@@ -125,6 +125,15 @@ def generation_table(languages: Languages, shares: Array) -> Table:
     return share_table(pl.DataFrame({"generation": generations}), languages, shares, rows=generations)
 
 
+def node_note(nodes: Sequence[str]) -> str:
+    return f"These are means over the {counted(len(nodes), 'community', 'communities')}."
+
+
+def node_table(languages: Languages, nodes: Sequence[str], last: Array) -> Table:
+    """`last` is nodes x grammars."""
+    return share_table(pl.DataFrame({"node": nodes}), languages, languages.shares(last), "The last generation")
+
+
 def share_table(
     labels: pl.DataFrame, languages: Languages, shares: Array, title: str = "", rows: Array | slice = slice(None)
 ) -> Table:
@@ -141,7 +150,14 @@ def legend(languages: Languages, learner: Learner, options: Mapping[str, Any], s
     heard = counted(options["after"], "sentence") + noise_phrase(options["noise"])
     has_start = learner.starts_from_grammar or options["start"] != "random"
     start = f" from {start_phrase(options['start'])}" if has_start else ""
-    parts = [f"Children use {learner.spec}{start}, and hear {heard} from the whole of the generation before."]
+    adults = "those whom their community listens to" if "nodes" in options else "the generation before"
+    teachers = "one speaker among" if options["teachers"] == 1 else "all of" if "nodes" in options else "the whole of"
+    parts = [f"Children use {learner.spec}{start}, and hear {heard} from {teachers} {adults}."]
+    if learner.speaks_by_weights:
+        parts.append("Each adult speaks by its weights, so a share is of all that is said.")
+    if learner.speech_errors:
+        slips = percent(learner.speech_errors)
+        parts.append(f"Speakers err as the children suppose: {slips} of sentences are any form.")
     if seed is None:
         parts.append("The shares are exact, for an infinite population.")
     else:

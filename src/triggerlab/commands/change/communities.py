@@ -1,0 +1,109 @@
+"""From --network and --population to who listens to whom, and what each community speaks at first."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from triggerlab.commands.shared.loading import DataFrame, is_frame, several
+from triggerlab.commands.shared.population import Population, read_population
+from triggerlab.spaces.listed.space import Space
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, unknown
+
+if TYPE_CHECKING:
+    from triggerlab.formats.communities import Rows
+
+TableLike: TypeAlias = str | os.PathLike[str] | DataFrame
+MOST_SHARES = 50_000_000
+
+
+class Communities(NamedTuple):
+    nodes: list[str]  # none if there is no network, and so just one community
+    listening: csr_array  # listeners x speakers: each row sums to 1, or is empty
+    founders: Array  # nodes x grammars
+    notices: tuple[str, ...]
+
+
+def read_communities(space: Space, population: Population | TableLike, network: TableLike | None) -> Communities:
+    tables, typed = _tables_and_grammars(space, population)
+    nodes, listening, notices = _network(network) if network is not None else ([], csr_array(np.ones((1, 1))), [])
+    if len(nodes) * len(space) > MOST_SHARES:
+        raise TooLargeError(f"{len(nodes):,} nodes with {len(space):,} grammars are too many. Use fewer nodes.")
+    founders = np.zeros((listening.shape[0], len(space)))
+    default = read_population(space, typed) if typed or not tables else np.zeros(len(space))
+    for rows in tables:
+        notices += rows.notices
+        if "node" in rows.texts:
+            np.add.at(founders, (_node_numbers(rows, nodes), _grammar_numbers(rows, space)), rows.amounts)
+        else:
+            np.add.at(default, _grammar_numbers(rows, space), rows.amounts)
+
+    unnamed = ~founders.any(axis=1)
+    if unnamed.any() and not default.any():
+        who = listing([nodes[node] for node in np.flatnonzero(unnamed)]) if nodes else "the population"
+        raise TriggerlabError(
+            f"No grammar has a share in {who}. Add rows, or give a default with a second --population, as in "
+            f"--population {space.example}."
+        )
+    if default.any() and not unnamed.any():
+        notices.append("Every node has rows of its own, so the default population was not used.")
+    founders[unnamed] = default
+    return Communities(nodes, listening, founders / founders.sum(axis=1, keepdims=True), tuple(notices))
+
+
+def _tables_and_grammars(space: Space, population: Population | TableLike) -> tuple[list["Rows"], Population]:
+    if isinstance(population, Mapping):
+        return [], population
+    given = several(population)
+    files = [each for each in given if _is_table(space, each)]
+    if not files:
+        return [], given
+    from triggerlab.formats.communities import read_speakers
+
+    return [read_speakers(_path(each)) for each in files], [each for each in given if not _is_table(space, each)]
+
+
+def _is_table(space: Space, given: object) -> bool:
+    if isinstance(given, str):
+        return given not in space.names and given not in space.aliases and os.path.isfile(given)  # noqa: PTH113
+    return isinstance(given, os.PathLike) or is_frame(given)
+
+
+def _path(table: TableLike) -> os.PathLike[str]:
+    from triggerlab.formats.sheets.frames import file_of
+
+    return Path(table) if isinstance(table, str | os.PathLike) else file_of(table)
+
+
+def _network(network: TableLike) -> tuple[list[str], csr_array, list[str]]:
+    from triggerlab.formats.communities import read_network
+
+    rows = read_network(_path(network))
+    nodes = list(dict.fromkeys([*rows.texts["listener"], *rows.texts["speaker"]]))
+    number_of = {node: number for number, node in enumerate(nodes)}
+    ends = tuple([number_of[node] for node in rows.texts[heading]] for heading in ("listener", "speaker"))
+    weights = csr_array((rows.amounts, ends), shape=(len(nodes), len(nodes)))
+    totals = weights.sum(axis=1)
+    notices = list(rows.notices)
+    if not totals.all():
+        deaf = listing([nodes[node] for node in np.flatnonzero(totals == 0)])
+        notices.append(f"In {rows.source}, nobody is heard by {deaf}, so the shares there never change.")
+    return nodes, csr_array(diags_array(1 / np.where(totals, totals, 1)) @ weights), notices
+
+
+def _node_numbers(rows: "Rows", nodes: list[str]) -> list[int]:
+    if not nodes:
+        raise TriggerlabError(f"{rows.source} gives shares by node. Say who hears whom with --network FILE.")
+    number_of = {node: number for number, node in enumerate(nodes)}
+    for node in rows.texts["node"]:
+        if node not in number_of:
+            raise unknown("node of the network called", node, nodes, f"Mend it in {rows.source}.")
+    return [number_of[node] for node in rows.texts["node"]]
+
+
+def _grammar_numbers(rows: "Rows", space: Space) -> list[int]:
+    return [space.find(grammar) for grammar in rows.texts["grammar"]]

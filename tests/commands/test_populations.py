@@ -1,0 +1,86 @@
+"""Competing grammars, networks and iterated learning, against their closed forms."""
+
+import numpy as np
+import polars as pl
+import pytest
+from running import run
+
+import triggerlab as tl
+
+# Each grammar fails on some of the other's sentences: SVO on 30% of V2's, and V2 on 20% of SVO's.
+COMPETING = "grammar,P,form,weight\nV2,1,both,7\nV2,1,inverted,3\nSVO,0,both,8\nSVO,0,third,2\n"
+PRIOR = "prior=" + "+".join(f"L{number}:{number}" for number in range(1, 9))
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "competing.csv").write_text(COMPETING)
+    return tmp_path
+
+
+def shares_of(result, grammar, **where):
+    return result.summary.filter(grammar=grammar, **where)["share"].to_numpy()
+
+
+@pytest.mark.parametrize("teachers", ["all", 1])
+def test_a_weight_learner_passes_on_its_weights(teachers):
+    options = {"learner": "variational:rate=0.01,penalty=yes", "after": 5_000, "runs": 200, "seed": 1}
+    result = tl.change("competing.csv", population="V2:0.1,SVO:0.9", generations=3, teachers=teachers, **options)
+    # A single teacher who has one grammar passes on just that one.
+    expected = [0.1, 0.1429, 0.2, 0.2727] if teachers == "all" else [0.1] * 4
+    assert shares_of(result, "V2") == pytest.approx(expected, abs=0.01 if teachers == "all" else 0.09)
+
+
+def test_each_community_learns_from_its_own_mixture():
+    network = pl.DataFrame({"listener": ["a", "a", "b"], "speaker": ["a", "b", "c"], "weight": [3, 1, 5]})
+    speakers = pl.DataFrame({"node": ["a", "b"], "grammar": ["L5", "L8"], "share": [1, 2]})
+    result = tl.change("v2", network=network, population=[speakers, "L1"], generations=1, after=20)
+    for node, heard in {"a": "L5:3,L8:1", "b": "L1"}.items():
+        alone = tl.change("v2", population=heard, generations=1, after=20).summary.filter(generation=1)
+        assert result.summary.filter(node=node, generation=1)["share"].to_numpy() == pytest.approx(alone["share"])
+    assert shares_of(result, "L1", node="c").tolist() == [1, 1]
+    assert "nobody is heard by c" in str(result)
+    assert [line.get_label() for line in result.plot().axes[0].lines] == ["a", "b", "c"]
+
+
+def test_one_node_that_hears_itself_is_a_plain_population(folder):
+    (folder / "one.csv").write_text("Who hears whom\n\nListener;Speaker;Weight\nx;x;0,5\n")
+    plain, networked = (
+        run(f"change v2 --population L5 --format csv {more}").rows for more in ("", "--network one.csv")
+    )
+    assert [row["share"] for row in networked] == [row["share"] for row in plain]
+
+
+@pytest.mark.parametrize(("after", "staying"), [(1, 0.584460), (2, 0.812988)])
+def test_iterated_bayesian_learning_ends_at_the_prior(after, staying):
+    learner = f"bayes:error=0.05,choose=draw,{PRIOR}"
+    result = tl.change("v2", population="L5", teachers=1, learner=learner, after=after, generations=400)
+    assert shares_of(result, "L5")[1] == pytest.approx(staying, abs=1e-6)
+    assert result.history[-1] == pytest.approx(np.arange(1, 9) / 36, abs=1e-6)
+
+
+def test_simulated_pupils_agree_with_the_exact_chain(monkeypatch):
+    options = {"population": "L5:1,L8:1", "teachers": 1, "after": 10, "generations": 2}
+    exact = tl.change("v2", **options).history
+    teachers = [tl.change("v2", population=name, after=10, generations=1).history[1] for name in ("L5", "L8")]
+    assert exact[1] == pytest.approx(np.mean(teachers, axis=0))
+    monkeypatch.setattr("triggerlab.commands.change.command.has_exact_outcomes", lambda *_: False)
+    assert tl.change("v2", **options, runs=20_000, seed=1).history == pytest.approx(exact, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("network", "speakers", "complaint"),
+    [
+        ("listener,speaker\na,b\n", "node,grammar\na,L5\n", "No grammar has a share in b"),
+        ("listener,speaker\na,a\n", "node,grammar\nA1,L5\n", "no node of the network called 'A1'"),
+        ("from,to\na,a\n", "grammar\nL5\n", "listener,speaker,weight"),
+        ("listener,speaker,strength\na,a,2\n", "grammar\nL5\n", "'strength' would not be read"),
+        ("listener,speaker,weight\na,a,-1\n", "grammar\nL5\n", "negative"),
+        ("listener,speaker,weight\na,,1\n", "grammar\nL5\n", "speaker is blank"),
+    ],
+)
+def test_mistakes_in_the_tables(folder, network, speakers, complaint):
+    (folder / "network.csv").write_text(network)
+    (folder / "speakers.csv").write_text(speakers)
+    assert complaint in run("change v2 --network network.csv --population speakers.csv").err
