@@ -61,10 +61,10 @@ def test_gaps():
 @pytest.mark.parametrize("workers", [1, 3])
 def test_tallies_equal_those_of_one_whole_batch(workers):
     scenarios = [ListedScenario(space=tl.load("v2"), target=target, learner=Dice()) for target in (0, 4)]
-    options = {"runs": 90_001, "sentences": 70, "checkpoints": [5], "seed": 8, "labels": ["generation", 2]}
+    options = {"runs": 90_001, "sentences": 70, "checkpoints": [5], "seed": 8}
     for scenario, tally in zip(scenarios, tally_runs(scenarios, pool=Pool(workers), **options)):
         assert "goal" not in vars(scenario)
-        key = stream_key(8, scenario.target_name, "dice", "generation", 2)
+        key = stream_key(8, scenario.target_name, "dice")
         whole = Dice().accelerated(scenario, 70)(Batch(key=key, first=0, count=90_001, sentences=70, checkpoints=[5]))
         assert (tally.successes, tally.timed_out) == (whole.success.sum(), whole.timed_out.sum())
         assert tally.successes_at.tolist() == [whole.success_at.sum()]
