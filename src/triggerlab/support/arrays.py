@@ -71,6 +71,13 @@ def first_equal(offsets: Array, entries: Array) -> Array:
     return np.array([first.setdefault(entries[start:stop].tobytes(), row) for row, (start, stop) in rows])
 
 
+def first_equal_rows(matrix: Array) -> Array:
+    """As `first_equal`, and several times quicker, for rows of one length."""
+    first: dict[bytes, int] = {}
+    rows = np.ascontiguousarray(matrix).view(f"V{matrix.shape[1] * matrix.itemsize}").ravel().tolist()
+    return np.fromiter(map(first.setdefault, rows, range(len(rows))), np.int64)
+
+
 @inlined
 def count_bits(word: Any) -> Any:
     """The set bits of a uint64. LLVM turns this into one instruction."""

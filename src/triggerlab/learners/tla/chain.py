@@ -17,7 +17,7 @@ from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.process import States
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array, Mask, first_equal, is_exact, number, numbers, rows_of
+from triggerlab.support.arrays import Array, Mask, first_equal_rows, is_exact, number, numbers, rows_of
 
 MOST_GRAMMARS_TO_PAIR = 4_096
 
@@ -53,8 +53,7 @@ def lumped_states(scenario: ListedScenario, frozen: tuple[int, ...]) -> States:
     space = scenario.space
     licensed = bits_in(scenario.environment, space.by_form)[: len(space)]
     traits = np.column_stack([licensed.view(np.int64), scenario.goal, space.settings[:, frozen]])
-    alike = first_equal(np.arange(len(space) + 1), traits)
-    first, state_of = np.unique(alike, return_inverse=True)
+    first, state_of = np.unique(first_equal_rows(traits), return_inverse=True)
     return States(holds=first[:, None], state_of=state_of)
 
 
