@@ -33,6 +33,10 @@ ON_A_SPACE = {
     "smoothness": "smoothness {space} --seed 1",
     "typology": "typology {space}",
     "rank": "rank {space}",
+    "arguments": "rank {space} --arguments",
+    "tableaux": "show {space} --tableaux --grammar {target}",
+    "weigh": "weigh {space} --sigma 10",
+    "hg": "typology {space} --model hg",
 }
 WITH_A_LEARNER = {
     "learnability": "learnability {space} --target {target}",
@@ -59,11 +63,11 @@ SPACE_MUST = {
     "one.csv": f"{LISTED} learnability traps chain repair compare change simulate order development trace",  # no noise
     "apart.csv": f"{LISTED} {EXACT} {SIMULATED}",
     "own.csv": f"{LISTED} {EXACT} {SIMULATED}",
-    "tableaux.txt": f"{LISTED} derive rank {EXACT} {SIMULATED}",
+    "tableaux.txt": f"{LISTED} derive rank arguments tableaux weigh hg {EXACT} {SIMULATED}",
     "stress-qi": f"{LISTED} derive {SIMULATED}",
     "stress": "show derive triggers smoothness typology simulate development trace",
     "colag": "show forms derive triggers local smoothness typology simulate order development trace",
-    "ot-metrics": "show smoothness rank simulate trace",
+    "ot-metrics": "show smoothness tableaux simulate trace",
 }
 OF_CONSTRAINTS = "noise simulate development trace"
 LEARNER_MUST = {

@@ -29,6 +29,7 @@ from triggerlab.formats.tableau_columns import (
     Columns,
     columns_under,
     heads_frequencies,
+    is_out_of_order,
 )
 from triggerlab.formats.violations import read_violations, violations_in
 from triggerlab.spaces.rankings.space import RankingSpace
@@ -55,6 +56,8 @@ def has_tableaux(sheet: Sheet) -> bool:
         return True
     sheet = _without_title(sheet)
     header, *below = (cells for _, cells in islice(sheet.rows(), MOST_TITLE_ROWS))
+    if is_out_of_order(header):
+        return True  # so that the refusal says how to order them
     first = columns_under(header).first_constraint
     constraints = [column for column in range(first, len(header)) if header[column].casefold() not in REMARKS]
     cells = [cells[column] for cells in below[1:] for column in constraints]
@@ -92,8 +95,19 @@ def _space(name: str, sheet: Sheet) -> RankingSpace:
         tableaux=replace(
             tableaux, long_names=tuple(long_names[column] or short_names[column] for column in constraints)
         ),
-        notices=(*footer_notices, *notices_on(body.source, tableaux, given)),
+        notices=(
+            *_on_frequencies(body, long_names[FREQUENCY]),
+            *footer_notices,
+            *notices_on(body.source, tableaux, given),
+        ),
     )
+
+
+def _on_frequencies(body: Sheet, heading: str) -> list[str]:
+    if not heading or heads_frequencies(heading):
+        return []
+    advice = "If it is a constraint, put a column of frequencies before it, which may be blank."
+    return [f"In {body.source}, the third column, {heading!r}, is read as the frequencies. {advice}"]
 
 
 # The rows around the tableaux
@@ -119,6 +133,8 @@ def _without_footer(sheet: Sheet) -> tuple[Sheet, tuple[str, ...]]:
 def _split(sheet: Sheet) -> tuple[Columns, list[str], list[str], Sheet]:
     """The layout, each column's name and abbreviation, and the rows below them."""
     header, *below = (row.cells for row in islice(sheet.rows(), 2))
+    if is_out_of_order(header):
+        raise sheet.fault(0, "the columns must be the input, the candidate, the frequency and then the constraints.")
     if header[CANDIDATE] and not any(map(_is_word, header[FIRST_CONSTRAINT:])):
         raise sheet.fault(0, "this looks like a candidate. Above it, name the constraints from the fourth column on.")
     if header[FREQUENCY] and not any(header[:FREQUENCY]) and not heads_frequencies(header[FREQUENCY]):

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 INPUT, CANDIDATE, FREQUENCY, FIRST_CONSTRAINT = range(4)
 
 _FREQUENCY_HEADING = re.compile(r"freq|count|token|weight|prob|observ|attest|win|^[fnp#%]$", re.IGNORECASE)
+_INPUT_HEADINGS = ("input", "inputs", "ur")
+_CANDIDATE_HEADINGS = ("output", "outputs", "candidate", "candidates", "sr")
 _HEADINGS = {
     "hidden": r"hidden(.?(structure|parse|representation|form)s?)?|hr|full.?structure",
     "overt": r"(surface|overt)(.?form)?",
@@ -44,6 +46,13 @@ def columns_under(header: list[str]) -> Columns:
         overt=found.get("overt"),
         input_weight=found.get("input_weight", later[0] if later else None),
     )
+
+
+def is_out_of_order(header: list[str]) -> bool:
+    """Whether the input and the candidate are both headed as such, but are not the first two columns."""
+    inputs = [column for column, heading in enumerate(header) if heading.casefold() in _INPUT_HEADINGS]
+    outputs = [column for column, heading in enumerate(header) if heading.casefold() in _CANDIDATE_HEADINGS]
+    return bool(inputs and outputs) and not (INPUT in inputs and CANDIDATE in outputs)
 
 
 def heads_frequencies(heading: str) -> bool:

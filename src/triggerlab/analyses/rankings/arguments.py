@@ -1,4 +1,4 @@
-"""The arguments for a ranking, by Brasoveanu and Prince's (2011) fusional reduction.
+"""The arguments for a ranking, by Brasoveanu and Prince's fusional reduction.
 
 A row says that some constraint with a W outranks every one with an L. The fusion of rows has L where any has L, or
 else W where any has W. A set of rows is reduced to its fusion, and then so is its residue for each W: the rows that

@@ -1,4 +1,4 @@
-"""The least weights under which a Harmonic Grammar gives the attested forms (Potts and others 2010), or why none do.
+"""The least weights under which a Harmonic Grammar gives the attested forms, or why none do.
 
 The least penalty wins. Each weight is at least 1, and each loser is at least 1 worse than its winner.
 """

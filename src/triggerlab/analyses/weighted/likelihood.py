@@ -1,4 +1,4 @@
-"""The likelihood of a MaxEnt grammar (Goldwater and Johnson 2003).
+"""The likelihood of a MaxEnt grammar.
 
 A candidate's penalty is H = w . v, and its probability is exp(-H) over the sum for its input's candidates. An overt
 form's probability is the sum over its parses. The log-likelihood is the sum of frequency times log probability.

@@ -16,7 +16,7 @@ _SWEEPS = 12
 
 
 class _Layers:
-    """Sugiyama's layout. A line that passes a level has an unlabelled node there, so that it misses the names."""
+    """A layout in levels. A line that passes a level has an unlabelled node there, so that it misses the names."""
 
     def __init__(self) -> None:
         self.labels: list[str] = []
