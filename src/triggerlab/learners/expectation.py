@@ -10,7 +10,7 @@ from typing import NamedTuple
 from triggerlab.core.learner import Step, setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
-from triggerlab.learners.weights.chances import weigh_choices
+from triggerlab.learners.weights.chances import Chances, new_chances, weigh_choices
 from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
 from triggerlab.learners.weights.choices import Choices
 from triggerlab.learners.weights.grammars import with_diagrams
@@ -20,15 +20,20 @@ from triggerlab.learners.weights.posterior import Posterior, add_posterior, new_
 from triggerlab.support.arrays import Array
 
 
+class Workspace(NamedTuple):
+    prior: Chances
+    posterior: Posterior
+
+
 class ExpectationUpdate(NamedTuple):
     rate: float
     licensers: LicenserEdges
-    shape: tuple[int, int]  # choices, values
 
     def learn(self, child: Child, form: int, stream: Array) -> bool:
         if not self.is_evidence(form):
             return False
-        choices, prior, posterior = child.choices, child.chances, child.workspace
+        choices = child.choices
+        prior, posterior = child.workspace
         weigh_choices(choices, child.weights, prior)
         add_posterior(self.licensers, form, prior.of_value, posterior)
 
@@ -50,8 +55,8 @@ class ExpectationUpdate(NamedTuple):
         """Whether some draws license the form and others do not."""
         return self.licensers.first[form] < self.licensers.end[form]
 
-    def new_workspace(self) -> Posterior:
-        return new_posterior(self.licensers, *self.shape)
+    def new_workspace(self, choices: Choices) -> Workspace:
+        return Workspace(new_chances(choices), new_posterior(self.licensers, *choices.values.shape))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,7 +72,7 @@ class Expectation(ParameterWeightLearner):
 
     def update(self, situation: Situation, speech: Speech, choices: Choices) -> ExpectationUpdate:
         licensers = licenser_edges(with_diagrams(situation).licenser_diagram(speech.forms), choices)
-        return ExpectationUpdate(float(self.rate), licensers, choices.values.shape)
+        return ExpectationUpdate(float(self.rate), licensers)
 
     def account(self, situation: Situation, step: Step) -> tuple[str, str]:
         if step.rule.update.is_evidence(step.position):

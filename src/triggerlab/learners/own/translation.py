@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import Any, Literal, NamedTuple
 
 from triggerlab.learners.weights.child import Child
+from triggerlab.learners.weights.choices import Choices
 from triggerlab.learners.weights.rule import WeightRule
 from triggerlab.support.arrays import Array
 from triggerlab.support.fingerprints import Ingredients, codes_in
@@ -29,7 +30,7 @@ class OwnUpdate(NamedTuple):
         self.own.learn(child, form, stream)
         return True
 
-    def new_workspace(self) -> tuple[()]:
+    def new_workspace(self, choices: Choices) -> tuple[()]:
         return ()
 
 

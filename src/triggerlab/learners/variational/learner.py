@@ -17,7 +17,7 @@ from triggerlab.learners.variational.lanes import Rewards
 from triggerlab.learners.variational.lockstep import lockstep_simulator
 from triggerlab.learners.weights.child import Child
 from triggerlab.learners.weights.choices import Choices
-from triggerlab.learners.weights.learner import ParameterWeightLearner, tried_grammar
+from triggerlab.learners.weights.learner import ParameterWeightLearner
 from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.triggers import AMBIGUOUS, IRRELEVANT, form_classes
 from triggerlab.support.arrays import Array
@@ -48,7 +48,7 @@ class VariationalUpdate(NamedTuple):
                 child.move_away(parameter, value, self.rates[form, parameter])
         return licensed or self.penalty
 
-    def new_workspace(self) -> tuple[()]:
+    def new_workspace(self, choices: Choices) -> tuple[()]:
         return ()
 
 
@@ -102,7 +102,7 @@ class Variational(ParameterWeightLearner):
         else:
             outcome = "its values gain weight" if licensed else "its values lose weight"
         verdict = "licenses the form" if licensed else "fails on the form"
-        return tried_grammar(situation, step.after), f"the drawn grammar {verdict}, so {outcome}"
+        return situation.name_of(step.after.tested), f"the drawn grammar {verdict}, so {outcome}"
 
     def _trigger_classes(self, situation: Situation, forms: Array) -> Array:
         """Forms x parameters. A form that no grammar licenses is irrelevant to all."""

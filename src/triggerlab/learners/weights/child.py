@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from triggerlab.core.compiled import CompiledSpace
-from triggerlab.learners.weights.chances import Chances, draw_in_order, draw_until_legal, total_weight
+from triggerlab.learners.weights.chances import total_weight
 from triggerlab.learners.weights.choices import Choices
+from triggerlab.learners.weights.draws import Draw
 from triggerlab.learners.weights.grammars import Grammars
 from triggerlab.learners.weights.stopping import Progress
 from triggerlab.support.arrays import Array, Mask
@@ -27,31 +28,28 @@ class Child(NamedTuple):
     drawn: Array  # the last setting drawn
     had: Array  # the choice that each parameter had in that draw
     tie_break: Array  # one number, fixed for the run
+    tested: Array  # the last grammar that `licenses` tested
 
     space: CompiledSpace
     choices: Choices
     grammars: Grammars
     progress: Progress
-    chances: Chances
-    scratch: "Scratch"
+    way_to_draw: Draw
     workspace: Any  # the rule's own
 
     def draw_setting(self, stream: Array) -> None:
         """Draw a legal setting by the weights, into `drawn`."""
-        if self.choices.redraws:
-            draw_until_legal(self.choices, self.weights, self.chances, stream, self.drawn)
-        else:
-            draw_in_order(self.choices, self.weights, stream, self.drawn, self.had)
+        self.way_to_draw.draw_values(self.choices, self.weights, stream, self.drawn, self.had)
 
     def licenses(self, setting: Array, form: int) -> bool:
         """Whether the setting is legal, and its grammar licenses the form."""
-        grammar = self.scratch.grammar
+        grammar = self.tested
         return self.grammars.find_grammar(self.choices, setting, grammar) and self.space.licenses(grammar, form)
 
     def would_license(self, parameter: int, value: int, form: int) -> bool:
         """The same for the drawn setting, if this one parameter had this value."""
         self.check_parameter(parameter)
-        changed = self.scratch.setting
+        changed = self.way_to_draw.setting
         for place in range(len(changed)):
             changed[place] = self.drawn[place]
         changed[parameter] = value
@@ -102,9 +100,3 @@ class Child(NamedTuple):
 @inlined
 def _moved(weight: float, goal: float, rate: float) -> float:
     return (1 - rate) * weight + rate * max(goal, LEAST_WEIGHT)
-
-
-class Scratch(NamedTuple):
-    setting: Array
-    grammar: Array
-    shares: Array

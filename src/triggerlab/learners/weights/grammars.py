@@ -45,7 +45,7 @@ class NumberedGrammars(NamedTuple):
 
     def merge_paths(self, choices: Choices, chances: Chances, tie_break: Array, shares: Array, out: Array) -> None:
         """Where a grammar has several paths, the likeliest grammar need not be the one on the likeliest path."""
-        if choices.redraws and len(shares):
+        if len(shares):
             add_up_paths(self, choices, chances, shares)
             for grammar in range(len(shares)):
                 if beats(shares[grammar], grammar, shares[out[0]], out[0], tie_break):

@@ -100,10 +100,3 @@ class ParameterWeightLearner(Learner):
 
     def as_in(self, version: str) -> Self:
         return replace(self, illegal="redraw") if version == "0.1.0" else self
-
-
-def tried_grammar(situation: Situation, child: Child) -> str:
-    """The name of the last grammar drawn."""
-    grammar = np.zeros(situation.width, np.int32)
-    child.grammars.find_grammar(child.choices, child.drawn, grammar)
-    return situation.name_of(grammar)

@@ -6,9 +6,9 @@ import numpy as np
 
 from triggerlab.core.compiled import CompiledSpace
 from triggerlab.core.rule import DONE, SAME
-from triggerlab.learners.weights.chances import find_likeliest, new_chances
-from triggerlab.learners.weights.child import Child, Scratch
+from triggerlab.learners.weights.child import Child
 from triggerlab.learners.weights.choices import Choices
+from triggerlab.learners.weights.draws import new_draw
 from triggerlab.learners.weights.grammars import Grammars
 from triggerlab.learners.weights.stopping import UNSET, has_changed, is_finished, new_progress, note_changes
 from triggerlab.support.arrays import Array
@@ -21,7 +21,7 @@ class Update(Protocol):
     def learn(self, child: Child, form: int, stream: Array) -> bool:
         """Hear one form, and say whether any weight may have moved."""
 
-    def new_workspace(self) -> Any:
+    def new_workspace(self, choices: Choices) -> Any:
         """A NamedTuple of arrays for `child.workspace`, or () if it needs none. This one is not compiled."""
 
 
@@ -46,10 +46,7 @@ class WeightRule(NamedTuple):
         return self.review(state, 0)
 
     def judge(self, state: Child, out: Array) -> bool:
-        scratch = state.scratch
-        find_likeliest(state.choices, state.weights, state.chances, state.tie_break, scratch.setting)
-        state.grammars.find_grammar(state.choices, scratch.setting, out)
-        state.grammars.merge_paths(state.choices, state.chances, state.tie_break, scratch.shares, out)
+        state.way_to_draw.find_held(state.choices, state.grammars, state.weights, state.tie_break, out)
         return state.space.succeeds(out)
 
     def reset(self, state: Child, stream: Array) -> None:
@@ -80,11 +77,11 @@ class WeightRule(NamedTuple):
             drawn=np.zeros(parameters, np.int32),
             had=np.zeros(parameters, np.uint32),
             tie_break=np.zeros(1, np.uint64),
+            tested=np.zeros(width, np.int32),
             space=self.space,
             choices=self.choices,
             grammars=self.grammars,
             progress=new_progress(self.choices, self.threshold, width),
-            chances=new_chances(self.choices),
-            scratch=Scratch(np.zeros(parameters, np.int32), np.zeros(width, np.int32), self.grammars.new_shares()),
-            workspace=self.update.new_workspace(),
+            way_to_draw=new_draw(self.choices, self.grammars),
+            workspace=self.update.new_workspace(self.choices),
         )
