@@ -47,7 +47,7 @@ def exactly(value):
 
 class Definitions:
     def __init__(self, scenario):
-        self.space, self.learner, self.clean = scenario.space, scenario.learner, scenario.clean
+        self.space, self.learner, self.clean = scenario.space, scenario.learner.settings_holder, scenario.clean
         self.names = list(self.space.names)
         self.goal = {name for name, good in zip(self.names, scenario.goal) if good}
         self.starts = [name for name, start in zip(self.names, scenario.starts) if start]

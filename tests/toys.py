@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from triggerlab.core.learner import Learner, setting
+from triggerlab.core.learner import Learner
 from triggerlab.core.runs import Runs
+from triggerlab.core.settings import setting
 from triggerlab.support.streams import seed_word
 
 

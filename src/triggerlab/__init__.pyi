@@ -19,7 +19,6 @@ from .commands.trace.command import trace as trace
 from .commands.triggers.command import triggers as triggers
 from .commands.typology.command import typology as typology
 from .commands.weigh.command import weigh as weigh
-from .core.learner import Learner as Learner
 from .domains.custom import define_space as define_space
 from .domains.custom_rankings import define_rankings as define_rankings
 from .learners.own.learner import RuleLearner as RuleLearner

@@ -6,7 +6,7 @@ from toys import Dice
 
 import triggerlab as tl
 from triggerlab.analyses.simulated import tally_runs
-from triggerlab.core.learner import Batch
+from triggerlab.core.runs import Batch
 from triggerlab.simulation.scheduling import RunQueue, Span, gaps, paced_tasks, share_done
 from triggerlab.simulation.tallies import Histogram, wilson
 from triggerlab.spaces.listed.scenario import ListedScenario

@@ -65,7 +65,7 @@ CASES = [
     for name in LEARNERS
     for learner in variants(learner_class(name))
     for place in places_for(learner)
-] + [pytest.param(scenario_of(Patient(), "noisy"), id="a researcher's own")]
+] + [pytest.param(scenario_of(Patient().as_learner(), "noisy"), id="a researcher's own")]
 each_case = pytest.mark.parametrize("scenario", CASES)
 
 

@@ -9,7 +9,7 @@ from triggerlab.learners.catalogue import parse_learner
 from triggerlab.learners.driver import simulator_for
 from triggerlab.learners.variational import binary_lanes, lanes
 from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.support import vectors
+from triggerlab.support import lane_streams, vectors
 from triggerlab.support.kernels import Kernel
 
 THREE_VALUES = tl.define_space(
@@ -20,7 +20,7 @@ THREE_VALUES = tl.define_space(
 def test_the_generator_is_xoshiro128_plus_plus():
     state, outputs = np.arange(1, 5, dtype=np.uint32)[:, None], []
     for _ in range(5):
-        bits, *state = vectors.advance_lanes(*state)
+        bits, *state = lane_streams.advance_lanes(*state)
         outputs.append(int(bits[0]))
     assert outputs == [641, 1573767, 3222811527, 3517856514, 836907274]
 

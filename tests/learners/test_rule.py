@@ -174,6 +174,23 @@ def test_results_do_not_depend_on_what_was_asked_before():
     assert alone.equals(after)
 
 
+def test_a_rule_may_use_any_name_for_its_settings_and_methods():
+    class Wordy(OwnTla):
+        rule: str = "mine"
+        stops: int = 3
+        compiled: bool = True
+
+        def explain(self):
+            return self.values()
+
+        def values(self):
+            return self.stops
+
+    options = {"target": "L5", "learner": Wordy(stops=4), "seed": 1}
+    assert tl.simulate("v2", runs=5, **options).summary["learner"].to_list() == ["Wordy:stops=4"]
+    assert tl.trace("v2", **options).steps.height
+
+
 class Fussy(OwnTla):
     K: int = 1
     order: Literal["SVO", "SOV"] = "SVO"

@@ -1,19 +1,20 @@
 """What a learner is: a frozen dataclass of settings, which says what it needs of a space and gives a rule."""
 
-from dataclasses import Field, dataclass, field, fields
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 from triggerlab.core.process import Process
 from triggerlab.core.rule import Rule, Stop
-from triggerlab.core.runs import Batch, Runs, Simulator  # noqa: F401
+from triggerlab.core.runs import Runs, Simulator
+from triggerlab.core.settings import Settings
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
 from triggerlab.core.speech import Speech
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 
-Value = TypeVar("Value")
-State = Any  # each learner has its own NamedTuple, and says which when it overrides a method
+State: TypeAlias = Any  # each learner has a NamedTuple of its own, and says which when it overrides a method
+RuleType = TypeVar("RuleType")
 
 
 class NoChainError(TriggerlabError):
@@ -25,14 +26,14 @@ class NoChainError(TriggerlabError):
         return cls(f"The chain of {spec} on {space} is too large to solve{manner}. Use `simulate`.")
 
 
-class Step(NamedTuple):
+class Step(NamedTuple, Generic[RuleType]):
     """One sentence of a trace, for a learner to explain."""
 
     sentence: int  # counted from 1
     position: int  # the form, as the rule heard it
     before: State
     after: State
-    rule: Any  # the learner's own
+    rule: RuleType
     speech: Speech
 
     @property
@@ -56,17 +57,9 @@ class Event:
     details: dict[str, float] = field(default_factory=dict)  # on the last line: what `simulate --each` would add
 
 
-def setting(default: Value, meaning: str) -> Value:
-    """A field that a spec such as `NAME:rate=0.1` may set."""
-    return field(default=default, metadata={"meaning": meaning})
-
-
-class Learner:
+class Learner(Settings):
     """Only `name` and `rule` must be given. The first line of a subclass's docstring is its summary."""
 
-    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
-
-    name: ClassVar[str]
     source: ClassVar[str] = ""
 
     # What it needs of a space. Refusals, and the advice in them, follow from these.
@@ -153,19 +146,9 @@ class Learner:
 
     # Its settings
 
-    @classmethod
-    def setting_fields(cls) -> tuple[Field[Any], ...]:
-        return fields(cls)
-
-    @property
-    def spec(self) -> str:
-        """The name and the settings that differ from the defaults."""
-        changed = [
-            f"{each.name}={spell_value(value)}"
-            for each in self.setting_fields()
-            if (value := getattr(self, each.name)) != each.default
-        ]
-        return f"{self.name}:{','.join(changed)}" if changed else self.name
+    def as_learner(self) -> "Learner":
+        """A researcher's class has this too, and gives the learner that stands in for it."""
+        return self
 
     @property
     def stream_name(self) -> str:
@@ -179,13 +162,3 @@ class Learner:
     def with_freeze(self, parameter: str, until: int) -> Self | None:
         """The same learner with a parameter that cannot change at first, if it can mature."""
         return None
-
-    def require(self, holds: bool, rule: str) -> None:
-        if not holds:
-            raise TriggerlabError(f"In {self.spec}, {rule}.")
-
-
-def spell_value(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return "+".join(map(str, value)) if isinstance(value, tuple) else str(value).removesuffix(".0")

@@ -17,9 +17,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from triggerlab.core.favoured import favoured_values, first_weights
-from triggerlab.core.learner import Learner, Step, setting
+from triggerlab.core.learner import Learner, Step
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.rule import SAME, Stop
+from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech, drawn_speech
 from triggerlab.core.weight_columns import named_weights

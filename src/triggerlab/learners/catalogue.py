@@ -5,11 +5,14 @@ To add a learner, write its class and list it here.
 
 from dataclasses import MISSING
 from importlib import import_module
-from typing import Any, get_type_hints
+from typing import Any, TypeVar, get_type_hints
 
 from triggerlab.core.learner import Learner
+from triggerlab.core.settings import Settings
 from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.specs import read_value, split_spec
+
+Configurable = TypeVar("Configurable", bound=Settings)
 
 # Each is imported on first use, so one learner's job does not load the others.
 LEARNERS = {
@@ -26,6 +29,11 @@ LEARNERS = {
     "hg": "hg.Hg",
     "maxent": "maxent.Maxent",
 }
+DEFAULT_LEARNER = "tla"
+EXAMPLE_SPEC = "tla:greedy=no"
+# What a report compares a learner with, in a space of parameters and in one of constraints.
+RIVALS = ("tla", "tla:greedy=no", "genetic", "variational")
+RANKING_RIVALS = ("tla", "edcd", "gla")
 
 
 def learner_class(name: str) -> type[Learner]:
@@ -40,7 +48,7 @@ def parse_learner(spec: str) -> Learner:
     return configured(learner_class(name.casefold()), settings)
 
 
-def configured(kind: type[Learner], settings: dict[str, str]) -> Learner:
+def configured(kind: type[Configurable], settings: dict[str, str]) -> Configurable:
     """A learner of this class, with its settings read from text."""
     known, types = {each.name.casefold(): each.name for each in kind.setting_fields()}, get_type_hints(kind)
     values: dict[str, Any] = {}

@@ -8,8 +8,8 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from triggerlab.core.learner import setting
 from triggerlab.core.rule import CHANGED, SAME
+from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.learners.rankings.learner import PARSE_MEANING, Parse, ValueLearner, ranker

@@ -7,7 +7,8 @@ licenses the form. Like the draw, the move is among the values that were open to
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from triggerlab.core.learner import Step, setting
+from triggerlab.core.learner import Step
+from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.learners.weights.chances import Chances, new_chances, weigh_choices

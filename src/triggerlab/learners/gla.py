@@ -10,8 +10,8 @@ W rise, each rises by L / (W + 1) of the plasticity, so that the values sink on 
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
-from triggerlab.core.learner import setting
 from triggerlab.core.rule import CHANGED, SAME
+from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.learners.rankings.learner import GradualLearner

@@ -6,7 +6,7 @@ perceptron rule. Where structure is not hidden, that is stochastic gradient asce
 
 from dataclasses import dataclass
 
-from triggerlab.core.learner import setting
+from triggerlab.core.settings import setting
 from triggerlab.learners.hg import Hg
 from triggerlab.learners.rankings.learner import NOISE_MEANING
 

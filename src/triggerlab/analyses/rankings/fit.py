@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from triggerlab.core.learner import Runs
+from triggerlab.core.runs import Runs
 from triggerlab.core.speech import drawn_speech
 from triggerlab.learners.rankings.learner import Evaluator, ValueLearner
 from triggerlab.learners.rankings.parsing import ValueState

@@ -18,6 +18,7 @@ from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, chosen_seed, one_count, plan, seed_notice
+from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, TriggerlabError
@@ -39,7 +40,7 @@ def change(
     population: Population | TableLike,
     network: TableLike | None = None,
     teachers: int | str = "all",
-    learner: Learners = "tla",
+    learner: Learners = DEFAULT_LEARNER,
     start: str | int = "random",
     noise: float | str = 0,
     after: Counts = 128,

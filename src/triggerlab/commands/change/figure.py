@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from triggerlab.analyses.change import Languages, leading
 from triggerlab.commands.change.words import OTHERS, language_phrase
 from triggerlab.commands.shared.conditions import Condition
-from triggerlab.core.learner import spell_value
+from triggerlab.core.settings import spell_value
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, evenly_spaced
 from triggerlab.views.figure_style import PALE, new_figure, plain, series, styled

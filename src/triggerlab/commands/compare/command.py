@@ -22,6 +22,7 @@ from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET, target_names
+from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block
@@ -36,7 +37,7 @@ def compare(
     b: SpaceLike,
     *,
     target: Targets = None,
-    learner: Learners = "tla",
+    learner: Learners = DEFAULT_LEARNER,
     start: str | int = "random",
     success: str = "language",
     exact: bool = False,

@@ -21,6 +21,7 @@ from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import plan, sentence_counts, space_record
 from triggerlab.core.environment import Input
 from triggerlab.core.space import GrammarSpace
+from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.spaces.capabilities import numbers_covering
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.scenario import ListedScenario
@@ -47,7 +48,7 @@ def corpus(
     space: SpaceLike = "v2",
     where: Several[str] | None = None,
     by: str | None = None,
-    learner: Learners = "tla",
+    learner: Learners = DEFAULT_LEARNER,
     start: str | int = "random",
     noise: float | str = 0,
     noise_model: str = "speakers",

@@ -7,8 +7,9 @@ import polars as pl
 
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.core.learner import Learner, spell_value
-from triggerlab.learners.catalogue import LEARNERS, learner_class
+from triggerlab.core.learner import Learner
+from triggerlab.core.settings import spell_value
+from triggerlab.learners.catalogue import EXAMPLE_SPEC, LEARNERS, learner_class
 from triggerlab.views.document import Block, Note, Table
 
 
@@ -51,7 +52,7 @@ class Learners(Result):
 
     def blocks(self) -> list[Block]:
         return [
-            f"There are {len(self.kinds)} learners. Choose one with --learner, as in --learner tla:greedy=no.",
+            f"There are {len(self.kinds)} learners. Choose one with --learner, as in --learner {EXAMPLE_SPEC}.",
             Table(self.table.drop("settings")),
             Table(self.settings, "Settings"),
             Note(

@@ -30,6 +30,7 @@ from triggerlab.commands.shared.study import (
 from triggerlab.core.learner import Learner
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import GrammarSpace
+from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import TriggerlabError
@@ -50,7 +51,7 @@ def noise(
     space: SpaceLike,
     *,
     target: Targets = None,
-    learner: Learners = "tla",
+    learner: Learners = DEFAULT_LEARNER,
     start: str | int | None = None,
     success: str = "language",
     noise: Several[float | str] | None = None,

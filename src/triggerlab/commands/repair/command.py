@@ -14,6 +14,7 @@ from triggerlab.commands.shared.loading import SpaceLike
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, one_count, plan
+from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
@@ -42,7 +43,7 @@ def repair(
     space: SpaceLike,
     *,
     target: Targets = None,
-    learner: Learners = "tla",
+    learner: Learners = DEFAULT_LEARNER,
     success: str = "language",
     until: int | str = 50,
     after: Counts = 300,

@@ -13,6 +13,7 @@ from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, seed_notice, space_record
+from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.support.errors import unknown
 from triggerlab.support.files import check_writable, replacing
 from triggerlab.support.parallel import Pool
@@ -29,7 +30,7 @@ def report(
     space: SpaceLike,
     *,
     target: Targets = None,
-    learner: Learners = "tla",
+    learner: Learners = DEFAULT_LEARNER,
     success: str = "language",
     population: Population | None = None,
     runs: int | str = _RUNS,

@@ -14,6 +14,7 @@ from triggerlab.commands.report.plan import Coverage
 from triggerlab.commands.simulate.command import simulate
 from triggerlab.commands.smoothness.command import smoothness
 from triggerlab.commands.triggers.command import triggers
+from triggerlab.learners.catalogue import RANKING_RIVALS, RIVALS
 from triggerlab.spaces.capabilities import has_tableaux
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.report.page import Section
@@ -25,8 +26,6 @@ _MOST_WORK = 10 * A_SECOND  # for one section
 _SOLVES_A_REPAIR = 100
 _GENERATIONS = 30
 _MOST_GRAMMARS_PLOTTED = 5_000
-_RIVALS = ("tla", "tla:greedy=no", "genetic", "variational")
-_RANKING_RIVALS = ("tla", "edcd", "gla")
 
 
 def optional(make: Callable[..., Section], *arguments: Any) -> Section:
@@ -76,7 +75,7 @@ def repair_section(cover: Coverage, unlearnable: int) -> Section:
 def comparison_section(cover: Coverage, runs: int, sentences: int) -> Section:
     """The learners that were asked for or, if that is one, some well-known rivals too."""
     first = cover.learners[0]
-    rivals = _RANKING_RIVALS if has_tableaux(cover.loaded) else _RIVALS
+    rivals = RANKING_RIVALS if has_tableaux(cover.loaded) else RIVALS
     learners = cover.learners if len(cover.learners) > 1 else [first, *(each for each in rivals if each != first.spec)]
     options = {**cover.question, "learner": learners, "runs": runs, "sentences": sentences, "seed": cover.seed}
     result = simulate(cover.loaded, **options, workers=cover.pool.workers)

@@ -1,7 +1,7 @@
 """The conditions of a study: each learner at each combination of the values that --vary names."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import MISSING, dataclass, replace
+from dataclasses import MISSING, dataclass
 from itertools import product
 from math import prod
 from typing import Any, TypeAlias, get_type_hints
@@ -9,7 +9,8 @@ from typing import Any, TypeAlias, get_type_hints
 import polars as pl
 
 from triggerlab.commands.shared.loading import Several, several
-from triggerlab.core.learner import Learner, spell_value
+from triggerlab.core.learner import Learner
+from triggerlab.core.settings import spell_value
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, unknown
 from triggerlab.support.specs import read_share, read_value
 
@@ -100,7 +101,7 @@ def _as_text(value: object) -> str:
 
 def _settings_of(learner: Learner) -> dict[str, str]:
     """A learner's settings, by their names in lower case."""
-    return {each.name.casefold(): each.name for each in learner.setting_fields() if each.init}
+    return {each.name.casefold(): each.name for each in learner.settings_holder.setting_fields() if each.init}
 
 
 def _check_names(axes: Mapping[str, list[str]], learners: Sequence[Learner]) -> None:
@@ -114,14 +115,14 @@ def _check_names(axes: Mapping[str, list[str]], learners: Sequence[Learner]) -> 
 def _conditions_of(learner: Learner, noise: float, axes: Mapping[str, list[str]]) -> list[Condition]:
     if not axes:
         return [Condition(learner, learner, noise, {})]
-    settings, types = _settings_of(learner), get_type_hints(type(learner))
-    defaults = {each.name: each.default for each in learner.setting_fields()}
+    settings, types = _settings_of(learner), get_type_hints(type(learner.settings_holder))
+    defaults = {each.name: each.default for each in learner.settings_holder.setting_fields()}
     values: dict[str, list[Any]] = {}
     for key, texts in axes.items():
         if key == NOISE:
             values[NOISE] = [read_share("--vary noise", text) for text in texts]
         elif name := settings.get(key):
-            if defaults[name] not in (MISSING, getattr(learner, name)):
+            if defaults[name] not in (MISSING, getattr(learner.settings_holder, name)):
                 raise TriggerlabError(f"{learner.spec} sets {name}, which --vary also does. Leave it out of one.")
             values[name] = [read_value(f"--vary {name}", text, types[name]) for text in texts]
 
@@ -129,5 +130,5 @@ def _conditions_of(learner: Learner, noise: float, axes: Mapping[str, list[str]]
     for combination in product(*map(dict.fromkeys, values.values())):
         varied = dict(zip(values, combination))
         changes = {name: value for name, value in varied.items() if name != NOISE}
-        conditions.append(Condition(learner, replace(learner, **changes), varied.get(NOISE, noise), varied))
+        conditions.append(Condition(learner, learner.with_settings(**changes), varied.get(NOISE, noise), varied))
     return conditions

@@ -11,9 +11,10 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 from triggerlab.commands.shared.namesakes import Loaded, told_apart
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
+from triggerlab.core.settings import Settings
 from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.catalogue import SPACES, built_in
-from triggerlab.learners.catalogue import configured, parse_learner
+from triggerlab.learners.catalogue import DEFAULT_LEARNER, configured, parse_learner
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
@@ -35,7 +36,7 @@ class DataFrame(Protocol):
 
 
 SpaceLike: TypeAlias = str | os.PathLike[str] | DataFrame | Space | RankingSpace | TheorySpace
-LearnerLike: TypeAlias = str | Learner
+LearnerLike: TypeAlias = str | Settings | type[Settings]
 InputLike: TypeAlias = str | os.PathLike[str] | DataFrame | Mapping[str, float] | Input
 Several: TypeAlias = Item | Iterable[Item]
 
@@ -100,16 +101,16 @@ def load_learner(learner: LearnerLike) -> Learner:
         if not script:
             return parse_learner(learner)
         found, settings = _defined_in(script), split_settings(script["settings"] or "", learner)
-    if isinstance(found, type) and issubclass(found, Learner):
-        return configured(found, settings)
-    if not isinstance(found, Learner) or settings:
+    if isinstance(found, type) and hasattr(found, "as_learner"):
+        return configured(found, settings).as_learner()
+    if not hasattr(found, "as_learner") or settings:
         raise TriggerlabError(f"{learner!r} is not a learner. Give a spec, or subclass RuleLearner or WeightLearner.")
-    return copy(found)  # what is remembered of a rule must not outlive one command: its author may change it
+    return copy(found).as_learner()  # nothing is remembered of it after this command
 
 
 def load_learners(learners: Several[LearnerLike]) -> list[Learner]:
     """Without repeats, each under a spec of its own; and the TLA if none is given."""
-    return told_apart([Loaded(load_learner(each), _script_of(each)) for each in several(learners) or ["tla"]])
+    return told_apart([Loaded(load_learner(each), _script_of(each)) for each in several(learners) or [DEFAULT_LEARNER]])
 
 
 def load_input(heard: InputLike | None, space: GrammarSpace, where: Sequence[str] = ()) -> Input | None:

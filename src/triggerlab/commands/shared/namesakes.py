@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from triggerlab.core.learner import Learner
+from triggerlab.core.settings import Settings
 
 
 class Loaded(NamedTuple):
@@ -41,13 +42,13 @@ def _is_repeat(one: Loaded, other: Loaded) -> bool:
         return False
     if one.script and other.script:  # a script makes new classes each time it is run
         return Path(one.script).resolve() == Path(other.script).resolve()
-    return type(one.learner) is type(other.learner) and _have_same_attributes(one.learner, other.learner)
+    return _are_alike(one.learner.settings_holder, other.learner.settings_holder)
 
 
-def _have_same_attributes(one: Learner, other: Learner) -> bool:
+def _are_alike(one: Settings, other: Settings) -> bool:
     """Objects may differ in more than their settings."""
     try:
-        return vars(one) == vars(other)
+        return type(one) is type(other) and vars(one) == vars(other)
     except ValueError:  # arrays, which do not say whether they are equal
         return False
 

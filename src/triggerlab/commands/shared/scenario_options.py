@@ -5,6 +5,7 @@ from typing import TypeAlias, TypedDict
 
 from triggerlab.commands.shared.inputs import Inputs
 from triggerlab.commands.shared.loading import LearnerLike, Several
+from triggerlab.learners.catalogue import DEFAULT_LEARNER
 
 Targets: TypeAlias = Several[str | int | Mapping[str, object]] | None
 Learners: TypeAlias = Several[LearnerLike]
@@ -23,7 +24,7 @@ class ScenarioOptions(TypedDict, total=False):
 
 DEFAULTS: ScenarioOptions = {
     "target": None,
-    "learner": "tla",
+    "learner": DEFAULT_LEARNER,
     "start": "random",
     "success": "language",
     "noise": 0,

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from triggerlab.core.learner import Learner, Step, setting
+from triggerlab.core.learner import Learner, Step
 from triggerlab.core.process import Process
 from triggerlab.core.runs import Simulator
+from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.learners.genetic.bitwise import bitwise_simulator

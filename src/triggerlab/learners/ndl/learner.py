@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core.favoured import first_weights
-from triggerlab.core.learner import Learner, Step, setting
+from triggerlab.core.learner import Learner, Step
 from triggerlab.core.rule import SAME, Stop
+from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
 from triggerlab.core.speech import Speech

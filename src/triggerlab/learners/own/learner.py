@@ -1,12 +1,13 @@
 """A researcher's own learner, defined by what it does on hearing one form."""
 
 from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any
+from typing import Any, Self, cast
 
-from triggerlab.core.learner import NoChainError, Step
+from triggerlab.core.learner import Learner, NoChainError, Step
 from triggerlab.core.process import Process
-from triggerlab.core.rule import Stop
+from triggerlab.core.rule import Rule, Stop
 from triggerlab.core.runs import Simulator
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
@@ -28,9 +29,6 @@ class RuleLearner(OwnSettings):
     A state is a grammar's name, unless `begin` and `grammar` say otherwise. Then it is any hashable value.
     """
 
-    needs_listing = True
-    compiled = False
-
     def step(self, space: Space, state: Any, form: str) -> Mapping[Any, float | Fraction]:
         """Each next state with its chance. Answers are remembered, so they must depend on nothing else."""
         raise TriggerlabError(f"{type(self).__name__} needs a method step(self, space, state, form).")
@@ -43,12 +41,37 @@ class RuleLearner(OwnSettings):
         """The grammar that a learner in this state holds."""
         return state
 
+    def as_learner(self) -> Learner:
+        return FollowedRule(self)
+
+
+@dataclass(frozen=True, eq=False)
+class FollowedRule(Learner):
+    """What the commands are given for a RuleLearner, so that its author is free to use any name in it."""
+
+    definition: RuleLearner
+
+    needs_listing = True
+    compiled = False
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.definition.name
+
+    @property
+    def settings_holder(self) -> RuleLearner:
+        return self.definition
+
+    def with_settings(self, **changes: object) -> Self:
+        return replace(self, definition=self.definition.with_settings(**changes))
+
     def rule(self, situation: Situation, speech: Speech) -> OwnRule:
         listed = listed_situation(self, situation)
-        return OwnRule(Asker(self, listed.space, exact=False), listed, speech.forms)
+        return OwnRule(Asker(self.definition, listed.space, exact=False), listed, speech.forms)
 
-    def stop_rule(self, situation: Situation, rule: Any) -> Stop:
-        return Stop.WHEN_DONE if situation.stops_at_success and rule.keeps_success() else Stop.NEVER
+    def stop_rule(self, situation: Situation, rule: Rule[OwnState]) -> Stop:
+        stops = situation.stops_at_success and cast(OwnRule, rule).keeps_success()
+        return Stop.WHEN_DONE if stops else Stop.NEVER
 
     def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
         return "", step.rule.explanation(step)
@@ -57,7 +80,7 @@ class RuleLearner(OwnSettings):
         return spell_state(state.held[0])
 
     def process(self, situation: Situation) -> Process:
-        return rule_process(self, listed_situation(self, situation))
+        return rule_process(self.definition, listed_situation(self, situation))
 
     def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
         """Jumps along its chain, unless finding that chain would take longer than short runs do."""
@@ -65,6 +88,6 @@ class RuleLearner(OwnSettings):
         if listed.later:
             return None
         try:
-            return jumps_along(rule_process(self, listed, _QUESTIONS_A_SENTENCE * sentences), listed)
+            return jumps_along(rule_process(self.definition, listed, _QUESTIONS_A_SENTENCE * sentences), listed)
         except NoChainError:
             return None

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import Field, dataclass, fields
 from typing import Any, Self
 
-from triggerlab.core.learner import Learner
+from triggerlab.core.settings import Settings
 from triggerlab.support.errors import TriggerlabError
 
 
-class OwnSettings(Learner):
+class OwnSettings(Settings):
     def __init_subclass__(cls) -> None:
         if "__init__" in vars(cls) and "__dataclass_fields__" not in vars(cls):
             raise TriggerlabError(

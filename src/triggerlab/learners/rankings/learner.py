@@ -5,8 +5,9 @@ from typing import Literal, TypeAlias, cast
 
 import numpy as np
 
-from triggerlab.core.learner import Learner, Step, setting
+from triggerlab.core.learner import Learner, Step
 from triggerlab.core.rule import Stop
+from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.learners.rankings.parsing import MOST_REDRAWS, NOBODY, PARSES, Ranker, ValueState

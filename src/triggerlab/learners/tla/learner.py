@@ -9,10 +9,11 @@ from typing import Literal, Self
 import numpy as np
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.learner import Learner, NoChainError, Step, setting
+from triggerlab.core.learner import Learner, NoChainError, Step
 from triggerlab.core.parameters import find_parameter
 from triggerlab.core.process import Phase, Process, States
 from triggerlab.core.runs import Simulator
+from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
 from triggerlab.core.speech import Speech, drawn_speech

@@ -19,10 +19,10 @@ from triggerlab.learners.weights.grammars import numbered_grammars
 from triggerlab.learners.weights.stopping import UNSET
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, lowest_bit
+from triggerlab.support.lane_streams import advance_lanes
 from triggerlab.support.vectors import (
     LANES,
     Vector,
-    advance_lanes,
     as_floats,
     bits_of,
     choose,

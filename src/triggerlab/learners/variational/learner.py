@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.learner import Step, setting
+from triggerlab.core.learner import Step
 from triggerlab.core.runs import Simulator
+from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.learners.variational.lanes import Rewards

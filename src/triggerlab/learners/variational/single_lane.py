@@ -12,11 +12,11 @@ from triggerlab.learners.variational.binary_lanes import LIVE, MAJORS, ONE, Bina
 from triggerlab.learners.variational.lanes import COUNT, ILLEGAL, LEFT, MISSES, MOST_MISSES, Counters
 from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
 from triggerlab.support.arrays import Array, lowest_bit
+from triggerlab.support.lane_streams import fill_with_words
 from triggerlab.support.vectors import (
     LANES,
     as_floats,
     choose,
-    fill_with_words,
     load,
     look_up,
     marked,

@@ -18,10 +18,10 @@ from triggerlab.learners.weights.stopping import UNSET
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask, offsets_of
 from triggerlab.support.kernels import inlined
+from triggerlab.support.lane_streams import advance_lanes
 from triggerlab.support.vectors import (
     LANES,
     Vector,
-    advance_lanes,
     as_floats,
     bits_of,
     choose,

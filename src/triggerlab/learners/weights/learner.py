@@ -6,9 +6,10 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 
 from triggerlab.core.favoured import first_weights
-from triggerlab.core.learner import Learner, Step, setting
+from triggerlab.core.learner import Learner, Step
 from triggerlab.core.rule import Rule, Stop
 from triggerlab.core.runs import Runs
+from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.core.weight_columns import SET, WEIGHT, named_weights, weights_in
