@@ -67,7 +67,7 @@ class Branches:
         for _, part in environment.parts:
             if part not in self._masses_of_parts:
                 self._masses_of_parts[part] = self.masses(part)
-        return sum(share * self._masses_of_parts[part] for share, part in environment.parts)
+        return np.sum([share * self._masses_of_parts[part] for share, part in environment.parts], axis=0)
 
     @cached_property
     def _masses_of_parts(self) -> WeakKeyDictionary[Environment, Array]:

@@ -14,8 +14,8 @@ import numpy as np
 from triggerlab.core.compiled import CompiledSpace
 from triggerlab.core.rule import DONE, SAME
 from triggerlab.learners.waiting.agreement import UNSET, Agreement, Search
-from triggerlab.learners.weights.chances import Chances, find_likeliest, new_chances
 from triggerlab.learners.weights.choices import Choices
+from triggerlab.learners.weights.draws import Redrawing, new_redrawing
 from triggerlab.learners.weights.grammars import Grammars
 from triggerlab.support.arrays import Array
 
@@ -29,9 +29,8 @@ class WaitingState(NamedTuple):
     spent: Array  # for each class of forms, whether it has nothing to add to these values
     agreed: Array
     weights: Array
-    setting: Array
     search: Search
-    chances: Chances
+    nearest: Redrawing
 
 
 class WaitingRule(NamedTuple):
@@ -80,8 +79,8 @@ class WaitingRule(NamedTuple):
             for value in range(state.weights.shape[1]):
                 state.weights[parameter, value] = _AGAINST_SETTING if is_set else _AGAINST_DEFAULT
             state.weights[parameter, state.values[parameter] if is_set else self.defaults[parameter]] = 1.0
-        find_likeliest(self.choices, state.weights, state.chances, self.tie_break, state.setting)
-        self.grammars.find_grammar(self.choices, state.setting, out)
+        state.nearest.find_heaviest(self.choices, state.weights, self.tie_break)
+        self.grammars.find_grammar(self.choices, state.nearest.setting, out)
         return self.space.succeeds(out)
 
     def new_state(self) -> WaitingState:
@@ -92,7 +91,6 @@ class WaitingRule(NamedTuple):
             spent=np.zeros(len(self.agreement.offsets) - 1, bool),
             agreed=np.zeros(parameters, np.int32),
             weights=np.zeros((parameters, self.choices.values.shape[1])),
-            setting=np.zeros(parameters, np.int32),
             search=self.agreement.new_search(),
-            chances=new_chances(self.choices),
+            nearest=new_redrawing(self.choices, self.grammars),
         )

@@ -45,7 +45,7 @@ def weigh_choices(choices: Choices, weights: Array, chances: Chances) -> None:
 
 
 @inlined
-def draw_value(choices: Choices, weights: Array, choice: int, stream: Array) -> int:
+def draw_value(choices: Choices, weights: Array, choice: int, stream: Array) -> np.uint32:
     parameter = choices.parameter_of[choice]
     die = uniform(stream)
     if choice == parameter and choices.sizes[choice] == 2:  # by far the commonest case

@@ -73,7 +73,12 @@ class Redrawing(NamedTuple):
             node = choices.children[node, drawn[parameter]]
 
     def find_held(self, choices: Choices, grammars: Grammars, weights: Array, tie_break: Array, out: Array) -> None:
-        """The grammar with the greatest product of weights, by Viterbi's algorithm."""
+        self.find_heaviest(choices, weights, tie_break)
+        grammars.find_grammar(choices, self.setting, out)
+        grammars.merge_paths(choices, self.chances, tie_break, self.shares, out)
+
+    def find_heaviest(self, choices: Choices, weights: Array, tie_break: Array) -> None:
+        """Leave in `setting` the one with the greatest product of weights, by Viterbi's algorithm."""
         self.weigh_nodes(choices, weights, True)
         node = np.uint32(ROOT)
         for parameter in range(len(weights)):
@@ -86,8 +91,6 @@ class Redrawing(NamedTuple):
                     best, highest = value, mass
             self.setting[parameter] = best
             node = choices.children[node, best]
-        grammars.find_grammar(choices, self.setting, out)
-        grammars.merge_paths(choices, self.chances, tie_break, self.shares, out)
 
     def weigh_nodes(self, choices: Choices, weights: Array, best_only: bool) -> None:
         """By all the paths from each node, or by the best one. Each level is rescaled, so that nothing underflows."""
@@ -112,7 +115,13 @@ Draw = InOrder | Redrawing
 
 
 def new_draw(choices: Choices, grammars: Grammars) -> Draw:
-    setting = np.zeros(len(choices.first_node) - 1, np.int32)
-    if not choices.redraws:
-        return InOrder(setting)
-    return Redrawing(setting, new_chances(choices), np.zeros(len(choices.children)), grammars.new_shares())
+    return new_redrawing(choices, grammars) if choices.redraws else InOrder(_new_setting(choices))
+
+
+def new_redrawing(choices: Choices, grammars: Grammars) -> Redrawing:
+    onward = np.zeros(len(choices.children))
+    return Redrawing(_new_setting(choices), new_chances(choices), onward, grammars.new_shares())
+
+
+def _new_setting(choices: Choices) -> Array:
+    return np.zeros(len(choices.first_node) - 1, np.int32)

@@ -26,7 +26,7 @@ class Paths(NamedTuple):
 @lru_cache(maxsize=2)
 def paths_of(space: Space) -> Paths:
     settings, grammar = space.settings, np.arange(len(space), dtype=np.int32)
-    for parameter in np.flatnonzero((settings == SUSPENDED).any(axis=0)):
+    for parameter in np.flatnonzero((settings == SUSPENDED).any(axis=0)).tolist():
         values = len(space.parameters[parameter].values)
         too_early = _suspended_by_later_values(settings, parameter)
         if len(settings) + too_early.sum() * (values - 1) > 4 * MOST_GRAMMARS:
