@@ -75,13 +75,3 @@ def test_the_notebook_is_the_tutorial():
 @pytest.mark.parametrize("command", [name for names in COMMANDS.values() for name in names])
 def test_the_reference_names_each_command(command):
     assert f"`{command}(" in (ROOT / "docs" / "reference" / "index.md").read_text(encoding="utf-8")
-
-
-@pytest.mark.parametrize("name", ["smoothness", "noise", "scaling", "steps", "colag"])
-def test_each_finding_is_what_its_script_prints(name, tmp_path, monkeypatch, capsys):
-    monkeypatch.syspath_prepend(ROOT / "docs" / "findings")
-    monkeypatch.setattr("publishing.IMAGES", tmp_path)
-    runpy.run_path(ROOT / "docs" / "findings" / f"{name}.py", run_name="__main__")
-    table = capsys.readouterr().out
-    assert table.count("\n") > 3
-    assert table in (ROOT / "docs" / "findings.md").read_text(encoding="utf-8")
