@@ -42,6 +42,15 @@ class Step(NamedTuple, Generic[RuleType]):
         return int(self.speech.forms[self.position])
 
 
+class ErrorDrivenMoves(NamedTuple):
+    """The moves of a learner whose whole state is one grammar, and that tries another only after an error."""
+
+    single_value: bool  # whether it tries a neighbour; if not, any grammar that licenses the form is as likely
+    leniency: float  # the chance of keeping a grammar that fails too
+    frozen: tuple[str, ...]  # parameters that cannot change at first
+    frozen_until: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Event:
     """One line of a trace."""
@@ -103,6 +112,11 @@ class Learner(Settings):
     def process(self, situation: Situation) -> Process:
         """The learner's Markov chain. Raises NoChainError, at once, if there is none of workable size."""
         raise NoChainError(f"{self.name} is not a finite Markov chain, so it has no exact analysis. Use `simulate`.")
+
+    @property
+    def error_driven_moves(self) -> ErrorDrivenMoves | None:
+        """If that is all there is to it, its verdicts need no chain, and so no list of the grammars."""
+        return None
 
     def outcomes_after(self, situation: Situation, sentences: int) -> Array | None:
         """If it has no chain: the exact chance of holding each listed grammar then, where that is quick to find."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from triggerlab.analyses.languages.triggers import AMBIGUOUS, IRRELEVANT
+from triggerlab.spaces.listed.triggers import AMBIGUOUS, IRRELEVANT
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.neighbours import Change
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets

@@ -9,7 +9,7 @@ from typing import Literal, Self
 import numpy as np
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.learner import Learner, NoChainError, Step
+from triggerlab.core.learner import ErrorDrivenMoves, Learner, NoChainError, Step
 from triggerlab.core.parameters import find_parameter
 from triggerlab.core.process import Phase, Process, States
 from triggerlab.core.runs import Simulator
@@ -86,6 +86,13 @@ class Tla(Learner):
     def stopped_from_outside(self) -> bool:
         """The hypotheses before a successful one would go on changing."""
         return self.hypotheses > 1
+
+    @property
+    def error_driven_moves(self) -> ErrorDrivenMoves | None:
+        if not self.plain or self.propose in INFORMED:
+            return None
+        until = self.until if self.freeze else 0
+        return ErrorDrivenMoves(self.propose == "neighbour", self.leniency, self.freeze, until)
 
     def rule(self, situation: Situation, speech: Speech) -> TlaRule:
         proposals: Proposals
