@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint docs bench
 
 run: .venv/run.stamp
 	$(BIN)/triggerlab learnability v2
@@ -14,6 +14,10 @@ lint: .venv/dev.stamp
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/docs.stamp
+	$(BIN)/sphinx-build --fail-on-warning --fresh-env --quiet --doctree-dir build/doctrees docs build/manual
+	@echo Open build/manual/index.html
 
 bench: .venv/peers.stamp
 	$(BIN)/python benchmarks/all.py

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from running import run
 
+import triggerlab as tl
 from triggerlab.cli.main import COMMANDS
 
 ROOT = Path(__file__).parents[1]
@@ -72,6 +73,19 @@ def test_the_notebook_is_the_tutorial():
     assert stored == runpy.run_path(ROOT / "docs" / "make_notebook.py")["notebook"](), "run docs/make_notebook.py"
 
 
-@pytest.mark.parametrize("command", [name for names in COMMANDS.values() for name in names])
-def test_the_reference_names_each_command(command):
-    assert f"`{command}(" in (ROOT / "docs" / "reference" / "index.md").read_text(encoding="utf-8")
+def made_from_code(name):
+    filled = runpy.run_path(ROOT / "docs" / "extensions" / "from_code.py")["filled"]
+    return filled((ROOT / "docs" / "reference" / name).read_text(encoding="utf-8"))
+
+
+def test_the_reference_has_every_public_name():
+    documented = re.findall(r":: triggerlab\.(\w+)$", made_from_code("api.md"), re.M)
+    assert sorted(documented) == sorted(tl.__all__)
+
+
+def test_the_reference_has_each_option_that_help_shows():
+    sections = dict(re.findall(r"^### `(\w+)`$(.*?)^```sh", made_from_code("commands.md"), re.M | re.S))
+    assert list(sections) == [name for names in COMMANDS.values() for name in names]
+    for command, section in sections.items():
+        shown = set(re.findall(r"^│[ *]{1,4}(--[\w-]+)", run(command, "--help").out, re.M))
+        assert set(re.findall(r"^\| `(--[\w-]+)", section, re.M)) == shown - {"--help"}

@@ -34,7 +34,7 @@ def define_rankings(
         constraints: For each constraint, a function from an input and a candidate to its number of violations.
         candidates: For each input, its candidates, or a mapping from each to how often it is attested.
         overt: What is heard of a candidate that has hidden structure. By default all of it is.
-        fixed: Rankings that every grammar keeps, such as "*Dorsal >> *Labial >> *Coronal".
+        fixed: Rankings that every grammar keeps, such as `"*Dorsal >> *Labial >> *Coronal"`.
     """
     if not isinstance(constraints, Mapping) or not all(map(callable, constraints.values())):
         raise TriggerlabError(

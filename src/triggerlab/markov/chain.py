@@ -33,7 +33,7 @@ from triggerlab.support.progress import tracked
 class MarkovChain:
     """A finite Markov chain, from a SciPy sparse matrix, an array or nested lists whose rows sum to 1.
 
-    A matrix of `Fraction`s gives an exact chain, whose answers are fractions too.
+    A matrix of fractions gives an exact chain, whose answers are fractions too.
     """
 
     moves: Transitions

@@ -1,6 +1,6 @@
 """A simulation's finished chunks on disk, so that it can be resumed and can outgrow memory.
 
-It is an SQLite database, whose transactions survive a kill. docs/how-to/big-runs.md gives the format.
+It is an SQLite database, whose transactions survive a kill. docs/internals/unfinished.md gives the format.
 """
 
 import json
