@@ -5,16 +5,21 @@ its number in a listed space, and otherwise a ranking or a setting. A form is a 
 the space was compiled for. Methods that make a grammar write it to `out`.
 """
 
-from typing import Protocol
+from typing import Any, Protocol, TypeAlias
 
 from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import inlined
+
+Workspace: TypeAlias = Any  # each kind has its own
 
 
 class CompiledSpace(Protocol):
     @property
     def width(self) -> int:
         """How many numbers make a grammar."""
+
+    def blank_workspace(self) -> Workspace:
+        """For a rule to keep in its state, since threads share the space. This one is not compiled."""
 
     def draw_start(self, stream: Array, out: Array) -> None:
         """One of the situation's starts, each as likely."""
@@ -23,7 +28,7 @@ class CompiledSpace(Protocol):
 
     def succeeds(self, grammar: Array) -> bool: ...
 
-    def propose_move(self, grammar: Array, stream: Array, out: Array) -> bool:
+    def propose_move(self, grammar: Array, stream: Array, workspace: Workspace, out: Array) -> bool:
         """Make one of the space's moves. Like the other proposals, it returns whether anything was proposed."""
 
     def propose_other(self, grammar: Array, stream: Array, out: Array) -> bool:
@@ -39,11 +44,8 @@ class CompiledSpace(Protocol):
     def gene_count(self) -> int:
         """How many places a grammar has when it is read as a string, to be cut."""
 
-    def cross(self, head: Array, tail: Array, cut: int, stream: Array, workspace: Array, out: Array) -> None:
-        """The child of two grammars, or `head` if it would be illegal. The space must be compiled for `crossing`.
-
-        The workspace has `gene_count` places.
-        """
+    def cross(self, head: Array, tail: Array, cut: int, stream: Array, workspace: Workspace, out: Array) -> None:
+        """The child of two grammars, or `head` if it would be illegal. The space must be compiled for `crossing`."""
 
 
 @inlined

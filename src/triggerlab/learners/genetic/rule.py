@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.compiled import CompiledSpace, copy_grammar, same_grammar
+from triggerlab.core.compiled import CompiledSpace, Workspace, copy_grammar, same_grammar
 from triggerlab.core.rule import CHANGED, SAME
 from triggerlab.support.alias_tables import position_of
 from triggerlab.support.arrays import Array
@@ -25,7 +25,7 @@ class GeneticState(NamedTuple):
     chosen: Array  # which hypothesis each parent is
     parents: Array  # after mutation
     cuts: Array  # for each pair, where it crossed over
-    workspace: Array
+    workspace: Workspace
 
 
 class GeneticRule(NamedTuple):
@@ -53,8 +53,9 @@ class GeneticRule(NamedTuple):
             chosen = position_of(state.totals, uniform(stream)) if total else below(stream, self.population)
             state.chosen[parent] = chosen
             mutates = uniform(stream) < self.mutation
-            if not (mutates and self.space.propose_move(state.hypotheses[chosen], stream, state.parents[parent])):
-                copy_grammar(state.hypotheses[chosen], state.parents[parent])
+            grammar, mutant = state.hypotheses[chosen], state.parents[parent]
+            if not (mutates and self.space.propose_move(grammar, stream, state.workspace, mutant)):
+                copy_grammar(grammar, mutant)
 
     def cross_parents(self, state: GeneticState, stream: Array) -> None:
         for parent in range(self.population):
@@ -106,5 +107,5 @@ class GeneticRule(NamedTuple):
             chosen=np.zeros(self.population, np.int64),
             parents=np.zeros((self.population, self.space.width), np.int32),
             cuts=np.zeros((self.population + 1) // 2, np.int64),
-            workspace=np.zeros(self.space.gene_count, np.int32),
+            workspace=self.space.blank_workspace(),
         )

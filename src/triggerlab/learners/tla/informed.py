@@ -5,16 +5,19 @@ with the fewest forms, which is a Subset Principle with no memory. Ties are brok
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from triggerlab.core.compiled import CompiledSpace
+from triggerlab.core.compiled import CompiledSpace, Workspace
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, count_bits, offsets_of
 from triggerlab.support.kernels import kernel
 from triggerlab.support.streams import below
+
+if TYPE_CHECKING:
+    from triggerlab.spaces.theory.compiled import CompiledTheory
 
 INFORMED = ("nearest", "smallest")
 
@@ -48,7 +51,9 @@ class InformedProposals(NamedTuple):
     licenser_offsets: Array
     licensers: Array
 
-    def propose(self, space: CompiledSpace, grammar: Array, form: int, stream: Array, proposal: Array) -> bool:
+    def propose(
+        self, space: CompiledSpace, grammar: Array, form: int, stream: Array, workspace: Workspace, proposal: Array
+    ) -> bool:
         first, end = self.licenser_offsets[self.forms[form]], self.licenser_offsets[self.forms[form] + 1]
         least, tied = self.costs.least_cost(grammar[0], self.licensers[first:end])
         passed_over = below(stream, tied)
@@ -59,6 +64,17 @@ class InformedProposals(NamedTuple):
                     return True
                 passed_over -= 1
         return False
+
+
+class NearestInDiagram(NamedTuple):
+    """Where grammars are too many to list, the space searches a diagram of the form's licensers."""
+
+    theory: "CompiledTheory"
+
+    def propose(
+        self, space: CompiledSpace, grammar: Array, form: int, stream: Array, workspace: Workspace, proposal: Array
+    ) -> bool:
+        return self.theory.propose_nearest(grammar, form, stream, workspace, proposal)
 
 
 def informed_proposals(space: Space, propose: str, forms: Array) -> InformedProposals:

@@ -4,7 +4,7 @@ The plain learner's chain is all that the main job needs, so the simulators are 
 """
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self, cast
 
 import numpy as np
 
@@ -20,12 +20,15 @@ from triggerlab.core.speech import Speech, drawn_speech
 from triggerlab.learners.needs import listed_situation
 from triggerlab.learners.tla.chain import Variant, lumped_branches, lumped_states, plain_branches
 from triggerlab.learners.tla.explanation import explanation
-from triggerlab.learners.tla.informed import INFORMED, informed_proposals
+from triggerlab.learners.tla.informed import INFORMED, NearestInDiagram, informed_proposals
 from triggerlab.learners.tla.informed_chain import informed_branches
 from triggerlab.learners.tla.rule import PROPOSALS, Proposals, RandomProposals, TlaRule, TlaState
 from triggerlab.markov import MarkovChain
-from triggerlab.spaces.capabilities import in_listed_space
+from triggerlab.spaces.capabilities import has_diagrams, in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
+
+if TYPE_CHECKING:
+    from triggerlab.spaces.theory.compiled import CompiledTheory
 
 MOST_PAIRS_TIMES_FORMS = 10**11
 MOST_FROZEN_SENTENCES = 100_000
@@ -95,13 +98,16 @@ class Tla(Learner):
         return ErrorDrivenMoves(self.propose == "neighbour", self.leniency, self.freeze, until)
 
     def rule(self, situation: Situation, speech: Speech) -> TlaRule:
+        space = situation.compiled_space(speech.forms, freeze=self.freeze, parsing=self.parses)
         proposals: Proposals
-        if self.propose in INFORMED:
+        if self.propose == "nearest" and has_diagrams(situation.space):
+            proposals = NearestInDiagram(cast("CompiledTheory", space))
+        elif self.propose in INFORMED:
             proposals = informed_proposals(listed_situation(self, situation).space, self.propose, speech.forms)
         else:
             proposals = RandomProposals(PROPOSALS.index(self.propose))
         return TlaRule(
-            space=situation.compiled_space(speech.forms, freeze=self.freeze, parsing=self.propose == "parsing"),
+            space=space,
             hypotheses=self.hypotheses,
             proposals=proposals,
             leniency=float(self.leniency),
@@ -110,7 +116,11 @@ class Tla(Learner):
         )
 
     def further_need(self, space: GrammarSpace) -> str:
-        return "a list of every grammar" if self.propose in INFORMED and not space.can_be_listed else ""
+        if self.propose not in INFORMED or space.can_be_listed:
+            return ""
+        if self.propose == "smallest":
+            return "a list of every grammar with the size of its language"
+        return "" if has_diagrams(space) else "a list of every grammar"
 
     def with_freeze(self, parameter: str, until: int) -> Self | None:
         return None if self.freeze else replace(self, freeze=(parameter,), until=until)

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from triggerlab.core.compiled import CompiledSpace, copy_grammar
+from triggerlab.core.compiled import CompiledSpace, Workspace, copy_grammar
 from triggerlab.core.rule import CHANGED, SAME
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import uniform
@@ -24,16 +24,20 @@ LICENSED, PROPOSAL_WORKS, NO_PROPOSAL, FROZEN, FAILS_TOO, FAILS_EARLIER = range(
 
 
 class Proposals(Protocol):
-    def propose(self, space: CompiledSpace, grammar: Array, form: int, stream: Array, proposal: Array) -> bool:
+    def propose(
+        self, space: CompiledSpace, grammar: Array, form: int, stream: Array, workspace: Workspace, proposal: Array
+    ) -> bool:
         """Write a grammar to `proposal`, or say that there is none. `informed.py` has more ways."""
 
 
 class RandomProposals(NamedTuple):
     kind: int  # NEIGHBOUR, ANY or PARSING
 
-    def propose(self, space: CompiledSpace, grammar: Array, form: int, stream: Array, proposal: Array) -> bool:
+    def propose(
+        self, space: CompiledSpace, grammar: Array, form: int, stream: Array, workspace: Workspace, proposal: Array
+    ) -> bool:
         if self.kind == NEIGHBOUR:
-            return space.propose_move(grammar, stream, proposal)
+            return space.propose_move(grammar, stream, workspace, proposal)
         if self.kind == ANY:
             return space.propose_other(grammar, stream, proposal)
         return space.propose_licenser(form, stream, proposal)
@@ -44,6 +48,7 @@ class TlaState(NamedTuple):
     recent: Array  # the last forms heard, as a ring
     tried: Array  # for each hypothesis, the last grammar proposed to it
     outcomes: Array  # and what it made of the last form that reached it
+    workspace: Workspace
 
 
 class TlaRule(NamedTuple):
@@ -73,7 +78,7 @@ class TlaRule(NamedTuple):
         return news
 
     def try_change(self, state: TlaState, grammar: Array, form: int, heard: int, stream: Array, proposal: Array) -> int:
-        if not self.proposals.propose(self.space, grammar, form, stream, proposal):
+        if not self.proposals.propose(self.space, grammar, form, stream, state.workspace, proposal):
             return NO_PROPOSAL
         if heard < self.frozen_until and self.space.changes_frozen(grammar, proposal):
             return FROZEN
@@ -113,4 +118,5 @@ class TlaRule(NamedTuple):
             recent=np.zeros(ring, np.int64),
             tried=np.zeros((self.hypotheses, self.space.width), np.int32),
             outcomes=np.zeros(self.hypotheses, np.int64),
+            workspace=self.space.blank_workspace(),
         )

@@ -29,6 +29,9 @@ class CompiledList(NamedTuple):
     gene_count: int
     genes: Genes
 
+    def blank_workspace(self) -> Array:
+        return np.zeros(self.gene_count, np.int32)
+
     def draw_start(self, stream: Array, out: Array) -> None:
         out[0] = self.starts[below(stream, len(self.starts))]
 
@@ -38,7 +41,7 @@ class CompiledList(NamedTuple):
     def succeeds(self, grammar: Array) -> bool:
         return self.goal[grammar[0]]
 
-    def propose_move(self, grammar: Array, stream: Array, out: Array) -> bool:
+    def propose_move(self, grammar: Array, stream: Array, workspace: Array, out: Array) -> bool:
         first = self.move_offsets[grammar[0]]
         end = self.move_offsets[grammar[0] + 1]
         spot = uniform(stream)

@@ -38,6 +38,9 @@ class CompiledRankings(NamedTuple):
     frozen: Array  # pairs of constraints
     licensable: Mask  # for each of `forms`, if licensers will be proposed
 
+    def blank_workspace(self) -> Array:
+        return np.zeros(self.gene_count, np.int32)
+
     def draw_start(self, stream: Array, out: Array) -> None:
         while True:
             _draw_ranking(self.starts, stream, out)
@@ -55,7 +58,7 @@ class CompiledRankings(NamedTuple):
     def succeeds(self, grammar: Array) -> bool:
         return meets_goal(self.contests, self.goal, grammar)
 
-    def propose_move(self, grammar: Array, stream: Array, out: Array) -> bool:
+    def propose_move(self, grammar: Array, stream: Array, workspace: Array, out: Array) -> bool:
         copy_grammar(grammar, out)
         place = below(stream, len(out) - 1)
         if self.fixed_above[out[place], out[place + 1]]:

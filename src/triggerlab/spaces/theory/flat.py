@@ -1,13 +1,14 @@
 """Sets of grammars as flat arrays, for NumPy and for simulation kernels."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from triggerlab.core.diagram import EMPTY, END, Diagram
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.support.arrays import Array
+from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.kernels import inlined
 from triggerlab.support.streams import below, uniform
 
@@ -46,6 +47,16 @@ def set_contains(diagram: Diagram, which: int, setting: Array) -> bool:
     return node == END
 
 
+def members_among(sets: "GrammarSets", grammars: "Grammars", settings: Array) -> Mask:
+    """Which of some settings, a row each, are in a set."""
+    diagram = flattened(sets, [grammars])
+    nodes = np.full(len(settings), diagram.roots[0])
+    for parameter in sets.order:
+        tested = diagram.parameter[nodes] == parameter
+        nodes[tested] = diagram.children[nodes[tested], settings[tested, parameter]]
+    return nodes == END
+
+
 class Sampler(NamedTuple):
     """Draws uniformly from some sets of legal grammars."""
 
@@ -71,6 +82,11 @@ class Sampler(NamedTuple):
 
 
 def sampler_of(sets: "GrammarSets", roots: "Sequence[Grammars]") -> Sampler:
+    return _sampler_of(sets, tuple(roots))
+
+
+@lru_cache(maxsize=4)  # a study has the same sets for each learner, and at each level of noise
+def _sampler_of(sets: "GrammarSets", roots: "tuple[Grammars, ...]") -> Sampler:
     diagram = flattened(sets, roots)
     choices = np.array([len(values) for values in sets.values], np.int32)
     # The share of all settings that each node accepts. Logarithms, since a share can be less than any float.

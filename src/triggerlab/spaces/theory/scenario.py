@@ -1,15 +1,18 @@
 """A scenario in a theory whose grammars are never listed. Its goal and its starts are decision diagrams."""
 
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from triggerlab.core.diagram import Diagram
 from triggerlab.core.environment import Environment
-from triggerlab.core.parameters import setting_change
+from triggerlab.core.parameters import find_parameter, setting_change
 from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.theory.best_fit import best_fitting
+from triggerlab.spaces.theory.compiled import CompiledTheory, compiled_theory
 from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.flat import flattened
 from triggerlab.spaces.theory.languages import licensers_of, licensing_more
@@ -139,7 +142,7 @@ class TheoryScenario(Scenario):
     def starts(self) -> Grammars:
         """The grammars that a learner starts from, each as likely. Analyses narrow 'worst' to one of them."""
         sets = self.space.sets
-        if self.start in ("random", "worst"):
+        if self.start in ("random", "worst") or not self.learner.starts_from_grammar:
             return sets.legal
         if self.start == "others":
             if self.goal == sets.legal:
@@ -148,6 +151,24 @@ class TheoryScenario(Scenario):
         if self.start == "farthest":
             return farthest_from(sets, self.models)
         return self.space.matching(self.start)
+
+    def running(self, *, starts: Grammars, until: Grammars) -> Self:
+        """The same learner, started evenly in one set of grammars, and stopped as a success on entering another."""
+        other = copy(self)
+        vars(other).update(starts=starts, goal=until, clean=True)
+        return other
+
+    # For rules
+
+    @within_node_limit
+    def compiled_space(
+        self, forms: Array, *, freeze: Sequence[str] = (), parsing: bool = False, crossing: bool = False
+    ) -> CompiledTheory:
+        sets, licensers = self.space.sets, self.licensers(forms)
+        if parsing:
+            licensers = [each & sets.legal for each in licensers]
+        frozen = [find_parameter(self.space.parameters, name) for name in freeze]
+        return compiled_theory(sets, licensers, self.starts, self.goal, frozen=frozen)
 
     # For learners that draw the parameters in the order of the file
 
