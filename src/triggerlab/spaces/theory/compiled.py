@@ -88,7 +88,7 @@ class CompiledTheory(NamedTuple):
             copy_grammar(head, out)
 
     def offer_fits(self, earlier: float, stream: Array, workspace: NearestSearch, out: Array) -> float:
-        """Count on through the legal grammars that fit the workspace's setting, leaving in `out` any one of them all."""
+        """Add the legal grammars that fit the workspace's setting to `earlier` ones. `out` is any of them all."""
         is_legal = set_contains(self.sets.diagram, _LEGAL, workspace.setting)  # and then no other grammar fits
         fits = 1.0 if is_legal else workspace.count_nearest(self.sets.diagram, _LEGAL, False)
         if fits and (not earlier or uniform(stream) * (earlier + fits) < fits):
