@@ -80,6 +80,7 @@ def check_cures(space, learner="tla", target=None):
             usual = tl.learnability(space, learner=learner).summary
         else:
             usual = tl.noise(space, learner=learner, start="random", noise=0, after=40).summary
+        assert usual.filter(asked)["probability"].mean() == pytest.approx(row["probability_before"])
         losses = usual["probability"] - everyone["probability"]
         assert (losses > 1e-4).sum() == row["harmed"]
         assert row["largest_loss"] == pytest.approx(losses.max() if row["harmed"] else 0)
@@ -173,6 +174,24 @@ def test_the_default_cure_fixes_as_few_values_as_any(space):
     sizes = range(len(choices) + 1)
     fewest = min(k for k in sizes for some in combinations(choices, k) for fixed in product(*some) if cured_by(fixed))
     assert [cure.count("=") for cure in found["cure"]] == [fewest] * bool(fewest)
+
+
+def test_the_best_noise_is_the_peak_of_the_noise_curve(cures):
+    peak = tl.noise("v2", target="L5").summary.sort("probability").row(-1, named=True)
+    assert peak["noise"] == 0.11
+    assert cures.filter(target="L5", kind="noise")["cure"].item().startswith("11% noise")
+
+
+def test_the_cure_that_cures_most_does():
+    targets = ["4", "5", "6", "7", "8"]
+    result = tl.repair("stress-qi", target=targets)
+    cured = {}
+    for cure in result.cures.filter(learnable=True)["cure"]:
+        space, options = as_worded(tl.load("stress-qi"), cure, "tla")
+        cured[cure] = list(tl.learnability(space, target=targets, **options).summary.filter(learnable=True)["target"])
+    names, widest = re.search(r"cures most \((.+)\) is to (.+)\.$", result.verdict).groups()
+    assert re.split(", | and ", names) == cured[widest]
+    assert len(cured[widest]) == max(map(len, cured.values())) > result.cures["cure"].eq(widest).sum()
 
 
 def test_a_learnable_space_needs_no_repair():

@@ -56,6 +56,14 @@ class Cure:
         """No change at all, judged as this one is."""
         return replace(NO_CURE, after=self.after)
 
+    @property
+    def nearby(self) -> list["Cure"]:
+        """The cures of its kind that differ least from it: one per cent less noise, and one more."""
+        if self.after is None or not self.noise:
+            return []
+        level = round(100 * self.noise)
+        return [_noise(each, self.after) for each in (level - 1, level + 1) if 0 < each <= NOISE_LEVELS[-1]]
+
     def leaves_alone(self, scenario: ListedScenario) -> bool:
         """Whether it can make no difference to a target: a form matters only to those whose speakers use it."""
         if self.added is None or scenario.target is None:
@@ -104,8 +112,11 @@ def freezes(space: Space, learner: Learner, until: int) -> Iterator[Cure]:
 
 
 def noise_levels(after: int) -> Iterator[Cure]:
-    for level in NOISE_LEVELS:
-        yield Cure("noise", f"{level}% noise, after {after:,} sentences", noise=level / 100, after=after)
+    return (_noise(level, after) for level in NOISE_LEVELS)
+
+
+def _noise(per_cent: int, after: int) -> Cure:
+    return Cure("noise", f"{per_cent}% noise, after {after:,} sentences", noise=per_cent / 100, after=after)
 
 
 def added_forms(scenario: ListedScenario) -> list[Cure]:

@@ -54,6 +54,7 @@ class ScoredCure:
     target: str | None  # None: all the targets at once
     cure: Cure
     score: Score
+    before: Score  # with no cure, judged at the same time
     harm: Harm
 
     @property
@@ -69,6 +70,7 @@ class CuresFound:
     unlearnable: dict[str, Score]
     overall: Score  # of all the targets asked about, with no cure
     cures: list[ScoredCure]
+    cured: dict[Cure, list[str]]  # for each cure that makes its own target learnable, all that it makes so
     untried: dict[str, str]  # the kinds of cure that had no exact answer for some target, and why
     one_by_one: bool  # whether cures were sought for each target, as well as for all at once
     chosen_on: int | None  # how many targets the cures for all at once were chosen on, if not on all
@@ -113,6 +115,7 @@ def find_cures(targets: Targets, until: int, after: int, pool: Pool) -> CuresFou
         unlearnable={target.target_name: scores[target] for target in unlearnable},
         overall=search.score(NO_CURE, targets),
         cures=sorted(found, key=lambda each: row_of[each.target]),
+        cured=search.cured_by([each.cure for each in found if each.score.certain], unlearnable if one_by_one else []),
         untried=untried,
         one_by_one=one_by_one,
         chosen_on=FEW_TARGETS if len(unlearnable) > 1 and len(targets) > MOST_TARGETS else None,
@@ -173,7 +176,7 @@ class _Search:
         self.solve(cases, f"Trying cures ({kind})")
         chosen = []
         for group, sample, cures in trials:
-            best = max(cures, key=lambda cure: self.score(cure, sample).rounded)
+            best = self._best_near(self._best_of(cures, sample), sample)
             if self._helps(best, sample):
                 chosen.append((group, best))
 
@@ -185,8 +188,18 @@ class _Search:
             self.solve([(each, target) for each in (cure.control, cure) for target in group], f"Trying cures ({kind})")
             if self._helps(cure, group):
                 name = group[0].target_name if len(group) == 1 else None
-                found.append(ScoredCure(name, cure, self.score(cure, group), self._harms[cure]))
+                after, before = self.score(cure, group), self.score(cure.control, group)
+                found.append(ScoredCure(name, cure, after, before, self._harms[cure]))
         return found
+
+    def cured_by(self, cures: list[Cure], unlearnable: Targets) -> dict[Cure, list[str]]:
+        """The targets that each cure makes learnable, whichever it was found for."""
+        affected = {cure: [target for target in unlearnable if not cure.leaves_alone(target)] for cure in cures}
+        self.solve([(cure, target) for cure, targets in affected.items() for target in targets], "Comparing cures")
+        return {
+            cure: [target.target_name for target in targets if self.score(cure, [target]).certain]
+            for cure, targets in affected.items()
+        }
 
     def solve(self, cases: Iterable[tuple[Cure, ListedScenario]], activity: str) -> None:
         """Work out the outcomes that are not yet known."""
@@ -196,6 +209,19 @@ class _Search:
     def score(self, cure: Cure, group: Targets) -> Score:
         certain, worst, mean = zip(*(self._outcomes[_key(cure, target)].score for target in group))
         return Score(all(certain), min(worst), sum(mean) / len(mean))
+
+    def _best_of(self, cures: Sequence[Cure], group: Targets) -> Cure:
+        return max(cures, key=lambda cure: self.score(cure, group).rounded)
+
+    def _best_near(self, cure: Cure, group: Targets) -> Cure:
+        """Climb from a cure to the best of those like it, so that a level of noise is right to one per cent."""
+        while nearby := cure.nearby:
+            self.solve([(each, target) for each in nearby for target in group], f"Trying cures ({cure.kind})")
+            best = self._best_of([cure, *nearby], group)
+            if best == cure:
+                break
+            cure = best
+        return cure
 
     def _helps(self, cure: Cure, group: Targets) -> bool:
         return self.score(cure, group).rounded > self.score(cure.control, group).rounded

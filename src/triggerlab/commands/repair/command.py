@@ -35,6 +35,8 @@ _SCHEMA = {
     "largest_loss": pl.Float64,
     "harms": pl.String,
     "checked": pl.Int64,
+    "worst_case_before": pl.Float64,
+    "probability_before": pl.Float64,
 }
 
 
@@ -77,6 +79,7 @@ class Repair(Result):
         """A row a cure. `worst_case` is the chance of success from the worst start that it allows.
 
         `harmed` and `largest_loss` are of the `checked` targets, which are all but in a very large space.
+        `worst_case_before` and `probability_before` are what the same targets get with no cure.
         """
         everyone = len(self.study.scenarios[0].space.default_targets())
         rows = [
@@ -91,6 +94,8 @@ class Repair(Result):
                 "largest_loss": max(each.harm.losses.values(), default=0.0),
                 "harms": view.harms(each.harm),
                 "checked": each.harm.sample or everyone,
+                "worst_case_before": each.before.worst,
+                "probability_before": each.before.mean,
             }
             for each in self.found.cures
         ]

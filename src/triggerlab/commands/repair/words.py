@@ -1,6 +1,6 @@
 """Cures for unlearnable targets, in words and a table."""
 
-from collections import defaultdict
+from dataclasses import replace
 
 import polars as pl
 
@@ -63,13 +63,24 @@ def _share_of(count: int, sample: int | None) -> str:
     return counted(count, "target") if count else "no target"
 
 
+def every_cure(cures: pl.DataFrame) -> Table:
+    """Each chance stands beside what it was with no cure, so that a row shows its gain."""
+
+    def changes(column: str) -> pl.Series:
+        pairs = cures.select(f"{column}_before", column).iter_rows()
+        return pl.Series(column, [f"{chance(before)} → {chance(after)}" for before, after in pairs])
+
+    shown = cures.select("target", "cure", "learnable", changes("worst_case"), changes("probability"), "harms")
+    return Table(shown, headings={"probability": "mean"}, most_rows=cures.height)
+
+
 def _cure_table(found: CuresFound, cures: pl.DataFrame) -> Table:
-    shown, title = cures.select("target", "cure", "learnable", "worst_case", "probability", "harms"), ""
-    if shown.height > _ROWS_SHOWN:
-        kept = [each.target is None or each is found.best[each.target] for each in found.cures]
-        shown, title = shown.filter(pl.Series(kept)), "The best cure found for each target"
-    formats = {"worst_case": chance, "probability": chance}
-    return Table(shown, title, {"probability": "mean"}, formats, most_rows=_ROWS_SHOWN, total_rows=cures.height)
+    whole = every_cure(cures)
+    if cures.height <= _ROWS_SHOWN:
+        return whole
+    kept = [each.target is None or each is found.best[each.target] for each in found.cures]
+    best = whole.frame.filter(pl.Series(kept))
+    return replace(whole, frame=best, title="The best cure found for each target", total_rows=cures.height)
 
 
 def _legend(found: CuresFound, example: ListedScenario) -> Note:
@@ -79,7 +90,10 @@ def _legend(found: CuresFound, example: ListedScenario) -> Note:
             f"A freeze, a level of noise or a single default for all at once was chosen on {found.chosen_on} "
             "evenly spaced targets, and then judged on all."
         )
-    parts.append("The worst case and the mean are exact chances of success, over the starts that the cure allows.")
+    parts.append(
+        "The worst case and the mean are exact chances of success: before the arrow over every start with no cure, "
+        "and after it over the starts that the cure allows."
+    )
     everyone = len(example.space.default_targets())
     scope = "every target"
     if any(each.harm.sample for each in found.cures):
@@ -134,9 +148,7 @@ def _separate_cures(found: CuresFound) -> str:
     if len(cured) <= _CURES_NAMED:
         each = "; ".join(f"for {best.target}, {best.cure.description}" for best in cured)
         return f"{opening}. Of the cures found, these harm the fewest targets: {each}."
-    served = defaultdict(list)
-    for each_cure in found.cures:
-        if each_cure.target and each_cure.score.certain:
-            served[each_cure.cure.description].append(each_cure.target)
-    widest = max(served, key=lambda cure: len(served[cure]))
-    return f"{opening}; the cure found for most of them ({listing(served[widest])}) is to {widest}."
+    widest, served = max(found.cured.items(), key=lambda each: len(each[1]))
+    if len(served) == 1:
+        return f"{opening}, but none of the cures found cures more than one."
+    return f"{opening}. Of the cures found, the one that cures most ({listing(served)}) is to {widest.description}."
