@@ -40,8 +40,31 @@ def test_each_community_learns_from_its_own_mixture():
         alone = tl.change("v2", population=heard, generations=1, after=20).summary.filter(generation=1)
         assert result.summary.filter(node=node, generation=1)["share"].to_numpy() == pytest.approx(alone["share"])
     assert shares_of(result, "L1", node="c").tolist() == [1, 1]
-    assert "nobody is heard by c" in str(result)
+    assert "gives c nobody to listen to" in str(result)
     assert [line.get_label() for line in result.plot().axes[0].lines] == ["a", "b", "c"]
+
+
+def test_a_fixed_source_is_no_part_of_the_verdict():
+    network = pl.DataFrame({"listener": ["home", "home"], "speaker": ["home", "abroad"], "weight": [9, 1]})
+    speakers = pl.DataFrame({"node": ["home", "abroad"], "grammar": ["V2", "SVO"]})
+    result = tl.change("competing.csv", network=network, population=speakers, generations=1, after=1_000)
+    # A learner that changes at every error holds each grammar in proportion to the evidence for it.
+    share = 0.9 * 0.3 / (0.9 * 0.3 + 0.1 * 0.2)
+    assert result.history[:, 0] == pytest.approx([1, share])
+    assert f"from 100% of the population to {share:.1%}. These are the shares in home." in result.verdict
+
+
+@pytest.mark.parametrize(("space", "founder", "parameter"), [("v2", "L5", "P3"), ("stress-qi", "7", "P8")])
+def test_a_value_has_the_shares_of_the_grammars_that_hold_it(space, founder, parameter):
+    options = {"population": founder, "generations": 2, "after": 8, "vary": {"noise": [0, 0.1]}}
+    grammars, loaded = tl.change(space, **options).summary, tl.load(space)
+    values = pl.Series([loaded.setting(grammar)[parameter] for grammar in grammars["grammar"]])
+    keys = ["noise", "generation", "value"]
+    expected = grammars.with_columns(value=values).group_by(keys).agg(pl.sum("share")).sort(keys)
+    result = tl.change(space, **options, parameter=parameter.lower())
+    assert result.summary.sort(keys)[keys].equals(expected[keys])
+    assert result.summary.sort(keys)["share"].to_numpy() == pytest.approx(expected["share"].to_numpy())
+    assert result.plot().axes[0].get_ylabel() == f"share of {parameter}={loaded.setting(founder)[parameter]}"
 
 
 def test_one_node_that_hears_itself_is_a_plain_population(folder):
@@ -77,6 +100,7 @@ def test_simulated_pupils_agree_with_the_exact_chain(monkeypatch):
         ("from,to\na,a\n", "grammar\nL5\n", "listener,speaker,weight"),
         ("listener,speaker,strength\na,a,2\n", "grammar\nL5\n", "'strength' would not be read"),
         ("listener,speaker,weight\na,a,-1\n", "grammar\nL5\n", "negative"),
+        ("listener,speaker,weight\na,a,0\n", "grammar\nL5\n", "is 0"),
         ("listener,speaker,weight\na,,1\n", "grammar\nL5\n", "speaker is blank"),
     ],
 )

@@ -1,4 +1,4 @@
-"""Reading a population's history: its languages, and which of them lead."""
+"""Reading a population's history: the variants that compete in it, and which of them lead."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,32 +13,48 @@ _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Languages:
-    """The languages of a space, each counted once, since no hearer can tell equivalent grammars apart."""
+class Variants:
+    """What competes in a population: the values of one parameter, or else the languages.
+
+    Each language is counted once, since no hearer can tell equivalent grammars apart.
+    """
 
     space: Space
     founders: Array  # each grammar's share of the first generation
+    parameter: int | None = None
+
+    @property
+    def kind(self) -> str:
+        return "language" if self.parameter is None else "value"
 
     @cached_property
     def of_grammar(self) -> Array:
-        """Each grammar's language, numbered in the space's order."""
-        return np.unique(self.space.language_of, return_inverse=True)[1]
+        """Each grammar's variant, numbered in the space's order."""
+        keys = self.space.language_of if self.parameter is None else self.space.settings[:, self.parameter]
+        return np.unique(keys, return_inverse=True)[1]
 
     def __len__(self) -> int:
         return int(self.of_grammar.max()) + 1
 
-    def grammars(self, language: int) -> Array:
-        return np.flatnonzero(self.of_grammar == language)
+    def grammars(self, variant: int) -> Array:
+        return np.flatnonzero(self.of_grammar == variant)
 
-    def namesake(self, language: int) -> int:
+    def namesake(self, variant: int) -> int:
         """The grammar that it is called after: the founders' commonest, or one with an alias, or else the first."""
         aliased = set(self.space.aliases.values())
-        return max(self.grammars(language).tolist(), key=lambda grammar: (self.founders[grammar], grammar in aliased))
+        return max(self.grammars(variant).tolist(), key=lambda grammar: (self.founders[grammar], grammar in aliased))
+
+    def value(self, variant: int) -> tuple[str, str]:
+        """The parameter's name, and the value that this variant is."""
+        assert self.parameter is not None
+        parameter = self.space.parameters[self.parameter]
+        return parameter.name, parameter.spell(self.space.settings[self.namesake(variant), self.parameter])
 
     def shares(self, history: Array) -> Array:
-        """From generations x grammars to generations x languages. A share is exactly 1 if nobody else speaks."""
-        totals = np.array([np.bincount(self.of_grammar, generation) for generation in history])
-        return totals / totals.sum(axis=1, keepdims=True)
+        """With variants in place of grammars on the last axis. A share is exactly 1 if nobody else speaks."""
+        populations = history.reshape(-1, history.shape[-1])
+        totals = np.array([np.bincount(self.of_grammar, population) for population in populations])
+        return (totals / totals.sum(axis=1, keepdims=True)).reshape(*history.shape[:-1], -1)
 
 
 def leading(shares: Array, runs: int | None = None) -> list[int]:

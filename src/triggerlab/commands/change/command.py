@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.change import Languages
+from triggerlab.analyses.change import Variants
 from triggerlab.analyses.generations import Acquisition, Simulated, Solved, follow, has_exact_outcomes
 from triggerlab.commands.change import words as view
 from triggerlab.commands.change.communities import MOST_SHARES, TableLike, read_communities
@@ -18,9 +18,10 @@ from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, chosen_seed, one_count, plan, seed_notice
+from triggerlab.core.parameters import find_parameter
 from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array
+from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.support.progress import tracked
@@ -40,6 +41,7 @@ def change(
     population: Population | TableLike,
     network: TableLike | None = None,
     teachers: int | str = "all",
+    parameter: str | None = None,
     learner: Learners = DEFAULT_LEARNER,
     start: str | int = "random",
     noise: float | str = 0,
@@ -54,11 +56,13 @@ def change(
     """How the grammars of a population shift when each generation learns from the one before.
 
     `population` is a grammar, or a mixture such as {"L5": 0.7, "L6": 0.3} or "L5:0.7,L6:0.3". A learner with
-    no exact chain is simulated, with `runs` children a generation.
+    no exact chain is simulated, with `runs` children a generation. With `parameter`, the result follows that
+    parameter's values instead of whole languages.
     """
     listed = load_listed(space)
     communities = read_communities(listed, population, network)
-    founders = communities.founders.mean(axis=0)
+    founders = communities.founders[communities.learning].mean(axis=0)
+    followed = None if parameter is None else find_parameter(listed.parameters, parameter)
     if str(teachers).casefold() not in ("1", "all"):
         raise TriggerlabError(f"--teachers can be 1, or all for the whole population, not {teachers!r}.")
     one_teacher = str(teachers) == "1"
@@ -94,10 +98,14 @@ def change(
     }
     if communities.nodes:
         record["nodes"] = communities.nodes
+    if followed is not None:
+        record["parameter"] = listed.parameters[followed].name
     return Change(
         space=listed,
         conditions=study.conditions,
+        variants=Variants(listed, founders, followed),
         nodes=communities.nodes,
+        learning=communities.learning,
         node_histories=histories,
         scenario={
             **record,
@@ -128,13 +136,15 @@ class Change(Result):
 
     space: Space
     conditions: list[Condition]
+    variants: Variants
     nodes: list[str]  # of the network, if there is one
+    learning: Mask  # the nodes whose shares can change
     node_histories: list[Array]  # for each condition, generations x nodes x grammars
 
     @cached_property
     def histories(self) -> list[Array]:
-        """For each condition, generations x grammars: the mean over the nodes."""
-        return [history.mean(axis=1) for history in self.node_histories]
+        """For each condition, generations x grammars: the mean over the nodes whose shares can change."""
+        return [history[:, self.learning].mean(axis=1) for history in self.node_histories]
 
     @property
     def history(self) -> Array:
@@ -143,12 +153,16 @@ class Change(Result):
 
     @cached_property
     def summary(self) -> pl.DataFrame:
-        """Each grammar's share in each generation. A simulated result also has `runs`, the children in one."""
-        shares = np.array(self.node_histories)
-        condition, generation, node, grammar = np.indices(shares.shape).reshape(4, -1)
-        frame = pl.DataFrame(
-            {"generation": generation, "grammar": pl.Series(self.space.names).gather(grammar), "share": shares.ravel()}
-        )
+        """Each grammar's share in each generation, or with `parameter` each value's.
+
+        A simulated result also has `runs`, the children in one generation.
+        """
+        shares, labels = np.array(self.node_histories), pl.DataFrame({"grammar": self.space.names})
+        if self.variants.parameter is not None:
+            values = [self.variants.value(variant) for variant in range(len(self.variants))]
+            shares, labels = self.variants.shares(shares), pl.DataFrame(values, ["parameter", "value"], orient="row")
+        condition, generation, node, label = np.indices(shares.shape).reshape(4, -1)
+        frame = pl.DataFrame({"generation": generation, **labels[label].to_dict(), "share": shares.ravel()})
         if self.nodes:
             frame.insert_column(1, pl.Series("node", self.nodes).gather(node))
         if self._varies:
@@ -159,44 +173,40 @@ class Change(Result):
         yield self.summary
 
     def blocks(self) -> list[Block]:
-        runs, shares = self.scenario["runs"], self._language_shares
+        runs, shares = self.scenario["runs"], self._variant_shares
         if self._varies:
-            verdict = view.varied_verdict(self.languages, self.conditions, shares, runs)
+            verdict = view.varied_verdict(self.variants, self.conditions, shares, runs)
             last = np.array([each[-1] for each in shares])
-            table = view.share_table(self._varied_columns(), self.languages, last, "The last generation")
+            table = view.share_table(self._varied_columns(), self.variants, last, "The last generation")
         else:
-            verdict = view.verdict(self.languages, shares[0], runs)
-            table = view.generation_table(self.languages, shares[0])
-        legend = view.legend(self.languages, self.conditions[0].given, self.scenario, self.seed)
+            verdict = view.verdict(self.variants, shares[0], runs)
+            table = view.generation_table(self.variants, shares[0])
+        legend = view.legend(self.variants, self.conditions[0].given, self.scenario, self.seed)
         if not self.nodes:
             return [verdict, table, legend]
-        by_node = [] if self._varies else [view.node_table(self.languages, self.nodes, self.node_histories[0][-1])]
-        return [f"{verdict} {view.node_note(self.nodes)}", table, *by_node, legend]
+        by_node = [] if self._varies else [view.node_table(self.variants, self.nodes, self.node_histories[0][-1])]
+        return [f"{verdict} {view.node_note(self.nodes, self.learning)}", table, *by_node, legend]
 
     def plot(self) -> "Figure":
-        """The shares of the leading languages over the generations; if a value varies, of the founders' at each."""
+        """The shares of the leading variants over the generations; if a value varies, of the founders' at each."""
         from triggerlab.commands.change.figure import change_figure, network_figure, varied_figure
 
         how = "" if self.seed is None else ", simulated"
         title = f"{self.scenario['learner'][0]} in {self.space.name}, {self.scenario['after']:,} sentences a child{how}"
         if self._varies:
-            return varied_figure(self.languages, self.conditions, self._language_shares, title)
+            return varied_figure(self.variants, self.conditions, self._variant_shares, title)
         if self.nodes:
-            return network_figure(self.languages, self.nodes, self.node_histories[0], title)
+            return network_figure(self.variants, self.nodes, self.node_histories[0], title)
         return change_figure(self.space, self.histories[0], self.lines, title)
 
     @cached_property
     def lines(self) -> dict[str, Array]:
-        """What a chart draws: the shares of the leading languages and of all others, in the first condition."""
-        return view.leading_shares(self.languages, self._language_shares[0])
+        """What a chart draws: the shares of the leading variants and of all others, in the first condition."""
+        return view.leading_shares(self.variants, self._variant_shares[0])
 
     @cached_property
-    def languages(self) -> Languages:
-        return Languages(self.space, founders=self.histories[0][0])
-
-    @cached_property
-    def _language_shares(self) -> list[Array]:
-        return [self.languages.shares(history) for history in self.histories]
+    def _variant_shares(self) -> list[Array]:
+        return [self.variants.shares(history) for history in self.histories]
 
     @property
     def _varies(self) -> bool:

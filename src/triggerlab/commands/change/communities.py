@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, diags_array
 from triggerlab.commands.shared.loading import DataFrame, is_frame, several
 from triggerlab.commands.shared.population import Population, read_population
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array
+from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, unknown
 
 if TYPE_CHECKING:
@@ -26,6 +26,11 @@ class Communities(NamedTuple):
     listening: csr_array  # listeners x speakers: each row sums to 1, or is empty
     founders: Array  # nodes x grammars
     notices: tuple[str, ...]
+
+    @property
+    def learning(self) -> Mask:
+        """The nodes that listen to someone. The others, such as a foreign source, only speak."""
+        return self.listening.sum(axis=1) > 0
 
 
 def read_communities(space: Space, population: Population | TableLike, network: TableLike | None) -> Communities:
@@ -88,10 +93,12 @@ def _network(network: TableLike) -> tuple[list[str], csr_array, list[str]]:
     ends = tuple([number_of[node] for node in rows.texts[heading]] for heading in ("listener", "speaker"))
     weights = csr_array((rows.amounts, ends), shape=(len(nodes), len(nodes)))
     totals = weights.sum(axis=1)
+    if not totals.any():
+        raise TriggerlabError(f"Every weight in {rows.source} is 0, so no child hears anything. Give some above 0.")
     notices = list(rows.notices)
     if not totals.all():
-        deaf = listing([nodes[node] for node in np.flatnonzero(totals == 0)])
-        notices.append(f"In {rows.source}, nobody is heard by {deaf}, so the shares there never change.")
+        fixed = listing([nodes[node] for node in np.flatnonzero(totals == 0)])
+        notices.append(f"{rows.source} gives {fixed} nobody to listen to, so the shares there never change.")
     return nodes, csr_array(diags_array(1 / np.where(totals, totals, 1)) @ weights), notices
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from triggerlab.analyses.change import Languages, leading
-from triggerlab.commands.change.words import OTHERS, language_phrase
+from triggerlab.analyses.change import Variants, leading
+from triggerlab.commands.change.words import OTHERS, variant_phrase
 from triggerlab.commands.shared.conditions import Condition
 from triggerlab.core.settings import spell_value
 from triggerlab.spaces.listed.space import Space
@@ -32,9 +32,9 @@ def change_figure(space: Space, history: Array, lines: Mapping[str, Array], titl
 
 @styled
 def varied_figure(
-    languages: Languages, conditions: Sequence[Condition], histories: Sequence[Array], title: str
+    variants: Variants, conditions: Sequence[Condition], histories: Sequence[Array], title: str
 ) -> Figure:
-    """The share of the founders' commonest language, with a line for each combination of values."""
+    """The share of the founders' commonest variant, with a line for each combination of values."""
     founder = leading(histories[0][0])[0]
     drawn = evenly_spaced(list(zip(conditions, histories)), min(len(conditions), _MOST_LINES))
     lines = {}
@@ -44,20 +44,20 @@ def varied_figure(
     figure = new_figure(7.4, 4.4)
     axes = figure.subplots()
     _draw(axes, lines, f"{len(drawn)} of {len(conditions):,}" if len(drawn) < len(conditions) else None)
-    axes.set(ylabel=plain(f"share of {language_phrase(languages, founder)}"), title=plain(title))
+    axes.set(ylabel=plain(f"share of {variant_phrase(variants, founder)}"), title=plain(title))
     return figure
 
 
 @styled
-def network_figure(languages: Languages, nodes: Sequence[str], history: Array, title: str) -> Figure:
-    """The share of the founders' commonest language, with a line for each community."""
-    founder = leading(languages.shares(history[0]).mean(axis=0))[0]
+def network_figure(variants: Variants, nodes: Sequence[str], history: Array, title: str) -> Figure:
+    """The share of the founders' commonest variant, with a line for each community."""
+    founder = leading(variants.shares(variants.founders))[0]
     drawn = evenly_spaced(list(enumerate(nodes)), min(len(nodes), _MOST_LINES))
-    lines = {name: languages.shares(history[:, node])[:, founder] for node, name in drawn}
+    lines = {name: variants.shares(history[:, node])[:, founder] for node, name in drawn}
     figure = new_figure(7.4, 4.4)
     axes = figure.subplots()
-    _draw(axes, lines, f"{len(drawn)} of {len(nodes):,}" if len(drawn) < len(nodes) else None)
-    axes.set(ylabel=plain(f"share of {language_phrase(languages, founder)}"), title=plain(title))
+    _draw(axes, lines, f"{len(drawn)} of {len(nodes):,} communities" if len(drawn) < len(nodes) else "community")
+    axes.set(ylabel=plain(f"share of {variant_phrase(variants, founder)}"), title=plain(title))
     return figure
 
 

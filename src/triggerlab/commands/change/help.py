@@ -5,7 +5,7 @@ from triggerlab.commands.shared.options import option
 EXAMPLES = (
     "change v2 --population english --after 64",
     "change v2 --population L5:0.9,L8:0.1 --plot change.png",
-    "change v2 --network villages.csv --population speakers.csv --population german",
+    "change v2 --network villages.csv --population speakers.csv --population german --parameter P3",
     "change v2 --population english --teachers 1 --learner bayes:choose=draw --after 2",
 )
 OPTIONS = {
@@ -16,5 +16,6 @@ OPTIONS = {
     ),
     "network": option(str, "FILE", "Communities, as a table of listener, speaker and weight."),
     "teachers": option(str, "N", "How many speakers each child hears: all, or 1."),
+    "parameter": option(str, "NAME", "Follow the values of this parameter, instead of whole languages."),
     "generations": option(str, "N", "How many generations follow the first."),
 }

@@ -1,4 +1,4 @@
-"""A population's history in words and a table. `shares` has a row a generation and a column a language."""
+"""A population's history in words and a table. `shares` has a row a generation and a column a variant."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.change import Languages, leading
+from triggerlab.analyses.change import Variants, leading
 from triggerlab.commands.shared.conditions import Condition
 from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.support.arrays import Array
+from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Note, Table, chance, percent
 from triggerlab.views.wording import grammar_phrase, noise_phrase, start_phrase
 
 OTHERS = "all others"
-_LANGUAGES_SHOWN = 8
+_VARIANTS_SHOWN = 8
 _FIRST_SHOWN = 4
 _EVENLY_SHOWN = 7
 _TIED_NAMED = 4
@@ -26,67 +26,67 @@ _CONDITIONS_WORDED = 4
 _SMALLEST_LEAD = 0.1  # of the population; below it, which language is commonest says little
 
 
-def verdict(languages: Languages, shares: Array, runs: int | None) -> str:
+def verdict(variants: Variants, shares: Array, runs: int | None) -> str:
     opening = "In simulation, after" if runs else "After"
-    return f"{opening} {counted(len(shares) - 1, 'generation')}, {_outcome(languages, shares, runs)}"
+    return f"{opening} {counted(len(shares) - 1, 'generation')}, {_outcome(variants, shares, runs)}"
 
 
 def varied_verdict(
-    languages: Languages, conditions: Sequence[Condition], histories: Sequence[Array], runs: int | None
+    variants: Variants, conditions: Sequence[Condition], histories: Sequence[Array], runs: int | None
 ) -> str:
     if len(conditions) <= _CONDITIONS_WORDED:
-        lines = [f"{each.label}: {verdict(languages, shares, runs)}" for each, shares in zip(conditions, histories)]
+        lines = [f"{each.label}: {verdict(variants, shares, runs)}" for each, shares in zip(conditions, histories)]
         return "\n".join(lines)
-    outcomes = Counter(_leader_phrase(languages, shares[-1], runs) for shares in histories)
+    outcomes = Counter(_leader_phrase(variants, shares[-1], runs) for shares in histories)
     parts = [f"{outcome} in {count:,}" for outcome, count in outcomes.most_common()]
     opening = "In simulation, after" if runs else "After"
     generations = counted(len(histories[0]) - 1, "generation")
     return f"{opening} {generations}, of the {len(conditions):,} combinations of values, {listing(parts, most=5)}."
 
 
-def _leader_phrase(languages: Languages, generation: Array, runs: int | None) -> str:
+def _leader_phrase(variants: Variants, generation: Array, runs: int | None) -> str:
     leaders = leading(generation, runs)
     if generation.max() < _SMALLEST_LEAD:
-        return "no language dominates"
-    return f"{language_phrase(languages, leaders[0])} leads" if len(leaders) == 1 else "there is a tie"
+        return f"no {variants.kind} dominates"
+    return f"{variant_phrase(variants, leaders[0])} leads" if len(leaders) == 1 else "there is a tie"
 
 
-def _outcome(languages: Languages, shares: Array, runs: int | None) -> str:
+def _outcome(variants: Variants, shares: Array, runs: int | None) -> str:
     first, last = shares[0], shares[-1]
     founders = leading(first)
     leaders = leading(last, runs if len(shares) > 1 else None)
 
-    def course(language: int) -> str:
-        return f"from {percent(first[language])} of the population to {percent(last[language])}"
+    def course(variant: int) -> str:
+        return f"from {percent(first[variant])} of the population to {percent(last[variant])}"
 
     founder, leader = founders[0], leaders[0]
-    decline = f"{language_phrase(languages, founder)} has gone {course(founder)}"
+    decline = f"{variant_phrase(variants, founder)} has gone {course(founder)}"
     if last.max() < _SMALLEST_LEAD:
-        return f"no language dominates: {decline}, and no language has more than {percent(last.max())}."
+        return f"no {variants.kind} dominates: {decline}, and none has more than {percent(last.max())}."
     if len(leaders) > 1:
-        tie = _tie(languages, leaders, last, simulated=runs is not None)
+        tie = _tie(variants, leaders, last, simulated=runs is not None)
         return f"{tie}." if founder in leaders else f"{decline}, and {tie}."
     if leader in founders:
         leads = "still leads" if len(founders) == 1 else "leads"
-        return f"{language_phrase(languages, leader)} {leads}, going {course(leader)}."
-    shifts = _changed_values(languages, founder, leader)
+        return f"{variant_phrase(variants, leader)} {leads}, going {course(leader)}."
+    shifts = _changed_values(variants, founder, leader) if variants.parameter is None else []
     consequence = f" That changes {listing(shifts, most=5)}." if shifts else ""
-    return f"{decline}, and {language_phrase(languages, leader)} leads with {percent(last[leader])}.{consequence}"
+    return f"{decline}, and {variant_phrase(variants, leader)} leads with {percent(last[leader])}.{consequence}"
 
 
-def _tie(languages: Languages, tied: list[int], generation: Array, *, simulated: bool) -> str:
-    who = f"{len(tied)} languages"
+def _tie(variants: Variants, tied: list[int], generation: Array, *, simulated: bool) -> str:
+    who = f"{len(tied)} {variants.kind}s"
     if len(tied) <= _TIED_NAMED:
-        who = listing([language_phrase(languages, language) for language in tied])
+        who = listing([variant_phrase(variants, variant) for variant in tied])
     least, most = percent(generation[tied].min()), percent(generation[tied].max())
     amount = f"{most} each" if least == most else f"{least} to {most}"
     return f"{who} tie for the lead{', within sampling error' if simulated else ''}, with {amount}"
 
 
-def _changed_values(languages: Languages, before: int, after: int) -> list[str]:
+def _changed_values(variants: Variants, before: int, after: int) -> list[str]:
     """The parameters that each language settles, whichever of its grammars is held, and settles differently."""
-    space, changes = languages.space, []
-    old_settings, new_settings = (space.settings[languages.grammars(language)] for language in (before, after))
+    space, changes = variants.space, []
+    old_settings, new_settings = (space.settings[variants.grammars(variant)] for variant in (before, after))
     for position, parameter in enumerate(space.parameters):
         old = set(old_settings[:, position].tolist())
         new = set(new_settings[:, position].tolist())
@@ -95,57 +95,67 @@ def _changed_values(languages: Languages, before: int, after: int) -> list[str]:
     return changes
 
 
-def language_phrase(languages: Languages, language: int) -> str:
-    """'L5 (SVO-V2)', or if it has several grammars, 'the language of 611 (english)'."""
-    grammar = grammar_phrase(languages.space, languages.namesake(language))
-    return f"the language of {grammar}" if len(languages.grammars(language)) > 1 else grammar
+def variant_phrase(variants: Variants, variant: int) -> str:
+    """'P3=1', or 'L5 (SVO-V2)', or for a language with several grammars, 'the language of 611 (english)'."""
+    if variants.parameter is not None:
+        return "=".join(variants.value(variant))
+    grammar = grammar_phrase(variants.space, variants.namesake(variant))
+    return f"the language of {grammar}" if len(variants.grammars(variant)) > 1 else grammar
 
 
-def leading_shares(languages: Languages, shares: Array, *, aliases: bool = True) -> dict[str, Array]:
-    """The languages whose share is ever largest, in the space's order and by label, and then all others together."""
+def leading_shares(variants: Variants, shares: Array, *, aliases: bool = True) -> dict[str, Array]:
+    """The variants whose share is ever largest, in the space's order and by label, and then all others together."""
     peaks = shares.max(axis=0).round(9)
     by_rank = np.argsort(-peaks, kind="stable").tolist()
     # Whatever the verdict names is shown.
     named = [*leading(shares[0])[:1], *leading(shares[-1])[:_TIED_NAMED]]
-    shown = sorted(list(dict.fromkeys([*named, *by_rank]))[:_LANGUAGES_SHOWN])
-    columns = {}
-    for language in shown:
-        grammar, equivalents = languages.namesake(language), len(languages.grammars(language)) - 1
-        name = grammar_phrase(languages.space, grammar) if aliases else languages.space.names[grammar]
-        columns[f"{name} +{equivalents}" if equivalents else name] = shares[:, language]
-    if len(shown) < len(languages):
+    shown = sorted(list(dict.fromkeys([*named, *by_rank]))[:_VARIANTS_SHOWN])
+    columns = {_heading(variants, variant, aliases=aliases): shares[:, variant] for variant in shown}
+    if len(shown) < len(variants):
         columns[OTHERS] = np.delete(shares, shown, axis=1).sum(axis=1)
     return columns
 
 
-def generation_table(languages: Languages, shares: Array) -> Table:
+def _heading(variants: Variants, variant: int, *, aliases: bool) -> str:
+    if variants.parameter is not None:
+        return variant_phrase(variants, variant)
+    grammar, equivalents = variants.namesake(variant), len(variants.grammars(variant)) - 1
+    name = grammar_phrase(variants.space, grammar) if aliases else variants.space.names[grammar]
+    return f"{name} +{equivalents}" if equivalents else name
+
+
+def generation_table(variants: Variants, shares: Array) -> Table:
     """The first generations, and an even selection of the rest."""
     evenly = np.linspace(0, len(shares) - 1, _EVENLY_SHOWN).round().astype(int)
     generations = np.union1d(np.arange(min(len(shares), _FIRST_SHOWN)), evenly)
-    return share_table(pl.DataFrame({"generation": generations}), languages, shares, rows=generations)
+    return share_table(pl.DataFrame({"generation": generations}), variants, shares, rows=generations)
 
 
-def node_note(nodes: Sequence[str]) -> str:
-    return f"These are means over the {counted(len(nodes), 'community', 'communities')}."
+def node_note(nodes: Sequence[str], learning: Mask) -> str:
+    """Whom the verdict and its table are about."""
+    if learning.sum() == 1:
+        return f"These are the shares in {nodes[learning.argmax()]}."
+    which = "" if learning.all() else " that can change"
+    return f"These are means over the {learning.sum():,} communities{which}."
 
 
-def node_table(languages: Languages, nodes: Sequence[str], last: Array) -> Table:
+def node_table(variants: Variants, nodes: Sequence[str], last: Array) -> Table:
     """`last` is nodes x grammars."""
-    return share_table(pl.DataFrame({"node": nodes}), languages, languages.shares(last), "The last generation")
+    return share_table(pl.DataFrame({"node": nodes}), variants, variants.shares(last), "The last generation")
 
 
 def share_table(
-    labels: pl.DataFrame, languages: Languages, shares: Array, title: str = "", rows: Array | slice = slice(None)
+    labels: pl.DataFrame, variants: Variants, shares: Array, title: str = "", rows: Array | slice = slice(None)
 ) -> Table:
     """`labels` says what each of the `rows` of `shares` is."""
-    leaders = leading_shares(languages, shares, aliases=False)
+    leaders = leading_shares(variants, shares, aliases=False)
     columns = {f"share of {name}": values[rows] for name, values in leaders.items()}
     return Table(
         labels.hstack(pl.DataFrame(columns)), title, dict(zip(columns, leaders)), dict.fromkeys(columns, chance)
     )
 
 
-def legend(languages: Languages, learner: Learner, options: Mapping[str, Any], seed: int | None) -> Note:
+def legend(variants: Variants, learner: Learner, options: Mapping[str, Any], seed: int | None) -> Note:
     """`options` is the result's `scenario`."""
     heard = counted(options["after"], "sentence") + noise_phrase(options["noise"])
     has_start = learner.starts_from_grammar or options["start"] != "random"
@@ -163,7 +173,7 @@ def legend(languages: Languages, learner: Learner, options: Mapping[str, Any], s
     else:
         children = counted(options["runs"], "child", "children")
         parts.append(f"The shares are simulated, with {children} a generation and seed {seed}.")
-    if len(languages) < len(languages.space):
+    if variants.parameter is None and len(variants) < len(variants.space):
         parts.append("Grammars with one language are counted together; +2 means two more of them.")
-    parts.append("--format csv gives every generation and grammar.")
+    parts.append(f"--format csv gives every generation and {'grammar' if variants.parameter is None else 'value'}.")
     return Note(" ".join(parts))
