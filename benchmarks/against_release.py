@@ -1,0 +1,96 @@
+"""This checkout against another installation of triggerlab, such as the last release, job by job.
+
+    python benchmarks/against_release.py OTHER/bin/python [WORD...]
+
+Words choose the jobs whose names have them. Each job runs in a process of its own, once to warm up and then timed.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+
+from measure import Cost, process_cost, report
+
+ENGLISH = 'tl.simulate("colag", target="english", seed=1, workers=1, '
+MANY_VALUED = """
+space = tl.define_space(
+    "three values",
+    {name: [0, 1, 2] for name in "abcdefg"},
+    lambda values: [f"{a}{values[a]} {b}{values[b]}" for a, b in zip("abcdefg", "bcdefga")],
+)
+"""
+METRICS = "WSP,FtNonfinal,Iambic,Parse,FootBin,WFL,WFR,Main-L,Main-R,AFL,AFR,Nonfinal"
+WARM_JOBS = {
+    "every colag target, exactly": 'tl.learnability("colag", workers=1).summary',
+    "tla": ENGLISH + "runs=2_000_000)",
+    "tla with memory": ENGLISH + 'learner="tla:memory=3", runs=20_000)',
+    "tla on every target": 'tl.simulate("colag", target="all", runs=1_000, seed=1, workers=1)',
+    "enumerative": ENGLISH + 'learner="enumerative", runs=20_000)',
+    "genetic": ENGLISH + 'learner="genetic", runs=5_000)',
+    "genetic, 20 individuals": ENGLISH + 'learner="genetic:population=20", runs=2_000)',
+    "variational": ENGLISH + 'learner="variational:threshold=0", runs=256, sentences=400_000)',
+    "variational, one run": ENGLISH + 'learner="variational:threshold=0", runs=1, sentences=20_000_000)',
+    "variational, many values": 'tl.simulate(space, target=dict.fromkeys("abcdefg", 1), seed=1, workers=1, '
+    'learner="variational:threshold=0", runs=64, sentences=200_000)',
+    "expectation": ENGLISH + 'learner="expectation:threshold=0", runs=200)',
+    "gla": f'tl.simulate("ot-metrics", target="{METRICS}", learner="gla:plasticity=0.1", runs=200, seed=1, workers=1)',
+    "edcd": f'tl.simulate("ot-metrics", target="{METRICS}", learner="edcd", runs=500, seed=1, workers=1)',
+}
+COMMANDS = ("learnability v2", "show colag", "triggers colag", "typology ot-metrics", "reproduce")
+FIRST_JOBS = (
+    "learnability colag",
+    "simulate colag --target english --seed 1 --runs 100000",
+    "simulate colag --target english --seed 1 --learner genetic",
+    "simulate colag --target english --seed 1 --learner variational",
+)
+
+TIMER = """
+import json, resource, sys, time
+import triggerlab as tl
+exec(sys.argv[1])
+times = []
+for _ in range(4):
+    began = time.perf_counter()
+    exec(sys.argv[2])
+    times.append(time.perf_counter() - began)
+print(json.dumps([min(times[1:]), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]))
+"""
+
+
+def warm_cost(python, name):
+    setup = MANY_VALUED if "space" in WARM_JOBS[name] else ""
+    printed = subprocess.run([python, "-c", TIMER, setup, WARM_JOBS[name]], capture_output=True, check=True).stdout
+    return Cost(*json.loads(printed))
+
+
+def shell_cost(python, command):
+    return process_cost([python, "-m", "triggerlab", *command.split()], repeats=5)
+
+
+def first_cost(python, command):
+    """With no kernel compiled yet."""
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["NUMBA_CACHE_DIR"] = cache
+        cost = process_cost([python, "-m", "triggerlab", *command.split()], repeats=1)
+        del os.environ["NUMBA_CACHE_DIR"]
+    return cost
+
+
+def compare(title, cost, jobs, other, words):
+    rows = []
+    for job in jobs:
+        if not words or any(word in f"{title} {job}" for word in words):
+            theirs, ours = cost(other, job), cost(sys.executable, job)
+            times = {"other (s)": theirs.seconds, "this (s)": ours.seconds, "ratio": theirs.seconds / ours.seconds}
+            rows.append({"job": job, **times, "other (MB)": theirs.megabytes, "this (MB)": ours.megabytes})
+    if rows:
+        report(title, rows)
+
+
+if __name__ == "__main__":
+    other, *words = sys.argv[1:]
+    compare("In a running Python, on one core", warm_cost, WARM_JOBS, other, words)
+    compare("Whole commands", shell_cost, COMMANDS, other, words)
+    compare("The first large job after installing", first_cost, FIRST_JOBS, other, words)
