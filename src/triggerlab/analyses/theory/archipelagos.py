@@ -7,8 +7,8 @@ sorted by which parameters keep changing, and then all the classes of one sort a
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from triggerlab.analyses.theory.moves import GreedyMoves
-from triggerlab.analyses.theory.outcomes import Outcomes
+from triggerlab.analyses.theory.moves import NeighbourMoves
+from triggerlab.analyses.theory.outcomes import NeighbourOutcomes
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 
@@ -22,11 +22,11 @@ class Archipelagos(NamedTuple):
 
 
 @within_node_limit
-def find_archipelagos(outcomes: Outcomes, most_rounds: int = MOST_ROUNDS) -> Archipelagos:
+def find_archipelagos(outcomes: NeighbourOutcomes, most_rounds: int = MOST_ROUNDS) -> Archipelagos:
     sets, moves = outcomes.sets, outcomes.moves
-    restless = outcomes.visited & outcomes.hopeless & ~moves.reaching(moves.stuck & outcomes.hopeless)
+    wandering = outcomes.visited & outcomes.hopeless & ~moves.reaching(outcomes.stuck & outcomes.hopeless)
     grammars, number = sets.nothing, 0
-    rounds = (found for sort in _sorts(moves, restless) for found in _closed_classes(moves.within(sort), sort))
+    rounds = (found for sort in _sorts(moves, wandering) for found in _closed_classes(moves.within(sort), sort))
     for done, (members, count) in enumerate(rounds):
         if done >= most_rounds and number:
             return Archipelagos(grammars, number, False)
@@ -35,7 +35,7 @@ def find_archipelagos(outcomes: Outcomes, most_rounds: int = MOST_ROUNDS) -> Arc
     return Archipelagos(grammars, number, True)
 
 
-def _sorts(moves: GreedyMoves, region: Grammars) -> Iterator[Grammars]:
+def _sorts(moves: NeighbourMoves, region: Grammars) -> Iterator[Grammars]:
     """Closed parts of a closed region that hold all its closed classes. In each, a parameter that can change at all
     can always change again."""
     parts: list[tuple[Grammars, frozenset[int]]] = [(region, frozenset())] if region.satisfiable() else []
@@ -52,7 +52,7 @@ def _sorts(moves: GreedyMoves, region: Grammars) -> Iterator[Grammars]:
         parts.extend((half, settled | {change.parameter}) for half in halves)
 
 
-def _closed_classes(moves: GreedyMoves, region: Grammars) -> Iterator[tuple[Grammars, int]]:
+def _closed_classes(moves: NeighbourMoves, region: Grammars) -> Iterator[tuple[Grammars, int]]:
     """Some classes a round, and how many they are. A grammar is in one if all that it reaches can return to it."""
     sets, theory = moves.sets, moves.sets.theory
     changing = {each for change in moves.changes for each in [change.parameter, *theory.dependents(change.parameter)]}

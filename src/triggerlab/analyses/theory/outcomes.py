@@ -1,59 +1,153 @@
-"""From which starts the TLA must, may or cannot succeed, as exact sets.
+"""From which starts an error-driven learner must, may or cannot succeed, as exact sets.
 
 It is `analyses/outcomes.py` without the probabilities: all of this follows from which moves are possible.
 """
 
-from triggerlab.analyses.theory.moves import GreedyMoves
+from triggerlab.analyses.theory.moves import NeighbourMoves
+from triggerlab.analyses.theory.phases import Phase, phases_of
+from triggerlab.core.learner import ErrorDrivenMoves, NoChainError
+from triggerlab.learners.catalogue import LEARNERS, learner_class
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.sets import Grammars
 from triggerlab.support.caching import cached_property
+from triggerlab.support.errors import listing
+
+
+def check_decidable(scenario: TheoryScenario) -> ErrorDrivenMoves:
+    """The learner's moves, if its verdict here can be had without a list of the grammars."""
+    learner, name = scenario.learner, scenario.space.name
+    allowed = learner.error_driven_moves
+    if allowed is None:
+        able = [each for each in LEARNERS if learner_class(each)().error_driven_moves]
+        raise NoChainError(
+            f"{name} has too many grammars to list, so an exact verdict needs a learner whose whole state is one "
+            f"grammar, and whose proposals are random. {learner.spec} is not one. "
+            f"Use `simulate` for it, or --learner {listing(able, last='or')}."
+        )
+    if scenario.noise:
+        raise NoChainError(
+            f"Under noise no learner settles, so there is no verdict, and {name} has too many grammars for exact "
+            "chances. Use `noise` or `simulate`."
+        )
+    if not allowed.single_value and (allowed.frozen or scenario.later or not scenario.clean):
+        raise NoChainError(
+            f"{name} has too many grammars to list, so {learner.spec} has an exact verdict only if nothing is frozen, "
+            "the input never changes, and successful grammars license all of it. Use `simulate`."
+        )
+    return allowed
+
+
+def outcomes_of(scenario: TheoryScenario) -> "Outcomes":
+    allowed = check_decidable(scenario)
+    return NeighbourOutcomes(scenario, allowed) if allowed.single_value else DistantOutcomes(scenario)
 
 
 class Outcomes:
-    """For a greedy learner that changes one parameter at a time and hears the scenario's `signal`, without noise."""
+    """`scenario` is the one that holds for ever, once the `phases` are over. Each set is of legal grammars."""
 
-    @within_node_limit
+    scenario: TheoryScenario
+    phases: list[Phase]
+    settles: bool  # whether a learner that succeeds stays successful
+
+    # For a learner that holds the grammar once the phases are over:
+    secure: Grammars  # it is sure to succeed for good
+    hopeless: Grammars  # it never succeeds, even once
+    wavering: Grammars  # it goes in and out of success for ever
+    stuck: Grammars  # it never moves
+
+    # For a learner that starts from it:
+    possible: Grammars  # it has some chance of success in the long run
+    certain: Grammars
+
     def __init__(self, scenario: TheoryScenario) -> None:
-        self.scenario, self.sets = scenario, scenario.space.sets
-        self.moves = GreedyMoves(self.sets, scenario.space.theory.changes, scenario.heard)
-        legal, goal, reaching = self.sets.legal, scenario.goal, self.moves.reaching
+        self.whole_life, self.scenario, self.sets = scenario, scenario.at_last_stage(), scenario.space.sets
+        self.starts = self.scenario.starts
 
-        # Where some of the input fails in a successful grammar, a learner may leave that grammar again.
-        leavers = self.sets.union(change.sources(legal & ~goal) & goal for change in self.moves.changes)
-        self.settles = not leavers.satisfiable()
-        lasting = goal & ~reaching(leavers)
-        may_last = reaching(lasting)
-        self.hopeless = legal & ~(may_last if self.settles else reaching(goal))  # never to succeed, even once
-        may_fail = reaching(self.hopeless)
-        wavering = legal & ~may_last & ~may_fail  # for ever in and out of success
+    @property
+    def doomed(self) -> Grammars:
+        return self.starts & ~self.possible
 
-        self.possible = may_last | reaching(wavering)
-        self.certain = legal & ~may_fail & ~reaching(wavering)
-        self.doomed = scenario.starts & ~self.possible
-        self.at_risk = scenario.starts & self.possible & ~self.certain
+    @property
+    def at_risk(self) -> Grammars:
+        return self.starts & self.possible & ~self.certain
 
     @property
     def learnable(self) -> bool | None:
         """None where the input keeps a successful learner from settling."""
-        if not self.settles:
-            return None
-        return not (self.doomed | self.at_risk).satisfiable()
+        return not (self.starts & ~self.certain).satisfiable() if self.settles else None
 
-    @cached_property
-    @within_node_limit
+    @property
     def visited(self) -> Grammars:
-        """The grammars that a learner from any allowed start may come to."""
-        starts = self.scenario.starts
-        return starts if starts == self.sets.legal else self.moves.reached_from(starts)
+        """The grammars that a learner from any allowed start may come to, after the phases."""
+        raise NotImplementedError
 
-    @cached_property
-    @within_node_limit
+    @property
     def supersets(self) -> Grammars:
         """The traps of one grammar that licenses all the input."""
         return self.visited & self.hopeless & self.scenario.content
 
+    @property
+    def local_maxima(self) -> Grammars:
+        return self.visited & self.hopeless & self.stuck & ~self.scenario.content
+
+
+class NeighbourOutcomes(Outcomes):
+    """For a learner that changes one parameter at a time."""
+
+    @within_node_limit
+    def __init__(self, scenario: TheoryScenario, allowed: ErrorDrivenMoves) -> None:
+        super().__init__(scenario)
+        self.phases = phases_of(scenario, allowed)
+        self.moves = NeighbourMoves(scenario.space.theory, self.scenario.heard, allowed.leniency)
+        self.stuck = self.moves.stuck
+        legal, goal, reaching = self.sets.legal, self.scenario.goal, self.moves.reaching
+
+        # Where some of the input fails in a successful grammar, a learner may leave that grammar again.
+        leavers = self.moves.within(goal).sources(legal & ~goal)
+        self.settles = not leavers.satisfiable()
+        may_last = reaching(goal & ~reaching(leavers))
+        self.hopeless = legal & ~(may_last if self.settles else reaching(goal))
+        may_fail = reaching(self.hopeless)
+        self.wavering = legal & ~may_last & ~may_fail
+        may_waver = reaching(self.wavering)
+        self.secure = legal & ~may_fail & ~may_waver
+
+        self.possible = self._carried_back(may_last | may_waver)
+        self.certain = legal & ~self._carried_back(may_fail | may_waver)
+
     @cached_property
     @within_node_limit
-    def local_maxima(self) -> Grammars:
-        return self.visited & self.hopeless & self.moves.stuck & ~self.scenario.content
+    def visited(self) -> Grammars:
+        grammars = self.starts
+        for phase in self.phases:
+            grammars = phase.joined(grammars, forward=True)
+        return grammars if grammars == self.sets.legal else self.moves.reached_from(grammars)
+
+    def _carried_back(self, grammars: Grammars) -> Grammars:
+        """The starts from which a learner may hold one of these when the phases are over."""
+        for phase in reversed(self.phases):
+            grammars = phase.joined(grammars, forward=False)
+        return grammars
+
+
+class DistantOutcomes(Outcomes):
+    """For a learner that may try any grammar, where successful grammars license all the input.
+
+    After any error it may move straight to any grammar that licenses all the input, and there it stays.
+    """
+
+    @within_node_limit
+    def __init__(self, scenario: TheoryScenario) -> None:
+        super().__init__(scenario)
+        legal = self.sets.legal
+        self.phases, self.settles, self.wavering = [], True, self.sets.nothing
+        self.stuck = scenario.content
+        self.hopeless = scenario.content & ~scenario.goal
+        self.secure = self.certain = scenario.goal if self.hopeless.satisfiable() else legal
+        self.possible = legal & ~self.hopeless
+
+    @property
+    def visited(self) -> Grammars:
+        some_err = (self.starts & ~self.stuck).satisfiable()
+        return self.starts | self.stuck if some_err else self.starts

@@ -1,0 +1,50 @@
+"""The stretches of a learner's life before its moves are the same for ever: while a parameter is frozen, and until
+the input last changes. It is `analyses/phases.py` on decision diagrams."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from triggerlab.analyses.theory.moves import NeighbourMoves
+from triggerlab.core.learner import ErrorDrivenMoves
+from triggerlab.core.parameters import find_parameter
+from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.spaces.theory.sets import Grammars
+
+
+@dataclass(frozen=True)
+class Phase:
+    moves: NeighbourMoves
+    sentences: int
+    restless: Grammars  # those that cannot stay as they are for even one sentence
+
+    def joined(self, grammars: Grammars, *, forward: bool) -> Grammars:
+        """The grammars that a path through the whole phase joins to these."""
+        step = self.moves.destinations if forward else self.moves.sources
+        seen: dict[Grammars, int] = {}
+        remaining = self.sentences
+        while remaining:
+            if grammars in seen:  # from here on the sets go round in a cycle
+                remaining %= seen[grammars] - remaining
+                seen.clear()
+                continue
+            seen[grammars] = remaining
+            grammars = (grammars & ~self.restless) | step(grammars)
+            remaining -= 1
+            self.moves.sets.tidy()
+        return grammars
+
+
+def phases_of(scenario: TheoryScenario, allowed: ErrorDrivenMoves) -> list[Phase]:
+    space, schedule = scenario.space, scenario.schedule
+    frozen = [find_parameter(space.parameters, name) for name in allowed.frozen]
+    boundaries = sorted({allowed.frozen_until, *(before for before, _ in schedule)})
+    phases = []
+    for first, end in pairwise(boundaries):
+        environment = [environment for before, environment in schedule if before <= first][-1]
+        heard = dict.fromkeys(scenario.licensers(environment.forms))
+        moves = NeighbourMoves(space.theory, heard, allowed.leniency)
+        if first < allowed.frozen_until:  # any learner may try a frozen parameter, and so stay as it is
+            phases.append(Phase(moves.without(frozen), end - first, space.sets.nothing))
+        else:
+            phases.append(Phase(moves, end - first, moves.restless))
+    return phases
