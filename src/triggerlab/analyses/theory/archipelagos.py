@@ -15,24 +15,24 @@ from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 MOST_ROUNDS = 300
 
 
-class Archipelagos(NamedTuple):
+class TrapSet(NamedTuple):
     grammars: Grammars
     number: int
     are_all: bool  # if not, the search was cut short, and there are at least this many
 
 
 @within_node_limit
-def find_archipelagos(outcomes: NeighbourOutcomes, most_rounds: int = MOST_ROUNDS) -> Archipelagos:
+def find_archipelagos(outcomes: NeighbourOutcomes, most_rounds: int = MOST_ROUNDS) -> TrapSet:
     sets, moves = outcomes.sets, outcomes.moves
     wandering = outcomes.visited & outcomes.hopeless & ~moves.reaching(outcomes.stuck & outcomes.hopeless)
     grammars, number = sets.nothing, 0
     rounds = (found for sort in _sorts(moves, wandering) for found in _closed_classes(moves.within(sort), sort))
     for done, (members, count) in enumerate(rounds):
         if done >= most_rounds and number:
-            return Archipelagos(grammars, number, False)
+            return TrapSet(grammars, number, False)
         grammars |= members
         number += count
-    return Archipelagos(grammars, number, True)
+    return TrapSet(grammars, number, True)
 
 
 def _sorts(moves: NeighbourMoves, region: Grammars) -> Iterator[Grammars]:

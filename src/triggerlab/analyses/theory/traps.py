@@ -1,32 +1,35 @@
-"""Each kind of trap in a large theory: how many there are, short conditions that describe them, and an example."""
+"""Each kind of trap in a large theory: how many there are, conditions that describe them, and explained examples."""
 
 from dataclasses import dataclass
-from itertools import islice
+from functools import cache
 
 import numpy as np
 
-from triggerlab.analyses.theory.archipelagos import find_archipelagos
-from triggerlab.analyses.theory.outcomes import Outcomes
+from triggerlab.analyses.theory.archipelagos import TrapSet, find_archipelagos
+from triggerlab.analyses.theory.outcomes import NeighbourOutcomes, Outcomes
 from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, SUPERSET
-from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.formulas import Family, families_in
+from triggerlab.spaces.theory.conditions import Condition, Setting
+from triggerlab.spaces.theory.formulas import families_in
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.sets import Grammars
-from triggerlab.support.arrays import Array
-
-_GRAMMARS_GIVEN = 16
+from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 
 
 @dataclass(frozen=True)
 class ExampleTrap:
-    """As `analyses.traps.Trap`, but where grammars are many, only the first few are given."""
-
-    grammars: list[Setting]
-    size: int
-    failures: Array  # the forms heard that one of its grammars fails on, commonest first
-    neighbours: list[Setting]
-    neighbour_count: int
+    grammar: Setting  # of its grammars, the nearest to the target
+    size: int  # how many grammars it has
+    failures: list[str]  # the forms heard that one of them fails on, commonest first
+    neighbours: int  # how many grammars are one change away
     changing: list[int]  # the parameters that keep changing in an archipelago
+
+
+@dataclass(frozen=True)
+class TrapFamily:
+    """Every legal grammar that meets the condition is in a trap of one kind."""
+
+    condition: Condition
+    grammars: int
+    example: ExampleTrap
 
 
 @dataclass(frozen=True)
@@ -34,54 +37,69 @@ class TrapKind:
     kind: int  # a position in `analyses.traps.KINDS`
     count: int
     is_whole: bool  # if not, there are at least `count`
-    grammars: Grammars
-    families: list[Family]  # every grammar of each is in a trap of this kind
-    example: ExampleTrap
+    grammars: int  # in all of them
+    families: list[TrapFamily]  # a few large ones, the largest first. They may overlap
+    example: ExampleTrap  # the nearest to the target
+
+
+def trapped(outcomes: Outcomes) -> dict[int, TrapSet]:
+    """For each kind, the grammars in the traps that can catch a learner from an allowed start, and their number."""
+    single = {SUPERSET: outcomes.supersets, LOCAL_MAXIMUM: outcomes.local_maxima}
+    found = {kind: TrapSet(grammars, outcomes.sets.count(grammars), True) for kind, grammars in single.items()}
+    if isinstance(outcomes, NeighbourOutcomes):
+        found[ARCHIPELAGO] = find_archipelagos(outcomes)
+    return {kind: traps for kind, traps in found.items() if traps.number}
 
 
 @within_node_limit
-def trap_kinds(outcomes: Outcomes, families: int = 3) -> list[TrapKind]:
-    """The kinds that can catch a learner from an allowed start."""
-    sets, archipelagos = outcomes.sets, find_archipelagos(outcomes)
-    found = [
-        (SUPERSET, outcomes.supersets, sets.count(outcomes.supersets), True),
-        (LOCAL_MAXIMUM, outcomes.local_maxima, sets.count(outcomes.local_maxima), True),
-        (ARCHIPELAGO, archipelagos.grammars, archipelagos.number, archipelagos.are_all),
-    ]
-    return [
-        TrapKind(kind, count, is_whole, grammars, families_in(sets, grammars, families), _example(outcomes, grammars))
-        for kind, grammars, count, is_whole in found
-        if count
-    ]
+def trap_kinds(outcomes: Outcomes, most_families: int) -> list[TrapKind]:
+    sets, kinds = outcomes.sets, []
+    for kind, (grammars, count, is_whole) in trapped(outcomes).items():
+        families = [
+            TrapFamily(condition, size, _example(outcomes, grammars & condition.within(sets), kind))
+            for condition, size, _ in families_in(sets, grammars, most_families)
+        ]
+        example = _example(outcomes, grammars, kind)
+        kinds.append(TrapKind(kind, count, is_whole, sets.count(grammars), families, example))
+    return kinds
 
 
-@within_node_limit
-def doomed_families(outcomes: Outcomes, most: int = 3) -> list[Family]:
-    """Large families of starts that are all doomed, such as any grammar with SP and ItoC."""
-    return families_in(outcomes.sets, outcomes.doomed, most, among=outcomes.scenario.starts)
-
-
-def _example(outcomes: Outcomes, trapped: Grammars) -> ExampleTrap:
+def _example(outcomes: Outcomes, grammars: Grammars, kind: int) -> ExampleTrap:
     scenario, sets = outcomes.scenario, outcomes.sets
-    trap = outcomes.moves.reached_from(sets.only(_plainest(outcomes, trapped)))
+    grammar = nearest(sets, grammars, sets.first(scenario.models))
+    trap, changing = sets.only(grammar), []
+    if kind == ARCHIPELAGO:
+        assert isinstance(outcomes, NeighbourOutcomes)
+        trap = outcomes.moves.reached_from(trap)
+        changing = sorted(change.parameter for change in outcomes.moves.within(trap).changes)
+
     heard = scenario.signal
     is_failed = {licensers: (trap & ~licensers).satisfiable() for licensers in scenario.heard}
     failures = np.flatnonzero([is_failed[licensers] for licensers in scenario.licensers(heard.forms)])
-    around = scenario.space.theory.neighbours(trap) & ~trap
+    commonest_first = heard.forms[failures[np.argsort(-heard.chances[failures], kind="stable")]]
     return ExampleTrap(
-        grammars=list(islice(sets.each(trap), _GRAMMARS_GIVEN)),
+        grammar=grammar,
         size=sets.count(trap),
-        failures=heard.forms[failures[np.argsort(-heard.chances[failures], kind="stable")]],
-        neighbours=list(islice(sets.each(around), _GRAMMARS_GIVEN)),
-        neighbour_count=sets.count(around),
-        changing=sorted(change.parameter for change in outcomes.moves.within(trap).changes),
+        failures=[scenario.space.spell_form(form) for form in commonest_first.tolist()],
+        neighbours=sets.count(scenario.space.theory.neighbours(trap) & ~trap),
+        changing=changing,
     )
 
 
-def _plainest(outcomes: Outcomes, grammars: Grammars) -> Setting:
-    """A grammar that keeps the target's values wherever it can, so that the few that it lacks explain the trap."""
-    sets = outcomes.sets
-    for parameter, value in enumerate(sets.first(outcomes.scenario.models)):
-        if (alike := grammars & sets.having(parameter, value)).satisfiable():
-            grammars = alike
-    return sets.first(grammars)
+def nearest(sets: GrammarSets, grammars: Grammars, model: Setting) -> Setting:
+    """The grammar of a set that has the fewest values unlike the model's, so that those few explain it."""
+
+    @cache
+    def best(node: Grammars, place: int) -> tuple[int, tuple[int, ...]]:
+        """How many values must differ from this place in the order on, and what the values then are."""
+        if place == len(sets.order):
+            return 0, ()
+        parameter, ways = sets.order[place], []
+        for value, child in zip(sets.values[parameter], sets.branches(node, parameter)):
+            if child.satisfiable():
+                differences, later = best(child, place + 1)
+                ways.append((differences + (value != model[parameter]), (value, *later)))
+        return min(ways)
+
+    value_of = dict(zip(sets.order, best(grammars, 0)[1]))
+    return tuple(value_of[parameter] for parameter in range(len(model)))

@@ -1,0 +1,242 @@
+"""The chance of success in a theory too large to list. Starts whose fate is known are counted, and the rest sampled.
+
+The long run depends only on where a learner goes next, and not on how long it waits. So a sampled learner hears only
+the forms that could move it, in their usual proportions, and a form that is heard once in a billion costs no more
+than a common one.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from triggerlab.analyses.theory.outcomes import DistantOutcomes, NeighbourOutcomes, Outcomes
+from triggerlab.core.diagram import Diagram
+from triggerlab.core.learner import State
+from triggerlab.core.rule import SAME, Rule
+from triggerlab.core.runs import Batch
+from triggerlab.core.speech import Speech, drawn_speech
+from triggerlab.learners.driver import simulator_for
+from triggerlab.simulation.tallies import wilson
+from triggerlab.spaces.theory.flat import flattened, members_among, set_contains
+from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.spaces.theory.sets import Grammars
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import TooLargeError, TriggerlabError
+from triggerlab.support.kernels import inlined, kernel
+from triggerlab.support.progress import tracked
+from triggerlab.support.streams import new_stream, open_stream, stream_key, uniform
+
+MOST_SENTENCES = 10**10  # that are heard one by one, over all runs: some minutes
+MOST_STEPS_A_RUN = 2_000_000  # a step is a proposal, or a look at one form's licensers
+MOST_UNDECIDED = 0.01  # of the runs. Past this there are bounds, and no estimate
+_PILOT_RUNS = 8
+_RUNS_A_BLOCK = 256
+_USUAL_MOVES = 20
+
+
+@dataclass(frozen=True)
+class Chance:
+    """It is exact if there were no `runs` and it has a `value`. With neither, `low` and `high` are certain bounds."""
+
+    value: float | None
+    low: float  # of a 95% interval
+    high: float
+    runs: int = 0
+    successes: int = 0
+    undecided: int = 0  # runs whose fate was not found. `low` counts them as failures, and `high` as successes
+
+    @classmethod
+    def exactly(cls, share: Fraction) -> "Chance":
+        return cls(_rounded(share), _rounded(share), _rounded(share))
+
+    @classmethod
+    def sampled(cls, sure: Fraction, unsure: Fraction, runs: int, successes: int, undecided: int = 0) -> "Chance":
+        """A share of the starts is `sure` to succeed, and the runs are from the share that is `unsure`."""
+        low, _ = wilson(successes, runs)
+        _, high = wilson(successes + undecided, runs)
+        rates = Fraction(successes, runs), Fraction(float(low)), Fraction(float(high))
+        value, least, most = (_rounded(sure + unsure * rate) for rate in rates)
+        return cls(value if undecided <= MOST_UNDECIDED * runs else None, least, most, runs, successes, undecided)
+
+
+def _rounded(share: Fraction) -> float:
+    """It is 1 only if it is, however few of very many starts fail."""
+    return float(share) if share == 1 else min(float(share), math.nextafter(1, 0))
+
+
+@within_node_limit
+def long_run_chance(outcomes: Outcomes, runs: int, seed: int) -> Chance:
+    if outcomes.scenario.start == "worst":
+        return _from_worst_start(outcomes, outcomes.doomed, outcomes.certain)
+    sure, unsure = _share(outcomes, outcomes.certain), _share(outcomes, outcomes.at_risk)
+    if not unsure:
+        return Chance.exactly(sure)
+    if isinstance(outcomes, DistantOutcomes):  # each grammar that licenses all the input is as likely an end
+        ends = Fraction(outcomes.sets.count(outcomes.secure), outcomes.sets.count(outcomes.stuck))
+        return Chance.exactly(sure + unsure * ends)
+    assert isinstance(outcomes, NeighbourOutcomes)
+
+    follower = _Follower(outcomes, runs, _key(outcomes.scenario, seed))
+    successes, undecided = follower.fates(range(min(runs, _PILOT_RUNS)))
+    if undecided == _PILOT_RUNS:
+        return Chance(None, _rounded(sure), _rounded(sure + unsure))
+    firsts = range(_PILOT_RUNS, runs, _RUNS_A_BLOCK)
+    for first in tracked(firsts, len(firsts), "Sampling"):
+        more_successes, more_undecided = follower.fates(range(first, min(first + _RUNS_A_BLOCK, runs)))
+        successes, undecided = successes + more_successes, undecided + more_undecided
+    return Chance.sampled(sure, unsure, runs, successes, undecided)
+
+
+@within_node_limit
+def chances_after(outcomes: Outcomes, times: list[int], runs: int, seed: int) -> list[Chance]:
+    """The chance of holding a successful grammar after each of some rising numbers of sentences."""
+    scenario, sets, goal = outcomes.whole_life, outcomes.sets, outcomes.scenario.goal
+    never = sets.nothing if scenario.later else outcomes.hopeless  # a freeze only takes moves away
+    always = goal if outcomes.settles and not scenario.later else sets.nothing
+    if scenario.start == "worst":
+        return [_from_worst_start(outcomes, never, always)] * len(times)
+    unknown = outcomes.starts & ~never & ~always
+    sure, unsure = _share(outcomes, always), _share(outcomes, unknown)
+    if not unsure:
+        return [Chance.exactly(sure)] * len(times)
+
+    _check_length(runs, times[-1], "Lower --after or --runs.")
+    part = replace(scenario, stopping=outcomes.settles).running(starts=unknown, until=goal)
+    simulate, key = simulator_for(part.learner, part, times[-1]), _key(scenario, seed)
+    successes = np.zeros(len(times), np.int64)
+    firsts = range(0, runs, _RUNS_A_BLOCK)
+    for first in tracked(firsts, len(firsts), "Sampling"):
+        count = min(_RUNS_A_BLOCK, runs - first)
+        batch = Batch(key=key, first=first, count=count, sentences=times[-1], checkpoints=np.array(times))
+        successes += simulate(batch).success_at.sum(axis=0)
+    return [Chance.sampled(sure, unsure, runs, each) for each in successes.tolist()]
+
+
+def _share(outcomes: Outcomes, grammars: Grammars) -> Fraction:
+    """Of the starts."""
+    return Fraction(outcomes.sets.count(outcomes.starts & grammars), outcomes.sets.count(outcomes.starts))
+
+
+def _key(scenario: TheoryScenario, seed: int) -> np.uint64:
+    return stream_key(seed, scenario.target_name, scenario.learner.stream_name)
+
+
+def _from_worst_start(outcomes: Outcomes, failing: Grammars, succeeding: Grammars) -> Chance:
+    if failing.satisfiable():
+        return Chance.exactly(Fraction(0))
+    if succeeding == outcomes.sets.legal:
+        return Chance.exactly(Fraction(1))
+    raise TriggerlabError(
+        f"No start is sure to fail for {outcomes.scenario.target_name}, and {outcomes.scenario.space.name} has too "
+        "many to sample each and find the worst. Use --start random or --start farthest."
+    )
+
+
+def _check_length(runs: int, sentences: int, advice: str) -> None:
+    if runs * sentences > MOST_SENTENCES:
+        raise TooLargeError(
+            f"{runs:,} runs of {sentences:,} sentences are past the limit of {MOST_SENTENCES:,} sentences. {advice}"
+        )
+
+
+class _Triggers(NamedTuple):
+    """The forms heard in the end. One stands for all that have the same licensers."""
+
+    movers: Diagram  # for each, the grammars that it could move
+    forms: Array  # positions in the speech
+    chances: Array
+
+
+class _Follower:
+    """Follows learners from the starts at risk, until they hold a grammar whose fate is known."""
+
+    def __init__(self, outcomes: NeighbourOutcomes, runs: int, key: np.uint64) -> None:
+        self.outcomes, self.key = outcomes, key
+        self.early = sum(phase.sentences for phase in outcomes.phases)
+        _check_length(runs, self.early, "Let the input change sooner, or lower --runs.")
+        known = outcomes.secure | outcomes.hopeless | outcomes.wavering
+        part = outcomes.whole_life.running(starts=outcomes.at_risk, until=known)
+        self.speech = drawn_speech(part.schedule, self.early)
+        self.rule = part.learner.rule(part, self.speech)
+        self.triggers = self._triggers()
+        self.follow = _follow.for_work(runs * (self.early + _USUAL_MOVES * len(self.triggers.forms)) * part.width)
+
+    def fates(self, runs: range) -> tuple[int, int]:
+        """How many of these runs succeed, and how many are undecided."""
+        outcomes, sets = self.outcomes, self.outcomes.sets
+        ends = np.zeros((len(runs), outcomes.scenario.width), np.int32)
+        state, totals = self.rule.new_state(), np.zeros(len(self.triggers.forms))
+        learner = self.rule, state, new_stream()
+        self.follow(*learner, self.speech, self.early, self.triggers, totals, self.key, runs.start, ends)
+        successes = int(members_among(sets, outcomes.secure, ends).sum())
+        failures = int(members_among(sets, outcomes.hopeless, ends).sum())
+        return successes, len(runs) - successes - failures
+
+    def _triggers(self) -> _Triggers:
+        scenario = self.outcomes.scenario
+        last_stage = scenario.signal.forms
+        first_position = len(self.speech.forms) - len(last_stage)
+        position_of = {each: first_position + place for place, each in enumerate(scenario.licensers(last_stage))}
+        return _Triggers(
+            movers=flattened(self.outcomes.sets, [self.outcomes.moves.moved_by(each) for each in scenario.heard]),
+            forms=np.array([position_of[each] for each in scenario.heard], np.int64),
+            chances=np.array(list(scenario.heard.values())),
+        )
+
+
+@kernel
+def _follow(
+    rule: Rule[State],
+    state: State,
+    stream: Array,
+    speech: Speech,
+    early: int,
+    triggers: _Triggers,
+    totals: Array,
+    key: np.uint64,
+    first: int,
+    ends: Array,
+) -> None:
+    """Every one of the `early` sentences is heard, since a freeze or an input lasts for a number of them."""
+    for row in range(len(ends)):
+        open_stream(stream, key, first + row)
+        rule.begin(state, stream)
+        stage = 0
+        for heard in range(early):
+            while speech.ends[stage] <= heard:
+                stage += 1
+            rule.hear(state, speech.next_form(stage, heard, stream), heard, stream)
+
+        steps = 0
+        while not rule.judge(state, ends[row]) and steps < MOST_STEPS_A_RUN:
+            _add_up(triggers, ends[row], totals)
+            steps += len(totals)
+            news = SAME
+            while news == SAME and steps < MOST_STEPS_A_RUN:
+                news = rule.hear(state, _drawn(triggers, totals, stream), early, stream)
+                steps += 1
+
+
+@inlined
+def _add_up(triggers: _Triggers, grammar: Array, totals: Array) -> None:
+    """The running total of the chances of the forms that could move a grammar."""
+    total = 0.0
+    for form in range(len(totals)):
+        if set_contains(triggers.movers, form, grammar):
+            total += triggers.chances[form]
+        totals[form] = total
+
+
+@inlined
+def _drawn(triggers: _Triggers, totals: Array, stream: Array) -> int:
+    """The first form whose running total is above a uniform spot, by bisection."""
+    spot = uniform(stream) * totals[-1]
+    low, high = 0, len(totals) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (low, middle) if spot < totals[middle] else (middle + 1, high)
+    return triggers.forms[low]
