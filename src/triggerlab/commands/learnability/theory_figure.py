@@ -1,0 +1,58 @@
+"""What becomes of the starts in a theory too large to list. The axes are logarithmic, since few may succeed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from triggerlab.analyses.theory.chances import Chance
+from triggerlab.analyses.theory.verdicts import TheoryVerdict
+from triggerlab.commands.shared.study import Study
+from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.views.figure_style import BLACK, GREEN, ORANGE, PALE, VERMILION, name_ticks, new_figure, plain, styled
+from triggerlab.views.wording import time_phrase
+
+
+@styled
+def theory_figure(study: Study[TheoryScenario], verdicts: Sequence[TheoryVerdict], after: int | None) -> Figure:
+    names = [scenario.target_name for scenario in study.scenarios]
+    if len(study.conditions) > 1:
+        names = [f"{name}, {condition.label}" for name, condition in zip(names, study.condition_of)]
+    figure = new_figure(10.4, min(12, 2 + 0.4 * len(names)))
+    fates, chances = figure.subplots(1, 2, sharey=True)
+    _draw_fates(fates, verdicts)
+    _draw_chances(chances, [verdict.chances[-1] for verdict in verdicts])
+    chances.set_title(f"Success {time_phrase(after)}, with its 95% interval")
+    name_ticks(fates.yaxis, names, most=64)
+    fates.set_ylim(len(names) - 0.5, -0.5)
+    for axes in (fates, chances):
+        axes.grid(axis="y", color=PALE, linewidth=0.8)
+    figure.legend(*fates.get_legend_handles_labels(), loc="outside lower left", ncols=3)
+    figure.suptitle(plain(f"Learnability in {study.space.name}"), x=0.01, ha="left")
+    return figure
+
+
+def _draw_fates(axes: Axes, verdicts: Sequence[TheoryVerdict]) -> None:
+    """A fate that no start has gets no mark."""
+    fates = {
+        "doomed": ([each.doomed for each in verdicts], VERMILION, "X"),
+        "at risk": ([each.at_risk for each in verdicts], ORANGE, "s"),
+        "certain to succeed": ([each.starts - each.doomed - each.at_risk for each in verdicts], GREEN, "o"),
+    }
+    for position, (label, (counts, colour, marker)) in enumerate(fates.items()):
+        rows = np.arange(len(counts)) + 0.12 * (position - 1)
+        axes.plot([float(count) or np.nan for count in counts], rows, marker, color=colour, markersize=7, label=label)
+    axes.set_xlim(0.5, 3.0 * max(each.starts for each in verdicts))
+    axes.set(xscale="log", xlabel="starts", title="The fate of the starts, counted exactly")
+
+
+def _draw_chances(axes: Axes, chances: Sequence[Chance]) -> None:
+    least = min((each for chance in chances for each in (chance.low, chance.value, chance.high) if each), default=1) / 5
+    for row, chance in enumerate(chances):
+        axes.hlines(row, max(chance.low, least), max(chance.high, least), color=BLACK)
+        if chance.value:
+            axes.plot(chance.value, row, "o", color=BLACK)
+        elif not chance.high:
+            axes.text(1.3 * least, row, "0", va="center")
+    axes.set(xscale="log", xlim=(least, 1.3), xlabel="chance of success")

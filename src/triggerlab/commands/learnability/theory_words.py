@@ -1,0 +1,224 @@
+"""The verdict in a theory too large to list, and its reasons, in words that a student can follow."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from triggerlab.analyses.theory.chances import Chance
+from triggerlab.analyses.theory.traps import ExampleTrap, TrapKind
+from triggerlab.analyses.theory.verdicts import TheoryVerdict
+from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, LOCAL_MAXIMUM, SUPERSET
+from triggerlab.commands.learnability.words import FORMS_SHOWN, GLOSSARY, ROWS_SHOWN, unlearnable_clause
+from triggerlab.commands.shared.study import Study
+from triggerlab.spaces.theory.conditions import ALWAYS, Setting
+from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.support.errors import counted, listing
+from triggerlab.views.document import Block, Note, Table, percent, whole, without_blanks
+from triggerlab.views.wording import agreeing, start_phrase, target_phrase, time_phrase
+
+_TARGETS_EXPLAINED = 2
+_LONGEST_CONDITION = 8  # tests, in running text
+_PLURALS = {SUPERSET: "supersets", LOCAL_MAXIMUM: "local maxima", ARCHIPELAGO: "archipelagos"}
+_COUNTS = ("starts", "doomed", "at_risk", "successful", "traps", "local_maxima", "supersets", "archipelagos")
+_KINDS_OF_TRAP = (
+    "A superset licenses all that is heard, a local maximum is any other trap of one grammar, and an archipelago is "
+    "a trap of several."
+)
+
+
+def summary_blocks(
+    study: Study[TheoryScenario], verdicts: Sequence[TheoryVerdict], summary: pl.DataFrame, after: list[int] | None
+) -> list[Block]:
+    last = after[-1] if after else None
+    columns = zip(study.columns, study.by_condition(verdicts))
+    opening = "\n".join(_verdict(scenarios, answers, last) for scenarios, answers in columns)
+    failed = [place for place, verdict in enumerate(verdicts) if verdict.learnable is False]
+    explained = failed if len(failed) <= _TARGETS_EXPLAINED else failed[:1]
+    reasons = [block for place in explained for block in _reasons(study, place, verdicts[place])]
+    if len(explained) < len(failed):
+        reasons.append("--traps describes the traps of every target, and --target explains any one as above.")
+    return [opening, *_summary_tables(summary, verdicts), *reasons, _legend(study, verdicts, after)]
+
+
+def trap_blocks(
+    study: Study[TheoryScenario], verdicts: Sequence[TheoryVerdict], doomed: pl.DataFrame, traps: pl.DataFrame
+) -> list[Block]:
+    columns = zip(study.columns, study.by_condition(verdicts))
+    blocks: list[Block] = ["\n".join(_exact_verdict(scenarios, answers) for scenarios, answers in columns)]
+    if doomed.height:
+        title = "Every start that meets one of these conditions is doomed"
+        blocks.append(Table(doomed, title, formats={"starts": whole, "share": percent}, most_rows=ROWS_SHOWN))
+    if not traps.height:
+        return [*blocks, "There are no traps.", Note(GLOSSARY)]
+    shown = traps.drop("condition", "example", "fails_on", "why")
+    headings = {"traps": "of this kind", "grammars": "in this family", "failures": "forms it fails on"}
+    headings["differences"] = "an example differs from the target in"
+    formats = {"traps": whole, "grammars": whole}
+    legend = (
+        f"{GLOSSARY} {_KINDS_OF_TRAP} A family is all the grammars that meet a condition, and families may overlap. "
+        f"--format csv gives each one's condition, and the forms that its example fails on.{_cut_short(verdicts)}"
+    )
+    return [*blocks, Table(shown, "Large families of traps", headings, formats, ROWS_SHOWN), Note(legend)]
+
+
+# The verdict
+
+
+def _verdict(scenarios: Sequence[TheoryScenario], verdicts: Sequence[TheoryVerdict], after: int | None) -> str:
+    """For one learner. `after` is the last of the times in the verdicts."""
+    exact = _exact_verdict(scenarios, verdicts)
+    if len(scenarios) > 1 or (verdicts[0].learnable and after is None):
+        return exact
+    chance = _chance_clause(verdicts[0].chances[-1])
+    return f"{exact} From {start_phrase(scenarios[0].start)}, the chance of success {time_phrase(after)} is {chance}."
+
+
+def _exact_verdict(scenarios: Sequence[TheoryScenario], verdicts: Sequence[TheoryVerdict]) -> str:
+    first, count = scenarios[0], len(scenarios)
+    opening, spec = f"In {first.space.name}", first.learner.spec
+    if any(verdict.learnable is None for verdict in verdicts):
+        return f"{opening}, {spec} keeps hearing forms that can unsettle it."
+    failed = [scenario.target_name for scenario, verdict in zip(scenarios, verdicts) if not verdict.learnable]
+    if not failed:
+        subject = target_phrase(first) if count == 1 else f"each of the {count:,} targets"
+        origin = "" if first.start in ("random", "worst") else f" from {start_phrase(first.start)}"
+        return f"{opening}, {subject} is learnable by {spec}{origin}."
+    doomed, at_risk = sum(each.doomed for each in verdicts), sum(each.at_risk for each in verdicts)
+    cases = counted(sum(each.starts for each in verdicts), "start" if count == 1 else "source-target pair")
+    losses = f"Of {cases}, {doomed:,} {agreeing(doomed, 'is', 'are')} doomed and {at_risk:,} at risk."
+    return f"{opening}, {unlearnable_clause(scenarios, failed)}. {losses}"
+
+
+def _chance_clause(chance: Chance) -> str:
+    between = f"{figure(chance.low)} to {figure(chance.high)}"
+    if chance.value is None:
+        return f"not known, but is from {between}"
+    if not chance.runs:
+        return figure(chance.value)
+    if not chance.value:
+        return f"at most {figure(chance.high)} (a 95% bound: none of {counted(chance.runs, 'sampled run')} succeeded)"
+    return f"about {figure(chance.value)} (sampled; 95% interval {between})"
+
+
+def figure(chance: float) -> str:
+    """A probability to three digits, however small. It reads 1 only if it is."""
+    return ">0.999" if 0.999 < chance < 1 else f"{chance:.3g}"
+
+
+# The tables
+
+
+def _summary_tables(summary: pl.DataFrame, verdicts: Sequence[TheoryVerdict]) -> list[Table]:
+    """Two tables, since counts of eleven digits do not all fit side by side."""
+    labels = summary.columns[: summary.columns.index("learnable")]
+    chances = [chance for verdict in verdicts for chance in verdict.chances]
+    intervals = [
+        f"{figure(each.low)} to {figure(each.high)}" if each.runs or each.value is None else "exact" for each in chances
+    ]
+    fates = summary.select(*labels, "learnable", "doomed", "at_risk", "probability", interval=pl.Series(intervals))
+    formats = {**dict.fromkeys(_COUNTS, whole), "probability": figure}
+    headings = {"interval": "95% interval", "successful": "successful grammars"}
+    if any(each.runs for each in chances):
+        headings["probability"] = "sampled probability"
+    tables = [Table(without_blanks(fates), "", headings, formats, ROWS_SHOWN)]
+    if any(verdict.traps for verdict in verdicts):
+        traps = summary.select(*labels, "successful", "supersets", "local_maxima", "archipelagos")
+        traps = traps.drop("after", strict=False).unique(maintain_order=True)
+        tables.append(Table(traps, "", headings, formats, ROWS_SHOWN))
+    return tables
+
+
+def _legend(study: Study[TheoryScenario], verdicts: Sequence[TheoryVerdict], after: list[int] | None) -> Note:
+    chances = [chance for verdict in verdicts for chance in verdict.chances]
+    when = "after that many sentences" if after else time_phrase(None)
+    parts = [
+        f"{GLOSSARY} {_KINDS_OF_TRAP} The counts are exact.{_cut_short(verdicts)}",
+        f"Probability is the chance of holding a successful grammar {when} from {start_phrase(study.record['start'])}.",
+    ]
+    if runs := max(chance.runs for chance in chances):
+        sampled = "the starts that may or may not have succeeded by then" if after else "the starts at risk"
+        parts.append(f"It is sampled from {counted(runs, 'run')} that begin among {sampled}; the others are counted.")
+    if any(chance.undecided or chance.value is None for chance in chances):
+        wavers = any(verdict.can_waver for verdict in verdicts)
+        cause = "go in and out of success for ever" if wavers else "wander for too long to be followed to their end"
+        parts.append(
+            f"Some learners {cause}, and the interval allows for either fate. "
+            "Use --after for the chance after a number of sentences."
+        )
+    return Note(" ".join(parts))
+
+
+def _cut_short(verdicts: Sequence[TheoryVerdict]) -> str:
+    if all(traps.is_whole for verdict in verdicts for traps in verdict.traps):
+        return ""
+    return " The search for archipelagos was cut short, so there are at least as many as are given."
+
+
+# The reasons
+
+
+def _reasons(study: Study[TheoryScenario], place: int, verdict: TheoryVerdict) -> list[str]:
+    """A paragraph on the starts that are doomed, and one on each kind of trap."""
+    scenario = study.scenarios[place]
+    learner = f"{scenario.learner.spec}: " if len(study.conditions) > 1 else ""
+    opening = f"{learner}Why not {target_phrase(scenario)}? {_doomed_sentence(scenario.space, verdict)}"
+    return [opening, *(trap_sentences(scenario, verdict, traps) for traps in verdict.traps)]
+
+
+def _doomed_sentence(space: TheorySpace, verdict: TheoryVerdict) -> str:
+    families = verdict.doomed_families
+    if not families:
+        return "No start is doomed, but a learner may move into a trap."
+    if families[0].condition == ALWAYS:
+        return "Every start is doomed."
+    short = [each for each in families if len(list(each.condition.tests())) <= _LONGEST_CONDITION]
+    if not short:
+        return "No short condition marks out the doomed starts; --traps gives longer ones."
+    conditions = listing([f"‘{each.condition.spell(space.parameters)}’" for each in short], last="or")
+    sentence = f"A start is doomed if it meets {conditions}."
+    if len(short) < len(families):
+        return sentence
+    if verdict.doomed_in_families == verdict.doomed:
+        return f"{sentence} No other start is."
+    return f"{sentence} That accounts for {percent(verdict.doomed_in_families / verdict.doomed)} of the doomed starts."
+
+
+def trap_sentences(scenario: TheoryScenario, verdict: TheoryVerdict, traps: TrapKind) -> str:
+    """How many traps there are of one kind, and why the one that is most like the target holds a learner."""
+    space, example = scenario.space, traps.example
+    number = ("" if traps.is_whole else "at least ") + counted(traps.count, KINDS[traps.kind], _PLURALS[traps.kind])
+    model = "a best fit to the input" if scenario.target is None else scenario.target_name
+    changes = differences(space, example.grammar, verdict.model)
+    grammar = f"{model} but with {listing(changes, most=len(changes))}"
+    if traps.kind == ARCHIPELAGO:
+        grammar = f"a group of {example.size:,} grammars that includes {grammar}"
+    which = "It" if traps.count == 1 else "The nearest"
+    opening = f"There {agreeing(traps.count, 'is', 'are')} {number}. {which} is {grammar}"
+    reason = trap_reason(space, traps.kind, example)
+    if traps.kind == SUPERSET:
+        return f"{opening}: {reason}."
+    forms = listing([f"‘{form}’" for form in example.failures], most=FORMS_SHOWN)
+    subject = "One or another of them fails" if traps.kind == ARCHIPELAGO else "It fails"
+    heard = counted(verdict.forms, "form")
+    return f"{opening}. {subject} on {len(example.failures):,} of the {heard} heard ({forms}), but {reason}."
+
+
+def trap_reason(space: TheorySpace, kind: int, example: ExampleTrap) -> str:
+    """Why no learner leaves a trap, as a clause."""
+    if kind == SUPERSET:
+        return "it licenses every form heard, so there is never an error to learn from"
+    if kind == ARCHIPELAGO:
+        changing = listing([space.parameters[parameter].name for parameter in example.changing])
+        return f"a learner only changes {changing} back and forth, since no other change mends any error"
+    if not example.neighbours:
+        return "it has no neighbour to move to"
+    if example.neighbours == 1:
+        return "its one neighbour licenses no form that it fails on"
+    return f"none of its {example.neighbours:,} neighbours licenses any form that it fails on"
+
+
+def differences(space: TheorySpace, grammar: Setting, model: Setting) -> list[str]:
+    """A grammar's values that are not the model's, as in 'NS=yes'."""
+    values = zip(space.parameters, grammar, model)
+    return [f"{parameter.name}={parameter.spell(own)}" for parameter, own, other in values if own != other]
