@@ -12,8 +12,8 @@ from triggerlab.analyses.languages import triggers as listed_triggers
 from triggerlab.analyses.languages.overlap import languages_in
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.theory.defaults import fewest_defaults
-from triggerlab.analyses.theory.outcomes import Outcomes
-from triggerlab.analyses.theory.traps import trap_kinds
+from triggerlab.analyses.theory.outcomes import outcomes_of
+from triggerlab.analyses.theory.traps import trap_kinds, trapped
 from triggerlab.analyses.theory.triggers import form_classes
 from triggerlab.analyses.traps import ARCHIPELAGO, find_traps
 from triggerlab.commands.shared.loading import load
@@ -43,15 +43,17 @@ def assert_same_verdict(space, large, target, **options):
     chain = SolvedChain(ListedScenario(space=space, target=target, learner=TLA, **options))
     setting = None if target is None else tuple(space.settings[target].tolist())
     scenario = TheoryScenario(space=large, target=setting, learner=TLA, **options)
-    outcomes = Outcomes(scenario)
+    outcomes = outcomes_of(scenario)
     assert members(large, scenario.goal) == rows(space, chain.scenario.goal)
     assert members(large, scenario.starts) == rows(space, chain.scenario.starts)
     assert (scenario.clean, outcomes.settles) == (chain.scenario.clean, chain.settles)
     assert members(large, outcomes.possible) == rows(space, chain.possible)
     assert members(large, outcomes.certain) == rows(space, chain.certain)
-    traps, kinds = find_traps(chain), trap_kinds(outcomes)
+    traps, kinds = find_traps(chain), trap_kinds(outcomes, 2)
     assert {kind.kind: kind.count for kind in kinds} == dict(zip(*np.unique(traps.kinds, return_counts=True)))
-    assert members(large, large.sets.union(kind.grammars for kind in kinds)) == rows(space, traps.states)
+    assert members(large, large.sets.union(each.grammars for each in trapped(outcomes).values())) == rows(
+        space, traps.states
+    )
     assert all((kind.example.size > 1) == (kind.kind == ARCHIPELAGO) for kind in kinds)
 
 
@@ -101,7 +103,7 @@ def test_trigger_classes_and_fewest_defaults_equal_brute_force(seed):
 def test_forty_has_the_figures_of_a_separate_implementation(target, success, expected):
     space = load("forty")
     scenario = TheoryScenario(space=space, target=space.find(target), learner=TLA, success=success)
-    outcomes = Outcomes(scenario)
+    outcomes = outcomes_of(scenario)
     found = scenario.goal, outcomes.supersets, outcomes.local_maxima, outcomes.doomed, outcomes.at_risk
     assert tuple(map(space.sets.count, found)) == expected
     assert (space.size, outcomes.learnable) == (97_844_723_712, False)

@@ -8,7 +8,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, get_args, get_type_hints
 
 import typer
 
@@ -27,7 +27,8 @@ _STANDARD_OUTPUT = ("-", "/dev/stdout")
 
 def bind(name: str) -> Callable[..., None]:
     function = getattr(triggerlab, name)
-    kind: type[Result] = get_type_hints(function)["return"]
+    returned = get_type_hints(function)["return"]
+    kind: type[Result] = (get_args(returned) or [returned])[0]  # of several kinds, each is written in the same ways
     options = options_of(name)
 
     def command(**typed: Any) -> None:

@@ -73,6 +73,11 @@ def spell(value: Any) -> str:
     return f"{value:,.0f}" if 1_000 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
+def whole(count: int | str) -> str:
+    """A count, even one so large that its column holds it as text."""
+    return f"{int(count):,}"
+
+
 def chance(value: Any) -> str:
     """A probability to four places. It reads 0 or 1 only if it is; a fraction stays one."""
     if isinstance(value, str | Fraction):

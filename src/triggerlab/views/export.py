@@ -30,6 +30,7 @@ MOST_ROWS = {"markdown": 100_000, "latex": 100_000, "xlsx": 1_000_000}
 
 _ROWS_A_WRITE = 200_000
 _LONGEST_EXCEL_CELL = 32_767
+_LEAST_ROUNDED_BY_EXCEL = 10**15
 
 
 def format_of(path: str | Path, endings: dict[str, str]) -> str:
@@ -83,7 +84,8 @@ def _write_json(pieces: Iterable[pl.DataFrame], stream: TextIO) -> None:
 
 def write_binary(frames: Iterable[pl.DataFrame], format: str, path: Path) -> None:
     if format == "parquet":
-        write_parquet(frames, path)
+        # Parquet has no integers of 128 bits, and other programs would read them as bytes.
+        write_parquet((frame.cast({pl.Int128: pl.Decimal(38, 0)}) for frame in frames), path)
     else:
         path.write_bytes(_workbook(_gathered(frames, format)))
 
@@ -99,7 +101,8 @@ def _workbook(table: pl.DataFrame) -> bytes:
             for column, cell in enumerate(cells):
                 if isinstance(cell, str) and len(cell) > _LONGEST_EXCEL_CELL:
                     raise TooLargeError(f"A cell under {table.columns[column]!r} is too long for xlsx. Use csv.")
-                if isinstance(cell, str) or (isinstance(cell, float) and not math.isfinite(cell)):
+                is_long = isinstance(cell, int) and abs(cell) >= _LEAST_ROUNDED_BY_EXCEL
+                if is_long or isinstance(cell, str) or (isinstance(cell, float) and not math.isfinite(cell)):
                     sheet.write_string(row, column, str(cell))
                 else:
                     sheet.write(row, column, cell)

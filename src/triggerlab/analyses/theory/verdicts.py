@@ -30,8 +30,8 @@ class TheoryVerdict:
     doomed_in_families: int
     traps: list[TrapKind]  # those of which there are any
 
-    def traps_of(self, kind: int) -> TrapKind | None:
-        return next((traps for traps in self.traps if traps.kind == kind), None)
+    def count_of(self, kind: int) -> int:
+        return sum(traps.count for traps in self.traps if traps.kind == kind)
 
 
 @within_node_limit

@@ -13,12 +13,14 @@ from triggerlab.analyses.sweep import refuse_if_long
 from triggerlab.analyses.work import work_of
 from triggerlab.commands.learnability import words
 from triggerlab.commands.learnability.tables import LearnabilityTables
+from triggerlab.commands.learnability.theories import TheoryLearnability, check_options, theory_learnability
 from triggerlab.commands.shared.conditions import Vary
-from triggerlab.commands.shared.loading import SpaceLike
+from triggerlab.commands.shared.loading import SpaceLike, load
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
 from triggerlab.commands.shared.study import Counts, Study, plan, sentence_counts
+from triggerlab.spaces.capabilities import has_diagrams
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool, Scheduler
@@ -37,28 +39,38 @@ def learnability(
     exact: bool = False,
     pairs: bool = False,
     traps: bool = False,
+    runs: int | str | None = None,
+    seed: int | None = None,
     workers: int | None = None,
     scheduler: Scheduler | None = None,
     **options: Unpack[ScenarioOptions],
-) -> "Learnability":
+) -> "Learnability | TheoryLearnability":
     """Whether each target is learnable, how surely and how fast, from the learner's exact Markov chain.
 
     The result has `.summary`, `.pairs` and `.traps`; the flags of those names choose which one is printed.
+    In a theory too large to list, the counts are still exact, and the probability is sampled from `runs` learners.
     """
     if pairs and traps:
         raise TriggerlabError("--pairs and --traps are different tables. Ask for one at a time.")
-    study = plan(space, exact=exact, vary=vary, **options)
+    shown = "pairs" if pairs else "traps" if traps else "summary"
+    loaded, pool = load(space), Pool(workers, scheduler)
+    if has_diagrams(loaded):
+        check_options(loaded, exact=exact, pairs=pairs, pool=pool)
+        unlisted = plan(loaded, simulated=True, vary=vary, **options)
+        return theory_learnability(unlisted, after=sentence_counts(after), runs=runs, seed=seed, shown=shown)
+
+    study = plan(loaded, exact=exact, vary=vary, **options)
     times: Times = sentence_counts(after) or [None]
     if not study.chosen:
         refuse_if_long(study.scenarios, partial(work_of, after=times[-1]))
-    pool = Pool(workers, scheduler)
+    unused = [] if runs is None else [f"{loaded.name} is listed, so the probability is exact and --runs is not used."]
     return Learnability(
         study=study,
         tables=LearnabilityTables(study, times, pool),
         verdicts=judge_all(study.scenarios, times, pool),
-        shown="pairs" if pairs else "traps" if traps else "summary",
+        shown=shown,
         scenario={**study.record, "after": None if times == [None] else times},
-        notices=study.notices,
+        notices=(*study.notices, *unused),
     )
 
 

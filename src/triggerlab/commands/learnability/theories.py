@@ -16,7 +16,8 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Study, chosen_seed, seed_notice
 from triggerlab.core.scenario import Scenario
-from triggerlab.support.errors import TooLargeError
+from triggerlab.support.errors import TooLargeError, TriggerlabError
+from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
 from triggerlab.support.specs import read_count
 from triggerlab.views.document import Block
@@ -39,6 +40,20 @@ _OWN_COLUMNS = (
 )
 
 
+def check_options(space: "TheorySpace", *, exact: bool, pairs: bool, pool: Pool) -> None:
+    if not space.theory.written.rules:
+        raise TriggerlabError(f"{space.why_unlisted} Add rules, or use `show` to count its grammars.")
+    if pairs:
+        raise _too_many_pairs(space)
+    if exact:
+        raise TooLargeError(
+            f"{space.name} has too many grammars for probabilities in fractions. Leave out --exact: the verdict and "
+            "the counts are exact without it."
+        )
+    if pool.scheduler:
+        raise TriggerlabError(f"The diagrams of {space.name} are held in one process. Leave out --scheduler.")
+
+
 def theory_learnability(
     study: Study[Scenario], *, after: list[int], runs: int | str | None, seed: int | None, shown: str
 ) -> "TheoryLearnability":
@@ -47,8 +62,6 @@ def theory_learnability(
 
     theories = cast("Study[TheoryScenario]", study)
     scenarios = theories.scenarios
-    if shown == "pairs":
-        raise _too_many_pairs(scenarios[0].space)
     for scenario in scenarios:
         check_decidable(scenario)
     count, drawn = read_count("--runs", DEFAULT_RUNS if runs is None else runs, least=1), chosen_seed(seed)
@@ -138,7 +151,9 @@ class TheoryLearnability(Result):
             "condition": text_column([family.condition.spell(space.parameters) for _, _, family in rows]),
             "grammars": self._counts([family.grammars for _, _, family in rows]),
             "example": text_column([space.name_of(example.grammar) for _, _, example in examples]),
-            "differences": text_column([", ".join(differences(space, each.grammar, model)) for model, _, each in examples]),
+            "differences": text_column(
+                [", ".join(differences(space, each.grammar, model)) for model, _, each in examples]
+            ),
             "failures": pl.Series(list(map(len, failures)), dtype=pl.Int64),
             "fails_on": text_column([some_of(forms[:_FORMS_LISTED], len(forms)) for forms in failures]),
             "why": text_column([trap_reason(space, kind, example) for _, kind, example in examples]),

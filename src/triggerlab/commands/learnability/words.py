@@ -11,6 +11,7 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import KINDS, SUPERSET, Trap, examine, find_traps
 from triggerlab.commands.learnability.tables import LearnabilityTables, over_targets
 from triggerlab.commands.shared.varied_words import varied_verdict
+from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, mean, percent, without_blanks
@@ -68,10 +69,10 @@ def verdict_sentence(scenarios: Sequence[ListedScenario], verdicts: Sequence[Ver
     if not failed:
         subject = target_phrase(first) if count == 1 else f"each of the {count:,} targets"
         return f"{opening}, {subject} is learnable {by}." + ("" if after is None else f" {chances}") + remark
-    return f"{opening}, {_unlearnable_clause(scenarios, failed)}. {_losses(verdicts)} {chances}{remark}"
+    return f"{opening}, {unlearnable_clause(scenarios, failed)}. {_losses(verdicts)} {chances}{remark}"
 
 
-def _unlearnable_clause(scenarios: Sequence[ListedScenario], failed: list[str]) -> str:
+def unlearnable_clause(scenarios: Sequence[Scenario], failed: list[str]) -> str:
     count, by = len(scenarios), f"by {scenarios[0].learner.spec}"
     if count == 1:
         return f"{target_phrase(scenarios[0])} is unlearnable {by}"

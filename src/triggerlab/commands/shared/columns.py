@@ -18,6 +18,13 @@ def number_column(values: Array | Iterable[Number | None], exact: bool) -> pl.Se
     return pl.Series(np.asarray(values if isinstance(values, np.ndarray) else list(values), float), nan_to_null=True)
 
 
+def count_column(counts: Iterable[int | None], most: int) -> pl.Series:
+    """Whole numbers of up to `most`, with every digit. Past the 38 digits that a number column holds, they are text."""
+    if most >= 10**38:
+        return pl.Series([None if count is None else str(count) for count in counts], dtype=pl.String)
+    return pl.Series(list(counts), dtype=pl.Int64 if most < 2**63 else pl.Int128)
+
+
 def as_floats(column: pl.Series) -> Array:
     """The reverse of `number_column`, for figures. What is undefined is NaN."""
     if column.dtype == pl.String:
