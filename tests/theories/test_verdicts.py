@@ -14,7 +14,6 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.theory.defaults import fewest_defaults
 from triggerlab.analyses.theory.outcomes import outcomes_of
 from triggerlab.analyses.theory.traps import trap_kinds, trapped
-from triggerlab.analyses.theory.triggers import form_classes
 from triggerlab.analyses.traps import ARCHIPELAGO, find_traps
 from triggerlab.commands.shared.loading import load
 from triggerlab.core.environment import Input
@@ -22,6 +21,7 @@ from triggerlab.learners.catalogue import parse_learner
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.theory.loading import theory_space, unlisted
 from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.spaces.theory.triggers import form_classes
 
 TLA = parse_learner("tla")
 

@@ -88,6 +88,7 @@ def derive(
     others: bool = False,
     weighted: bool = False,
     spelling: Spelling | None = None,
+    most_strings: int | None = None,
 ) -> list[Derived[Set]]:
     """Every string that some grammar derives, `among` these.
 
@@ -96,7 +97,7 @@ def derive(
     if not theory.rules:
         return []
     sets = _Numbered(universe, universe.everything if among is None else among)
-    chart = _Chart(theory, sets, wanted, others, weighted, spelling or Spelling())
+    chart = _Chart(theory, sets, wanted, others, weighted, spelling or Spelling(), most_strings or MOST_STRINGS)
     return [
         Derived([text for text, _ in group.pieces], sets.sets[group.grammars], group.shape.weight)
         for group in chart.build()
@@ -148,11 +149,12 @@ class _Chart(Generic[Set]):
         others: bool,
         weighted: bool,
         spelling: Spelling,
+        most_strings: int,
     ) -> None:
         self.theory, self.sets, self.spelling = theory, sets, spelling
         self.wanted, self.others, self.weighted = wanted, others, weighted
         self.built: dict[tuple[str, bool], list[Group]] = {}  # for each symbol, pronounced or silent
-        self.strings = 0
+        self.strings, self.most_strings = 0, most_strings
         self.sites_above = _sites_above(theory)
 
     def build(self) -> list[Group]:
@@ -328,9 +330,9 @@ class _Chart(Generic[Set]):
 
     def _spend(self, strings: int) -> None:
         self.strings += strings
-        if self.strings > MOST_STRINGS:
+        if self.strings > self.most_strings:
             raise TooLargeError(
-                f"The languages of {self.theory.source} are too large: deriving them takes over {MOST_STRINGS:,} "
+                f"The languages of {self.theory.source} are too large: deriving them takes over {self.most_strings:,} "
                 "strings, which is the limit. Use fewer optional items, or fewer levels of embedding."
             )
 

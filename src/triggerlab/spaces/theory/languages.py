@@ -18,9 +18,11 @@ def form_of(text: str) -> str:
     return text.lstrip(" ") or WORDLESS
 
 
-def all_forms(theory: WrittenTheory, universe: Universe[Set], among: Set | None = None) -> list[Derived[Set]]:
+def all_forms(
+    theory: WrittenTheory, universe: Universe[Set], among: Set | None = None, *, most_strings: int | None = None
+) -> list[Derived[Set]]:
     """Forms with the grammars that license them. A form comes again for each further weight that it can have."""
-    found = derive(theory, universe, among=among, weighted=True)
+    found = derive(theory, universe, among=among, weighted=True, most_strings=most_strings)
     return [derived._replace(texts=list(map(form_of, derived.texts))) for derived in found]
 
 

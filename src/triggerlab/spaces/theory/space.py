@@ -86,6 +86,8 @@ class TheorySpace(NumberedForms):
 
     def licenses(self, grammar: str, form: str) -> bool:
         """Whether a grammar licenses a form."""
+        if form in self.theory.known_licensers:  # as all that a learner hears are
+            return self.sets.contains(self.theory.known_licensers[form], self.find(grammar))
         return form in self.weighted_language(self.find(grammar))
 
     def neighbours(self, grammar: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a form tells a learner about each parameter, as in `analyses/languages/triggers.py`, without a list."""
+"""What a form tells a learner about each parameter, as in `spaces/listed/triggers.py`, without a list."""
 
 from collections.abc import Sequence
 
