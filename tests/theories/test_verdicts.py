@@ -8,8 +8,6 @@ import numpy as np
 import pytest
 from random_theories import random_theory
 
-from triggerlab.analyses.languages import triggers as listed_triggers
-from triggerlab.analyses.languages.overlap import languages_in
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.theory.defaults import fewest_defaults
 from triggerlab.analyses.theory.outcomes import outcomes_of
@@ -18,6 +16,7 @@ from triggerlab.analyses.traps import ARCHIPELAGO, find_traps
 from triggerlab.commands.shared.loading import load
 from triggerlab.core.environment import Input
 from triggerlab.learners.catalogue import parse_learner
+from triggerlab.spaces.listed import triggers as listed_triggers
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.theory.loading import theory_space, unlisted
 from triggerlab.spaces.theory.scenario import TheoryScenario
@@ -74,7 +73,7 @@ def test_verdicts_equal_the_listed_engines(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_trigger_classes_and_fewest_defaults_equal_brute_force(seed):
     space, large = both(seed)
-    assert (form_classes(large, space.forms) == listed_triggers.form_classes(languages_in(space))).all()
+    assert (form_classes(large, space.forms) == listed_triggers.form_classes(space)).all()
 
     safe = np.random.default_rng(seed).random(len(space)) < 0.7
     found = fewest_defaults(large.sets, large.sets.union(map(large.sets.only, space.settings[safe].tolist())))
