@@ -26,7 +26,9 @@ def floats(values):
 
 
 def test_v2_pairs_equal_the_independently_computed_fractions():
-    assert run("learnability v2 --pairs --exact --format csv").out == (REFERENCE / "computed-v2-pairs.csv").read_text()
+    rows = run("learnability v2 --pairs --exact --format csv").out.splitlines()
+    without_labels = [row.rpartition(",")[0] for row in rows]
+    assert without_labels == (REFERENCE / "computed-v2-pairs.csv").read_text().splitlines()
 
 
 def test_the_main_job_gives_the_verdict_and_its_reasons():

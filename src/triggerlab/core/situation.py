@@ -25,6 +25,7 @@ ROUNDING = 1e-13  # sums of chances that are equal on paper may differ in their 
 class Situation:
     space: GrammarSpace
     target: Grammar | None  # None with an `input`: whichever grammars license the most of it
+    given_name: str = ""  # what the user called the target, for readable output
     start: str = "random"  # one of STARTS, a grammar, or fixed values
     success: str = "language"
     noise: float = 0.0

@@ -1,12 +1,28 @@
 """What a result says to a person, apart from how it is drawn: paragraphs, tables and verbatim text."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 import polars as pl
+
+Shown = TypeVar("Shown", covariant=True)
+
+_LONGEST_FRACTION = 15  # characters
+
+
+class Medium(Protocol[Shown]):
+    """How a terminal, a page or a paper shows each kind of block."""
+
+    def paragraph(self, text: str) -> Shown: ...
+
+    def table(self, table: "Table") -> Shown: ...
+
+    def verbatim(self, text: str) -> Shown: ...
+
+    def note(self, text: str) -> Shown: ...
 
 
 @dataclass(frozen=True)
@@ -17,6 +33,9 @@ class Table:
     formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # by default, `spell`
     most_rows: int = 50
     total_rows: int | None = None  # if `frame` is only the start of the table
+
+    def shown_in(self, medium: Medium[Shown]) -> Shown:
+        return medium.table(self)
 
     @property
     def header(self) -> list[str]:
@@ -47,6 +66,9 @@ class Verbatim:
 
     text: str
 
+    def shown_in(self, medium: Medium[Shown]) -> Shown:
+        return medium.verbatim(self.text)
+
 
 @dataclass(frozen=True)
 class Note:
@@ -54,8 +76,31 @@ class Note:
 
     text: str
 
+    def shown_in(self, medium: Medium[Shown]) -> Shown:
+        return medium.note(self.text)
+
 
 Block: TypeAlias = str | Table | Verbatim | Note
+
+
+def shown_in(block: Block, medium: Medium[Shown]) -> Shown:
+    return medium.paragraph(block) if isinstance(block, str) else block.shown_in(medium)
+
+
+def with_tables(blocks: Iterable[Block], change: Callable[[Table], Table]) -> list[Block]:
+    """The same document, with each of its tables changed."""
+    return [change(block) if isinstance(block, Table) else block for block in blocks]
+
+
+def fraction(value: str | Fraction, decimal: Callable[[float], str]) -> str:
+    """An exact number. One too long to read is given as a decimal, and is in full in the whole table."""
+    number = Fraction(value)
+    if max(abs(number.numerator), number.denominator) < 10**_LONGEST_FRACTION and len(str(number)) <= _LONGEST_FRACTION:
+        return str(number)
+    if number < 1 and float(number) in (0, 1):  # too near to be told apart as a float
+        return "<1e-300" if float(number) == 0 else ">0.9999"
+    rounded = decimal(float(number))
+    return rounded if rounded.startswith(">") else f"≈{rounded}"
 
 
 def spell(value: Any) -> str:
@@ -79,9 +124,9 @@ def whole(count: int | str) -> str:
 
 
 def chance(value: Any) -> str:
-    """A probability to four places. It reads 0 or 1 only if it is; a fraction stays one."""
+    """A probability to four places. It reads 0 or 1 only if it is; a short fraction stays one."""
     if isinstance(value, str | Fraction):
-        return str(value)
+        return fraction(value, chance)
     if value in (0, 1):
         return f"{value:.0f}"
     if value < 0.0001:
@@ -100,7 +145,7 @@ def percent(value: Any) -> str:
 def mean(value: Any) -> str:
     """A mean number of sentences."""
     if isinstance(value, str | Fraction):
-        return str(value)
+        return fraction(value, mean)
     return f"{value:,.1f}" if value < 1e9 else f"{value:.3g}"
 
 

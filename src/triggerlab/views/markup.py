@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from tabulate import tabulate
 
 from triggerlab.support.errors import printable
-from triggerlab.views.document import Block, Note, Table, Verbatim
+from triggerlab.views.document import Block, Table, shown_in
 
 _MATHEMATICS = {"σ": "sigma", "μ": "mu", "ω": "omega", "φ": "varphi", "◇": "diamond", "→": "rightarrow", "≫": "gg"}
 _LATEX = str.maketrans(
@@ -56,20 +56,25 @@ def html_page(title: str, body: str) -> str:
 
 
 def notebook_html(blocks: Iterable[Block]) -> str:
+    body = "".join(shown_in(block, _Html()) for block in blocks)
     # The classes keep a notebook's MathJax from reading dollar signs.
-    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(map(_block_html, blocks))}</div>'
+    return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
 
 
-def _block_html(block: Block) -> str:
-    if isinstance(block, Table):
-        title = f"<p><b>{html.escape(block.title)}</b></p>" if block.title else ""
-        omission = _block_html(Note(block.omission)) if block.omission else ""
-        return title + _tabulated(block, "unsafehtml", html.escape) + omission
-    if isinstance(block, Verbatim):
-        return f"<pre>{html.escape(block.text)}</pre>"
-    if isinstance(block, Note):
-        return f"<p><small>{html.escape(block.text)}</small></p>"
-    return f"<p>{html.escape(block)}</p>"
+class _Html:
+    def paragraph(self, text: str) -> str:
+        return f"<p>{html.escape(text)}</p>"
+
+    def note(self, text: str) -> str:
+        return f"<p><small>{html.escape(text)}</small></p>"
+
+    def verbatim(self, text: str) -> str:
+        return f"<pre>{html.escape(text)}</pre>"
+
+    def table(self, table: Table) -> str:
+        title = f"<p><b>{html.escape(table.title)}</b></p>" if table.title else ""
+        omission = self.note(table.omission) if table.omission else ""
+        return title + _tabulated(table, "unsafehtml", html.escape) + omission
 
 
 def _tabulated(table: Table, style: str, escape: Callable[[str], str]) -> str:

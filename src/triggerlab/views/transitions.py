@@ -6,7 +6,7 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.transitions import Term, Transition
 from triggerlab.support.arrays import Number
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import spell
+from triggerlab.views.document import fraction, spell
 
 _LARGEST_DENOMINATOR = 100_000
 
@@ -14,9 +14,9 @@ _LARGEST_DENOMINATOR = 100_000
 def simplest(value: Number) -> str:
     """A short fraction if the number is one, to rounding, and otherwise a decimal."""
     if not isinstance(value, float):
-        return str(value)
-    fraction = Fraction(value).limit_denominator(_LARGEST_DENOMINATOR)
-    return str(fraction) if abs(fraction - value) <= 1e-14 * value else spell(value)
+        return fraction(Fraction(value), spell)
+    near = Fraction(value).limit_denominator(_LARGEST_DENOMINATOR)
+    return str(near) if abs(near - value) <= 1e-14 * value else spell(value)
 
 
 def arithmetic(solution: SolvedChain, step: Transition) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, SUPERSET, Trap
 from triggerlab.core.scenario import Scenario
-from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import percent
+from triggerlab.views.labels import labels_in, labels_of
 
 _STARTS = {
     "random": "a random start",
@@ -19,15 +19,14 @@ _STARTS = {
 
 
 def grammar_phrase(space: Space, grammar: int) -> str:
-    """'L5 (SVO-V2)'."""
-    aliases = space.aliases_of(grammar)
-    return f"{space.names[grammar]} ({aliases[0]})" if aliases else space.names[grammar]
+    """'L5 (SVO-V2)', or 'english (611)'."""
+    return labels_in(space).phrase(space.names[grammar])
 
 
 def target_phrase(scenario: Scenario) -> str:
-    if in_listed_space(scenario) and scenario.target is not None:
-        return grammar_phrase(scenario.space, scenario.target)
-    return "the best fit to the input" if scenario.target is None else scenario.target_name
+    if scenario.target is None:
+        return "the best fit to the input"
+    return labels_of([scenario]).phrase(scenario.target_name)
 
 
 def start_phrase(start: str) -> str:
@@ -51,7 +50,7 @@ def stopping_remark(scenario: Scenario) -> str:
 
 
 def grammar_list(space: Space, grammars: Array, most: int = 6, last: str = "and") -> str:
-    return _list_of(space.names_of(grammars[:most]), len(grammars), most, last)
+    return _list_of(labels_in(space).shorts(space.names_of(grammars[:most])), len(grammars), most, last)
 
 
 def form_list(space: Space, forms: Array, most: int = 4) -> str:

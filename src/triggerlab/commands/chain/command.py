@@ -57,6 +57,7 @@ def chain(
         solution=solution,
         after=counts or list(usual),
         confidence=sureness,
+        labels=study.grammar_labels,
         explained=None if explain is None else transition(solution, *find_entry(solution, explain)),
         scenario={**study.record, "after": counts or None, "confidence": sureness},
         notices=(*study.notices, words.PHASES_NOTICE) if changes else study.notices,

@@ -71,6 +71,7 @@ def learnability(
         shown=shown,
         scenario={**study.record, "after": None if times == [None] else times},
         notices=(*study.notices, *unused),
+        labels=study.grammar_labels,
     )
 
 
@@ -84,17 +85,17 @@ class Learnability(Result):
     @cached_property
     def summary(self) -> pl.DataFrame:
         """A row a target. `expected_sentences` is among the learners that ever succeed."""
-        return self.tables.summary(self.verdicts)
+        return self.labels.added(self.tables.summary(self.verdicts))
 
     @cached_property
     def pairs(self) -> pl.DataFrame:
         """A row for each target and allowed source."""
-        return pl.concat(self.tables.pair_frames(range(len(self.verdicts))))
+        return self.labels.added(pl.concat(self.tables.pair_frames(range(len(self.verdicts)))))
 
     @cached_property
     def traps(self) -> pl.DataFrame:
         """A row a trap, with the chance of ending in it. `fails_on` lists up to 20 of its `failures`."""
-        return pl.concat(self.tables.trap_frames(range(len(self.verdicts))))
+        return self.labels.added(pl.concat(self.tables.trap_frames(range(len(self.verdicts)))))
 
     def frames(self) -> Iterator[pl.DataFrame]:
         if self.shown == "summary":

@@ -101,6 +101,7 @@ def noise(
         curves=curves,
         scenario={**study.record, "noise": levels, "after": times, "runs": count if sampled else None},
         seed=drawn if sampled else None,
+        labels=study.grammar_labels,
         notices=(*study.notices, *seed_notice(drawn)) if sampled and seed is None else study.notices,
     )
 
@@ -154,7 +155,7 @@ class Noise(Result):
                 **({"runs": curves.runs, "probability_low": low, "probability_high": high} if self.sampled else {}),
             }
             frames.append(pl.DataFrame(columns).drop(self._unvaried))
-        return pl.concat(frames, how="vertical_relaxed")
+        return self.labels.added(pl.concat(frames, how="vertical_relaxed"))
 
     @cached_property
     def best(self) -> pl.DataFrame:
@@ -164,7 +165,7 @@ class Noise(Result):
             rows += self._best_rows(learner, self._targets, curves)
             if len(self._targets) > 1:
                 rows += self._best_rows(learner, [view.MEAN], curves.overall)
-        frame = pl.DataFrame(rows).drop(self._unvaried)
+        frame = self.labels.added(pl.DataFrame(rows).drop(self._unvaried))
         return frame if self.sampled else frame.drop("probability_low", "probability_high")
 
     @property
@@ -175,8 +176,9 @@ class Noise(Result):
         yield self.summary
 
     def blocks(self) -> list[Block]:
+        targets = self.labels.shorts(self._targets)
         verdicts = [
-            view.verdict(self.study.space.name, learner, self._targets, self.levels, self.times[-1], curves)
+            view.verdict(self.study.space.name, learner, targets, self.levels, self.times[-1], curves)
             for learner, curves in self._by_learner.items()
         ]
         return [
@@ -190,7 +192,7 @@ class Noise(Result):
         from triggerlab.commands.noise.figure import noise_figure
 
         title = f"Noise in {self.study.space.name}, from {start_phrase(self.scenario['start'])}"
-        return noise_figure(self.levels, self.times, self._targets, self._by_learner, title)
+        return noise_figure(self.levels, self.times, self.labels.titles(self._targets), self._by_learner, title)
 
     @cached_property
     def _targets(self) -> list[str]:

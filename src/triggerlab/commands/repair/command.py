@@ -64,6 +64,7 @@ def repair(
     return Repair(
         study=study,
         found=found,
+        labels=study.grammar_labels,
         scenario={**study.record, "until": frozen, "after": heard},
         notices=(*study.notices, *view.omissions(found)),
     )
@@ -99,7 +100,7 @@ class Repair(Result):
             }
             for each in self.found.cures
         ]
-        return pl.DataFrame(rows, _SCHEMA)
+        return self.labels.added(pl.DataFrame(rows, _SCHEMA))
 
     def frames(self) -> Iterator[pl.DataFrame]:
         yield self.cures

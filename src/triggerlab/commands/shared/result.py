@@ -12,8 +12,9 @@ import polars as pl
 from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.support.files import replacing
 from triggerlab.support.version import VERSION
-from triggerlab.views.document import Block, Note
+from triggerlab.views.document import Block, Note, with_tables
 from triggerlab.views.export import BINARY_FORMATS, ENDINGS, TEXT_FORMATS, format_of, write_binary, write_text
+from triggerlab.views.labels import Labels
 from triggerlab.views.terminal import encodable, print_document
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Result:
     seed: int | None = None  # only if something was sampled
     notices: tuple[str, ...] = ()  # what the reader should know even when the output is CSV
     version: str = VERSION
+    labels: Labels = field(default_factory=Labels)  # what its grammars are called
 
     endings: ClassVar[dict[str, str]] = {**ENDINGS, ".html": "html"}
 
@@ -48,7 +50,7 @@ class Result:
     @property
     def table(self) -> pl.DataFrame:
         """The whole table, as `--format csv` gives it."""
-        return pl.concat(self.frames())
+        return pl.concat(self._labelled_frames())
 
     @property
     def verdict(self) -> str:
@@ -68,7 +70,7 @@ class Result:
         elif format == "table":
             print_document(self._document(), stream)
         else:
-            write_text(self.frames(), format, stream)
+            write_text(self._labelled_frames(), format, stream)
 
     def text(self, format: str = "table") -> str:
         """The result as a table for people, or as csv, tsv, json, markdown or latex."""
@@ -87,15 +89,19 @@ class Result:
 
                 save_figure(self.plot(), draft)
             elif format in BINARY_FORMATS:
-                write_binary(self.frames(), format, draft)
+                write_binary(self._labelled_frames(), format, draft)
             else:
                 with draft.open("w", encoding="utf-8", newline="") as stream:
                     self.write(stream, format)
 
+    def _labelled_frames(self) -> Iterator[pl.DataFrame]:
+        return map(self.labels.added, self.frames())
+
     def _document(self) -> list[Block]:
+        blocks = with_tables(self.blocks(), self.labels.readable)
         if not (parameters := self.scenario.get("parameters")):
-            return self.blocks()
-        return [*self.blocks(), Note(f"Parameters read from {self.scenario['space']}: {listing(parameters, most=30)}.")]
+            return blocks
+        return [*blocks, Note(f"Parameters read from {self.scenario['space']}: {listing(parameters, most=30)}.")]
 
     def __repr__(self) -> str:
         text = "\n".join([self.text().rstrip("\n"), *self.notices])

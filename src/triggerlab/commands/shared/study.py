@@ -38,10 +38,11 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.support.streams import fresh_seed
+from triggerlab.views.labels import Labels, given_names, labels_of
 
 Kind = TypeVar("Kind", bound=Scenario, covariant=True)
 Answer = TypeVar("Answer")
-_Row: TypeAlias = tuple[Grammar | None, Schedule]
+_Row: TypeAlias = tuple[Grammar | None, str, Schedule]
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +63,10 @@ class Study(Generic[Kind]):
     @cached_property
     def targets(self) -> list[str]:
         return [row[0].target_name for row in self.grid]
+
+    @cached_property
+    def grammar_labels(self) -> Labels:
+        return labels_of([row[0] for row in self.grid])
 
     @cached_property
     def varied(self) -> dict[str, list[object]]:
@@ -92,7 +97,7 @@ class Study(Generic[Kind]):
 
     def labels(self, taken: Iterable[str] = ()) -> pl.DataFrame:
         """A row a scenario: its target, learner and varied values. The table's other columns are `taken`."""
-        conditions = condition_columns(self.conditions, ["target", *taken])
+        conditions = condition_columns(self.conditions, ["target", "label", *taken])
         row, column = np.indices((len(self.targets), len(self.conditions))).reshape(2, -1)
         return pl.DataFrame({"target": self.targets})[row].hstack(conditions[column])
 
@@ -105,7 +110,9 @@ class Study(Generic[Kind]):
         """The one scenario, for commands that follow one learner to one target."""
         self.require_one_learner()
         if len(self.targets) > 1:
-            raise TriggerlabError(f'This command needs exactly one target, as in --target "{self.targets[0]}".')
+            raise TriggerlabError(
+                f'This command needs exactly one target, as in --target "{self.grammar_labels.short(self.targets[0])}".'
+            )
         return self.scenarios[0]
 
 
@@ -228,7 +235,10 @@ def _scenarios(
             _check_start(space, shared["start"])
         choices["exact"] = exact
     kind = scenario_type(space)
-    return [kind(target=target, input=heard.input, later=heard.later, **choices) for target, heard in rows]
+    return [
+        kind(target=target, given_name=name, input=heard.input, later=heard.later, **choices)
+        for target, name, heard in rows
+    ]
 
 
 def _check_start(space: Space, start: str) -> None:
@@ -240,11 +250,13 @@ def _check_start(space: Space, start: str) -> None:
 
 
 def _rows(space: GrammarSpace, names: list[str], sources: Sequence[Source]) -> list[_Row]:
-    """Each target, with what its learners hear."""
+    """Each target, with the name that was given for it and what its learners hear."""
     targets: Sequence[Grammar | None] = [None]
     if names or not _opens_with_input(sources):
         targets = chosen_targets(space, names) or default_targets(space)
-    return list(zip(targets, schedules_for(targets, sources, space)))
+    given: dict[Grammar | None, str] = {space.find(text): text for text in given_names(space, names).values()}
+    called = [given.get(target, "") for target in targets]
+    return list(zip(targets, called, schedules_for(targets, sources, space)))
 
 
 def _opens_with_input(sources: Sequence[Source]) -> bool:

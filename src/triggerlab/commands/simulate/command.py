@@ -105,6 +105,7 @@ def simulate(
             shown=shown,
             scenario=record,
             seed=used,
+            labels=study.grammar_labels,
             notices=(*study.notices, *reductions, *(seed_notice(used) if seed is None else ())),
         )
 
@@ -182,38 +183,38 @@ class Simulation(Result):
     @property
     def summary(self) -> pl.DataFrame:
         """A row for each target and learner. The interval is Wilson's at 95%; the median is over successful runs."""
-        return self.tables.summary
+        return self.labels.added(self.tables.summary)
 
     @cached_property
     def runs(self) -> pl.DataFrame:
         """A row a run. Runs that were too many to keep are done again, with the same outcome."""
         if (total := self.summary["runs"].sum()) > _MOST_RUNS_IN_A_FRAME:
             raise TooLargeError(f"{total:,} runs are too many for one frame. Use each=True and output='runs.parquet'.")
-        return pl.concat(self.tables.run_frames())
+        return self.labels.added(pl.concat(self.tables.run_frames()))
 
     @property
     def checkpoints(self) -> pl.DataFrame:
         """Success after equal numbers of sentences: those in `after`, or a standard series in a comparison."""
-        return self.tables.checkpoints
+        return self.labels.added(self.tables.checkpoints)
 
     @property
     def order(self) -> pl.DataFrame:
         """For each target and learner, the parameters from the first set to the last, over every run."""
         if self.shown != "order":
             raise TriggerlabError("Give order=True for the order over every run, or use `.setting_order`.")
-        return self.tables.order
+        return self.labels.added(self.tables.order)
 
     @property
     def development(self) -> pl.DataFrame:
         """The mean weight of each of the target's values, or the share of learners that hold it, over time."""
         if self.shown != "development":
             raise TriggerlabError("Development is followed only if it is asked for. Give development=True.")
-        return self.tables.development
+        return self.labels.added(self.tables.development)
 
     @property
     def setting_order(self) -> pl.DataFrame:
         """As `order`, for learners with weights, over each target's first runs. It need not be asked for."""
-        return self.tables.setting_order
+        return self.labels.added(self.tables.setting_order)
 
     @property
     def fits(self) -> dict[str, "RankingFit"]:

@@ -61,6 +61,7 @@ def trace(
         events=tracing.trace(scenario.learner, scenario, key, count, script),
         scenario={**study.record, "hear": texts or None, "sentences": count},
         seed=used,
+        labels=study.grammar_labels,
         notices=(*study.notices, *(seed_notice(used) if seed is None else ())),
     )
 

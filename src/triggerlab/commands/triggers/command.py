@@ -9,13 +9,14 @@ from triggerlab.commands.shared.loading import SpaceLike, load_listed
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Targets, space_record
-from triggerlab.commands.shared.targets import chosen_targets
+from triggerlab.commands.shared.targets import chosen_targets, target_names
 from triggerlab.commands.triggers import words
 from triggerlab.commands.triggers.local import LocalTriggerTable
 from triggerlab.commands.triggers.tables import TriggerTables
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Block
+from triggerlab.views.labels import labels_in
 
 
 @command
@@ -39,6 +40,7 @@ def triggers(
         shown="pairs" if pairs else "forms" if forms else "subsets" if subsets else "summary",
         scenario={**space_record(listed), "target": names, "forms": forms, "pairs": pairs, "subsets": subsets},
         notices=listed.notices,
+        labels=labels_in(listed, target_names(target)),
     )
 
 
@@ -56,17 +58,17 @@ class Triggers(Result):
         Of the `grammars` with that value, `triggered` have one in their language. With targets, a row for each
         of their values, counting their own forms.
         """
-        return self.tables.summary
+        return self.labels.added(self.tables.summary)
 
     @property
     def forms(self) -> pl.DataFrame:
         """A row a form: for each parameter, the value that it triggers, '*' if ambiguous or '~' if irrelevant."""
-        return pl.concat(self.tables.form_frames())
+        return self.labels.added(pl.concat(self.tables.form_frames()))
 
     @property
     def pairs(self) -> pl.DataFrame:
         """A row for each source and target, with how many `local_triggers` it has."""
-        return pl.concat(replace(self.local, by_form=False).frames())
+        return self.labels.added(pl.concat(replace(self.local, by_form=False).frames()))
 
     @property
     def subsets(self) -> pl.DataFrame:
