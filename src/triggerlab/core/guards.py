@@ -35,6 +35,9 @@ def heard_bits(sets: csc_array, forms: Array) -> Array:
 
 def bits_in(environment: Environment, sets: csc_array) -> Array:
     """`heard_bits`, kept with the environment for the next use of the same sets."""
+    for _, part in environment.parts:
+        if np.array_equal(part.forms, environment.forms):  # as noise is, whatever the target
+            return bits_in(part, sets)
     kept = environment.memo.get("bits")
     if kept is None or kept[0] is not sets:
         kept = environment.memo["bits"] = sets, heard_bits(sets, environment.forms)

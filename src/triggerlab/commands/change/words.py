@@ -134,7 +134,7 @@ def generation_table(variants: Variants, shares: Array) -> Table:
 def node_note(nodes: Sequence[str], learning: Mask) -> str:
     """Whom the verdict and its table are about."""
     if learning.sum() == 1:
-        return f"These are the shares in {nodes[learning.argmax()]}."
+        return f"These are the shares in {nodes[int(learning.argmax())]}."
     which = "" if learning.all() else " that can change"
     return f"These are means over the {learning.sum():,} communities{which}."
 

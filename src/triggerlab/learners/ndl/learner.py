@@ -175,7 +175,7 @@ class Ndl(Learner):
         forms[is_extra] += np.arange(is_extra.sum(), dtype=forms.dtype)
         weights = np.ones(len(forms))
         weights[is_extra] = [weight for found in outside for weight in found.values() if not speech.scripted]
-        return alias_tables(offsets_of(counts), weights), np.ascontiguousarray(tables.map_of[:, forms]), tables.maps
+        return alias_tables(offsets_of(counts), weights), tables.map_of.take(forms, axis=1), tables.maps
 
     def values(self, situation: Situation, states: NdlState) -> dict[str, Array]:
         parameters = listed_situation(self, situation).space.parameters

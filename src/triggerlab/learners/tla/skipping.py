@@ -9,6 +9,7 @@ from triggerlab.core.rule import SAME, STUCK
 from triggerlab.learners.tla.rule import TlaRule, TlaState
 from triggerlab.spaces.listed.moves import Moves
 from triggerlab.support.arrays import Array, has_bit
+from triggerlab.support.reuse import reusing_last
 
 
 class SkippingState(NamedTuple):
@@ -56,11 +57,17 @@ class SkippingRule(NamedTuple):
 
 def skipping(rule: TlaRule, licensed: Array, moves: Moves | None) -> SkippingRule:
     """`moves` are all that it may propose, if it proposes only neighbours."""
-    if rule.leniency or moves is None:
-        return SkippingRule(rule, licensed, licensed[EVERYTHING] & ~licensed)
+    return SkippingRule(rule, licensed, _unsettling(licensed, None if rule.leniency else moves))
+
+
+@reusing_last
+def _unsettling(licensed: Array, moves: Moves | None) -> Array:
+    """For each grammar, the forms that it fails on. Given `moves`, only those that one of them mends."""
+    if moves is None:
+        return licensed[EVERYTHING] & ~licensed
     nearby = np.zeros_like(licensed)  # the forms that some neighbour licenses
     counts = np.diff(moves.offsets)
     for place in range(counts.max()):
         movers = np.flatnonzero(counts > place)
         nearby[movers] |= licensed[moves.to[moves.offsets[movers] + place]]
-    return SkippingRule(rule, licensed, nearby & ~licensed)
+    return nearby & ~licensed

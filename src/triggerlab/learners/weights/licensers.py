@@ -11,6 +11,7 @@ import numpy as np
 from triggerlab.core.diagram import EMPTY, END, Diagram, distinct_rows
 from triggerlab.learners.weights.choices import ROOT, Choices
 from triggerlab.support.arrays import Array, offsets_of
+from triggerlab.support.reuse import reusing_last
 
 PARENT, CHILD, CHOICE, VALUE = range(4)
 _NOWHERE = -1
@@ -25,6 +26,7 @@ class LicenserEdges(NamedTuple):
     nodes: int
 
 
+@reusing_last
 def licenser_edges(licensers: Diagram, choices: Choices) -> LicenserEdges:
     roots, which = np.unique(licensers.roots, return_inverse=True)
     product = _reduced(choices, *_paired(licensers._replace(roots=roots), choices))

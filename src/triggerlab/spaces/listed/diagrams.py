@@ -10,6 +10,7 @@ from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import MOST_GRAMMARS, Space
 from triggerlab.support.arrays import Array, Mask, first_equal, rows_of
 from triggerlab.support.errors import TooLargeError
+from triggerlab.support.reuse import reusing_last
 
 
 class Paths(NamedTuple):
@@ -54,7 +55,8 @@ def legal_diagram(space: Space) -> Diagram:
     return _diagram_of(space, paths_of(space).settings, np.array([0, count]), np.arange(count))
 
 
-def licenser_diagram(space: Space, forms: Array, *, strict: bool = False) -> Diagram:
+@reusing_last
+def licenser_diagram(space: Space, forms: Array, strict: bool) -> Diagram:
     """If `strict`, each grammar has the one path of its setting."""
     order = np.lexsort(space.settings.T[::-1]) if strict else None
     every = paths_of(space) if order is None else Paths(space.settings[order], order)

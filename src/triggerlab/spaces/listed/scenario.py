@@ -76,7 +76,7 @@ class ListedScenario(Scenario):
         return legal_diagram(self.space)
 
     def licenser_diagram(self, forms: Array, *, strict: bool = False) -> Diagram:
-        return licenser_diagram(self.space, forms, strict=strict)
+        return licenser_diagram(self.space, forms, strict)
 
     def licensed_bits(self, forms: Array) -> Array:
         """For each grammar, a bitset of which of these forms it licenses."""

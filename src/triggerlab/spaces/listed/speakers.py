@@ -9,6 +9,7 @@ from triggerlab.core.environment import Environment
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, first_equal, is_exact, numbers, shares
 from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.reuse import reusing_last
 
 
 def speaker(space: Space, grammar: int, exact: bool = False) -> Environment:
@@ -43,6 +44,7 @@ def community(space: Space, population: Array) -> Environment:
     return Environment.of(heard)
 
 
+@reusing_last
 def form_likelihoods(space: Space, forms: Array) -> tuple[Array, csc_array]:
     """Each form's class, and grammars x classes: the chance that a speaker says any one form of the class."""
     distinct, which = np.unique(forms, return_inverse=True)
