@@ -24,7 +24,7 @@ class BuiltIn:
 
 SPACES = {
     "v2": BuiltIn(
-        "v2.v2",
+        "written.v2",
         "Word order from two X-bar parameters and verb second",
         "Gibson and Wexler (1994), as in Turkel (1997)",
     ),
@@ -41,7 +41,7 @@ SPACES = {
         {"syllables": "2-6"},
     ),
     "colag": BuiltIn(
-        "colag.space.colag",
+        "written.colag",
         "Clause syntax: word order, questions, topics and null subjects",
         "Our reconstruction of Sakas and Fodor (2012)",
     ),

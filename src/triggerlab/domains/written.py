@@ -1,16 +1,49 @@
-"""The built-in spaces that are defined by the files in `theories/`."""
+"""The built-in spaces that the files in `theories/` define. The tests check those files for notices."""
 
+import json
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
-from triggerlab.spaces.theory.listing import unlistable
+import numpy as np
+
+from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.theory.listing import listed, unlistable
 from triggerlab.spaces.theory.reading import read_theory
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace
 
+FOLDER = Path(__file__).with_name("theories")
 
+# Loading the parser takes longer than solving v2 does, so the parses of its lines are kept. Any other line is parsed.
+OUTLINES = FOLDER / "v2-outlines.json"
+
+
+@cache
 def shipped_theory(name: str) -> RuleTheory:
-    path = Path(__file__).with_name("theories") / f"{name}.theory"
-    return RuleTheory(read_theory(path.read_text(encoding="utf-8"), name))
+    return RuleTheory(read_theory(shipped_text(name), name, json.loads(OUTLINES.read_text(encoding="utf-8"))))
+
+
+def shipped_text(name: str) -> str:
+    return (FOLDER / f"{name}.theory").read_text(encoding="utf-8")
+
+
+def v2() -> Space:
+    """Its forms are numbered grammar by grammar, from the shortest clause up. Stored simulations rely on that."""
+    space = listed(shipped_theory("v2"), "v2")
+
+    def place(form: int) -> tuple[int, bool, bool, int, bool, str]:
+        words = space.forms[form].split()
+        objects = sum(word.startswith("O") for word in words)
+        return space.licensers_of(form).min(), "Adv" in words, "Aux" in words, objects, words[0] != "S", words[0]
+
+    order = sorted(range(len(space.forms)), key=place)
+    licensed = space.licensed[:, np.array(order)].sorted_indices()
+    return replace(space, forms=[space.forms[form] for form in order], licensed=licensed, description="")
+
+
+def colag() -> Space:
+    return replace(listed(shipped_theory("colag"), "colag"), description="")
 
 
 def forty() -> TheorySpace:

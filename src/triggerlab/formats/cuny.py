@@ -9,7 +9,7 @@ import numpy as np
 
 from triggerlab.core.environment import Input
 from triggerlab.domains.catalogue import built_in
-from triggerlab.domains.colag.space import LANGUAGES, PARAMETERS
+from triggerlab.domains.written import shipped_theory
 from triggerlab.formats.sheets.sheet import Sheet, distinct
 from triggerlab.formats.table import MOST_TITLE_ROWS
 from triggerlab.spaces.kinds import as_listed
@@ -18,7 +18,7 @@ from triggerlab.spaces.listed.speakers import community
 from triggerlab.support.arrays import Array, rows_of, shares
 from triggerlab.support.errors import TriggerlabError, counted
 
-_BITS = len(PARAMETERS)
+_BITS = 13  # CoLAG's parameters
 _MOST_LONE_GRAMMARS = 8  # more rows than this with one sentence a "grammar" are CUNY's list of sentences
 _NUMBER = ("a number", "[0-9]{1,9}")
 _GRAMMAR = (f"a grammar's number or {_BITS} bits", f"[0-9]{{1,{_BITS}}}")
@@ -60,14 +60,16 @@ def space_from_cuny(name: str, layout: Layout, sheet: Sheet) -> Space:
     rows, form_of = distinct(*(sheet.columns[column] for column in layout.form))
     bits = (numbers[:, None] >> np.arange(_BITS)[::-1]) & 1
     form_parts = [sheet.texts_at(column, rows) for column in layout.form]
+    colag = shipped_theory("colag").written
+    languages = {grammar.name: int("".join(map(str, grammar.setting)), 2) for grammar in colag.named}
     space = Space(
         name=name,
-        parameters=PARAMETERS,
+        parameters=colag.parameters,
         settings=bits.astype(np.int16),
         names=list(map(str, numbers.tolist())),
         forms=[" ".join(parts) for parts in zip(*form_parts)],
         licensed=licensing(grammar_of, form_of, (len(numbers), len(rows))),
-        aliases={alias: int(numbers.searchsorted(n)) for alias, n in LANGUAGES.items() if n in numbers},
+        aliases={alias: int(numbers.searchsorted(n)) for alias, n in languages.items() if n in numbers},
         description="A CUNY CoLAG file.",
     )
     return _with_sentences(space) if len(layout.form) == 1 else space

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.derivation import Theory
-from triggerlab.spaces.capabilities import has_parses, has_tableaux
+from triggerlab.spaces.capabilities import has_parses, has_rules, has_tableaux
 from triggerlab.spaces.listed.space import Space, licensing
 from triggerlab.support.arrays import Array, Mask, rows_of
 from triggerlab.support.progress import tracked
@@ -61,6 +61,9 @@ def has_structures(space: Space) -> bool:
 
 def structures_in(space: Space) -> Structures:
     assert space.theory is not None
+    if has_rules(space):
+        given, forms = space.theory.all_structures(space.settings)
+        return Structures(space, given, np.array([space.form_numbers[form] for form in forms]))
     if _parses_words(space.theory):
         return _word_structures(space, space.theory)
     numbers: dict[tuple[str, Hashable], int] = defaultdict(count().__next__)

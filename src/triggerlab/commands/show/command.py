@@ -16,8 +16,10 @@ from triggerlab.commands.shared.targets import grammar_text
 from triggerlab.commands.show.derivations import derived
 from triggerlab.commands.show.listed import ShownGrammar, ShownLanguages, ShownLicensers, ShownSpace
 from triggerlab.commands.show.rankings import ShownRanking, ShownTableaux
+from triggerlab.commands.show.result import Shown
+from triggerlab.commands.show.theories import shown_theory
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import has_tableaux, is_listed
+from triggerlab.spaces.capabilities import has_diagrams, has_rules, has_tableaux, is_listed
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.support.errors import TriggerlabError, unknown
 
@@ -37,6 +39,7 @@ def show(
     """Describe a space, or one `grammar` of it, or the grammars that license one `form`.
 
     `forms` gives the languages as a space file. `derive` gives a grammar's trees and steps, for one `form` or all.
+    For a form that the grammar rejects, a space that is written as rules says under what condition it is licensed.
     `tableaux` gives tableaux for a paper, under a ranking or weights.
     """
     loaded = load(space)
@@ -50,12 +53,13 @@ def show(
         return printed_tableaux(load_tableaux(loaded, "--tableaux"), named, model, input, form, record)
     if model is not None or input is not None:
         raise TriggerlabError("--model and --input say what --tableaux shows. Add --tableaux, or leave them out.")
-    return replace(_shown(loaded, grammar, form, forms, derive), notices=loaded.notices)
+    text = loaded.theory.written.text if has_rules(loaded) else None
+    return replace(_shown(loaded, grammar, form, forms, derive), notices=loaded.notices, theory_text=text)
 
 
 def _shown(
     loaded: GrammarSpace, grammar: str | int | Mapping[str, Any] | None, form: str | None, forms: bool, derive: bool
-) -> Result:
+) -> Shown:
     derive = derive or (grammar is not None and form is not None)
     grammar = None if grammar is None else grammar_text(grammar)
     form = None if form is None else _tidy(loaded, form)
@@ -64,6 +68,12 @@ def _shown(
         raise TriggerlabError("--forms gives whole languages. Use it without --derive and --form.")
     if derive:
         return derived(loaded, grammar, form, record)
+    if form is not None and has_diagrams(loaded):
+        from triggerlab.commands.show.conditions import shown_condition
+
+        return shown_condition(loaded, record)
+    if has_diagrams(loaded):
+        return shown_theory(loaded, grammar, forms, record)
     if has_tableaux(loaded) and not is_listed(loaded):
         rankings = loaded.rankings
         if grammar is not None:
@@ -76,8 +86,17 @@ def _shown(
     if form is not None:
         if form not in listed.form_numbers:
             raise unknown(f"form of {listed.name} spelled", form, listed.forms, "--forms lists them.")
-        return ShownLicensers(space=listed, grammars=listed.licensers_of(listed.form_numbers[form]), scenario=record)
+        licensers = listed.licensers_of(listed.form_numbers[form])
+        return ShownLicensers(space=listed, grammars=licensers, condition=_condition(listed, form), scenario=record)
     return (ShownLanguages if forms else ShownSpace)(space=listed, grammars=np.arange(len(listed)), scenario=record)
+
+
+def _condition(space: GrammarSpace, form: str) -> str:
+    if not has_rules(space):
+        return ""
+    from triggerlab.commands.show.conditions import condition_sentence, licensing_of
+
+    return condition_sentence(space.theory, licensing_of(space.theory, form))
 
 
 def _tidy(space: GrammarSpace, form: str) -> str:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from triggerlab.commands.shared.result import Result
+from triggerlab.commands.show.result import Shown
 from triggerlab.core.derivation import Derivation
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import has_parses, has_tableaux, is_listed
+from triggerlab.spaces.capabilities import HasRules, has_diagrams, has_parses, has_rules, has_tableaux, is_listed
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.listed import derivations_under
@@ -21,6 +22,7 @@ from triggerlab.views.trees import bracketed, draw_derivation
 from triggerlab.views.wording import grammar_phrase
 
 _MOST_DRAWN = 20
+_MOST_TREES = 40
 _SAMPLE = 3
 _DERIVATIONS_A_FRAME = 2_000
 
@@ -29,11 +31,11 @@ class _Deriver(NamedTuple):
     """One grammar."""
 
     name: str
-    derivations: Callable[[], Iterable[Derivation]]
+    derivations: Callable[[list[str]], Iterable[Derivation]]  # at least those of these forms
     word_of: Callable[[str], str | None]  # where forms are ways to say a word
 
 
-def derived(space: GrammarSpace, grammar: str | None, form: str | None, record: dict[str, Any]) -> Result:
+def derived(space: GrammarSpace, grammar: str | None, form: str | None, record: dict[str, Any]) -> Shown:
     if not has_parses(space) and not has_tableaux(space):
         raise TriggerlabError(
             f"{space.name} lists its forms and has no rules that derive them. "
@@ -41,6 +43,8 @@ def derived(space: GrammarSpace, grammar: str | None, form: str | None, record: 
         )
     if grammar is None:
         raise TriggerlabError(f'--derive follows one grammar. Say which, as in --grammar "{_example(space)}".')
+    if has_rules(space):
+        return _by_written_rules(space, grammar, form, record)
     if has_tableaux(space) and not is_listed(space):
         deriver = _by_tableaux(space.rankings, grammar)
     else:
@@ -55,14 +59,35 @@ def derived(space: GrammarSpace, grammar: str | None, form: str | None, record: 
 def _example(space: GrammarSpace) -> str:
     if has_tableaux(space):
         return space.rankings.name_of(range(len(space.rankings.constraints)))
-    return as_listed(space).names[0]
+    return space.example if has_diagrams(space) else as_listed(space).names[0]
+
+
+def _by_written_rules(space: HasRules, grammar: str, form: str | None, record: dict[str, Any]) -> Shown:
+    if has_diagrams(space):
+        setting = space.find(grammar)
+        name = space.name_of(setting)
+    else:
+        listed = as_listed(space)
+        setting = listed.settings[listed.find(grammar)].tolist()
+        name = grammar_phrase(listed, listed.find(grammar))
+    forms = space.language(grammar)
+    if not forms and form is None:
+        raise TriggerlabError(f"In {space.name}, {name} has no forms to derive. Choose another grammar, or add rules.")
+    if form is not None and form not in forms:
+        from triggerlab.commands.show.conditions import shown_rejection
+
+        return shown_rejection(space, name, setting, record)
+    derive = partial(space.theory.derivations, setting)
+    return Derivations(
+        title=f"In {space.name}, {name}", forms=[form] if form else forms, derive=derive, scenario=record
+    )
 
 
 def _by_tableaux(space: RankingSpace, grammar: str) -> _Deriver:
     ranking = space.find(grammar)
     return _Deriver(
         name=space.name_of(ranking),
-        derivations=lambda: derivations_under(space, ranking),
+        derivations=lambda forms: derivations_under(space, ranking),
         word_of=lambda form: space.tableaux.inputs[space.word_of[space.form_numbers[form]]],
     )
 
@@ -72,7 +97,7 @@ def _by_rules(space: Space, grammar: str) -> _Deriver:
     assert theory is not None
     return _Deriver(
         name=grammar_phrase(space, number),
-        derivations=lambda: theory.derivations(space.settings[number].tolist()),
+        derivations=lambda forms: theory.derivations(space.settings[number].tolist()),
         word_of=lambda form: None if space.word_of is None else form.split()[0],
     )
 
@@ -87,12 +112,12 @@ def _meant(deriver: _Deriver, language: list[str], text: str) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Derivations(Result):
+class Derivations(Shown):
     """A row for each step of each derivation, with its trees in brackets."""
 
     title: str
     forms: list[str]
-    derive: Callable[[], Iterable[Derivation]]
+    derive: Callable[[list[str]], Iterable[Derivation]]
 
     def frames(self) -> Iterator[pl.DataFrame]:
         numbered = enumerate(self._of(self.forms), 1)
@@ -104,6 +129,7 @@ class Derivations(Result):
                     "step": step,
                     "action": stage.action,
                     "trees": " ".join(map(bracketed, stage.trees)),
+                    "needs": "; ".join(stage.reasons),
                 }
                 for number, derivation in batch
                 for step, stage in enumerate(derivation.stages, 1)
@@ -114,9 +140,13 @@ class Derivations(Result):
         chosen = self.forms
         if count > _MOST_DRAWN:
             chosen = [self.forms[(2 * part + 1) * count // (2 * _SAMPLE)] for part in range(_SAMPLE)]
-        drawn: list[Block] = [Verbatim(draw_derivation(derivation)) for derivation in self._of(chosen)]
+        derivations = self._of(chosen)
+        drawn: list[Block] = [Verbatim(draw_derivation(each)) for each in islice(derivations, _MOST_TREES)]
+        ways = len(drawn) + sum(1 for _ in derivations)
+        if ways > len(drawn):
+            drawn.append(Note(f"These are {len(drawn)} of {ways:,} derivations. --format csv gives them all."))
         if count == 1:
-            return [f"{self.title} derives ‘{self.forms[0]}’ in {counted(len(drawn), 'way')}.", *drawn]
+            return [f"{self.title} derives ‘{self.forms[0]}’ in {counted(ways, 'way')}.", *drawn]
         if len(chosen) < count:
             drawn.append(
                 Note(f"These are {len(chosen)} of them. --form chooses another, and --format csv gives them all.")
@@ -125,4 +155,4 @@ class Derivations(Result):
 
     def _of(self, forms: list[str]) -> Iterator[Derivation]:
         wanted = set(forms)
-        return (derivation for derivation in self.derive() if derivation.form in wanted)
+        return (derivation for derivation in self.derive(forms) if derivation.form in wanted)

@@ -7,13 +7,14 @@ EXAMPLES = (
     "show v2 --forms -o my-space.csv",
     "show stress-qi --grammar 1 --derive --form 20000",
     "show colag --grammar japanese",
+    "show colag -o mine.theory",
     "show tableaux.txt --tableaux -o tableaux.tex",
 )
 OPTIONS = {
     "grammar": option(
         str, "G", "Show one grammar: a name, an alias, a setting or a ranking; for --tableaux, also weights."
     ),
-    "form": option(str, "F", "The grammars that license this form; with --grammar, how that one derives it."),
+    "form": option(str, "F", "The grammars that license this form; with --grammar, how it does or why it does not."),
     "forms": flag("--forms", "Every language, as a space file that you can edit and load."),
     "derive": flag("--derive", "The trees and steps by which --grammar makes its forms."),
     "tableaux": flag("--tableaux", "Tableaux for a paper, as text, .tex or .html. --form chooses one input's."),

@@ -1,15 +1,15 @@
 """What `show` gives for a space whose grammars are listed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import in_pieces, joined, setting_columns, text_column
-from triggerlab.core.parameters import SUSPENDED
+from triggerlab.commands.show.result import Shown
+from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.formats.space_table import NOT_PARAMETERS
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, rows_of, spans
@@ -17,13 +17,13 @@ from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, without_blanks
 from triggerlab.views.wording import grammar_list, grammar_phrase
 
-_ROWS_SHOWN = 64
+ROWS_SHOWN = 64
 _ROWS_SAMPLED = 12
-_FORMS_SAMPLED = 24
+FORMS_SAMPLED = 24
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ShownSpace(Result):
+class ShownSpace(Shown):
     """A row a grammar."""
 
     space: Space
@@ -48,9 +48,11 @@ class ShownSpace(Result):
         if (space.settings == SUSPENDED).any():
             notes.append("A * marks a suspended parameter, which never counts as a difference.")
         notes.append("--grammar G shows one language" + (", and --derive its trees." if space.theory else "."))
+        if self.theory_text is not None:
+            notes.append("-o FILE.theory writes its rules.")
         return [
             f"{space.name} has {space.dimensions}. {space.description}".strip(),
-            _parameter_table(space),
+            parameter_table(space.parameters),
             self._grammar_table("Grammars"),
             Note(" ".join(notes)),
         ]
@@ -58,7 +60,7 @@ class ShownSpace(Result):
     def _grammar_table(self, title: str) -> Table:
         """All the grammars, or of many those with aliases and then the first."""
         space, grammars = self.space, self.grammars
-        if len(grammars) > _ROWS_SHOWN:
+        if len(grammars) > ROWS_SHOWN:
             grammars = grammars[np.argsort(~np.isin(grammars, list(self._aliases)), kind="stable")[:_ROWS_SAMPLED]]
         rows = pl.DataFrame(
             {
@@ -70,7 +72,7 @@ class ShownSpace(Result):
             }
             for grammar in grammars.tolist()
         )
-        return Table(without_blanks(rows), title, most_rows=_ROWS_SHOWN, total_rows=len(self.grammars))
+        return Table(without_blanks(rows), title, most_rows=ROWS_SHOWN, total_rows=len(self.grammars))
 
     @cached_property
     def _names(self) -> pl.Series:
@@ -84,10 +86,13 @@ class ShownSpace(Result):
         return {grammar: ", ".join(aliases) for grammar, aliases in found.items()}
 
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ShownLicensers(ShownSpace):
+    condition: str = ""  # where rules give one, as a sentence
+
     def blocks(self) -> list[Block]:
         share = f"{len(self.grammars):,} of the {counted(len(self.space), 'grammar')} of {self.space.name}"
-        return [f"‘{self.scenario['form']}’ is licensed by {share}.", self._grammar_table("")]
+        return [f"‘{self.scenario['form']}’ is licensed by {share}. {self.condition}".strip(), self._grammar_table("")]
 
 
 class ShownLanguages(ShownSpace):
@@ -105,8 +110,8 @@ class ShownLanguages(ShownSpace):
     def blocks(self) -> list[Block]:
         space, total = self.space, self.space.licensed.nnz
         opening = f"{space.name} has {space.dimensions}. Add -o FILE.csv to save its languages as a space file."
-        if len(space) > _ROWS_SHOWN or space.sizes.max() > _ROWS_SHOWN or space.weights is not None:
-            shown = _ROWS_SHOWN if total <= _ROWS_SHOWN else _FORMS_SAMPLED
+        if len(space) > ROWS_SHOWN or space.sizes.max() > ROWS_SHOWN or space.weights is not None:
+            shown = ROWS_SHOWN if total <= ROWS_SHOWN else FORMS_SAMPLED
             return [opening, Table(next(self.frames()), most_rows=shown, total_rows=total)]
         languages = joined(text_column(space.forms), space.licensed.indices, space.licensed.indptr)
         settings = setting_columns(space, self.grammars, NOT_PARAMETERS)
@@ -128,17 +133,17 @@ class ShownGrammar(ShownLanguages):
         if len(twins):
             sentences.append(f"With the same language: {grammar_list(space, twins)}.")
         language = self.table.select(pl.selectors.by_name("form", "weight", require_all=False))
-        shown = _ROWS_SHOWN if language.height <= _ROWS_SHOWN else _FORMS_SAMPLED
-        return [" ".join(sentences), _parameter_table(space, grammar), Table(language, most_rows=shown)]
+        shown = ROWS_SHOWN if language.height <= ROWS_SHOWN else FORMS_SAMPLED
+        values = parameter_table(space.parameters, space.settings[grammar].tolist())
+        return [" ".join(sentences), values, Table(language, most_rows=shown)]
 
 
-def _parameter_table(space: Space, grammar: int | None = None) -> Table:
+def parameter_table(parameters: Sequence[Parameter], setting: Sequence[int] | None = None) -> Table:
     """Each parameter's values, or one grammar's."""
-    parameters = space.parameters
-    if grammar is None:
+    if setting is None:
         values = {"values": [listing(parameter.values, last="or") for parameter in parameters]}
     else:
-        values = {"value": [parameter.spell(code) for parameter, code in zip(parameters, space.settings[grammar])]}
+        values = {"value": [parameter.spell(code) for parameter, code in zip(parameters, setting)]}
     meanings = {"meaning": [p.meaning for p in parameters]} if any(p.meaning for p in parameters) else {}
     frame = pl.DataFrame({"parameter": [parameter.name for parameter in parameters], **values, **meanings})
     return Table(frame, most_rows=len(parameters))

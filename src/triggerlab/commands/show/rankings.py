@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.tableaux import violations_table
+from triggerlab.commands.show.result import Shown
 from triggerlab.spaces.rankings.names import Ranking
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import counted, listing
@@ -20,7 +20,7 @@ _WIDEST_TABLEAU = 70  # characters of constraint names
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ShownTableaux(Result):
+class ShownTableaux(Shown):
     """A row a candidate, with its violations."""
 
     space: RankingSpace
@@ -68,7 +68,7 @@ class ShownTableaux(Result):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ShownRanking(Result):
+class ShownRanking(Shown):
     """A row a winner."""
 
     space: RankingSpace

@@ -58,6 +58,7 @@ def derivations_of(
     theory: WrittenTheory, setting: Sequence[int], forms: Collection[str] | None = None
 ) -> Iterator[Derivation]:
     """Each way in which a grammar derives these forms, or all of its own."""
+    forms = None if forms is None else set(forms)
     pieces = pieces_of(theory, forms or ())
     wanted = None if forms is None else lambda text: only_words(text) in pieces
     found = derive(theory, OneGrammar(setting), wanted=wanted, spelling=_Recorded())

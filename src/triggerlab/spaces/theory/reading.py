@@ -1,18 +1,16 @@
 """From parsed lines to a theory: every name is looked up, and each mistake is given its line and column."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise, takewhile
 from re import fullmatch
-from typing import cast
-
-from lark import Token, Tree
+from typing import Any, NamedTuple
 
 from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter
 from triggerlab.spaces.theory.checks import check_rules
 from triggerlab.spaces.theory.conditions import NO_AND_YES, And, Condition, Not, Or, Test
-from triggerlab.spaces.theory.syntax import Line, lines_of, parse
+from triggerlab.spaces.theory.lines import Line, Name, Parsed, lines_of
 from triggerlab.spaces.theory.written import (
     Ban,
     Drawing,
@@ -27,19 +25,17 @@ from triggerlab.support.errors import TriggerlabError, check_limits, listing, un
 
 MOST_PARAMETERS = 200
 MOST_VALUES = 100
-MOST_NESTING = 50
-
-Parsed = Tree[Token]
 
 
-def read_theory(text: str, source: str) -> WrittenTheory:
+def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None = None) -> WrittenTheory:
+    """`outlines` has the parses of lines that are known already. If they all are, the parser is never loaded."""
     lines = lines_of(text, source)
-    parsed = [(line, parse(line)) for line in lines if line.text]
+    parsed = [(line, _parsed(line, outlines or {})) for line in lines if line.text]
     reader = _Reader()
     # Parameters come first and rules second, so that other lines may mention them from anywhere in the file.
-    for line, tree in sorted(parsed, key=lambda pair: (pair[1].data != "parameter", pair[1].data != "rule")):
+    for line, tree in sorted(parsed, key=lambda pair: (pair[1].kind != "parameter", pair[1].kind != "rule")):
         reader.line = line
-        getattr(reader, f"read_{tree.data}")(*tree.children)
+        getattr(reader, f"read_{tree.kind}")(*tree.children)
     if not reader.parameters:
         raise TriggerlabError(f"{source} has no parameters. Add a line such as `parameter head: first, last`.")
     theory = WrittenTheory(
@@ -60,8 +56,15 @@ def read_theory(text: str, source: str) -> WrittenTheory:
     return theory
 
 
-@dataclass(frozen=True)
-class _Clauses:
+def _parsed(line: Line, outlines: Mapping[str, list[Any]]) -> Parsed:
+    if line.text in outlines:
+        return Parsed.of(outlines[line.text])
+    from triggerlab.spaces.theory.syntax import outline_of
+
+    return Parsed.of(outline_of(line))
+
+
+class _Clauses(NamedTuple):
     """What follows a line's semicolons."""
 
     condition: Condition
@@ -88,13 +91,13 @@ class _Reader:
         self.declaring = False
 
     def read_parameter(self, names: Parsed, *rest: Parsed) -> None:
-        given = [token for part in rest if part.data == "names" for token in _tokens(part)]
+        given = [token for part in rest if part.kind == "names" for token in part.children]
         self._check_values(given)
         self.declaring = True
-        condition = self._clauses([part for part in rest if part.data != "names"]).condition
+        condition = self._clauses([part for part in rest if part.kind != "names"]).condition
         self.declaring = False
         meaning = self.line.comment if len(names.children) == 1 else ""
-        for name in _tokens(names):
+        for name in names.children:
             if name in ("and", "or", "not", "if"):
                 raise self._error(name, f"`{name}` is a word of conditions. Give the parameter another name.")
             if name in self.numbers:
@@ -112,29 +115,29 @@ class _Reader:
 
     def read_grammar(self, names: Parsed, values: Parsed | None = None) -> None:
         fixed: dict[int, int] = {}
-        for part in _subtrees(values) if values else []:
+        for part in values.children if values else []:
             test = self._test(part)
             if fixed.setdefault(test.parameter, test.value) != test.value:
                 raise self._error(part, f"This gives {self.parameters[test.parameter].name} a second value. Keep one.")
-        for name in _tokens(names):
+        for name in names.children:
             if name in self.named:
                 earlier = self.named[name].line
                 raise self._error(name, f"{name} already names a grammar, on line {earlier}. Rename or delete one.")
             self.named[str(name)] = NamedGrammar(str(name), completed(self.applies, fixed), self.line.number)
 
-    def read_rule(self, symbol: Token, *rest: Parsed) -> None:
+    def read_rule(self, symbol: Name, *rest: Parsed) -> None:
         if symbol == "_":
             raise self._error(symbol, "`_` means nothing, and cannot have a rule. Give the symbol a name.")
-        clauses = self._clauses([part for part in rest if part.data != "alternative"], of_rule=True)
-        for alternative in (part for part in rest if part.data == "alternative"):
-            items = tuple(map(self._item, _subtrees(alternative)))
+        clauses = self._clauses([part for part in rest if part.kind != "alternative"], of_rule=True)
+        for alternative in (part for part in rest if part.kind == "alternative"):
+            items = tuple(map(self._item, alternative.children))
             self._check_semicolon(items)
             number, line = len(self.rules), self.line.number
             self.rules.append(
                 Rule(number, str(symbol), items, line, clauses.condition, clauses.reversal, clauses.weight)
             )
 
-    def read_move(self, symbols: Parsed, site: Token, *clauses: Parsed) -> None:
+    def read_move(self, symbols: Parsed, site: Name, *clauses: Parsed) -> None:
         sites = {name for rule in self.rules for name in rule.sites}
         if site not in sites:
             advice = f"Put <{site}> in a rule, where the item is to be pronounced."
@@ -143,7 +146,7 @@ class _Reader:
         for symbol in self._used(symbols):
             self.movements[symbol] = (*self.movements.get(symbol, ()), movement)
 
-    def read_draw(self, symbols: Parsed, label: Token) -> None:
+    def read_draw(self, symbols: Parsed, label: Name) -> None:
         labels = dict.fromkeys(self._used(symbols), str(label))
         self.drawing = replace(self.drawing, labels={**self.drawing.labels, **labels})
 
@@ -159,14 +162,14 @@ class _Reader:
     # The parts of lines
 
     def _item(self, tree: Parsed) -> Item:
-        if tree.data == "optional":
-            return replace(self._item(_subtrees(tree)[0]), optional=True)
-        if tree.data == "moved":
-            return replace(self._item(_subtrees(tree)[0]), moves_to=str(tree.children[1]))
-        [name] = _tokens(tree)
-        if tree.data == "site":
-            return Item(site=str(name), column=name.column or 1)
-        return Item(symbol="" if name == "_" else str(name), silent=tree.data == "silent", column=name.column or 1)
+        if tree.kind == "optional":
+            return replace(self._item(tree.children[0]), optional=True)
+        if tree.kind == "moved":
+            return replace(self._item(tree.children[0]), moves_to=str(tree.children[1]))
+        [name] = tree.children
+        if tree.kind == "site":
+            return Item(site=str(name), column=name.column)
+        return Item(symbol="" if name == "_" else str(name), silent=tree.kind == "silent", column=name.column)
 
     def _check_semicolon(self, items: tuple[Item, ...]) -> None:
         """`A -> B if NS` is well formed, with the words `if` and `NS`, but is surely not what was meant."""
@@ -177,7 +180,7 @@ class _Reader:
             if starts_condition or starts_reversal or starts_weight:
                 raise self.line.error(item.column, f"Put a semicolon before `{item.symbol}`.")
 
-    def _check_values(self, values: list[Token]) -> None:
+    def _check_values(self, values: list[Name]) -> None:
         if len(values) == 1:
             raise self._error(values[0], "A parameter has two values or more. Add another, after a comma.")
         seen = set()
@@ -193,38 +196,36 @@ class _Reader:
         reversals: list[Condition] = []
         weights: list[Fraction] = []
         for clause in clauses:
-            if clause.data == "condition":
-                conditions.append(self._condition(_subtrees(clause)[0]))
+            if clause.kind == "condition":
+                conditions.append(self._condition(clause.children[0]))
                 continue
-            word = "reversed if" if clause.data == "reversal" else "weight"
+            word = "reversed if" if clause.kind == "reversal" else "weight"
             if not of_rule:
                 raise self._error(clause, f"Only a rule can have `{word}`. Delete it here.")
-            if reversals if clause.data == "reversal" else weights:
+            if reversals if clause.kind == "reversal" else weights:
                 raise self._error(clause, f"A line has one `{word}`. Join the two, or delete one.")
-            if clause.data == "reversal":
-                reversals.append(self._condition(_subtrees(clause)[0]))
+            if clause.kind == "reversal":
+                reversals.append(self._condition(clause.children[0]))
             else:
-                weights.append(self._weight(_tokens(clause)[0]))
+                weights.append(self._weight(clause.children[0]))
         return _Clauses(And.of(conditions), Or.of(reversals), weights[0] if weights else Fraction(1))
 
-    def _weight(self, text: Token) -> Fraction:
+    def _weight(self, text: Name) -> Fraction:
         is_number = fullmatch(r"[0-9]{1,15}/[1-9][0-9]{0,14}|[0-9]{0,15}\.?[0-9]{1,20}([eE][-+]?[0-9]{1,2})?", text)
         if not is_number or not Fraction(text):
             raise self._error(text, f"A weight is a number above 0, such as 3, 0.25 or 1/3, not {str(text)!r}.")
         return Fraction(text)
 
-    def _condition(self, tree: Parsed, depth: int = 0) -> Condition:
-        if depth > MOST_NESTING:
-            raise self.line.error(1, f"This condition is nested over {MOST_NESTING} deep. Simplify it.")
-        if tree.data == "test":
+    def _condition(self, tree: Parsed) -> Condition:
+        if tree.kind == "test":
             return self._test(tree)
-        parts = [self._condition(part, depth + 1) for part in _subtrees(tree)]
-        if tree.data == "negation":
+        parts = [self._condition(part) for part in tree.children]
+        if tree.kind == "negation":
             return Not(parts[0])
-        return And.of(parts) if tree.data == "all" else Or.of(parts)
+        return And.of(parts) if tree.kind == "all" else Or.of(parts)
 
     def _test(self, tree: Parsed) -> Test:
-        name, *given = _tokens(tree)
+        name, *given = tree.children
         if name not in self.numbers:
             raise self._error(name, self._unknown_parameter(str(name)))
         number = self.numbers[name]
@@ -254,20 +255,12 @@ class _Reader:
     def _used(self, symbols: Parsed) -> list[str]:
         """Some symbols, each of which must stand in a rule."""
         known = {item.symbol for rule in self.rules for item in rule.items} | {rule.symbol for rule in self.rules}
-        for symbol in _tokens(symbols):
+        for symbol in symbols.children:
             if symbol not in known:
                 raise self._error(symbol, str(unknown("symbol", str(symbol), sorted(known - {""}), "No rule has it.")))
-        return list(dict.fromkeys(map(str, _tokens(symbols))))
+        return list(dict.fromkeys(map(str, symbols.children)))
 
-    def _error(self, part: Token | Parsed, problem: str) -> TriggerlabError:
-        while isinstance(part, Tree):
+    def _error(self, part: Name | Parsed, problem: str) -> TriggerlabError:
+        while isinstance(part, Parsed):
             part = part.children[0]
         return self.line.error(part.column, problem)
-
-
-def _tokens(tree: Parsed) -> list[Token]:
-    return cast(list[Token], tree.children)
-
-
-def _subtrees(tree: Parsed) -> list[Parsed]:
-    return cast(list[Parsed], tree.children)

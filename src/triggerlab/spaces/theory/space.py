@@ -64,8 +64,7 @@ class TheorySpace(NumberedForms):
 
     @property
     def words(self) -> set[str]:
-        written = self.theory.written
-        return {item.symbol for rule in written.rules for item in rule.items} - {"", *written.rules_of}
+        return self.theory.written.words
 
     @cached_property
     def aliases(self) -> dict[str, Setting]:

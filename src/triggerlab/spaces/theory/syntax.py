@@ -1,60 +1,40 @@
-"""From the text of a theory file to its parsed lines, with an error that points at the first mistake."""
+"""Parsing one line of a theory file, with an error that points at its first mistake."""
 
 import re
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from unicodedata import normalize
+from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
-from triggerlab.support.errors import TriggerlabError, listing, printable
+from triggerlab.spaces.theory.lines import Line
+from triggerlab.support.errors import listing
 
+MOST_NESTING = 50
 KEYWORDS = ("parameter", "illegal", "grammar", "move", "draw", "hide", "prune", "number")
 
-# What word processors make of primes, hyphens and arrows, and the characters that they hide in a text.
-_TYPED = str.maketrans(
-    dict.fromkeys("’‘′´", "'")
-    | dict.fromkeys("″”“", "''")
-    | dict.fromkeys("–—−‐‑", "-")
-    | dict.fromkeys("⟶➔➝➞⇒\uf0e0\uf0e8\uf0ae", "→")  # the last three are Word's, in Wingdings and Symbol
-    | dict.fromkeys("\ufeff\u200b\u2060\u00ad\u200e\u200f")
-)
 _ARROW = re.compile("-?->|→")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
-_WIDEST_QUOTE = 100
 
 _TOKEN_NAMES = {"NAME": "a name", "$END": "the end of the line"}
 _CONDITION_WORDS = {"&": "and", "&&": "and", "∧": "and", ",": "and", "|": "or", "∨": "or"}
 
 
-@dataclass(frozen=True)
-class Line:
-    source: str
-    number: int
-    text: str  # without its comment, and with plain primes
-    comment: str
-
-    def error(self, column: int | None, problem: str) -> TriggerlabError:
-        column = column or 1
-        return TriggerlabError(f"{self.source}, line {self.number}, column {column}: {problem}\n{self._quote(column)}")
-
-    def _quote(self, column: int) -> str:
-        first = max(0, column - _WIDEST_QUOTE + 20)
-        shown = printable(re.sub(r"\s", " ", self.text[first : first + _WIDEST_QUOTE]))
-        return f"    {shown}\n    {' ' * (column - 1 - first)}^"
+def outline_of(line: Line) -> list[Any]:
+    """The line's parse, as `Parsed.of` takes it."""
+    return _outline(line, _parse(line), 0)
 
 
-def lines_of(text: str, source: str) -> list[Line]:
-    lines = []
-    for number, raw in enumerate(normalize("NFC", text).splitlines(), 1):
-        code, _, comment = raw.partition("#")
-        lines.append(Line(source, number, code.translate(_TYPED).rstrip(), comment.strip()))
-    return lines
+def _outline(line: Line, part: Tree[Token] | Token, depth: int) -> list[Any]:
+    if isinstance(part, Token):
+        return [str(part), part.column]
+    if depth > MOST_NESTING:
+        raise line.error(1, f"This condition is nested over {MOST_NESTING} deep. Simplify it.")
+    return [str(part.data), [_outline(line, child, depth + 1) for child in part.children]]
 
 
-def parse(line: Line) -> Tree[Token]:
+def _parse(line: Line) -> Tree[Token]:
     if control := _CONTROL.search(line.text):
         raise line.error(control.start() + 1, "This is a control character. Delete it.")
     is_rule = bool(_ARROW.search(line.text))

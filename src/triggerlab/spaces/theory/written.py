@@ -128,6 +128,10 @@ class WrittenTheory:
         return max(longest.values(), default=0)
 
     @property
+    def words(self) -> set[str]:
+        return {item.symbol for rule in self.rules for item in rule.items} - {"", *self.rules_of}
+
+    @property
     def is_weighted(self) -> bool:
         return any(rule.weight != 1 for rule in self.rules)
 

@@ -1,0 +1,131 @@
+"""What `show` gives for a theory that is not listed: its counts, its named grammars, and any one language."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from triggerlab.commands.show.listed import FORMS_SAMPLED, ROWS_SHOWN, parameter_table
+from triggerlab.commands.show.result import Shown
+from triggerlab.formats.space_table import NOT_PARAMETERS
+from triggerlab.spaces.theory.conditions import ALWAYS, Setting
+from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.support.errors import TriggerlabError, counted, listing
+from triggerlab.views.document import Block, Note, Table
+
+_NAMED_SHOWN = 100
+
+
+def shown_theory(space: TheorySpace, grammar: str | None, forms: bool, record: dict[str, Any]) -> Shown:
+    if grammar is not None:
+        return ShownSetting(space=space, setting=space.find(grammar), scenario=record)
+    if forms:
+        advice = f'Choose one language, as in --grammar "{space.example}" --forms.'
+        raise TriggerlabError(f"{space.why_unlisted} {advice if space.theory.written.rules else 'Leave out --forms.'}")
+    return ShownTheory(space=space, scenario=record)
+
+
+def _setting_columns(space: TheorySpace, settings: list[Setting], taken: list[str]) -> dict[str, pl.Series]:
+    columns = {}
+    for number, parameter in enumerate(space.parameters):
+        heading = f"parameter {parameter.name}" if parameter.name.casefold() in taken else parameter.name
+        columns[heading] = pl.Series([parameter.spell(setting[number]) for setting in settings], dtype=pl.String)
+    return columns
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ShownTheory(Shown):
+    """A row for each named grammar."""
+
+    space: TheorySpace
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        checked = self._checked()
+        settings = [grammar.setting for grammar in self.space.theory.written.named]
+        yield checked.select("grammar").with_columns(
+            *checked.drop("grammar"), **_setting_columns(self.space, settings, checked.columns)
+        )
+
+    def blocks(self) -> list[Block]:
+        space, written = self.space, self.space.theory.written
+        opening = f"{space.name} has {space.dimensions}. {self._check()} {space.description}"
+        blocks: list[Block] = [" ".join(opening.split()), self._parameters()]
+        if written.bans:
+            bans = pl.DataFrame({"illegal": [ban.condition.spell(space.parameters) for ban in written.bans]})
+            blocks.append(Table(bans, most_rows=ROWS_SHOWN))
+        if written.named:
+            values = [", ".join(space.marked_values(grammar.setting)) for grammar in written.named]
+            rows = self._checked().with_columns(
+                legal=pl.when("legal").then(pl.lit("yes")).otherwise(pl.lit("no")), values=pl.Series(values)
+            )
+            shown = rows.select(column.name for column in rows if column.null_count() < rows.height)
+            blocks.append(Table(shown.sort("legal", maintain_order=True), "Named grammars", most_rows=_NAMED_SHOWN))
+        advice = "--grammar G shows one language, and --form F the condition under which a form is licensed."
+        note = "The values given are those other than first values." if written.named else ""
+        return [*blocks, Note(f"{space.why_unlisted} {note} {advice if written.rules else ''}".replace("  ", " "))]
+
+    def _checked(self) -> pl.DataFrame:
+        space, written = self.space, self.space.theory.written
+        rows = []
+        for grammar in written.named:
+            problem = written.objection(grammar.setting)
+            size = len(space.weighted_language(grammar.setting)) if written.rules and not problem else None
+            twin = None if problem else space.name_of(grammar.setting)
+            rows.append((grammar.name, not problem, size, None if twin == grammar.name else twin, problem or None))
+        schema = {"grammar": pl.String, "legal": pl.Boolean, "size": pl.Int64, "same_as": pl.String}
+        return pl.DataFrame(rows, schema=pl.Schema({**schema, "problem": pl.String}), orient="row")
+
+    def _check(self) -> str:
+        named, legal = self.space.theory.written.named, self.space.aliases
+        if not named:
+            return ""
+        if illegal := [grammar.name for grammar in named if grammar.name not in legal]:
+            verb = "is" if len(illegal) == 1 else "are"
+            return f"Of its {counted(len(named), 'named grammar')}, {listing(illegal)} {verb} not legal."
+        if len(named) == 1:
+            return "Its named grammar is legal."
+        distinct = len(set(legal.values()))
+        ending = (
+            "all distinct" if distinct == len(named) else f"{distinct:,} {'is' if distinct == 1 else 'are'} distinct"
+        )
+        return f"Its {len(named):,} named grammars are legal, and {ending}."
+
+    def _parameters(self) -> Table:
+        space = self.space
+        table = parameter_table(space.parameters)
+        applies = [None if each == ALWAYS else each.spell(space.parameters) for each in space.theory.written.applies]
+        if not any(applies):
+            return table
+        return Table(table.frame.insert_column(2, pl.Series("applies if", applies)), most_rows=len(applies))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ShownSetting(Shown):
+    """A row for each form of one grammar, as in a space file. With no rules, it is the one row of its values."""
+
+    space: TheorySpace
+    setting: Setting
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        space, language = self.space, self._language()
+        speaker = pl.DataFrame(
+            {"grammar": [space.name_of(self.setting)], **_setting_columns(space, [self.setting], [*NOT_PARAMETERS])}
+        )
+        yield speaker.join(language, how="cross", maintain_order="right") if space.theory.written.rules else speaker
+
+    def blocks(self) -> list[Block]:
+        space, language = self.space, self._language()
+        name, values = space.name_of(self.setting), parameter_table(space.parameters, self.setting)
+        if not space.theory.written.rules:
+            return [f"In {space.name}, {name} is a legal grammar. {space.why_unlisted}", values]
+        shown = ROWS_SHOWN if language.height <= ROWS_SHOWN else FORMS_SAMPLED
+        opening = f"In {space.name}, {name} licenses {counted(language.height, 'form')}."
+        return [opening, values, Table(language, most_rows=shown)]
+
+    def _language(self) -> pl.DataFrame:
+        language = self.space.weighted_language(self.setting)
+        forms = pl.DataFrame({"form": list(language)}, schema={"form": pl.String})
+        if not self.space.theory.written.is_weighted:
+            return forms
+        return forms.with_columns(weight=pl.Series(list(map(float, language.values())), dtype=pl.Float64))
