@@ -229,3 +229,8 @@ def test_a_small_chain_loads_nothing_heavy():
         "assert not {'numba', 'scipy.linalg', 'scipy.sparse.linalg'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_only_closed_class_within_reach_is_certain():
+    chain = MarkovChain([[1, 0, 0, 0], [0, 1, 0, 0], [0.1, 0, 0.2, 0.7], [0.3, 0, 0.3, 0.4]])
+    assert chain.absorption([0.1, 0, 0.2, 0.7]).tolist() == [1, 0]

@@ -107,7 +107,8 @@ class MarkovChain:
     def absorption(self, start: ArrayLike) -> np.ndarray:
         """The chance of ending in each closed class, from a start distribution."""
         shares = checked_start(start, self.moves)
-        return class_totals(self.decomposition, self._solver.arrivals(shares))
+        totals = class_totals(self.decomposition, self._solver.arrivals(shares))
+        return totals / totals.sum()  # so that the only class within reach has exactly 1
 
     def long_run(self, start: ArrayLike) -> np.ndarray:
         """The share of time spent in each state in the long run, from a start distribution."""
