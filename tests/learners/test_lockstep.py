@@ -7,7 +7,7 @@ import triggerlab as tl
 from triggerlab.core.runs import Batch
 from triggerlab.learners.catalogue import parse_learner
 from triggerlab.learners.driver import simulator_for
-from triggerlab.learners.variational import binary_lanes, lanes
+from triggerlab.learners.variational import lanes, minor_weights
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support import lane_streams, vectors
 from triggerlab.support.kernels import Kernel
@@ -28,10 +28,10 @@ def test_the_generator_is_xoshiro128_plus_plus():
 def test_dice_are_fair_and_independent_even_below_their_own_16_bits(monkeypatch):
     count, rounds = 2**15, 300
     monkeypatch.setattr(vectors, "LANES", count)
-    weights = np.array([0.5, 0.3, 2.5 / binary_lanes.ONE, 0.4 / binary_lanes.ONE, 0.01])
-    minor, bit = (weights * binary_lanes.ONE).astype(np.float32)[:, None], 16 >> np.arange(5, dtype=np.int32)[:, None]
-    held = binary_lanes.BinaryLanes(minor, None, None, bit, np.full((2, 1), 5), None, None)
-    monkeypatch.setattr(binary_lanes, "marked", np.any)
+    weights = np.array([0.5, 0.3, 2.5 / minor_weights.ONE, 0.4 / minor_weights.ONE, 0.01])
+    minor, bit = (weights * minor_weights.ONE).astype(np.float32)[:, None], 16 >> np.arange(5, dtype=np.int32)[:, None]
+    held = minor_weights.MinorWeights(minor, None, None, bit, np.full((2, 1), 5))
+    monkeypatch.setattr(minor_weights, "marked", np.any)
     state, counts = tuple(np.random.default_rng(0).integers(2**32, size=(4, count), dtype=np.uint32)), 0
     for _ in range(rounds):
         drawn, die, state = held.throw_dice(5, state)

@@ -21,6 +21,10 @@ NO_OTHER_GRAMMARS = "Noise comes from other grammars, and there are none here. U
 ROUNDING = 1e-13  # sums of chances that are equal on paper may differ in their last bits
 
 
+def no_foreign_forms(target: str) -> TriggerlabError:
+    return TriggerlabError(f"{target} licenses every form, so no noise is foreign to it. Use --noise-model speakers.")
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Situation:
     space: GrammarSpace
@@ -63,6 +67,11 @@ class Situation:
     def background(self) -> Environment:
         """What the noise consists of."""
         raise NotImplementedError
+
+    @property
+    def noise_notices(self) -> tuple[str, ...]:
+        """What the user should know, if the noise is not quite as it is defined."""
+        return ()
 
     @cached_property
     def environment(self) -> Environment:

@@ -4,7 +4,7 @@ Rankings of a few constraints, once listed, can do all of these. "Not listed" sa
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Protocol, TypeGuard
+from typing import TYPE_CHECKING, Protocol, TypeGuard
 
 from triggerlab.core.derivation import Theory
 from triggerlab.core.diagram import Diagram
@@ -17,6 +17,9 @@ from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import Array
+
+if TYPE_CHECKING:
+    from triggerlab.spaces.theory.scenario import TheoryScenario
 
 
 class HasParameters(GrammarSpace, Protocol):
@@ -53,6 +56,9 @@ class GivesDiagrams(Protocol):
 
         Unless `strict`, it may have illegal settings too, and give every value to a suspended parameter.
         """
+
+    def trigger_classes(self, forms: Array) -> Array:
+        """Parameters x forms: the value that the form is a global trigger for, or AMBIGUOUS or IRRELEVANT."""
 
 
 def is_listed(space: GrammarSpace) -> TypeGuard[Space]:
@@ -96,6 +102,10 @@ def words_of(space: GrammarSpace) -> Iterator[str]:
 
 def in_listed_space(situation: Situation) -> TypeGuard[ListedScenario]:
     return is_listed(situation.space)
+
+
+def in_theory(situation: Situation) -> "TypeGuard[TheoryScenario]":
+    return has_diagrams(situation.space)
 
 
 def gives_diagrams(situation: Situation) -> TypeGuard[GivesDiagrams]:

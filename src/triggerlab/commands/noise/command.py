@@ -1,7 +1,7 @@
 """`noise`: success against the level of noise, and the best level."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -94,6 +94,7 @@ def noise(
             for scenarios, listed in zip(study.columns, solvable)
         ]
     sampled = not all(solvable)
+    notices = (*study.notices, *replace(study.scenarios[0], noise=levels[-1]).noise_notices)
     return Noise(
         study=study,
         levels=levels,
@@ -102,7 +103,7 @@ def noise(
         scenario={**study.record, "noise": levels, "after": times, "runs": count if sampled else None},
         seed=drawn if sampled else None,
         labels=study.grammar_labels,
-        notices=(*study.notices, *seed_notice(drawn)) if sampled and seed is None else study.notices,
+        notices=(*notices, *seed_notice(drawn)) if sampled and seed is None else notices,
     )
 
 

@@ -161,6 +161,7 @@ def plan(
     if varied := varied_values(conditions):
         record["vary"] = varied
     notices = [*loaded.notices, *_idle_parameters(loaded), *input_notices(sources, loaded)]
+    notices += dict.fromkeys(notice for column in columns for notice in column[0].noise_notices)
     if len(sources) > 1 or any(source.first_sentence > 1 for source in sources):
         notices.append(_hearing_notice(record["input"]))
     return Study(

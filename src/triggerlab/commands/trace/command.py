@@ -19,7 +19,6 @@ from triggerlab.commands.trace.script import scripted
 from triggerlab.core.learner import Event
 from triggerlab.core.scenario import Scenario
 from triggerlab.learners import tracing
-from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.specs import read_count
@@ -52,7 +51,7 @@ def trace(
     if texts:
         scenario, script = scripted(scenario, texts)
     count = _sentence_count(scenario, sentences, script)
-    if in_listed_space(scenario) and scenario.learner.starts_from_grammar:
+    if scenario.learner.starts_from_grammar:
         scenario = with_worst_start(scenario)
     used = chosen_seed(seed)
     key = stream_key(used, scenario.target_name, scenario.learner.stream_name)

@@ -127,7 +127,6 @@ class Ndl(Learner):
 
     name = "ndl"
     source = "Howitt, Dey and Sakas 2021, by the rules of their 2019 code"
-    needs_listing = True
     default_runs = 100
     default_sentences = 100_000
     stops = Stop.NEVER
@@ -148,7 +147,7 @@ class Ndl(Learner):
             has_them = len(space.parameters) == _COUNT and binary == sorted(PARAMETERS) and space.settings.min() >= 0
             if has_them and space.forms[0].startswith(FORCES):
                 return ""
-        return "the 13 parameters of colag, and forms like its own"
+        return "just the 13 parameters of colag, and forms like its own"
 
     def rule(self, situation: Situation, speech: Speech) -> NdlRule:
         scenario = listed_situation(self, situation)

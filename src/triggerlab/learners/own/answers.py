@@ -7,7 +7,11 @@ from functools import lru_cache
 from numbers import Rational, Real
 from typing import Any, Protocol
 
+import numpy as np
+
+from triggerlab.core.space import Grammar
 from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import Number, number
 from triggerlab.support.errors import TriggerlabError
 
@@ -27,7 +31,7 @@ class Definition(Protocol):
     @property
     def spec(self) -> str: ...
 
-    def step(self, space: Space, state: Any, form: str) -> Mapping[Any, float | Fraction]: ...
+    def step(self, space: Any, state: Any, form: str) -> Mapping[Any, float | Fraction]: ...
 
     def begin(self, grammar: str) -> Hashable: ...
 
@@ -35,12 +39,12 @@ class Definition(Protocol):
 
 
 class Asker:
-    def __init__(self, rule: Definition, space: Space, *, exact: bool) -> None:
+    def __init__(self, rule: Definition, space: Space | TheorySpace, *, exact: bool) -> None:
         self.rule, self.space, self.exact = rule, space, exact
         self.grammar = lru_cache(MOST_REMEMBERED)(self._grammar)
 
-    def begin(self, grammar: int) -> Hashable:
-        name = self.space.names[grammar]
+    def begin(self, grammar: Grammar) -> Hashable:
+        name = self.name_of(grammar)
         state = self.rule.begin(name)
         try:
             hash(state)
@@ -50,7 +54,10 @@ class Asker:
             raise self._fault(f"begin({name!r}) gave {state!r}, whose grammar is another. Make the two methods agree")
         return state
 
-    def _grammar(self, state: Hashable) -> int:
+    def name_of(self, grammar: Grammar) -> str:
+        return self.space.names_of(np.array([grammar]))[0]
+
+    def _grammar(self, state: Hashable) -> Grammar:
         name = self.rule.grammar(state)
         if not isinstance(name, str):
             raise self._fault(
@@ -62,7 +69,7 @@ class Asker:
         except TriggerlabError as error:
             raise self._fault(f"the state {state!r} holds no grammar. {error}") from error
 
-    def rank(self, state: Hashable) -> tuple[int, str]:
+    def rank(self, state: Hashable) -> tuple[Grammar, str]:
         """An order of states that is the same in every process, as the order of a set is not."""
         return self.grammar(state), repr(state)
 

@@ -10,13 +10,15 @@ from triggerlab.core.process import Process
 from triggerlab.core.rule import Rule, Stop
 from triggerlab.core.runs import Simulator
 from triggerlab.core.situation import Situation
+from triggerlab.core.space import GrammarSpace
 from triggerlab.core.speech import Speech
 from triggerlab.learners.finite.jumps import jumps_along
 from triggerlab.learners.needs import listed_situation
 from triggerlab.learners.own.answers import Asker, spell_state
 from triggerlab.learners.own.chain import rule_process
-from triggerlab.learners.own.rule import OwnRule, OwnState
+from triggerlab.learners.own.rule import ListedEnds, OwnRule, OwnState, TheoryEnds
 from triggerlab.learners.own.settings import OwnSettings
+from triggerlab.spaces.capabilities import has_diagrams, in_listed_space, in_theory
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import TriggerlabError
 
@@ -51,7 +53,6 @@ class FollowedRule(Learner):
 
     definition: RuleLearner
 
-    needs_listing = True
     compiled = False
 
     @property
@@ -66,8 +67,17 @@ class FollowedRule(Learner):
         return replace(self, definition=self.definition.with_settings(**changes))
 
     def rule(self, situation: Situation, speech: Speech) -> OwnRule:
-        listed = listed_situation(self, situation)
-        return OwnRule(Asker(self.definition, listed.space, exact=False), listed, speech.forms)
+        ends: ListedEnds | TheoryEnds
+        if in_theory(situation):
+            situation.licensers(speech.forms)  # which makes `space.licenses` quick
+            asker, ends = Asker(self.definition, situation.space, exact=False), TheoryEnds(situation)
+        else:
+            listed = listed_situation(self, situation)
+            asker, ends = Asker(self.definition, listed.space, exact=False), ListedEnds(listed)
+        return OwnRule(asker, ends, speech.forms, may_stop=situation.stops_at_success)
+
+    def further_need(self, space: GrammarSpace) -> str:
+        return "" if space.can_be_listed or has_diagrams(space) else "parameters, or a list of every grammar"
 
     def stop_rule(self, situation: Situation, rule: Rule[OwnState]) -> Stop:
         stops = situation.stops_at_success and cast(OwnRule, rule).keeps_success()
@@ -84,10 +94,9 @@ class FollowedRule(Learner):
 
     def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
         """Jumps along its chain, unless finding that chain would take longer than short runs do."""
-        listed = listed_situation(self, situation)
-        if listed.later:
+        if not in_listed_space(situation) or situation.later:
             return None
         try:
-            return jumps_along(rule_process(self.definition, listed, _QUESTIONS_A_SENTENCE * sentences), listed)
+            return jumps_along(rule_process(self.definition, situation, _QUESTIONS_A_SENTENCE * sentences), situation)
         except NoChainError:
             return None

@@ -1,10 +1,4 @@
-"""Lanes for binary parameters, few enough that a table can have a row for every way the dice may fall.
-
-Lanes hold float32s, which are precise near 0 but would stick near 1. So for each parameter a lane holds the weight of
-the *minor* value, and swaps the two when that grows heavy. Without penalty, a minor value that gets too light for any
-die is never drawn again. Each lane keeps its other, *live* parameters in its first rows, and a step visits only as
-many rows as are live in some lane.
-"""
+"""Lanes for binary parameters, few enough that a table can have a row for every way the dice may fall."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,32 +7,15 @@ import numpy as np
 
 from triggerlab.core.diagram import EMPTY
 from triggerlab.learners.variational.lanes import Counters, Generator, Rewards, as_chances, step_together
-from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
-from triggerlab.learners.weights.choices import ROOT
+from triggerlab.learners.variational.minor_weights import MAJORS, MinorWeights
+from triggerlab.learners.weights.child import Child
+from triggerlab.learners.weights.choices import ROOT, binary_outcomes
 from triggerlab.learners.weights.grammars import numbered_grammars
-from triggerlab.learners.weights.stopping import UNSET
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array, lowest_bit
-from triggerlab.support.lane_streams import advance_lanes
-from triggerlab.support.vectors import (
-    LANES,
-    Vector,
-    as_floats,
-    bits_of,
-    choose,
-    load,
-    look_up,
-    marked,
-    new_rows,
-    spread,
-    store,
-)
+from triggerlab.support.arrays import Array
+from triggerlab.support.vectors import LANES, Vector, load, look_up, spread
 
 MOST_PARAMETERS = 21
-ONE = 2.0**16  # a weight of 1, so that 16 random bits are a die as they stand
-MAJORS, LIVE = range(2)  # the rows of `layout`: each parameter's major value as a bit, and how many are live
-_HEAVIEST_MINOR = 0.75
-_LOWEST_DIE = 0.5 / ONE**2
 
 
 class DiceTable(NamedTuple):
@@ -50,107 +27,29 @@ class DiceTable(NamedTuple):
 
 
 class BinaryLanes(NamedTuple):
-    """The arrays have a column for each lane. The first four have a row for each parameter, in the lane's own order."""
-
-    minor: Array
-    low: Array
-    high: Array
-    bit: Array  # 1 << the parameter's number
-    layout: Array
+    weights: MinorWeights
     table: DiceTable
     rewards: Rewards
     capacity: int = LANES
 
     def step_until_due(self, counters: Counters, busy: int) -> tuple[int, int]:
-        rows = 0
-        for lane in range(LANES):
-            if busy >> lane & 1:
-                rows = max(rows, self.layout[LIVE, lane])
-        return step_together(self, rows, counters, busy)
+        return step_together(self, self.weights.live_rows(busy), counters, busy)
 
     def draw_lanes(self, rows: int, generator: Generator) -> tuple[Vector, Vector, tuple[Vector, ...], Generator]:
-        minors, die, generator = self.throw_dice(rows, generator)
-        throw = minors ^ load(self.layout, MAJORS)
+        minors, die, generator = self.weights.throw_dice(rows, generator)
+        throw = minors ^ load(self.weights.layout, MAJORS)
         choosing = spread(np.int32(-1)) if self.table.always_choosing else look_up(self.table.choosing, throw)
         return look_up(self.table.chances, throw), die, (minors, choosing), generator
 
-    def throw_dice(self, rows: int, generator: Generator) -> tuple[Vector, Vector, Generator]:
-        """A bit for each parameter that drew its minor value, and a die for the sentence.
-
-        Each die has 16 leading bits of its own. They share the trailing bits, which matter only if the leading ones
-        tie with a weight. So each is uniform, and they are independent but for a double tie, at odds of 1 in 2^32.
-        """
-        bits, a, b, c, d = advance_lanes(*generator)
-        die = bits_of(bits >> 2)
-        trailing = (as_floats(bits & 0xFFFF) + 0.5) * (1 / ONE)
-        minors, live = spread(np.int32(0)), load(self.layout, LIVE)
-        for row in range(0, rows, 2):
-            bits, e, f, g, h = advance_lanes(a, b, c, d)
-            idle = live <= row  # such lanes must not use up their streams, or their runs would depend on the others
-            if marked(idle):
-                e, f, g, h = choose(idle, a, e), choose(idle, b, f), choose(idle, c, g), choose(idle, d, h)
-            a, b, c, d = e, f, g, h
-            minors = minors | self.bit_if_minor(row, as_floats(bits >> 16) + trailing)
-            if row + 1 < rows:
-                minors = minors | self.bit_if_minor(row + 1, as_floats(bits & 0xFFFF) + trailing)
-        return minors, die, (a, b, c, d)
-
-    def bit_if_minor(self, row: int, die: Vector) -> Vector:
-        return choose(die < load(self.minor, row), load(self.bit, row), 0)
-
     def move_lanes(self, rows: int, drawn: tuple[Vector, ...], failed: Vector, rate: Vector) -> Vector:
         minors, choosing = drawn
-        gaining = choose(failed, minors ^ -1, minors)
-        least = spread(np.float32(ONE * LEAST_WEIGHT))
-        inside = spread(np.int32(-1))
-        for row in range(rows):
-            weight, bit = load(self.minor, row), load(self.bit, row)
-            goal = choose((gaining & bit) == 0, least, ONE)
-            weight = choose((choosing & bit) == 0, weight, weight + rate * (goal - weight))
-            store(self.minor, row, weight)
-            # The sign bit of a difference does the work of a comparison.
-            inside = inside & bits_of(load(self.low, row) - weight) & bits_of(weight - load(self.high, row))
-        return inside >= 0
+        return self.weights.move_minors(rows, minors, choosing, failed, rate)
 
     def read_lane(self, lane: int, child: Child) -> None:
-        for row in range(len(self.minor)):
-            parameter = lowest_bit(np.uint64(self.bit[row, lane]))
-            major = self.layout[MAJORS, lane] >> parameter & 1
-            weight = np.float64(self.minor[row, lane]) / ONE
-            child.weights[parameter, major] = 1 - weight
-            child.weights[parameter, 1 - major] = weight
+        self.weights.read_minors(lane, child)
 
     def write_lane(self, lane: int, child: Child, heard: int) -> None:
-        """Live parameters fill the rows from the top, and the others from the bottom."""
-        never_drawn = 0.0 if self.rewards.penalty else _LOWEST_DIE
-        threshold = 1 - child.progress.enough
-        majors, live, last_row = 0, 0, len(self.minor) - 1
-        for parameter in range(len(self.minor)):
-            major = int(child.weights[parameter, 1] > 0.5)
-            majors |= major << parameter
-            weight = child.weights[parameter, 1 - major]
-            if child.progress.set_to[parameter] == UNSET:
-                low, high = max(threshold, never_drawn), min(child.progress.enough, _HEAVIEST_MINOR)
-            else:
-                low, high = never_drawn, threshold
-
-            if weight > never_drawn:
-                row = live
-                live += 1
-            else:
-                row, weight, low = last_row, LEAST_WEIGHT, 0.0
-                last_row -= 1
-            self.minor[row, lane] = ONE * weight
-            self.low[row, lane] = ONE * low
-            self.high[row, lane] = ONE * high
-            self.bit[row, lane] = 1 << parameter
-        self.layout[MAJORS, lane] = majors
-        self.layout[LIVE, lane] = live
-
-
-def binary_lanes(table: DiceTable, rewards: Rewards, parameters: int) -> BinaryLanes:
-    minor, low, high = (new_rows(parameters, np.float32) for _ in range(3))
-    return BinaryLanes(minor, low, high, new_rows(parameters, np.int32), new_rows(2, np.int32), table, rewards)
+        self.weights.write_minors(lane, child, self.rewards.penalty)
 
 
 def dice_table(space: Space, coverage: Array, *, redraws: bool) -> DiceTable:
@@ -166,9 +65,7 @@ def _outcomes_of_throws(space: Space, redraws: bool) -> tuple[Array, Array]:
     for parameter in range(len(space.parameters)):
         die = np.repeat([0, 1], len(node))
         node, path, choosing = np.tile(node, 2), np.tile(path, 2), np.tile(choosing, 2)
-        choice = choices.choice_at[node]
-        has_choice = redraws | (choices.sizes[choice] == 2)
-        value = np.where(has_choice, die, choices.values[choice, 0])
+        value, has_choice = binary_outcomes(choices, node, die)
         choosing[has_choice] |= 1 << parameter
         path += grammars.earlier_paths[node, value]
         node = choices.children[node, value]

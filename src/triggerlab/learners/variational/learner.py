@@ -14,15 +14,15 @@ from triggerlab.core.runs import Simulator
 from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
+from triggerlab.learners.needs import parameters_in
 from triggerlab.learners.variational.lanes import Rewards
 from triggerlab.learners.variational.lockstep import lockstep_simulator
 from triggerlab.learners.weights.child import Child
 from triggerlab.learners.weights.choices import Choices
+from triggerlab.learners.weights.grammars import with_diagrams
 from triggerlab.learners.weights.learner import ParameterWeightLearner
-from triggerlab.spaces.capabilities import in_listed_space
-from triggerlab.spaces.listed.triggers import AMBIGUOUS, IRRELEVANT, form_classes
+from triggerlab.spaces.listed.triggers import AMBIGUOUS, IRRELEVANT
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TriggerlabError
 
 COUNT = 0  # where the child's memory keeps its successes less its failures
 
@@ -87,8 +87,8 @@ class Variational(ParameterWeightLearner):
         return VariationalUpdate(rates, bool(self.penalty), int(self.batch))
 
     def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
-        # Lockstep draws no forms, but only whether the drawn grammar licenses the next one.
-        if self.heeds_triggers or situation.later or not in_listed_space(situation):
+        # Lockstep knows only whether the drawn grammar licenses the next form, and not which form that is.
+        if self.heeds_triggers or situation.later:
             return None
         rewards = Rewards(float(self.rate), bool(self.penalty), int(self.batch))
         return lockstep_simulator(self, rewards, situation, sentences)
@@ -107,11 +107,7 @@ class Variational(ParameterWeightLearner):
 
     def _trigger_classes(self, situation: Situation, forms: Array) -> Array:
         """Forms x parameters. A form that no grammar licenses is irrelevant to all."""
-        if not in_listed_space(situation):
-            raise TriggerlabError(
-                f"{self.spec} needs every grammar listed, to classify the forms, and {situation.space.name} "
-                "has too many. Leave out irrelevant= and ambiguous=."
-            )
-        classes = form_classes(situation.space).T
-        known = forms < len(classes)
-        return np.where(known[:, None], classes[np.where(known, forms, 0)], IRRELEVANT)
+        known = forms != situation.space.outside
+        classes = np.full((len(forms), len(parameters_in(situation))), IRRELEVANT)
+        classes[known] = with_diagrams(situation).trigger_classes(forms[known]).T
+        return classes

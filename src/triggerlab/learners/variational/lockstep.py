@@ -15,10 +15,12 @@ from triggerlab.core.guards import coverage
 from triggerlab.core.learner import Learner
 from triggerlab.core.rule import DONE, Stop
 from triggerlab.core.runs import Batch, Runs, Simulator
+from triggerlab.core.situation import Situation
 from triggerlab.learners.driver import Driver, driver_for
+from triggerlab.learners.needs import parameters_in
 from triggerlab.learners.record import Record, record_for, runs_in
 from triggerlab.learners.snapshots import states_in
-from triggerlab.learners.variational import binary_lanes, valued_lanes
+from triggerlab.learners.variational import binary_lanes, valued_lanes, wide_lanes
 from triggerlab.learners.variational.lanes import (
     COUNT,
     LEFT,
@@ -29,9 +31,12 @@ from triggerlab.learners.variational.lanes import (
     Rewards,
     new_counters,
 )
+from triggerlab.learners.variational.minor_weights import new_minor_weights
 from triggerlab.learners.variational.single_lane import single_lane
 from triggerlab.learners.weights.child import Child
+from triggerlab.learners.weights.grammars import with_diagrams
 from triggerlab.learners.weights.rule import WeightRule
+from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, lowest_bit
 from triggerlab.support.kernels import inlined, kernel
@@ -56,40 +61,51 @@ class Standing(NamedTuple):
     weights: Array  # runs x checkpoints. With room for one checkpoint only, each overwrites the one before
 
 
-def lockstep_simulator(
-    learner: Learner, rewards: Rewards, situation: ListedScenario, sentences: int
-) -> Simulator | None:
+def lockstep_simulator(learner: Learner, rewards: Rewards, situation: Situation, sentences: int) -> Simulator | None:
     if rewards.rate < _LEAST_RATE:
         return None
     driver = driver_for(learner, situation, sentences)
-    lanes_for = _layout(situation, driver.rule, rewards)
+    if rewards.rate > 0.5 - driver.rule.threshold:  # a weight could skip its bounds
+        return None
+    if in_listed_space(situation):
+        lanes_for = _listed_layout(situation, driver.rule, rewards)
+    else:
+        lanes_for = _wide_layout(situation, driver.rule, rewards)
     return partial(_simulate, driver, lanes_for) if lanes_for else None
 
 
-def _layout(situation: ListedScenario, rule: WeightRule, rewards: Rewards) -> Callable[[int], Lanes] | None:
+def _listed_layout(situation: ListedScenario, rule: WeightRule, rewards: Rewards) -> Callable[[int], Lanes] | None:
     """What makes the lanes for a number of runs, if any kind will serve."""
     space, redraws = situation.space, rule.choices.redraws
     counts = [len(parameter.values) for parameter in space.parameters]
     covered = coverage(space.by_form, situation.environment)
 
-    could_skip_bounds = rewards.rate > 0.5 - rule.threshold
-    if set(counts) == {2} and len(counts) <= binary_lanes.MOST_PARAMETERS and not could_skip_bounds:
+    if set(counts) == {2} and len(counts) <= binary_lanes.MOST_PARAMETERS:
         table = binary_lanes.dice_table(space, covered, redraws=redraws)
 
         def lanes_for(runs: int) -> Lanes:
-            lanes = binary_lanes.binary_lanes(table, rewards, len(counts))
+            lanes = binary_lanes.BinaryLanes(new_minor_weights(len(counts)), table, rewards)
             return single_lane(lanes) if runs <= _MOST_RUNS_SINGLY and len(counts) <= LANES else lanes
 
         return lanes_for
     too_fine = 0 < rule.threshold < valued_lanes.LEAST_THRESHOLD
-    if max(counts) <= valued_lanes.MOST_VALUES and not (could_skip_bounds or too_fine):
+    if max(counts) <= valued_lanes.MOST_VALUES and not too_fine:
         walk = valued_lanes.walk_of(space, covered, redraws=redraws)
         return lambda _: valued_lanes.valued_lanes(walk, rewards)
     return None
 
 
+def _wide_layout(situation: Situation, rule: WeightRule, rewards: Rewards) -> Callable[[int], Lanes] | None:
+    parameters, heard = parameters_in(situation), situation.environment
+    if any(len(parameter.values) != 2 for parameter in parameters):
+        return None
+    licensers = with_diagrams(situation).licenser_diagram(heard.forms)
+    diagram = wide_lanes.dice_diagram(licensers, heard.chances, rule.choices)
+    return None if diagram is None else lambda _: wide_lanes.wide_lanes(diagram, rewards, len(parameters))
+
+
 def _simulate(driver: Driver, lanes_for: Callable[[int], Lanes], batch: Batch) -> Runs:
-    child, record = driver.rule.new_state(), record_for(batch)
+    child, record = driver.rule.new_state(), record_for(batch, driver.situation.width)
     kept = len(record.checkpoints) if batch.values else 1
     standing = Standing(
         *np.zeros((3, batch.count), np.int64),
@@ -107,7 +123,8 @@ def _simulate(driver: Driver, lanes_for: Callable[[int], Lanes], batch: Batch) -
     learner, situation = driver.learner, driver.situation
     details = learner.details(situation, child._replace(weights=standing.weights[:, -1], set_at=standing.set_at))
     values = learner.values(situation, child._replace(weights=standing.weights[:, :-1])) if batch.values else {}
-    return replace(runs_in(record, could_stop=driver.stop != Stop.NEVER), details=details, values_at=values)
+    runs = runs_in(record, could_stop=driver.stop != Stop.NEVER, listed=in_listed_space(situation))
+    return replace(runs, details=details, values_at=values)
 
 
 def _finish_by_rule(driver: Driver, standing: Standing, record: Record, batch: Batch, row: int) -> None:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.learners.variational.binary_lanes import LIVE, MAJORS, ONE, BinaryLanes
+from triggerlab.learners.variational.binary_lanes import BinaryLanes
 from triggerlab.learners.variational.lanes import COUNT, ILLEGAL, LEFT, MISSES, MOST_MISSES, Counters
+from triggerlab.learners.variational.minor_weights import LIVE, MAJORS, ONE
 from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
 from triggerlab.support.arrays import Array, lowest_bit
 from triggerlab.support.lane_streams import fill_with_words
@@ -47,7 +48,7 @@ class SingleLane(NamedTuple):
         self.lanes.read_lane(lane, child)
 
     def step_until_due(self, counters: Counters, busy: int) -> tuple[int, int]:
-        lanes = self.lanes
+        lanes = self.lanes.weights
         live = 0
         for row in range(len(lanes.minor)):
             parameter = lowest_bit(np.uint64(lanes.bit[row, 0]))
@@ -69,8 +70,8 @@ class SingleLane(NamedTuple):
         full = spread(np.float32(ONE))
         rows = load(self.row_of, 0)
         word_of, has_leading_half = (rows >> 1) + 1, (rows & 1) == 0
-        words_a_step = 1 + (int(self.lanes.layout[LIVE, 0]) + 1) // 2
-        majors, used = int(self.lanes.layout[MAJORS, 0]), int(self.used[0])
+        words_a_step = 1 + (int(self.lanes.weights.layout[LIVE, 0]) + 1) // 2
+        majors, used = int(self.lanes.weights.layout[MAJORS, 0]), int(self.used[0])
         left, count, misses = int(counts[LEFT, 0]), int(counts[COUNT, 0]), int(counts[MISSES, 0])
 
         if not live and table.chances[majors] != ILLEGAL:

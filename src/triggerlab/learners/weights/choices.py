@@ -83,6 +83,13 @@ def _levels(legal: Diagram, counts: Array) -> tuple[Array, Array, Mask]:
     return first_node, np.vstack(children), np.concatenate(suspended)
 
 
+def binary_outcomes(choices: Choices, nodes: Array, dice: Array) -> tuple[Array, Mask]:
+    """The value that each die gives a binary parameter at each node, and whether it had a choice."""
+    choice = choices.choice_at[nodes]
+    has_choice = choices.redraws | (choices.sizes[choice] == 2)
+    return np.where(has_choice, dice, choices.values[choice, 0]), has_choice
+
+
 def earlier_paths(choices: Choices) -> Array:
     """Nodes x values: how many paths leave the node by earlier values. Their sum along a path is its number."""
     paths = np.zeros(len(choices.children), np.int64)

@@ -1,12 +1,10 @@
 """From a value for each parameter to the grammar that has those values, in a listed space and in any other."""
 
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.compiled import CompiledSpace, same_grammar
 from triggerlab.core.diagram import END
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.situation import Situation
@@ -27,7 +25,7 @@ class NumberedGrammars(NamedTuple):
     earlier_paths: Array
     path_settings: Array
     grammar_of_path: Array
-    language_of: Array
+    grammar_count: int
 
     def find_grammar(self, choices: Choices, setting: Array, out: Array) -> bool:
         """Write the grammar with these values to `out`, and say whether there is one."""
@@ -40,9 +38,6 @@ class NumberedGrammars(NamedTuple):
             out[0] = self.grammar_of_path[path]
         return node == END
 
-    def same_language(self, grammar: Array, other: Array) -> bool:
-        return self.language_of[grammar[0]] == self.language_of[other[0]]
-
     def merge_paths(self, choices: Choices, chances: Chances, tie_break: Array, shares: Array, out: Array) -> None:
         """Where a grammar has several paths, the likeliest grammar need not be the one on the likeliest path."""
         if len(shares):
@@ -53,27 +48,20 @@ class NumberedGrammars(NamedTuple):
 
     def new_shares(self) -> Array:
         """The workspace of `merge_paths`."""
-        count = len(self.language_of)
-        return np.zeros(count if len(self.grammar_of_path) > count else 0)
+        return np.zeros(self.grammar_count if len(self.grammar_of_path) > self.grammar_count else 0)
 
 
 class SpelledGrammars(NamedTuple):
-    """In a space that is not listed, a grammar is its setting. The target's is the only language that is known."""
+    """In a space that is not listed, a grammar is its setting."""
 
-    space: CompiledSpace  # in which just the grammars with the target's language succeed
-    has_target: bool
+    parameters: int
 
     def find_grammar(self, choices: Choices, setting: Array, out: Array) -> bool:
         node = np.uint32(ROOT)
-        for parameter in range(len(setting)):
+        for parameter in range(self.parameters):
             out[parameter] = SUSPENDED if choices.suspended[node] else setting[parameter]
             node = choices.children[node, setting[parameter]]
         return node == END
-
-    def same_language(self, grammar: Array, other: Array) -> bool:
-        if same_grammar(grammar, other):
-            return True
-        return self.has_target and self.space.succeeds(grammar) and self.space.succeeds(other)
 
     def merge_paths(self, choices: Choices, chances: Chances, tie_break: Array, shares: Array, out: Array) -> None:
         """Only earlier parameters suspend one, so each grammar has a single path."""
@@ -89,9 +77,7 @@ def grammars_in(situation: Situation, *, redraws: bool) -> tuple[Choices, Gramma
     if in_listed_space(situation):
         return numbered_grammars(situation.space, redraws)
     choices = choices_in(with_diagrams(situation).legal_diagram(), parameters_in(situation), redraws=redraws)
-    by_language = situation if situation.success == "language" else replace(situation, success="language")
-    space = by_language.compiled_space(situation.signal.forms[:1])
-    return choices, SpelledGrammars(space, situation.target is not None)
+    return choices, SpelledGrammars(situation.width)
 
 
 def with_diagrams(situation: Situation) -> GivesDiagrams:
@@ -105,7 +91,7 @@ def numbered_grammars(space: Space, redraws: bool) -> tuple[Choices, NumberedGra
     choices = choices_in(legal_diagram(space), space.parameters, redraws=redraws)
     paths = paths_of(space)
     settings = np.maximum(paths.settings, 0)
-    return choices, NumberedGrammars(earlier_paths(choices), settings, paths.grammar, space.language_of)
+    return choices, NumberedGrammars(earlier_paths(choices), settings, paths.grammar, len(space))
 
 
 @inlined

@@ -16,6 +16,7 @@ from triggerlab.core.weight_columns import SET, WEIGHT, named_weights, weights_i
 from triggerlab.learners.needs import listed_situation, parameters_in
 from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
 from triggerlab.learners.weights.choices import Choices
+from triggerlab.learners.weights.finishing import languages_in
 from triggerlab.learners.weights.grammars import grammars_in, mean_shares
 from triggerlab.learners.weights.rule import Update, WeightRule
 from triggerlab.learners.weights.stopping import UNSET
@@ -62,15 +63,17 @@ class ParameterWeightLearner(Learner):
 
     def rule(self, situation: Situation, speech: Speech) -> WeightRule:
         weights = first_weights(parameters_in(situation), situation.start)
-        choices, grammars = grammars_in(situation, redraws=self.illegal == "redraw")
+        redraws, may_stop = self.illegal == "redraw", self.threshold > 0 and situation.allows_stopping
+        choices, grammars = grammars_in(situation, redraws=redraws)
         return WeightRule(
             update=self.update(situation, speech, choices),
             space=situation.compiled_space(speech.forms),
             choices=choices,
             grammars=grammars,
+            languages=languages_in(situation, redraws=redraws, needed=may_stop),
             first_weights=np.maximum(weights, LEAST_WEIGHT),
             threshold=float(self.threshold),
-            may_stop=self.threshold > 0 and situation.allows_stopping,
+            may_stop=may_stop,
             memory_size=self.memory_size,
         )
 

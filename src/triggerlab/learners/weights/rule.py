@@ -9,8 +9,9 @@ from triggerlab.core.rule import DONE, SAME
 from triggerlab.learners.weights.child import Child
 from triggerlab.learners.weights.choices import Choices
 from triggerlab.learners.weights.draws import new_draw
+from triggerlab.learners.weights.finishing import Languages
 from triggerlab.learners.weights.grammars import Grammars
-from triggerlab.learners.weights.stopping import UNSET, has_changed, is_finished, new_progress, note_changes
+from triggerlab.learners.weights.stopping import UNSET, has_changed, new_progress, note_changes
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import run_constant
 
@@ -30,6 +31,7 @@ class WeightRule(NamedTuple):
     space: CompiledSpace
     choices: Choices
     grammars: Grammars
+    languages: Languages
     first_weights: Array
     threshold: float
     may_stop: bool
@@ -64,7 +66,7 @@ class WeightRule(NamedTuple):
     def review(self, state: Child, heard: int) -> int:
         """Note which parameters are set after this many sentences, and whether that is enough."""
         note_changes(state.choices, state.progress, state.weights, state.set_at, heard)
-        state.finished[0] = self.may_stop and is_finished(state.choices, state.grammars, state.progress)
+        state.finished[0] = self.may_stop and self.languages.leaves_one_language(state.choices, state.progress)
         return DONE if state.finished[0] else SAME
 
     def new_state(self) -> Child:
@@ -81,7 +83,7 @@ class WeightRule(NamedTuple):
             space=self.space,
             choices=self.choices,
             grammars=self.grammars,
-            progress=new_progress(self.choices, self.threshold, width),
+            progress=new_progress(self.choices, self.threshold, self.languages.nodes),
             way_to_draw=new_draw(self.choices, self.grammars),
             workspace=self.update.new_workspace(self.choices),
         )

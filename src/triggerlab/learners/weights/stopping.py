@@ -1,7 +1,7 @@
-"""When a parameter is set, and when a weight learner has finished.
+"""When a parameter is set.
 
 A parameter is *set* while one value has nearly all the weight of the values that are open to it, given the earlier
-parameters that are set. The learner has finished once those that are not set can no longer alter its language.
+parameters that are set.
 """
 
 from typing import NamedTuple
@@ -10,7 +10,6 @@ import numpy as np
 
 from triggerlab.core.diagram import EMPTY
 from triggerlab.learners.weights.choices import ROOT, Choices
-from triggerlab.learners.weights.grammars import Grammars
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.kernels import inlined
 
@@ -26,10 +25,11 @@ class Progress(NamedTuple):
     reached: Mask  # for each node
     nodes: Array  # along a path
     setting: Array
-    grammars: Array  # two rows
+    grammar: Array
+    leads_on: Mask  # for each node of the `Languages`
 
 
-def new_progress(choices: Choices, threshold: float, width: int) -> Progress:
+def new_progress(choices: Choices, threshold: float, language_nodes: int) -> Progress:
     parameters = len(choices.first_node) - 1
     return Progress(
         enough=1 - threshold if threshold else np.inf,
@@ -38,7 +38,8 @@ def new_progress(choices: Choices, threshold: float, width: int) -> Progress:
         reached=np.zeros(len(choices.children), bool),
         nodes=np.zeros(parameters, np.uint32),
         setting=np.zeros(parameters, np.int32),
-        grammars=np.zeros((2, width), np.int32),
+        grammar=np.zeros(1, np.int32),
+        leads_on=np.zeros(language_nodes, bool),
     )
 
 
@@ -71,39 +72,6 @@ def note_changes(choices: Choices, progress: Progress, weights: Array, set_at: A
 
 
 @inlined
-def is_finished(choices: Choices, grammars: Grammars, progress: Progress) -> bool:
-    """Whether all the grammars that the set parameters leave have one language."""
-    nodes, setting = progress.nodes, progress.setting
-    last, other = progress.grammars[0], progress.grammars[1]
-    # The last such grammar is the one least like the first, so a difference is mostly found at once.
-    node = np.uint32(ROOT)
-    for parameter in range(len(setting)):
-        value = choices.sizes[parameter] - 1
-        while not _is_left(choices, progress, node, parameter, value):
-            value -= 1
-        setting[parameter] = value
-        node = choices.children[node, value]
-    grammars.find_grammar(choices, setting, last)
-
-    parameter, nodes[0], setting[0] = 0, ROOT, -1
-    while parameter >= 0:  # a depth-first search
-        setting[parameter] += 1
-        node, value = nodes[parameter], setting[parameter]
-        if value == choices.sizes[parameter]:
-            parameter -= 1
-        elif not _is_left(choices, progress, node, parameter, value):
-            continue
-        elif parameter + 1 < len(setting):
-            parameter += 1
-            nodes[parameter], setting[parameter] = choices.children[node, value], -1
-        else:
-            grammars.find_grammar(choices, setting, other)
-            if not grammars.same_language(last, other):
-                return False
-    return True
-
-
-@inlined
 def _set_value(choices: Choices, progress: Progress, weights: Array, parameter: int) -> int:
     total = 1.0
     if choices.restricts:
@@ -118,7 +86,7 @@ def _set_value(choices: Choices, progress: Progress, weights: Array, parameter: 
 
 
 @inlined
-def _is_left(choices: Choices, progress: Progress, node: int, parameter: int, value: int) -> bool:
+def is_left(choices: Choices, progress: Progress, node: int, parameter: int, value: int) -> bool:
     """Whether the learner may still take this value at this node."""
     if choices.suspended[node]:
         return value == 0
@@ -153,5 +121,5 @@ def _reach_nodes(choices: Choices, progress: Progress, parameter: int) -> None:
         progress.reached[node] = False
     for node in range(choices.first_node[earlier], choices.first_node[parameter]):
         for value in range(choices.sizes[earlier]):
-            if progress.reached[node] and _is_left(choices, progress, node, earlier, value):
+            if progress.reached[node] and is_left(choices, progress, node, earlier, value):
                 progress.reached[choices.children[node, value]] = True

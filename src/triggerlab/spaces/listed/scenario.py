@@ -12,11 +12,12 @@ from triggerlab.core.environment import Environment, mixture
 from triggerlab.core.guards import bits_in, coverage, heard_bits
 from triggerlab.core.parameters import find_parameter
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING
+from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING, no_foreign_forms
 from triggerlab.spaces.listed.compiled import CompiledList, compiled_list
 from triggerlab.spaces.listed.diagrams import legal_diagram, licenser_diagram
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.listed.speakers import all_speakers, community, speaker
+from triggerlab.spaces.listed.triggers import form_classes
 from triggerlab.support.arrays import Array, Mask, shares
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
@@ -77,6 +78,9 @@ class ListedScenario(Scenario):
 
     def licenser_diagram(self, forms: Array, *, strict: bool = False) -> Diagram:
         return licenser_diagram(self.space, forms, strict)
+
+    def trigger_classes(self, forms: Array) -> Array:
+        return form_classes(self.space)[:, forms]
 
     def licensed_bits(self, forms: Array) -> Array:
         """For each grammar, a bitset of which of these forms it licenses."""
@@ -141,9 +145,7 @@ class ListedScenario(Scenario):
             return others
         foreign = ~np.isin(others.forms, self.space.licensed[self.models].indices)
         if not foreign.any():
-            raise TriggerlabError(
-                f"{self.target_name} licenses every form, so no noise is foreign to it. Use --noise-model speakers."
-            )
+            raise no_foreign_forms(self.target_name)
         return Environment(others.forms[foreign], others.chances[foreign] / others.chances[foreign].sum())
 
     @cached_property

@@ -38,6 +38,16 @@ def flattened(sets: "GrammarSets", roots: "Sequence[Grammars]") -> Diagram:
     return Diagram(np.array(numbered, np.int32), np.array(tested, np.int32), np.array(children, np.int32))
 
 
+def reordered(sets: "GrammarSets", roots: "Sequence[Grammars]", other: "GrammarSets") -> "list[Grammars]":
+    """The same sets in diagrams of the same theory that test its parameters in another order."""
+    diagram = flattened(sets, roots)
+    made = [other.nothing, other.everything]
+    for parameter, children in zip(diagram.parameter[END + 1 :].tolist(), diagram.children[END + 1 :].tolist()):
+        values = other.values[parameter]
+        made.append(other.union(other.having(parameter, value) & made[children[value]] for value in values))
+    return [made[root] for root in diagram.roots]
+
+
 @inlined
 def set_contains(diagram: Diagram, which: int, setting: Array) -> bool:
     """Whether a grammar is in one of the diagram's sets."""

@@ -2,27 +2,35 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
 
 from triggerlab.core.diagram import Diagram
-from triggerlab.core.environment import Environment
+from triggerlab.core.environment import Environment, Input
 from triggerlab.core.parameters import find_parameter, setting_change
 from triggerlab.core.scenario import Scenario
+from triggerlab.core.situation import NO_OTHER_GRAMMARS, no_foreign_forms
 from triggerlab.spaces.theory.best_fit import best_fitting
 from triggerlab.spaces.theory.compiled import CompiledTheory, compiled_theory
 from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.flat import flattened
-from triggerlab.spaces.theory.languages import licensers_of, licensing_more
+from triggerlab.spaces.theory.flat import flattened, reordered
+from triggerlab.spaces.theory.languages import licensing_more
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.neighbours import farthest_from
+from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets import Grammars
 from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.spaces.theory.speakers import FORMS_A_SPEAKER, SPEAKERS_SAMPLED, Community, community, every_form
+from triggerlab.spaces.theory.triggers import form_classes
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.progress import tracked
+
+_FORMS_AT_ONCE = 250
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -31,8 +39,6 @@ class TheoryScenario(Scenario):
 
     space: TheorySpace
     target: Setting | None  # None with an `input`: whichever grammars license the most of it
-
-    _free_of_noise = ("signal", "goal", "models")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -46,6 +52,9 @@ class TheoryScenario(Scenario):
         if self.target is not None:
             forms += space.weighted_language(self.target)
         object.__setattr__(self, "space", space.with_forms(forms or space.language(space.example)))
+        if self.noise:
+            noisy = replace(self, noise=0).other_speakers.chances
+            object.__setattr__(self, "space", space.with_forms([*self.space.forms, *noisy]))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
@@ -86,8 +95,41 @@ class TheoryScenario(Scenario):
         return Environment(forms, shares(np.array(list(language.values()), float)))
 
     @cached_property
+    @within_node_limit
     def background(self) -> Environment:
-        raise TriggerlabError(f"{self.space.name} has too many grammars to mix all their speech. Leave out --noise.")
+        chances = self.other_speakers.chances
+        if not chances:
+            raise TriggerlabError(f"No other grammar of {self.space.name} was found to have forms. Leave out --noise.")
+        forms = list(chances)
+        for first in tracked(range(0, len(forms), _FORMS_AT_ONCE), -(-len(forms) // _FORMS_AT_ONCE), "Parsing noise"):
+            self.space.licensers(forms[first : first + _FORMS_AT_ONCE])
+        if self.noise_model == "foreign":
+            own = (licensers & self.models for licensers in self.space.licensers(forms))
+            chances = {form: chances[form] for form, each in zip(forms, own) if not each.satisfiable()}
+        if not chances:
+            raise no_foreign_forms(self.target_name)
+        return Input(chances, "the noise").environment(self.space.form_numbers)
+
+    @property
+    def other_speakers(self) -> Community:
+        others = self.space.sets.legal & ~self.models
+        if not others.satisfiable():
+            raise TriggerlabError(NO_OTHER_GRAMMARS)
+        return community(self.space.theory, others)
+
+    @property
+    def noise_notices(self) -> tuple[str, ...]:
+        if not (self.noise and self.other_speakers.sampled):
+            return ()
+        return (
+            f"{self.space.name} has too many forms to mix the speech of all its grammars. So the noise is a fixed "
+            f"sample, of {FORMS_A_SPEAKER} sentences from each of {SPEAKERS_SAMPLED} other grammars. The intervals "
+            "leave out the error of that sample.",
+        )
+
+    def at_noise(self, level: float) -> Self:
+        """Nothing is handed on, since noise numbers more forms. The theory remembers the dear parts."""
+        return replace(self, noise=level)
 
     def licensers(self, forms: Array) -> list[Grammars]:
         """For each form number, the settings that derive it, legal or not."""
@@ -98,8 +140,11 @@ class TheoryScenario(Scenario):
     @cached_property
     def heard(self) -> dict[Grammars, float]:
         """Each different set of licensers among the forms of the `signal`, with its share of what is heard."""
+        return self._by_licensers(self.signal)
+
+    def _by_licensers(self, environment: Environment) -> dict[Grammars, float]:
         found: dict[Grammars, float] = {}
-        for licensers, chance in zip(self.licensers(self.signal.forms), self.signal.chances.tolist()):
+        for licensers, chance in zip(self.licensers(environment.forms), environment.chances.tolist()):
             found[licensers] = found.get(licensers, 0.0) + chance
         return found
 
@@ -122,7 +167,9 @@ class TheoryScenario(Scenario):
         """The target, or without one the grammars that license the most input."""
         if self.target is not None:
             return self.space.sets.only(self.target)
-        return self.content if self.content.satisfiable() else best_fitting(self.space.sets, self.heard)
+        sets, heard = self.space.sets, self._by_licensers(self.last_signal)
+        content = sets.intersection(heard) & sets.legal
+        return content if content.satisfiable() else best_fitting(sets, heard)
 
     @cached_property
     @within_node_limit
@@ -130,12 +177,7 @@ class TheoryScenario(Scenario):
         """The grammars that count as success."""
         if self.target is None or self.success == "grammar":
             return self.models
-        space, sets = self.space, self.space.sets
-        language = list(space.weighted_language(self.target))
-        supersets = sets.intersection(dict.fromkeys(space.licensers(language))) & sets.legal
-        if self.success == "superset":
-            return supersets
-        return supersets & ~licensing_more(space.theory.written, sets, language, supersets)
+        return _successes(self.space.theory, self.target, self.success)
 
     @cached_property
     @within_node_limit
@@ -149,7 +191,7 @@ class TheoryScenario(Scenario):
                 raise TriggerlabError(f"Every grammar succeeds for {self.target_name}. Use --start random.")
             return sets.legal & ~self.goal
         if self.start == "farthest":
-            return farthest_from(sets, self.models)
+            return _farthest(self.space.theory, self.models)
         return self.space.matching(self.start)
 
     def running(self, *, starts: Grammars, until: Grammars) -> Self:
@@ -179,7 +221,52 @@ class TheoryScenario(Scenario):
     @within_node_limit
     def licenser_diagram(self, forms: Array, *, strict: bool = False) -> Diagram:
         """A root for each form number. It is right for legal settings."""
-        space, sets = self.space, self.space.theory.sets_as_declared
-        licensers = [*licensers_of(space.theory.written, sets, space.forms), sets.nothing]
-        wanted = [licensers[form] for form in forms.tolist()]
-        return flattened(sets, [each & sets.legal for each in wanted] if strict else wanted)
+        legal, licensers = self.space.sets.legal, self.licensers(forms)
+        return self.diagram_as_declared([each & legal for each in licensers] if strict else licensers)
+
+    def diagram_as_declared(self, roots: Sequence[Grammars]) -> Diagram:
+        return _as_declared(self.space.theory, tuple(roots))
+
+    def trigger_classes(self, forms: Array) -> Array:
+        return form_classes(self.space, [self.space.forms[form] for form in forms.tolist()])
+
+    @property
+    @within_node_limit
+    def language_tests(self) -> list[Grammars]:
+        """Grammars that are alike in belonging or not to each of these sets have one language.
+
+        With few forms, they are the forms' licensers, and the converse holds too. With too many, grammars are known to
+        be alike only if they have the target's language, or have the same rules.
+        """
+        theory, sets = self.space.theory, self.space.sets
+        if (classes := every_form(theory)) is not None:
+            licensers = (theory.known_licensers[form] for forms in classes.values() for form in forms)
+            return list(dict.fromkeys(licensers))
+        own = sets.nothing if self.target is None else _successes(theory, self.target, "language")
+        conditions = [each.condition for moves in theory.written.movements.values() for each in moves]
+        conditions += [each for rule in theory.written.rules for each in (rule.condition, rule.reversal)]
+        return [own, *dict.fromkeys(condition.within(sets) & ~own for condition in conditions)]
+
+
+# A study asks for these again for each learner and each level of noise.
+
+
+@lru_cache(maxsize=16)
+def _successes(theory: RuleTheory, target: Setting, success: str) -> Grammars:
+    space, sets = TheorySpace(name=theory.written.source, theory=theory), theory.sets
+    language = list(space.weighted_language(target))
+    supersets = sets.intersection(dict.fromkeys(space.licensers(language))) & sets.legal
+    if success == "superset":
+        return supersets
+    return supersets & ~licensing_more(theory.written, sets, language, supersets)
+
+
+@lru_cache(maxsize=16)
+def _farthest(theory: RuleTheory, grammars: Grammars) -> Grammars:
+    return farthest_from(theory.sets, grammars)
+
+
+@lru_cache(maxsize=4)
+@within_node_limit
+def _as_declared(theory: RuleTheory, roots: tuple[Grammars, ...]) -> Diagram:
+    return flattened(theory.sets_as_declared, reordered(theory.sets, roots, theory.sets_as_declared))
