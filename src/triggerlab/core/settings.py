@@ -1,5 +1,6 @@
 """A learner's settings: the fields of a dataclass, which a spec such as `NAME:rate=0.1` reads and writes."""
 
+from collections.abc import Collection
 from dataclasses import Field, field, fields, replace
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -25,11 +26,15 @@ class Settings:
     @property
     def spec(self) -> str:
         """The name and the settings that differ from the defaults."""
+        return self.spec_showing(())
+
+    def spec_showing(self, names: Collection[str]) -> str:
+        """The spec, with these settings too even where they are at their defaults."""
         holder = self.settings_holder
         changed = [
             f"{each.name}={spell_value(value)}"
             for each in holder.setting_fields()
-            if (value := getattr(holder, each.name)) != each.default
+            if (value := getattr(holder, each.name)) != each.default or each.name in names
         ]
         return f"{self.name}:{','.join(changed)}" if changed else self.name
 

@@ -23,6 +23,10 @@ class Labels:
     given: Mapping[str, str] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)
     codes: frozenset[str] = frozenset()  # the names with an alias that are only a number or a setting
+    learners: Mapping[str, str] = field(default_factory=dict)  # specs, with the default settings that set them apart
+
+    def learner(self, spec: str) -> str:
+        return self.learners.get(spec, spec)
 
     def label(self, name: str) -> str:
         """For the `label` column: 'english' for 611, and 'SVO-V2' for L5."""
@@ -59,11 +63,17 @@ class Labels:
 
     def readable(self, table: Table) -> Table:
         """A table for a person, with labels in place of names in the columns that usually hold grammars."""
-        frame = table.frame.drop(LABEL, strict=False) if "target" in table.frame.columns else table.frame
+        return replace(table, frame=self.relabelled(table.frame))
+
+    def relabelled(self, frame: pl.DataFrame) -> pl.DataFrame:
+        if "target" in frame.columns:
+            frame = frame.drop(LABEL, strict=False)
         for columns, spell in ((_TARGET_COLUMNS, self.title), (_OTHER_COLUMNS, self.short)):
             present = [name for name in columns if frame.schema.get(name) == pl.String]
             frame = frame.with_columns(pl.col(present).replace({name: spell(name) for name in self._renamed}))
-        return replace(table, frame=frame)
+        if frame.schema.get("learner") == pl.String:
+            frame = frame.with_columns(pl.col("learner").replace(self.learners))
+        return frame
 
     @property
     def _renamed(self) -> set[str]:

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from triggerlab.views.figure_style import name_ticks, plain, series
+from triggerlab.views.labels import Labels
 
 _RANGE_FOR_LOGARITHM = 50
 
@@ -17,6 +18,7 @@ def draw_against_varied(
     varied: str,
     measure: str,
     lines: Sequence[str],
+    labels: Labels,
     band: tuple[str, str] | None = None,
 ) -> None:
     """A line for each combination of the columns `lines`. A learner that lacks the varied setting gets a level one."""
@@ -24,7 +26,7 @@ def draw_against_varied(
     is_numeric = values.dtype.is_numeric()
     table = table.sort(varied, maintain_order=True) if is_numeric else table
     for position, rows in enumerate(table.partition_by(lines)):
-        label, heights = plain(_line_name(rows, lines)), rows[measure].to_numpy()
+        label, heights = plain(_line_name(rows, lines, labels)), rows[measure].to_numpy()
         if rows[varied].has_nulls():
             axes.axhline(heights[0], label=label, **series(position))
             continue
@@ -41,10 +43,11 @@ def draw_against_varied(
         name_ticks(axes.xaxis, values.to_list())
 
 
-def _line_name(rows: pl.DataFrame, lines: Sequence[str]) -> str:
+def _line_name(rows: pl.DataFrame, lines: Sequence[str], labels: Labels) -> str:
     first = rows.row(0, named=True)
     given = [name for name in lines if first[name] is not None]
-    return ", ".join(first[name] if name in ("learner", "target") else f"{name}={first[name]}" for name in given)
+    spellers = {"learner": labels.learner, "target": labels.title}
+    return ", ".join(spellers[name](first[name]) if name in spellers else f"{name}={first[name]}" for name in given)
 
 
 def _scale(axes: Axes, values: pl.Series) -> None:

@@ -24,6 +24,7 @@ from triggerlab.support.specs import read_share
 from triggerlab.views.document import Block, Note
 from triggerlab.views.export import ENDINGS
 from triggerlab.views.layout import fates
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -133,11 +134,11 @@ class Chain(Result):
         except TooLargeError as refusal:
             return Note(str(refusal))
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """The state diagram beside the convergence curve."""
         from triggerlab.commands.chain.figure import chain_figure
 
-        return chain_figure(self.solution, fates(self.solution, self._traps.states), curve_points(self.solution))
+        return chain_figure(ax, self.solution, fates(self.solution, self._traps.states), curve_points(self.solution))
 
     @cached_property
     def _traps(self) -> Traps:

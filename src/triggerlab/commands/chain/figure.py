@@ -4,14 +4,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 
 from triggerlab.analyses.convergence import curve_starts
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.support.arrays import Array, rows_of
-from triggerlab.views.figure_style import BLACK, GREY, PALE, new_figure, plain, series, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import BLACK, GREY, PALE, plain, series
+from triggerlab.views.labels import labels_of
 from triggerlab.views.layout import FATES, MOST_STATES_DRAWN, cube_edges, fate_counts, positions
 from triggerlab.views.transitions import simplest
 from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
@@ -24,20 +25,25 @@ _MOST_LABELLED_ARROWS = 26
 _BEND = 0.12
 
 
-@styled
-def chain_figure(solution: SolvedChain, fate: Array, sentences: Array) -> Figure:
+@drawing
+def chain_figure(canvas: Canvas, solution: SolvedChain, fate: Array, sentences: Array) -> None:
     scenario = solution.scenario
-    figure = new_figure(11.5, 5.2 if solution.chain.size <= 16 or solution.chain.size > MOST_STATES_DRAWN else 7)
-    diagram, curves = figure.subplots(1, 2, width_ratios=(1.2, 1))
+    diagram, curves = canvas.panels(
+        2,
+        11.5,
+        5.2 if solution.chain.size <= 16 or solution.chain.size > MOST_STATES_DRAWN else 7,
+        width_ratios=(1.2, 1),
+    )
     (_draw_diagram if solution.chain.size <= MOST_STATES_DRAWN else draw_fates)(diagram, solution, fate)
     draw_curves(curves, solution, sentences)
     title = f"{scenario.learner.spec} learning {target_phrase(scenario)} in {scenario.space.name}"
-    figure.suptitle(plain(title + noise_phrase(scenario.noise)))
-    return figure
+    canvas.title(title + noise_phrase(scenario.noise))
 
 
 def draw_curves(axes: Axes, solution: SolvedChain, sentences: Array) -> None:
-    for position, (label, start) in enumerate(curve_starts(solution).items()):
+    labels = labels_of([solution.scenario])
+    for position, (origin, start) in enumerate(curve_starts(solution).items()):
+        label = f"from {labels.short(origin.removeprefix('from '))}"
         look = {**series(position, markers=True), "linewidth": 1.2, "markevery": (position * 2, 18)}
         axes.plot(sentences, solution.curve(sentences, start).astype(float), label=plain(label), **look)
     label = plain(f"from {start_phrase(solution.scenario.start)}")
@@ -86,8 +92,9 @@ def _draw_diagram(axes: Axes, solution: SolvedChain, fate: Array) -> None:
             x, y = points[source] + 0.38 * along + 0.47 * bend * np.array([along[1], -along[0]])
             box = {"facecolor": "white", "edgecolor": "none", "pad": 0.8}
             axes.text(x, y, simplest(chance), ha="center", va="center", fontsize=8.5, bbox=box)
+    labels = labels_of([solution.scenario])
     for state, (x, y) in enumerate(points):
-        name = solution.state_name(state)
+        name = labels.short(solution.state_name(state))
         axes.add_line(_node(fate[state], x, y, radius * (1.65 if _MARKERS[fate[state]] in "sD" else 2)))
         inside = len(name) <= (4 if small else 2)
         place: dict[str, Any] = {

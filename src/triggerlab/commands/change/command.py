@@ -27,6 +27,7 @@ from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.support.progress import tracked
 from triggerlab.support.specs import read_count
 from triggerlab.views.document import Block
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -187,17 +188,17 @@ class Change(Result):
         by_node = [] if self._varies else [view.node_table(self.variants, self.nodes, self.node_histories[0][-1])]
         return [f"{verdict} {view.node_note(self.nodes, self.learning)}", table, *by_node, legend]
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """The shares of the leading variants over the generations; if a value varies, of the founders' at each."""
         from triggerlab.commands.change.figure import change_figure, network_figure, varied_figure
 
         how = "" if self.seed is None else ", simulated"
         title = f"{self.scenario['learner'][0]} in {self.space.name}, {self.scenario['after']:,} sentences a child{how}"
         if self._varies:
-            return varied_figure(self.variants, self.conditions, self._variant_shares, title)
+            return varied_figure(ax, self.variants, self.conditions, self._variant_shares, title)
         if self.nodes:
-            return network_figure(self.variants, self.nodes, self.node_histories[0], title)
-        return change_figure(self.space, self.histories[0], self.lines, title)
+            return network_figure(ax, self.variants, self.nodes, self.node_histories[0], title)
+        return change_figure(ax, self.space, self.histories[0], self.lines, title)
 
     @cached_property
     def lines(self) -> dict[str, Array]:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from triggerlab.analyses.change import Variants, leading
 from triggerlab.commands.change.words import OTHERS, variant_phrase
@@ -11,29 +10,28 @@ from triggerlab.commands.shared.conditions import Condition
 from triggerlab.core.settings import spell_value
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, evenly_spaced
-from triggerlab.views.figure_style import PALE, new_figure, plain, series, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import PALE, plain, series
 
 _MOST_LINES = 16
 
 
-@styled
-def change_figure(space: Space, history: Array, lines: Mapping[str, Array], title: str) -> Figure:
+@drawing
+def change_figure(canvas: Canvas, space: Space, history: Array, lines: Mapping[str, Array], title: str) -> None:
     """With many languages no one share says much, so each parameter's values get a panel too."""
     many = OTHERS in lines
-    figure = new_figure(12 if many else 7.4, 4.4)
-    panels = figure.subplots(1, 1 + many, squeeze=False, sharey=True)[0]
+    panels = canvas.panels(1 + many, 12 if many else 7.4, 4.4, sharey=True)
     if many:
         panels[0].plot(lines[OTHERS], color=PALE, linewidth=4, label=OTHERS, zorder=0)
         _draw(panels[1], _value_shares(space, history))
     _draw(panels[0], {label: shares for label, shares in lines.items() if label != OTHERS})
     panels[0].set(ylabel="share of the population", title=plain(title))
-    return figure
 
 
-@styled
+@drawing
 def varied_figure(
-    variants: Variants, conditions: Sequence[Condition], histories: Sequence[Array], title: str
-) -> Figure:
+    canvas: Canvas, variants: Variants, conditions: Sequence[Condition], histories: Sequence[Array], title: str
+) -> None:
     """The share of the founders' commonest variant, with a line for each combination of values."""
     founder = leading(histories[0][0])[0]
     drawn = evenly_spaced(list(zip(conditions, histories)), min(len(conditions), _MOST_LINES))
@@ -41,24 +39,20 @@ def varied_figure(
     for condition, shares in drawn:
         label = ", ".join(f"{name}={spell_value(value)}" for name, value in condition.varied.items())
         lines[label] = shares[:, founder]
-    figure = new_figure(7.4, 4.4)
-    axes = figure.subplots()
+    axes = canvas.axes(7.4, 4.4)
     _draw(axes, lines, f"{len(drawn)} of {len(conditions):,}" if len(drawn) < len(conditions) else None)
     axes.set(ylabel=plain(f"share of {variant_phrase(variants, founder)}"), title=plain(title))
-    return figure
 
 
-@styled
-def network_figure(variants: Variants, nodes: Sequence[str], history: Array, title: str) -> Figure:
+@drawing
+def network_figure(canvas: Canvas, variants: Variants, nodes: Sequence[str], history: Array, title: str) -> None:
     """The share of the founders' commonest variant, with a line for each community."""
     founder = leading(variants.shares(variants.founders))[0]
     drawn = evenly_spaced(list(enumerate(nodes)), min(len(nodes), _MOST_LINES))
     lines = {name: variants.shares(history[:, node])[:, founder] for node, name in drawn}
-    figure = new_figure(7.4, 4.4)
-    axes = figure.subplots()
+    axes = canvas.axes(7.4, 4.4)
     _draw(axes, lines, f"{len(drawn)} of {len(nodes):,} communities" if len(drawn) < len(nodes) else "community")
     axes.set(ylabel=plain(f"share of {variant_phrase(variants, founder)}"), title=plain(title))
-    return figure
 
 
 def _value_shares(space: Space, history: Array) -> dict[str, Array]:

@@ -26,6 +26,7 @@ from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -94,13 +95,13 @@ class Comparison(Result):
             words.legend(self.a.space, self.b.space, self.matching.shared),
         ]
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """Each target's chance of success in B against its counterpart's in A."""
         from triggerlab.commands.compare.figure import comparison_figure
 
         before, after = self._chances
         in_floats = self.summary.with_columns(probability_a=before, probability_b=after)
-        return comparison_figure(in_floats, self.a.space.name, self.b.space.name)
+        return comparison_figure(ax, in_floats, self.a.space.name, self.b.space.name)
 
     @property
     def _chances(self) -> list[pl.Series]:

@@ -2,23 +2,21 @@
 
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from triggerlab.views.figure_style import GREY, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import GREY, name_ticks, plain, series
 
 _MOST_NAMED = 40
 
 
-@styled
-def comparison_figure(summary: pl.DataFrame, a: str, b: str) -> Figure:
+@drawing
+def comparison_figure(canvas: Canvas, summary: pl.DataFrame, a: str, b: str) -> None:
     matched = summary.drop_nulls(["probability_a", "probability_b"])
     named = 0 < matched.height <= _MOST_NAMED
-    figure = new_figure(6.4, 1.6 + 0.24 * matched.height) if named else new_figure(5.4, 5.4)
-    axes = figure.subplots()
+    axes = canvas.axes(6.4, 1.6 + 0.24 * matched.height) if named else canvas.axes(5.4, 5.4)
     (_draw_shifts if named else _draw_scatter)(axes, matched, plain(a), plain(b))
     axes.set_title("What the change of theory does to each target")
-    figure.legend(loc="outside lower center", ncols=2)
-    return figure
+    canvas.legend_of(axes, "lower center", ncols=2)
 
 
 def _draw_shifts(axes: Axes, matched: pl.DataFrame, a: str, b: str) -> None:

@@ -30,6 +30,7 @@ from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.progress import tracked
 from triggerlab.support.specs import read_share
 from triggerlab.views.document import Block, Note, Table, chance, percent, spell
+from triggerlab.views.panels import Panels
 from triggerlab.views.wording import start_phrase, time_phrase
 
 if TYPE_CHECKING:
@@ -196,7 +197,7 @@ class Corpus(Result):
             legend += f" Last comes the exact chance that a learner holds that grammar, from {start}."
         return [verdict, *tables, Note(f"{legend} --forms lists all the forms.")]
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """Each grammar's coverage, beside where learners end up; or for several inputs, each one's best coverage."""
         from triggerlab.commands.corpus.figure import corpus_figure, inputs_figure
 
@@ -204,10 +205,11 @@ class Corpus(Result):
             labels = [words.best_names(self.space, fit) for fit in self.fits]
             coverage = np.array([float(fit.coverage.max()) for fit in self.fits])
             interval = self.best["coverage_low"].to_numpy(), self.best["coverage_high"].to_numpy()
-            return inputs_figure(words.short_sources(self.fits), labels, coverage, interval)
+            return inputs_figure(ax, words.short_sources(self.fits), labels, coverage, interval)
         fit, shown = self.fits[0], self._shown_grammars()
         low, high = fit.interval
         return corpus_figure(
+            ax,
             [words.grammar_name(self.space, fit, grammar) for grammar in shown.tolist()],
             fit.coverage[shown].astype(float),
             (low[shown], high[shown]),

@@ -4,39 +4,46 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from triggerlab.support.arrays import Array
+from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.document import percent
-from triggerlab.views.figure_style import BLACK, PALE, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.figure_style import BLACK, PALE, name_ticks, plain, series
 
 _HATCHES = ("", "////", "....", "xxxx", "\\\\\\\\")
 _THICKNESS = 0.76  # of a row's bars together
 _LONGEST_LABEL = 48
 
 
-@styled
+@drawing
 def corpus_figure(
-    names: Sequence[str], coverage: Array, interval: tuple[Array, Array], held: Mapping[str, Array], *, grammars: int
-) -> Figure:
+    canvas: Canvas,
+    names: Sequence[str],
+    coverage: Array,
+    interval: tuple[Array, Array],
+    held: Mapping[str, Array],
+    *,
+    grammars: int,
+) -> None:
     """`held` has the learners' shares under each condition, for the named grammars out of all `grammars`."""
-    figure = new_figure(7.2, 1.4 + len(names) * (0.2 + 0.11 * min(len(held), 4)))
-    fit, *others = figure.subplots(1, 2 if held else 1, sharey=True, squeeze=False)[0]
+    height = 1.4 + len(names) * (0.2 + 0.11 * min(len(held), 4))
+    fit, *others = canvas.panels(2 if held else 1, 7.2, height, sharey=True)
     _draw_coverage(fit, names, coverage, interval)
     fit.set(title="What each grammar licenses")
     if len(names) < grammars:
         fit.set_ylabel(f"{len(names)} of {grammars:,} grammars")
     if held:
         _draw_holders(others[0], held)
-        figure.legend(loc="outside lower right", ncols=min(len(held), 2))
-    return figure
+        _name_rows(others[0], names)
+        canvas.legend_of(others[0], "lower right", ncols=min(len(held), 2))
 
 
-@styled
-def inputs_figure(inputs: Sequence[str], best: Sequence[str], coverage: Array, interval: tuple[Array, Array]) -> Figure:
-    figure = new_figure(8.4, 1.4 + 0.24 * len(inputs))
-    axes = figure.subplots()
+@drawing
+def inputs_figure(
+    canvas: Canvas, inputs: Sequence[str], best: Sequence[str], coverage: Array, interval: tuple[Array, Array]
+) -> None:
+    axes = canvas.axes(8.4, 1.4 + 0.24 * len(inputs))
     _draw_coverage(axes, inputs, coverage, interval)
     axes.set(title="What the best fit licenses")
     labels = [plain(name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…") for name in best]
@@ -44,7 +51,6 @@ def inputs_figure(inputs: Sequence[str], best: Sequence[str], coverage: Array, i
     margin.set_ticks(np.arange(len(best)), labels)
     margin.tick_params(length=0)
     margin.spines["right"].set_visible(False)
-    return figure
 
 
 def _draw_coverage(axes: Axes, names: Sequence[str], coverage: Array, interval: tuple[Array, Array]) -> None:
@@ -54,9 +60,13 @@ def _draw_coverage(axes: Axes, names: Sequence[str], coverage: Array, interval: 
     axes.hlines(rows, low, high, color=BLACK, linewidth=1)
     for row, share, end in zip(rows.tolist(), coverage, high):
         axes.annotate(percent(share), (end, row), (3, 0), textcoords="offset points", va="center", fontsize=8)
+    _name_rows(axes, names)
+    _label_shares(axes, "share of the input, with 95% interval" if (low < high).any() else "share of the input")
+
+
+def _name_rows(axes: Axes, names: Sequence[str]) -> None:
     name_ticks(axes.yaxis, names, most=len(names))
     axes.set_ylim(len(names) - 0.4, -0.6)
-    _label_shares(axes, "share of the input, with 95% interval" if (low < high).any() else "share of the input")
 
 
 def _draw_holders(axes: Axes, held: Mapping[str, Array]) -> None:

@@ -25,6 +25,7 @@ from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -113,7 +114,7 @@ class Learnability(Result):
         legend = words.legend(self.shown, self.scenario["start"], self.tables.times)
         return [words.verdict(self.tables, self.verdicts), *detail, legend]
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """The source-by-target heat map; for a single target, its sources by their distance from it.
 
         With `vary`, success and the sentences needed against the first varied value.
@@ -122,5 +123,5 @@ class Learnability(Result):
 
         after = self.tables.times[-1]
         if self.study.varied:
-            return varied_figure(self.study, self.tables.outcomes(self.verdicts), after)
-        return learnability_figure(self.study, after, self.tables.pool)
+            return varied_figure(ax, self.study, self.tables.outcomes(self.verdicts), after)
+        return learnability_figure(ax, self.study, after, self.tables.pool)

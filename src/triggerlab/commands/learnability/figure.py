@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
 from triggerlab.analyses.learnability import binned, heat_row
@@ -21,7 +20,8 @@ from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted
 from triggerlab.support.parallel import Pool
-from triggerlab.views.figure_style import HEAT, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import HEAT, name_ticks, plain, series
 from triggerlab.views.layout import fates
 from triggerlab.views.varied_figure import draw_against_varied
 from triggerlab.views.wording import noise_phrase, target_phrase, time_phrase
@@ -31,8 +31,8 @@ _MOST_NUMBERED = 16
 _MOST_LINES = 8
 
 
-@styled
-def varied_figure(study: Study[ListedScenario], outcomes: pl.DataFrame, after: int | None) -> Figure:
+@drawing
+def varied_figure(canvas: Canvas, study: Study[ListedScenario], outcomes: pl.DataFrame, after: int | None) -> None:
     """A line for each target if there are few, and otherwise for their mean."""
     learner, varied, *others = outcomes.columns[1 : 2 + len(study.varied)]
     lines = [learner, *others]
@@ -40,40 +40,37 @@ def varied_figure(study: Study[ListedScenario], outcomes: pl.DataFrame, after: i
         scope, lines = "", ["target", *lines]
     else:
         scope, outcomes = f", mean of {counted(len(study.targets), 'target')}", over_targets(outcomes)
-    figure = new_figure(10.4, 4.2)
-    left, right = figure.subplots(1, 2)
-    draw_against_varied(left, outcomes, varied, "probability", lines)
-    draw_against_varied(right, outcomes, varied, "expected_sentences", lines)
+    left, right = canvas.panels(2, 10.4, 4.2)
+    draw_against_varied(left, outcomes, varied, "probability", lines, study.grammar_labels)
+    draw_against_varied(right, outcomes, varied, "expected_sentences", lines, study.grammar_labels)
     left.set(title=f"Success {time_phrase(after)}", ylabel="chance of success", ylim=(-0.02, 1.02))
     right.set(title="Sentences until first success", ylabel="mean, among learners that succeed")
     right.set_ylim(bottom=0)
-    figure.legend(*left.get_legend_handles_labels(), loc="outside right center")
-    figure.suptitle(plain(f"Learnability in {study.space.name}{scope}"), x=0.01, ha="left")
-    return figure
+    canvas.legend_of(left)
+    canvas.title(f"Learnability in {study.space.name}{scope}")
 
 
-@styled
-def learnability_figure(study: Study[ListedScenario], after: int | None, pool: Pool) -> Figure:
+@drawing
+def learnability_figure(canvas: Canvas, study: Study[ListedScenario], after: int | None, pool: Pool) -> None:
     first, learners = study.scenarios[0], len(study.learners)
     title = f"in {first.space.name}{noise_phrase(first.noise)}, {time_phrase(after)}"
     if len(study.targets) == 1 and len(first.space) > _MOST_NUMBERED:
-        figure = new_figure(6 * learners + 4.5, 4.2)
-        *panels, spread = figure.subplots(1, learners + 1)
-        for axes, scenario in zip(panels, study.scenarios):
-            _draw_one_target(axes, spread, SolvedChain(replace(scenario)), after)
-        figure.suptitle(plain(f"Learning {target_phrase(first)} {title}"))
-        return figure
+        *panels, spread = canvas.panels(learners + 1, 6 * learners + 4.5, 4.2, needed=learners)
+        for axes, condition, scenario in zip(panels, study.conditions, study.scenarios):
+            _draw_one_target(axes, spread, condition.title, SolvedChain(replace(scenario)), after)
+        canvas.title(f"Learning {target_phrase(first)} {title}")
+        return
     rows = sweep_languages(partial(heat_row, after=after, bins=_MOST_CELLS), study.scenarios, pool, "Drawing")
-    figure = new_figure(5.2 * learners + 1.2, min(5.4, 2.2 + 0.42 * len(study.targets)))
-    panels = list(figure.subplots(1, learners, squeeze=False, sharey=True)[0])
+    height = min(5.4, 2.2 + 0.42 * len(study.targets))
+    panels = canvas.panels(learners, 5.2 * learners + 1.6, height, needed=learners, sharey=True)
+    sources, targets = study.grammar_labels.shorts(first.space.names), study.grammar_labels.titles(study.targets)
     for axes, condition, own_rows in zip(panels, study.conditions, study.by_condition(rows)):
-        image = _draw_heat(axes, np.array(own_rows), first.space.names, study.targets)
-        axes.set_title(plain(condition.label))
+        image = _draw_heat(axes, np.array(own_rows), sources, targets)
+        axes.set_title(plain(condition.title))
     panels[0].set_ylabel("target")
     averaged = "\n(mean over neighbouring rows and columns)" if len(first.space) > _MOST_CELLS else ""
-    figure.colorbar(image, ax=panels, label=f"chance of success{averaged}")
-    figure.suptitle(plain(f"Learnability {title}"))
-    return figure
+    panels[-1].figure.colorbar(image, ax=panels[-1], label=f"chance of success{averaged}")
+    canvas.title(f"Learnability {title}")
 
 
 def _draw_heat(axes: Axes, rows: Array, sources: Sequence[str], targets: Sequence[str]) -> AxesImage:
@@ -100,8 +97,8 @@ def _cell_text(chance: float) -> str:
     return ">.99" if chance > 0.99 else f"{chance:.2f}".lstrip("0")
 
 
-def _draw_one_target(axes: Axes, spread: Axes, solution: SolvedChain, after: int | None) -> None:
-    label, distances = plain(solution.scenario.learner.spec), solution.scenario.distances
+def _draw_one_target(axes: Axes, spread: Axes, learner: str, solution: SolvedChain, after: int | None) -> None:
+    label, distances = plain(learner), solution.scenario.distances
     draw_fates(axes, solution, fates(solution, find_traps(solution).states))
     axes.set_title(label)
     steps, chances = np.unique(distances), solution.success(after)[solution.entries].astype(float)

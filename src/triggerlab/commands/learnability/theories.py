@@ -21,6 +21,7 @@ from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
 from triggerlab.support.specs import read_count
 from triggerlab.views.document import Block
+from triggerlab.views.panels import Panels
 from triggerlab.views.wording import some_of
 
 if TYPE_CHECKING:
@@ -186,11 +187,11 @@ class TheoryLearnability(Result):
             return words.summary_blocks(self.study, self.verdicts, self.summary, self.scenario["after"])
         return words.trap_blocks(self.study, self.verdicts, self.doomed, self.traps)
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """How many starts are doomed, at risk and certain to succeed, beside the chance of success."""
         from triggerlab.commands.learnability.theory_figure import theory_figure
 
-        return theory_figure(self.study, self.verdicts, (self.scenario["after"] or [None])[-1])
+        return theory_figure(ax, self.study, self.verdicts, (self.scenario["after"] or [None])[-1])
 
     def _counts(self, counts: list[int | None] | list[int]) -> pl.Series:
         return count_column(counts, self.space.size)

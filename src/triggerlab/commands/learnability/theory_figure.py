@@ -4,33 +4,33 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from triggerlab.analyses.theory.chances import Chance
 from triggerlab.analyses.theory.verdicts import TheoryVerdict
 from triggerlab.commands.shared.study import Study
 from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.views.figure_style import BLACK, GREEN, ORANGE, PALE, VERMILION, name_ticks, new_figure, plain, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import BLACK, GREEN, ORANGE, PALE, VERMILION, name_ticks
 from triggerlab.views.wording import time_phrase
 
 
-@styled
-def theory_figure(study: Study[TheoryScenario], verdicts: Sequence[TheoryVerdict], after: int | None) -> Figure:
-    names = [scenario.target_name for scenario in study.scenarios]
+@drawing
+def theory_figure(
+    canvas: Canvas, study: Study[TheoryScenario], verdicts: Sequence[TheoryVerdict], after: int | None
+) -> None:
+    names = study.grammar_labels.titles(scenario.target_name for scenario in study.scenarios)
     if len(study.conditions) > 1:
-        names = [f"{name}, {condition.label}" for name, condition in zip(names, study.condition_of)]
-    figure = new_figure(10.4, min(12, 2 + 0.4 * len(names)))
-    fates, chances = figure.subplots(1, 2, sharey=True)
+        names = [f"{name}, {condition.title}" for name, condition in zip(names, study.condition_of)]
+    fates, chances = canvas.panels(2, 10.4, min(12, 2 + 0.4 * len(names)), sharey=True)
     _draw_fates(fates, verdicts)
     _draw_chances(chances, [verdict.chances[-1] for verdict in verdicts])
     chances.set_title(f"Success {time_phrase(after)}, with its 95% interval")
-    name_ticks(fates.yaxis, names, most=64)
-    fates.set_ylim(len(names) - 0.5, -0.5)
     for axes in (fates, chances):
+        name_ticks(axes.yaxis, names, most=64)
+        axes.set_ylim(len(names) - 0.5, -0.5)
         axes.grid(axis="y", color=PALE, linewidth=0.8)
-    figure.legend(*fates.get_legend_handles_labels(), loc="outside lower left", ncols=3)
-    figure.suptitle(plain(f"Learnability in {study.space.name}"), x=0.01, ha="left")
-    return figure
+    canvas.legend_of(fates, "lower left", ncols=3)
+    canvas.title(f"Learnability in {study.space.name}")
 
 
 def _draw_fates(axes: Axes, verdicts: Sequence[TheoryVerdict]) -> None:

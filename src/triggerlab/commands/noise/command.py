@@ -37,6 +37,7 @@ from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.views.document import Block
+from triggerlab.views.panels import Panels
 from triggerlab.views.wording import start_phrase
 
 if TYPE_CHECKING:
@@ -188,12 +189,13 @@ class Noise(Result):
             view.legend(self.study.learners, self.curves, self.levels, self.scenario["start"], self.seed),
         ]
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """Each target's curve and their mean; with several learners or times, the means alone."""
         from triggerlab.commands.noise.figure import noise_figure
 
         title = f"Noise in {self.study.space.name}, from {start_phrase(self.scenario['start'])}"
-        return noise_figure(self.levels, self.times, self.labels.titles(self._targets), self._by_learner, title)
+        curves = {self.labels.learner(spec): each for spec, each in self._by_learner.items()}
+        return noise_figure(ax, self.levels, self.times, self.labels.titles(self._targets), curves, title)
 
     @cached_property
     def _targets(self) -> list[str]:

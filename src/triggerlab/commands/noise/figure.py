@@ -5,28 +5,28 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from triggerlab.analyses.noise import NoiseCurves
-from triggerlab.views.figure_style import BLACK, PALE, new_figure, plain, series, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import BLACK, PALE, plain, series
 
 _MOST_NAMED = 8
 _MOST_DRAWN = 300
 _PEAK: dict[str, Any] = {"marker": "o", "markersize": 9, "fillstyle": "none", "color": BLACK, "linestyle": ""}
 
 
-@styled
+@drawing
 def noise_figure(
+    canvas: Canvas,
     levels: Sequence[float],
     times: Sequence[int],
     targets: Sequence[str],
     curves: Mapping[str, NoiseCurves],
     title: str,
     mean: bool = True,
-) -> Figure:
-    figure = new_figure(7.4, 4.4)
-    axes = figure.subplots()
+) -> None:
+    axes = canvas.axes(7.4, 4.4)
     if len(curves) * len(times) == 1:
         [(learner, only)] = curves.items()
         _draw_targets(axes, levels, targets, only)
@@ -44,8 +44,7 @@ def noise_figure(
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     if any(line.get_gid() == "peak" for line in axes.lines):
         axes.plot([], [], label="best level", **_PEAK)
-    figure.legend(loc="outside right center")
-    return figure
+    canvas.legend_of(axes)
 
 
 def _draw_targets(axes: Axes, levels: Sequence[float], targets: Sequence[str], curves: NoiseCurves) -> None:

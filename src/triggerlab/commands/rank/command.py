@@ -17,6 +17,7 @@ from triggerlab.commands.shared.winners import Winners, chosen_winners, conflict
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -101,10 +102,10 @@ class Rank(Result):
             return self._arguments.blocks(self.winners.phrase)
         return self._strata_blocks(self.fit)
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         from triggerlab.commands.rank.figure import hasse_diagram
 
-        return hasse_diagram(self.space.constraints, self._arguments.bases.skeletal, self._arguments.strata)
+        return hasse_diagram(ax, self.space.constraints, self._arguments.bases.skeletal, self._arguments.strata)
 
     @cached_property
     def _arguments(self) -> Arguments:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from triggerlab.analyses.rankings.arguments import Argument
 from triggerlab.support.errors import TooLargeError
-from triggerlab.views.figure_style import BLACK, new_figure, plain, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import BLACK, plain
 
 MOST_ARGUMENTS_DRAWN = 120
 _INCHES_A_LETTER, _INCHES_A_LEVEL, _GAP = 0.085, 0.45, 0.3
@@ -64,8 +64,10 @@ def _spread_out(wanted: np.ndarray, widths: np.ndarray) -> np.ndarray:
     return isotonic_regression(wanted - packed).x + packed
 
 
-@styled
-def hasse_diagram(constraints: Sequence[str], arguments: Sequence[Argument], strata: Sequence[Sequence[int]]) -> Figure:
+@drawing
+def hasse_diagram(
+    canvas: Canvas, constraints: Sequence[str], arguments: Sequence[Argument], strata: Sequence[Sequence[int]]
+) -> None:
     """Constraints that are in no argument are named underneath."""
     if len(arguments) > MOST_ARGUMENTS_DRAWN:
         raise TooLargeError(f"{len(arguments):,} arguments are too many to draw. Leave out --plot, and read the table.")
@@ -81,7 +83,7 @@ def hasse_diagram(constraints: Sequence[str], arguments: Sequence[Argument], str
                 layers.join(node_of[constraint], source, dashed=True)
         for constraint in below:
             layers.join(source, node_of[constraint], dashed=len(above) > 1)
-    return _drawn(layers, len(node_of), [name for number, name in enumerate(constraints) if number not in argued])
+    _draw(canvas, layers, len(node_of), [name for number, name in enumerate(constraints) if number not in argued])
 
 
 def _depths(width: int, arguments: Sequence[Argument], strata: Sequence[Sequence[int]]) -> np.ndarray:
@@ -98,12 +100,11 @@ def _depths(width: int, arguments: Sequence[Argument], strata: Sequence[Sequence
     return depths
 
 
-def _drawn(layers: _Layers, named: int, unranked: list[str]) -> Figure:
+def _draw(canvas: Canvas, layers: _Layers, named: int, unranked: list[str]) -> None:
     across, down = layers.positions(), -_INCHES_A_LEVEL * np.array(layers.levels, float)
     left, right = (across - layers.widths / 2).min(initial=-1.5), (across + layers.widths / 2).max(initial=1.5)
     bottom, top = down.min(initial=0) - _GAP, _GAP
-    figure = new_figure(right - left + 0.2, top - bottom + 0.2 + 0.5 * bool(unranked))
-    axes = figure.subplots()
+    axes = canvas.axes(right - left + 0.2, top - bottom + 0.2 + 0.5 * bool(unranked))
     for nodes, dashed in layers.lines:
         clearance = 0.11 * np.sign(down[nodes[0]] - down[nodes[-1]])  # from under one name to over the next
         turns = [nodes[0], *(node for node in nodes[1:-1] if _is_crowded(layers, node)), nodes[-1]]
@@ -121,8 +122,7 @@ def _drawn(layers: _Layers, named: int, unranked: list[str]) -> Figure:
     axes.set(xlim=(left, right), ylim=(bottom, top))
     axes.set_axis_off()
     if unranked:
-        figure.supxlabel(plain(f"May be ranked anywhere: {', '.join(unranked)}"), fontsize=9, wrap=True)
-    return figure
+        canvas.footnote(f"May be ranked anywhere: {', '.join(unranked)}")
 
 
 def _is_crowded(layers: _Layers, node: int) -> bool:

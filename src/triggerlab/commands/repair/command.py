@@ -19,6 +19,7 @@ from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
 from triggerlab.views.document import Block
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -108,8 +109,8 @@ class Repair(Result):
     def blocks(self) -> list[Block]:
         return view.repair_blocks(self.found, self.cures, self.study.scenarios[0])
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """Each target's worst case under each kind of cure."""
         from triggerlab.commands.repair.figure import repair_figure
 
-        return repair_figure(self.found, self.study.space.name)
+        return repair_figure(ax, self.found, self.study.space.name, self.labels)

@@ -2,23 +2,22 @@
 
 from operator import attrgetter
 
-from matplotlib.figure import Figure
-
 from triggerlab.analyses.repair import CuresFound
-from triggerlab.views.figure_style import PALE, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import PALE, name_ticks, plain, series
+from triggerlab.views.labels import Labels
 
 _ALL = "(all)"
 _KINDS = {"default": "default values", "freeze": "a freeze", "form": "one added form", "noise": "noise"}
 
 
-@styled
-def repair_figure(found: CuresFound, space: str) -> Figure:
+@drawing
+def repair_figure(canvas: Canvas, found: CuresFound, space: str, labels: Labels) -> None:
     """Of very many targets there is one row, for all at once. Their worst case is as a rule 0, so it has the mean."""
     usual = found.unlearnable if found.one_by_one else {_ALL: found.overall}
     measure = attrgetter("worst" if found.one_by_one else "mean")
     targets = list(usual)
-    figure = new_figure(6.8, min(9, 2 + 0.5 * len(targets)))
-    axes = figure.subplots()
+    axes = canvas.axes(6.8, min(9, 2 + 0.5 * len(targets)))
     before = [measure(score) for score in usual.values()]
     axes.hlines(range(len(targets)), 0, 1, color=PALE, linewidth=0.8, zorder=0)
     axes.plot(before, range(len(targets)), "x", color="black", label="as it is")
@@ -29,10 +28,9 @@ def repair_figure(found: CuresFound, space: str) -> Figure:
         if cures:
             axes.plot([measure(each.score) for each in cures], rows, label=label, **look)
     if targets:
-        name_ticks(axes.yaxis, targets, most=64)
+        name_ticks(axes.yaxis, labels.titles(targets), most=64)
         axes.set_ylim(len(targets) - 0.5, -0.5)
     across = "chance of success from the worst start" if found.one_by_one else "mean chance of success"
     axes.set(xlabel=across, ylabel="unlearnable target", xlim=(-0.03, 1.03))
     axes.set_title(plain(f"The best cure found of each kind in {space}"))
-    figure.legend(loc="outside lower center", ncols=5)
-    return figure
+    canvas.legend_of(axes, "lower center", ncols=5)

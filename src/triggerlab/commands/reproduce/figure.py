@@ -28,7 +28,7 @@ def thesis_figures(stress: Space, v2: Space, curves: NoiseCurves) -> dict[str, F
     figures = {"figure1": derivation_figure(figure_1(stress))}
     for name, (title, targets, chances) in panels.items():
         shown = {str(learner): NoiseCurves(chances)}
-        figures[name] = noise_figure(LEVELS, TIMES[:1], targets.to_list(), shown, title, mean=False)
+        figures[name] = noise_figure(None, LEVELS, TIMES[:1], targets.to_list(), shown, title, mean=False)
     return figures
 
 

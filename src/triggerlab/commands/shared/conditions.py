@@ -1,7 +1,7 @@
 """The conditions of a study: each learner at each combination of the values that --vary names."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING, dataclass, replace
 from itertools import product
 from math import prod
 from typing import Any, TypeAlias, get_type_hints
@@ -26,6 +26,13 @@ class Condition:
     learner: Learner  # with the varied settings
     noise: float
     varied: Mapping[str, object]  # a learner has no entry for a setting that it lacks
+    contrasts: tuple[str, ...] = ()  # the settings in which it differs from another learner of the same name
+
+    @property
+    def title(self) -> str:
+        """For a legend: the label, with whatever sets it apart spelled out even if it is the default."""
+        spec = self.learner.spec_showing({*self.contrasts, *self.varied})
+        return f"{spec} at noise {self.noise:g}" if NOISE in self.varied else spec
 
     @property
     def label(self) -> str:
@@ -46,7 +53,23 @@ def read_conditions(learners: Sequence[Learner], noise: float, vary: Vary) -> li
         raise TriggerlabError("--noise and --vary noise=... each set the level of noise. Leave one out.")
     if (count := len(learners) * prod(map(len, axes.values()))) > MOST_CONDITIONS:
         raise TooLargeError(f"--vary makes {count:,} combinations, and the limit is {MOST_CONDITIONS:,}. Give fewer.")
-    return [condition for learner in learners for condition in _conditions_of(learner, noise, axes)]
+    return [
+        replace(condition, contrasts=_contrasts(learner, learners))
+        for learner in learners
+        for condition in _conditions_of(learner, noise, axes)
+    ]
+
+
+def learner_titles(learners: Sequence[Learner]) -> dict[str, str]:
+    """For each spec, what a legend says: 'tla' is 'tla:greedy=yes' where it stands beside 'tla:greedy=no'."""
+    return {learner.spec: learner.spec_showing(_contrasts(learner, learners)) for learner in learners}
+
+
+def _contrasts(learner: Learner, learners: Sequence[Learner]) -> tuple[str, ...]:
+    own = learner.settings_holder
+    namesakes = [other.settings_holder for other in learners if other.name == learner.name]
+    names = _settings_of(learner).values()
+    return tuple(name for name in names if any(getattr(other, name, None) != getattr(own, name) for other in namesakes))
 
 
 def varied_values(conditions: Sequence[Condition]) -> dict[str, list[object]]:

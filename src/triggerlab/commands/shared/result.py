@@ -15,6 +15,7 @@ from triggerlab.support.version import VERSION
 from triggerlab.views.document import Block, Note, with_tables
 from triggerlab.views.export import BINARY_FORMATS, ENDINGS, TEXT_FORMATS, format_of, write_binary, write_text
 from triggerlab.views.labels import Labels
+from triggerlab.views.panels import Panels
 from triggerlab.views.terminal import encodable, print_document
 
 if TYPE_CHECKING:
@@ -43,8 +44,13 @@ class Result:
         """The verdict, and then what supports it."""
         raise NotImplementedError
 
-    def plot(self) -> "Figure":
-        """The result as a Matplotlib figure."""
+    def plot(self, ax: Panels = None) -> "Figure":
+        """The result as a Matplotlib figure.
+
+        Args:
+            ax: Axes of your own to draw on, in your own style. One gets the figure's first panel. A list gets the
+                panels in turn, with None for any to leave out. The figure that they stand in is returned.
+        """
         raise TriggerlabError("This result has no figure. Leave out --plot.")
 
     @property

@@ -1,7 +1,7 @@
 """From the options that commands share to a grid of scenarios."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from numbers import Integral
 from typing import Any, Generic, Literal, TypeAlias, TypeVar, Unpack, overload
@@ -14,6 +14,7 @@ from triggerlab.commands.shared.conditions import (
     Condition,
     Vary,
     condition_columns,
+    learner_titles,
     read_conditions,
     varied_values,
 )
@@ -66,7 +67,7 @@ class Study(Generic[Kind]):
 
     @cached_property
     def grammar_labels(self) -> Labels:
-        return labels_of([row[0] for row in self.grid])
+        return replace(labels_of([row[0] for row in self.grid]), learners=learner_titles(self.learners))
 
     @cached_property
     def varied(self) -> dict[str, list[object]]:

@@ -34,6 +34,7 @@ from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, u
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block
 from triggerlab.views.export import ENDINGS, MOST_ROWS, format_of
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -227,7 +228,7 @@ class Simulation(Result):
     def blocks(self) -> list[Block]:
         return words.simulation_blocks(self.tables, self.shown)
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """Success for each target, beside success after equal numbers of sentences or the sentences needed.
 
         With `vary` the axis is the first varied value, and with `development` each parameter has a curve. For
@@ -235,4 +236,4 @@ class Simulation(Result):
         """
         from triggerlab.commands.simulate.figure import figure_of
 
-        return figure_of(self.tables, self.shown)
+        return figure_of(ax, self.tables, self.shown)

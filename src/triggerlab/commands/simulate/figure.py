@@ -13,7 +13,9 @@ from triggerlab.commands.simulate.parameter_figures import development_figure, o
 from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.simulation.tables import pooled
 from triggerlab.support.errors import TriggerlabError, counted
-from triggerlab.views.figure_style import PALE, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import PALE, name_ticks, plain, series
+from triggerlab.views.panels import Panels
 from triggerlab.views.varied_figure import draw_against_varied
 
 if TYPE_CHECKING:
@@ -24,23 +26,25 @@ _MOST_LINES = 8
 _SHARES = (-0.03, 1.03)
 
 
-def figure_of(tables: SimulationTables, shown: str) -> Figure:
+def figure_of(ax: Panels, tables: SimulationTables, shown: str) -> Figure:
     if shown == "development":
-        return development_figure(tables)
+        return development_figure(ax, tables)
     if shown == "order":
-        return order_figure(tables)
+        return order_figure(ax, tables)
     unjudged = tables.summary["success"].is_null().all()
     if tables.study.varied and not unjudged:
-        return varied_figure(tables)
+        return varied_figure(ax, tables)
     if tables.fits and (unjudged or tables.checkpoints.is_empty()):
-        return fit_figure(tables.fits)
+        titles = {condition.label: condition.title for condition in tables.study.conditions}
+        return fit_figure(ax, {titles[label]: fit for label, fit in tables.fits.items()})
     if unjudged:
         raise TriggerlabError("This input varies, so the figure is of one target's frequencies. Give one --target.")
-    return simulation_figure(tables.summary.drop_nulls("success"), tables.checkpoints, tables.study.space.name)
+    summary = tables.study.grammar_labels.relabelled(tables.summary.drop_nulls("success"))
+    return simulation_figure(ax, summary, tables.checkpoints, tables.study.space.name)
 
 
-@styled
-def varied_figure(tables: SimulationTables) -> Figure:
+@drawing
+def varied_figure(canvas: Canvas, tables: SimulationTables) -> None:
     """A line for each target if there are few, and otherwise for them all together."""
     learner, varied, *others = tables.condition_columns
     rows, lines, scope = tables.summary.drop_nulls("success"), ["target", learner, *others], ""
@@ -49,28 +53,25 @@ def varied_figure(tables: SimulationTables) -> Figure:
         rows = pooled(rows, *tables.condition_columns).with_columns(medians["median_sentences"])
         lines, scope = [learner, *others], f", over {counted(len(tables.study.targets), 'target')}"
     timed = rows["median_sentences"].is_not_null().any()
-    figure = new_figure(10.4 if timed else 7.2, 4.2)
-    panels = figure.subplots(1, 2 if timed else 1, squeeze=False)[0]
-    draw_against_varied(panels[0], rows, varied, "success", lines, ("success_low", "success_high"))
+    panels, labels = canvas.panels(2 if timed else 1, 10.4 if timed else 7.2, 4.2), tables.study.grammar_labels
+    draw_against_varied(panels[0], rows, varied, "success", lines, labels, ("success_low", "success_high"))
     _show_shares(panels[0], "runs that succeed")
     panels[0].set_title("Success, with 95% intervals")
     if timed:
-        draw_against_varied(panels[1], rows, varied, "median_sentences", lines)
+        draw_against_varied(panels[1], rows, varied, "median_sentences", lines, labels)
         panels[1].set_title("Median sentences, among successful runs")
         panels[1].set_ylabel("sentences, for the median target" if scope else "sentences")
         panels[1].set_ylim(bottom=0)
         panels[1].yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
-    figure.suptitle(plain(f"Simulated learners on {tables.study.space.name}{scope}"), x=0.01, ha="left")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
-    return figure
+    canvas.title(f"Simulated learners on {tables.study.space.name}{scope}")
+    canvas.legend_of(panels[0])
 
 
-@styled
-def simulation_figure(summary: pl.DataFrame, checkpoints: pl.DataFrame, space: str) -> Figure:
-    figure = new_figure(9.6, 4.4)
+@drawing
+def simulation_figure(canvas: Canvas, summary: pl.DataFrame, checkpoints: pl.DataFrame, space: str) -> None:
     over_time = checkpoints["after"].n_unique() > 1
     timed = summary["median_sentences"].is_not_null().any()
-    left, *others = figure.subplots(1, 2 if over_time or timed else 1, squeeze=False)[0]
+    left, *others = canvas.panels(2 if over_time or timed else 1, 9.6, 4.4)
     learners = summary.partition_by("learner")
     named = learners[0].height <= _MOST_TARGETS_NAMED
     (_by_target if named else _by_rank)(left, learners, "success")
@@ -84,16 +85,14 @@ def simulation_figure(summary: pl.DataFrame, checkpoints: pl.DataFrame, space: s
         right.set(title="Median sentences, among successful runs", ylabel="sentences")
         right.set_ylim(bottom=0)
         right.yaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
-    figure.suptitle(plain(f"Simulated learners on {space}"), x=0.01, ha="left")
-    figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=min(len(learners), 2))
-    return figure
+    canvas.title(f"Simulated learners on {space}")
+    canvas.legend_of(left, "lower center", ncols=min(len(learners), 2))
 
 
-@styled
-def fit_figure(fits: Mapping[str, "RankingFit"]) -> Figure:
+@drawing
+def fit_figure(canvas: Canvas, fits: Mapping[str, "RankingFit"]) -> None:
     constraints = next(iter(fits.values())).values["constraint"].to_list()[::-1]
-    figure = new_figure(9.6, 4.8)
-    left, right = figure.subplots(1, 2)
+    left, right = canvas.panels(2, 9.6, 4.8)
     right.axline((0, 0), slope=1, color=PALE, zorder=0)
     for position, (spec, fit) in enumerate(fits.items()):
         look = {**series(position, markers=True), "linestyle": "none", "fillstyle": "none", "markersize": 7}
@@ -106,8 +105,7 @@ def fit_figure(fits: Mapping[str, "RankingFit"]) -> Figure:
     _show_shares(right, "predicted")
     right.set(title="Each form's share of its input's outputs", xlabel="observed", xlim=_SHARES)
     right.xaxis.set_major_formatter(PercentFormatter(1))
-    right.legend()
-    return figure
+    canvas.legend_of(right, "lower center", ncols=min(len(fits), 3))
 
 
 def _by_target(axes: Axes, learners: list[pl.DataFrame], column: str) -> None:

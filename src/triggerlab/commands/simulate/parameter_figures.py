@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from triggerlab.commands.simulate.parameter_words import measure_phrase
 from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.errors import TooLargeError
-from triggerlab.views.figure_style import BLUE, GREY, PALE, VERMILION, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import BLUE, GREY, PALE, VERMILION, name_ticks, plain, series
 from triggerlab.views.wording import target_phrase
 
 _MOST_PANELS = 24
@@ -26,10 +26,10 @@ _ORDER_LOOKS: dict[bool, tuple[str, dict[str, Any]]] = {
 }
 
 
-@styled
-def order_figure(tables: SimulationTables) -> Figure:
+@drawing
+def order_figure(canvas: Canvas, tables: SimulationTables) -> None:
     """When each parameter is set, marked by how it is set in most of the runs that set it."""
-    figure, panels = _panels(tables, tables.order, height=max(3.0, 1.2 + 0.24 * tables.order["parameter"].n_unique()))
+    panels = _panels(canvas, tables, tables.order, height=max(3.0, 1.2 + 0.24 * tables.order["parameter"].n_unique()))
     handles = {}
     for axes, _, rows in panels:
         rows = rows.with_row_index("place").with_columns(wrong=pl.col("set_wrong").fill_null(0) > pl.col("set_right"))
@@ -46,15 +46,14 @@ def order_figure(tables: SimulationTables) -> Figure:
         if axes.get_xscale() == "linear":
             axes.set_xlim(left=-0.02 * axes.get_xlim()[1])
         axes.set_xlabel("median sentences until set")
-    figure.legend(handles.values(), handles.keys(), loc="outside right center")
-    figure.suptitle(plain(f"The order of setting in {tables.study.space.name}"), x=0.01, ha="left")
-    return figure
+    canvas.legend(handles.values(), handles.keys())
+    canvas.title(f"The order of setting in {tables.study.space.name}")
 
 
-@styled
-def development_figure(tables: SimulationTables) -> Figure:
+@drawing
+def development_figure(canvas: Canvas, tables: SimulationTables) -> None:
     development = tables.development
-    figure, panels = _panels(tables, development, height=3.5)
+    panels = _panels(canvas, tables, development, height=3.5)
     names = development["parameter"].unique(maintain_order=True)
     looks = {name: series(position) for position, name in enumerate(names)}
     is_early = any(_is_early(curves) for _, _, curves in panels if curves.height)
@@ -72,14 +71,13 @@ def development_figure(tables: SimulationTables) -> Figure:
         if not scenario.learner.needs_tableaux:
             axes.set_ylim(-0.02, 1.02)
         _show_sentences(axes, logarithmic=is_early)
-    figure.legend(handles.values(), map(plain, handles), loc="outside right center", ncols=1 + len(handles) // 20)
-    figure.suptitle(plain(f"Development in {tables.study.space.name}, with 95% intervals"), x=0.01, ha="left")
-    return figure
+    canvas.legend(handles.values(), map(plain, handles), ncols=1 + len(handles) // 20)
+    canvas.title(f"Development in {tables.study.space.name}, with 95% intervals")
 
 
 def _panels(
-    tables: SimulationTables, table: pl.DataFrame, height: float
-) -> tuple[Figure, list[tuple[Axes, Scenario, pl.DataFrame]]]:
+    canvas: Canvas, tables: SimulationTables, table: pl.DataFrame, height: float
+) -> list[tuple[Axes, Scenario, pl.DataFrame]]:
     """A titled panel for each scenario, with its rows of the table."""
     study = tables.study
     if len(study.scenarios) > _MOST_PANELS:
@@ -89,15 +87,15 @@ def _panels(
         )
     across = len(study.conditions) if 1 < len(study.conditions) <= 4 else min(len(study.scenarios), _PANELS_A_ROW)
     down = math.ceil(len(study.scenarios) / across)
-    figure = new_figure(2.4 + 4.6 * across, 0.9 + height * down)
+    count = len(study.scenarios)
+    grid = canvas.panels(count, 2.4 + 4.6 * across, 0.9 + height * down, needed=count, ncols=across)
     rows_of = table.partition_by(tables.labels.columns, as_dict=True)
     panels = []
-    for number, (scenario, condition) in enumerate(zip(study.scenarios, study.condition_of)):
-        axes = figure.add_subplot(down, across, number + 1)
-        title = f"{condition.label} on {target_phrase(scenario)}".replace(">>", " >> ")
+    for number, (axes, scenario, condition) in enumerate(zip(grid, study.scenarios, study.condition_of)):
+        title = f"{condition.title} on {target_phrase(scenario)}".replace(">>", " >> ")
         axes.set_title(plain(fill(title, 48, break_on_hyphens=False)))
         panels.append((axes, scenario, rows_of.get(tables.labels.row(number), table.clear())))
-    return figure, panels
+    return panels
 
 
 def _is_early(curves: pl.DataFrame) -> bool:

@@ -24,7 +24,7 @@ def order_blocks(tables: SimulationTables, order: pl.DataFrame) -> list[Block]:
     blocks: list[Block] = []
     for condition, target, rows in _first_scenarios(tables, order):
         shown = without_blanks(rows if rows["set_right"].has_nulls() else rows.drop("share_set"))
-        title = f"The order in which {condition.label} sets parameters, on {target}"
+        title = f"The order in which {condition.title} sets parameters, on {target}"
         blocks.append(Table(shown, title, _ORDER_HEADINGS, _ORDER_FORMATS, shown.height))
     if not blocks:
         return []
@@ -53,7 +53,7 @@ def development_blocks(tables: SimulationTables) -> list[Block]:
         rows = curves.filter(pl.col("sentences").is_in(shown.to_list()))
         frame = without_blanks(rows.pivot("sentences", index=["parameter", "value"], values="mean"))
         headings = {str(count): f"{count:,}" for count in shown}
-        title = f"{condition.label} on {target}: {measure_phrase(condition.learner)}, by sentences heard"
+        title = f"{condition.title} on {target}: {measure_phrase(condition.learner)}, by sentences heard"
         blocks.append(Table(frame, title, headings, dict.fromkeys(headings, "{:.3f}".format), frame.height))
     rest = "the whole curves" if tables.labels.height <= _SCENARIOS_SHOWN else "every target and learner"
     return [*blocks, Note(f"--format csv gives {rest}, with 95% intervals. A run that has stopped stays as it is.")]

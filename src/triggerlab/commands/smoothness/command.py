@@ -24,6 +24,7 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.specs import read_count
 from triggerlab.views.document import Block
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -106,8 +107,8 @@ class Smoothness(Result):
         legend = words.legend(measure, self.scenario.get("samples"), self.seed)
         return [verdict, words.distance_table(self.summary), legend]
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """Each grammar's two mean distances."""
         from triggerlab.commands.smoothness.figure import smoothness_figure
 
-        return smoothness_figure(self.summary, self.scenario["space"], self.scenario["measure"])
+        return smoothness_figure(ax, self.summary, self.scenario["space"], self.scenario["measure"])

@@ -3,24 +3,22 @@
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from triggerlab.views.figure_style import BLUE, GREY, PALE, VERMILION, name_ticks, new_figure, plain, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import BLUE, GREY, PALE, VERMILION, name_ticks, plain
 
 _MOST_NAMED = 48
 _LABELS = {"mdt": "MDT", "gds": "GDS", "jaccard": "Jaccard distance"}
 
 
-@styled
-def smoothness_figure(summary: pl.DataFrame, space: str, measure: str) -> Figure:
+@drawing
+def smoothness_figure(canvas: Canvas, summary: pl.DataFrame, space: str, measure: str) -> None:
     """A few grammars stand side by side; many make a cloud."""
     few = summary.height <= _MOST_NAMED and summary["grammar"].str.len_chars().max() <= 16  # type: ignore[operator]
-    figure = new_figure() if few else new_figure(5.6, 5.8)
-    axes = figure.subplots()
+    axes = canvas.axes() if few else canvas.axes(5.6, 5.8)
     (_side_by_side if few else _cloud)(axes, summary, _LABELS[measure])
     axes.set_title(plain(f"{space}: {summary['smooth'].sum():,} of {summary.height:,} grammars are smooth"))
-    figure.legend(loc="outside lower center", ncols=3)
-    return figure
+    canvas.legend_of(axes, "lower center", ncols=3)
 
 
 def _side_by_side(axes: Axes, summary: pl.DataFrame, label: str) -> None:

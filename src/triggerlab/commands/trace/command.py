@@ -24,6 +24,7 @@ from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.specs import read_count
 from triggerlab.support.streams import stream_key
 from triggerlab.views.document import Block
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -101,7 +102,7 @@ class Trace(Result):
     def blocks(self) -> list[Block]:
         return words.trace_blocks(self.followed, self.events, self.steps.select(_COLUMNS), self.seed)
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         from triggerlab.commands.trace.figure import trace_figure
 
-        return trace_figure(self.followed, self.events)
+        return trace_figure(ax, self.followed, self.events)

@@ -5,44 +5,43 @@ from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from triggerlab.core.learner import Event, Learner
 from triggerlab.core.scenario import Scenario
-from triggerlab.views.figure_style import BLUE, GREEN, name_ticks, new_figure, plain, series, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import BLUE, GREEN, name_ticks, plain, series
+from triggerlab.views.labels import Labels, labels_of
 from triggerlab.views.wording import noise_phrase, target_phrase
 
 _MOST_NAMES = 24
+_NAMES_A_COLUMN = 20
 _LONGEST_NAME = 28
 
 
-@styled
-def trace_figure(scenario: Scenario, events: Sequence[Event]) -> Figure:
-    figure = new_figure(7.6, 4.4)
-    axes = figure.subplots()
+@drawing
+def trace_figure(canvas: Canvas, scenario: Scenario, events: Sequence[Event]) -> None:
+    axes = canvas.axes(7.6 + 1.4 * (len(events[0].values) // _NAMES_A_COLUMN), 4.4)
     if events[0].values:
         _draw_values(axes, events, scenario.learner)
     else:
-        _draw_grammars(axes, events)
+        _draw_grammars(axes, events, labels_of([scenario]))
     _shade_success(axes, events)
     title = f"{scenario.learner.spec} learning {target_phrase(scenario)}{noise_phrase(scenario.noise)}"
     axes.set_title(plain(fill(title.replace(">>", " >> "), 60, break_on_hyphens=False)))
     axes.set_xlabel("Sentences heard")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
-    if axes.get_legend_handles_labels()[0]:
-        figure.legend(loc="outside right center")
-    return figure
+    canvas.legend_of(axes, ncols=1 + len(events[0].values) // _NAMES_A_COLUMN)
 
 
-def _draw_grammars(axes: Axes, events: Sequence[Event]) -> None:
-    held = [events[0].held, *(event.kept for event in events)]
+def _draw_grammars(axes: Axes, events: Sequence[Event], labels: Labels) -> None:
+    held = labels.shorts([events[0].held, *(event.kept for event in events)])
     level = {name: position for position, name in enumerate(dict.fromkeys(held))}
     sentences, levels = np.array([0, *(event.sentence for event in events)]), np.array([level[name] for name in held])
     changes = np.flatnonzero(np.diff(levels, prepend=-1)).tolist()
     dots = changes if len(changes) <= 100 else []
-    axes.plot(sentences, levels, drawstyle="steps-post", color=BLUE, marker="o", markevery=dots)
+    axes.plot(sentences, levels, drawstyle="steps-post", color=BLUE, marker="o", markevery=dots, label="grammar held")
     if len(level) <= _MOST_NAMES and max(map(len, level)) <= _LONGEST_NAME:
         name_ticks(axes.yaxis, list(level))
         axes.set_ylabel("Grammar held")
@@ -56,9 +55,8 @@ def _draw_values(axes: Axes, events: Sequence[Event], learner: Learner) -> None:
     sentences = [event.sentence for event in events]
     final = events[-1].values
     for position, name in enumerate(sorted(final, key=lambda name: -final[name])):
-        label = plain(name[:_LONGEST_NAME]) if position < _MOST_NAMES else None
         look = {**series(position), "marker": "o" if len(events) == 1 else None}
-        axes.plot(sentences, [event.values[name] for event in events], label=label, **look)
+        axes.plot(sentences, [event.values[name] for event in events], label=plain(name), **look)
     axes.set_ylabel(
         "Ranking value" if learner.needs_tableaux and not learner.weighs else learner.value_name.capitalize()
     )

@@ -4,21 +4,20 @@ from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
-from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from triggerlab.views.figure_style import BLUE, GREY, name_ticks, new_figure, plain, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import BLUE, GREY, name_ticks, plain
 
 _MOST_NAMED = 4
 _LEAST_GAP_NAMED = 0.02
 _MANY_FORMS = 500
 
 
-@styled
-def frequencies_figure(forms: pl.DataFrame) -> Figure:
+@drawing
+def frequencies_figure(canvas: Canvas, forms: pl.DataFrame) -> None:
     """A point for each form. The worst fits are named."""
-    figure = new_figure(4.8, 4.8)
-    axes = figure.subplots()
+    axes = canvas.axes(4.8, 4.8)
     many = forms.height > _MANY_FORMS
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8, linestyle="--", zorder=1)
     look = {"s": 5, "alpha": 0.25} if many else {"s": 24, "alpha": 0.8}
@@ -36,17 +35,14 @@ def frequencies_figure(forms: pl.DataFrame) -> Figure:
     axes.set(xlabel="observed", ylabel="predicted")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
-    return figure
 
 
-@styled
-def weights_figure(weights: Mapping[str, float]) -> Figure:
+@drawing
+def weights_figure(canvas: Canvas, weights: Mapping[str, float]) -> None:
     names = sorted(weights, key=lambda name: -weights[name])
-    figure = new_figure(5.6, 1.1 + 0.24 * len(names))
-    axes = figure.subplots()
+    axes = canvas.axes(5.6, 1.1 + 0.24 * len(names))
     bars = axes.barh(np.arange(len(names)), [weights[name] for name in names], 0.7, color=BLUE)
     axes.bar_label(bars, fmt="{:.4g}", padding=3, fontsize=8)
     name_ticks(axes.yaxis, names, most=len(names))
     axes.invert_yaxis()
     axes.set(title="The least weights that give every winner", xlabel="weight")
-    return figure

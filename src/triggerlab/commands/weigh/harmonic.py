@@ -13,6 +13,7 @@ from triggerlab.commands.shared.winners import Winners, conflict_sentence, confl
 from triggerlab.commands.weigh.result import Weights
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Block, Note, Table, spell
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,12 +66,12 @@ class HarmonicWeights(Weights):
             Note(note),
         ]
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         from triggerlab.commands.weigh.figure import weights_figure
 
         if not self.consistent:
             raise TriggerlabError("No weights give every winner, so there are none to draw. Leave out --plot.")
-        return weights_figure(self.weights)
+        return weights_figure(ax, self.weights)
 
     def _conflict_blocks(self, conflict: Conflict | HiddenConflict) -> list[Block]:
         reason = "weights that favour some of their winners favour another's loser, or leave a tie"

@@ -15,6 +15,7 @@ from triggerlab.commands.weigh import words
 from triggerlab.commands.weigh.result import Weights
 from triggerlab.support.arrays import Array
 from triggerlab.views.document import Block, Note, Table, chance
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -130,10 +131,10 @@ class MaxentWeights(Weights):
         dropping = words.on_dropping(self.fit) if self._drops_quickly else "--drop tells what each constraint adds."
         return [*blocks, self._worst_fits, Note(f"{words.small_print(self.space, self.fit)} {dropping}")]
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         from triggerlab.commands.weigh.figure import frequencies_figure
 
-        return frequencies_figure(self.frequencies.drop_nulls("observed"))
+        return frequencies_figure(ax, self.frequencies.drop_nulls("observed"))
 
     @property
     def _drops_quickly(self) -> bool:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from triggerlab.commands.shared.result import Result
 from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,5 +25,5 @@ class Weights(Result):
         """Of the attested frequencies, without the prior. Only a MaxEnt grammar has one."""
         raise AttributeError('A Harmonic Grammar gives no probabilities. Use model="maxent" for a log-likelihood.')
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         raise NotImplementedError
