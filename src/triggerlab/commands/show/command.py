@@ -9,7 +9,6 @@ import numpy as np
 
 from triggerlab.commands.shared.loading import InputLike, SpaceLike, load
 from triggerlab.commands.shared.public import command
-from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import space_record
 from triggerlab.commands.shared.tableaux import load_tableaux
 from triggerlab.commands.shared.targets import grammar_text
@@ -35,7 +34,7 @@ def show(
     tableaux: bool = False,
     model: str | None = None,
     input: InputLike | None = None,
-) -> Result:
+) -> Shown:
     """Describe a space, or one `grammar` of it, or the grammars that license one `form`.
 
     `forms` gives the languages as a space file. `derive` gives a grammar's trees and steps, for one `form` or all.

@@ -5,7 +5,6 @@ from typing import ClassVar, TextIO
 
 from triggerlab.commands.shared.result import Result
 from triggerlab.support.errors import TriggerlabError
-from triggerlab.views.export import ENDINGS
 
 THEORY = "theory"
 
@@ -14,7 +13,7 @@ THEORY = "theory"
 class Shown(Result):
     theory_text: str | None = None
 
-    endings: ClassVar[dict[str, str]] = {**ENDINGS, ".theory": THEORY}
+    endings: ClassVar[dict[str, str]] = {**Result.endings, ".theory": THEORY}
 
     def write(self, stream: TextIO, format: str = "table") -> None:
         if format != THEORY:

@@ -13,9 +13,9 @@ from triggerlab.analyses.rankings.strata import Strata, fit_forms, fit_winners
 from triggerlab.analyses.weighted.harmonic import LeastWeights, weigh_forms, weigh_winners
 from triggerlab.analyses.weighted.maxent import fit_maxent, predicted_shares
 from triggerlab.commands.shared.loading import InputLike, load_input
-from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.tableaux import form_frequencies, model_named, notices_of, violations_table
 from triggerlab.commands.shared.winners import chosen_winners
+from triggerlab.commands.show.result import Shown
 from triggerlab.spaces.rankings.escapes import in_letters
 from triggerlab.spaces.rankings.names import SAVED, read_weights
 from triggerlab.spaces.rankings.space import RankingSpace
@@ -116,7 +116,7 @@ def _likeliest_weights(space: RankingSpace, observed: Array | None) -> Array:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class PrintedTableaux(Result):
+class PrintedTableaux(Shown):
     """As data, a row a candidate."""
 
     space: RankingSpace
