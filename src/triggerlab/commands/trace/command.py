@@ -19,6 +19,7 @@ from triggerlab.commands.trace.script import scripted
 from triggerlab.core.learner import Event
 from triggerlab.core.scenario import Scenario
 from triggerlab.learners import tracing
+from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.specs import read_count
@@ -52,8 +53,10 @@ def trace(
     if texts:
         scenario, script = scripted(scenario, texts)
     count = _sentence_count(scenario, sentences, script)
-    if scenario.learner.starts_from_grammar:
+    if in_listed_space(scenario) and scenario.learner.starts_from_grammar:
         scenario = with_worst_start(scenario)
+    elif scenario.start == "worst" and scenario.learner.starts_from_grammar:
+        raise TriggerlabError("Finding the worst start needs an exact chain. Use --start farthest, or a grammar.")
     used = chosen_seed(seed)
     key = stream_key(used, scenario.target_name, scenario.learner.stream_name)
     return Trace(

@@ -33,6 +33,9 @@ def _forms_in(text: str, space: GrammarSpace) -> list[str]:
     forms = [" ".join(part.split()) for part in re.split(";" if ";" in text else ",", text)]
     known = numbers_covering(space, forms)
     for form in forms:
+        if form not in known and has_diagrams(space):
+            advice = f"`show {space.name} --grammar G --forms` lists those of a grammar."
+            raise TriggerlabError(f"No grammar of {space.name} licenses {form!r}. {advice}")
         if form not in known:
             raise unknown(f"form of {space.name} that reads", form, known, f"`show {space.name} --forms` lists them.")
     return forms

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from numbers import Rational, Real
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from triggerlab.support.arrays import Number, number
 from triggerlab.support.errors import TriggerlabError
 
 Answer = tuple[tuple[Hashable, Number], ...]  # next states with their positive chances, in a fixed order
+Asked = TypeVar("Asked", Space, TheorySpace)
 
 _TOLERANCE = 1e-9
 _ROUNDING = 1e-15
@@ -38,9 +39,10 @@ class Definition(Protocol):
     def grammar(self, state: Any) -> str: ...
 
 
-class Asker:
-    def __init__(self, rule: Definition, space: Space | TheorySpace, *, exact: bool) -> None:
-        self.rule, self.space, self.exact = rule, space, exact
+class Asker(Generic[Asked]):
+    def __init__(self, rule: Definition, space: Asked, *, exact: bool) -> None:
+        self.rule, self.exact = rule, exact
+        self.space: Asked = space
         self.grammar = lru_cache(MOST_REMEMBERED)(self._grammar)
 
     def begin(self, grammar: Grammar) -> Hashable:

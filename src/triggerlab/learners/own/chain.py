@@ -14,6 +14,7 @@ from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import Process, States
 from triggerlab.learners.own.answers import Answer, Asker, Definition, spell_state
 from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, offsets_of, rows_of, spans
 
 MOST_QUESTIONS = 3_000_000  # states x forms heard
@@ -48,7 +49,7 @@ def _answers_of(rule: Definition, scenario: ListedScenario) -> "_Answers":
 class _Answers:
     """A rule's answers so far, which other targets and noise levels reuse. States and answers are numbered."""
 
-    def __init__(self, asker: Asker) -> None:
+    def __init__(self, asker: Asker[Space]) -> None:
         self.asker = asker
         self._clear()
 

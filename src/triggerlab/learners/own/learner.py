@@ -67,6 +67,7 @@ class FollowedRule(Learner):
         return replace(self, definition=self.definition.with_settings(**changes))
 
     def rule(self, situation: Situation, speech: Speech) -> OwnRule:
+        asker: Asker[Any]
         ends: ListedEnds | TheoryEnds
         if in_theory(situation):
             situation.licensers(speech.forms)  # which makes `space.licenses` quick

@@ -4,7 +4,7 @@ import random
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -66,7 +66,7 @@ class TheoryEnds:
 
 
 class OwnRule:
-    def __init__(self, asker: Asker, ends: ListedEnds | TheoryEnds, forms: Array, *, may_stop: bool) -> None:
+    def __init__(self, asker: Asker[Any], ends: ListedEnds | TheoryEnds, forms: Array, *, may_stop: bool) -> None:
         self.asker = asker
         self._ends = ends
         self._forms = forms.tolist()

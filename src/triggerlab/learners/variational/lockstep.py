@@ -7,7 +7,7 @@ bounds within which no parameter gets set or unset. The learner's rule then revi
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -54,7 +54,7 @@ class Standing(NamedTuple):
 
     heard: Array  # how many sentences it will have heard when its lane has none left
     checkpoint: Array  # the next one
-    count: Array  # toward a batch
+    lead: Array  # of successes over failures, toward a batch
     tie_break: Array
     set_to: Array
     set_at: Array
@@ -65,12 +65,13 @@ def lockstep_simulator(learner: Learner, rewards: Rewards, situation: Situation,
     if rewards.rate < _LEAST_RATE:
         return None
     driver = driver_for(learner, situation, sentences)
-    if rewards.rate > 0.5 - driver.rule.threshold:  # a weight could skip its bounds
+    rule = cast(WeightRule, driver.rule)
+    if rewards.rate > 0.5 - rule.threshold:  # a weight could skip its bounds
         return None
     if in_listed_space(situation):
-        lanes_for = _listed_layout(situation, driver.rule, rewards)
+        lanes_for = _listed_layout(situation, rule, rewards)
     else:
-        lanes_for = _wide_layout(situation, driver.rule, rewards)
+        lanes_for = _wide_layout(situation, rule, rewards)
     return partial(_simulate, driver, lanes_for) if lanes_for else None
 
 
@@ -108,15 +109,18 @@ def _simulate(driver: Driver, lanes_for: Callable[[int], Lanes], batch: Batch) -
     child, record = driver.rule.new_state(), record_for(batch, driver.situation.width)
     kept = len(record.checkpoints) if batch.values else 1
     standing = Standing(
-        *np.zeros((3, batch.count), np.int64),
-        np.zeros(batch.count, np.uint64),
-        *np.zeros((2, batch.count, len(child.weights)), np.int64),
-        np.zeros((batch.count, kept, *child.weights.shape)),
+        heard=np.zeros(batch.count, np.int64),
+        checkpoint=np.zeros(batch.count, np.int64),
+        lead=np.zeros(batch.count, np.int64),
+        tie_break=np.zeros(batch.count, np.uint64),
+        set_to=np.zeros((batch.count, len(child.weights)), np.int64),
+        set_at=np.zeros((batch.count, len(child.weights)), np.int64),
+        weights=np.zeros((batch.count, kept, *child.weights.shape)),
     )
     lanes = lanes_for(batch.count)
     steps = float(batch.sentences + len(record.checkpoints) * lanes.capacity) * -(-batch.count // lanes.capacity)
     run_lanes = _run_lanes.for_work(steps * _WORK_A_PARAMETER * len(child.weights))
-    run_lanes(driver.rule, child, lanes, new_counters(), standing, record, batch.key, batch.first)
+    run_lanes(cast(WeightRule, driver.rule), child, lanes, new_counters(), standing, record, batch.key, batch.first)
     for run in np.flatnonzero(standing.checkpoint < len(record.checkpoints)).tolist():
         _finish_by_rule(driver, standing, record, batch, run)
 
@@ -133,10 +137,10 @@ def _finish_by_rule(driver: Driver, standing: Standing, record: Record, batch: B
     child, first = run.state, standing.checkpoint[row]
     run.heard[0] = standing.heard[row]
     child.weights[:] = standing.weights[row, -1]
-    child.memory[0] = standing.count[row]
+    child.memory[0] = standing.lead[row]
     child.set_at[:] = standing.set_at[row]
     child.progress.set_to[:] = standing.set_to[row]
-    driver.rule.review(child, int(run.heard[0]))
+    cast(WeightRule, driver.rule).review(child, int(run.heard[0]))
 
     rest, snapshots = driver.go_on(run, record.checkpoints[first:], ["weights"])
     record.grammars[row, first:] = rest.grammars[0]
@@ -220,7 +224,7 @@ def _attend(
     if checkpoint == len(record.checkpoints):
         return False
     if counters.counts[MISSES, lane] >= MOST_MISSES:
-        standing.heard[run], standing.count[run] = heard, counters.counts[COUNT, lane]
+        standing.heard[run], standing.lead[run] = heard, counters.counts[COUNT, lane]
         _copy_weights(child, standing.weights[run, -1])
         return False
     standing.heard[run] = min(record.checkpoints[checkpoint], heard + _LONGEST_STRETCH)

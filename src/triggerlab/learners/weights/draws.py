@@ -65,11 +65,11 @@ class Redrawing(NamedTuple):
         node = np.uint32(ROOT)
         for parameter in range(len(drawn)):
             total = 0.0
-            for value in range(choices.sizes[parameter]):
-                mass = weights[parameter, value] * self.onward[choices.children[node, value]]
+            for each in range(choices.sizes[parameter]):
+                mass = weights[parameter, each] * self.onward[choices.children[node, each]]
                 total += mass
                 if uniform(stream) * total < mass:
-                    drawn[parameter] = value
+                    drawn[parameter] = each
             node = choices.children[node, drawn[parameter]]
 
     def find_held(self, choices: Choices, grammars: Grammars, weights: Array, tie_break: Array, out: Array) -> None:

@@ -92,5 +92,5 @@ def languages_in(situation: Situation, *, redraws: bool, needed: bool) -> Langua
     sets = situation.language_tests if needed else [situation.space.sets.everything]
     sides = licenser_edges(situation.diagram_as_declared([side for each in sets for side in (each, ~each)]), choices)
     is_open = np.zeros(choices.values.shape, bool)
-    np.put_along_axis(is_open, choices.values, np.arange(is_open.shape[1]) < choices.sizes[:, None], axis=1)
+    np.put_along_axis(is_open, choices.values, np.arange(choices.values.shape[1]) < choices.sizes[:, None], axis=1)
     return SpelledLanguages(sides, choices.parameter_of, is_open, sides.nodes)

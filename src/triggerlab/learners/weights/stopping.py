@@ -86,7 +86,7 @@ def _set_value(choices: Choices, progress: Progress, weights: Array, parameter: 
 
 
 @inlined
-def is_left(choices: Choices, progress: Progress, node: int, parameter: int, value: int) -> bool:
+def is_left(choices: Choices, progress: Progress, node: int | np.uint32, parameter: int, value: int) -> bool:
     """Whether the learner may still take this value at this node."""
     if choices.suspended[node]:
         return value == 0
