@@ -11,7 +11,8 @@ project = "triggerlab"
 release = triggerlab.__version__
 copyright = "the triggerlab developers"
 
-extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "plain_markdown", "mathml", "from_code"]
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
+extensions += ["plain_markdown", "mathml", "from_code", "tutorial_output"]  # our own, in extensions/
 
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4

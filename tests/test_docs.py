@@ -68,6 +68,14 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
+@pytest.mark.parametrize("contents", ["docs/index.md", "README.md"])
+def test_the_contents_list_every_page(contents):
+    links = re.findall(r"\]\(([^)#\s]+)", (ROOT / contents).read_text(encoding="utf-8"))
+    listed = {(ROOT / contents).parent / link for link in links}
+    unlisted = [page.name for page in (ROOT / "docs").rglob("*.md") if page not in listed]
+    assert set(unlisted) <= {"index.md" if contents == "docs/index.md" else "changelog.md"}
+
+
 def test_the_notebook_is_the_tutorial():
     stored = json.loads((ROOT / "docs" / "tutorial.ipynb").read_text(encoding="utf-8"))
     assert stored == runpy.run_path(ROOT / "docs" / "make_notebook.py")["notebook"](), "run docs/make_notebook.py"

@@ -64,7 +64,7 @@ def documented(name: str, *members: str) -> str:
     kind = "class" if inspect.isclass(getattr(tl, name)) else "function"
     lines = ["```{eval-rst}", ".. default-role:: literal", "", f".. auto{kind}:: triggerlab.{name}"]
     if members:
-        lines += [f"   :members: {', '.join(members)}", "   :undoc-members:", "   :inherited-members:"]
+        lines += [f"   :members: {', '.join(members)}", "   :undoc-members:"]
     return "\n".join([*lines, "```"])
 
 
