@@ -5,8 +5,9 @@ that a state may hold several grammars, that a step may take several sentences, 
 phases may follow other chains. `after` is a number of sentences, or None for the long run.
 """
 
+from copy import copy
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -41,6 +42,14 @@ class SolvedChain:
         self.chain = self.process.chain
         self.states = self.process.states
         self.goal = self.states.succeeding(scenario.goal)
+
+    def from_start(self, start: str) -> Self:
+        """The same chains for learners who start elsewhere, with all that is solved so far."""
+        other = copy(self)
+        other.scenario = replace(self.scenario, start=start)
+        for depends_on_start in ("_fixed_start", "visited"):
+            vars(other).pop(depends_on_start, None)
+        return other
 
     @cached_property
     def settles(self) -> bool:

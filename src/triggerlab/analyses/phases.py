@@ -1,6 +1,8 @@
 """A finite learner's life as a sequence of chains: it may mature, and what it hears may change with time."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -101,15 +103,16 @@ def first_success_before(phase: Phase, waiting: Mask, chance: Array, steps: Arra
     chain = phase.chain
     is_small = not chain.exact and chain.size <= _LARGEST_SQUARED
     if is_small and phase.steps > _FEWEST_STEPS_SQUARED:
-        return _by_squaring(chain.matrix.toarray(), phase.steps, waiting, chance, steps)
+        return _by_squaring(_dense(chain), phase.steps, waiting, chance, steps)
     if phase.steps * (_WORK_A_STEP + len(chain.moves.chances)) > _MOST_WORK:
         raise TooLargeError(
             f"Following {chain.size:,} states exactly for {phase.steps:,} steps, until the input or the learner "
             "changes, would take too long. Make the change earlier, or use `simulate`."
         )
+    mean_next = _one_step(chain)
     for _ in tracked(range(phase.steps), phase.steps, "Solving"):
-        chance = _mean_next(chain, chance)
-        steps = _mean_next(chain, steps) + chance * waiting
+        chance = mean_next(chance)
+        steps = mean_next(steps) + chance * waiting
     return chance, steps
 
 
@@ -125,5 +128,12 @@ def _by_squaring(moving: Array, count: int, waiting: Mask, chance: Array, steps:
     return chance, steps
 
 
-def _mean_next(chain: MarkovChain, values: Array) -> Array:
-    return chain.mean_after(values, 1) if chain.exact else chain.matrix @ values
+def _one_step(chain: MarkovChain) -> Callable[[Array], Array]:
+    """From a value for each state to its mean a step later."""
+    if chain.exact:
+        return partial(chain.mean_after, steps=1)
+    return _dense(chain).dot if chain.size <= _LARGEST_SQUARED else chain.matrix.dot
+
+
+def _dense(chain: MarkovChain) -> Array:
+    return chain.moves.as_dense() + np.diag(chain.stay)

@@ -1,9 +1,9 @@
 """Of the cures tried, the best of each kind for each unlearnable target, and what it costs the other targets."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from triggerlab.analyses.sweep import (
     sweep,
     sweep_cases,
 )
+from triggerlab.analyses.trials import Score, Trial, effects_in, scores_in
 from triggerlab.analyses.work import work_of
 from triggerlab.core.learner import NoChainError
 from triggerlab.spaces.listed.scenario import ListedScenario
@@ -25,22 +26,9 @@ from triggerlab.support.errors import TooLargeError
 from triggerlab.support.parallel import Pool
 
 MOST_TARGETS = 64  # past this, cures are sought only for all at once, and are chosen on a few of them
-NOTICEABLE_LOSS = 1e-4
-NOTICEABLE_DELAY = 0.25  # of the sentences that success took
 
 Targets = Sequence[ListedScenario]  # scenarios that differ only in their targets
-
-
-class Score(NamedTuple):
-    """How a target fares, or a group of them. Larger is better, field by field."""
-
-    certain: bool
-    worst: float
-    mean: float
-
-    @property
-    def rounded(self) -> "Score":
-        return Score(self.certain, round(self.worst, 12), round(self.mean, 12))
+Answer = TypeVar("Answer")
 
 
 class Harm(NamedTuple):
@@ -103,12 +91,15 @@ def find_cures(targets: Targets, until: int, after: int, pool: Pool) -> CuresFou
         "form": lambda group: added_forms(replace(group[0])) if len(group) == 1 else [],
         "noise": lambda group: [] if group[0].models.all() else noise_levels(after),
     }
-    found, untried = [], {}
+    chosen, untried = [], {}
     for kind, cures_for in candidates.items():
         try:
-            found += search.best_cures(kind, [(group, list(cures_for(group))) for group in groups])
+            chosen += search.best_cures(kind, [(group, list(cures_for(group))) for group in groups])
         except (NoChainError, TooLargeError) as refusal:
             untried[kind] = str(refusal)
+    harms, refusals = search.harms([cure for _, cure in chosen])
+    untried |= refusals
+    found = search.scored([(group, cure) for group, cure in chosen if cure.kind not in untried], harms)
 
     row_of = {name: row for row, name in enumerate([None, *(target.target_name for target in unlearnable)])}
     return CuresFound(
@@ -133,41 +124,14 @@ def _safety(scenario: ListedScenario) -> Array:
     return safety_of(SolvedChain(NO_CURE.applied(scenario)))
 
 
-class _Outcome(NamedTuple):
-    score: Score
-    sentences: float | None  # the mean until success, where it is needed to judge a delay
-
-
-class _Case(NamedTuple):
-    cure: Cure
-    scenario: ListedScenario
-    usual_chance: float | None  # of success with no cure, if harm is to be judged
-
-
-def _outcome_of(case: _Case) -> _Outcome:
-    cure, scenario, usual_chance = case
-    solution = SolvedChain(cure.applied(scenario))
-    starts = solution.scenario.starts
-    score = Score(
-        certain=cure.after is None and bool(solution.certain[solution.states.beginning(starts)].all()),
-        worst=float(solution.success(cure.after)[solution.entries[starts]].min()),
-        mean=float(solution.probability(cure.after)),
-    )
-    # Rescuing slow learners raises the mean time too, and that is no harm. So time counts only if chance is unchanged.
-    same_chance = usual_chance is not None and abs(score.mean - usual_chance) <= NOTICEABLE_LOSS
-    timed = cure == NO_CURE or (same_chance and cure.after is None)
-    return _Outcome(score, solution.expected_sentences() if timed else None)
-
-
 class _Search:
-    """Tries cures on targets, and remembers each outcome."""
+    """Tries cures on targets, and remembers each score."""
 
     def __init__(self, targets: Targets, pool: Pool) -> None:
         self._example, self._pool = targets[0], pool
-        self._outcomes: dict[tuple[Cure, int | None], _Outcome] = {}
-        self._harms: dict[Cure, Harm] = {}
+        self._scores: dict[tuple[Cure, int | None], Score] = {}
 
-    def best_cures(self, kind: str, candidates: list[tuple[Targets, list[Cure]]]) -> list[ScoredCure]:
+    def best_cures(self, kind: str, candidates: list[tuple[Targets, list[Cure]]]) -> list[tuple[Targets, Cure]]:
         """For each group of targets, the one of its cures that does most for it, if any does something."""
         trials = [(group, _sample_if_many(group), cures) for group, cures in candidates if cures]
         cases = [
@@ -177,19 +141,51 @@ class _Search:
         chosen = []
         for group, sample, cures in trials:
             best = self._best_near(self._best_of(cures, sample), sample)
-            if self._helps(best, sample):
-                chosen.append((group, best))
+            if not self._helps(best, sample):
+                continue
+            if len(group) > MOST_TARGETS and self._is_long_on_all(best):
+                raise TooLargeError(f"Trying one on all {len(group):,} targets is a long job. Choose fewer.")
+            chosen.append((group, best))
+        return chosen
 
-        self._check_harm([cure for _, cure in chosen], f"Checking for harm ({kind})")
+    def harms(self, cures: list[Cure]) -> tuple[dict[Cure, Harm], dict[str, str]]:
+        """Each cure's harm, on every target unless that is a long job; and why some kinds have no exact answer."""
+        harms, affected, refusals = {}, {}, {}
+        for cure in dict.fromkeys(cures):
+            try:
+                is_sampled = self._is_long_on_all(cure)
+            except (NoChainError, TooLargeError) as refusal:
+                refusals[cure.kind] = str(refusal)
+                continue
+            checked = evenly_spaced(self._every_target, FEW_TARGETS) if is_sampled else self._every_target
+            harms[cure] = Harm({}, {}, len(checked) if is_sampled else None)
+            affected[cure] = [target for target in checked if not cure.leaves_alone(target)]
+
+        cases = [(cure, target) for cure, targets in affected.items() for target in targets]
+        effects = dict(self._tried(effects_in, cases, "Checking for harm"))
+        for cure, target in cases:
+            effect = effects[_key(cure, target)]
+            if isinstance(effect, str):
+                refusals[cure.kind] = effect
+                continue
+            self._scores[_key(cure, target)] = effect.score
+            self._scores[_key(cure.control, target)] = effect.usual
+            if effect.loss:
+                harms[cure].losses[target.target_name] = effect.loss
+            if effect.delay:
+                harms[cure].delays[target.target_name] = effect.delay
+        return harms, refusals
+
+    def scored(self, chosen: list[tuple[Targets, Cure]], harms: dict[Cure, Harm]) -> list[ScoredCure]:
+        """Those that help their whole group, and not just the sample that they were chosen on."""
+        cases = [(each, target) for group, cure in chosen for each in (cure.control, cure) for target in group]
+        self.solve(cases, "Judging cures")
         found = []
         for group, cure in chosen:
-            if len(group) > MOST_TARGETS and self._harms[cure].sample:
-                raise TooLargeError(f"Trying one on all {len(group):,} targets is a long job. Choose fewer.")
-            self.solve([(each, target) for each in (cure.control, cure) for target in group], f"Trying cures ({kind})")
             if self._helps(cure, group):
                 name = group[0].target_name if len(group) == 1 else None
                 after, before = self.score(cure, group), self.score(cure.control, group)
-                found.append(ScoredCure(name, cure, after, before, self._harms[cure]))
+                found.append(ScoredCure(name, cure, after, before, harms[cure]))
         return found
 
     def cured_by(self, cures: list[Cure], unlearnable: Targets) -> dict[Cure, list[str]]:
@@ -202,12 +198,12 @@ class _Search:
         }
 
     def solve(self, cases: Iterable[tuple[Cure, ListedScenario]], activity: str) -> None:
-        """Work out the outcomes that are not yet known."""
-        wanted = {_key(cure, target): _Case(cure, target, None) for cure, target in cases}
-        self._solve([case for key, case in wanted.items() if key not in self._outcomes], activity)
+        """Work out the scores that are not yet known."""
+        unknown = [(cure, target) for cure, target in cases if _key(cure, target) not in self._scores]
+        self._scores.update(self._tried(scores_in, unknown, activity))
 
     def score(self, cure: Cure, group: Targets) -> Score:
-        certain, worst, mean = zip(*(self._outcomes[_key(cure, target)].score for target in group))
+        certain, worst, mean = zip(*(self._scores[_key(cure, target)] for target in group))
         return Score(all(certain), min(worst), sum(mean) / len(mean))
 
     def _best_of(self, cures: Sequence[Cure], group: Targets) -> Cure:
@@ -226,52 +222,26 @@ class _Search:
     def _helps(self, cure: Cure, group: Targets) -> bool:
         return self.score(cure, group).rounded > self.score(cure.control, group).rounded
 
-    def _solve(self, cases: list[_Case], activity: str) -> None:
-        outcomes = sweep_cases(_outcome_of, cases, [self._example], self._pool, activity)
-        for case, outcome in zip(cases, outcomes, strict=True):
-            self._outcomes[_key(case.cure, case.scenario)] = outcome
+    def _tried(
+        self, question: Callable[[Trial], list[Answer]], cases: list[tuple[Cure, ListedScenario]], activity: str
+    ) -> Iterator[tuple[tuple[Cure, int | None], Answer]]:
+        """Each distinct case's answer. A target's cures are tried together, so that they can share its chain."""
+        trials: dict[tuple[int | None, Cure | None], Trial] = {}
+        for (cure, language), target in {_key(cure, target): target for cure, target in cases}.items():
+            # These share nothing. Apart, they can be solved side by side, and a changed space is built only once.
+            alone = cure if cure.added or cure.noise else None
+            trials.setdefault((language, alone), Trial(target, [])).cures.append(cure)
+        answers = sweep_cases(question, list(trials.values()), [self._example], self._pool, activity)
+        for trial, of_trial in zip(trials.values(), answers, strict=True):
+            for cure, answer in zip(trial.cures, of_trial, strict=True):
+                yield _key(cure, trial.target), answer
 
-    def _check_harm(self, cures: list[Cure], activity: str) -> None:
-        checked = {cure: self._targets_to_check(cure) for cure in dict.fromkeys(cures)}
-        affected = {
-            cure: [target for target in targets if not cure.leaves_alone(target)] for cure, targets in checked.items()
-        }
-        self.solve([(cure.control, target) for cure in checked for target in affected[cure]], activity)
-        cases = []
-        for cure in checked:
-            for target in distinct_scenarios(affected[cure])[0]:
-                usual = self._outcomes[_key(cure.control, target)].score.mean
-                known = self._outcomes.get(_key(cure, target))
-                lacks_time = known and cure.after is None and abs(known.score.mean - usual) <= NOTICEABLE_LOSS
-                if not known or lacks_time:
-                    cases.append(_Case(cure, target, usual))
-        self._solve(cases, activity)
-        for cure, targets in checked.items():
-            sample = len(targets) if len(targets) < len(self._every_target) else None
-            self._harms[cure] = self._harm_to(affected[cure], cure, sample)
-
-    def _harm_to(self, targets: Targets, cure: Cure, sample: int | None) -> Harm:
-        harm = Harm({}, {}, sample)
-        for target in targets:
-            usual, cured = self._outcomes[_key(cure.control, target)], self._outcomes[_key(cure, target)]
-            loss = usual.score.mean - cured.score.mean
-            if loss > NOTICEABLE_LOSS:
-                harm.losses[target.target_name] = loss
-            elif cured.sentences and usual.sentences is not None:
-                delay = float(cured.sentences - usual.sentences)
-                if delay > NOTICEABLE_DELAY * usual.sentences:
-                    harm.delays[target.target_name] = delay
-        return harm
-
-    def _targets_to_check(self, cure: Cure) -> Targets:
-        """Every target, unless that is a long job."""
+    def _is_long_on_all(self, cure: Cure) -> bool:
         everyone = self._every_target
         if len(everyone) <= MOST_TARGETS:
-            return everyone
-        sample = evenly_spaced(everyone, FEW_TARGETS)
-        work = work_of(cure.applied(self._example), cure.after)
+            return False
         affected = {equivalent_target(target) for target in everyone if not cure.leaves_alone(target)}
-        return everyone if work * len(affected) <= MOST_WORK_UNASKED else sample
+        return work_of(cure.applied(self._example), cure.after) * len(affected) > MOST_WORK_UNASKED
 
     @cached_property
     def _every_target(self) -> Targets:

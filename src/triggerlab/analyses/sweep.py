@@ -1,6 +1,7 @@
 """One exact analysis over many scenarios: in parallel, and only once where answers must be equal."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import fields, replace
 from functools import partial
 from operator import attrgetter
@@ -55,13 +56,22 @@ def sweep_cases(
     space = examples[0].space
     longest = min(_MOST_CASES_A_TASK, _MOST_MOVES_A_TASK // (len(space.moves.to) + 1), len(cases) // _FEWEST_TASKS)
     length = max(longest, 1)
+    is_small = len(cases) * len(space) < _TOO_SMALL_TO_SHARE
     if not all(scenario.learner.compiled for scenario in examples):
         pool, length = pool.in_processes(), 1
-    elif len(cases) * len(space) < _TOO_SMALL_TO_SHARE and not pool.scheduler:
+    elif is_small and not pool.scheduler:
         pool = Pool(1)
     tasks = [slice(first, first + length) for first in range(0, len(cases), length)]
-    for answers in tracked(pool.map(_answer, (question, cases), tasks), len(tasks), activity):
-        yield from answers
+    with nullcontext() if is_small or len(tasks) == 1 else _single_threaded_products():
+        for answers in tracked(pool.map(_answer, (question, cases), tasks), len(tasks), activity):
+            yield from answers
+
+
+def _single_threaded_products() -> AbstractContextManager[object]:
+    """The cases already fill the cores. NumPy's own threads would only wait on each other, at three times the cost."""
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")
 
 
 def distinct_scenarios(scenarios: Sequence[ListedScenario]) -> tuple[list[ListedScenario], list[int]]:

@@ -45,8 +45,10 @@ class Branches:
         rivals: Array | None = None,
     ) -> "Branches":
         """From branches in any order, each with its source state. Those with no chance are dropped."""
-        order = np.argsort(source, kind="stable")
-        order = order[chance[order] > 0]
+        order: Array | slice = slice(None)
+        if (source[1:] < source[:-1]).any() or not chance.all():
+            order = np.argsort(source, kind="stable")
+            order = order[chance[order] > 0]
         return cls(
             offsets=offsets_of(np.bincount(source[order], minlength=size)),
             chance=chance[order],

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from triggerlab.analyses.repair import MOST_TARGETS, NOTICEABLE_LOSS, CuresFound, Harm, Score, ScoredCure
+from triggerlab.analyses.repair import MOST_TARGETS, CuresFound, Harm, ScoredCure
+from triggerlab.analyses.trials import NOTICEABLE_LOSS, Score
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, percent

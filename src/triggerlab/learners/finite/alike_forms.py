@@ -24,6 +24,12 @@ def alike_forms(space: Space, forms: Array) -> AlikeForms:
     return AlikeForms(forms[examples], csc_array(entries, shape=(len(examples), space.outside + 1)))
 
 
+def heard_by_class(space: Space, environment: Environment) -> Environment:
+    """One form stands for each class, with the chance of all its forms together."""
+    forms, which = np.unique(space.class_of[environment.forms], return_inverse=True)
+    return Environment(forms.astype(np.int32), np.bincount(which, environment.chances))
+
+
 class _BranchesByClass(Branches):
     def masses(self, environment: Environment) -> Array:
         """A class's mass is found once, for all its branches."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core.branches import Branches
+from triggerlab.core.environment import Environment
 from triggerlab.core.guards import EVERYTHING, bits_in
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.parameters import SUSPENDED
@@ -48,10 +49,10 @@ def plain_branches(variant: Variant, space: Space, frozen: tuple[int, ...], exac
     return replace(branches, error_driven=True)
 
 
-def lumped_states(scenario: ListedScenario, frozen: tuple[int, ...]) -> States:
+def lumped_states(scenario: ListedScenario, heard: Environment, frozen: tuple[int, ...]) -> States:
     """Where any grammar may be proposed, those that license the same forms heard act alike, and can share a state."""
     space = scenario.space
-    licensed = bits_in(scenario.environment, space.by_form)[: len(space)]
+    licensed = bits_in(heard, space.by_form)[: len(space)]
     traits = np.column_stack([licensed.view(np.int64), scenario.goal, space.settings[:, frozen]])
     first, state_of = np.unique(first_equal_rows(traits), return_inverse=True)
     return States(holds=first[:, None], state_of=state_of)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, Self, cast
 import numpy as np
 
 from triggerlab.core.branches import Branches
+from triggerlab.core.environment import Environment
 from triggerlab.core.learner import ErrorDrivenMoves, Learner, NoChainError, Step
 from triggerlab.core.parameters import find_parameter
 from triggerlab.core.process import Phase, Process, States
@@ -17,6 +18,7 @@ from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
 from triggerlab.core.speech import Speech, drawn_speech
+from triggerlab.learners.finite.alike_forms import heard_by_class
 from triggerlab.learners.needs import listed_situation
 from triggerlab.learners.tla.chain import Variant, lumped_branches, lumped_states, plain_branches
 from triggerlab.learners.tla.explanation import explanation
@@ -133,10 +135,11 @@ class Tla(Learner):
 
     def process(self, situation: Situation) -> Process:
         listed = listed_situation(self, situation)
-        states, later, initial = self._branches(listed)
+        heard = heard_by_class(listed.space, listed.environment) if self._lumps(listed) else listed.environment
+        states, later, initial = self._branches(listed, heard)
 
         def chain(branches: Branches) -> MarkovChain:
-            moving = branches.chain(listed.environment)
+            moving = branches.chain(heard)
             if self.stopped_from_outside and listed.stops_at_success:
                 return moving.absorbing(states.succeeding(listed.goal))
             return moving
@@ -165,9 +168,14 @@ class Tla(Learner):
         )
         return Driver(self, listed, speech, quicker, self.stop_rule(listed, rule)).simulate
 
-    def _branches(self, listed: ListedScenario) -> tuple[States, Branches, Branches | None]:
+    def _lumps(self, listed: ListedScenario) -> bool:
+        """Whether grammars that license the same forms heard may share a state."""
+        is_distant = self.plain and self.propose in ("any", "parsing")
+        return is_distant and listed.success_only and not (listed.noise or listed.exact)
+
+    def _branches(self, listed: ListedScenario, environment: Environment) -> tuple[States, Branches, Branches | None]:
         """The states, their branches, and those that hold instead while a parameter is frozen."""
-        space, forms, exact = listed.space, listed.environment.forms, listed.exact
+        space, forms, exact = listed.space, environment.forms, listed.exact
         if self.propose in ("any", "parsing") and len(space) ** 2 * len(forms) > MOST_PAIRS_TIMES_FORMS:
             raise NoChainError.too_large(self.spec, space.name, exact=False)
         variant = Variant(self.spec, self.propose, self.leniency, self.memory, self.hypotheses)
@@ -180,8 +188,8 @@ class Tla(Learner):
             heard = forms.astype(np.int32).tobytes()
             initial = informed_branches(variant, space, heard, frozen, exact) if frozen else None
             return States.of_grammars(len(space)), informed_branches(variant, space, heard, (), exact), initial
-        if self.propose != "neighbour" and listed.success_only and not (listed.noise or exact):
-            states = lumped_states(listed, frozen)
+        if self._lumps(listed):
+            states = lumped_states(listed, environment, frozen)
             initial = lumped_branches(variant, space, states, frozen) if frozen else None
             return states, lumped_branches(variant, space, states, ()), initial
         initial = plain_branches(variant, space, frozen, exact) if frozen else None

@@ -191,6 +191,11 @@ class Space(NumberedForms):
         return first_equal(self.licensed.indptr, self.licensed.indices)
 
     @cached_property
+    def class_of(self) -> Array:
+        """For each form, the first one with the same licensers."""
+        return first_equal(self.by_form.indptr, self.by_form.indices)
+
+    @cached_property
     def _numbers(self) -> dict[str, int]:
         return {**self.aliases, **{name: number for number, name in enumerate(self.names)}}
 
