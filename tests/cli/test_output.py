@@ -8,6 +8,7 @@ import sys
 
 import polars as pl
 import pytest
+from python_calamine import CalamineWorkbook
 from running import run
 
 import triggerlab as tl
@@ -46,7 +47,8 @@ def test_names_stay_text(awkward, tmp_path):
     assert "&lt;b&gt;$x_1$ &amp; |y|" in awkward._repr_html_()
     assert [row["target"] for row in json.loads(awkward.text("json"))] == AWKWARD
     awkward.save(tmp_path / "names.xlsx")
-    assert pl.read_excel(tmp_path / "names.xlsx")["target"].to_list()[:3] == AWKWARD[:3]
+    _, *rows = CalamineWorkbook.from_path(tmp_path / "names.xlsx").get_sheet_by_index(0).to_python()
+    assert [row[0] for row in rows[:3]] == AWKWARD[:3]
 
 
 def test_dollars_are_not_mathematics_in_a_figure(awkward):
@@ -154,7 +156,7 @@ def test_output_never_replaces_the_space_that_is_read(tmp_path):
         ("learnability v2 --after 1e99999999", "whole number"),
         ("learnability v2 --start farthst", "farthest"),
         ("learnability v2 --success all", "language"),
-        ("learnability v2 --format yaml", "csv"),
+        ("learnability v2 --format stata", "csv"),
         ("learnability v2 -o result.doc", ".csv"),
         ("learnability v2 -o no/such/folder.csv", "no folder"),
         ("learnability v2 --plot heat.gif", ".png"),

@@ -12,11 +12,18 @@ def test_constraints_are_functions():
     assert space.input.weights == {"pat -> pat": 3, "pat -> pa": 1}
 
 
+def test_violations_may_be_negative_or_fractional():
+    constraints = {"Long": lambda _, said: -len(said), "Cost": lambda _, said: len(said) / 2}
+    space = tl.define_rankings("lengths", constraints, {"pa": ["pa", "pat"]})
+    assert space.language("Long>>Cost") == ["pa -> pat"]
+    assert space.language("Cost>>Long") == ["pa -> pa"]
+
+
 @pytest.mark.parametrize(
     ("constraints", "candidates", "message"),
     [
-        (CONSTRAINTS, {"pa": ["pat"]}, "Max gives 'pat' -1 violations"),
-        ({**CONSTRAINTS, "Half": lambda *_: 0.5}, {"pa": ["pa"]}, "Half gives 'pa' 0.5 violations"),
+        ({**CONSTRAINTS, "Mute": lambda *_: None}, {"pa": ["pa"]}, "Mute gives 'pa' None violations"),
+        ({**CONSTRAINTS, "Vast": lambda *_: float("inf")}, {"pa": ["pa"]}, "Vast gives 'pa' inf violations"),
         (CONSTRAINTS, {"pa": "pa"}, "needs a list of candidates"),
         (CONSTRAINTS, {"pa": []}, "needs a list of candidates"),
         (CONSTRAINTS, {"pa": {"pa": -1}}, "frequency -1"),

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enfo
 
 CAPPED = """
 import json, resource, sys
-resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))  # this counts room that is only reserved, too
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 from triggerlab.formats.reading import read_input, read_space
 from triggerlab.support.errors import TooLargeError
@@ -29,6 +29,8 @@ for path in sys.argv[1:]:
         (read_input if path.endswith(".conllu") else read_space)(path)
     except TooLargeError as error:
         print(json.dumps([path, str(error)]))
+peak = next(line for line in open("/proc/self/status") if line.startswith("VmHWM"))
+assert int(peak.split()[1]) < 2**20, peak  # kilobytes
 """
 LIMITS = {
     "bytes.csv": MOST_BYTES,

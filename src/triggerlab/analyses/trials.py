@@ -79,7 +79,7 @@ class _Solutions:
     def effect(self, cure: Cure) -> Effect:
         usual, score = self.score(cure.control), self.score(cure)
         loss = usual.mean - score.mean
-        # Rescuing slow learners raises the mean time too, and that is no harm. So time counts only if chance is unchanged.
+        # Rescuing slow learners raises the mean time too, and is no harm. So time counts only if chance is unchanged.
         is_timed = abs(loss) <= NOTICEABLE_LOSS and cure.after is None
         return Effect(score, usual, loss if loss > NOTICEABLE_LOSS else 0.0, self._delay(cure) if is_timed else 0.0)
 
