@@ -85,3 +85,27 @@ def test_a_learner_that_hears_every_sentence_has_no_median(options):
     result = tl.simulate("v2", target="L5", runs=40, sentences=50, **options, **SMALL)
     assert result.summary.select(pl.col("successes") > 0, "median_sentences").row(0) == (True, None)
     assert "hears them all, so there is no median" in " ".join(result.text().split())
+
+
+def test_a_sweep_of_the_order_is_drawn_against_the_varied_value():
+    options = {"target": "L8", "learner": ["variational", "tla"], "runs": 9, "sentences": 500, **SMALL}
+    result = tl.simulate("v2", order=True, vary={"rate": [0.001, 0.05, 0.1]}, **options)
+    assert "variational:rate=0.001 sets parameters" in str(result)  # although that is the default
+    swept, baseline = result.plot().axes
+    assert (swept.get_xlabel(), len(baseline.lines)) == ("rate", 3)
+    for line in swept.lines:
+        medians = result.order.filter(learner="variational", parameter=line.get_label())["median_sentences"]
+        np.testing.assert_array_equal(line.get_xydata().T, [[0.001, 0.05, 0.1], medians.to_numpy()])
+
+
+def test_a_parameter_that_most_runs_leave_unset_is_marked_so():
+    result = tl.simulate("v2", target="L8", learner="waiting", order=True, runs=200, sentences=1, **SMALL)
+    marked = {line.get_label(): line.get_ydata().tolist() for line in result.plot().axes[0].lines}
+    unset = result.order["share_set"].is_between(0, 0.5, closed="none").arg_true().to_list()
+    assert marked["mostly left unset"] == unset != []
+
+
+def test_many_parameters_have_a_panel_each():
+    result = tl.simulate("stress", target="latin", development=True, runs=5, sentences=100, **SMALL)
+    values = result.development["parameter", "value"].unique(maintain_order=True).rows()
+    assert [axes.get_title("left") for axes in result.plot().axes] == [f"{name}={value}" for name, value in values]

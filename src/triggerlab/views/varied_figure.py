@@ -37,6 +37,8 @@ def draw_against_varied(
             low, high = band
             axes.fill_between(places, rows[low], rows[high], color=look["color"], alpha=0.2, linewidth=0)
     axes.set_xlabel(plain(varied))
+    if values.is_empty():
+        return
     if is_numeric:
         _scale(axes, values)
     else:
@@ -46,7 +48,7 @@ def draw_against_varied(
 def _line_name(rows: pl.DataFrame, lines: Sequence[str], labels: Labels) -> str:
     first = rows.row(0, named=True)
     given = [name for name in lines if first[name] is not None]
-    spellers = {"learner": labels.learner, "target": labels.title}
+    spellers = {"learner": labels.learner, "target": labels.title, "parameter": str}
     return ", ".join(spellers[name](first[name]) if name in spellers else f"{name}={first[name]}" for name in given)
 
 

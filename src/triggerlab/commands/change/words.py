@@ -35,7 +35,7 @@ def varied_verdict(
     variants: Variants, conditions: Sequence[Condition], histories: Sequence[Array], runs: int | None
 ) -> str:
     if len(conditions) <= _CONDITIONS_WORDED:
-        lines = [f"{each.label}: {verdict(variants, shares, runs)}" for each, shares in zip(conditions, histories)]
+        lines = [f"{each.title}: {verdict(variants, shares, runs)}" for each, shares in zip(conditions, histories)]
         return "\n".join(lines)
     outcomes = Counter(_leader_phrase(variants, shares[-1], runs) for shares in histories)
     parts = [f"{outcome} in {count:,}" for outcome, count in outcomes.most_common()]

@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from triggerlab.commands.simulate.parameter_figures import development_figure, order_figure
+from triggerlab.commands.simulate.development_figure import development_figure
+from triggerlab.commands.simulate.order_figure import order_figure, varied_order_figure
 from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.simulation.tables import pooled
 from triggerlab.support.errors import TriggerlabError, counted
@@ -30,7 +31,7 @@ def figure_of(ax: Panels, tables: SimulationTables, shown: str) -> Figure:
     if shown == "development":
         return development_figure(ax, tables)
     if shown == "order":
-        return order_figure(ax, tables)
+        return varied_order_figure(ax, tables) if tables.study.varied else order_figure(ax, tables)
     unjudged = tables.summary["success"].is_null().all()
     if tables.study.varied and not unjudged:
         return varied_figure(ax, tables)
