@@ -25,6 +25,25 @@ def v2_report(quick):
     return tl.report("v2", **quick)
 
 
+@pytest.fixture(scope="session")
+def stress_report(quick):
+    """A map of 48 rows, of which 7 can be chosen, and a diagram that is taller than a phone."""
+    return tl.report("stress-qi", target=["latvian", "2", "4", "6", "7", "8", "11"], **quick)
+
+
+@pytest.fixture(scope="session")
+def ranking_report(quick):
+    """24 states, with names too long to draw."""
+    constraints = {
+        "Onset": lambda given, said: int(said[0] == "a"),
+        "NoCoda": lambda given, said: int(said[-1] != "a"),
+        "Max": lambda given, said: max(len(given) - len(said), 0),
+        "Dep": lambda given, said: max(len(said) - len(given), 0),
+    }
+    candidates = {"pat": ["pat", "pa", "pata"], "ata": ["ata", "ta", "tata"]}
+    return tl.report(tl.define_rankings("syllables", constraints, candidates), **quick)
+
+
 @pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -40,15 +59,15 @@ def visit(browser, tmp_path):
     """Opens a report from a file. The test fails if the page logs anything, throws or asks for another file."""
     context, problems = browser.new_context(offline=True), []
 
-    def opened(report, width=1280):
+    def opened(report, width=1280, height=900, address=""):
         path = tmp_path / "report.html"
         report.save(path)
         page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 900})
+        page.set_viewport_size({"width": width, "height": height})
         page.on("console", lambda message: problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(error.stack))
-        page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
-        page.goto(path.as_uri())
+        page.on("request", lambda request: request.url.startswith(path.as_uri()) or problems.append(request.url))
+        page.goto(path.as_uri() + address)
         return page
 
     yield opened

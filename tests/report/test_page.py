@@ -1,7 +1,9 @@
 """The page in a real browser, against the numbers that the API gives."""
 
 import re
+from itertools import pairwise, product
 
+import numpy as np
 import polars as pl
 import pytest
 from sample_spaces import syllable_rankings
@@ -10,6 +12,7 @@ import triggerlab as tl
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.views.document import percent
 
+PHONE = {"width": 390, "height": 700}
 AWKWARD_NAMES = ["</script><b>A", "B & $1 \"q\" 'r'"]
 AWKWARD_FORMS = ["ˈʃə.ŋa $x$ &amp; <b>y</b>", "<!--<script> {{ 7 }}  \\n"]
 
@@ -71,7 +74,7 @@ def test_the_keyboard_alone_reaches_targets_states_and_arrows(visit, v2_report):
                 return page.keyboard.press("Enter")
         pytest.fail(f"Tab never reaches {label}")
 
-    tab_to("L7 (SOV-V2)")
+    tab_to("L7 (SOV-V2, bengali)")
     assert "L7 (SOV-V2) is unlearnable" in page.inner_text("#target-verdict")
     tab_to("L3, at risk")
     assert "92.3% of learners succeed" in page.inner_text("#explanation")
@@ -144,17 +147,22 @@ def test_names_and_forms_show_as_typed(visit, quick):
     assert page.locator("b, i").count() == 0
 
 
-def test_a_large_space_has_a_map_with_a_cursor_and_says_what_it_left_out(visit, quick):
-    page = visit(tl.report("stress-qi", target=["1", "2"], **quick))
-    assert "cover only 1 (latvian) and 2 (lakota)" in page.inner_text("header")
+def test_a_large_space_has_a_map_with_a_cursor_and_says_what_it_left_out(visit, stress_report):
+    page = visit(stress_report)
+    assert "cover only latvian (1), 2 (lakota), 4," in page.inner_text("header")
     pairs = tl.learnability("stress-qi", target="3").pairs
     column = int((pairs["probability"] < 1).arg_max())
     for key in ["ArrowDown"] * 2 + ["ArrowRight"] * column + ["Enter"]:
-        page.press("#heat-map canvas", key)
+        page.press(".map", key)
     source, chance = pairs["source", "probability"].row(column)
     assert page.inner_text("#heat-readout").startswith(f"Source {source}, target 3: {percent(chance)}. Its detail was")
-    box = page.locator("#heat-map canvas").bounding_box()
-    page.click("#heat-map canvas", position={"x": 50, "y": box["height"] * 1.5 / 48})
+    scrolled = page.evaluate("scrollY")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Space")
+    assert (page.inner_text("#target .target-title"), page.evaluate("scrollY")) == ("4", scrolled)
+    row = page.locator(".map .choosable .cells").nth(1)
+    assert row.bounding_box()["height"] >= 24
+    row.click()
     assert page.inner_text("#target .target-title") == "2 (lakota)"
 
 
@@ -163,7 +171,7 @@ def test_a_chain_too_large_to_draw_lists_its_traps(visit, quick):
     page = visit(tl.report(space, target=space.names[0], **quick))
     # Only the target's 7 neighbours can hear their way to it.
     assert page.locator("#diagram .legend li").all_inner_texts() == ["success (1)", "safe (7)", "trap (120)"]
-    assert "The 12 largest of 120 traps" in page.inner_text("#explanation")
+    assert "The 12 largest of 120 traps" in page.inner_text("#diagram")
     chosen = page.locator(".traps button").nth(3)
     chosen.click()
     assert page.inner_text("#explanation h3").startswith(chosen.inner_text().split(":")[0])
@@ -194,5 +202,183 @@ def test_it_fits_a_phone_and_unfolds_on_paper(visit, v2_report):
     page.emulate_media(media="print")
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.is_visible("#noise details table")
-    assert page.is_visible("#sample-log table")
+    assert page.is_visible("#sample-story table")
+    assert page.inner_text("#sample-step h3") == "Before the first sentence"
     assert not page.is_visible("nav")
+
+
+# The address
+
+
+def test_controls_and_page_agree_after_back_and_from_a_link(visit, v2_report):
+    page = visit(v2_report)
+    page.select_option("#target-choice", index=2)
+    page.fill("#noise-level", "11")
+    page.select_option("#sample-choice", index=2)
+    page.click("#sample-next")
+    page.get_by_role("button", name="L5, at risk").click()
+    page.get_by_role("link", name="Noise").click()
+    address = page.evaluate("location.hash")
+    assert address == "#target=L3&about=L5&noise=11&start=L6&step=1&at=noise"
+    page.goto("about:blank")
+    page.go_back()
+    for shown in (page, linked := visit(v2_report, address=address)):
+        assert shown.input_value("#target-choice").startswith(shown.inner_text("#target .target-title"))
+        assert shown.inner_text("#noise-readout").startswith("At 11% noise, 66.6% of learners succeed on L3")
+        assert shown.input_value("#noise-level") == "11"
+        assert shown.inner_text("#explanation h3").startswith("L5")
+        assert shown.inner_text("#sample-step h3") == "Sentence 1"
+    assert is_in_view(linked.locator("#noise h2"))
+    linked.evaluate("location.hash = 'target=L9&noise=x&step=-4&about=%'")
+    linked.locator("#target .target-title", has_text="L5").wait_for()
+    assert linked.inner_text("#noise-shown") == "0%"
+
+
+# What is in view
+
+
+def is_in_view(locator):
+    """Whether all of it is in the window, below the navigation bar, with no other part of the page over it."""
+    return locator.evaluate("""element => {
+        const box = element.getBoundingClientRect();
+        const top = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+        return box.top >= document.querySelector("nav").offsetHeight && box.bottom <= innerHeight + 1
+            && box.left >= 0 && box.right <= innerWidth && (element.closest("svg") ?? element).contains(top);
+    }""")
+
+
+def click_at(locator, edge):
+    locator.evaluate("(element, block) => element.scrollIntoView({block})", edge)
+    locator.dispatch_event("click")
+
+
+@pytest.mark.parametrize("size", [PHONE, {"width": 1280, "height": 600}], ids=["phone", "laptop"])
+def test_an_answer_is_in_view_wherever_its_question_was(visit, stress_report, size):
+    page = visit(stress_report, **size)
+    states = page.locator("#diagram .state")
+    heights = states.evaluate_all("all => all.map(each => each.getBoundingClientRect().y)")
+    highest, lowest = (states.nth(heights.index(end(heights))) for end in (min, max))
+    for state, edge in product((highest, lowest), ("start", "end")):
+        click_at(state, edge)
+        assert is_in_view(page.locator("#explanation h3"))
+        assert size != PHONE or is_in_view(state.locator(".shape"))
+    click_at(page.locator("#diagram .arrow").last, "end")
+    assert is_in_view(page.locator("#explanation p").first)
+    click_at(page.locator("#sample-skip"), "end")
+    assert is_in_view(page.locator("#sample-step"))
+    assert is_in_view(page.locator("#sample-skip"))
+    click_at(page.locator(".map button").first, "end")
+    assert is_in_view(page.locator("#target-panel h3"))
+
+
+def test_on_a_phone_everything_is_visible_or_says_that_it_scrolls(visit, ranking_report):
+    page = visit(ranking_report, **PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    for selector in ("#repairs td", "#diagram .state"):
+        edges = page.locator(selector).evaluate_all("all => all.map(each => each.getBoundingClientRect().right)")
+        assert 0 < max(edges) <= PHONE["width"]
+    page.set_viewport_size({"width": 300, "height": 600})
+    frame = page.locator("#diagram .overflows")
+    assert "scroll" in frame.evaluate("frame => getComputedStyle(frame, '::before').content")
+    target = page.locator("#diagram .state").first
+    target.evaluate("state => scrollBy(0, state.getBoundingClientRect().y - 300)")
+    assert is_in_view(target.locator(".shape"))
+
+
+@pytest.mark.parametrize("size", [PHONE, {}], ids=["phone", "desktop"])
+def test_rankings_are_whole_and_break_only_between_constraints(visit, ranking_report, size):
+    page = visit(ranking_report, **size)
+    page.locator("#diagram .state .shape").nth(6).click()
+    name = page.locator("#diagram .names li").nth(6).inner_text()
+    assert page.inner_text("#explanation h3").startswith(f"{name} (state 7)")
+    assert page.locator(".map button").all_inner_texts() == [each["name"] for each in ranking_report.page.targets]
+    assert "…" not in page.inner_text("#heat") + page.inner_text("#target")
+    broken = page.locator("main").evaluate("""main => {
+        const [walker, range, found] = [document.createTreeWalker(main, NodeFilter.SHOW_TEXT), new Range(), []];
+        while (walker.nextNode())
+            for (const word of walker.currentNode.data.matchAll(/Onset|NoCoda|Max|Dep/g)) {
+                range.setStart(walker.currentNode, word.index);
+                range.setEnd(walker.currentNode, word.index + word[0].length);
+                if (new Set([...range.getClientRects()].map(box => box.y)).size > 1) found.push(word.input);
+            }
+        return found;
+    }""")
+    assert broken == []
+    if not size:
+        widths = page.locator("#target-choice").evaluate("""menu => {
+            const free = menu.cloneNode(true);
+            free.style.cssText = "position: fixed; max-width: none";
+            menu.after(free);
+            return [menu.offsetWidth, free.offsetWidth];
+        }""")
+        assert widths[0] == widths[1]
+
+
+def test_each_of_a_few_grammars_has_its_whole_name_in_the_smoothness_chart(visit, ranking_report):
+    page = visit(ranking_report, **PHONE)
+    names = page.locator("#smoothness-chart th")
+    expected = tl.smoothness(ranking_report.coverage.loaded).summary["grammar"].to_list()
+    assert [name.removesuffix(" not smooth") for name in names.all_inner_texts()] == expected
+    boxes = [name.bounding_box() for name in names.all()]
+    assert all(above["y"] + above["height"] <= below["y"] + 1 for above, below in pairwise(boxes))
+
+
+# Teaching
+
+
+def test_every_unlearnable_target_offers_a_doomed_start(v2_report):
+    doomed = tl.learnability("v2").pairs.filter(probability=0)
+    for target in v2_report.page.targets:
+        offered = {each["start"] for each in target["samples"] if "doomed" in each["label"]}
+        assert offered <= set(doomed.filter(target=target["name"])["source"])
+        assert len(offered) == (not target["learnable"])
+
+
+def test_the_page_says_what_its_names_mean(visit, v2_report, stress_report):
+    page = visit(v2_report)
+    key = " ".join(page.inner_text("#key").split())
+    assert all(parameter.meaning in key for parameter in tl.load("v2").parameters)
+    assert "L5 SVO-V2, english P1=0, P2=1, P3=0" in key
+    assert "The learner is tla. The Triggering Learning Algorithm." in key
+    assert {"farthest start", "archipelago", "local maximum"} <= set(page.locator("#terms dt").all_inner_texts())
+    assert "greedy=no (no: keep the change even if it fails too)" in page.inner_text("#comparison dl")
+    assert "20100" in stress_report.page.key.introduction
+
+
+def test_repairs_show_each_gain_and_every_target_s_rows(visit, stress_report):
+    page = visit(stress_report)
+    cures = tl.repair("stress-qi", target=stress_report.coverage.targets).cures
+    shown = page.locator("#repairs tbody tr:visible")
+    page.select_option("#target-choice", index=6)
+    assert shown.count() == cures.filter(pl.col("target").is_in(["(all)", "11"])).height < cures.height
+    page.check("#every-cure")
+    means = [cell.split(" → ") for cell in shown.locator("td:nth-child(5)").all_inner_texts()]
+    assert np.array(means, float) == pytest.approx(cures["probability_before", "probability"].to_numpy(), abs=1e-4)
+
+
+def test_small_things(visit, v2_report):
+    page = visit(v2_report)
+    assert page.inner_text("#heat .source") == "triggerlab learnability v2 --pairs"
+    assert "at 11% noise" in page.inner_text("#noise-readout")
+    assert "11% noise" in page.locator("#repairs tr.chosen").last.inner_text()
+
+    page.get_by_role("button", name="L1 → L2").press("Enter")
+    page.get_by_role("button", name="About L2").press("Enter")
+    assert page.locator("#explanation :focus").inner_text().startswith("L2")
+
+    page.select_option("#sample-choice", index=2)
+    while page.get_attribute("#sample-skip", "aria-disabled") == "false":
+        page.click("#sample-skip")
+    assert page.inner_text("#sample-step code") == "learnability --traps"
+    assert "`" not in page.inner_text("main")
+
+    page.locator("#noise-bars").get_by_role("button", name="L3").press("Enter")
+    assert page.locator("#noise-bars :focus").inner_text() == page.inner_text("#target .target-title")
+
+
+def test_only_what_can_be_chosen_looks_as_if_it_can(visit, quick):
+    page = visit(tl.report("v2", target="L5", **quick))
+    cursors = page.locator("table.heat tbody td:last-child").evaluate_all(
+        "all => all.map(each => getComputedStyle(each).cursor)"
+    )
+    assert [cursor == "pointer" for cursor in cursors] == [name == "L5" for name in tl.load("v2").names]

@@ -10,6 +10,7 @@ from running import run
 import triggerlab as tl
 from triggerlab.commands.report import plan as report_plan
 from triggerlab.commands.report import sections as report_sections
+from triggerlab.commands.report.recipe import recipe
 
 QUICK = "--learner tla --learner tla:greedy=no --runs 5 --sentences 30"
 TABLEAUX = "\t\t\tNoCoda\tMax\tDep\n\t\t\tNoCoda\tMax\tDep\ntat\ttat\t1\t1\t\t\n\tta\t\t\t1\t\n\ttata\t\t\t\t1\n"
@@ -74,9 +75,26 @@ def test_a_large_map_averages_runs_of_sources_and_targets(quick, monkeypatch):
     monkeypatch.setattr("triggerlab.commands.report.targets.MOST_HEAT_CELLS", 3)
     heat = tl.report("v2", target="L5", **quick).page.sections["heat"].data
     pairs = tl.learnability("v2").pairs["probability"].to_numpy().reshape(8, 8)
-    assert heat["rows"] == heat["columns"] == ["L1 to L3", "L4 to L6", "L7 to L8"]
-    assert heat["rowOfTarget"] == [1]
-    assert heat["values"][1] == pytest.approx([pairs[3:6, k : k + 3].mean() for k in (0, 3, 6)], abs=1e-3)
+    assert heat["columns"] == ["L1 to L3", "L4 to L6", "L7 to L8"]
+    assert heat["rows"] == ["L1 to L3", "L4", "L5", "L6", "L7 to L8"]
+    assert heat["rowOfTarget"] == [2]
+    for row, targets in [(0, pairs[:3]), (2, pairs[4:5])]:
+        assert heat["values"][row] == pytest.approx([targets[:, k : k + 3].mean() for k in (0, 3, 6)], abs=1e-3)
+
+
+def test_harm_to_a_sample_of_targets_is_not_marked_exact(quick, monkeypatch):
+    for name, value in {"MOST_TARGETS": 4, "FEW_TARGETS": 3, "MOST_WORK_UNASKED": 0}.items():
+        monkeypatch.setattr(f"triggerlab.analyses.repair.{name}", value)
+    repairs = tl.report("v2", target="L5", **quick).page.sections["repairs"]
+    verdict, table, _ = repairs.blocks
+    assert all("of the 3 checked" in text for text in [verdict, *table.frame["harms"]])
+    assert "sample" in repairs.method
+
+
+def test_a_command_is_quoted_for_cmd_exe_too():
+    assert (
+        recipe("chain", r"C:\my files\a.txt", target="A>>B") == r'triggerlab chain "C:\my files\a.txt" --target "A>>B"'
+    )
 
 
 def test_what_would_take_long_is_left_out_and_named(quick, monkeypatch):

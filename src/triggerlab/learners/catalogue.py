@@ -29,6 +29,12 @@ LEARNERS = {
     "hg": "hg.Hg",
     "maxent": "maxent.Maxent",
 }
+FULL_NAMES = {
+    "tla": "The Triggering Learning Algorithm",
+    "ndl": "The No-Defaults Learner",
+    "edcd": "Error-Driven Constraint Demotion",
+    "gla": "The Gradual Learning Algorithm",
+}
 DEFAULT_LEARNER = "tla"
 EXAMPLE_SPEC = "tla:greedy=no"
 # What a report compares a learner with, in a space of parameters and in one of constraints.

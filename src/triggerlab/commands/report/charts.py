@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from triggerlab.analyses.learnability import binned
 from triggerlab.analyses.noise import NoiseCurves
 from triggerlab.simulation.tables import pooled
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import counted
 from triggerlab.views.document import percent
+from triggerlab.views.labels import Labels
 from triggerlab.views.report.page import Data
 from triggerlab.views.wording import start_phrase
 
@@ -38,28 +38,36 @@ def sentence_chart(sentences: Array, lines: Sequence[Data], up: str) -> Data:
 
 def heat_map(space: Space, targets: Sequence[int | None], rows: Array, detailed: Sequence[int | None]) -> Data:
     """`rows` has a row a target, already binned over sources. `detailed` are the targets that can be chosen."""
-    cells, row_of = binned(rows, MOST_HEAT_CELLS), {target: row for row, target in enumerate(targets)}
     height, width = _bin_width(len(targets)), _bin_width(len(space))
+    # A target that can be chosen is never averaged with others.
+    alone = np.array([targets.index(target) for target in detailed])
+    firsts = np.unique([*range(0, len(targets), height), *alone, *(alone[alone + 1 < len(targets)] + 1)])
+    cells = np.add.reduceat(rows, firsts) / np.diff(firsts, append=len(targets))[:, None]
+    sizes = f"{width:,} sources" + (f", and in an unnamed row over up to {height:,} targets" if height > 1 else "")
     return {
-        "columns": _bin_names(space.names),
-        "rows": _bin_names([space.names[target] for target in targets if target is not None]),
+        "columns": _run_names(space.names, range(0, len(space), width)),
+        "rows": _run_names([space.names[target] for target in targets if target is not None], firsts.tolist()),
         "values": cells.round(3).tolist(),
         "labels": [[percent(value) for value in row] for row in np.minimum(cells, 1).tolist()],
-        "rowOfTarget": [row_of[target] // height for target in detailed],
-        "averaging": f"A cell is the mean over {width:,} sources and {counted(height, 'target')}." if width > 1 else "",
+        "rowOfTarget": firsts.searchsorted(alone).tolist(),
+        "averaging": f"A cell is the mean over {sizes}." if width > 1 else "",
     }
 
 
 def noise_chart(levels: Sequence[float], curves: NoiseCurves, start: str) -> Data:
     """A curve for each target in detail, and their mean."""
 
+    help_it = "clearly help it" if curves.runs else "help it"
+
+    def peak(chance: float, level: float) -> str:
+        return f"Of the {len(levels)} levels tried, its best is {percent(chance)}, at {percent(level)} noise."
+
     def worded(part: NoiseCurves) -> list[Data]:
         return [
             {
                 "values": drawn(chances),
                 "labels": [percent(value) for value in chances],
-                "best": int(best),
-                "helps": bool(helps),
+                "best": peak(chances[best], levels[best]) if helps else f"Noise does not {help_it}.",
             }
             for chances, best, helps in zip(part.probability[:, 0], part.best[:, 0], part.helps[:, 0])
         ]
@@ -73,12 +81,12 @@ def noise_chart(levels: Sequence[float], curves: NoiseCurves, start: str) -> Dat
     }
 
 
-def smoothness_chart(summary: pl.DataFrame) -> Data | None:
+def smoothness_chart(summary: pl.DataFrame, labels: Labels) -> Data | None:
     judged = summary.drop_nulls(["neighbours", "non_neighbours"])
     if judged.is_empty():
         return None
     return {
-        "names": list(judged["grammar"]),
+        "names": labels.titles(judged["grammar"]),
         "x": drawn(judged["neighbours"]),
         "y": drawn(judged["non_neighbours"]),
         "smooth": list(judged["smooth"]),
@@ -108,8 +116,7 @@ def _bin_width(count: int) -> int:
     return math.ceil(count / MOST_HEAT_CELLS)
 
 
-def _bin_names(names: Sequence[str]) -> list[str]:
-    """Names for the runs that `binned` makes."""
-    width = _bin_width(len(names))
-    ends = [(first, min(first + width, len(names)) - 1) for first in range(0, len(names), width)]
+def _run_names(names: Sequence[str], firsts: Sequence[int]) -> list[str]:
+    """Names for the runs that begin at these positions."""
+    ends = [(first, following - 1) for first, following in pairwise([*firsts, len(names)])]
     return [names[first] if first == last else f"{names[first]} to {names[last]}" for first, last in ends]

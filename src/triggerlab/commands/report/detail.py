@@ -11,14 +11,16 @@ from triggerlab.analyses.transitions import transition
 from triggerlab.analyses.traps import Trap, Traps, examine, find_traps
 from triggerlab.commands.learnability.words import trap_sentences, verdict_sentence, why_unlearnable
 from triggerlab.commands.report.charts import drawn, sentence_chart
+from triggerlab.commands.report.key import setting_of, title_of
 from triggerlab.core.learner import Event
 from triggerlab.support.arrays import Array, rows_of
 from triggerlab.support.errors import counted
 from triggerlab.views.document import mean, percent
+from triggerlab.views.labels import Labels
 from triggerlab.views.layout import MOST_STATES_DRAWN, SUCCESS, TRAP, cube_edges, fate_counts, fates, positions
 from triggerlab.views.report.page import Data
 from triggerlab.views.transitions import arithmetic, simplest
-from triggerlab.views.wording import grammar_phrase, start_phrase, target_phrase
+from triggerlab.views.wording import start_phrase
 
 MOST_ARROWS_DRAWN = 400
 _FORMS_SHOWN = 12
@@ -30,20 +32,21 @@ def is_drawn(solution: SolvedChain) -> bool:
     return solution.chain.size <= MOST_STATES_DRAWN and len(solution.chain.moves.chances) <= MOST_ARROWS_DRAWN
 
 
-def target_detail(solution: SolvedChain, outlook: str) -> Data:
+def target_detail(solution: SolvedChain, outlook: str, labels: Labels) -> Data:
     scenario, traps = solution.scenario, find_traps(solution)
     verdict, fate = verdict_on(solution, traps), fates(solution, traps.states)
     return {
-        "name": scenario.target_name,
-        "title": target_phrase(scenario),
+        "name": labels.short(scenario.target_name),
+        "title": title_of(scenario.space, scenario.space.find(scenario.target_name), labels),
         "learnable": verdict.learnable,
         "status": _STATUSES[verdict.learnable],
         "verdict": verdict_sentence([scenario], [verdict], None),
         "why": why_unlearnable(solution) if verdict.learnable is False else _why_learnable(solution, verdict),
         "outlook": outlook,
         "curves": _curves(solution),
-        "diagram": _diagram(solution, traps, fate) if is_drawn(solution) else None,
-        "fateBars": None if is_drawn(solution) else _fate_bars(solution, traps, fate),
+        "diagram": _diagram(solution, traps, fate, labels) if is_drawn(solution) else None,
+        "fateBars": None if is_drawn(solution) else _fate_bars(solution, fate),
+        "traps": None if is_drawn(solution) else _largest_traps(solution, traps),
     }
 
 
@@ -52,7 +55,7 @@ def sample_history(solution: SolvedChain, events: Sequence[Event]) -> Data:
     states = {solution.state_name(state): state for state in range(solution.chain.size)} if is_drawn(solution) else {}
     steps = [
         {
-            **{key: getattr(event, key) for key in ("sentence", "heard", "held", "tried", "kept", "why", "success")},
+            **{key: getattr(event, key) for key in ("sentence", "heard", "held", "tried", "kept", "why")},
             "states": [states.get(name) for name in (event.held, event.tried, event.kept)],
         }
         for event in events
@@ -75,7 +78,7 @@ def _curves(solution: SolvedChain) -> Data:
     return sentence_chart(sentences, [*lines[:-1], {**lines[-1], "bold": True}], "chance of success")
 
 
-def _diagram(solution: SolvedChain, traps: Traps, fate: Array) -> Data:
+def _diagram(solution: SolvedChain, traps: Traps, fate: Array, labels: Labels) -> Data:
     moves, points = solution.chain.moves, positions(solution)
     trap_at = {grammar: trap for trap in examine(solution, traps) for grammar in trap.grammars.tolist()}
     successes = solution.success()
@@ -90,7 +93,7 @@ def _diagram(solution: SolvedChain, traps: Traps, fate: Array) -> Data:
                 "fate": kind,
                 "at": drawn(points[state]),
                 "paragraphs": [prospect, staying],
-                **_about_grammar(solution, state),
+                **_about_grammar(solution, state, labels),
             }
         )
     ends = zip(rows_of(moves.offsets).tolist(), moves.destinations.tolist())
@@ -109,7 +112,7 @@ def _prospect(solution: SolvedChain, state: int, fate: int, success: float) -> s
     return f"From here, {percent(success)} of learners succeed in the long run. Those that do first need {wait}."
 
 
-def _about_grammar(solution: SolvedChain, state: int) -> Data:
+def _about_grammar(solution: SolvedChain, state: int, labels: Labels) -> Data:
     """A state's title and, if it is a grammar, its setting and the forms heard that it fails on."""
     space, heard = solution.scenario.space, solution.scenario.environment
     if not solution.states.are_grammars:
@@ -117,9 +120,8 @@ def _about_grammar(solution: SolvedChain, state: int) -> Data:
     failures = np.setdiff1d(heard.forms, space.forms_of(state))
     total = counted(len(heard.forms), "form")
     caption = f"It fails on {len(failures):,} of the {total} heard:" if len(failures) else "It licenses all it hears."
-    values = zip(space.parameters, space.settings[state])
-    setting = ", ".join(f"{parameter.name}={parameter.spell(code)}" for parameter, code in values)
-    return {"title": grammar_phrase(space, state), "setting": setting, **_forms(solution, caption, failures)}
+    about = {"title": title_of(space, state, labels), "setting": setting_of(space, state)}
+    return about | _forms(solution, caption, failures)
 
 
 def _arrow(solution: SolvedChain, source: int, destination: int) -> Data:
@@ -140,16 +142,22 @@ def _forms(solution: SolvedChain, caption: str, forms: Array, most: int = _FORMS
     return {"caption": caption, "forms": spelled, "more": f"and {more:,} more" if more > 0 else ""}
 
 
-def _fate_bars(solution: SolvedChain, traps: Traps, fate: Array) -> Data:
-    """For a chain too large to draw: the fates at each distance from the target, and the largest traps."""
-    counts, largest = fate_counts(solution, fate), examine(solution, traps, _TRAPS_SHOWN)
+def _fate_bars(solution: SolvedChain, fate: Array) -> Data:
+    """For a chain too large to draw: the fates at each distance from the target."""
+    counts = fate_counts(solution, fate)
     size = f"{counted(solution.chain.size, 'state')} and {counted(len(solution.chain.moves.chances), 'arrow')}"
-    scope = f"The {len(largest)} largest of {len(traps.kinds):,} traps" if len(traps.kinds) > len(largest) else "Traps"
     return {
         "note": f"With {size}, the diagram is left out. The bars count the states at each distance from the target.",
         "counts": counts.T.tolist(),
         "totals": [f"{total:,}" for total in counts.sum(axis=1).tolist()],
-        "heading": f"{scope}, and the share of learners that each catches" if largest else "There are no traps.",
+    }
+
+
+def _largest_traps(solution: SolvedChain, traps: Traps) -> Data:
+    largest = examine(solution, traps, _TRAPS_SHOWN)
+    scope = f"The {len(largest)} largest of {len(traps.kinds):,} traps" if len(traps.kinds) > len(largest) else "Traps"
+    return {
+        "heading": f"{scope}, and the share of learners that each catches:" if largest else "There are no traps.",
         "traps": [_trap(solution, trap) for trap in largest],
     }
 
@@ -159,6 +167,7 @@ def _trap(solution: SolvedChain, trap: Trap) -> Data:
     return {
         "title": name,
         "fate": TRAP,
+        "setting": setting_of(solution.scenario.space, trap.grammars[0]) if len(trap.grammars) == 1 else "",
         "caught": percent(trap.caught),
         "paragraphs": [trap_sentences(solution, trap)],
         **_forms(solution, "It fails on:" if len(trap.failures) else "", trap.failures, _FORMS_SHOWN // 2),

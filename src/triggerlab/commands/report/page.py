@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 
 from triggerlab.commands.report import sections
-from triggerlab.commands.report.plan import Coverage
-from triggerlab.commands.report.sections import optional
+from triggerlab.commands.report.key import key_of, listed_tables
+from triggerlab.commands.report.plan import ListedCoverage
+from triggerlab.commands.report.sections import optional, readable
 from triggerlab.commands.report.targets import details, overview
 from triggerlab.support.errors import listing
 from triggerlab.views.report.page import Page, Section
 from triggerlab.views.wording import target_phrase
 
 
-def page_of(cover: Coverage, population: list[str | int], runs: int, sentences: int) -> Page:
+def page_of(cover: ListedCoverage, population: list[str | int], runs: int, sentences: int) -> Page:
     # Change goes first, so that a mistake in the population is found before the long work.
     change = sections.change_section(cover, population, asked=True) if population else None
     heat, targets = overview(cover), details(cover)
@@ -34,13 +35,14 @@ def page_of(cover: Coverage, population: list[str | int], runs: int, sentences: 
         learner=cover.learners[0].spec,
         verdict=str(heat.blocks[0]),
         scope=_scope(cover, made),
+        key=key_of(cover, listed_tables(cover.space)),
         targets=targets,
         first_target=first,
-        sections={"heat": heat, **made},
+        sections={"heat": heat, **{name: readable(section, cover) for name, section in made.items()}},
     )
 
 
-def _scope(cover: Coverage, made: Mapping[str, Section]) -> list[str]:
+def _scope(cover: ListedCoverage, made: Mapping[str, Section]) -> list[str]:
     """What the page leaves out."""
     everyone = len(cover.space.default_targets())
     names = [target_phrase(each) for each in cover.detailed]

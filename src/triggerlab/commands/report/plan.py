@@ -11,15 +11,17 @@ from triggerlab.commands.report.recipe import recipe
 from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, load, load_learner, load_listed, several
 from triggerlab.commands.shared.scenario_options import DEFAULTS
 from triggerlab.commands.shared.study import Learners, Targets, plan
-from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets
+from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
 from triggerlab.core.learner import Learner
 from triggerlab.core.space import GrammarSpace
+from triggerlab.learners.catalogue import RANKING_RIVALS, RIVALS
 from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import evenly_spaced
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool
+from triggerlab.views.labels import Labels, labels_in
 
 MOST_DETAILED = 64
 _MOST_DETAILED_UNASKED = 48
@@ -37,33 +39,23 @@ class Coverage:
     success: str
     seed: int
     pool: Pool
-    summarised: list[ListedScenario]
-    detailed: list[ListedScenario]
-    work: float  # of solving one target
+    targets: list[str] | None  # those in detail, as the commands take them
+    labels: Labels
     typed_space: SpaceLike
     typed_learners: list[LearnerLike]
 
     @property
-    def space(self) -> Space:
-        return self.detailed[0].space
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether every target gets detail."""
-        return {scenario.target for scenario in self.detailed} >= set(self.space.default_targets().tolist())
-
-    def spelled(self, scenarios: list[ListedScenario]) -> list[str] | None:
-        """Their targets, as the commands take them."""
-        everyone = [scenario.target for scenario in scenarios] == self.space.default_targets().tolist()
-        if not everyone:
-            return [scenario.target_name for scenario in scenarios]
-        # Without a target, a tableau file's own winners would be heard.
-        return [EVERY_TARGET] if has_tableaux(self.loaded) and self.loaded.rankings.input else None
+    def compared(self) -> list[Learner | str]:
+        """The learners that were asked for or, if that is one, some well-known rivals too."""
+        if len(self.learners) > 1:
+            return list(self.learners)
+        rivals = RANKING_RIVALS if has_tableaux(self.loaded) else RIVALS
+        return [*self.learners, *(each for each in rivals if each != self.learners[0].spec)]
 
     @property
     def question(self) -> dict[str, Any]:
         """The options that put the page's question to another command."""
-        return {"target": self.spelled(self.detailed), "learner": self.learners[0], "success": self.success}
+        return {"target": self.targets, "learner": self.learners[0], "success": self.success}
 
     def command(self, name: str, **options: Any) -> str:
         """The command for these options, with the space and learners as they were typed, and without defaults."""
@@ -74,7 +66,24 @@ class Coverage:
         return recipe(name, self.typed_space, **options)
 
 
-def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, seed: int, pool: Pool) -> Coverage:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ListedCoverage(Coverage):
+    summarised: list[ListedScenario]
+    detailed: list[ListedScenario]
+    summarised_targets: list[str] | None  # as the commands take them
+    work: float  # of solving one target
+
+    @property
+    def space(self) -> Space:
+        return self.detailed[0].space
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every target gets detail."""
+        return {scenario.target for scenario in self.detailed} >= set(self.space.default_targets().tolist())
+
+
+def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, seed: int, pool: Pool) -> ListedCoverage:
     loaded, typed = load(space), several(learner) or [DEFAULTS["learner"]]
     listed, learners = load_listed(loaded), [load_learner(each) for each in typed]
     chosen, everyone = chosen_targets(listed, target), listed.default_targets().tolist()
@@ -96,15 +105,29 @@ def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, se
     work = work_of(first)
     detailed = chosen or _default_detail(listed, everyone, work)
     affordable = work * len(np.unique(listed.language_of[everyone])) <= _MOST_SUMMARY_WORK
-    summarised = dict.fromkeys([*everyone, *detailed]) if affordable else detailed
-    return Coverage(
+    summarised = list(dict.fromkeys([*everyone, *detailed])) if affordable else detailed
+    labels = labels_in(listed, target_names(target))
+
+    def scenario_of(grammar: int) -> ListedScenario:
+        return replace(first, target=grammar, given_name=labels.given.get(listed.names[grammar], ""))
+
+    def spelled(grammars: list[int]) -> list[str] | None:
+        if grammars != everyone:
+            return labels.shorts(listed.names[grammar] for grammar in grammars)
+        # Without a target, a tableau file's own winners would be heard.
+        return [EVERY_TARGET] if has_tableaux(loaded) and loaded.rankings.input else None
+
+    return ListedCoverage(
         loaded=loaded,
         learners=learners,
         success=first.success,
         seed=seed,
         pool=pool,
-        summarised=[replace(first, target=each) for each in summarised],
-        detailed=[replace(first, target=each) for each in detailed],
+        targets=spelled(detailed),
+        labels=labels,
+        summarised=list(map(scenario_of, summarised)),
+        detailed=list(map(scenario_of, detailed)),
+        summarised_targets=spelled(summarised),
         work=work,
         typed_space=space,
         typed_learners=typed,

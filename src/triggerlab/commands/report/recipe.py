@@ -1,10 +1,13 @@
 """The words that repeat a result: a command line or, for objects made in Python, a call."""
 
 import os
+import re
 import shlex
 from dataclasses import dataclass
 
 from triggerlab.commands.shared.loading import SpaceLike, several
+
+_EXPANDED = re.compile(r'[$`"!]|\\(\\|$)')
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class _Variable:
 
 
 def recipe(command: str, space: SpaceLike, **options: object) -> str:
-    """Options that are None or empty are left out. Text is quoted for a POSIX shell."""
+    """Options that are None or empty are left out, and True is a flag."""
     given = {name: [_spelled(name, each) for each in several(value)] for name, value in options.items()}
     first = _spelled("space", space)
     if any(isinstance(each, _Variable) for values in ([first], *given.values()) for each in values):
@@ -28,8 +31,14 @@ def recipe(command: str, space: SpaceLike, **options: object) -> str:
     words = ["triggerlab", command, f"./{first}" if str(first).startswith("-") else str(first)]
     for name, values in given.items():
         for value in values:
-            words += [flags[name], str(value)]
-    return shlex.join(words)
+            words += [flags[name]] if value is True else [flags[name], str(value)]
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """Double quotes serve in cmd.exe as well as in a POSIX shell, unless the word has something that they expand."""
+    posix = shlex.quote(word)
+    return word if posix == word else posix if _EXPANDED.search(word) else f'"{word}"'
 
 
 def _spelled(name: str, value: object) -> str | int | float | _Variable:

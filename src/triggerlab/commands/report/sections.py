@@ -1,6 +1,7 @@
 """The report's sections. Each calls the function behind a command, and names that command."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -8,16 +9,17 @@ from triggerlab.analyses.noise import LEVELS, work_of_curve
 from triggerlab.analyses.work import A_SECOND
 from triggerlab.commands.change.command import change
 from triggerlab.commands.noise.command import noise
+from triggerlab.commands.repair import words as repair_words
 from triggerlab.commands.repair.command import repair
 from triggerlab.commands.report import charts
-from triggerlab.commands.report.plan import Coverage
+from triggerlab.commands.report.plan import Coverage, ListedCoverage
+from triggerlab.commands.shared.result import Result
 from triggerlab.commands.simulate.command import simulate
 from triggerlab.commands.smoothness.command import smoothness
 from triggerlab.commands.triggers.command import triggers
-from triggerlab.learners.catalogue import RANKING_RIVALS, RIVALS
-from triggerlab.spaces.capabilities import has_tableaux
 from triggerlab.support.errors import TriggerlabError
-from triggerlab.views.report.page import Section
+from triggerlab.views.document import Note, with_tables
+from triggerlab.views.report.page import EXACT, SAMPLED, Section
 
 _FEWER_LEVELS = (0, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _AFTER = 300
@@ -36,7 +38,15 @@ def optional(make: Callable[..., Section], *arguments: Any) -> Section:
         return Section(omission=str(refusal))
 
 
-def noise_section(cover: Coverage) -> Section:
+def method_of(result: Result) -> str:
+    return EXACT if result.seed is None else SAMPLED
+
+
+def readable(section: Section, cover: Coverage) -> Section:
+    return replace(section, blocks=with_tables(section.blocks, cover.labels.readable))
+
+
+def noise_section(cover: ListedCoverage) -> Section:
     if len(cover.space) == 1:
         return Section(omission="Noise comes from other grammars, and there are none here.")
     a_level = len(cover.detailed) * work_of_curve(cover.detailed[0], [_SOME_NOISE], _AFTER)
@@ -51,39 +61,43 @@ def noise_section(cover: Coverage) -> Section:
     options["noise"] = None if levels is LEVELS else levels
     result = curves(**options)
     chart = charts.noise_chart(levels, result.curves[0], result.scenario["start"])
-    return Section(result.blocks(), cover.command("noise", **options, seed=result.seed), result.sampled, chart)
+    return Section(result.blocks(), cover.command("noise", **options, seed=result.seed), method_of(result), chart)
 
 
-def smoothness_section(cover: Coverage) -> Section:
+def smoothness_section(cover: ListedCoverage) -> Section:
     target = cover.question["target"] if len(cover.space.default_targets()) > _MOST_GRAMMARS_PLOTTED else None
     result = smoothness(cover.loaded, target=target)
     command = cover.command("smoothness", target=target)
-    return Section(result.blocks(), command, data=charts.smoothness_chart(result.summary))
+    return Section(result.blocks(), command, data=charts.smoothness_chart(result.summary, cover.labels))
 
 
-def trigger_section(cover: Coverage) -> Section:
+def trigger_section(cover: ListedCoverage) -> Section:
     return Section(triggers(cover.space).blocks(), cover.command("triggers"))
 
 
-def repair_section(cover: Coverage, unlearnable: int) -> Section:
+def repair_section(cover: ListedCoverage, unlearnable: int) -> Section:
     command = cover.command("repair", **cover.question)
     if cover.work * _SOLVES_A_REPAIR * unlearnable > _MOST_WORK:
         return _too_long(command)
-    return Section(repair(cover.space, **cover.question, workers=cover.pool.workers).blocks(), command)
+    result = repair(cover.space, **cover.question, workers=cover.pool.workers)
+    verdict, *tables = result.blocks()
+    omissions = [Note(each) for each in repair_words.omissions(result.found)]
+    if not tables:
+        return Section([verdict, *omissions], command)
+    blocks = [verdict, repair_words.every_cure(result.cures), tables[-1], *omissions]
+    method = "harm to a sample of targets" if any(each.harm.sample for each in result.found.cures) else EXACT
+    targets = [each.target and cover.labels.short(each.target) for each in result.found.cures]
+    return Section(blocks, command, method, {"targetOfRow": targets})
 
 
 def comparison_section(cover: Coverage, runs: int, sentences: int) -> Section:
-    """The learners that were asked for or, if that is one, some well-known rivals too."""
-    first = cover.learners[0]
-    rivals = RANKING_RIVALS if has_tableaux(cover.loaded) else RIVALS
-    learners = cover.learners if len(cover.learners) > 1 else [first, *(each for each in rivals if each != first.spec)]
-    options = {**cover.question, "learner": learners, "runs": runs, "sentences": sentences, "seed": cover.seed}
+    options = {**cover.question, "learner": cover.compared, "runs": runs, "sentences": sentences, "seed": cover.seed}
     result = simulate(cover.loaded, **options, workers=cover.pool.workers)
     chart = None if result.checkpoints.is_empty() else charts.comparison_chart(result.checkpoints)
-    return Section(result.blocks(), cover.command("simulate", **options), sampled=True, data=chart)
+    return Section(result.blocks(), cover.command("simulate", **options), SAMPLED, chart)
 
 
-def change_section(cover: Coverage, population: Any, asked: bool) -> Section:
+def change_section(cover: ListedCoverage, population: Any, asked: bool) -> Section:
     options = {"population": population, "learner": cover.learners[0]}
     if not asked and len(cover.space) > 1:
         # A mixed population is heard much as noise is.
@@ -92,9 +106,7 @@ def change_section(cover: Coverage, population: Any, asked: bool) -> Section:
             return _too_long(cover.command("change", **options))
     result = change(cover.space, **options, generations=_GENERATIONS, seed=cover.seed, workers=cover.pool.workers)
     chart = charts.change_chart(result.lines)
-    return Section(
-        result.blocks(), cover.command("change", **options, seed=result.seed), result.seed is not None, chart
-    )
+    return Section(result.blocks(), cover.command("change", **options, seed=result.seed), method_of(result), chart)
 
 
 def _too_long(command: str) -> Section:

@@ -12,7 +12,8 @@ from triggerlab.commands.chain.command import chain
 from triggerlab.commands.learnability.words import GLOSSARY, verdict_sentence
 from triggerlab.commands.report.charts import MOST_HEAT_CELLS, heat_map
 from triggerlab.commands.report.detail import is_drawn, sample_history, target_detail
-from triggerlab.commands.report.plan import Coverage
+from triggerlab.commands.report.key import TRAP_KINDS
+from triggerlab.commands.report.plan import ListedCoverage
 from triggerlab.commands.trace.command import trace
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
@@ -23,21 +24,22 @@ from triggerlab.views.report.page import Data, Section
 
 _SAMPLE_SENTENCES = 100
 _LONG_SAMPLE_SENTENCES = 500  # for chains too large to draw, where moves are rarer
+_STARTS = {**dict(enumerate(FATES)), TRAP: "doomed, in a trap"}
 
 
-def overview(cover: Coverage) -> Section:
+def overview(cover: ListedCoverage) -> Section:
     """The verdict and the heat map."""
     scenarios = cover.summarised
     verdicts, rows = zip(*sweep_languages(_summary_of, scenarios, cover.pool, "Solving"))
     targets, detailed = ([scenario.target for scenario in group] for group in (scenarios, cover.detailed))
     return Section(
-        blocks=[verdict_sentence(scenarios, verdicts, None), Note(GLOSSARY)],
-        command=cover.command("learnability", **cover.question | {"target": cover.spelled(scenarios)}),
+        blocks=[verdict_sentence(scenarios, verdicts, None), Note(f"{GLOSSARY} {TRAP_KINDS}")],
+        command=cover.command("learnability", **cover.question | {"target": cover.summarised_targets}, pairs=True),
         data=heat_map(cover.space, targets, np.array(rows), detailed),
     )
 
 
-def details(cover: Coverage) -> list[Data]:
+def details(cover: ListedCoverage) -> list[Data]:
     return [_detail_of(cover, each) for each in tracked(cover.detailed, len(cover.detailed), "Adding detail")]
 
 
@@ -47,38 +49,43 @@ def _summary_of(scenario: ListedScenario) -> tuple[Verdict, Array]:
     return verdict_on(solution, find_traps(solution)), binned(solution.success()[solution.entries], MOST_HEAT_CELLS)
 
 
-def _detail_of(cover: Coverage, scenario: ListedScenario) -> Data:
-    question: dict[str, Any] = cover.question | {"target": scenario.target_name}
+def _detail_of(cover: ListedCoverage, scenario: ListedScenario) -> Data:
+    question: dict[str, Any] = cover.question | {"target": cover.labels.short(scenario.target_name)}
     result = chain(cover.space, **question)
     return {
-        **target_detail(result.solution, " ".join([result.outlook, *result.notices])),
+        **target_detail(result.solution, " ".join([result.outlook, *result.notices]), cover.labels),
         "command": cover.command("chain", **question),
         "samples": [_sample(cover, result.solution, *start) for start in _telling_starts(result.solution)],
     }
 
 
 def _telling_starts(solution: SolvedChain) -> list[tuple[int, str]]:
-    """For each fate of a learner with somewhere to go, the farthest grammar that has it, and is quick if any is."""
+    """For each fate, the farthest grammar that has it, and is quick if any is.
+
+    The doomed start is one with somewhere to go, unless all are traps.
+    """
     fate, distances = fates(solution, find_traps(solution).states)[solution.entries], solution.scenario.distances
     chance, weighted = (values[solution.entries] for values in solution.first_success)
     quick = (distances > 1) & (2 * weighted < chance * _sample_length(solution))
     merit = distances + quick * (distances.max() + 1)
-    kinds = [kind for kind in (AT_RISK, SAFE, DOOMED) if kind in fate] or [TRAP if TRAP in fate else SUCCESS]
-    return [(int(np.where(fate == kind, merit, -1).argmax()), FATES[kind]) for kind in kinds]
+    kinds = [kind for kind in (AT_RISK, SAFE, DOOMED if DOOMED in fate else TRAP) if kind in fate] or [SUCCESS]
+    return [(int(np.where(fate == kind, merit, -1).argmax()), _STARTS[kind]) for kind in kinds]
 
 
 def _sample_length(solution: SolvedChain) -> int:
     return _SAMPLE_SENTENCES if is_drawn(solution) else _LONG_SAMPLE_SENTENCES
 
 
-def _sample(cover: Coverage, solution: SolvedChain, start: int, fate: str) -> Data:
-    name = cover.space.names[start]
-    options: dict[str, Any] = cover.question | {"target": solution.scenario.target_name, "start": name}
+def _sample(cover: ListedCoverage, solution: SolvedChain, start: int, fate: str) -> Data:
+    name, target = cover.labels.shorts([cover.space.names[start], solution.scenario.target_name])
+    options: dict[str, Any] = cover.question | {"target": target, "start": name}
     options |= {"sentences": _sample_length(solution), "seed": cover.seed}
     result = trace(cover.space, **options)
     return {
         **sample_history(solution, result.events),
+        "start": name,
         "label": f"{name} ({fate})",
+        "opening": f"The learner starts from {name} ({fate}).",
         "state": int(solution.entries[start]),
         "ending": result.verdict,
         "command": cover.command("trace", **options),

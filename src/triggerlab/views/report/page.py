@@ -11,8 +11,13 @@ from triggerlab.views.layout import FATES
 
 Data: TypeAlias = dict[str, Any]  # handed to the scripts as JSON
 
+EXACT, SAMPLED = "exact", "sampled"
+
 _STYLES = ("page", "controls", "figures", "diagram", "media")
-_SCRIPTS = ("elements", "charts", "heat", "diagram", "target", "noise", "sample", "main")
+_SCRIPTS = (
+    *("elements", "text", "viewing", "address", "charts", "diagram"),  # what the sections share
+    *("target", "heat", "noise", "sample", "smoothness", "repairs", "main"),
+)
 
 
 @dataclass(frozen=True)
@@ -21,9 +26,19 @@ class Section:
 
     blocks: Sequence[Block] = ()  # the verdict first
     command: str = ""  # what gives its numbers in full
-    sampled: bool = False
+    method: str = EXACT  # for the badge on its heading
     data: Data | None = None
     omission: str = ""
+
+
+@dataclass(frozen=True)
+class Key:
+    """What the names on the page mean."""
+
+    introduction: str
+    tables: list[Table]  # of the parameters, and of the grammars that have names
+    learners: dict[str, str]
+    terms: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -34,6 +49,7 @@ class Page:
     learner: str
     verdict: str
     scope: list[str]  # what was left out
+    key: Key
     targets: list[Data]
     first_target: int  # the position of the one that the page opens on
     sections: dict[str, Section] = field(default_factory=dict)

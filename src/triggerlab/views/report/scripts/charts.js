@@ -1,4 +1,4 @@
-// Line charts and the scatter plot. Series differ in dash and marker as well as in colour.
+// Axes and line charts. Series differ in dash and marker as well as in colour.
 
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#b07800", "#b5568f", "#3b97cc", "#6a4fb3", "#767676", "#1c2330"];
 const DASHES = ["", "7 4", "2 3", "9 3 2 3"];
@@ -132,54 +132,5 @@ function lineChart(chart, width, overlay = () => null) {
   return [
     plot(width, clamp(width * 0.5, 260, 380), { ...across, title: chart.across }, { ...up, title: chart.up }, marks),
     legend(chart.lines.map((line, position) => [key(line, position), line.label])),
-  ];
-}
-
-// Points that nearly coincide share one label.
-function pointLabels(places, names) {
-  const groups = [];
-  places.forEach(([x, y], k) => {
-    const near = groups.find((group) => Math.abs(group.x - x) < 30 && Math.abs(group.y - y) < 16);
-    if (near) Object.assign(near, { top: Math.min(near.top, y), names: [...near.names, names[k]] });
-    else groups.push({ x, y, top: y, names: [names[k]] });
-  });
-  return groups.map((group) =>
-    svg("text", { x: group.x, y: group.top - 12, "text-anchor": "middle" }, shortened(group.names.join(", "), 18)),
-  );
-}
-
-function smoothnessChart(points, width) {
-  const distances = [...points.x, ...points.y];
-  const axis = roundedAxis(Math.max(...distances), 5, asNumber, { start: Math.min(...distances) });
-  const [few, many] = [points.x.length <= 16, points.x.length > 300];
-  const dot = (smooth, at, name) =>
-    svg(
-      "path",
-      {
-        d: smooth ? polygon(12, many ? 2.5 : 5) : polygon(3, 7),
-        transform: `translate(${at})`,
-        fill: COLOURS[smooth ? 0 : 1],
-        opacity: many && smooth ? 0.35 : 0.75,
-      },
-      name && svg("title", {}, name),
-    );
-  const marks = (x, y) => {
-    const places = points.x.map((_, k) => [x(points.x[k]), y(points.y[k])]);
-    return [
-      svg("line", { class: "marker", x1: x(axis.start), y1: y(axis.start), x2: x(axis.end), y2: y(axis.end) }),
-      places.map((at, k) => dot(points.smooth[k], at, points.names[k])),
-      few && pointLabels(places, points.names),
-    ];
-  };
-  const kinds = [true, false].filter((smooth) => points.smooth.includes(smooth));
-  return [
-    plot(
-      width,
-      width * 0.8,
-      { ...axis, title: "mean distance to neighbours" },
-      { ...axis, title: "mean distance to the rest" },
-      marks,
-    ),
-    legend(kinds.map((smooth) => [drawing(14, 14, {}, dot(smooth, [7, 7])), smooth ? "smooth" : "not smooth"])),
   ];
 }

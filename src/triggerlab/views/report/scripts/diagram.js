@@ -10,6 +10,8 @@ const SHAPES = [
 ];
 const MOST_ROOMY_STATES = 16;
 const MOST_LABELLED_ARROWS = 26;
+const NARROWEST_COLUMN = 44;
+const NARROWEST_LABELLED_COLUMN = 75;
 
 function fateShape(fate, radius) {
   const [sides, size, turn] = SHAPES[fate];
@@ -25,13 +27,14 @@ function diagramLayout(diagram, available) {
   const columns = new Map();
   for (const { at } of diagram.states) columns.set(at[0], (columns.get(at[0]) ?? 0) + 1);
   const roomy = diagram.states.length <= MOST_ROOMY_STATES;
-  const width = Math.max(available, roomy ? 0 : 60 * columns.size);
+  const width = Math.max(available, diagram.edges.length ? 0 : NARROWEST_COLUMN * columns.size);
   const radius = !roomy ? 14 : width < 450 ? 17 : 23;
   // A name goes inside its shape or else under it. If it fits neither place, the states are numbered.
-  const room = 7.8 * Math.max(...diagram.states.map((state) => [...state.name].length));
-  const inside = room < (roomy ? 32 : 24);
+  const names = diagram.states.map((state) => state.name);
+  const lettering = radius > 20 ? 16 : roomy ? 13 : 11;
+  const [inside, room] = [widthOfLongest(names, lettering) < 1.8 * radius, widthOfLongest(names, 13)];
   const outside = !inside && room + 10 < width / (diagram.edges.length ? 3 : columns.size);
-  const padding = [Math.max(radius + 16, outside ? room / 2 + 8 : 0), radius + (outside ? 34 : 16)];
+  const padding = [Math.max(1.3 * radius + 7, outside ? room / 2 + 8 : 0), radius + (outside ? 34 : 16)];
   const rows = Math.max(...columns.values());
   const height = diagram.edges.length
     ? clamp(width * 0.76, 330, 520)
@@ -40,7 +43,8 @@ function diagramLayout(diagram, available) {
     padding[0] + at[0] * (width - 2 * padding[0]),
     height - padding[1] - at[1] * (height - 2 * padding[1]),
   ]);
-  return { width, height, radius, points, outside, roomy, numbered: !inside && !outside };
+  const tight = !diagram.edges.length && width / columns.size < NARROWEST_LABELLED_COLUMN;
+  return { width, height, radius, lettering, points, outside, roomy, tight, numbered: !inside && !outside };
 }
 
 function towards(from, to, distance) {
@@ -84,11 +88,7 @@ function bendOf(arrow, diagram, layout) {
 function stateElement(state, position, layout) {
   const label = layout.outside
     ? svg("text", { class: "outside", y: layout.radius * 1.3 + (layout.roomy ? 17 : 11), "font-size": 13 }, state.name)
-    : svg(
-        "text",
-        { "font-size": layout.radius > 20 ? 16 : layout.roomy ? 13 : 11 },
-        layout.numbered ? position + 1 : state.name,
-      );
+    : svg("text", { "font-size": layout.lettering }, layout.numbered ? position + 1 : state.name);
   return svg(
     "g",
     { class: "state", transform: `translate(${layout.points[position]})` },
@@ -100,6 +100,7 @@ function stateElement(state, position, layout) {
 }
 
 // Gives the `parts` to show, and the elements of the `states` and `arrows` in the diagram's order.
+// `withNumber` adds to a state's name the number that it is drawn with, if it is.
 function drawDiagram(diagram, available) {
   const layout = diagramLayout(diagram, available);
   const strongest = Math.max(...diagram.arrows.map((arrow) => arrow.chance));
@@ -115,7 +116,7 @@ function drawDiagram(diagram, available) {
     layout.width,
     layout.height,
     {
-      class: crowded ? "crowded" : null,
+      class: [crowded && "crowded", (crowded || layout.tight) && "unlabelled"].filter(Boolean).join(" "),
       role: "group",
       "aria-label": "State diagram",
       style: layout.width > available ? `min-width:${layout.width}px` : null,
@@ -133,7 +134,14 @@ function drawDiagram(diagram, available) {
       { class: "names" },
       diagram.states.map((state) => html("li", {}, state.name)),
     );
-  return { parts: [html("div", { class: "graph" }, picture), key, names], states, arrows, crowded };
+  const frame = watchOverflow(html("div", { class: "graph scroll" }, picture));
+  // One that is too wide opens on the learner, if it shows one, and otherwise on the target's end.
+  requestAnimationFrame(() => {
+    const learner = frame.querySelector(".state.chosen:not([role])");
+    frame.scrollLeft = learner ? layout.points[states.indexOf(learner)][0] - available / 2 : layout.width;
+  });
+  const withNumber = (state, name) => (layout.numbered ? `${name} (state ${state + 1})` : name);
+  return { parts: [frame, key, names], states, arrows, crowded, withNumber };
 }
 
 // For a chain too large to draw: a bar for each distance from the target, with a shape on each fate's part.

@@ -12,7 +12,11 @@ function withAttributes(element, attributes) {
 }
 
 function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  const present = children.flat(Infinity).filter((child) => child || child === 0);
+  const wraps = element instanceof HTMLElement;
+  element.replaceChildren(
+    ...present.flatMap((child) => (wraps && typeof child === "string" ? breakable(child) : child)),
+  );
   return element;
 }
 
@@ -29,18 +33,11 @@ function legend(entries) {
   return html(
     "ul",
     { class: "legend" },
-    entries.map(([mark, label]) => html("li", {}, mark, label)),
+    entries.map(([mark, label]) => html("li", {}, mark, html("span", {}, label))),
   );
 }
 
-const scrolling = (label, child) =>
-  html("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": label }, child);
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-
-function shortened(text, most) {
-  const letters = [...text];
-  return letters.length > most ? letters.slice(0, most - 1).join("") + "…" : text;
-}
 
 // The corners of a regular polygon, the first of them `turn` of a side clockwise from the top.
 function polygon(sides, radius, turn = 0) {

@@ -1,16 +1,21 @@
 // Putting the page together.
 
-showHeat(data.heat);
-onTarget(showTarget);
+typeset(document.querySelector("main"));
+document.querySelectorAll(".scroll").forEach(watchOverflow);
+measureNavigation(document.querySelector("nav"));
+
+showTargets();
+if (data.heat) showHeat(data.heat);
 if (data.noise) showNoise(data.noise);
 showSamples();
-if (data.smoothness) paint(byId("smoothness-chart"), (width) => smoothnessChart(data.smoothness, width));
+if (data.smoothness) showSmoothness(data.smoothness);
+if (data.repairs) showRepairs(data.repairs);
 for (const name of ["comparison", "change"]) {
   if (data[name]) paint(byId(`${name}-chart`), (width) => lineChart(data[name], width));
 }
 
-byId("target-choice").addEventListener("change", (event) => chooseTarget(event.target.selectedIndex));
 chooseTarget(data.firstTarget);
+followAddress();
 
 // Folded tables are printed too.
 addEventListener("beforeprint", () => {

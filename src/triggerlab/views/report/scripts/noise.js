@@ -27,43 +27,46 @@ function showNoise(noise) {
     });
   }
 
-  function bar(label, curve, level, chosen) {
-    const length = html("div", { class: "bar", style: `width:${100 * curve.values[level]}%` });
-    return html(
-      "tr",
-      { class: chosen ? "chosen" : null },
-      html("th", { scope: "row" }, label),
-      html("td", { class: "track" }, length),
-      html("td", { class: "number" }, curve.labels[level]),
-    );
+  // The rows are made once, so that a target's button keeps the focus when it is pressed.
+  function bar(label, curve, attributes = {}) {
+    const [length, number] = [html("div", { class: "bar" }), html("td", { class: "number" })];
+    const track = html("td", { class: "track" }, length);
+    return { curve, length, number, row: html("tr", attributes, html("th", { scope: "row" }, label), track, number) };
   }
+  const bars = noise.targets.map((curve, k) =>
+    bar(targetButton(k), curve, { class: "choosable", onclick: () => chooseTarget(k) }),
+  );
+  if (noise.mean) bars.push(bar("mean", noise.mean));
+  const [caption, rows] = [html("caption"), bars.map(({ row }) => row)];
+  fill(byId("noise-bars"), html("table", { class: "bars" }, caption, html("tbody", {}, rows)));
 
   function update() {
     const [level, own] = [slider.valueAsNumber, noise.targets[position]];
     byId("noise-shown").textContent = noise.labels[level];
     slider.setAttribute("aria-valuetext", noise.labels[level]);
-    const best = own.helps
-      ? `Its best is ${own.labels[own.best]}, at ${noise.labels[own.best]} noise.`
-      : "Noise does not help it.";
     fill(
       byId("noise-readout"),
       `At ${noise.labels[level]} noise, `,
       html("strong", {}, own.labels[level]),
-      ` of learners succeed on ${data.targets[position].title} from ${noise.start}. ${best}`,
+      ` of learners succeed on ${data.targets[position].title} from ${noise.start}. ${own.best}`,
     );
     paint(byId("noise-curves"), (width) => curves(width, level));
-    const bars = noise.targets.map(
-      (curve, k) =>
-        (k === position || noise.targets.length <= MOST_BARS) &&
-        bar(data.targets[k].title, curve, level, k === position),
-    );
-    const caption = html("caption", {}, `Success at ${noise.labels[level]} noise`);
-    fill(
-      byId("noise-bars"),
-      html("table", { class: "bars" }, caption, html("tbody", {}, bars, noise.mean && bar("mean", noise.mean, level))),
-    );
+    fill(caption, `Success at ${noise.labels[level]} noise`);
+    bars.forEach(({ curve, length, number, row }, k) => {
+      length.style.width = `${100 * curve.values[level]}%`;
+      fill(number, curve.labels[level]);
+      row.classList.toggle("chosen", k === position);
+      row.hidden = noise.targets.length > MOST_BARS && k !== position && curve !== noise.mean;
+    });
   }
 
   slider.addEventListener("input", update);
   onTarget((_, chosen) => ((position = chosen), update()));
+
+  const perCents = noise.labels.map((label) => label.replace("%", ""));
+  keepInAddress(
+    "noise",
+    () => (slider.valueAsNumber ? perCents[slider.valueAsNumber] : null),
+    (perCent) => ((slider.value = Math.max(perCents.indexOf(perCent), 0)), update()),
+  );
 }

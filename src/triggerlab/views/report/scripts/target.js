@@ -1,9 +1,21 @@
-// The chosen target: its verdict, its curves, and the panel that explains a state or an arrow.
+// The chosen target: its verdict, its curves, and the panel that explains a state, an arrow or a trap.
+
+const isChoosingKey = (event) => ["Enter", " "].includes(event.key);
+const chip = (label, onclick) => html("li", {}, html("button", { type: "button", onclick }, label));
+
+function targetButton(position, onclick = null) {
+  const { name, title } = data.targets[position];
+  const text = title.startsWith(name) ? [name, html("span", { class: "alias" }, title.slice(name.length))] : title;
+  const button = html("button", { type: "button", class: "target", onclick }, text);
+  onTarget((_, chosen) => button.setAttribute("aria-pressed", chosen === position));
+  return button;
+}
 
 function explanation(title, item) {
   const forms = (item.forms ?? []).map((form) => html("li", { class: "form" }, form));
+  const fate = "fate" in item && html("span", { class: "badge" }, data.fates[item.fate]);
   return [
-    html("h3", {}, title, " ", "fate" in item && html("span", { class: "badge" }, data.fates[item.fate])),
+    html("h3", { tabindex: -1 }, title, " ", fate),
     item.setting && html("p", { class: "note" }, item.setting),
     item.paragraphs.map((paragraph) => html("p", {}, paragraph)),
     item.caption && html("p", {}, item.caption),
@@ -11,23 +23,24 @@ function explanation(title, item) {
   ];
 }
 
-const chip = (label, onclick) => html("li", {}, html("button", { type: "button", onclick }, label));
-
 function makeChoosable(element, label, choose) {
   withAttributes(element, {
     role: "button",
     tabindex: 0,
     "aria-label": label,
     onclick: choose,
-    onkeydown: (event) => ["Enter", " "].includes(event.key) && (event.preventDefault(), choose()),
+    onkeydown: (event) => isChoosingKey(event) && (event.preventDefault(), choose()),
   });
 }
 
+// Each way to explore a target gives what is chosen in it, as `read` and `restore` for the address.
 function exploreDiagram(diagram) {
+  const panel = byId("explanation");
   const nameOf = (arrow) => arrow.ends.map((state) => diagram.states[state].name).join(" → ");
   // A trap is the most telling state to open on, and failing that the start of some move.
   const trap = diagram.states.findIndex((state) => data.fates[state.fate] === "trap");
-  let [state, arrow, drawn] = [trap >= 0 ? trap : (diagram.arrows[0]?.ends[0] ?? 0), null, null];
+  const opening = trap >= 0 ? trap : (diagram.arrows[0]?.ends[0] ?? 0);
+  let [state, arrow, drawn] = [opening, null, null];
 
   function mark() {
     drawn.states.forEach((element, k) => {
@@ -44,21 +57,37 @@ function exploreDiagram(diagram) {
     });
   }
 
-  function choose(newState, newArrow = null) {
+  function explainState() {
+    const leaving = diagram.arrows.map(({ ends, label }, k) => {
+      const destination = drawn.withNumber(ends[1], diagram.states[ends[1]].name);
+      return ends[0] === state && chip(`To ${destination}: ${label}`, () => jump(state, k));
+    });
+    const title = drawn.withNumber(state, diagram.states[state].title);
+    return [explanation(title, diagram.states[state]), html("ul", { class: "chips moves" }, leaving)];
+  }
+
+  function explainArrow() {
+    const { ends } = diagram.arrows[arrow];
+    const names = ends.map((end) => drawn.withNumber(end, diagram.states[end].name));
+    const chips = ends.map((end, k) => chip(`About ${names[k]}`, () => jump(end)));
+    return [explanation(names.join(" → "), diagram.arrows[arrow]), html("ul", { class: "chips moves" }, chips)];
+  }
+
+  function show(newState, newArrow = null) {
     [state, arrow] = [newState, newArrow];
     mark();
-    const jump =
-      (...choice) =>
-      () => (choose(...choice), byId("explanation").querySelector("button")?.focus());
-    const leaving = diagram.arrows.map(
-      (each, k) => each.ends[0] === state && chip(`${nameOf(each)}: ${each.label}`, jump(state, k)),
-    );
-    const ends =
-      arrow !== null && diagram.arrows[arrow].ends.map((end) => chip(`About ${diagram.states[end].name}`, jump(end)));
-    const shown = ends
-      ? explanation(nameOf(diagram.arrows[arrow]), diagram.arrows[arrow])
-      : explanation(diagram.states[state].title, diagram.states[state]);
-    fill(byId("explanation"), shown, html("ul", { class: "chips moves" }, ends || leaving));
+    fill(panel, arrow === null ? explainState() : explainArrow());
+  }
+
+  function choose(...choice) {
+    show(...choice);
+    reveal(panel, arrow === null ? drawn.states[state] : drawn.arrows[arrow]);
+  }
+
+  // The button that was pressed is gone, so the focus goes to the heading of what took its place.
+  function jump(...choice) {
+    choose(...choice);
+    panel.querySelector("h3").focus({ preventScroll: true });
   }
 
   paint(byId("diagram"), (width) => {
@@ -69,31 +98,75 @@ function exploreDiagram(diagram) {
     diagram.arrows.forEach((each, k) =>
       makeChoosable(drawn.arrows[k], `${nameOf(each)}, ${each.label}`, () => choose(each.ends[0], k)),
     );
-    mark();
+    show(state, arrow);
     return drawn.parts;
   });
-  choose(state);
+  return {
+    read: () =>
+      arrow !== null ? nameOf(diagram.arrows[arrow]) : state === opening ? null : diagram.states[state].name,
+    restore(name) {
+      const namedArrow = diagram.arrows.findIndex((each) => nameOf(each) === name);
+      const namedState = diagram.states.findIndex((each) => each.name === name);
+      if (namedArrow >= 0) show(diagram.arrows[namedArrow].ends[0], namedArrow);
+      else show(namedState >= 0 ? namedState : opening);
+    },
+  };
 }
 
-function exploreFateBars(fateBars) {
-  const chosen = html("div");
-  const chips = fateBars.traps.map((trap, k) => chip(`${trap.title}: ${trap.caught}`, () => choose(k)));
-  function choose(position) {
-    chips.forEach((each, k) => each.firstChild.setAttribute("aria-pressed", k === position));
-    fill(chosen, explanation(fateBars.traps[position].title, fateBars.traps[position]));
+// With no diagram, a chart of the fates stands above a list of traps.
+function exploreTraps({ heading, traps }, drawFates) {
+  const panel = byId("explanation");
+  const choose = (k) => (event) => (show(k), reveal(panel, event.currentTarget));
+  const chips = traps.map((trap, k) => chip(`${trap.title}: ${trap.caught}`, choose(k)));
+  let chosen = 0;
+
+  function show(position) {
+    chosen = position;
+    chips.forEach((each, k) => each.firstChild.setAttribute("aria-pressed", k === chosen));
+    fill(panel, traps.length ? explanation(traps[chosen].title, traps[chosen]) : html("p", {}, heading));
   }
-  paint(byId("diagram"), (width) => drawFateBars(fateBars, width));
-  fill(byId("explanation"), html("p", {}, fateBars.heading), html("ul", { class: "chips traps" }, chips), chosen);
-  if (chips.length) choose(0);
+
+  paint(byId("diagram"), (width) => [
+    drawFates(width),
+    traps.length > 0 && [html("p", {}, heading), html("ul", { class: "chips traps" }, chips)],
+  ]);
+  show(0);
+  return {
+    read: () => (chosen ? traps[chosen].title : null),
+    restore(title) {
+      const named = traps.findIndex((trap) => trap.title === title);
+      show(Math.max(named, 0));
+    },
+  };
 }
 
-function showTarget(target, position) {
-  byId("target-choice").selectedIndex = position;
-  for (const title of document.querySelectorAll(".target-title")) title.textContent = target.title;
-  for (const part of ["status", "verdict", "why", "outlook", "command"])
-    byId(`target-${part}`).textContent = target[part];
-  byId("diagram-guide").hidden = !target.diagram;
-  if (target.diagram) exploreDiagram(target.diagram);
-  else exploreFateBars(target.fateBars);
-  paint(byId("curves"), (width) => lineChart(target.curves, width));
+function showTargets() {
+  const menu = byId("target-choice");
+  let explored = null;
+
+  onTarget((target, position) => {
+    menu.selectedIndex = position;
+    for (const title of document.querySelectorAll(".target-title")) fill(title, target.title);
+    for (const part of ["status", "verdict", "why", "outlook", "command"]) fill(byId(`target-${part}`), target[part]);
+    byId("diagram-guide").hidden = !target.diagram;
+    explored = target.diagram
+      ? exploreDiagram(target.diagram)
+      : exploreTraps(target.traps, (width) => drawFateBars(target.fateBars, width));
+    paint(byId("curves"), (width) => lineChart(target.curves, width));
+  });
+  menu.addEventListener("change", () => chooseTarget(menu.selectedIndex));
+
+  keepInAddress(
+    "target",
+    () => (menu.selectedIndex === data.firstTarget ? null : data.targets[menu.selectedIndex].name),
+    (name) => {
+      const named = data.targets.findIndex((target) => target.name === name);
+      chooseTarget(named >= 0 ? named : data.firstTarget);
+    },
+  );
+  keepInAddress(
+    "about",
+    () => explored.read(),
+    (name) => explored.restore(name),
+  );
 }

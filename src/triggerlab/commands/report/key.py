@@ -1,0 +1,121 @@
+"""What the names on the page mean: the parameters, the named grammars, the learners and the terms."""
+
+import inspect
+from collections.abc import Sequence
+
+import polars as pl
+
+from triggerlab.commands.report.plan import Coverage
+from triggerlab.commands.shared.loading import load_learner
+from triggerlab.commands.show.listed import parameter_table
+from triggerlab.core.learner import Learner
+from triggerlab.core.parameters import Parameter
+from triggerlab.core.settings import spell_value
+from triggerlab.domains.catalogue import notation_of
+from triggerlab.learners.catalogue import FULL_NAMES
+from triggerlab.spaces.capabilities import has_tableaux
+from triggerlab.spaces.listed.space import Space
+from triggerlab.views.document import Table, without_blanks
+from triggerlab.views.labels import Labels
+from triggerlab.views.report.page import Key
+
+_MOST_GRAMMARS_LISTED = 16
+
+TRAP_KINDS = (
+    "A trap is a superset if it licenses all that is heard, a local maximum if it is any other single grammar, and an "
+    "archipelago if it is a group among which the learner wanders."
+)
+_OF_PARAMETERS = "A grammar gives a value to each parameter."
+_OF_RANKINGS = "A grammar ranks the constraints. In A>>B, A is ranked above B."
+_SUCCESSES = {
+    "language": "Holding a grammar that has the target's language. No learner can tell such grammars apart.",
+    "grammar": "Holding the target itself.",
+    "superset": "Holding a grammar that licenses all the target's forms.",
+}
+_PARAMETER_TERMS = {
+    "suspended": "A parameter that does not apply in some grammar is suspended there, and is marked *.",
+    "form": "A type of sentence or word. A grammar licenses some forms, which are its language, and fails on the rest.",
+    "neighbours": "Grammars that differ in exactly one parameter.",
+    "distance": "How many parameters are set wrongly.",
+}
+_RANKING_TERMS = {
+    "parameter": "The order of one pair of constraints, as in A>>B=yes.",
+    "form": "An input with its output. A ranking licenses the forms that win under it, and fails on the rest.",
+    "neighbours": "Rankings that differ by one swap of adjacent constraints.",
+    "distance": "How many pairs of constraints are in the wrong order.",
+}
+_TERMS = {
+    "target": "The grammar whose speakers the learner hears.",
+    "start, or source": "The grammar that a learner begins with. A random start is any grammar, with equal chances.",
+    "farthest start": "The grammar at the greatest distance from the target.",
+    "safe": "A learner that starts there is certain to succeed.",
+    "at risk": "A learner that starts there may succeed, and may fail.",
+    "doomed": "A learner that starts there never succeeds.",
+    "learnable": "The learner is certain to succeed from every start.",
+    "trap": "A grammar, or a group of them, that does not succeed and that a learner never leaves.",
+    "superset": "A trap that licenses every form heard, so that there is never an error to learn from.",
+    "local maximum": "A trap of one grammar, which fails on some forms, though no move that is open to it mends any.",
+    "archipelago": "A trap of several grammars, among which the learner wanders for ever.",
+    "exact": "Counted, or solved from the learner's Markov chain, with nothing simulated.",
+    "sampled": "Estimated from simulated learners, so that another seed gives somewhat different numbers.",
+}
+
+
+def key_of(cover: Coverage, tables: list[Table]) -> Key:
+    learners = map(load_learner, cover.compared)
+    ranks = has_tableaux(cover.loaded)
+    return Key(
+        introduction=f"{_OF_RANKINGS if ranks else _OF_PARAMETERS} {notation_of(cover.loaded)}".strip(),
+        tables=tables,
+        learners={learner.spec: _learner_meaning(learner) for learner in learners},
+        terms={**(_RANKING_TERMS if ranks else _PARAMETER_TERMS), "success": _SUCCESSES[cover.success], **_TERMS},
+    )
+
+
+def listed_tables(space: Space) -> list[Table]:
+    """The parameters, and all the grammars if they are few, or else those with aliases."""
+    if has_tableaux(space):
+        tableaux = space.rankings.tableaux
+        constraints = pl.DataFrame({"constraint": tableaux.constraints, "in_full": tableaux.long_names or None})
+        return [Table(without_blanks(constraints))]
+    shown = range(len(space)) if len(space) <= _MOST_GRAMMARS_LISTED else list(dict.fromkeys(space.aliases.values()))
+    rows = [
+        {"grammar": space.names[grammar], "also_called": ", ".join(space.aliases_of(grammar)) or None}
+        | {"values": setting_of(space, grammar)}
+        for grammar in shown
+    ]
+    grammars = (
+        [Table(without_blanks(pl.DataFrame(rows, infer_schema_length=None)), most_rows=len(rows))] if rows else []
+    )
+    return [parameter_table(space.parameters), *grammars]
+
+
+def setting_of(space: Space, grammar: int) -> str:
+    """'P1=0, P2=1'. A ranking's name already says all that its parameters would."""
+    return "" if has_tableaux(space) else values_of(space.parameters, space.settings[grammar].tolist())
+
+
+def values_of(parameters: Sequence[Parameter], setting: Sequence[int]) -> str:
+    return ", ".join(f"{parameter.name}={parameter.spell(code)}" for parameter, code in zip(parameters, setting))
+
+
+def title_of(space: Space, grammar: int, labels: Labels) -> str:
+    """With every name that it goes by: 'L5 (SVO-V2, english)'."""
+    name = space.names[grammar]
+    first, aliases = labels.short(name), space.aliases_of(grammar)
+    if len(aliases) < 2:
+        return labels.phrase(name)
+    return f"{first} ({', '.join(each for each in (name, *aliases) if each.casefold() != first.casefold())})"
+
+
+def _learner_meaning(learner: Learner) -> str:
+    """What it does, with each setting that was changed, and its source."""
+    holder = learner.settings_holder
+    sentences = [f"{FULL_NAMES[learner.name]}."] if learner.name in FULL_NAMES else []
+    sentences += inspect.cleandoc(type(holder).__doc__ or "").splitlines()[:1]
+    for each in holder.setting_fields():
+        if (value := getattr(holder, each.name)) != each.default and "meaning" in each.metadata:
+            sentences.append(f"Here {each.name}={spell_value(value)} ({each.metadata['meaning']}).")
+    if learner.source:
+        sentences.append(f"Source: {learner.source}.")
+    return " ".join(sentences)
