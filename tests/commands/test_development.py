@@ -14,9 +14,9 @@ SMALL = {"seed": 1, "workers": 1}
 
 def test_shares_follow_the_exact_chain():
     result = tl.simulate("v2", target="L5", development=True, after=[0, 3, 10, 40], runs=2_000, sentences=40, **SMALL)
-    assert result.table.columns == ["target", "learner", "sentences", "parameter", "value", "mean", "low", "high"]
+    assert result.table.columns[:8] == ["target", "learner", "sentences", "parameter", "value", "mean", "low", "high"]
     chain = tl.chain("v2", target="L5").markov
-    for sentences, parameter, value, mean, low, high in result.development[:, 2:].rows():
+    for sentences, parameter, value, mean, low, high in result.development[:, 2:8].rows():
         holds = [V2.setting(name)[parameter] == value for name in V2.names]
         assert value == V2.setting("L5")[parameter]
         assert mean == pytest.approx(chain.after(np.full(8, 1 / 8), sentences) @ holds, abs=0.04)
@@ -27,7 +27,7 @@ def test_mean_weights_are_those_of_the_runs():
     options = {"target": "L5", "learner": "variational:rate=0.1", "runs": 12, "sentences": 40, **SMALL}
     curves, runs = tl.simulate("v2", development=True, **options).development, tl.simulate("v2", **options).runs
     assert curves.filter(sentences=0)["mean", "low", "high"].unique().rows() == [(0.5, 0.5, 0.5)]
-    for parameter, value, mean, low, high in curves.filter(sentences=40)[:, 3:].rows():
+    for parameter, value, mean, low, high in curves.filter(sentences=40)[:, 3:8].rows():
         second = runs[f"weight {parameter}=1"].to_numpy()
         weights = second if value == "1" else 1 - second
         interval = np.clip(stats.t.interval(0.95, 11, weights.mean(), stats.sem(weights)), 0, 1)
