@@ -1,6 +1,7 @@
 """Which rankings give the attested forms, and if none does, which forms are to blame."""
 
 from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from triggerlab.analyses.rankings.hidden import ranking_or_conflict
 from triggerlab.spaces.rankings.demotion import WinnerLoserPairs, demote, winner_loser_pairs
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask
+
+Grammar = TypeVar("Grammar")
 
 
 @dataclass(frozen=True)
@@ -22,24 +25,34 @@ class Strata:
 
 @dataclass(frozen=True)
 class Conflict:
-    pairs: WinnerLoserPairs
-    smallest: bool
+    """Winner-loser pairs that no grammar fits; or, where structure is hidden, forms that none gives however parsed.
+
+    None of them is spare.
+    """
+
+    pairs: WinnerLoserPairs | None = None
+    smallest: bool = False  # whether it is certain that no fewer pairs conflict
+    forms: tuple[int, ...] = ()
+
+    @classmethod
+    def among_forms(cls, space: RankingSpace, attested: Mask, words: list[int]) -> "Conflict":
+        return cls(forms=tuple(np.flatnonzero(attested & np.isin(space.word_of, words)).tolist()))
 
 
-@dataclass(frozen=True)
-class HiddenConflict:
-    """No ranking gives all these forms, however they are parsed. None of their inputs is spare."""
+class Fit(NamedTuple, Generic[Grammar]):
+    """A grammar that gives the winners, or else why none does."""
 
-    forms: Array
+    grammar: Grammar | None = None
+    conflict: Conflict | None = None
 
 
-def fit_winners(space: RankingSpace, winning: Mask) -> Strata | Conflict:
+def fit_winners(space: RankingSpace, winning: Mask) -> Fit[Strata]:
     pairs = winner_loser_pairs(space.tableaux, winning)
     strata, undecided = demote(pairs)
-    return Conflict(*smallest_conflict(undecided)) if len(undecided) else Strata(strata, pairs)
+    return Fit(conflict=Conflict(*smallest_conflict(undecided))) if len(undecided) else Fit(Strata(strata, pairs))
 
 
-def fit_forms(space: RankingSpace, attested: Mask) -> Strata | Conflict | HiddenConflict:
+def fit_forms(space: RankingSpace, attested: Mask) -> Fit[Strata]:
     """Each input with an attested form must give all of those and no other."""
     tableaux = space.tableaux
     if attested[tableaux.form_of].sum() == attested.sum():
@@ -47,10 +60,10 @@ def fit_forms(space: RankingSpace, attested: Mask) -> Strata | Conflict | Hidden
     words = np.unique(space.word_of[attested]).tolist()
     ranking, conflicting = ranking_or_conflict(space, wrong_winners(space, attested), words)
     if ranking is None:
-        return HiddenConflict(np.flatnonzero(attested & np.isin(space.word_of, conflicting)))
+        return Fit(conflict=Conflict.among_forms(space, attested, conflicting))
     winning = np.isin(tableaux.leader_of, space.winners_of([ranking])[0, words])
     pairs = winner_loser_pairs(tableaux, winning)
-    return Strata(demote(pairs)[0], pairs, parsed=True)
+    return Fit(Strata(demote(pairs)[0], pairs, parsed=True))
 
 
 def wrong_winners(space: RankingSpace, attested: Mask) -> Mask:

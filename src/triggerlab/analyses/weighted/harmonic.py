@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 
-from triggerlab.analyses.rankings.strata import Conflict, HiddenConflict, wrong_winners
+from triggerlab.analyses.rankings.strata import Conflict, Fit, wrong_winners
 from triggerlab.analyses.weighted.simplex import FEASIBLE, conflict_at, first_vertex, solved
 from triggerlab.spaces.rankings.demotion import WinnerLoserPairs, fixed_margins, winner_loser_pairs
 from triggerlab.spaces.rankings.space import RankingSpace
@@ -31,17 +31,18 @@ class LeastWeights:
     parsed: bool = False  # whether hidden structure had to be chosen
 
 
-def weigh_winners(space: RankingSpace, winning: Mask) -> LeastWeights | Conflict:
+def weigh_winners(space: RankingSpace, winning: Mask) -> Fit[LeastWeights]:
     pairs = winner_loser_pairs(space.tableaux, winning)
     width = len(space.constraints)
     rows = _programme(pairs.margins)
     vertex, outcome = solved(rows, first_vertex(width))
     if outcome == FEASIBLE:
-        return LeastWeights(_tidy(vertex.weights))
-    return _smallest_conflict(pairs, [row - width for row in conflict_at(rows, vertex, outcome) if row >= width])
+        return Fit(LeastWeights(_tidy(vertex.weights)))
+    conflicting = [row - width for row in conflict_at(rows, vertex, outcome) if row >= width]
+    return Fit(conflict=_smallest_conflict(pairs, conflicting))
 
 
-def weigh_forms(space: RankingSpace, attested: Mask) -> LeastWeights | Conflict | HiddenConflict:
+def weigh_forms(space: RankingSpace, attested: Mask) -> Fit[LeastWeights]:
     """Each input with an attested form must give all of those and no other."""
     tableaux = space.tableaux
     if attested[tableaux.form_of].sum() == attested.sum():
@@ -49,12 +50,12 @@ def weigh_forms(space: RankingSpace, attested: Mask) -> LeastWeights | Conflict 
     parses = _Parses(space, wrong_winners(space, attested))
     weights, words = parses.least_weights(np.unique(space.word_of[attested]).tolist())
     if weights is not None:
-        return LeastWeights(_tidy(weights), parsed=True)
+        return Fit(LeastWeights(_tidy(weights), parsed=True))
     for word in words[::-1]:
         if word in words:
             weights, rest = parses.least_weights([other for other in words if other != word])
             words = rest if weights is None else words
-    return HiddenConflict(np.flatnonzero(attested & np.isin(space.word_of, words)))
+    return Fit(conflict=Conflict.among_forms(space, attested, words))
 
 
 def _programme(margins: Array) -> Array:
@@ -69,13 +70,13 @@ def _smallest_conflict(pairs: WinnerLoserPairs, known: list[int]) -> Conflict:
     """Pairs conflict if some mixture of them has no constraint for the winners. The fewest take a search."""
     if (hopeless := np.flatnonzero(~pairs.for_winner.any(axis=1))).size:
         return Conflict(pairs.only(hopeless[:1]), smallest=True)
-    conflict = Conflict(pairs.only(_without_spares(pairs.margins, sorted(known))), smallest=False)
-    if len(conflict.pairs) == 2:
-        return Conflict(conflict.pairs, smallest=True)
+    needed = pairs.only(_without_spares(pairs.margins, sorted(known)))
+    if len(needed) == 2:
+        return Conflict(needed, smallest=True)
     contested = np.flatnonzero(pairs.for_loser.any(axis=1))
     rows = np.sort(contested[np.unique(pairs.margins[contested], axis=0, return_index=True)[1]])
     if len(rows) > _MOST_PAIRS_SEARCHED:
-        return conflict
+        return Conflict(needed, smallest=False)
     size, identity = len(rows), sparse.identity(len(rows))
     shares, chosen = np.r_[np.ones(size), np.zeros(size)], np.r_[np.zeros(size), np.ones(size)]
     constraints = [
@@ -86,9 +87,9 @@ def _smallest_conflict(pairs: WinnerLoserPairs, known: list[int]) -> Conflict:
     options = {"node_limit": _MOST_NODES}
     found = milp(chosen, constraints=constraints, integrality=chosen, bounds=Bounds(0, 1), options=options)
     if found.x is None or _can_be_met(pairs.margins[fewest := rows[found.x[size:] > 0.5]]):
-        return conflict
-    if len(fewest) >= len(conflict.pairs):
-        return Conflict(conflict.pairs, smallest=found.success)
+        return Conflict(needed, smallest=False)
+    if len(fewest) >= len(needed):
+        return Conflict(needed, smallest=found.success)
     return Conflict(pairs.only(_without_spares(pairs.margins, fewest.tolist())), smallest=found.success)
 
 

@@ -21,9 +21,13 @@ class Arguments:
         self._space, self._fit, self.strata = space, fit, fit.strata
         self.bases = fusional_reduction(fit.pairs)
         level = {constraint: level for level, stratum in enumerate(fit.strata) for constraint in stratum}
-        self._from_the_top = sorted(
-            self.bases.skeletal, key=lambda each: (min(map(level.__getitem__, each.below)), len(each.above), each)
-        )
+
+        def place(argument: Argument) -> tuple[int, int, Argument]:
+            lowest_above = max(level[constraint] for constraint in argument.above)
+            highest_below = min(level[constraint] for constraint in argument.below)
+            return lowest_above, highest_below, argument
+
+        self._from_the_top = sorted(self.bases.skeletal, key=place)
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -88,7 +92,8 @@ class Arguments:
         if len(self.unnecessary) < 2:
             return f"{names} is not needed: the winners win without it." if names else "Every constraint is needed."
         if self._spare[1]:
-            return f"{names} are not needed: the winners win even without them all."
+            without = "with neither" if len(self.unnecessary) == 2 else "even without them all"
+            return f"{names} are not needed: the winners win {without}."
         return f"Any one of {names} can be left out, but not all of them together."
 
     @cached_property

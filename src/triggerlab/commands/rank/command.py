@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from triggerlab.analyses.rankings.strata import Conflict, HiddenConflict, Strata, fit_forms, fit_winners
+from triggerlab.analyses.rankings.strata import Conflict, Fit, Strata, fit_forms, fit_winners
 from triggerlab.commands.rank.arguments import Arguments
 from triggerlab.commands.shared.loading import InputLike, SpaceLike
 from triggerlab.commands.shared.public import command
@@ -53,23 +53,23 @@ def rank(
 class Rank(Result):
     space: RankingSpace
     winners: Winners
-    fit: Strata | Conflict | HiddenConflict
+    fit: Fit[Strata]
     with_arguments: bool
 
     @property
     def consistent(self) -> bool:
-        return isinstance(self.fit, Strata)
+        return self.fit.conflict is None
 
     @cached_property
     def strata(self) -> list[list[str]]:
         """Constraints from the top stratum down; none if the winners conflict."""
-        strata = self.fit.strata if isinstance(self.fit, Strata) else []
+        strata = self.fit.grammar.strata if self.fit.grammar else []
         return [[self.space.constraints[constraint] for constraint in stratum] for stratum in strata]
 
     @cached_property
     def conflict(self) -> pl.DataFrame | None:
         """Winner-loser pairs that no ranking fits; or, where structure is hidden, forms."""
-        return None if isinstance(self.fit, Strata) else conflict_table(self.space, self.fit)
+        return conflict_table(self.space, self.fit.conflict) if self.fit.conflict else None
 
     @property
     def arguments(self) -> pl.DataFrame:
@@ -96,11 +96,11 @@ class Rank(Result):
             yield pl.DataFrame(rows, ["stratum", "constraint"], orient="row")
 
     def blocks(self) -> list[Block]:
-        if not isinstance(self.fit, Strata):
-            return self._conflict_blocks(self.fit)
+        if self.fit.conflict:
+            return self._conflict_blocks(self.fit.conflict)
         if self.with_arguments:
             return self._arguments.blocks(self.winners.phrase)
-        return self._strata_blocks(self.fit)
+        return self._strata_blocks()
 
     def plot(self, ax: Panels = None) -> "Figure":
         from triggerlab.commands.rank.figure import hasse_diagram
@@ -109,20 +109,20 @@ class Rank(Result):
 
     @cached_property
     def _arguments(self) -> Arguments:
-        if not isinstance(self.fit, Strata):
+        if self.fit.grammar is None:
             raise TriggerlabError(
                 f"No ranking of {self.space.name} gives every winner, so there are no arguments and no diagram. "
                 "`rank` alone shows the conflict."
             )
-        return Arguments(self.space, self.fit)
+        return Arguments(self.space, self.fit.grammar)
 
-    def _strata_blocks(self, fit: Strata) -> list[Block]:
+    def _strata_blocks(self) -> list[Block]:
         order = " >> ".join("{" + ", ".join(stratum) + "}" for stratum in self.strata)
         frame = pl.DataFrame(
             {"stratum": range(1, len(self.strata) + 1), "constraints": [", ".join(each) for each in self.strata]}
         )
         note = "Each constraint stands as high as it can, and any order within a stratum gives the same winners."
-        if fit.parsed:
+        if self.fit.grammar and self.fit.grammar.parsed:
             note += " The forms hide their structure: these strata fit one way to parse them, and others may fit too."
         return [
             f"In {self.space.name}, {order} gives {self.winners.phrase}.",
@@ -130,7 +130,7 @@ class Rank(Result):
             Note(f"{note} --arguments shows which rankings the winners require."),
         ]
 
-    def _conflict_blocks(self, conflict: Conflict | HiddenConflict) -> list[Block]:
+    def _conflict_blocks(self, conflict: Conflict) -> list[Block]:
         reason = "every constraint that prefers one of the winners also prefers one of the losers"
         blocks: list[Block] = [
             f"No ranking of {self.space.name} gives every winner. {conflict_sentence(self.space, conflict, reason)}",

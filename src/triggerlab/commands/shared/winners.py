@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.rankings.strata import Conflict, HiddenConflict, commonest
+from triggerlab.analyses.rankings.strata import Conflict, commonest
 from triggerlab.commands.shared.loading import InputLike, load_input
 from triggerlab.commands.shared.tableaux import form_frequencies, pairs_table
 from triggerlab.core.environment import Input
@@ -63,20 +63,20 @@ def chosen_winners(
     return Winners(np.isin(space.tableaux.leader_of, space.winners_of([space.find(target)])), kind, target=target)
 
 
-def conflict_table(space: RankingSpace, conflict: Conflict | HiddenConflict) -> pl.DataFrame:
+def conflict_table(space: RankingSpace, conflict: Conflict) -> pl.DataFrame:
     """Winner-loser pairs; or, where structure is hidden, forms."""
     tableaux = space.tableaux
-    if isinstance(conflict, Conflict):
+    if conflict.pairs is not None:
         return pairs_table(tableaux, conflict.pairs)
-    forms = conflict.forms.tolist()
+    forms = conflict.forms
     inputs = [tableaux.inputs[tableaux.word_of[form]] for form in forms]
     return pl.DataFrame({"input": inputs, "form": [tableaux.forms[form] for form in forms]})
 
 
-def conflict_sentence(space: RankingSpace, conflict: Conflict | HiddenConflict, reason: str) -> str:
+def conflict_sentence(space: RankingSpace, conflict: Conflict, reason: str) -> str:
     """`reason` says why several pairs conflict."""
-    if isinstance(conflict, HiddenConflict):
-        forms = [f"‘{space.forms[form]}’" for form in conflict.forms.tolist()]
+    if conflict.pairs is None:
+        forms = [f"‘{space.forms[form]}’" for form in conflict.forms]
         return f"However parsed, {listing(forms)} cannot win {'alone' if len(forms) == 1 else 'together'}."
     pairs, names = conflict.pairs, space.tableaux.candidates
     if len(pairs) == 1:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from triggerlab.analyses.rankings.strata import Conflict, HiddenConflict
+from triggerlab.analyses.rankings.strata import Conflict, Fit
 from triggerlab.analyses.weighted.harmonic import LeastWeights
 from triggerlab.commands.shared.winners import Winners, conflict_sentence, conflict_table
 from triggerlab.commands.weigh.result import Weights
@@ -22,23 +22,22 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class HarmonicWeights(Weights):
     winners: Winners
-    fit: LeastWeights | Conflict | HiddenConflict
+    fit: Fit[LeastWeights]
 
     @property
     def consistent(self) -> bool:
-        return isinstance(self.fit, LeastWeights)
+        return self.fit.conflict is None
 
     @property
     def weights(self) -> dict[str, float]:
         """There are none if the winners conflict."""
-        return (
-            dict(zip(self.space.constraints, self.fit.weights.tolist())) if isinstance(self.fit, LeastWeights) else {}
-        )
+        least = self.fit.grammar
+        return dict(zip(self.space.constraints, least.weights.tolist())) if least else {}
 
     @cached_property
     def conflict(self) -> pl.DataFrame | None:
         """Winner-loser pairs that no weights fit; or, where structure is hidden, forms."""
-        return None if isinstance(self.fit, LeastWeights) else conflict_table(self.space, self.fit)
+        return conflict_table(self.space, self.fit.conflict) if self.fit.conflict else None
 
     def frames(self) -> Iterator[pl.DataFrame]:
         if self.conflict is not None:
@@ -48,20 +47,20 @@ class HarmonicWeights(Weights):
             yield pl.DataFrame(columns).with_columns(standard_error=pl.lit(None, pl.Float64))
 
     def blocks(self) -> list[Block]:
-        if not isinstance(self.fit, LeastWeights):
-            return self._conflict_blocks(self.fit)
+        if self.fit.conflict:
+            return self._conflict_blocks(self.fit.conflict)
         note = (
             "Each weight is at least 1, and each loser's penalty is at least 1 more than its winner's. "
             "Other weights may have the same sum."
         )
         if self.space.tableaux.fixed:
             note += " A fixed ranking keeps the higher weight at least 1 above the lower."
-        if self.fit.parsed:
+        if self.fit.grammar and self.fit.grammar.parsed:
             note += " The forms hide their structure, and the sum is the least over all ways to parse them."
         ordered = self.table.drop("standard_error").sort("weight", descending=True, maintain_order=True)
         return [
             f"In {self.space.name}, a Harmonic Grammar gives {self.winners.phrase}. "
-            f"The least weights sum to {spell(float(self.fit.weights.sum()))}.",
+            f"The least weights sum to {spell(float(sum(self.weights.values())))}.",
             Table(ordered, most_rows=ordered.height),
             Note(note),
         ]
@@ -73,7 +72,7 @@ class HarmonicWeights(Weights):
             raise TriggerlabError("No weights give every winner, so there are none to draw. Leave out --plot.")
         return weights_figure(ax, self.weights)
 
-    def _conflict_blocks(self, conflict: Conflict | HiddenConflict) -> list[Block]:
+    def _conflict_blocks(self, conflict: Conflict) -> list[Block]:
         reason = "weights that favour some of their winners favour another's loser, or leave a tie"
         blocks: list[Block] = [
             f"No weights for {self.space.name} give every winner. {conflict_sentence(self.space, conflict, reason)}",
