@@ -13,6 +13,7 @@ from triggerlab.views.document import Table
 LABEL = "label"
 _TARGET_COLUMNS = ("target", "grammar")
 _OTHER_COLUMNS = ("source", "destination", "trap", "final", "held", "tried", "kept", "subset", "superset", "states")
+NAMING_COLUMNS = (LABEL, "learner", *_TARGET_COLUMNS, *_OTHER_COLUMNS)  # a parameter's column must be called otherwise
 _LONGEST_ASIDE = 16
 
 

@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, SUPERSET, Trap
 from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
@@ -27,6 +30,31 @@ def target_phrase(scenario: Scenario) -> str:
     if scenario.target is None:
         return "the best fit to the input"
     return labels_of([scenario]).phrase(scenario.target_name)
+
+
+def setting_phrase(space: Space, grammars: Array) -> str:
+    """'P1=1, P2=1, P3=1'. Of several grammars, the values that they share. A ranking is its own description."""
+    if has_tableaux(space):
+        return ""
+    settings = space.settings[grammars]
+    shared = np.flatnonzero((settings == settings[0]).all(axis=0)).tolist()
+    return ", ".join(f"{space.parameters[k].name}={space.parameters[k].spell(settings[0, k])}" for k in shared)
+
+
+def kinship_phrase(scenario: Scenario) -> str:
+    """Why a grammar that is not the target counts as success, to follow 'another grammar'."""
+    return "with the same language" if scenario.success == "language" else "whose language includes the target's"
+
+
+def equivalents_remark(scenario: Scenario) -> str:
+    """To follow a verdict on one target, if other grammars count as success too."""
+    if scenario.target is None or not in_listed_space(scenario) or has_tableaux(scenario.space):
+        return ""
+    others = np.flatnonzero(scenario.goal & ~scenario.models)
+    if not len(others):
+        return ""
+    named = grammar_list(scenario.space, others, 4, last="or")
+    return f" Ending on another grammar {kinship_phrase(scenario)} ({named}) counts as success."
 
 
 def start_phrase(start: str) -> str:

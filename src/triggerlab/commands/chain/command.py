@@ -122,7 +122,7 @@ class Chain(Result):
             return words.explanation(self.solution, self.explained, tables.term_table(self.solution, self.explained))
         return [
             self.outlook,
-            words.matrix_table(self.states, self.transitions),
+            words.matrix_table(self.states, self.transitions, self.labels),
             *words.outcome_tables(self.closed_classes, self.curve, self.solution.scenario.start),
             self._decay_note(),
         ]

@@ -3,6 +3,7 @@
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.support.arrays import Array, rows_of
 from triggerlab.support.errors import TooLargeError
+from triggerlab.views.labels import labels_of
 from triggerlab.views.layout import FATES
 from triggerlab.views.transitions import simplest
 
@@ -15,8 +16,9 @@ def dot(solution: SolvedChain, fate: Array) -> str:
     moves = solution.chain.moves
     if len(moves.chances) > _MOST_MOVES:
         raise TooLargeError(f"This chain has over {_MOST_MOVES:,} arrows, too many for DOT. Use csv.")
+    names = labels_of([solution.scenario]).shorts(map(solution.state_name, range(len(fate))))
     nodes = [
-        f'  {state} [label="{_quoted(solution.state_name(state))}" shape={_DOT_SHAPES[kind]} tooltip="{FATES[kind]}"];'
+        f'  {state} [label="{_quoted(names[state])}" shape={_DOT_SHAPES[kind]} tooltip="{FATES[kind]}"];'
         for state, kind in enumerate(fate.tolist())
     ]
     edges = [

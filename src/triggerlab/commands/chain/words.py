@@ -7,8 +7,9 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.transitions import Transition
 from triggerlab.support.errors import counted
 from triggerlab.views.document import Block, Note, Table, chance, percent
+from triggerlab.views.labels import Labels
 from triggerlab.views.transitions import arithmetic, simplest
-from triggerlab.views.wording import noise_phrase, start_phrase, stopping_remark, target_phrase
+from triggerlab.views.wording import equivalents_remark, noise_phrase, start_phrase, stopping_remark, target_phrase
 
 PHASES_NOTICE = (
     "This is the chain that the learner follows in the end, once it is mature and its input has stopped changing. "
@@ -26,7 +27,7 @@ def outlook(solution: SolvedChain, traps: int, pace: Pace, confidence: float) ->
         f"On its way to {target_phrase(scenario)}{noise_phrase(scenario.noise)}, {scenario.learner.spec} has "
         f"{counted(solution.chain.size, 'state')} and {counted(traps, 'trap')}. From "
         f"{start_phrase(scenario.start)}, {percent(solution.probability())} of learners succeed in the long run."
-        f"{stopping_remark(scenario)}"
+        f"{equivalents_remark(scenario)}{stopping_remark(scenario)}"
     )
     aim = f"for {percent(confidence)} to {'succeed' if solution.settles else 'first succeed'}"
     if pace.from_start is None:
@@ -41,7 +42,7 @@ def _many(sentences: int) -> str:
     return f"{sentences:,}" if sentences < 10**9 else f"about {sentences:.3g}"
 
 
-def matrix_table(states: list[str], transitions: pl.DataFrame) -> Table:
+def matrix_table(states: list[str], transitions: pl.DataFrame, labels: Labels) -> Table:
     """A small chain's whole matrix, or a large one's first moves."""
     if len(states) > _LARGEST_MATRIX_SHOWN:
         moves = transitions.filter(pl.col("source") != pl.col("destination")).head(_ROWS_SHOWN)
@@ -49,9 +50,9 @@ def matrix_table(states: list[str], transitions: pl.DataFrame) -> Table:
     entries = {(source, to): simplest(value) for source, to, value in transitions.iter_rows()}
     columns = {f"to {to}": [entries.get((source, to), "·") for source in states] for to in states}
     return Table(
-        pl.DataFrame({"from": states, **columns}),
+        pl.DataFrame({"from": labels.shorts(states), **columns}),
         "The chance of each move, from row to column",
-        headings=dict(zip(columns, states)),
+        headings=dict(zip(columns, labels.shorts(states))),
         formats=dict.fromkeys(columns, str),
     )
 

@@ -14,6 +14,7 @@ from triggerlab.core.parameters import SUSPENDED
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Note, Table, chance, percent
+from triggerlab.views.labels import labels_in
 from triggerlab.views.wording import grammar_phrase, noise_phrase, start_phrase
 
 OTHERS = "all others"
@@ -96,7 +97,7 @@ def _changed_values(variants: Variants, before: int, after: int) -> list[str]:
 
 
 def variant_phrase(variants: Variants, variant: int) -> str:
-    """'P3=1', or 'L5 (SVO-V2)', or for a language with several grammars, 'the language of 611 (english)'."""
+    """'P3=1', or 'L5 (SVO-V2)', or for a language with several grammars, 'the language of english (611)'."""
     if variants.parameter is not None:
         return "=".join(variants.value(variant))
     grammar = grammar_phrase(variants.space, variants.namesake(variant))
@@ -120,7 +121,11 @@ def _heading(variants: Variants, variant: int, *, aliases: bool) -> str:
     if variants.parameter is not None:
         return variant_phrase(variants, variant)
     grammar, equivalents = variants.namesake(variant), len(variants.grammars(variant)) - 1
-    name = grammar_phrase(variants.space, grammar) if aliases else variants.space.names[grammar]
+    name = (
+        grammar_phrase(variants.space, grammar)
+        if aliases
+        else labels_in(variants.space).short(variants.space.names[grammar])
+    )
     return f"{name} +{equivalents}" if equivalents else name
 
 

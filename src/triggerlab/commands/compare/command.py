@@ -1,6 +1,6 @@
 """`compare`: what a change of theory does to learnability."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -20,12 +20,14 @@ from triggerlab.commands.shared.columns import as_floats
 from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_listed
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
+from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET, target_names
 from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block
+from triggerlab.views.labels import Labels, labels_in
 from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
@@ -81,7 +83,10 @@ class Comparison(Result):
     @cached_property
     def summary(self) -> pl.DataFrame:
         """A row for each pair of corresponding targets. `gained` and `lost` name up to 12 traps."""
-        return comparison_table(self.a, self.b, self.matching, self.pairs, self.scenario["exact"])
+        table = comparison_table(self.a, self.b, self.matching, self.pairs, self.scenario["exact"])
+        return table.with_columns(
+            label_a=self._names(table, "a", Labels.label), label_b=self._names(table, "b", Labels.label)
+        )
 
     def frames(self) -> Iterator[pl.DataFrame]:
         yield self.summary
@@ -90,7 +95,7 @@ class Comparison(Result):
         before, after = self._chances
         return [
             words.verdict(self.summary, self.a, self.b),
-            words.change_table(self.summary, after - before),
+            words.change_table(self._readable, after - before),
             *words.new_traps(self.summary, after - before, self.b, self.pairs[:, 1]),
             words.legend(self.a.space, self.b.space, self.matching.shared),
         ]
@@ -100,8 +105,18 @@ class Comparison(Result):
         from triggerlab.commands.compare.figure import comparison_figure
 
         before, after = self._chances
-        in_floats = self.summary.with_columns(probability_a=before, probability_b=after)
+        in_floats = self._readable.with_columns(probability_a=before, probability_b=after)
         return comparison_figure(ax, in_floats, self.a.space.name, self.b.space.name)
+
+    def _names(self, table: pl.DataFrame, side: str, spell: Callable[[Labels, str], str]) -> pl.Series:
+        labels = labels_in(getattr(self, side).space, self.scenario["target"] or ())
+        return text_column([name and spell(labels, name) for name in table[f"target_{side}"]])
+
+    @property
+    def _readable(self) -> pl.DataFrame:
+        return self.summary.with_columns(
+            **{f"target_{side}": self._names(self.summary, side, Labels.short) for side in "ab"}
+        )
 
     @property
     def _chances(self) -> list[pl.Series]:

@@ -13,6 +13,7 @@ from triggerlab.analyses.outcomes import is_solvable
 from triggerlab.commands.corpus import words
 from triggerlab.commands.corpus.inputs import load_corpora
 from triggerlab.commands.shared.columns import number_column, unvaried
+from triggerlab.commands.shared.conditions import learner_titles
 from triggerlab.commands.shared.loading import InputLike, Several, SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
@@ -30,6 +31,7 @@ from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.progress import tracked
 from triggerlab.support.specs import read_share
 from triggerlab.views.document import Block, Note, Table, chance, percent, spell
+from triggerlab.views.labels import Labels
 from triggerlab.views.panels import Panels
 from triggerlab.views.wording import start_phrase, time_phrase
 
@@ -97,6 +99,7 @@ def corpus(
         fits=fits,
         held=held,
         shows_forms=forms,
+        labels=Labels(learners=learner_titles(learners)),
         scenario={**record, "after": times, "forms": forms},
         notices=tuple(dict.fromkeys([*loaded.notices, *notices])),
     )
@@ -235,7 +238,7 @@ class Corpus(Result):
     def _labelled_holders(self) -> dict[str, Array]:
         is_compared = len(self.scenario["learner"]) > 1
         return {
-            f"{spec} {time_phrase(after)}" if is_compared else time_phrase(after): shares
+            f"{self.labels.learner(spec)} {time_phrase(after)}" if is_compared else time_phrase(after): shares
             for (spec, after), shares in self.held[0].items()
         }
 

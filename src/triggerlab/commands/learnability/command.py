@@ -95,7 +95,10 @@ class Learnability(Result):
 
     @cached_property
     def traps(self) -> pl.DataFrame:
-        """A row a trap, with the chance of ending in it. `fails_on` lists up to 20 of its `failures`."""
+        """A row a trap, with the chance of ending in it. `fails_on` lists up to 20 of its `failures`.
+
+        `setting` has its parameter values, or for a group of grammars those that they share.
+        """
         return self.labels.added(pl.concat(self.tables.trap_frames(range(len(self.verdicts)))))
 
     def frames(self) -> Iterator[pl.DataFrame]:

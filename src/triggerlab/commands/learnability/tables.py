@@ -18,13 +18,13 @@ from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool
-from triggerlab.views.wording import some_of, trap_reason
+from triggerlab.views.wording import setting_phrase, some_of, trap_reason
 
 _FORMS_LISTED = 20
 _CAUGHT_COLUMNS = [f"caught_by_{kind.replace(' ', '_')}" for kind in KINDS]
 _OWN_COLUMNS = (
     *("after", "learnable", "probability", "traps", "expected_sentences", "doomed", "at_risk", *_CAUGHT_COLUMNS),
-    *("source", "trap", "kind", "failures", "fails_on", "why"),
+    *("source", "trap", "kind", "failures", "fails_on", "why", "setting"),
 )
 
 
@@ -96,6 +96,7 @@ class LearnabilityTables:
                 failures=pl.Series([len(trap.failures) for trap in traps], dtype=pl.Int64),
                 fails_on=text_column([_some_forms(space, trap.failures, most_forms) for trap in traps]),
                 why=text_column([trap_reason(space, trap) for trap in traps]),
+                setting=text_column([setting_phrase(space, trap.grammars) or None for trap in traps]),
             )
 
     @cached_property

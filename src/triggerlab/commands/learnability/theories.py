@@ -75,6 +75,7 @@ def theory_learnability(
         notices.extend(seed_notice(drawn) if seed is None else ())
     return TheoryLearnability(
         study=theories,
+        labels=study.grammar_labels,
         verdicts=verdicts,
         shown=shown,
         seed=drawn if sampled else None,
@@ -200,4 +201,4 @@ class TheoryLearnability(Result):
         """A frame of these columns, behind those that say which scenario each row is for."""
         labels = self.study.labels(_OWN_COLUMNS)
         labels = labels if len(self.study.learners) > 1 else labels.drop("learner")
-        return labels[pl.Series(numbers, dtype=pl.Int64)].hstack(pl.DataFrame(columns))
+        return self.labels.added(labels[pl.Series(numbers, dtype=pl.Int64)].hstack(pl.DataFrame(columns)))

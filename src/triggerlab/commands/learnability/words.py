@@ -15,11 +15,14 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, mean, percent, without_blanks
+from triggerlab.views.labels import labels_in, labels_of
 from triggerlab.views.wording import (
     agreeing,
+    equivalents_remark,
     form_list,
     grammar_list,
     noise_phrase,
+    setting_phrase,
     start_phrase,
     stopping_remark,
     target_phrase,
@@ -66,6 +69,8 @@ def verdict_sentence(scenarios: Sequence[ListedScenario], verdicts: Sequence[Ver
         return f"{opening}, {first.learner.spec} keeps hearing forms that can unsettle it. {chances}"
     failed = [scenario.target_name for scenario, verdict in zip(scenarios, verdicts) if not verdict.learnable]
     by, remark = f"by {first.learner.spec}", stopping_remark(first)
+    if count == 1:
+        remark = equivalents_remark(replace(first)) + remark  # on a copy, whose caches are freed afterwards
     if not failed:
         subject = target_phrase(first) if count == 1 else f"each of the {count:,} targets"
         return f"{opening}, {subject} is learnable {by}." + ("" if after is None else f" {chances}") + remark
@@ -78,7 +83,9 @@ def unlearnable_clause(scenarios: Sequence[Scenario], failed: list[str]) -> str:
         return f"{target_phrase(scenarios[0])} is unlearnable {by}"
     if len(failed) == count:
         return f"neither target is learnable {by}" if count == 2 else f"none of the {count:,} targets is learnable {by}"
-    subject = listing(failed) if len(failed) <= _TARGETS_NAMED else f"{len(failed):,} targets"
+    subject = (
+        listing(labels_of(scenarios).shorts(failed)) if len(failed) <= _TARGETS_NAMED else f"{len(failed):,} targets"
+    )
     rest = count - len(failed)
     others = agreeing(rest, "target is", f"{rest:,} targets are")
     return f"{subject} {agreeing(len(failed), 'is', 'are')} unlearnable {by}; the other {others} learnable"
@@ -95,7 +102,7 @@ def _losses(verdicts: Sequence[Verdict]) -> str:
 def summary_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict], summary: pl.DataFrame) -> list[Block]:
     study = tables.study
     if not study.varied:
-        by_learner = {each.label: answers for each, answers in zip(study.conditions, study.by_condition(verdicts))}
+        by_learner = {each.title: answers for each, answers in zip(study.conditions, study.by_condition(verdicts))}
         return [summary_table(summary, verdicts), *fate_tables(by_learner), *reasons(study.scenarios, verdicts)]
     if len(study.targets) == 1:
         return [Table(_main_columns(summary), "", _HEADINGS, _FORMATS, ROWS_SHOWN)]
@@ -128,7 +135,9 @@ def trap_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict]) -> list
     if not any(counts):
         return ["There are no traps."]
     first_traps = pl.concat(tables.trap_frames(_filling_the_screen(counts), ROWS_SHOWN, FORMS_SHOWN))
-    return [Table(first_traps.drop("failures"), formats=_FORMATS, most_rows=_TRAPS_SHOWN, total_rows=sum(counts))]
+    after_trap, settings = first_traps.columns.index("trap") + 1, first_traps["setting"]
+    shown = without_blanks(first_traps.select(pl.exclude("failures", "setting")).insert_column(after_trap, settings))
+    return [Table(shown, formats=_FORMATS, most_rows=_TRAPS_SHOWN, total_rows=sum(counts))]
 
 
 def _filling_the_screen(counts: list[int]) -> list[int]:
@@ -198,7 +207,9 @@ def why_unlearnable(solution: SolvedChain) -> str:
     if 0 < len(at_risk) <= _STARTS_NAMED:
         chances = solution.success()[solution.entries[at_risk]]
         odds = [percent(value) if isinstance(value, float) else chance(value) for value in chances]
-        named = [f"{name} ({each} succeed)" for name, each in zip(space.names_of(at_risk), odds)]
+        named = [
+            f"{name} ({each} succeed)" for name, each in zip(labels_in(space).shorts(space.names_of(at_risk)), odds)
+        ]
         sentences.append(f"At risk: {listing(named)}.")
     elif len(at_risk):
         sentences.append(f"At risk: {grammar_list(space, at_risk, _STARTS_NAMED)}.")
@@ -207,7 +218,12 @@ def why_unlearnable(solution: SolvedChain) -> str:
 
 def trap_sentences(solution: SolvedChain, trap: Trap) -> str:
     space = solution.scenario.space
-    name = trap.name if len(trap.grammars) == 1 else f"The group of {grammar_list(space, trap.grammars, 4)}"
+    values = setting_phrase(space, trap.grammars)
+    if len(trap.grammars) > 1:
+        name = f"The group of {grammar_list(space, trap.grammars, 4)}" + (f" (all with {values})" if values else "")
+    else:
+        name = labels_in(space).short(trap.name)
+        name += f" ({values})" if values and "=" not in name else ""
     opening = f"{name} is {trap_kind(trap)} that catches {percent(trap.caught)} of learners"
     if trap.kind == SUPERSET or not len(trap.failures):
         return f"{opening}: {trap_reason(space, trap)}."

@@ -1,5 +1,6 @@
 """A simulation in words and tables."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.simulation.tables import pooled
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, halves, percent, rate, without_blanks
-from triggerlab.views.wording import noise_phrase, start_phrase, stopping_remark, target_phrase
+from triggerlab.views.wording import kinship_phrase, noise_phrase, start_phrase, stopping_remark, target_phrase
 
 if TYPE_CHECKING:
     from triggerlab.analyses.rankings.fit import RankingFit
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 _ROWS_SHOWN = 64
 _HARDEST_SHOWN = 8
 _RUNS_SHOWN = 20
+_LONGEST_NAME = 30
 _HEADINGS = {"interval": "95% interval", "median": "median sentences if successful"}
 _FORMATS: dict[str, Callable[[Any], str]] = {"success": rate, "interval": str, "median": str}
 
@@ -39,7 +41,8 @@ def simulation_blocks(tables: SimulationTables, shown: str) -> list[Block]:
     elif tables.study.varied:
         blocks += varied_blocks(tables)
     else:
-        blocks += [*summary_blocks(tables.summary), *checkpoint_blocks(tables.checkpoints)]
+        checkpoints = tables.study.grammar_labels.relabelled(tables.checkpoints)
+        blocks += [*summary_blocks(tables.summary), *checkpoint_blocks(checkpoints)]
         if len(tables.study.targets) == 1:
             blocks += [*order_blocks(tables, tables.setting_order), *fit_blocks(tables.fits)]
             described = [*tables.setting_order["learner"], *tables.fits]
@@ -61,10 +64,35 @@ def verdict(tables: SimulationTables) -> str:
         successes = pooled(tables.summary, *tables.condition_columns)["success"]
         return varied_verdict(study, successes.to_list(), "simulated success")
     sentences = []
-    for condition, scenario, rows in zip(study.conditions, study.grid[0], _by_condition(tables)):
+    numbers = study.by_condition(range(len(study.scenarios)))
+    for condition, scenario, rows, own in zip(study.conditions, study.grid[0], _by_condition(tables), numbers):
         sentence = _sentence(scenario, rows, tables.fits.get(condition.label))
-        sentences.append(sentence + stopping_remark(scenario))
+        equivalents = "" if rows["success"].has_nulls() else _equivalents_remark(tables, own)
+        sentences.append(sentence + equivalents + stopping_remark(scenario))
     return "\n".join(sentences)
+
+
+def _equivalents_remark(tables: SimulationTables, numbers: list[int]) -> str:
+    """How often the successful runs of these scenarios end on a grammar that is not their target."""
+    scenarios = [tables.study.scenarios[number] for number in numbers]
+    if scenarios[0].target is None or scenarios[0].success == "grammar":
+        return ""
+    successes, others = 0, Counter[str]()
+    for number, scenario in zip(numbers, scenarios):
+        runs = tables.accumulator.sample([number])
+        finals = scenario.names_of(runs.final[runs.success])
+        successes += len(finals)
+        others.update(name for name in finals if name != scenario.target_name)
+    if not others:
+        return ""
+    is_all = successes == sum(tables.accumulator.tallies[number].successes for number in numbers)
+    among = f"the {'' if is_all else 'first '}{counted(successes, 'successful run')}"
+    remark = f" Of {among}, {others.total():,} ended on another grammar {kinship_phrase(scenarios[0])}"
+    [(commonest, _)] = others.most_common(1)
+    commonest = tables.study.grammar_labels.short(commonest)
+    if len(scenarios) > 1 or len(commonest) > _LONGEST_NAME:
+        return f"{remark}."
+    return f"{remark} ({'most often ' if len(others) > 1 else ''}{commonest})."
 
 
 def _by_condition(tables: SimulationTables) -> list[pl.DataFrame]:

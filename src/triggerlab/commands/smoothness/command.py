@@ -24,6 +24,7 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.specs import read_count
 from triggerlab.views.document import Block
+from triggerlab.views.labels import LABEL, Labels, labels_in
 from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
@@ -52,8 +53,10 @@ def smoothness(
 
 def _of_listed(space: Space, measure: str | None, target: Targets) -> "Smoothness":
     measure, names = measure_for(space, measure), target_names(target)
+    labels = labels_in(space, names)
     return Smoothness(
-        summary=_exact(space, measure, names),
+        summary=labels.added(_exact(space, measure, names), "grammar"),
+        labels=labels,
         one_a_language=has_tableaux(space) and not chosen_targets(space, names),
         scenario={**space_record(space), "measure": measure, "target": names or None},
         notices=space.notices,
@@ -67,7 +70,7 @@ def _of_sampled(
     rankings = chosen_targets(space, names) or None
     drawn = read_count("--seed", chosen_seed(seed))
     return Smoothness(
-        summary=ranking_smoothness(space, measure, rankings, samples=samples, seed=drawn),
+        summary=Labels().added(ranking_smoothness(space, measure, rankings, samples=samples, seed=drawn), "grammar"),
         whole_space=whole_space_smoothness(space, measure, samples=samples, seed=drawn),
         one_a_language=rankings is None,
         scenario={**space_record(space), "measure": measure, "target": names or None, "samples": samples},
@@ -95,20 +98,24 @@ class Smoothness(Result):
     one_a_language: bool  # whether the grammars are a ranking space's default targets
     whole_space: WholeSpace | None = None  # where rankings are sampled: the means over all of them
 
+    @property
+    def _readable(self) -> pl.DataFrame:
+        return self.summary.with_columns(grammar=pl.Series(self.labels.shorts(self.summary["grammar"])))
+
     def frames(self) -> Iterator[pl.DataFrame]:
         yield self.summary
 
     def blocks(self) -> list[Block]:
         space, measure = self.scenario["space"], self.scenario["measure"]
         sampled = self.whole_space is not None
-        verdict = words.verdict(self.summary, space, measure, one_a_language=self.one_a_language, sampled=sampled)
+        verdict = words.verdict(self._readable, space, measure, one_a_language=self.one_a_language, sampled=sampled)
         if self.whole_space:
             verdict += f" {words.random_ranking_sentence(self.whole_space)}"
         legend = words.legend(measure, self.scenario.get("samples"), self.seed)
-        return [verdict, words.distance_table(self.summary), legend]
+        return [verdict, words.distance_table(self.summary.drop(LABEL)), legend]
 
     def plot(self, ax: Panels = None) -> "Figure":
         """Each grammar's two mean distances."""
         from triggerlab.commands.smoothness.figure import smoothness_figure
 
-        return smoothness_figure(ax, self.summary, self.scenario["space"], self.scenario["measure"])
+        return smoothness_figure(ax, self._readable, self.scenario["space"], self.scenario["measure"])

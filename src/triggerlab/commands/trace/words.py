@@ -9,9 +9,10 @@ from triggerlab.analyses.setting_order import SettingTime, setting_order
 from triggerlab.analyses.traps import is_doomed
 from triggerlab.core.learner import Event
 from triggerlab.core.scenario import Scenario
-from triggerlab.support.errors import counted
+from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.document import Block, Note, Table
-from triggerlab.views.wording import noise_phrase, stopping_remark, target_phrase
+from triggerlab.views.labels import labels_of
+from triggerlab.views.wording import kinship_phrase, noise_phrase, stopping_remark, target_phrase
 
 _MOST_ROWS = 40
 _FIRST_ROWS = 5
@@ -29,23 +30,34 @@ def trace_blocks(scenario: Scenario, events: Sequence[Event], steps: pl.DataFram
 
 def verdict(scenario: Scenario, events: Sequence[Event]) -> str:
     first, last, target = events[0], events[-1], target_phrase(scenario)
+    labels = labels_of([scenario])
+    held, kept = labels.short(first.held), labels.short(last.kept)
     # A learner with weights or values starts from those, not from a grammar.
-    learner = scenario.learner.spec if first.values else f"Starting from {first.held}, {scenario.learner.spec}"
+    learner = scenario.learner.spec if first.values else f"Starting from {held}, {scenario.learner.spec}"
     noise, heard = noise_phrase(scenario.noise), counted(last.sentence, "sentence")
     if scenario.varies and first.values:
-        return f"{learner} holds {last.kept} after {heard}. The input varies, so no one ranking counts as success."
+        return f"{learner} holds {kept} after {heard}. The input varies, so no one ranking counts as success."
     if not last.success:
         doomed = is_doomed(scenario, last.kept)
         fate = " From there it never can: `learnability --traps` says why." if doomed else ""
-        return f"{learner} has not learned {target} after {heard}{noise}. It holds {last.kept}.{fate}"
+        return f"{learner} has not learned {target} after {heard}{noise}. It holds {kept}.{fate}"
     failures = [position for position, event in enumerate(events) if not event.success]
     if not failures and first.held == first.kept and not first.values:
-        return f"{learner} already succeeds for {target}."
+        return f"{learner} already succeeds for {target}.{_equivalence(scenario, last.kept)}"
     since = events[failures[-1] + 1 if failures else 0].sentence
     # A long history is thinned, and then only brackets the moment.
     when = "at" if len(events) == last.sentence else "by"
-    outcome = f"{learner} learned {target}{noise} {when} sentence {since:,}. After {heard} it holds {last.kept}."
-    return outcome + stopping_remark(scenario)
+    outcome = f"{learner} learned {target}{noise} {when} sentence {since:,}. After {heard} it holds {kept}."
+    return outcome + _equivalence(scenario, last.kept) + stopping_remark(scenario)
+
+
+def _equivalence(scenario: Scenario, successful: str) -> str:
+    """A remark, if a learner has succeeded without the target's own grammar."""
+    try:
+        is_other = scenario.target is not None and scenario.space.find(successful) != scenario.target
+    except TriggerlabError:  # it holds several grammars, or a state of its own
+        return ""
+    return f" That is not the target itself, but another grammar {kinship_phrase(scenario)}." if is_other else ""
 
 
 def history(steps: pl.DataFrame) -> list[Block]:

@@ -14,6 +14,7 @@ from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
 from triggerlab.support.progress import tracked
 from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.labels import labels_in
 from triggerlab.views.wording import grammar_list, grammar_phrase
 
 MOST_STEPS = 2 * 10**10  # a step is 64 forms checked along one move
@@ -66,7 +67,7 @@ class LocalTriggerTable:
                 sources = grammar_list(space, first, last="or") if number == len(first) else counted(number, "source")
                 cases.append(f"toward {grammar_phrase(space, target)} from {sources}")
             return f"In {space.name}, there is no local trigger {', nor '.join(cases)}."
-        names = [space.names[target] for target in lacking]
+        names = labels_in(space).shorts(space.names[target] for target in lacking)
         targets = listing(names) if len(names) <= _TARGETS_NAMED else counted(len(names), "target")
         return f"In {space.name}, {count:,} source-target pairs have no local trigger, toward {targets}."
 

@@ -15,8 +15,9 @@ from triggerlab.spaces.listed.space import MOST_PAIRS, Space
 from triggerlab.spaces.listed.triggers import AMBIGUOUS, form_classes
 from triggerlab.support.arrays import Array, Mask, rows_of, spans
 from triggerlab.support.errors import TooLargeError
+from triggerlab.views.labels import NAMING_COLUMNS
 
-_FORM_COLUMNS = ("target", "form", "grammars", "equivalence", "strong_with", "weak_with")
+_FORM_COLUMNS = (*NAMING_COLUMNS, "form", "grammars", "equivalence", "strong_with", "weak_with")
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
 from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.labels import labels_in
 from triggerlab.views.wording import agreeing, grammar_list, grammar_phrase
 
 HEADINGS = {"grammars": "grammars with it", "triggered": "that hear one", "ambiguous": "ambiguous forms"}
@@ -134,13 +135,14 @@ def equivalence(languages: Languages, structures: Structures | None, targets: li
 def _equated(space: Space, grammars: Array) -> str:
     """'1 = 3 = 10', cut short where there are many or their names are long."""
     most = 5 if len(space.names[0]) < _LONG_NAME else 2
-    text = " = ".join(space.names_of(grammars[:most]))
+    text = " = ".join(labels_in(space).shorts(space.names_of(grammars[:most])))
     return f"{text} = …" if len(grammars) > most else text
 
 
 def _target_equivalence(languages: Languages, structures: Structures | None, target: int) -> str:
     space = languages.space
-    twins, name = np.flatnonzero((languages.of == languages.of[target]) & ~space.only(target)), space.names[target]
+    twins = np.flatnonzero((languages.of == languages.of[target]) & ~space.only(target))
+    name = labels_in(space).short(space.names[target])
     sentence = f"No other grammar has the language of {name}."
     if len(twins):
         sentence = f"{name} is weakly equivalent to {grammar_list(space, twins)}: no form tells them apart."
