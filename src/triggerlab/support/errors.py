@@ -50,3 +50,7 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def printable(text: str) -> str:
     """Text with its control characters spelled out, so that a terminal shows them and does not obey them."""
     return text.translate(_CONTROLS)
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", " ")

@@ -47,10 +47,13 @@ class Table:
 
     @property
     def cells(self) -> list[list[str]]:
+        return self.spelled(self.frame.head(self.most_rows))
+
+    def spelled(self, rows: pl.DataFrame) -> list[list[str]]:
         spellers = [self.formats.get(name, spell) for name in self.frame.columns]
         return [
             ["" if value is None else speller(value) for speller, value in zip(spellers, row)]
-            for row in self.frame.head(self.most_rows).iter_rows()
+            for row in rows.iter_rows()
         ]
 
     @property
@@ -85,6 +88,10 @@ Block: TypeAlias = str | Table | Verbatim | Note
 
 def shown_in(block: Block, medium: Medium[Shown]) -> Shown:
     return medium.paragraph(block) if isinstance(block, str) else block.shown_in(medium)
+
+
+def tables_in(blocks: Iterable[Block]) -> list[Table]:
+    return [block for block in blocks if isinstance(block, Table)]
 
 
 def with_tables(blocks: Iterable[Block], change: Callable[[Table], Table]) -> list[Block]:

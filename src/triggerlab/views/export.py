@@ -53,12 +53,12 @@ def delimited(frame: pl.DataFrame, *, header: bool = True, separator: str = ",")
 
 def write_text(frames: Iterable[pl.DataFrame], format: str, stream: TextIO) -> None:
     """Write a table, given as one or more pieces."""
-    if format in ("markdown", "latex"):
-        from triggerlab.views.markup import latex, markdown
+    if format == "markdown":
+        from triggerlab.views.markup import markdown
 
-        whole = _gathered(frames, format)
+        whole = gathered(frames, format)
         table = Table(whole, headings={name: name for name in whole.columns}, most_rows=whole.height)
-        print(latex(table) if format == "latex" else markdown(table), file=stream)
+        print(markdown(table), file=stream)
     elif format == "json":
         _write_json(_slices(frames), stream)
     else:
@@ -87,7 +87,7 @@ def write_binary(frames: Iterable[pl.DataFrame], format: str, path: Path) -> Non
         # Parquet has no integers of 128 bits, and other programs would read them as bytes.
         write_parquet((frame.cast({pl.Int128: pl.Decimal(38, 0)}) for frame in frames), path)
     else:
-        path.write_bytes(_workbook(_gathered(frames, format)))
+        path.write_bytes(_workbook(gathered(frames, format)))
 
 
 def _workbook(table: pl.DataFrame) -> bytes:
@@ -109,7 +109,7 @@ def _workbook(table: pl.DataFrame) -> bytes:
     return packed.getvalue()
 
 
-def _gathered(frames: Iterable[pl.DataFrame], format: str) -> pl.DataFrame:
+def gathered(frames: Iterable[pl.DataFrame], format: str) -> pl.DataFrame:
     pieces, rows = [], 0
     for frame in frames:
         pieces.append(frame)

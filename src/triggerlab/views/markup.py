@@ -1,4 +1,4 @@
-"""Tables and documents as Markdown, LaTeX and HTML, with users' text escaped."""
+"""Tables and documents as Markdown and HTML, with users' text escaped."""
 
 import html
 import re
@@ -6,47 +6,14 @@ from collections.abc import Callable, Iterable
 
 from tabulate import tabulate
 
-from triggerlab.support.errors import printable
+from triggerlab.support.errors import one_line
 from triggerlab.views.document import Block, Table, shown_in
 
-_MATHEMATICS = {"σ": "sigma", "μ": "mu", "ω": "omega", "φ": "varphi", "◇": "diamond", "→": "rightarrow", "≫": "gg"}
-_LATEX = str.maketrans(
-    {
-        **{special: "\\" + special for special in "&%$#_{}"},
-        **{"^": r"\^{}", "~": r"\textasciitilde{}", "\\": r"\textbackslash{}"},
-        **{"<": r"\ensuremath{<}", ">": r"\ensuremath{>}"},
-        **{symbol: rf"\ensuremath{{\{name}}}" for symbol, name in _MATHEMATICS.items()},
-        # These would be read as options of the line break before them.
-        **{"[": "{[}", "]": "{]}", "*": "{*}"},
-        # These would turn into other characters.
-        **{"|": r"\textbar{}", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}"},
-    }
-)
-_DASH_LIGATURE = re.compile(r"-(?=-)")
-_BEYOND_PDFLATEX = re.compile(r"[^\0-\x7f¡-©¬-º¼-ÏÑ-Ýß-ïñ-ýÿ‘’“”–—…]")
-_UNICODE_ADVICE = "% Some characters here may need XeLaTeX or LuaLaTeX, and a font that has them."
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~]")
 
 
 def markdown(table: Table) -> str:
-    return _tabulated(table, "pipe", lambda text: _MARKDOWN.sub(r"\\\g<0>", _one_line(text)))
-
-
-def latex(table: Table) -> str:
-    """A tabular that needs no package."""
-    return with_font_advice(_tabulated(table, "latex_raw", latex_text))
-
-
-def latex_text(text: str) -> str:
-    return _DASH_LIGATURE.sub(r"-\\/", _one_line(text).translate(_LATEX))
-
-
-def with_font_advice(source: str) -> str:
-    return f"{_UNICODE_ADVICE}\n{source}" if _BEYOND_PDFLATEX.search(source) else source
-
-
-def _one_line(text: str) -> str:
-    return printable(text).replace("\n", " ")
+    return _tabulated(table, "pipe", lambda text: _MARKDOWN.sub(r"\\\g<0>", one_line(text)))
 
 
 def html_page(title: str, body: str) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TextIO
 
 import polars as pl
 
+from triggerlab.commands.shared.whole_rows import with_every_row
 from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.support.files import replacing
 from triggerlab.support.version import VERSION
@@ -75,6 +76,11 @@ class Result:
             raise unknown("format", format, TEXT_FORMATS)
         elif format == "table":
             print_document(self._document(), stream)
+        elif format == "latex":
+            from triggerlab.views.latex.tables import latex_document
+
+            blocks = with_tables(with_every_row(self.blocks(), self.frames), self.labels.readable)
+            print(latex_document(blocks), file=stream)
         else:
             write_text(self._labelled_frames(), format, stream)
 

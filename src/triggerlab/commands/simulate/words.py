@@ -124,7 +124,7 @@ def summary_blocks(summary: pl.DataFrame) -> list[Block]:
     learners, long = judged["learner"].n_unique(), judged.height > _ROWS_SHOWN
     if long:
         order = judged.with_columns(mean=pl.col("success").mean().over("target"))
-        judged = order.sort("mean", maintain_order=True).head(_HARDEST_SHOWN * learners)
+        judged = order.sort("mean", maintain_order=True)
     frame = judged.select("target", "learner", "runs", "success").with_columns(
         interval=_intervals(judged), median=_medians(judged), timed_out=judged["timed_out"]
     )
@@ -133,8 +133,7 @@ def summary_blocks(summary: pl.DataFrame) -> list[Block]:
         "The hardest targets" if long else "",
         _HEADINGS,
         _FORMATS,
-        most_rows=frame.height,
-        total_rows=summary.height if long else None,
+        most_rows=_HARDEST_SHOWN * learners if long else frame.height,
     )
     return [table]
 

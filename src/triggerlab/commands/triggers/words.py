@@ -79,8 +79,9 @@ def form_table(frame: pl.DataFrame, total: int, shown: int) -> Table:
     if len(" ".join(parameters)) <= _WIDEST_CLASSES:
         return Table(frame, headings={name: name for name in parameters}, most_rows=shown, total_rows=total)
     merged = frame.with_columns(pl.concat_str(parameters, separator=" ")).drop(parameters[1:])
+    merged = merged.rename({parameters[0]: "classes"})
     title = f"The classes are for {listing(parameters, most=len(parameters))}"
-    return Table(merged, title, {parameters[0]: "classes"}, most_rows=shown, total_rows=total)
+    return Table(merged, title, most_rows=shown, total_rows=total)
 
 
 def subset_count(languages: Languages, smaller: Array, larger: Array) -> int:

@@ -1,0 +1,1 @@
+"""Tables as LaTeX that fits the page."""
