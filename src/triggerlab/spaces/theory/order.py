@@ -1,28 +1,32 @@
 """The order in which decision diagrams test the parameters.
 
-A diagram stays small when parameters that bear on one another are close. So the order follows the rules, phrase
-by phrase, and keeps together the parameters that conditions tie. It never looks at the order of declaration.
+A diagram stays small when parameters that bear on one another are close. Such parameters form a *tie*: those of one
+condition on legality, or those that shape one phrase. A few orders are tried, and the best is improved by sifting
+(Rudell 1993), on an estimate of the diagrams' size. The order of declaration plays no part.
 """
 
+import numpy as np
+
 from triggerlab.spaces.theory.written import WrittenTheory
+from triggerlab.support.arrays import Array
+
+_GROWTH = 1.7  # of a diagram's width, for each parameter that it must remember
+_MOST_TIES = 400
+_MOST_PASSES = 4
+_LEAST_GAIN = 0.95
 
 
 def diagram_order(theory: WrittenTheory) -> list[int]:
-    preferred = _as_the_rules_go(theory)
-    rank = {parameter: place for place, parameter in enumerate(preferred)}
-    ties = [frozenset(ban.condition.mentioned()) for ban in theory.bans]
-    ties += [frozenset([number, *applies.mentioned()]) for number, applies in enumerate(theory.applies)]
-    tied: dict[int, set[int]] = {parameter: set() for parameter in preferred}
-    for tie in set(ties):
-        for parameter in tie:
-            tied[parameter] |= tie - {parameter}
-    order: list[int] = []
-    for parameter in preferred:
-        if parameter not in order:
-            cluster = _narrow_order(parameter, tied, rank)
-            others = [_narrow_order(first, tied, rank) for first in sorted(cluster[1], key=rank.__getitem__)[1:20]]
-            order.extend(min([cluster, *others], key=lambda candidate: candidate[0])[1])
-    return order
+    met = _as_the_rules_go(theory)
+    place = {parameter: place for place, parameter in enumerate(met)}
+    ties = {tuple(sorted(place[each] for each in tie)) for tie in _legal_ties(theory) + _phrase_ties(theory)}
+    tightest = sorted((tie for tie in ties if 1 < len(tie) < len(met)), key=lambda tie: (len(tie), tie))
+    members = np.zeros((min(len(tightest), _MOST_TIES), len(met)), np.float32)
+    for row, tie in zip(members, tightest):
+        row[list(tie)] = 1
+    candidates = [list(range(len(met))), _greedy_order(members)]
+    order = min(candidates, key=lambda candidate: _size(members, candidate))
+    return [met[place] for place in _sifted(members, order)]
 
 
 def _as_the_rules_go(theory: WrittenTheory) -> list[int]:
@@ -46,25 +50,85 @@ def _as_the_rules_go(theory: WrittenTheory) -> list[int]:
     return list(dict.fromkeys(met + by_name))
 
 
-def _narrow_order(first: int, tied: dict[int, set[int]], rank: dict[int, int]) -> tuple[int, list[int]]:
-    """All that is tied to one parameter, however indirectly, with a guess at the size of its diagram.
+def _legal_ties(theory: WrittenTheory) -> list[set[int]]:
+    return [set(demand.mentioned()) for demand in theory.legality()]
 
-    A diagram must remember each parameter until all that are tied to it are placed. Each step keeps those few.
+
+def _phrase_ties(theory: WrittenTheory) -> list[set[int]]:
+    """For each rule, the parameters of its own conditions and of all the rules below it."""
+    ties = []
+    below: dict[str, set[int]] = {}
+    for symbol in theory.bottom_up:
+        below[symbol] = set()
+        for rule in theory.rules_of[symbol]:
+            tie = {*rule.condition.mentioned(), *rule.reversal.mentioned()}
+            for item in rule.items:
+                tie.update(below.get(item.symbol, ()))
+                for movement in theory.movements_of(item):
+                    tie.update(movement.condition.mentioned())
+            ties.append(tie)
+            below[symbol] |= tie
+    return ties
+
+
+def _widths(members: Array, above: Array) -> Array:
+    """A guess at a diagram's width at some cuts. `above` is cuts x parameters, and `members` is ties x parameters.
+
+    At a cut, a diagram remembers something for each tie that is cut, but no more than the values of the parameters
+    above the cut in those ties.
     """
-    order, placed = [first], {first}
-    waiting = {first: set(tied[first])} if tied[first] else {}  # placed parameters, and their unplaced ties
-    size = 0
-    while waiting:
-        candidates = set().union(*waiting.values())
-        released = [next(iter(rest)) for rest in waiting.values() if len(rest) == 1]
-        scores = [
-            (bool(tied[other] - placed) - released.count(other), len(tied[other] - candidates - placed), rank[other])
-            for other in candidates
-        ]
-        _, chosen = min(zip(scores, candidates))
-        order.append(chosen)
-        placed.add(chosen)
-        waiting[chosen] = tied[chosen]
-        waiting = {parameter: rest - placed for parameter, rest in waiting.items() if rest - placed}
-        size += 2 ** len(waiting)
-    return size, order
+    placed = above @ members.T
+    is_cut = (placed > 0) & (placed < members.sum(axis=1))
+    remembered = ((is_cut.astype(np.float32) @ members > 0) * above).sum(axis=1, dtype=float)
+    return np.asarray(_GROWTH ** np.sqrt(remembered * is_cut.sum(axis=1)))
+
+
+def _prefixes(order: list[int], parameters: int) -> Array:
+    """Row k marks the first k parameters of an order."""
+    above = np.zeros((len(order) + 1, parameters), np.float32)
+    above[:, order] = np.tri(len(order) + 1, len(order), -1)
+    return above
+
+
+def _size(members: Array, order: list[int]) -> float:
+    return float(_widths(members, _prefixes(order, len(order))).sum())
+
+
+def _greedy_order(members: Array) -> list[int]:
+    """Each next parameter is the one that leaves the narrowest cut, among those tied to the ones before."""
+    parameters = members.shape[1]
+    closeness = members.T @ (members / members.sum(axis=1, keepdims=True) ** 2)
+    above, order = np.zeros(parameters, np.float32), []
+    for _ in range(parameters):
+        waiting = np.flatnonzero(above == 0)
+        pull = closeness[waiting] @ above
+        candidates = waiting[pull >= pull.max() / 4]
+        widths = _widths(members, above + np.eye(parameters, dtype=np.float32)[candidates])
+        order.append(int(candidates[widths.argmin()]))
+        above[order[-1]] = 1
+    return order
+
+
+def _sifted(members: Array, order: list[int]) -> list[int]:
+    """Each parameter in turn goes to its best place, for as long as that helps much."""
+    size = _size(members, order)
+    for _ in range(_MOST_PASSES):
+        for parameter in list(order):
+            order = _with_best_place(members, order, parameter)
+        earlier, size = size, _size(members, order)
+        if size > _LEAST_GAIN * earlier:
+            break
+    return order
+
+
+def _with_best_place(members: Array, order: list[int], parameter: int) -> list[int]:
+    others = [other for other in order if other != parameter]
+    above = _prefixes(others, len(order))
+    before = _widths(members, above)
+    above[:, parameter] = 1
+    after = _widths(members, above)
+    sizes = before.cumsum() + after[::-1].cumsum()[::-1]  # for each place that it could have
+    best = int(sizes.argmin())
+    if sizes[best] > 0.999 * sizes[order.index(parameter)]:  # so that rounding never decides
+        return order
+    return [*others[:best], parameter, *others[best:]]
