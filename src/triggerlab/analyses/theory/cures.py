@@ -1,0 +1,79 @@
+"""The fewest default values that make a target learnable in a theory too large to list, and what they cost others.
+
+Nothing here is sampled. A cure harms a target if a greater share of the starts that it leaves is doomed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+from typing import NamedTuple
+
+from triggerlab.analyses.sweep import FEW_TARGETS
+from triggerlab.analyses.theory.defaults import Defaults, fewest_defaults
+from triggerlab.analyses.theory.outcomes import outcomes_of
+from triggerlab.spaces.theory.conditions import Setting
+from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.spaces.theory.sets import Grammars
+from triggerlab.support.arrays import evenly_spaced
+from triggerlab.support.progress import tracked
+
+
+class Fates(NamedTuple):
+    certain: Grammars
+    doomed: Grammars
+
+
+@dataclass(frozen=True)
+class DefaultCure:
+    target: str | None  # None: all the targets at once
+    defaults: Defaults
+    start: str  # the values as --start takes them
+    checked: int  # how many other targets were checked for harm
+    harmed: dict[str, Fraction]  # for each that is harmed, the share of the starts that is then doomed
+
+
+@dataclass(frozen=True)
+class DefaultCures:
+    unlearnable: list[str]
+    cures: list[DefaultCure]  # the one for all at once, if there is one, and then one for each unlearnable target
+    all_named_checked: bool  # whether harm was checked on every named grammar that has forms
+
+
+@within_node_limit
+def find_default_cures(targets: Sequence[TheoryScenario]) -> DefaultCures:
+    """The scenarios start at random, and differ only in their targets."""
+    space, sets = targets[0].space, targets[0].space.sets
+    asked = {each.target: each for each in targets if each.target is not None}
+
+    @cache
+    def fates(target: Setting) -> Fates:
+        outcomes = outcomes_of(asked.get(target) or replace(targets[0], space=space.with_forms([]), target=target))
+        return Fates(outcomes.certain, outcomes.doomed)
+
+    safe = {target: fates(target).certain for target in tracked(asked, len(asked), "Solving")}
+    unlearnable = [target for target in asked if safe[target] != sets.legal]
+    named = [setting for setting in dict.fromkeys(space.aliases.values()) if space.weighted_language(setting)]
+    to_check = [*asked, *evenly_spaced([each for each in named if each not in asked], FEW_TARGETS)]
+
+    def cure_for(group: list[Setting]) -> DefaultCure | None:
+        defaults = fewest_defaults(sets, sets.intersection(safe[target] for target in group))
+        if defaults is None:
+            return None
+        starts, harmed = sets.fitting(defaults.values), {}
+        others = [target for target in to_check if target not in group]
+        for other in others:
+            doomed = fates(other).doomed
+            share = Fraction(sets.count(doomed & starts), defaults.starts)
+            if share > Fraction(sets.count(doomed), space.size):
+                harmed[space.name_of(other)] = share
+        values = ((space.parameters[parameter], value) for parameter, value in defaults.values.items())
+        start = ",".join(f"{parameter.name}={parameter.spell(value)}" for parameter, value in values)
+        return DefaultCure(space.name_of(group[0]) if len(group) == 1 else None, defaults, start, len(others), harmed)
+
+    groups = [list(asked)] if len(unlearnable) > 1 else []
+    groups += [[target] for target in unlearnable]
+    cures = [cure_for(group) for group in tracked(groups, len(groups), "Trying cures (default)")]
+    names = [space.name_of(target) for target in unlearnable]
+    return DefaultCures(names, list(filter(None, cures)), all_named_checked=set(named) <= set(to_check))

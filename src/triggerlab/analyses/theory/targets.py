@@ -1,0 +1,51 @@
+"""One grammar's language among all the others of a theory too large to list: its triggers, supersets and subsets."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from triggerlab.spaces.theory.conditions import Setting
+from triggerlab.spaces.theory.languages import licensing_more
+from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.spaces.theory.triggers import form_classes
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import TriggerlabError
+
+
+@dataclass(frozen=True)
+class TargetLanguage:
+    name: str
+    setting: Setting
+    forms: list[str]
+    classes: Array  # parameters x forms: the value that the form triggers, or AMBIGUOUS or IRRELEVANT
+    licensers: list[int]  # for each form, how many grammars license it
+
+
+class Relatives(NamedTuple):
+    """How many other grammars have more than a target's forms, only some of them, and just the same."""
+
+    supersets: int
+    subsets: int
+    equivalents: int
+
+
+@within_node_limit
+def target_language(space: TheorySpace, target: Setting) -> TargetLanguage:
+    name, sets, forms = space.name_of(target), space.sets, list(space.weighted_language(target))
+    if not forms:
+        raise TriggerlabError(f"{name} has no forms, and so no triggers. Choose another --target.")
+    licensers = space.licensers(forms)
+    counts = {each: sets.count(each & sets.legal) for each in set(licensers)}
+    return TargetLanguage(name, target, forms, form_classes(space, forms), [counts[each] for each in licensers])
+
+
+@within_node_limit
+def relatives_of(space: TheorySpace, target: Setting) -> Relatives:
+    sets, forms = space.sets, list(space.weighted_language(target))
+    has_all = sets.intersection(dict.fromkeys(space.licensers(forms))) & sets.legal
+    has_more = licensing_more(space.theory.written, sets, forms, sets.legal)
+    return Relatives(
+        supersets=sets.count(has_all & has_more),
+        subsets=sets.count(sets.legal & ~has_all & ~has_more),
+        equivalents=sets.count(has_all & ~has_more) - 1,
+    )
