@@ -67,11 +67,16 @@ def _ranking_scenario(space: RankingSpace) -> type[Scenario]:
 @as_listed.register
 def _listed_theory(space: TheorySpace) -> Space:
     """A theory that can be listed is listed as it is loaded."""
+    require_rules(space)
+    raise TooLargeError(
+        f"{space.why_unlisted} This command needs them listed. Use `show`, `learnability`, `triggers`, `repair`, "
+        "`simulate`, `trace`, `noise`, `corpus` or `report`, or fix some parameters with `illegal` lines."
+    )
+
+
+def require_rules(space: TheorySpace) -> None:
     if not space.theory.written.rules:
         raise TriggerlabError(f"{space.why_unlisted} Add rules, or use `show` to count its grammars.")
-    raise TooLargeError(
-        f"{space.why_unlisted} This needs them listed. Use `show`, or fix some parameters with `illegal` lines."
-    )
 
 
 @default_targets.register

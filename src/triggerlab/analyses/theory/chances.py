@@ -30,10 +30,11 @@ from triggerlab.support.kernels import inlined, kernel
 from triggerlab.support.progress import tracked
 from triggerlab.support.streams import new_stream, open_stream, stream_key, uniform
 
+MOST_RUNS = 1_000_000
 MOST_SENTENCES = 10**10  # that are heard one by one, over all runs: some minutes
-MOST_STEPS_A_RUN = 2_000_000  # a step is a proposal, or a look at one form's licensers
+MOST_STEPS_A_RUN = 1_000_000  # a step is a proposal, or a look at one form's licensers
 MOST_UNDECIDED = 0.01  # of the runs. Past this there are bounds, and no estimate
-_PILOT_RUNS = 8
+_PILOT_RUNS = 16
 _RUNS_A_BLOCK = 256
 _USUAL_MOVES = 20
 
@@ -70,25 +71,26 @@ def _rounded(share: Fraction) -> float:
 
 @within_node_limit
 def long_run_chance(outcomes: Outcomes, runs: int, seed: int) -> Chance:
+    sets = outcomes.sets
     if outcomes.scenario.start == "worst":
         return _from_worst_start(outcomes, outcomes.doomed, outcomes.certain)
     sure, unsure = _share(outcomes, outcomes.certain), _share(outcomes, outcomes.at_risk)
     if not unsure:
         return Chance.exactly(sure)
     if isinstance(outcomes, DistantOutcomes):  # each grammar that licenses all the input is as likely an end
-        ends = Fraction(outcomes.sets.count(outcomes.secure), outcomes.sets.count(outcomes.stuck))
-        return Chance.exactly(sure + unsure * ends)
+        return Chance.exactly(sure + unsure * Fraction(sets.count(outcomes.secure), sets.count(outcomes.stuck)))
     assert isinstance(outcomes, NeighbourOutcomes)
 
     follower = _Follower(outcomes, runs, _key(outcomes.scenario, seed))
-    successes, undecided = follower.fates(range(min(runs, _PILOT_RUNS)))
-    if undecided == _PILOT_RUNS:
+    ends = [follower.ends(range(min(runs, _PILOT_RUNS)))]
+    if (~members_among(sets, follower.known, ends[0])).sum() > _PILOT_RUNS / 4:  # the rest would take long, in vain
         return Chance(None, _rounded(sure), _rounded(sure + unsure))
     firsts = range(_PILOT_RUNS, runs, _RUNS_A_BLOCK)
     for first in tracked(firsts, len(firsts), "Sampling"):
-        more_successes, more_undecided = follower.fates(range(first, min(first + _RUNS_A_BLOCK, runs)))
-        successes, undecided = successes + more_successes, undecided + more_undecided
-    return Chance.sampled(sure, unsure, runs, successes, undecided)
+        ends.append(follower.ends(range(first, min(first + _RUNS_A_BLOCK, runs))))
+    successes = int(members_among(sets, outcomes.secure, np.concatenate(ends)).sum())
+    failures = int(members_among(sets, outcomes.hopeless, np.concatenate(ends)).sum())
+    return Chance.sampled(sure, unsure, runs, successes, undecided=runs - successes - failures)
 
 
 @within_node_limit
@@ -158,23 +160,20 @@ class _Follower:
         self.outcomes, self.key = outcomes, key
         self.early = sum(phase.sentences for phase in outcomes.phases)
         _check_length(runs, self.early, "Let the input change sooner, or lower --runs.")
-        known = outcomes.secure | outcomes.hopeless | outcomes.wavering
-        part = outcomes.whole_life.running(starts=outcomes.at_risk, until=known)
+        self.known = outcomes.secure | outcomes.hopeless | outcomes.wavering
+        part = outcomes.whole_life.running(starts=outcomes.at_risk, until=self.known)
         self.speech = drawn_speech(part.schedule, self.early)
         self.rule = part.learner.rule(part, self.speech)
         self.triggers = self._triggers()
         self.follow = _follow.for_work(runs * (self.early + _USUAL_MOVES * len(self.triggers.forms)) * part.width)
 
-    def fates(self, runs: range) -> tuple[int, int]:
-        """How many of these runs succeed, and how many are undecided."""
-        outcomes, sets = self.outcomes, self.outcomes.sets
-        ends = np.zeros((len(runs), outcomes.scenario.width), np.int32)
-        state, totals = self.rule.new_state(), np.zeros(len(self.triggers.forms))
-        learner = self.rule, state, new_stream()
+    def ends(self, runs: range) -> Array:
+        """The last grammar of each of these runs. Its fate is not `known` if the run went on too long."""
+        ends = np.zeros((len(runs), self.outcomes.scenario.width), np.int32)
+        learner = self.rule, self.rule.new_state(), new_stream()
+        totals = np.zeros(len(self.triggers.forms))
         self.follow(*learner, self.speech, self.early, self.triggers, totals, self.key, runs.start, ends)
-        successes = int(members_among(sets, outcomes.secure, ends).sum())
-        failures = int(members_among(sets, outcomes.hopeless, ends).sum())
-        return successes, len(runs) - successes - failures
+        return ends
 
     def _triggers(self) -> _Triggers:
         scenario = self.outcomes.scenario

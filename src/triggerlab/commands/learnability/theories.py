@@ -16,6 +16,7 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Study, chosen_seed, seed_notice
 from triggerlab.core.scenario import Scenario
+from triggerlab.spaces.kinds import require_rules
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
@@ -42,8 +43,7 @@ _OWN_COLUMNS = (
 
 
 def check_options(space: "TheorySpace", *, exact: bool, pairs: bool, pool: Pool) -> None:
-    if not space.theory.written.rules:
-        raise TriggerlabError(f"{space.why_unlisted} Add rules, or use `show` to count its grammars.")
+    require_rules(space)
     if pairs:
         raise _too_many_pairs(space)
     if exact:
@@ -58,6 +58,7 @@ def check_options(space: "TheorySpace", *, exact: bool, pairs: bool, pool: Pool)
 def theory_learnability(
     study: Study[Scenario], *, after: list[int], runs: int | str | None, seed: int | None, shown: str
 ) -> "TheoryLearnability":
+    from triggerlab.analyses.theory.chances import MOST_RUNS
     from triggerlab.analyses.theory.outcomes import check_decidable
     from triggerlab.analyses.theory.verdicts import judge_theory
 
@@ -66,6 +67,8 @@ def theory_learnability(
     for scenario in scenarios:
         check_decidable(scenario)
     count, drawn = read_count("--runs", DEFAULT_RUNS if runs is None else runs, least=1), chosen_seed(seed)
+    if count > MOST_RUNS:
+        raise TooLargeError(f"--runs can be at most {MOST_RUNS:,} here, which is enough for three digits.")
     verdicts = [judge_theory(each, after, count, drawn) for each in tracked(scenarios, len(scenarios), "Solving")]
 
     sampled = any(chance.runs for verdict in verdicts for chance in verdict.chances)

@@ -1,6 +1,6 @@
 """The whole tables of `triggers`: a row a parameter value, a row a form, or a row a subset."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from triggerlab.analyses.languages.equivalence import Structures, has_structures
 from triggerlab.analyses.languages.overlap import Languages, languages_in
 from triggerlab.analyses.languages.triggers import proper_subsets, triggered_values
 from triggerlab.commands.shared.space_columns import in_pieces, joined, parameter_columns, text_column
+from triggerlab.core.parameters import Parameter
 from triggerlab.spaces.listed.space import MOST_PAIRS, Space
 from triggerlab.spaces.listed.triggers import AMBIGUOUS, form_classes
 from triggerlab.support.arrays import Array, Mask, rows_of, spans
@@ -68,18 +69,9 @@ class TriggerTables:
 
     def _target_summary(self, target: int) -> pl.DataFrame:
         space, forms = self.space, self.space.forms_of(target)
-        classes = self._classes[:, forms]
-        found = (classes >= 0) & (classes == space.settings[target][:, None])
-        return pl.DataFrame(
-            {
-                "target": space.names[target],
-                "parameter": [parameter.name for parameter in space.parameters],
-                "value": [parameter.spell(code) for parameter, code in zip(space.parameters, space.settings[target])],
-                "global_triggers": found.sum(axis=1),
-                "ambiguous": (classes == AMBIGUOUS).sum(axis=1),
-                "example": text_column([space.forms[forms[row.argmax()]] if row.any() else None for row in found]),
-            }
-        )
+        texts = [space.forms[form] for form in forms.tolist()]
+        setting = space.settings[target].tolist()
+        return target_summary(space.names[target], space.parameters, setting, texts, self._classes[:, forms])
 
     def form_frames(self, most: int | None = None) -> Iterator[pl.DataFrame]:
         space = self.space
@@ -93,7 +85,7 @@ class TriggerTables:
 
     def _classified(self, forms: Array) -> pl.DataFrame:
         space, licensers = self.space, np.diff(self.space.by_form.indptr)[forms]
-        classes = parameter_columns(space.parameters, self._classes[:, forms], ["~", "*"], _FORM_COLUMNS)
+        classes = class_columns(space.parameters, self._classes[:, forms])
         columns = {
             "form": text_column([space.forms[form] for form in forms.tolist()]),
             **classes,
@@ -131,3 +123,24 @@ class TriggerTables:
             kept = np.isin(subset, self.targets) | np.isin(superset, self.targets) | (not self.targets)
             order = np.flatnonzero(kept)[np.lexsort([superset[kept], subset[kept]])]
             yield pl.DataFrame({"subset": names.gather(subset[order]), "superset": names.gather(superset[order])})
+
+
+def target_summary(
+    name: str, parameters: Sequence[Parameter], setting: Sequence[int], forms: Sequence[str], classes: Array
+) -> pl.DataFrame:
+    """A row for each of a target's values. `classes` has a column for each of its forms."""
+    found = (classes >= 0) & (classes == np.array(setting)[:, None])
+    return pl.DataFrame(
+        {
+            "target": name,
+            "parameter": [parameter.name for parameter in parameters],
+            "value": [parameter.spell(code) for parameter, code in zip(parameters, setting)],
+            "global_triggers": found.sum(axis=1),
+            "ambiguous": (classes == AMBIGUOUS).sum(axis=1),
+            "example": text_column([forms[row.argmax()] if row.any() else None for row in found]),
+        }
+    )
+
+
+def class_columns(parameters: Sequence[Parameter], classes: Array) -> dict[str, pl.Series]:
+    return parameter_columns(parameters, classes, ["~", "*"], _FORM_COLUMNS)

@@ -14,7 +14,7 @@ from triggerlab.commands.shared.study import Targets, space_record
 from triggerlab.commands.shared.targets import chosen_targets, target_names
 from triggerlab.commands.triggers import words
 from triggerlab.commands.triggers.tables import class_columns, target_summary
-from triggerlab.spaces.kinds import default_targets
+from triggerlab.spaces.kinds import default_targets, require_rules
 from triggerlab.support.errors import TooLargeError, counted
 from triggerlab.support.progress import tracked
 from triggerlab.views.document import Block, Note, Table
@@ -34,7 +34,7 @@ def theory_triggers(space: "TheorySpace", target: Targets, shown: str) -> "Theor
     """Without a `target`, it is for the grammars that the theory names."""
     from triggerlab.analyses.theory.targets import target_language
 
-    space.require_rules()
+    require_rules(space)
     if shown in ("pairs", "subsets"):
         raise _too_many_rows(space, shown)
     settings = cast("list[Setting]", chosen_targets(space, target) or default_targets(space))
