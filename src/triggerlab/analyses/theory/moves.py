@@ -3,6 +3,8 @@
 A greedy learner can move to a neighbour if some form that is heard fails in its grammar and is licensed there. These
 are the moves of an asynchronous Boolean network, and sets of grammars are followed along them by saturation: moves
 low in the diagram are exhausted before any higher one is tried.
+
+A move's relation mentions only the parameters that bear on it. It is right for legal grammars, and keeps them legal.
 """
 
 from collections.abc import Callable, Collection, Iterable
@@ -12,7 +14,7 @@ from typing import Self
 
 from triggerlab.spaces.theory.neighbours import Change
 from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.sets import Grammars
+from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.support.caching import cached_property
 
 
@@ -21,18 +23,25 @@ class NeighbourMoves:
 
     def __init__(self, theory: RuleTheory, heard: Iterable[Grammars], leniency: float) -> None:
         self.sets, self.heard, self.leniency = theory.sets, list(heard), leniency
-        self._proposals = [theory.changes[parameter] for parameter in reversed(self.sets.order)]  # the lowest first
+        self.region = self.sets.legal  # the grammars whose moves are followed
         self._content = self.sets.intersection(self.heard)
-        self.changes = _possible(map(self._kept, self._proposals))
+        self._proposals = _local(self.sets, [theory.changes[parameter] for parameter in reversed(self.sets.order)])
+        self._gains: dict[Grammars, list[Grammars]] = {licensers: [] for licensers in self.heard}
+        self.changes = [change for change in map(self._kept, self._proposals) if change.pairs.satisfiable()]
+        self._disturbs = _disturbances(self.sets, self.changes)
 
     @property
     def stuck(self) -> Grammars:
-        return self.sets.legal & ~self.sets.union(change.movers for change in self.changes)
+        stuck = self.region
+        for change in self.changes:
+            stuck &= ~change.movers
+        return stuck
 
-    def within(self, grammars: Grammars) -> Self:
-        """Only the moves from these grammars."""
+    def within(self, closed: Grammars) -> Self:
+        """Only the moves among some grammars that no move leaves."""
         fewer = copy(self)
-        fewer.changes = _possible(replace(change, pairs=change.pairs & grammars) for change in self.changes)
+        fewer.region = closed
+        fewer.changes = [change for change in self.changes if (change.pairs & closed).satisfiable()]
         return fewer
 
     def without(self, frozen: Collection[int]) -> Self:
@@ -43,31 +52,28 @@ class NeighbourMoves:
 
     def sources(self, grammars: Grammars) -> Grammars:
         """The grammars that can get to these in one move."""
-        return self.sets.union(change.sources(grammars) for change in self.changes)
+        return self.sets.union(change.sources(grammars) for change in self.changes) & self.region
 
     def destinations(self, grammars: Grammars) -> Grammars:
         return self.sets.union(change.destinations(grammars) for change in self.changes)
 
     def reaching(self, grammars: Grammars) -> Grammars:
         """The grammars that can get to these, in any number of moves."""
-        return self._closure(grammars, Change.sources)
+        if self.region == self.sets.legal:
+            return self._closure(grammars & self.region, Change.sources)
+        return self._closure(grammars & self.region, lambda change, found: change.sources(found) & self.region)
 
     def reached_from(self, grammars: Grammars) -> Grammars:
         return self._closure(grammars, Change.destinations)
 
     def moved_by(self, licensers: Grammars) -> Grammars:
-        """The grammars that a learner may leave on hearing a form with these licensers."""
-        if self.leniency:
-            return self._with_neighbours & ~licensers
-        # A change that the licensers do not depend on cannot mend the error.
-        relevant = (change for change in self._proposals if change.after(licensers) != licensers)
-        return self.sets.union(change.sources(licensers) for change in relevant) & ~licensers
+        """The settings that a learner may leave on hearing a form with these licensers. Some may be illegal."""
+        return self._with_neighbours & ~licensers if self.leniency else self.sets.union(self._gains[licensers])
 
     @property
     def restless(self) -> Grammars:
         """The grammars that a learner is sure to leave at the next sentence, whatever it hears and tries."""
-        sets = self.sets
-        restless = sets.legal & ~sets.union(self.heard)
+        restless = self.region & ~self.sets.union(self.heard)
         for proposal in self._proposals:
             restless &= proposal.movers
             if self.leniency < 1 and restless.satisfiable():
@@ -79,10 +85,13 @@ class NeighbourMoves:
         return self.sets.union(proposal.movers for proposal in self._proposals)
 
     def _closure(self, grammars: Grammars, step: Callable[[Change, Grammars], Grammars]) -> Grammars:
-        place = 0 if grammars.satisfiable() else len(self.changes)
-        while place < len(self.changes):
-            wider = grammars | step(self.changes[place], grammars)
-            place = place + 1 if wider == grammars else 0
+        """A parameter is tried again only after a move that may have given it more to do."""
+        waiting = {change.parameter for change in self.changes} if grammars.satisfiable() else set()
+        while change := next((each for each in self.changes if each.parameter in waiting), None):
+            wider = grammars | step(change, grammars)
+            waiting.remove(change.parameter)
+            if wider != grammars:
+                waiting |= self._disturbs[change.parameter]
             grammars = wider
             self.sets.tidy()
         return grammars
@@ -92,9 +101,35 @@ class NeighbourMoves:
         self.sets.tidy()
         if self.leniency:
             return replace(proposal, pairs=proposal.pairs & ~self._content)
-        gains = (before.imp_strict(proposal.after(before)) for before in self.heard)  # not before, and after
-        return replace(proposal, pairs=proposal.pairs & self.sets.union(gains))
+        kept = []
+        for before in self.heard:
+            if (after := proposal.after(before)) != before:
+                kept.append(proposal.pairs & before.imp_strict(after))  # not before, and after
+                self._gains[before].append(kept[-1].exists(proposal.twins))
+        return replace(proposal, pairs=self.sets.union(kept))
 
 
-def _possible(changes: Iterable[Change]) -> list[Change]:
-    return [change for change in changes if change.pairs.satisfiable()]
+def _local(sets: GrammarSets, changes: list[Change]) -> list[Change]:
+    """Without the demands on other parameters, which a legal grammar meets already and a move cannot break."""
+    theory, everything = sets.theory, set(sets.order)
+    demands = [set(demand.mentioned()) for demand in theory.legality()]
+    local = []
+    for change in changes:
+        changed = {change.parameter, *theory.dependents(change.parameter)}
+        tied = changed.union(*(demand for demand in demands if demand & changed))
+        local.append(replace(change, pairs=change.pairs.exists(sets.variables_of(everything - tied))))
+    return local
+
+
+def _disturbances(sets: GrammarSets, changes: list[Change]) -> dict[int, set[int]]:
+    """For each parameter, those whose moves do not commute with its own: one changes what the other looks at."""
+    variables = {parameter: sets.variables_of([parameter]) for parameter in sets.order}
+    changed, consulted = {}, {}
+    for change in changes:
+        own, pairs = change.parameter, change.pairs
+        changed[own] = {own, *sets.theory.dependents(own)}
+        consulted[own] = changed[own] | {other for other in sets.order if pairs.exists(variables[other]) != pairs}
+    return {
+        own: {other for other in changed if changed[own] & consulted[other] or changed[other] & consulted[own]}
+        for own in changed
+    }

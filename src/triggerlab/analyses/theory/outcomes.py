@@ -104,7 +104,7 @@ class NeighbourOutcomes(Outcomes):
         legal, goal, reaching = self.sets.legal, self.scenario.goal, self.moves.reaching
 
         # Where some of the input fails in a successful grammar, a learner may leave that grammar again.
-        leavers = self.moves.within(goal).sources(legal & ~goal)
+        leavers = goal & self.moves.sources(legal & ~goal)
         self.settles = not leavers.satisfiable()
         may_last = reaching(goal & ~reaching(leavers))
         self.hopeless = legal & ~(may_last if self.settles else reaching(goal))
