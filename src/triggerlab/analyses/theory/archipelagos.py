@@ -11,8 +11,9 @@ from triggerlab.analyses.theory.moves import NeighbourMoves
 from triggerlab.analyses.theory.outcomes import NeighbourOutcomes
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.support.errors import TooLargeError
 
-MOST_ROUNDS = 300
+MOST_WORK = 2 * 10**8  # as in `moves.Budget`. The verdict does not need this search, so it gets less
 
 
 class TrapSet(NamedTuple):
@@ -22,29 +23,41 @@ class TrapSet(NamedTuple):
 
 
 @within_node_limit
-def find_archipelagos(outcomes: NeighbourOutcomes, most_rounds: int = MOST_ROUNDS) -> TrapSet:
+def find_archipelagos(outcomes: NeighbourOutcomes, most_work: int = MOST_WORK) -> TrapSet:
     sets, moves = outcomes.sets, outcomes.moves
-    wandering = outcomes.visited & outcomes.hopeless & ~moves.reaching(outcomes.stuck & outcomes.hopeless)
+    lost = outcomes.visited & outcomes.hopeless
+    wandering = lost & ~moves.reaching(outcomes.stuck & lost)
     grammars, number = sets.nothing, 0
-    rounds = (found for sort in _sorts(moves, wandering) for found in _closed_classes(moves.within(sort), sort))
-    for done, (members, count) in enumerate(rounds):
-        if done >= most_rounds and number:
-            return TrapSet(grammars, number, False)
-        grammars |= members
-        number += count
+    try:
+        for sort in _sorts(moves.limited_to(most_work), wandering):
+            for members, count in _closed_classes(sort):
+                grammars |= members
+                number += count
+    except TooLargeError:
+        return TrapSet(grammars, number, False) if number else TrapSet(_one_class(moves, wandering), 1, False)
     return TrapSet(grammars, number, True)
 
 
-def _sorts(moves: NeighbourMoves, region: Grammars) -> Iterator[Grammars]:
-    """Closed parts of a closed region that hold all its closed classes. In each, a parameter that can change at all
-    can always change again."""
+def _one_class(moves: NeighbourMoves, region: Grammars) -> Grammars:
+    """Go on from any grammar of a closed region to one that it cannot return from, until there is none."""
+    sets, ahead = moves.sets, region
+    while region.satisfiable():
+        pivot = sets.only(sets.first(region))
+        ahead = moves.reached_from(pivot)
+        region = ahead & ~moves.within(ahead).reaching(pivot)
+    return ahead
+
+
+def _sorts(moves: NeighbourMoves, region: Grammars) -> Iterator[NeighbourMoves]:
+    """The moves within closed parts of a closed region, which hold all its closed classes. In each, a parameter that
+    can change at all can always change again."""
     parts: list[tuple[Grammars, frozenset[int]]] = [(region, frozenset())] if region.satisfiable() else []
     while parts:
         part, settled = parts.pop()
         inner = moves.within(part)
         change = next((change for change in reversed(inner.changes) if change.parameter not in settled), None)
         if change is None:
-            yield part
+            yield inner
             continue
         never_again = part & ~inner.reaching(change.movers)
         always_again = part & ~inner.reaching(never_again)
@@ -52,12 +65,12 @@ def _sorts(moves: NeighbourMoves, region: Grammars) -> Iterator[Grammars]:
         parts.extend((half, settled | {change.parameter}) for half in halves)
 
 
-def _closed_classes(moves: NeighbourMoves, region: Grammars) -> Iterator[tuple[Grammars, int]]:
+def _closed_classes(moves: NeighbourMoves) -> Iterator[tuple[Grammars, int]]:
     """Some classes a round, and how many they are. A grammar is in one if all that it reaches can return to it."""
     sets, theory = moves.sets, moves.sets.theory
     changing = {each for change in moves.changes for each in [change.parameter, *theory.dependents(change.parameter)]}
     variables = sets.variables_of(changing)
-    candidates = region
+    candidates = region = moves.region
     while region.satisfiable():
         pivots = _one_of_each(sets, candidates, changing)
         ahead, behind = moves.reached_from(pivots), moves.reaching(pivots)

@@ -16,6 +16,28 @@ from triggerlab.spaces.theory.neighbours import Change
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.support.caching import cached_property
+from triggerlab.support.errors import TooLargeError
+
+MOST_WORK = 10**9  # diagram nodes gone through, in following the moves toward one target
+_LEAST_STEP = 500  # what a step costs even on a small diagram
+_STEPS_A_COUNT = 16  # counting a diagram's nodes takes as long as a step
+
+
+class Budget:
+    """Work is counted and never timed, so that a theory is answered or refused alike on every machine."""
+
+    def __init__(self, most: int) -> None:
+        self.most, self.spent, self.steps = most, 0, 0
+
+    def spend_step_on(self, grammars: Grammars) -> None:
+        self.steps += 1
+        if self.steps % _STEPS_A_COUNT == 0:
+            self.spent += _STEPS_A_COUNT * (grammars.node_count() + _LEAST_STEP)
+        if self.spent > self.most:
+            raise TooLargeError(
+                f"Following a learner's moves through this theory takes over {self.most:,} steps, which is the "
+                "limit. Use `simulate`, or fix some parameters with `illegal` lines."
+            )
 
 
 class NeighbourMoves:
@@ -24,6 +46,7 @@ class NeighbourMoves:
     def __init__(self, theory: RuleTheory, heard: Iterable[Grammars], leniency: float) -> None:
         self.sets, self.heard, self.leniency = theory.sets, list(heard), leniency
         self.region = self.sets.legal  # the grammars whose moves are followed
+        self.budget = Budget(MOST_WORK)
         self._content = self.sets.intersection(self.heard)
         self._proposals = _local(self.sets, [theory.changes[parameter] for parameter in reversed(self.sets.order)])
         self._gains: dict[Grammars, list[Grammars]] = {licensers: [] for licensers in self.heard}
@@ -44,6 +67,12 @@ class NeighbourMoves:
         fewer.changes = [change for change in self.changes if (change.pairs & closed).satisfiable()]
         return fewer
 
+    def limited_to(self, work: int) -> Self:
+        """The same moves with a budget of their own."""
+        limited = copy(self)
+        limited.budget = Budget(work)
+        return limited
+
     def without(self, frozen: Collection[int]) -> Self:
         """Only the moves that leave these parameters alone."""
         fewer = copy(self)
@@ -52,10 +81,10 @@ class NeighbourMoves:
 
     def sources(self, grammars: Grammars) -> Grammars:
         """The grammars that can get to these in one move."""
-        return self.sets.union(change.sources(grammars) for change in self.changes) & self.region
+        return self._after_one_move(grammars, Change.sources)
 
     def destinations(self, grammars: Grammars) -> Grammars:
-        return self.sets.union(change.destinations(grammars) for change in self.changes)
+        return self._after_one_move(grammars, Change.destinations)
 
     def reaching(self, grammars: Grammars) -> Grammars:
         """The grammars that can get to these, in any number of moves."""
@@ -84,6 +113,14 @@ class NeighbourMoves:
     def _with_neighbours(self) -> Grammars:
         return self.sets.union(proposal.movers for proposal in self._proposals)
 
+    def _after_one_move(self, grammars: Grammars, step: Callable[[Change, Grammars], Grammars]) -> Grammars:
+        found = self.sets.nothing
+        for change in self.changes:
+            found |= step(change, grammars)
+            self.budget.spend_step_on(found)
+            self.sets.tidy()
+        return found & self.region
+
     def _closure(self, grammars: Grammars, step: Callable[[Change, Grammars], Grammars]) -> Grammars:
         """A parameter is tried again only after a move that may have given it more to do."""
         waiting = {change.parameter for change in self.changes} if grammars.satisfiable() else set()
@@ -93,6 +130,7 @@ class NeighbourMoves:
             if wider != grammars:
                 waiting |= self._disturbs[change.parameter]
             grammars = wider
+            self.budget.spend_step_on(grammars)
             self.sets.tidy()
         return grammars
 
