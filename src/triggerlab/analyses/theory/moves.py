@@ -1,8 +1,8 @@
 """The moves that an error-driven learner can make, for all grammars at once.
 
 A greedy learner can move to a neighbour if some form that is heard fails in its grammar and is licensed there. These
-are the moves of an asynchronous Boolean network, and sets of grammars are followed along them by saturation: moves
-low in the diagram are exhausted before any higher one is tried.
+are the moves of an asynchronous Boolean network, and sets of grammars are followed along them in sweeps, from the
+parameters low in the diagram to those at its top, until a sweep adds nothing.
 
 A move's relation mentions only the parameters that bear on it. It is right for legal grammars, and keeps them legal.
 """
@@ -10,6 +10,7 @@ A move's relation mentions only the parameters that bear on it. It is right for 
 from collections.abc import Callable, Collection, Iterable
 from copy import copy
 from dataclasses import replace
+from itertools import cycle
 from typing import Self
 
 from triggerlab.spaces.theory.neighbours import Change
@@ -18,8 +19,8 @@ from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
 
-MOST_WORK = 10**9  # diagram nodes gone through, in following the moves toward one target
-_LEAST_STEP = 500  # what a step costs even on a small diagram
+MOST_WORK = 60_000_000  # diagram nodes gone through, in following the moves toward one target
+_LEAST_STEP = 100  # what a step costs even on a small diagram
 _STEPS_A_COUNT = 16  # counting a diagram's nodes takes as long as a step
 
 
@@ -123,12 +124,15 @@ class NeighbourMoves:
 
     def _closure(self, grammars: Grammars, step: Callable[[Change, Grammars], Grammars]) -> Grammars:
         """A parameter is tried again only after a move that may have given it more to do."""
-        waiting = {change.parameter for change in self.changes} if grammars.satisfiable() else set()
-        while change := next((each for each in self.changes if each.parameter in waiting), None):
+        parameters = {change.parameter for change in self.changes}
+        waiting = set(parameters) if grammars.satisfiable() else set()
+        changes = cycle(self.changes)
+        while waiting:
+            change = next(each for each in changes if each.parameter in waiting)
             wider = grammars | step(change, grammars)
             waiting.remove(change.parameter)
             if wider != grammars:
-                waiting |= self._disturbs[change.parameter]
+                waiting |= self._disturbs[change.parameter] & parameters
             grammars = wider
             self.budget.spend_step_on(grammars)
             self.sets.tidy()

@@ -10,11 +10,13 @@ import polars as pl
 from triggerlab.analyses.repair import CuresFound, find_cures
 from triggerlab.analyses.sweep import refuse_if_long
 from triggerlab.commands.repair import words as view
-from triggerlab.commands.shared.loading import SpaceLike
+from triggerlab.commands.repair.theories import TheoryRepair, theory_repair
+from triggerlab.commands.shared.loading import SpaceLike, load
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, one_count, plan
 from triggerlab.learners.catalogue import DEFAULT_LEARNER
+from triggerlab.spaces.capabilities import has_diagrams
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
@@ -51,14 +53,18 @@ def repair(
     until: int | str = 50,
     after: Counts = 300,
     workers: int | None = None,
-) -> "Repair":
+) -> "Repair | TheoryRepair":
     """For each unlearnable target, the best of the default values, freezes, added forms and noise levels tried.
 
     A freeze lasts `until` sentences, and noise is judged `after` that many.
+    In a theory too large to list, it finds the fewest default values.
     """
-    study = plan(space, target=target, learner=learner, success=success)
+    loaded, frozen, heard = load(space), read_count("--until", until, least=1), one_count(after)
+    if has_diagrams(loaded):
+        return theory_repair(plan(loaded, simulated=True, target=target, learner=learner, success=success))
+
+    study = plan(loaded, target=target, learner=learner, success=success)
     study.require_one_learner()
-    frozen, heard = read_count("--until", until, least=1), one_count(after)
     if not study.chosen:
         refuse_if_long(study.scenarios)
     found = find_cures(study.scenarios, frozen, heard, Pool(workers))

@@ -13,6 +13,7 @@ from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Study
 from triggerlab.core.scenario import Scenario
 from triggerlab.views.document import Block
+from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -78,8 +79,8 @@ class TheoryRepair(Result):
 
         return repair_blocks(self.found, self.cures, self.study.scenarios)
 
-    def plot(self) -> "Figure":
+    def plot(self, ax: Panels = None) -> "Figure":
         """Which parameters each cure gives a default, and which value."""
         from triggerlab.commands.repair.theory_figure import defaults_figure
 
-        return defaults_figure(self.found, self.study.scenarios[0].space)
+        return defaults_figure(ax, self.found, self.study.scenarios[0].space)

@@ -1,19 +1,17 @@
 """The default values of each cure, as a grid of parameters and targets."""
 
-from matplotlib.figure import Figure
-
 from triggerlab.analyses.theory.cures import DefaultCures
 from triggerlab.commands.repair.theory_words import ALL
 from triggerlab.spaces.theory.space import TheorySpace
-from triggerlab.views.figure_style import PALE, SKY, name_ticks, new_figure, plain, styled
+from triggerlab.views.canvas import Canvas, drawing
+from triggerlab.views.figure_style import PALE, SKY, name_ticks, plain
 
 
-@styled
-def defaults_figure(found: DefaultCures, space: TheorySpace) -> Figure:
+@drawing
+def defaults_figure(canvas: Canvas, found: DefaultCures, space: TheorySpace) -> None:
     """Only the parameters that some cure fixes have a row."""
     fixed = sorted({parameter for cure in found.cures for parameter in cure.defaults.values})
-    figure = new_figure(min(30, 4.8 + 0.7 * len(found.cures)), 1.8 + 0.21 * len(fixed))
-    axes = figure.subplots()
+    axes = canvas.axes(min(30, 4.8 + 0.7 * len(found.cures)), 1.8 + 0.21 * len(fixed))
     for column, cure in enumerate(found.cures):
         for parameter, value in cure.defaults.values.items():
             row = fixed.index(parameter)
@@ -24,5 +22,4 @@ def defaults_figure(found: DefaultCures, space: TheorySpace) -> Figure:
         name_ticks(axes.yaxis, [space.parameters[parameter].name for parameter in fixed], most=len(fixed))
         axes.set_ylim(len(fixed) - 0.5, -0.5)
     axes.set_xlabel("unlearnable target (a first value is grey, and a blank is left random)")
-    figure.suptitle(plain(f"Default values that make each target learnable in {space.name}"), x=0.01, ha="left")
-    return figure
+    canvas.title(f"Default values that make each target learnable in {space.name}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from triggerlab.commands.shared.loading import SpaceLike, load_listed
+from triggerlab.commands.shared.loading import SpaceLike, load
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Targets, space_record
@@ -13,6 +13,9 @@ from triggerlab.commands.shared.targets import chosen_targets, target_names
 from triggerlab.commands.triggers import words
 from triggerlab.commands.triggers.local import LocalTriggerTable
 from triggerlab.commands.triggers.tables import TriggerTables
+from triggerlab.commands.triggers.theories import TheoryTriggers, theory_triggers
+from triggerlab.spaces.capabilities import has_diagrams
+from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Block
@@ -22,22 +25,27 @@ from triggerlab.views.labels import labels_in
 @command
 def triggers(
     space: SpaceLike, *, target: Targets = None, forms: bool = False, pairs: bool = False, subsets: bool = False
-) -> "Triggers":
+) -> "Triggers | TheoryTriggers":
     """Global and local triggers, subsets and equivalence, for the whole space or for some targets' languages.
 
     The result has `.summary`, `.forms`, `.pairs` and `.subsets`; the flags of those names choose which is printed.
-    `pairs` with `forms` gives a row for each local trigger.
+    `pairs` with `forms` gives a row for each local trigger. A theory too large to list has the first two, for targets.
     """
     if subsets and (forms or pairs):
         raise TriggerlabError("--subsets is a table of its own. Use it without --forms and --pairs.")
-    listed = load_listed(space)
+    loaded = load(space)
+    shown = "pairs" if pairs else "forms" if forms else "subsets" if subsets else "summary"
+    if has_diagrams(loaded):
+        return theory_triggers(loaded, target, shown)
+
+    listed = as_listed(loaded)
     targets = chosen_targets(listed, target)
     names = [listed.names[each] for each in targets] or None
     return Triggers(
         space=listed,
         tables=TriggerTables(listed, targets),
         local=LocalTriggerTable(listed, targets or listed.default_targets().tolist(), by_form=forms and pairs),
-        shown="pairs" if pairs else "forms" if forms else "subsets" if subsets else "summary",
+        shown=shown,
         scenario={**space_record(listed), "target": names, "forms": forms, "pairs": pairs, "subsets": subsets},
         notices=listed.notices,
         labels=labels_in(listed, target_names(target)),

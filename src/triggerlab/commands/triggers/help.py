@@ -6,6 +6,7 @@ EXAMPLES = (
     "triggers v2",
     "triggers colag --forms -o classes.csv",
     "triggers v2 --pairs --target english",
+    "triggers forty --target japanese",
     "triggers stress-qi --forms --target 1",
 )
 OPTIONS = {
