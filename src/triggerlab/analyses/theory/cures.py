@@ -55,7 +55,8 @@ def find_default_cures(targets: Sequence[TheoryScenario]) -> DefaultCures:
     safe = {target: fates(target).certain for target in tracked(asked, len(asked), "Solving")}
     unlearnable = [target for target in asked if safe[target] != sets.legal]
     named = [setting for setting in dict.fromkeys(space.aliases.values()) if space.weighted_language(setting)]
-    to_check = [*asked, *evenly_spaced([each for each in named if each not in asked], FEW_TARGETS)]
+    unasked = [setting for setting in named if setting not in asked]
+    to_check = [*asked, *evenly_spaced(unasked, min(len(unasked), FEW_TARGETS))]
 
     def cure_for(group: list[Setting]) -> DefaultCure | None:
         defaults = fewest_defaults(sets, sets.intersection(safe[target] for target in group))

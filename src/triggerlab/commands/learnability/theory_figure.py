@@ -24,7 +24,8 @@ def theory_figure(
     fates, chances = canvas.panels(2, 10.4, min(12, 2 + 0.4 * len(names)), sharey=True)
     _draw_fates(fates, verdicts)
     _draw_chances(chances, [verdict.chances[-1] for verdict in verdicts])
-    chances.set_title(f"Success {time_phrase(after)}, with its 95% interval")
+    sampled = ", sampled, with its 95% interval" if any(each.chances[-1].runs for each in verdicts) else ""
+    chances.set_title(f"Success {time_phrase(after)}{sampled}")
     for axes in (fates, chances):
         name_ticks(axes.yaxis, names, most=64)
         axes.set_ylim(len(names) - 0.5, -0.5)

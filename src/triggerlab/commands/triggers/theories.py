@@ -67,7 +67,9 @@ class TheoryTriggers(Result):
     def summary(self) -> pl.DataFrame:
         """A row for each value of each target, with how many of its forms are `global_triggers` for it."""
         parameters = self.space.parameters
-        frames = [target_summary(each.name, parameters, each.setting, each.forms, each.classes) for each in self.languages]
+        frames = [
+            target_summary(each.name, parameters, each.setting, each.forms, each.classes) for each in self.languages
+        ]
         return self.labels.added(pl.concat(frames))
 
     @cached_property
@@ -114,7 +116,9 @@ class TheoryTriggers(Result):
         from triggerlab.analyses.theory.targets import relatives_of
 
         supersets, subsets, equivalents = relatives_of(self.space, language.setting)
-        sentence = f"{language.name} has {counted(supersets, 'proper superset')} and {counted(subsets, 'proper subset')}"
+        sentence = (
+            f"{language.name} has {counted(supersets, 'proper superset')} and {counted(subsets, 'proper subset')}"
+        )
         if not equivalents:
             return f"{sentence}, and no other grammar has its language."
         return f"{sentence}, and no form tells it from {counted(equivalents, 'other grammar')}."

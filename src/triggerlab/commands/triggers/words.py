@@ -6,6 +6,7 @@ import polars as pl
 from triggerlab.analyses.languages.equivalence import Structures
 from triggerlab.analyses.languages.overlap import Languages
 from triggerlab.commands.triggers.tables import TriggerTables
+from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
@@ -14,10 +15,10 @@ from triggerlab.views.labels import labels_in
 from triggerlab.views.wording import agreeing, grammar_list, grammar_phrase
 
 HEADINGS = {"grammars": "grammars with it", "triggered": "that hear one", "ambiguous": "ambiguous forms"}
-_GLOBAL = "A form is a global trigger for a value if every grammar that licenses it has that value."
-LEGEND = f"{_GLOBAL} --forms classifies each form, --pairs gives local triggers, and --subsets lists the subsets."
+GLOBAL = "A form is a global trigger for a value if every grammar that licenses it has that value."
+LEGEND = f"{GLOBAL} --forms classifies each form, --pairs gives local triggers, and --subsets lists the subsets."
 FORM_LEGEND = (
-    f"{_GLOBAL} Otherwise it is ambiguous (*) if changing the parameter can lose the form, and irrelevant (~) if not."
+    f"{GLOBAL} Otherwise it is ambiguous (*) if changing the parameter can lose the form, and irrelevant (~) if not."
 )
 _ROWS_SHOWN = 120
 _ROWS_SAMPLED = 20
@@ -56,14 +57,14 @@ def subset_blocks(tables: TriggerTables) -> list[Block]:
     return [opening, Table(next(tables.subset_frames()), total_rows=total)] if total else [opening]
 
 
-def verdict(space: Space, summary: pl.DataFrame) -> str:
+def verdict(space: GrammarSpace, summary: pl.DataFrame) -> str:
     values = summary.filter(pl.col("value") != "*")
     missing = values.filter(pl.col("global_triggers") == 0)
     found = f"{values.height - missing.height:,} of " if missing.height else "all "
     scope = f"In {space.name}, {found}{counted(values.height, 'parameter value')}"
     if "target" in summary.columns:
         [first, *others] = summary["target"].unique(maintain_order=True)
-        owner = f"{len(others) + 1:,} targets" if others else grammar_phrase(space, space.find(first))
+        owner = f"{len(others) + 1:,} targets" if others else labels_in(space).phrase(first)
         scope += f" of {owner}"
     claim = f"{scope} {agreeing(values.height - missing.height, 'has', 'have')} a global trigger"
     claim += " in the target's own language." if "target" in summary.columns else "."
