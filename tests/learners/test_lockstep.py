@@ -30,11 +30,11 @@ def test_dice_are_fair_and_independent_even_below_their_own_16_bits(monkeypatch)
     monkeypatch.setattr(vectors, "LANES", count)
     weights = np.array([0.5, 0.3, 2.5 / minor_weights.ONE, 0.4 / minor_weights.ONE, 0.01])
     minor, bit = (weights * minor_weights.ONE).astype(np.float32)[:, None], 16 >> np.arange(5, dtype=np.int32)[:, None]
-    held = minor_weights.MinorWeights(minor, None, None, bit, np.full((2, 1), 5))
+    held = minor_weights.MinorWeights(minor, None, None, bit, None, np.full((1, 1), 5))
     monkeypatch.setattr(minor_weights, "marked", np.any)
     state, counts = tuple(np.random.default_rng(0).integers(2**32, size=(4, count), dtype=np.uint32)), 0
     for _ in range(rounds):
-        drawn, die, state = held.throw_dice(5, state)
+        drawn, die, state = held.throw_dice(0, 5, state)
         counts += np.bincount(2 * drawn + (die < lanes.CERTAIN // 4), minlength=64)
     outcomes, chances = np.arange(64)[:, None] >> np.arange(6)[::-1] & 1, np.append(weights, 0.25)
     expected = np.where(outcomes, chances, 1 - chances).prod(axis=1) * count * rounds

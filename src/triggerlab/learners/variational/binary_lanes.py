@@ -7,7 +7,7 @@ import numpy as np
 
 from triggerlab.core.diagram import EMPTY
 from triggerlab.learners.variational.lanes import Counters, Generator, Rewards, as_chances, step_together
-from triggerlab.learners.variational.minor_weights import MAJORS, MinorWeights
+from triggerlab.learners.variational.minor_weights import MinorWeights
 from triggerlab.learners.weights.child import Child
 from triggerlab.learners.weights.choices import ROOT, binary_outcomes
 from triggerlab.learners.weights.grammars import numbered_grammars
@@ -27,29 +27,29 @@ class DiceTable(NamedTuple):
 
 
 class BinaryLanes(NamedTuple):
-    weights: MinorWeights
+    weights: MinorWeights  # one block
     table: DiceTable
     rewards: Rewards
     capacity: int = LANES
 
     def step_until_due(self, counters: Counters, busy: int) -> tuple[int, int]:
-        return step_together(self, self.weights.live_rows(busy), counters, busy)
+        return step_together(self, self.weights.live_rows(0, busy), counters, busy)
 
     def draw_lanes(self, rows: int, generator: Generator) -> tuple[Vector, Vector, tuple[Vector, ...], Generator]:
-        minors, die, generator = self.weights.throw_dice(rows, generator)
-        throw = minors ^ load(self.weights.layout, MAJORS)
+        minors, die, generator = self.weights.throw_dice(0, rows, generator)
+        throw = minors ^ load(self.weights.majors, 0)
         choosing = spread(np.int32(-1)) if self.table.always_choosing else look_up(self.table.choosing, throw)
         return look_up(self.table.chances, throw), die, (minors, choosing), generator
 
     def move_lanes(self, rows: int, drawn: tuple[Vector, ...], failed: Vector, rate: Vector) -> Vector:
         minors, choosing = drawn
-        return self.weights.move_minors(rows, minors, choosing, failed, rate)
+        return self.weights.move_minors(0, rows, minors, choosing, failed, rate)
 
     def read_lane(self, lane: int, child: Child) -> None:
-        self.weights.read_minors(lane, child)
+        self.weights.read_minors(0, lane, child)
 
     def write_lane(self, lane: int, child: Child, heard: int) -> None:
-        self.weights.write_minors(lane, child, self.rewards.penalty)
+        self.weights.write_minors(0, lane, child, self.rewards.penalty)
 
 
 def dice_table(space: Space, coverage: Array, *, redraws: bool) -> DiceTable:

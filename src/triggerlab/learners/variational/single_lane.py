@@ -10,7 +10,7 @@ import numpy as np
 
 from triggerlab.learners.variational.binary_lanes import BinaryLanes
 from triggerlab.learners.variational.lanes import COUNT, ILLEGAL, LEFT, MISSES, MOST_MISSES, Counters
-from triggerlab.learners.variational.minor_weights import LIVE, MAJORS, ONE
+from triggerlab.learners.variational.minor_weights import ONE
 from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
 from triggerlab.support.arrays import Array, lowest_bit
 from triggerlab.support.lane_streams import fill_with_words
@@ -56,7 +56,7 @@ class SingleLane(NamedTuple):
             self.floats[_LOW, parameter] = lanes.low[row, 0]
             self.floats[_HIGH, parameter] = lanes.high[row, 0]
             self.row_of[0, parameter] = row
-            live |= int(row < lanes.layout[LIVE, 0]) << parameter
+            live |= int(row < lanes.live[0, 0]) << parameter
         out_of_bounds = self.step_alone(counters, live)
         for parameter in range(len(lanes.minor)):
             lanes.minor[self.row_of[0, parameter], 0] = self.floats[_WEIGHT, parameter]
@@ -70,8 +70,8 @@ class SingleLane(NamedTuple):
         full = spread(np.float32(ONE))
         rows = load(self.row_of, 0)
         word_of, has_leading_half = (rows >> 1) + 1, (rows & 1) == 0
-        words_a_step = 1 + (int(self.lanes.weights.layout[LIVE, 0]) + 1) // 2
-        majors, used = int(self.lanes.weights.layout[MAJORS, 0]), int(self.used[0])
+        words_a_step = 1 + (int(self.lanes.weights.live[0, 0]) + 1) // 2
+        majors, used = int(self.lanes.weights.majors[0, 0]), int(self.used[0])
         left, count, misses = int(counts[LEFT, 0]), int(counts[COUNT, 0]), int(counts[MISSES, 0])
 
         if not live and table.chances[majors] != ILLEGAL:
@@ -97,11 +97,10 @@ class SingleLane(NamedTuple):
             rewarded, failed = count == rewards.batch, count == -rewards.batch
             count *= not (rewarded | failed)
 
-            gaining = is_minor ^ failed if rewards.penalty else is_minor
-            moving = table.choosing[throw] * (rewarded | failed & rewards.penalty)
-            moved = weight + rate * (choose(gaining, full, least) - weight)
-            weight = choose(unmarked(moving), moved, weight)
-            strays = marked((weight <= low) | (high <= weight)) & live
+            if rewarded or (failed and rewards.penalty):
+                goal = choose(is_minor if rewarded else is_minor ^ True, full, 0) + least
+                weight = weight + choose(unmarked(table.choosing[throw]), rate, 0) * (goal - weight)
+                strays = marked((weight <= low) | (high <= weight)) & live
 
         store(self.floats, _WEIGHT, weight)
         counts[LEFT, 0], counts[COUNT, 0], counts[MISSES, 0] = left, count, misses

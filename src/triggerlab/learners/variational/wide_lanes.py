@@ -10,7 +10,7 @@ import numpy as np
 
 from triggerlab.core.diagram import EMPTY, END, Diagram, distinct_rows
 from triggerlab.learners.variational.lanes import CERTAIN, ILLEGAL, Counters, Generator, Rewards, step_together
-from triggerlab.learners.variational.minor_weights import BLOCK, MAJORS, MinorWeights, new_minor_weights
+from triggerlab.learners.variational.minor_weights import BLOCK, MinorWeights, new_minor_weights
 from triggerlab.learners.weights.child import Child
 from triggerlab.learners.weights.choices import ROOT, Choices, binary_outcomes
 from triggerlab.support.alias_tables import alias_table
@@ -48,16 +48,15 @@ class WideLanes(NamedTuple):
 
     def step_until_due(self, counters: Counters, busy: int) -> tuple[int, int]:
         for block in range(len(self.rows)):
-            self.rows[block] = self.weights.block_of(block).live_rows(busy)
+            self.rows[block] = self.weights.live_rows(block, busy)
         return step_together(self, len(self.rows), counters, busy)
 
     def draw_lanes(self, rows: int, generator: Generator) -> tuple[Vector, Vector, tuple[Vector, ...], Generator]:
         node, generator = self.draw_forms(generator)
         for block in range(rows):
-            weights = self.weights.block_of(block)
-            minors, _, generator = weights.throw_dice(self.rows[block], generator)
-            throw, choosing = minors ^ load(weights.layout, MAJORS), spread(np.int32(0))
-            for first in range(0, len(weights.minor), _DICE):
+            minors, _, generator = self.weights.throw_dice(block, self.rows[block], generator)
+            throw, choosing = minors ^ load(self.weights.majors, block), spread(np.int32(0))
+            for first in range(0, self.weights.block_size(block), _DICE):
                 entry = look_up(self.diagram.entries, node + (throw >> first & (_THROWS - 1)))
                 node = entry & -_THROWS
                 choosing = choosing | (entry - node) << first
@@ -78,16 +77,16 @@ class WideLanes(NamedTuple):
         strays = spread(False)
         for block in range(rows):
             minors, choosing = load(self.minors, block), load(self.choosing, block)
-            strays = strays | self.weights.block_of(block).move_minors(self.rows[block], minors, choosing, failed, rate)
+            strays = strays | self.weights.move_minors(block, self.rows[block], minors, choosing, failed, rate)
         return strays
 
     def read_lane(self, lane: int, child: Child) -> None:
         for block in range(len(self.rows)):
-            self.weights.block_of(block).read_minors(lane, child)
+            self.weights.read_minors(block, lane, child)
 
     def write_lane(self, lane: int, child: Child, heard: int) -> None:
         for block in range(len(self.rows)):
-            self.weights.block_of(block).write_minors(lane, child, self.rewards.penalty)
+            self.weights.write_minors(block, lane, child, self.rewards.penalty)
 
 
 def wide_lanes(diagram: DiceDiagram, rewards: Rewards, parameters: int) -> WideLanes:
