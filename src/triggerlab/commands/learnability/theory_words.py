@@ -32,7 +32,7 @@ def summary_blocks(
 ) -> list[Block]:
     last = after[-1] if after else None
     columns = zip(study.columns, study.by_condition(verdicts))
-    opening = "\n".join(_verdict(scenarios, answers, last) for scenarios, answers in columns)
+    opening = "\n".join(verdict_sentences(scenarios, answers, last) for scenarios, answers in columns)
     failed = [place for place, verdict in enumerate(verdicts) if verdict.learnable is False]
     explained = failed if len(failed) <= _TARGETS_EXPLAINED else failed[:1]
     reasons = [block for place in explained for block in _reasons(study, place, verdicts[place])]
@@ -65,7 +65,7 @@ def trap_blocks(
 # The verdict
 
 
-def _verdict(scenarios: Sequence[TheoryScenario], verdicts: Sequence[TheoryVerdict], after: int | None) -> str:
+def verdict_sentences(scenarios: Sequence[TheoryScenario], verdicts: Sequence[TheoryVerdict], after: int | None) -> str:
     """For one learner. `after` is the last of the times in the verdicts."""
     exact = _exact_verdict(scenarios, verdicts)
     if len(scenarios) > 1 or (verdicts[0].learnable and after is None):
@@ -162,11 +162,11 @@ def _reasons(study: Study[TheoryScenario], place: int, verdict: TheoryVerdict) -
     """A paragraph on the starts that are doomed, and one on each kind of trap."""
     scenario = study.scenarios[place]
     learner = f"{scenario.learner.spec}: " if len(study.conditions) > 1 else ""
-    opening = f"{learner}Why not {target_phrase(scenario)}? {_doomed_sentence(scenario.space, verdict)}"
+    opening = f"{learner}Why not {target_phrase(scenario)}? {doomed_sentence(scenario.space, verdict)}"
     return [opening, *(trap_sentences(scenario, verdict, traps) for traps in verdict.traps)]
 
 
-def _doomed_sentence(space: TheorySpace, verdict: TheoryVerdict) -> str:
+def doomed_sentence(space: TheorySpace, verdict: TheoryVerdict) -> str:
     families = verdict.doomed_families
     if not families:
         return "No start is doomed, but a learner may move into a trap."
