@@ -8,10 +8,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from triggerlab.core.derivation import Derivation, Stage, Tree
-from triggerlab.spaces.theory.chart import HOLE, Spelling, derive
+from triggerlab.spaces.theory.chart import derive
 from triggerlab.spaces.theory.conditions import NEVER, OneGrammar
 from triggerlab.spaces.theory.languages import form_of, pieces_of
 from triggerlab.spaces.theory.marks import mark, marks_in, only_marks, only_words
+from triggerlab.spaces.theory.spelling import HOLE, Spelling
 from triggerlab.spaces.theory.written import Item, Rule, WrittenTheory
 
 TRACE, SILENCE = "t", "∅"
@@ -35,7 +36,7 @@ class _Recorded(Spelling):
     def trace(self, item: Item, site: str, text: str) -> str:
         return mark(f"{_MOVED}{site} {'' if item.moves_to else item.symbol}") + only_marks(text) + mark(_END)
 
-    def landed(self, text: str) -> str:
+    def carried(self, text: str) -> str:
         return only_words(text)
 
     def site(self, name: str) -> str:

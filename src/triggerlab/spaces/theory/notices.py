@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.theory.chart import Spelling, derive
+from triggerlab.spaces.theory.chart import derive
 from triggerlab.spaces.theory.conditions import ALWAYS, And, Condition
 from triggerlab.spaces.theory.formulas import formula_for
 from triggerlab.spaces.theory.languages import WORDLESS, licensers_of
 from triggerlab.spaces.theory.marks import mark
 from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.written import Rule, WrittenTheory
+from triggerlab.spaces.theory.spelling import Spelling
+from triggerlab.spaces.theory.written import Item, Rule, WrittenTheory
 from triggerlab.support.arrays import rows_of
 from triggerlab.support.errors import counted, listing
 
@@ -51,6 +52,12 @@ class _OneRuleMarked(Spelling):
 
     def phrase(self, rule: Rule, text: str, silent: bool) -> Iterable[str]:
         return (text,) if text else (text, mark(str(rule.number)))
+
+    def trace(self, item: Item, site: str, text: str) -> str:
+        return text
+
+    def carried(self, text: str) -> str:
+        return ""
 
 
 def _users(theory: RuleTheory) -> tuple[Any, list[Any]]:

@@ -9,10 +9,10 @@ import numpy as np
 
 from triggerlab.core.forms import NumberedForms
 from triggerlab.core.parameters import SUSPENDED, Parameter, find_parameter, read_setting, spell_settings
-from triggerlab.spaces.theory.chart import Weight
 from triggerlab.spaces.theory.conditions import Setting, Test
 from triggerlab.spaces.theory.languages import language_of, licensers_of
 from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.pieces import Weight
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_property

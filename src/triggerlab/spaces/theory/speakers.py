@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from triggerlab.spaces.theory.chart import Weight
 from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.flat import sampler_of
 from triggerlab.spaces.theory.languages import all_forms, language_of
 from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.pieces import Weight
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.support.arrays import shares

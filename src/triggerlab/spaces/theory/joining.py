@@ -1,0 +1,94 @@
+"""Putting pieces side by side, and dropping those that are not wanted. Nearly all of the chart's work is here."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+from triggerlab.spaces.theory.numbered import NumberedSets
+from triggerlab.spaces.theory.pieces import Group, Piece, Shape, by_shape, by_text
+from triggerlab.spaces.theory.spelling import HOLE
+from triggerlab.support.errors import TooLargeError
+
+OTHER = "\1"  # stands for every string that is no part of a wanted form
+
+# What counts as building one string, in time or in memory.
+_CHARACTERS_A_STRING = 150
+_SETS_A_STRING = 4
+_TRIES_A_STRING = 50
+
+
+class Joiner:
+    """`wanted` says which pieces to keep. With `others`, the rest are not dropped, but all become OTHER."""
+
+    def __init__(
+        self, source: str, sets: NumberedSets[Any], wanted: Callable[[str], bool] | None, others: bool, limit: int
+    ) -> None:
+        self._source, self._both = source, sets.both
+        self._wanted, self._others = wanted, others
+        self._strings, self._limit = 0, limit
+
+    def joined(
+        self, firsts: list[Group], seconds: list[Group], could_land: Callable[[tuple[str, ...]], bool]
+    ) -> Iterator[Group]:
+        """Each of the first followed by each of the second, where their moving items could all land."""
+        lefts, rights = by_shape(firsts), by_shape(seconds)
+        left_texts = cache(lambda shape: by_text(lefts[shape]))
+        right_texts = cache(lambda shape: by_text(rights[shape]))
+        for left in lefts:
+            for right in rights:
+                shape = left.followed_by(right)
+                if not could_land(shape.moving):
+                    continue
+                if self._wanted is None or self._others or shape.holes:
+                    yield from self._all_pairs(shape, lefts[left], rights[right])
+                else:
+                    yield from self._wanted_pairs(shape, left_texts(left), right_texts(right))
+
+    def kept(self, pieces: list[Piece]) -> list[Piece]:
+        wanted = self._wanted
+        if wanted is None:
+            return pieces
+        kept = [
+            piece
+            for piece in pieces
+            if wanted(piece[0]) or (HOLE in piece[0] and all(map(wanted, piece[0].split(HOLE))))
+        ]
+        if self._others and len(kept) < len(pieces):
+            _, moving = pieces[0]
+            kept.append((OTHER, ("",) * len(moving)))
+        return kept
+
+    def _all_pairs(self, shape: Shape, firsts: list[Group], seconds: list[Group]) -> Iterator[Group]:
+        for _, first_grammars, lefts in firsts:
+            self._spend(len(seconds) // _SETS_A_STRING)
+            for _, second_grammars, rights in seconds:
+                if grammars := self._both(first_grammars, second_grammars):
+                    typical_length = len(lefts[-1][0]) + len(rights[-1][0])
+                    self._spend(len(lefts) * len(rights) * (1 + typical_length // _CHARACTERS_A_STRING))
+                    pieces = [(a + b, a_moving + b_moving) for a, a_moving in lefts for b, b_moving in rights]
+                    if pieces := self.kept(pieces):
+                        yield Group(shape, grammars, pieces)
+
+    def _wanted_pairs(self, shape: Shape, lefts: dict[str, Any], rights: dict[str, Any]) -> list[Group]:
+        """The same where few pairs make a wanted piece: each pair of strings is tried once, before any set is."""
+        both = self._both
+        self._spend(len(lefts) * len(rights) // _TRIES_A_STRING)
+        found: dict[int, list[Piece]] = defaultdict(list)
+        for left, left_entries in lefts.items():
+            for text in filter(self._wanted, map(left.__add__, rights)):
+                right_entries = rights[text[len(left) :]]
+                self._spend(len(left_entries) * len(right_entries))
+                for left_moving, left_grammars in left_entries:
+                    for right_moving, right_grammars in right_entries:
+                        if grammars := both(left_grammars, right_grammars):
+                            found[grammars].append((text, left_moving + right_moving))
+        return [Group(shape, grammars, pieces) for grammars, pieces in found.items()]
+
+    def _spend(self, strings: int) -> None:
+        self._strings += strings
+        if self._strings > self._limit:
+            raise TooLargeError(
+                f"The languages of {self._source} are too large: deriving them takes over {self._limit:,} "
+                "strings, which is the limit. Use fewer optional items, or fewer levels of embedding."
+            )
