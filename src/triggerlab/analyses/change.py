@@ -22,6 +22,7 @@ class Variants:
     space: Space
     founders: Array  # each grammar's share of the first generation
     parameter: int | None = None
+    typed: tuple[str, ...] = ()  # what the user called the founders
 
     @property
     def kind(self) -> str:

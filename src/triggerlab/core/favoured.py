@@ -6,7 +6,7 @@ import numpy as np
 
 from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.errors import TriggerlabError, as_typed
 from triggerlab.support.specs import read_share
 
 USUAL_SHARE = 0.9
@@ -20,7 +20,7 @@ def favoured_values(parameters: Sequence[Parameter], start: str) -> dict[int, tu
         example = f"{parameters[0].name}={parameters[0].values[0]}"
         raise TriggerlabError(
             f"This learner does not start from a grammar, so --start {start} has no meaning for it. "
-            f"Use --start random, or favour some values, as in --start {example}:{USUAL_SHARE}."
+            f"Use --start random, or favour some values, as in --start {as_typed(f'{example}:{USUAL_SHARE}')}."
         )
     favoured: dict[int, tuple[int, float]] = {}
     for part in filter(str.strip, start.split(",")):

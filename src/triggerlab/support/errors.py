@@ -52,5 +52,10 @@ def printable(text: str) -> str:
     return text.translate(_CONTROLS)
 
 
+def as_typed(word: str) -> str:
+    """A name as part of a command in advice. Double quotes, unlike single ones, serve in cmd.exe too."""
+    return word if all(letter.isalnum() or letter in "._-+:=/" for letter in word) else f'"{word}"'
+
+
 def one_line(text: str) -> str:
     return printable(text).replace("\n", " ")

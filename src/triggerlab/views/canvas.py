@@ -55,6 +55,9 @@ class Canvas:
     def footnote(self, text: str) -> None:
         self.figure.supxlabel(plain(text), fontsize=9, wrap=True)
 
+    def finish(self) -> None:
+        """Called when all is drawn."""
+
 
 class _UsersCanvas(Canvas):
     """The user's axes, in the user's style. Nothing else on their figure is touched."""
@@ -82,10 +85,19 @@ class _UsersCanvas(Canvas):
 
     def title(self, text: str) -> None:
         if len(self.own) == 1 and not self.own[0].get_title(matplotlib.rcParams["axes.titlelocation"]):
-            self.own[0].set_title(plain(text), wrap=True)
+            self.own[0].set_title(plain(text))
 
     def legend(self, handles: Iterable[Artist], names: Iterable[str], place: str = "", **look: Any) -> None:
         self.own[0].legend(list(handles), list(names), fontsize="small")
+
+    def legend_of(self, axes: Axes, place: str = "", **look: Any) -> None:
+        """The first panel's series run through them all. Another panel's are its own."""
+        if axes in self.own or axes is self.drawn_on[0]:
+            super().legend_of(axes)
+
+    def finish(self) -> None:
+        for axes in self.own:
+            axes.title.set_wrap(True)
 
     def footnote(self, text: str) -> None:
         self.own[0].annotate(plain(text), (0.5, 0), xycoords="axes fraction", ha="center", va="top", size="small")
@@ -99,6 +111,7 @@ def drawing(draw: Callable[Concatenate[Canvas, P], None]) -> Callable[Concatenat
         canvas = Canvas() if ax is None else _UsersCanvas(ax)
         with matplotlib.rc_context(canvas.style):
             draw(canvas, *args, **kwargs)
+            canvas.finish()
         return canvas.figure
 
     return figure_on

@@ -33,6 +33,7 @@ class Table:
     formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # by default, `spell`
     most_rows: int = 50
     total_rows: int | None = None  # if `frame` is only the start of the table
+    left_out: tuple[str, ...] = ()  # columns of the whole table that a paper should not have either
 
     def shown_in(self, medium: Medium[Shown]) -> Shown:
         return medium.table(self)

@@ -94,20 +94,25 @@ def _draw_diagram(axes: Axes, solution: SolvedChain, fate: Array) -> None:
             axes.text(x, y, simplest(chance), ha="center", va="center", fontsize=8.5, bbox=box)
     labels = labels_of([solution.scenario])
     for state, (x, y) in enumerate(points):
-        name = labels.short(solution.state_name(state))
         axes.add_line(_node(fate[state], x, y, radius * (1.65 if _MARKERS[fate[state]] in "sD" else 2)))
-        inside = len(name) <= (4 if small else 2)
-        place: dict[str, Any] = {
-            "xytext": (0, 0 if inside else -radius - 8),
-            "textcoords": "offset points",
-            "zorder": 4,
-        }
-        axes.annotate(plain(name), (x, y), ha="center", va="center", fontsize=10 if small and inside else 7, **place)
+        name = solution.state_name(state)
+        is_inside = len(name) <= (4 if small else 2)
+        if is_inside:
+            axes.text(x, y, plain(name), ha="center", va="center", fontsize=10 if small else 7, zorder=4)
+        # In a crowded diagram only the target has room for a second name.
+        if not is_inside or (labels.short(name) != name and (small or name == solution.scenario.target_name)):
+            _name_below(axes, labels.short(name), (x, y), radius)
     kinds = np.unique(fate)
     keys = [_node(kind, 0, 0, 9) for kind in kinds]
     axes.legend(keys, [FATES[kind] for kind in kinds], loc="upper center", bbox_to_anchor=(0.5, 0), ncols=5)
     axes.set(xlim=(-0.1, 1.1), ylim=(-0.1, 1.1))
     axes.set_axis_off()
+
+
+def _name_below(axes: Axes, name: str, point: tuple[float, float], radius: float) -> None:
+    box = {"facecolor": "white", "edgecolor": "none", "pad": 0.8, "alpha": 0.9}
+    look: dict[str, Any] = {"ha": "center", "va": "top", "fontsize": 9 if radius > 10 else 7, "bbox": box, "zorder": 4}
+    axes.annotate(plain(name), point, (0, -radius - 3), textcoords="offset points", **look)
 
 
 def _node(kind: int, x: float, y: float, size: float) -> Line2D:

@@ -1,6 +1,6 @@
 """`change`: a population of speakers over generations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from triggerlab.analyses.generations import Acquisition, Simulated, Solved, foll
 from triggerlab.commands.change import words as view
 from triggerlab.commands.change.communities import MOST_SHARES, TableLike, read_communities
 from triggerlab.commands.shared.conditions import Condition, Vary, condition_columns
-from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_listed
+from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_listed, several
 from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
@@ -104,7 +104,7 @@ def change(
     return Change(
         space=listed,
         conditions=study.conditions,
-        variants=Variants(listed, founders, followed),
+        variants=Variants(listed, founders, followed, _typed_names(population)),
         nodes=communities.nodes,
         learning=communities.learning,
         node_histories=histories,
@@ -118,6 +118,12 @@ def change(
         seed=None if exact else drawn,
         notices=(*study.notices, *communities.notices, *(seed_notice(drawn) if seed is None and not exact else ())),
     )
+
+
+def _typed_names(population: object) -> tuple[str, ...]:
+    """The names in 'english:0.9,german:0.1', or the keys of a dict."""
+    texts = population if isinstance(population, Mapping) else several(population)
+    return tuple(part.partition(":")[0] for text in texts if isinstance(text, str) for part in text.split(","))
 
 
 def _generation_count(space: Space, generations: int | str, populations: int) -> int:

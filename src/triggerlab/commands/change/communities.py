@@ -12,7 +12,7 @@ from triggerlab.commands.shared.loading import DataFrame, is_frame, several
 from triggerlab.commands.shared.population import Population, read_population
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
-from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, unknown
+from triggerlab.support.errors import TooLargeError, TriggerlabError, as_typed, listing, unknown
 
 if TYPE_CHECKING:
     from triggerlab.formats.communities import Rows
@@ -52,7 +52,7 @@ def read_communities(space: Space, population: Population | TableLike, network: 
         who = listing([nodes[node] for node in np.flatnonzero(unnamed)]) if nodes else "the population"
         raise TriggerlabError(
             f"No grammar has a share in {who}. Add rows, or give a default with a second --population, as in "
-            f"--population {space.example}."
+            f"--population {as_typed(space.example)}."
         )
     if default.any() and not unnamed.any():
         notices.append("Every node has rows of its own, so the default population was not used.")

@@ -15,7 +15,7 @@ from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Note, Table, chance, percent
 from triggerlab.views.labels import labels_in
-from triggerlab.views.wording import grammar_phrase, noise_phrase, start_phrase
+from triggerlab.views.wording import noise_phrase, start_phrase
 
 OTHERS = "all others"
 _VARIANTS_SHOWN = 8
@@ -100,7 +100,7 @@ def variant_phrase(variants: Variants, variant: int) -> str:
     """'P3=1', or 'L5 (SVO-V2)', or for a language with several grammars, 'the language of english (611)'."""
     if variants.parameter is not None:
         return "=".join(variants.value(variant))
-    grammar = grammar_phrase(variants.space, variants.namesake(variant))
+    grammar = labels_in(variants.space, variants.typed).phrase(variants.space.names[variants.namesake(variant)])
     return f"the language of {grammar}" if len(variants.grammars(variant)) > 1 else grammar
 
 
@@ -121,11 +121,8 @@ def _heading(variants: Variants, variant: int, *, aliases: bool) -> str:
     if variants.parameter is not None:
         return variant_phrase(variants, variant)
     grammar, equivalents = variants.namesake(variant), len(variants.grammars(variant)) - 1
-    name = (
-        grammar_phrase(variants.space, grammar)
-        if aliases
-        else labels_in(variants.space).short(variants.space.names[grammar])
-    )
+    labels = labels_in(variants.space, variants.typed)
+    name = (labels.title if aliases else labels.short)(variants.space.names[grammar])
     return f"{name} +{equivalents}" if equivalents else name
 
 

@@ -41,6 +41,7 @@ def noise_figure(
     sampled = " (simulated; 95% intervals)" if any(each.runs for each in curves.values()) else ""
     axes.set(xlabel="noise", ylabel=f"{pooled}chance of success{sampled}", title=plain(title))
     axes.set_ylim(0, min(1.02, axes.get_ylim()[1]))
+    axes.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     if any(line.get_gid() == "peak" for line in axes.lines):
         axes.plot([], [], label="best level", **_PEAK)

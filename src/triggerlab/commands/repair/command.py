@@ -100,7 +100,7 @@ class Repair(Result):
                 "probability": each.score.mean,
                 "harmed": len(each.harm.losses),
                 "largest_loss": max(each.harm.losses.values(), default=0.0),
-                "harms": view.harms(each.harm),
+                "harms": view.harms(each.harm, self.labels),
                 "checked": each.harm.sample or everyone,
                 "worst_case_before": each.before.worst,
                 "probability_before": each.before.mean,
@@ -113,7 +113,7 @@ class Repair(Result):
         yield self.cures
 
     def blocks(self) -> list[Block]:
-        return view.repair_blocks(self.found, self.cures, self.study.scenarios[0])
+        return view.repair_blocks(self.found, self.cures, self.study.scenarios[0], self.labels)
 
     def plot(self, ax: Panels = None) -> "Figure":
         """Each target's worst case under each kind of cure."""

@@ -9,6 +9,7 @@ from triggerlab.analyses.trials import NOTICEABLE_LOSS, Score
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, percent
+from triggerlab.views.labels import Labels
 from triggerlab.views.wording import agreeing, stopping_remark, target_phrase
 
 _ROWS_SHOWN = 28
@@ -17,10 +18,10 @@ _HARMED_NAMED = 4
 _TARGETS_NAMED = 8
 
 
-def repair_blocks(found: CuresFound, cures: pl.DataFrame, example: ListedScenario) -> list[Block]:
+def repair_blocks(found: CuresFound, cures: pl.DataFrame, example: ListedScenario, labels: Labels) -> list[Block]:
     """`cures` has a row for each cure that was found, and `example` is any of the scenarios."""
     space, learner, remark = example.space.name, example.learner.spec, stopping_remark(example)
-    names = list(found.unlearnable)
+    names = labels.shorts(found.unlearnable)
     if not names:
         return [f"In {space}, every target asked about is learnable by {learner}. There is nothing to repair.{remark}"]
     subject = listing(names) if len(names) <= _TARGETS_NAMED else counted(len(names), "target")
@@ -29,7 +30,7 @@ def repair_blocks(found: CuresFound, cures: pl.DataFrame, example: ListedScenari
     opening = f"In {space}, {subject} {agreeing(len(names), 'is', 'are')} unlearnable by {learner}."
     if not found.cures:
         return [f"{opening} None of the cures tried helps.{remark}"]
-    return [f"{opening} {_advice(found)}{remark}", _cure_table(found, cures), _legend(found, example)]
+    return [f"{opening} {_advice(found, labels)}{remark}", _cure_table(found, cures), _legend(found, example)]
 
 
 def omissions(found: CuresFound) -> list[str]:
@@ -42,19 +43,20 @@ def omissions(found: CuresFound) -> list[str]:
     return notices
 
 
-def harms(harm: Harm) -> str:
+def harms(harm: Harm, labels: Labels) -> str:
     parts = []
     if harm.losses:
-        parts.append(f"lowers {_harmed(harm.losses, harm.sample)} by up to {max(harm.losses.values()):.3g}")
+        parts.append(f"lowers {_harmed(harm.losses, harm.sample, labels)} by up to {max(harm.losses.values()):.3g}")
     if harm.delays:
-        parts.append(f"slows {_harmed(harm.delays, harm.sample)} by up to {max(harm.delays.values()):,.0f} sentences")
+        slowed = _harmed(harm.delays, harm.sample, labels)
+        parts.append(f"slows {slowed} by up to {max(harm.delays.values()):,.0f} sentences")
     return "; ".join(parts) or (_share_of(0, harm.sample) if harm.sample else "nothing")
 
 
-def _harmed(amounts: dict[str, float], sample: int | None) -> str:
+def _harmed(amounts: dict[str, float], sample: int | None, labels: Labels) -> str:
     if sample or len(amounts) > _HARMED_NAMED:
         return _share_of(len(amounts), sample)
-    return listing(list(amounts))
+    return listing(labels.shorts(amounts))
 
 
 def _share_of(count: int, sample: int | None) -> str:
@@ -110,7 +112,7 @@ def _legend(found: CuresFound, example: ListedScenario) -> Note:
     return Note(" ".join(parts))
 
 
-def _advice(found: CuresFound) -> str:
+def _advice(found: CuresFound, labels: Labels) -> str:
     if len(found.unlearnable) == 1:
         [best] = found.best.values()
         return _recommendation("The best cure found", best)
@@ -118,7 +120,7 @@ def _advice(found: CuresFound) -> str:
         together = _recommendation("The best cure found for all at once", general)
     else:
         together = "None of the cures tried helps them all."
-    return f"{together} {_separate_cures(found)}" if found.one_by_one else together
+    return f"{together} {_separate_cures(found, labels)}" if found.one_by_one else together
 
 
 def _recommendation(subject: str, found: ScoredCure) -> str:
@@ -140,16 +142,16 @@ def _effect(score: Score) -> str:
     return f"gives {percent(score.worst)} success from the worst start, and {percent(score.mean)} on average"
 
 
-def _separate_cures(found: CuresFound) -> str:
+def _separate_cures(found: CuresFound, labels: Labels) -> str:
     cured = [best for name, best in found.best.items() if name and best.score.certain]
     if not cured:
         return f"One at a time, none of the {len(found.unlearnable)} is made learnable by the cures tried."
     some = "each" if len(cured) == len(found.unlearnable) else f"{len(cured)} of the {len(found.unlearnable)}"
     opening = f"One at a time, {some} can be made learnable"
     if len(cured) <= _CURES_NAMED:
-        each = "; ".join(f"for {best.target}, {best.cure.description}" for best in cured)
+        each = "; ".join(f"for {labels.short(best.target or '')}, {best.cure.description}" for best in cured)
         return f"{opening}. Of the cures found, these harm the fewest targets: {each}."
     widest, served = max(found.cured.items(), key=lambda each: len(each[1]))
     if len(served) == 1:
         return f"{opening}, but none of the cures found cures more than one."
-    return f"{opening}. Of the cures found, the one that cures most ({listing(served)}) is to {widest.description}."
+    return f"{opening}. Of the cures found, the one that cures most ({listing(labels.shorts(served))}) is to {widest.description}."

@@ -77,6 +77,9 @@ class Reproduction(Result):
     def exit_status(self) -> int:
         return int(FAILED in self.summary["status"])
 
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), "tables"]  # in other results, this name is internal
+
     def frames(self) -> Iterator[pl.DataFrame]:
         yield self.summary
 

@@ -10,7 +10,7 @@ from typing import Any, ParamSpec, TypeVar
 import numpy as np
 
 from triggerlab.commands.shared.options import SHARED, Option
-from triggerlab.commands.shared.scenario_options import DEFAULTS, ScenarioOptions
+from triggerlab.commands.shared.scenario_options import DEFAULTS
 from triggerlab.commands.shared.sources import refuse_overwriting
 from triggerlab.support.errors import TriggerlabError, listing
 
@@ -41,7 +41,7 @@ def command(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retu
         refuse_overwriting([bound.arguments.get("output")], bound.arguments)
         return function(*bound.args, **bound.kwargs)
 
-    checked.__signature__ = signature  # type: ignore[attr-defined]
+    checked.__signature__ = _without_types(signature)  # type: ignore[attr-defined]
     checked.__doc__ = _docstring(function, {name: options[name] for name in signature.parameters})
     return checked
 
@@ -70,12 +70,16 @@ def _with_scenario_options(signature: inspect.Signature) -> inspect.Signature:
         return signature
     positional = [each for each in own if each.kind is inspect.Parameter.POSITIONAL_OR_KEYWORD]
     keywords = [each for each in own if each.kind is inspect.Parameter.KEYWORD_ONLY]
-    types = ScenarioOptions.__annotations__
     shared = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=types[name])
-        for name, default in DEFAULTS.items()
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=value) for name, value in DEFAULTS.items()
     ]
     return signature.replace(parameters=[*positional, *shared, *keywords])
+
+
+def _without_types(signature: inspect.Signature) -> inspect.Signature:
+    """`help` would spell out every alias, and bury the names. Type checkers read the source instead."""
+    bare = [each.replace(annotation=inspect.Parameter.empty) for each in signature.parameters.values()]
+    return inspect.Signature(bare)
 
 
 def _docstring(function: Callable[..., object], options: Mapping[str, Option]) -> str:

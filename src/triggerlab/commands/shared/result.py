@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, TextIO
 
 import polars as pl
 
+from triggerlab.commands.shared.attributes import OffersNamedAttributes, offered
 from triggerlab.commands.shared.whole_rows import with_every_row
 from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.support.files import replacing
@@ -26,8 +27,10 @@ FIGURE_ENDINGS = {".png": "png", ".svg": "svg", ".pdf": "pdf"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result:
-    """Subclasses give `frames` and `blocks`, and `plot` if there is a figure."""
+class Result(metaclass=OffersNamedAttributes):
+    """What every command returns. It prints as the command does, and shows as HTML in a notebook."""
+
+    # Subclasses give `frames` and `blocks`, and `plot` if there is a figure.
 
     scenario: dict[str, Any] = field(default_factory=dict)  # the space and options that were used
     seed: int | None = None  # only if something was sampled
@@ -114,6 +117,9 @@ class Result:
         if not (parameters := self.scenario.get("parameters")):
             return blocks
         return [*blocks, Note(f"Parameters read from {self.scenario['space']}: {listing(parameters, most=30)}.")]
+
+    def __dir__(self) -> list[str]:
+        return offered(super().__dir__())
 
     def __repr__(self) -> str:
         text = "\n".join([self.text().rstrip("\n"), *self.notices])

@@ -19,7 +19,7 @@ def with_every_row(blocks: list[Block], frames: Callable[[], Iterable[pl.DataFra
 def _completed(table: Table, frames: Callable[[], Iterable[pl.DataFrame]]) -> Table:
     if table.total_rows is None or table.total_rows <= table.frame.height:
         return table
-    whole = gathered(frames(), "latex")
+    whole = gathered(frames(), "latex").drop(table.left_out, strict=False)
     if whole.height != table.total_rows:  # it is the start of some other table
         return table
     alike = [name for name, kind in table.frame.schema.items() if whole.schema.get(name) == kind]

@@ -10,7 +10,7 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.capabilities import has_diagrams, numbers_covering
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TriggerlabError, unknown
+from triggerlab.support.errors import TriggerlabError, as_typed, unknown
 
 
 def scripted(scenario: Scenario, texts: Sequence[str]) -> tuple[Scenario, Array]:
@@ -34,8 +34,10 @@ def _forms_in(text: str, space: GrammarSpace) -> list[str]:
     known = numbers_covering(space, forms)
     for form in forms:
         if form not in known and has_diagrams(space):
-            advice = f"`show {space.name} --grammar G --forms` lists those of a grammar."
+            advice = f"`show {as_typed(space.name)} --grammar G --forms` lists those of a grammar."
             raise TriggerlabError(f"No grammar of {space.name} licenses {form!r}. {advice}")
         if form not in known:
-            raise unknown(f"form of {space.name} that reads", form, known, f"`show {space.name} --forms` lists them.")
+            raise unknown(
+                f"form of {space.name} that reads", form, known, f"`show {as_typed(space.name)} --forms` lists them."
+            )
     return forms

@@ -85,19 +85,21 @@ class Layout:
     widths: list[float]  # in ems of that size
 
 
-def layouts(columns: list[Column]) -> list[Layout]:
-    """One layout if it can be done. Otherwise the columns are dealt out, each lot behind the first column."""
+def layouts(columns: list[Column], key_count: int) -> list[Layout]:
+    """One layout if it can be done. Otherwise the columns are dealt out, each lot behind the first few, the keys."""
     for size in SIZES:
         if sum(column.whole for column in columns) <= _room(columns, size):
             return [_layout(columns, size)]
     for size in SIZES[1:]:
         if _fits(columns, size):
             return [_layout(columns, size)]
-    first, *others = columns
-    lots = [[first]]
-    for column in others:
-        if len(lots[-1]) > 1 and not _fits([*lots[-1], column], SIZES[-1]):
-            lots.append([first])
+    while key_count > 1 and sum(column.least for column in columns[:key_count]) > 0.6 * LINE:
+        key_count -= 1
+    keys = columns[:key_count]
+    lots = [list(keys)]
+    for column in columns[key_count:]:
+        if len(lots[-1]) > key_count and not _fits([*lots[-1], column], SIZES[-1]):
+            lots.append(list(keys))
         lots[-1].append(column)
     return [_layout(lot, SIZES[-1]) for lot in lots]
 
