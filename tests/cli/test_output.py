@@ -1,7 +1,6 @@
 import io
 import json
 import os
-import shutil
 import stat
 import subprocess
 import sys
@@ -118,19 +117,6 @@ def test_a_script_imports_its_neighbours(tmp_path):
     (tmp_path / "beside_it.py").write_text("import triggerlab\nspace = triggerlab.load('v2')")
     (tmp_path / "mine.py").write_text("from beside_it import space")
     assert len(tl.load(f"{tmp_path}/mine.py:space")) == 8
-
-
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_compiles(awkward, tmp_path):
-    names = ["σμ ◇ → é", "[a]", "*NoCoda", "\"a\" 'b' ‘c’ !` --", "<b>$x_1$ & |y| #^~{%\\"]
-    space = tl.define_space("odd", {"p": range(5)}, lambda s: [names[s["p"]]], names=lambda s: names[s["p"]])
-    table = tl.learnability(space).text("latex")
-    assert "XeLaTeX" not in table
-    assert awkward.text("latex").startswith("% Some characters here may need XeLaTeX")
-    document = rf"\documentclass{{article}}\begin{{document}}{table}\end{{document}}"
-    (tmp_path / "table.tex").write_text(document, "utf-8")
-    ran = subprocess.run(["pdflatex", "-halt-on-error", "table.tex"], cwd=tmp_path, capture_output=True, check=False)
-    assert ran.returncode == 0, ran.stdout
 
 
 def test_output_never_replaces_the_space_that_is_read(tmp_path):

@@ -154,4 +154,5 @@ def _separate_cures(found: CuresFound, labels: Labels) -> str:
     widest, served = max(found.cured.items(), key=lambda each: len(each[1]))
     if len(served) == 1:
         return f"{opening}, but none of the cures found cures more than one."
-    return f"{opening}. Of the cures found, the one that cures most ({listing(labels.shorts(served))}) is to {widest.description}."
+    named = listing(labels.shorts(served))
+    return f"{opening}. Of the cures found, the one that cures most ({named}) is to {widest.description}."
