@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numba
+import numpy as np
 import pytest
 
 from triggerlab.support.compiling import Compiled
@@ -39,7 +40,7 @@ def tripled(value):
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr("triggerlab.support.fingerprints._is_ours", lambda function: True)
+    monkeypatch.setattr("triggerlab.support.fingerprints.is_ours", lambda function: True)
     return tmp_path
 
 
@@ -67,6 +68,35 @@ def test_a_damaged_file_is_replaced(cache, ending, damage):
     path.write_bytes(damaged)
     assert Compiled(tripled)(2.0) == 12
     assert path.read_bytes() != damaged
+
+
+class Everything(NamedTuple):
+    flag: bool
+    nothing: None
+    word: str
+    table: np.ndarray
+    pair: tuple
+    offset: Offset
+    small: np.int8
+    empty: tuple
+    out: np.ndarray
+
+
+def read_everything(given):
+    rows, columns = given.table.shape
+    given.out[0] = given.table[rows - 1, columns - 2] + given.table.size
+    given.out[1] = given.pair[0][1] + given.pair[1]
+    given.out[2] = given.offset.added_to(given.small)
+    given.out[3] = given.flag + 2 * (given.word == "yes") + 4 * (given.nothing is None) + len(given.empty)
+
+
+@pytest.mark.parametrize("view", [np.s_[:, :], np.s_[::-2, 1:]])
+def test_every_kind_of_field_is_read_by_reference(view):
+    table = np.arange(20, dtype=np.int16).reshape(5, 4)[view]
+    pair = np.array([0.5, 1.5], np.float32), 7
+    given = Everything(True, None, "yes", table, pair, Offset(0.25), np.int8(-3), (), np.zeros(4))
+    Compiled(read_everything)(given)
+    assert given.out.tolist() == [table[-1, -2] + table.size, 8.5, -5.75, 7]
 
 
 def test_methods_of_one_name_take_equally_many_arguments():

@@ -34,7 +34,7 @@ class ExpectationUpdate(NamedTuple):
         if not self.is_evidence(form):
             return False
         choices = child.choices
-        prior, posterior = child.workspace
+        prior, posterior = child.workspace.prior, child.workspace.posterior
         weigh_choices(choices, child.weights, prior)
         add_posterior(self.licensers, form, prior.of_value, posterior)
 

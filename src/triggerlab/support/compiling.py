@@ -13,15 +13,21 @@ import numba
 from numba.core import event
 from numba.extending import overload, overload_method
 
-from triggerlab.support import vector_types
+from triggerlab.support import linking, references, vector_types
 from triggerlab.support.fingerprints import Ingredients, is_ours
 from triggerlab.support.progress import stopwatch
 
 _OPTIONS = {"error_model": "numpy"}
-_HELPER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_HELPER_OPTIONS = {
+    **_OPTIONS,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": linking.HelperCompiler,
+}
 _INLINED_OPTIONS = {**_HELPER_OPTIONS, "forceinline": True, "_nrt": False}
 
-_COMPILER = Path(__file__).read_bytes() + Path(vector_types.__file__).read_bytes()  # these shape every kernel
+_SHAPING_EVERY_KERNEL = __file__, linking.__file__, references.__file__, vector_types.__file__
+_COMPILER = b"".join(Path(path).read_bytes() for path in _SHAPING_EVERY_KERNEL)
 
 _introduced: set[object] = set()  # helpers, and the names of methods
 _lock = threading.RLock()
@@ -40,6 +46,7 @@ class Compiled:
             if classes not in self._dispatchers:
                 self._dispatchers[classes] = _dispatcher(self._function, classes, cache=True)
             dispatcher = self._dispatchers[classes]
+        args = references.by_reference(args)
         try:
             return dispatcher(*args, **kwargs)
         except Exception as error:
@@ -94,7 +101,8 @@ def _introduce_method(name: str, example: Callable[..., Any]) -> None:
 
     if name not in _introduced:
         _introduced.add(name)
-        overload_method(numba.types.BaseNamedTuple, name, jit_options=_INLINED_OPTIONS, strict=False)(choose_body)
+        for kind in (numba.types.BaseNamedTuple, references.ReferenceType):
+            overload_method(kind, name, jit_options=_INLINED_OPTIONS, strict=False)(choose_body)
 
 
 def _is_fault_of_cache(error: Exception, dispatcher: Any, args: tuple[Any, ...]) -> bool:

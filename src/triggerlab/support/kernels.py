@@ -6,7 +6,8 @@ scalar functions. Object arrays (fractions) always take `.plain`.
 
 A kernel may call functions marked `@helper` or `@inlined`, and the methods of any NamedTuple among its
 arguments. Methods need no mark and are treated as `@inlined`. Methods with one name must take equally
-many arguments, whatever their class.
+many arguments, whatever their class. Where one NamedTuple holds another, all are passed by reference, and
+then cannot be unpacked or indexed: read their fields by name.
 """
 
 import sys

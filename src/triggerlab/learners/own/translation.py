@@ -90,11 +90,11 @@ def first_way_that_compiles(learner: object, rule: WeightRule) -> tuple[Way | No
 
 
 def _obstacle(own: Any, child: Child, script: str) -> str:
-    import numba
+    from triggerlab.support.references import Reference
 
     for name, value in own._asdict().items():
         try:
-            numba.typeof(value)
+            Reference((value,))
         except ValueError:
             return f"self.{name} is a {type(value).__name__}: give numbers, or lists of numbers."
     try:
