@@ -9,12 +9,13 @@ from triggerlab.support.errors import TriggerlabError, printable
 
 # What word processors make of primes, hyphens and arrows, and the characters that they hide in a text.
 _TYPED = str.maketrans(
-    dict.fromkeys("’‘′´", "'")
+    dict.fromkeys("’‘′´`ʼʹ", "'")
     | dict.fromkeys("″”“", "''")
     | dict.fromkeys("–—−‐‑", "-")
-    | dict.fromkeys("⟶➔➝➞⇒\uf0e0\uf0e8\uf0ae", "→")  # the last three are Word's, in Wingdings and Symbol
+    | dict.fromkeys("⟶➔➝➞⇒⟹\uf0e0\uf0e8\uf0ae", "→")  # the last three are Word's, in Wingdings and Symbol
     | dict.fromkeys("\ufeff\u200b\u2060\u00ad\u200e\u200f")
 )
+_WINGDINGS_ARROW = re.compile(r"^(\s*\S+\s+)[àè](?=\s+[^\s:,;])")  # Word's arrows, once their font is lost
 _WIDEST_QUOTE = 100
 
 
@@ -38,7 +39,10 @@ def lines_of(text: str, source: str) -> list[Line]:
     lines = []
     for number, raw in enumerate(normalize("NFC", text).splitlines(), 1):
         code, _, comment = raw.partition("#")
-        lines.append(Line(source, number, code.translate(_TYPED).rstrip(), comment.strip()))
+        code = code.translate(_TYPED).rstrip()
+        if "->" not in code and "→" not in code:
+            code = _WINGDINGS_ARROW.sub(r"\1→", code)
+        lines.append(Line(source, number, code, comment.strip()))
     return lines
 
 

@@ -16,8 +16,8 @@ from triggerlab.support.errors import TriggerlabError, listing
 def theory_space(text: str, name: str) -> Space | TheorySpace:
     theory = RuleTheory(read_theory(text, name))
     if not theory.table.count(theory.table.legal):
-        lines = listing([str(ban.line) for ban in theory.written.bans], most=12)
-        raise TriggerlabError(f"{name} has no legal grammar. Loosen or delete an `illegal` line (see line {lines}).")
+        lines = listing([str(ban.line) for ban in theory.written.bans], last="or", most=12)
+        raise TriggerlabError(f"{name} has no legal grammar. Loosen or delete the `illegal` on line {lines}.")
     try:
         space = listed(theory, name)
     except TriggerlabError as refusal:

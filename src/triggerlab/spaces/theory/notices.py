@@ -1,45 +1,61 @@
 """What is allowed in a theory, but is probably a mistake."""
 
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
 
+from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.theory.chart import derive
 from triggerlab.spaces.theory.conditions import ALWAYS, And, Condition
 from triggerlab.spaces.theory.formulas import formula_for
 from triggerlab.spaces.theory.languages import WORDLESS, licensers_of
+from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.marks import mark
 from triggerlab.spaces.theory.rules import RuleTheory
+from triggerlab.spaces.theory.slips import doubtful_words
 from triggerlab.spaces.theory.spelling import Spelling
 from triggerlab.spaces.theory.written import Item, Rule, WrittenTheory
 from triggerlab.support.arrays import rows_of
-from triggerlab.support.errors import counted, listing
+from triggerlab.support.errors import TooLargeError, counted, listing
 
 _MOST_OF_A_KIND = 10
-_SHORTEST_MISSPELLING = 4  # shorter names differ by a letter on purpose, as V and VP do
 
 
 def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
     """`space` is the theory listed, if it can be."""
     written = theory.written
-    kinds: list[Iterable[str]] = [_illegal_names(written), _fixed_parameters(theory)]
-    if written.rules:
-        speaking, users = _users(theory)
-        kinds += [
-            _misspelt_symbols(written),
-            _idle_rules(theory, users),
-            _idle_parameters(theory, users, space),
-            _silent_grammars(theory, speaking),
-        ]
+    attested = theory.table.attested_values()
+    kinds: list[Iterable[str]] = [
+        written.doubts,
+        _illegal_names(written),
+        _fixed_parameters(written, attested),
+        _doubtful_words(written),
+    ]
+    try:
+        kinds += _on_rules(theory, space, attested)
+    except TooLargeError:  # single grammars may still be within reach
+        kinds.append([" is too large to check for rules that never apply, or for grammars with no forms."])
     notices = []
     for kind in map(list, kinds):
         notices += [f"{written.source}{notice}" for notice in kind[:_MOST_OF_A_KIND]]
         if len(kind) > _MOST_OF_A_KIND:
             notices.append(f"{written.source} has {len(kind) - _MOST_OF_A_KIND:,} more of that kind.")
     return tuple(notices)
+
+
+@within_node_limit
+def _on_rules(theory: RuleTheory, space: Space | None, attested: list[set[int]]) -> list[list[str]]:
+    if not theory.written.rules:
+        return []
+    speaking, users = _users(theory)
+    varying = {number for number, values in enumerate(attested) if len(values - {SUSPENDED}) > 1}
+    return [
+        list(_idle_rules(theory, users)),
+        list(_idle_parameters(theory, users, space, varying)),
+        list(_silent_grammars(theory, speaking)),
+    ]
 
 
 class _OneRuleMarked(Spelling):
@@ -82,9 +98,7 @@ def _illegal_names(theory: WrittenTheory) -> Iterator[str]:
             yield f", line {grammar.line}: {grammar.name} is not a legal grammar, since {objection}."
 
 
-def _fixed_parameters(theory: RuleTheory) -> Iterator[str]:
-    written = theory.written
-    attested = theory.table.attested_values()
+def _fixed_parameters(written: WrittenTheory, attested: list[set[int]]) -> Iterator[str]:
     for number, parameter in enumerate(written.parameters):
         values = [value for code, value in enumerate(parameter.values) if code in attested[number]]
         place = f", line {written.parameter_lines[number]}"
@@ -95,48 +109,15 @@ def _fixed_parameters(theory: RuleTheory) -> Iterator[str]:
             yield f"{place}: {parameter.name} is never {unused} in a legal grammar. Check the `illegal` lines."
 
 
-def _reachable(theory: WrittenTheory) -> set[str]:
-    reached = {theory.start}
-    for symbol in reversed(theory.bottom_up):
-        if symbol in reached:
-            reached.update(item.symbol for rule in theory.rules_of[symbol] for item in rule.items)
-    return reached
-
-
-def _misspelt_symbols(theory: WrittenTheory) -> Iterator[str]:
-    unused = sorted(theory.rules_of.keys() - _reachable(theory))
-    words = {item.symbol: (rule, item) for rule in theory.rules[::-1] for item in rule.items[::-1]}
-    for word, (rule, item) in reversed(words.items()):
-        if not word or word in theory.rules_of or word.startswith("["):
-            continue
-        # In `Det -> det` or `Noun -> Noun1 | Noun2`, the likeness is meant.
-        others = [symbol for symbol in theory.rules_of if symbol != rule.symbol and _is_slip(word, symbol)]
-        if meant := others or get_close_matches(word, unused, 1, 0.75):
-            yield (
-                f", line {rule.line}, column {item.column}: {word} has no rule, so it is a word. "
-                f"Did you mean {meant[0]}?"
-            )
-
-
-def _is_slip(word: str, symbol: str) -> bool:
-    """Whether they differ only in case, or in one letter that is added, dropped, changed or swapped with the next."""
-    first, second = word.casefold(), symbol.casefold()
-    if first == second:
-        return True
-    if max(len(first), len(second)) < _SHORTEST_MISSPELLING or abs(len(first) - len(second)) > 1:
-        return False
-    while first[:1] == second[:1]:
-        first, second = first[1:], second[1:]
-    while first and second and first[-1] == second[-1]:
-        first, second = first[:-1], second[:-1]
-    is_one_slip = max(len(first), len(second)) == 1 or (len(first) == 2 and first == second[::-1])
-    return is_one_slip and (first + second).isalpha()  # numbers and primes tell symbols apart on purpose
+def _doubtful_words(theory: WrittenTheory) -> Iterator[str]:
+    for rule, item, advice in doubtful_words(theory):
+        yield f", line {rule.line}, column {item.column}: {item.symbol} has no rule, so it is a word. {advice}"
 
 
 def _idle_rules(theory: RuleTheory, users: list[Any]) -> Iterator[str]:
-    written, reachable = theory.written, _reachable(theory.written)
+    written = theory.written
     for symbol, rules in written.rules_of.items():
-        if symbol not in reachable:
+        if symbol not in written.reachable:
             yield (
                 f", line {rules[0].line}: the rules for {symbol} can never apply, since nothing leads to {symbol} "
                 f"from the start, {written.start}."
@@ -152,7 +133,7 @@ def _idle_rules(theory: RuleTheory, users: list[Any]) -> Iterator[str]:
             yield f", line {rule.line}: `{rule}` can never apply, since {cause}."
 
 
-def _idle_parameters(theory: RuleTheory, users: list[Any], space: Space | None) -> Iterator[str]:
+def _idle_parameters(theory: RuleTheory, users: list[Any], space: Space | None, varying: set[int]) -> Iterator[str]:
     """In a listed space the languages decide. Otherwise a parameter is idle if no rule that is used can feel it."""
     written = theory.written
     conditions = [movement.condition for movements in written.movements.values() for movement in movements]
@@ -169,7 +150,7 @@ def _idle_parameters(theory: RuleTheory, users: list[Any], space: Space | None) 
         moves = space.moves
         changing = space.language_of[rows_of(moves.offsets)] != space.language_of[moves.to]
         idle |= set(np.setdiff1d(moves.parameter, moves.parameter[changing]).tolist())
-    for number in sorted(idle):
+    for number in sorted(idle & varying):
         name = written.parameters[number].name
         yield (
             f", line {written.parameter_lines[number]}: {name} changes no language, so no input can set it. "

@@ -7,10 +7,11 @@ from itertools import pairwise, takewhile
 from re import fullmatch
 from typing import Any, NamedTuple
 
-from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, Parameter
+from triggerlab.core.parameters import SUSPENDED_MARKS, Parameter
 from triggerlab.spaces.theory.checks import check_rules
-from triggerlab.spaces.theory.conditions import NO_AND_YES, And, Condition, Not, Or, Test
+from triggerlab.spaces.theory.conditions import NO_AND_YES, And, Condition, Or
 from triggerlab.spaces.theory.lines import Line, Name, Parsed, lines_of
+from triggerlab.spaces.theory.terms import Terms
 from triggerlab.spaces.theory.written import (
     Ban,
     Drawing,
@@ -21,10 +22,12 @@ from triggerlab.spaces.theory.written import (
     WrittenTheory,
     completed,
 )
-from triggerlab.support.errors import TriggerlabError, check_limits, listing, unknown
+from triggerlab.support.errors import TriggerlabError, check_limits, unknown
 
 MOST_PARAMETERS = 200
 MOST_VALUES = 100
+
+_NOTHING = ("_", "∅")
 
 
 def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None = None) -> WrittenTheory:
@@ -35,14 +38,15 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
     # Parameters come first and rules second, so that other lines may mention them from anywhere in the file.
     for line, tree in sorted(parsed, key=lambda pair: (pair[1].kind != "parameter", pair[1].kind != "rule")):
         reader.line = line
+        reader.terms.is_complete = tree.kind != "parameter"
         getattr(reader, f"read_{tree.kind}")(*tree.children)
-    if not reader.parameters:
+    if not reader.terms.parameters:
         raise TriggerlabError(f"{source} has no parameters. Add a line such as `parameter head: first, last`.")
     theory = WrittenTheory(
         source=source,
         text=text,
         description=" ".join(line.comment for line in takewhile(lambda line: line.comment and not line.text, lines)),
-        parameters=tuple(reader.parameters),
+        parameters=tuple(reader.terms.parameters),
         applies=tuple(reader.applies),
         parameter_lines=tuple(reader.parameter_lines),
         bans=tuple(reader.bans),
@@ -51,6 +55,7 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
         movements=reader.movements,
         drawing=reader.drawing,
         numbered=reader.numbered,
+        doubts=tuple(reader.terms.doubts.values()),
     )
     check_rules(theory, lines)
     return theory
@@ -78,8 +83,7 @@ class _Reader:
     line: Line
 
     def __init__(self) -> None:
-        self.parameters: list[Parameter] = []
-        self.numbers: dict[str, int] = {}
+        self.terms = Terms()
         self.applies: list[Condition] = []
         self.parameter_lines: list[int] = []
         self.bans: list[Ban] = []
@@ -88,37 +92,36 @@ class _Reader:
         self.movements: dict[str, tuple[Movement, ...]] = {}
         self.drawing = Drawing()
         self.numbered = False
-        self.declaring = False
 
     def read_parameter(self, names: Parsed, *rest: Parsed) -> None:
         given = [token for part in rest if part.kind == "names" for token in part.children]
         self._check_values(given)
-        self.declaring = True
         condition = self._clauses([part for part in rest if part.kind != "names"]).condition
-        self.declaring = False
         meaning = self.line.comment if len(names.children) == 1 else ""
         for name in names.children:
             if name in ("and", "or", "not", "if"):
                 raise self._error(name, f"`{name}` is a word of conditions. Give the parameter another name.")
-            if name in self.numbers:
-                earlier = self.parameter_lines[self.numbers[name]]
+            if name in self.terms.numbers:
+                earlier = self.parameter_lines[self.terms.numbers[name]]
                 raise self._error(name, f"{name} is already a parameter, on line {earlier}. Rename or delete one.")
-            self.numbers[str(name)] = len(self.parameters)
-            self.parameters.append(Parameter(str(name), tuple(map(str, given)) or NO_AND_YES, meaning))
+            self.terms.declare(Parameter(str(name), tuple(map(str, given)) or NO_AND_YES, meaning))
             self.applies.append(condition)
             self.parameter_lines.append(self.line.number)
-        limits = [(len(self.parameters), MOST_PARAMETERS, "parameters"), (len(given), MOST_VALUES, "values on a line")]
+        declared = len(self.terms.parameters)
+        limits = [(declared, MOST_PARAMETERS, "parameters"), (len(given), MOST_VALUES, "values on a line")]
         check_limits(self.line.source, limits, "Use a part of the theory.")
 
     def read_illegal(self, condition: Parsed, *clauses: Parsed) -> None:
         self.bans.append(Ban(And.of([self._condition(condition), self._clauses(clauses).condition]), self.line.number))
 
     def read_grammar(self, names: Parsed, values: Parsed | None = None) -> None:
-        fixed: dict[int, int] = {}
+        given: dict[int, int | None] = {}  # `not NS` is None, since it leaves NS its first value or suspended
         for part in values.children if values else []:
-            test = self._test(part)
-            if fixed.setdefault(test.parameter, test.value) != test.value:
-                raise self._error(part, f"This gives {self.parameters[test.parameter].name} a second value. Keep one.")
+            test = self.terms.test(self.line, part)
+            value = test.value if part.kind == "test" else None
+            if given.setdefault(test.parameter, value) != value:
+                raise self._error(part, f"This gives {part.children[0]} a second value. Keep one.")
+        fixed = {parameter: value for parameter, value in given.items() if value is not None}
         for name in names.children:
             if name in self.named:
                 earlier = self.named[name].line
@@ -126,8 +129,8 @@ class _Reader:
             self.named[str(name)] = NamedGrammar(str(name), completed(self.applies, fixed), self.line.number)
 
     def read_rule(self, symbol: Name, *rest: Parsed) -> None:
-        if symbol == "_":
-            raise self._error(symbol, "`_` means nothing, and cannot have a rule. Give the symbol a name.")
+        if symbol in _NOTHING:
+            raise self._error(symbol, f"`{symbol}` means nothing, and cannot have a rule. Give the symbol a name.")
         clauses = self._clauses([part for part in rest if part.kind != "alternative"], of_rule=True)
         for alternative in (part for part in rest if part.kind == "alternative"):
             items = tuple(map(self._item, alternative.children))
@@ -169,12 +172,13 @@ class _Reader:
         [name] = tree.children
         if tree.kind == "site":
             return Item(site=str(name), column=name.column)
-        return Item(symbol="" if name == "_" else str(name), silent=tree.kind == "silent", column=name.column)
+        return Item(symbol="" if name in _NOTHING else str(name), silent=tree.kind == "silent", column=name.column)
 
     def _check_semicolon(self, items: tuple[Item, ...]) -> None:
         """`A -> B if NS` is well formed, with the words `if` and `NS`, but is surely not what was meant."""
         for item, following in pairwise(items):
-            starts_condition = item.symbol == "if" and (following.symbol in self.numbers or following.symbol == "not")
+            could_be_tested = following.symbol in self.terms.numbers or following.symbol == "not"
+            starts_condition = item.symbol == "if" and could_be_tested
             starts_reversal = item.symbol == "reversed" and following.symbol == "if"
             starts_weight = item.symbol == "weight" and fullmatch(r"[0-9.]+", following.symbol)
             if starts_condition or starts_reversal or starts_weight:
@@ -217,40 +221,7 @@ class _Reader:
         return Fraction(text)
 
     def _condition(self, tree: Parsed) -> Condition:
-        if tree.kind == "test":
-            return self._test(tree)
-        parts = [self._condition(part) for part in tree.children]
-        if tree.kind == "negation":
-            return Not(parts[0])
-        return And.of(parts) if tree.kind == "all" else Or.of(parts)
-
-    def _test(self, tree: Parsed) -> Test:
-        name, *given = tree.children
-        if name not in self.numbers:
-            raise self._error(name, self._unknown_parameter(str(name)))
-        number = self.numbers[name]
-        values = self.parameters[number].values
-        if not given:
-            if len(values) > 2:
-                choices = listing([f"{name}={value}" for value in values], last="or")
-                raise self._error(name, f"{name} has {len(values)} values. Say which: {choices}.")
-            return Test(number, 1)
-        if given[0] == "*":
-            return Test(number, SUSPENDED)
-        if given[0] not in values:
-            raise self._error(given[0], str(unknown(f"value of {name} called", str(given[0]), values)))
-        return Test(number, values.index(given[0]))
-
-    def _unknown_parameter(self, name: str) -> str:
-        if name.endswith("!"):
-            return f"Write `not {name[:-1]}=...` for `!=`."
-        if name[0] in "!~¬-+" and name[1:] in self.numbers:
-            return f"Write `{'' if name[0] == '+' else 'not '}{name[1:]}` for `{name}`."
-        if owners := [parameter.name for parameter in self.parameters if name in parameter.values]:
-            return f"{name} is a value, not a parameter. Did you mean {owners[0]}={name}?"
-        if self.declaring:
-            return str(unknown("earlier parameter", name, self.numbers, "A parameter depends only on those above it."))
-        return str(unknown("parameter", name, self.numbers, f"If it is new, add the line `parameter {name}`."))
+        return self.terms.condition(self.line, tree)
 
     def _used(self, symbols: Parsed) -> list[str]:
         """Some symbols, each of which must stand in a rule."""

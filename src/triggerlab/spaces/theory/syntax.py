@@ -15,6 +15,7 @@ MOST_NESTING = 50
 KEYWORDS = ("parameter", "illegal", "grammar", "move", "draw", "hide", "prune", "number")
 
 _ARROW = re.compile("-?->|→")
+_OTHER_ARROW = re.compile(r"\s*(?P<symbol>[^\s=:>?]+)\s*(?P<arrow>=+>|-+ +>|:*=|[>:?])")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 
 _TOKEN_NAMES = {"NAME": "a name", "$END": "the end of the line"}
@@ -38,6 +39,8 @@ def _parse(line: Line) -> Tree[Token]:
     if control := _CONTROL.search(line.text):
         raise line.error(control.start() + 1, "This is a control character. Delete it.")
     is_rule = bool(_ARROW.search(line.text))
+    if not is_rule:
+        _check_arrow(line)
     try:
         return _parser().parse(line.text, start="rule" if is_rule else "statement")
     except UnexpectedCharacters as error:
@@ -54,6 +57,13 @@ def _parse(line: Line) -> Tree[Token]:
         if not is_rule and line.text.split()[0].casefold() not in KEYWORDS:
             column = len(line.text) - len(line.text.lstrip()) + 1
         raise line.error(column, problem or _surprise(found, expected)) from None
+
+
+def _check_arrow(line: Line) -> None:
+    match = _OTHER_ARROW.match(line.text)
+    if match and match["symbol"].casefold() not in KEYWORDS:
+        lost = " An arrow becomes ? unless the file is saved as UTF-8." if match["arrow"] == "?" else ""
+        raise line.error(match.start("arrow") + 1, f"Write `->` for `{match['arrow']}` in a rule.{lost}")
 
 
 @cache
@@ -76,10 +86,14 @@ def _clause_advice(before: str, found: str, expected: set[str]) -> str:
         close = get_close_matches(found.casefold(), ["if", "reversed", "weight"], 1)
         guess = f" Did you mean {close[0]}?" if close else ""
         return f"After a semicolon comes `if ...`, `reversed if ...` or `weight 3`.{guess}"
+    if found == "," and re.search(r"; *weight +[0-9]+$", before):
+        return "Write a weight with a point, as in 0.5."
     if "AND" not in expected:
         return ""
     if found.casefold() in ("and", "or", "not"):
         return "Write `and`, `or` and `not` in small letters, and put `and` or `or` before `not`."
+    if found in ("≠", "!"):
+        return "For a value that a parameter lacks, write `not head=last`."
     if found in _CONDITION_WORDS:
         return f"Write `{_CONDITION_WORDS[found]}` for `{found}` in a condition."
     if found in ("if", "reversed", "weight"):

@@ -95,6 +95,7 @@ class WrittenTheory:
     movements: Mapping[str, tuple[Movement, ...]]
     drawing: Drawing
     numbered: bool  # whether a grammar's name is its setting read as a number
+    doubts: tuple[str, ...]  # notices on how lines were read
 
     @property
     def start(self) -> str:
@@ -115,6 +116,15 @@ class WrittenTheory:
             for symbol, rules in self.rules_of.items()
         }
         return list(TopologicalSorter(parts).static_order())
+
+    @cached_property
+    def reachable(self) -> set[str]:
+        """The symbols that the start leads to, under any conditions."""
+        reached = {rule.symbol for rule in self.rules[:1]}
+        for symbol in reversed(self.bottom_up):
+            if symbol in reached:
+                reached.update(item.symbol for rule in self.rules_of[symbol] for item in rule.items)
+        return reached
 
     @cached_property
     def longest_text(self) -> int:

@@ -1,0 +1,145 @@
+"""Theory files as people type and save them: errors, notices and the fuzzed reader."""
+
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from random_theories import brute_language, random_theory
+from running import run
+
+import triggerlab as tl
+from triggerlab.spaces.theory import chart
+from triggerlab.spaces.theory.loading import theory_space
+
+SMALL = """parameter head: first, last
+parameter NS
+IP -> Subject I'
+I' -> V (O) ; reversed if head=last
+Subject -> S
+Subject -> _ ; if NS
+"""
+
+
+def languages(space):
+    return {name: space.language(name) for name in space.names}
+
+
+@pytest.mark.parametrize(
+    ("line", "column", "fix"),
+    [
+        ("I' -> V Adv ; if haed=last", 18, "Did you mean head?"),
+        ("I' -> V Adv ; if head=lsat", 23, "Did you mean last?"),
+        ("I' -> V Adv ; if last", 18, "Did you mean head=last?"),
+        ("I' -> V Adv ; if head!=last", 18, "Write `not head=...`"),
+        ("I' -> V Adv ; if head ≠ last", 23, "`not head=last`"),
+        ("I' -> V Adv ; if NS & head", 21, "Write `and` for `&`"),
+        ("I' -> V Adv ; if (NS", 21, "Add `)`"),
+        ("I' -> V Adv if NS", 13, "Put a semicolon before `if`"),
+        ("I' -> V ; wieght 2", 11, "Did you mean weight?"),
+        ("I' -> V ; weight 0,5", 19, "as in 0.5"),
+        ("I' -> V ; weight 0", 18, "above 0"),
+        ("I' -> V IP", 9, "IP -> I' -> IP"),
+        ("I' -> <C> V", 7, "Nothing moves to <C>. Write X>C"),
+        ("I' -> <C> V>c", 13, "Did you mean C?"),
+        ("I' -> V (P O)", 12, "a rule of their own"),
+        ("I' -> V |", 10, "Write `_` for nothing"),
+        ("I' => V O", 4, "Write `->` for `=>`"),
+        ("I' ? V O", 4, "saved as UTF-8"),
+        ("move V to C", 11, "Put <C> in a rule"),
+        ("paramter A", 1, "Did you mean parameter?"),
+        ("parameter NS", 11, "already a parameter, on line 2"),
+        ("parameter A ; if A", 18, "only on those above it"),
+        ("grammar thai: NS, not NS", 23, "a second value"),
+    ],
+)
+def test_an_error_gives_the_line_the_column_and_the_fix(line, column, fix):
+    with pytest.raises(tl.TriggerlabError) as raised:
+        theory_space(SMALL + line, "mine.theory")
+    message, quoted, pointer = str(raised.value).splitlines()
+    assert message.startswith(f"mine.theory, line 7, column {column}: ")
+    assert fix in message
+    assert (quoted.strip(), pointer.index("^") - quoted.index(line)) == (line, column - 1)
+
+
+@pytest.mark.parametrize(
+    ("lines", "notice"),
+    [
+        ("I' -> Aux ; if NS and not NS", "line 7: `I' -> Aux` can never apply, since no legal grammar has"),
+        ("I' -> X ; if NS\nX -> Aux ; if not NS\nX -> V ; if NS", "line 8: `X -> Aux` can never apply"),
+        ("NP -> N", "line 7: the rules for NP can never apply"),
+        ("parameter Case", "line 7: Case changes no language"),
+        ("parameter Case\nSubject -> S ; if Case", "line 7: Case changes no language"),
+        ("I' -> V Subjcet", "line 7, column 9: Subjcet has no rule, so it is a word. Did you mean Subject?"),
+        ("I' -> V Subject[+WH]", "write `Subject [+WH]`"),
+        ("I' -> V Adv*", "(Adv) (Adv)"),
+        ("I' -> V / Aux", "Separate alternatives with `|`"),
+        ("I' -> © V", "Did you mean (C)?"),
+        ("parameter A: yes, no\nI' -> Aux ; if A", "line 8, column 16: A alone means its second value, A=no"),
+        ("illegal NS and head=last\ngrammar thai: NS, head=last", "thai is not a legal grammar, since line 7"),
+        ("IP -> _ ; if NS", "2 grammars can derive a sentence with no words"),
+    ],
+)
+def test_a_likely_mistake_gets_one_notice(lines, notice):
+    [given] = theory_space(SMALL + lines, "mine.theory").notices
+    assert notice in given
+
+
+def test_grammars_with_no_forms_are_named_by_their_condition():
+    [notice] = theory_space(SMALL.replace("-> S\n", "-> S ; if head=last\n"), "mine.theory").notices
+    assert "1 grammar has no forms: any with head=first and not NS" in notice
+
+
+def test_a_theory_too_large_to_check_still_gives_a_language(monkeypatch):
+    monkeypatch.setattr(chart, "MOST_STRINGS", 12)
+    space = theory_space(SMALL, "mine.theory")
+    assert "too large to check" in space.notices[0]
+    assert space.language("NS=no") == ["S V", "S V O"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "encoding", "name"),
+    [
+        ({"'": "’", "->": "→", "parameter": "Parameter", "\n": "\r\n"}, "utf-8-sig", "word.theory"),
+        ({"'": "′", "->": "\uf0e0", " ; ": "\u00a0;\t", "_": "∅"}, "utf-16", "notepad.theory.txt"),
+        ({"I' ->": "I‘ –>", "\n": "\r"}, "cp1252", "old.theory"),
+        ({"->": "à"}, "cp1252", "wingdings.txt"),
+    ],
+)
+def test_a_file_from_word_or_notepad_gives_the_same_space(typed, encoding, name, tmp_path):
+    text = SMALL
+    for plain, fancy in typed.items():
+        text = text.replace(plain, fancy)
+    (tmp_path / name).write_bytes(text.encode(encoding))
+    assert languages(tl.load(tmp_path / name)) == languages(theory_space(SMALL, "plain"))
+
+
+def test_not_in_a_grammar_line_leaves_a_parameter_unset_or_suspended():
+    space = theory_space("parameter A\nparameter B ; if A\ngrammar one: A, not B\ngrammar two: not A, not B", "mine")
+    assert [space.setting(name)["B"] for name in ("one", "two")] == ["no", "*"]
+
+
+def test_the_command_line_points_at_the_mistake(tmp_path):
+    (tmp_path / "mine.theory").write_text(SMALL + "illegal SN", encoding="utf-8")
+    ran = run("show", tmp_path / "mine.theory")
+    assert (ran.status, ran.out) == (2, "")
+    assert ran.err.endswith("    illegal SN\n            ^\n")
+
+
+TOKENS = [*";|()<>{}[],:=_#*'\n\0→∅é", "->", "if", "not", "and", "or", "reversed", "weight", "move", "to", "1/3"]
+TOKENS += ["parameter", "grammar", "illegal", "hide", "draw", "as", "P0", "P1=v0", "N1", "N2", "<X>", ">Y", "[+f]", ""]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.integers(0, 50), st.lists(st.tuples(st.integers(0, 999), st.sampled_from(TOKENS)), min_size=1, max_size=2))
+def test_a_damaged_theory_is_refused_with_its_place_or_read_rightly(seed, edits):
+    parts = re.split(r"(\s+)", random_theory(seed, weights=True))
+    for place, token in edits:
+        parts[place % len(parts)] = f" {token} " if place % 3 else token
+    try:
+        space = theory_space("".join(parts), "damaged")
+    except tl.TriggerlabError as error:
+        assert re.match(r"damaged(, line \d+, column \d+: | has no )", str(error))
+        return
+    if space.can_be_listed:
+        assert set(space.language(space.names[-1])) == set(brute_language(space.theory.written, space.settings[-1]))

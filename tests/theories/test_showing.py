@@ -1,0 +1,54 @@
+"""`show` on spaces that are written as rules."""
+
+from running import run
+
+import triggerlab as tl
+
+
+def test_a_built_in_theory_can_be_written_out_changed_and_compared(tmp_path):
+    path = tmp_path / "mine.theory"
+    assert run("show v2 -o", path).status == 0
+    assert (
+        tl.show(path, forms=True)
+        .table.sort("grammar", "form")
+        .equals(tl.show("v2", forms=True).table.sort("grammar", "form"))
+    )
+    path.write_text(path.read_text().replace("IP | AdvIP ", "IP"))
+    assert not tl.load(path).licenses("english", "Adv S V")
+    rows = run("compare v2 --format csv", path).rows
+    assert len(rows) == 8
+
+
+def test_a_space_without_rules_has_no_theory_file(tmp_path):
+    ran = run("show stress-qi -o", tmp_path / "mine.theory")
+    assert ran.status == 2
+    assert "--forms" in ran.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_derivation_says_which_values_its_rules_needed():
+    steps = tl.show("v2", grammar="german", form="O V S").table
+    assert steps["action"].to_list() == ["The rules build a tree", "V moves to C", "O moves to Topic"]
+    assert "FiniteVP -> Finite O, reversed, needs P2=0" in steps["needs"][0]
+
+
+def test_a_rejected_form_gets_its_condition_and_the_nearest_licenser():
+    [row] = run("show forty --grammar english --form 'FRAG N Adj Art' --format csv").rows
+    assert (row["condition"], row["nearest"]) == ("ArticleLast and AdjLast", "ArticleLast=yes,AdjLast=yes")
+    assert int(row["licensers"]) == 97_844_723_712 // 3 // 2  # Article and ArticleLast have three legal settings
+
+
+def test_forty_is_counted_and_its_named_grammars_have_their_languages():
+    shown = tl.show("forty")
+    assert "97,844,723,712 grammars" in shown.verdict
+    assert shown.table["size"].to_list() == [521, 872, 827, 1939]
+    assert tl.show("forty", grammar="english", forms=True).table["form"].n_unique() == 521
+
+
+def test_named_grammars_are_checked_in_a_theory_without_rules(tmp_path):
+    path = tmp_path / "hierarchy.theory"
+    path.write_text("parameter A\nparameter B ; if A\ngrammar one: A, B\ngrammar two: B\ngrammar three: A=yes, B")
+    shown = tl.show(path)
+    assert "has 3 grammars" in shown.verdict
+    assert shown.table["legal"].to_list() == [True, False, True]
+    assert shown.table["same_as"].to_list() == [None, None, "one"]
