@@ -82,6 +82,7 @@ def test_the_notebook_is_the_tutorial():
 
 
 def made_from_code(name):
+    pytest.importorskip("sphinx", reason="needs the docs extra")
     filled = runpy.run_path(ROOT / "docs" / "extensions" / "from_code.py")["filled"]
     return filled((ROOT / "docs" / "reference" / name).read_text(encoding="utf-8"))
 

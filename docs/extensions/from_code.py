@@ -4,22 +4,23 @@ import inspect
 import re
 from collections.abc import Iterable, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import get_args, get_type_hints
+
+from sphinx.application import Sphinx
+from sphinx.pycode import ModuleAnalyzer
 
 import triggerlab as tl
 from triggerlab.cli.binding import bind
 from triggerlab.cli.main import COMMANDS
+from triggerlab.commands.shared.attributes import OF_SOME_RESULTS
 from triggerlab.commands.shared.options import Option
 from triggerlab.commands.shared.public import options_of
-
-if TYPE_CHECKING:
-    from sphinx.application import Sphinx
 
 _MARK = re.compile(r"^<!-- from the code: (?P<part>\w+)(?P<names>.*) -->$", re.M)
 
 
-def setup(app: "Sphinx") -> None:
-    def fill(app: "Sphinx", page: str, source: list[str]) -> None:
+def setup(app: Sphinx) -> None:
+    def fill(app: Sphinx, page: str, source: list[str]) -> None:
         source[0] = filled(source[0])
 
     app.connect("source-read", fill)
@@ -38,7 +39,9 @@ def commands() -> str:
 
 
 def functions() -> str:
-    return "\n\n".join(documented(name) for names in COMMANDS.values() for name in names)
+    return "\n\n".join(
+        f"{documented(name)}\n\n{_own_attributes(name)}" for names in COMMANDS.values() for name in names
+    )
 
 
 def learners() -> str:
@@ -66,6 +69,27 @@ def documented(name: str, *members: str) -> str:
     if members:
         lines += [f"   :members: {', '.join(members)}", "   :undoc-members:"]
     return "\n".join([*lines, "```"])
+
+
+def _own_attributes(command: str) -> str:
+    """What a command's result has besides what every result has. A command may return one of several kinds."""
+    declared = get_type_hints(getattr(tl, command))["return"]
+    if declared is tl.Result:
+        return ""
+    meanings: dict[str, str] = {}
+    for kind in get_args(declared) or (declared, *declared.__subclasses__()):
+        for name in OF_SOME_RESULTS:
+            if meaning := _meaning(kind, name):
+                meanings.setdefault(name, meaning)
+    rows = [[f"`.{name}`", _plain(meaning)] for name, meaning in meanings.items()]
+    return _table([f"The result of `{command}` has", "Meaning"], rows) if rows else ""
+
+
+def _meaning(kind: type, name: str) -> str | None:
+    """The `#:` comment on a field, or the docstring of a property. An attribute with neither is internal."""
+    if name in kind.__dataclass_fields__:
+        return " ".join(ModuleAnalyzer.for_module(kind.__module__).find_attr_docs().get((kind.__name__, name), []))
+    return inspect.getdoc(getattr(kind, name)) if hasattr(kind, name) else None
 
 
 def _command(name: str) -> str:

@@ -36,7 +36,7 @@ class MarkovChain:
     A matrix of fractions gives an exact chain, whose answers are fractions too.
     """
 
-    moves: Transitions
+    moves: Transitions  #: The moves between different states, as CSR arrays.
 
     def __init__(self, matrix: Any) -> None:
         self.moves = checked_transitions(matrix)
@@ -60,10 +60,12 @@ class MarkovChain:
 
     @property
     def size(self) -> int:
+        """The number of states."""
         return self.moves.size
 
     @property
     def exact(self) -> bool:
+        """Whether it holds fractions."""
         return is_exact(self.moves.chances)
 
     @cached_property
@@ -80,6 +82,7 @@ class MarkovChain:
 
     @cached_property
     def decomposition(self) -> Decomposition:
+        """The `closed` classes, the `transient` states, and each state's `closed_class`, or -1 if it has none."""
         return decompose(self._components)
 
     def absorbing(self, mask: ArrayLike) -> "MarkovChain":

@@ -81,6 +81,7 @@ class Chain(Result):
 
     @cached_property
     def states(self) -> list[str]:
+        """The name of each state, in the order of the matrix."""
         return [self.solution.state_name(state) for state in range(self.markov.size)]
 
     @cached_property

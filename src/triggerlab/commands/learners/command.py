@@ -25,6 +25,7 @@ class Learners(Result):
 
     @property
     def settings(self) -> pl.DataFrame:
+        """A row for each setting of each learner, with its default."""
         return pl.DataFrame(
             {
                 "learner": kind.name,

@@ -58,6 +58,7 @@ class Rank(Result):
 
     @property
     def consistent(self) -> bool:
+        """Whether some ranking gives every winner."""
         return self.fit.conflict is None
 
     @cached_property

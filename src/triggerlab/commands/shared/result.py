@@ -32,10 +32,10 @@ class Result(metaclass=OffersNamedAttributes):
 
     # Subclasses give `frames` and `blocks`, and `plot` if there is a figure.
 
-    scenario: dict[str, Any] = field(default_factory=dict)  # the space and options that were used
-    seed: int | None = None  # only if something was sampled
-    notices: tuple[str, ...] = ()  # what the reader should know even when the output is CSV
-    version: str = VERSION
+    scenario: dict[str, Any] = field(default_factory=dict)  #: The space and options that were used.
+    seed: int | None = None  #: The seed, if something was sampled.
+    notices: tuple[str, ...] = ()  #: What the reader should know even when the output is CSV.
+    version: str = VERSION  #: The version of triggerlab that made it.
     labels: Labels = field(default_factory=Labels)  # what its grammars are called
 
     endings: ClassVar[dict[str, str]] = {**ENDINGS, ".html": "html"}
@@ -64,6 +64,7 @@ class Result(metaclass=OffersNamedAttributes):
 
     @property
     def verdict(self) -> str:
+        """The opening sentences of the readable result."""
         return str(self.blocks()[0])
 
     @property

@@ -94,9 +94,9 @@ def _exact(space: Space, measure: str, target: Targets) -> pl.DataFrame:
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Smoothness(Result):
-    summary: pl.DataFrame  # a row a grammar
+    summary: pl.DataFrame  #: A row a grammar.
     one_a_language: bool  # whether the grammars are a ranking space's default targets
-    whole_space: WholeSpace | None = None  # where rankings are sampled: the means over all of them
+    whole_space: WholeSpace | None = None  #: Where rankings are sampled, the means over all of them.
 
     @property
     def _readable(self) -> pl.DataFrame:

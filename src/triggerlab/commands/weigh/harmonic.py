@@ -26,6 +26,7 @@ class HarmonicWeights(Weights):
 
     @property
     def consistent(self) -> bool:
+        """Whether some weights give every winner."""
         return self.fit.conflict is None
 
     @property

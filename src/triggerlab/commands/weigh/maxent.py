@@ -46,10 +46,12 @@ class MaxentWeights(Weights):
 
     @property
     def aic(self) -> float:
+        """Akaike's information criterion."""
         return self.fit.aic
 
     @property
     def bic(self) -> float:
+        """The Bayesian information criterion."""
         return self.fit.bic
 
     @cached_property

@@ -30,10 +30,10 @@ class Space(NumberedForms):
     """Grammars, each a setting of the parameters with a language of forms."""
 
     name: str
-    parameters: tuple[Parameter, ...]
+    parameters: tuple[Parameter, ...]  #: Each has a `name` and its `values`.
     settings: Array  # grammars x parameters, int16: a value's position, or SUSPENDED
-    names: Sequence[str]
-    forms: Sequence[str]
+    names: Sequence[str]  #: Every grammar's name.
+    forms: Sequence[str]  #: Every form that some grammar licenses.
     licensed: csr_array  # grammars x forms, from `licensing`
     weights: Array | None = None  # how often a speaker uses each stored entry of `licensed`
     aliases: Mapping[str, int] = field(default_factory=dict)

@@ -42,6 +42,7 @@ class RankingSpace(NumberedForms):
 
     @property
     def constraints(self) -> tuple[str, ...]:
+        """Their names, in the order of the tableaux."""
         return self.tableaux.constraints
 
     @property
@@ -110,6 +111,7 @@ class RankingSpace(NumberedForms):
         return [self.forms[form] for form in self.forms_of(self.find(grammar))]
 
     def licenses(self, grammar: str, form: str) -> bool:
+        """Whether the form is that of a winner under the ranking."""
         return self.form_numbers.get(form, self.outside) in self.forms_of(self.find(grammar))
 
     def winners(self, grammar: str) -> dict[str, list[str]]:
