@@ -52,7 +52,7 @@ def maxent(path: Path) -> dict[str, object]:
 
 def harmonic_typology() -> dict[str, object]:
     """The words of two and three syllables, with their structure heard."""
-    stress = ot_metrics(range(2, 4)).tableaux
+    stress = ot_metrics("2-3").tableaux
     heard = replace(stress, forms=stress.candidates, form_of=np.arange(len(stress.candidates), dtype=np.int32))
     profiles = np.split(stress.violations.astype(float), stress.offsets[1:-1])
 

@@ -56,6 +56,17 @@ def test_weights_that_are_not_identified():
     assert "the prior settles that" in tl.weigh(TABLEAUX / "vary.txt", sigma=10).verdict
 
 
+def test_a_bound_may_settle_weights_that_the_data_leave_open():
+    """Only A + B is determined. The data would have it below 0, so each is 0."""
+    marks = {"x": {"a": [1, 1, 0], "b": [0, 0, 0]}, "y": {"a": [0, 0, 1], "b": [0, 0, 0]}}
+    frequencies = {("x", "a"): 3, ("x", "b"): 1, ("y", "a"): 1, ("y", "b"): 3}
+    fit = tl.weigh(from_marks(marks, frequencies))
+    assert fit.table["status"].to_list() == ["at bound", "at bound", "estimated"]
+    assert fit.weights == pytest.approx({"A": 0, "B": 0, "C": math.log(3)})
+    assert "the bounds on the weights settle that" in fit.verdict
+    assert "A and B are not identified" in tl.weigh(from_marks(marks, frequencies), negative=True).verdict
+
+
 def test_an_exact_fit_has_no_finite_optimum():
     fit = tl.weigh(TABLEAUX / "gang.txt")
     assert "no finite optimum" in fit.verdict

@@ -81,6 +81,11 @@ def notices_on(source: str, tableaux: Tableaux, given: Sequence[Tableau]) -> tup
             f"In {source}, a candidate is listed again with other violations: {listing(namesakes, most=4)}. "
             "These are read as hidden parses of one form. If they are not, give each its own name."
         )
+    if repeats := _attested_repeats(given):
+        notices.append(
+            f"In {source}, a row with a frequency is repeated exactly, and counts once: {listing(repeats, most=4)}. "
+            "If each row is one token, give the candidate one row with their number."
+        )
     firsts = tableaux.offsets[:-1]
     idle = (np.minimum.reduceat(tableaux.violations, firsts) == np.maximum.reduceat(tableaux.violations, firsts)).all(0)
     if idle.any():
@@ -104,6 +109,16 @@ def _namesakes(tableaux: Tableaux) -> list[str]:
         return []
     counts = Counter(zip(tableaux.form_of.tolist(), tableaux.candidates))
     return [tableaux.forms[form] for (form, _), count in counts.items() if count > 1]
+
+
+def _attested_repeats(given: Sequence[Tableau]) -> list[str]:
+    repeats = []
+    for word, candidates in given:
+        attested = [candidate for candidate in candidates if candidate.frequency]
+        if len({candidate.name for candidate in attested}) < len(attested):
+            rows = Counter((candidate.name, candidate.identity, candidate.frequency) for candidate in attested)
+            repeats += [f"{word} -> {name}" for (name, _, _), count in rows.items() if count > 1]
+    return repeats
 
 
 def _without_repeats(source: str, width: int, given: Iterable[Tableau]) -> list[Tableau]:

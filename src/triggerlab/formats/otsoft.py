@@ -252,12 +252,18 @@ def _tableau(body: Sheet, rows: list[_Row]) -> Tableau:
 
 
 def _counting_forms_once(candidates: list[Candidate]) -> list[Candidate]:
-    """A frequency that is repeated on each parse of an overt form is that form's, and stays with the first."""
+    """A frequency that is repeated on each parse of an overt form is that form's, and stays with the first.
+
+    A row that repeats the first exactly is no other parse. It is left as it is, to be pointed out.
+    """
+    if len({candidate.overt for candidate in candidates}) == len(candidates):
+        return candidates
     parses: dict[str, list[int]] = {}
     for place, candidate in enumerate(candidates):
         parses.setdefault(candidate.overt, []).append(place)
     for first, *others in parses.values():
         if all(candidates[other].frequency == candidates[first].frequency for other in others):
             for other in others:
-                candidates[other] = candidates[other]._replace(frequency=0.0)
+                if candidates[other].identity != candidates[first].identity:
+                    candidates[other] = candidates[other]._replace(frequency=0.0)
     return candidates

@@ -49,7 +49,9 @@ def columns_under(header: list[str]) -> Columns:
 
 
 def is_out_of_order(header: list[str]) -> bool:
-    """Whether the input and the candidate are both headed as such, but are not the first two columns."""
+    """Whether the headings show that the first two columns are not the input and the candidate."""
+    if header[INPUT].casefold() in _INPUT_HEADINGS + _CANDIDATE_HEADINGS and _role(header[CANDIDATE]) == "frequency":
+        return True
     inputs = [column for column, heading in enumerate(header) if heading.casefold() in _INPUT_HEADINGS]
     outputs = [column for column, heading in enumerate(header) if heading.casefold() in _CANDIDATE_HEADINGS]
     return bool(inputs and outputs) and not (INPUT in inputs and CANDIDATE in outputs)

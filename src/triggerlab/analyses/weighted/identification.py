@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linprog, nnls
 
-from triggerlab.analyses.weighted.likelihood import Likelihood, covariance_sum, group_means, log_probabilities
+from triggerlab.analyses.weighted.likelihood import Likelihood, covariance_sum, group_means
 from triggerlab.analyses.weighted.maximum import Objective
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError
@@ -58,11 +58,28 @@ def identified_alone(combinations: Array) -> Mask:
     return combinations[(combinations != 0).sum(axis=1) == 1].any(axis=0)
 
 
+def binding(determined: Array, limits: Array) -> Mask:
+    """Of the limits that the weights have reached, those that they cannot leave without changing what is determined.
+
+    A change d of the weights leaves limit k if limits[k] . d > 0. Changes add up, so one leaves all that can be left.
+    """
+    count, width = limits.shape
+    found = linprog(
+        c=np.r_[np.zeros(width), -np.ones(count)],
+        A_ub=np.hstack([-limits, np.eye(count)]),
+        b_ub=np.zeros(count),
+        A_eq=np.hstack([determined, np.zeros((len(determined), count))]),
+        b_eq=np.zeros(len(determined)),
+        bounds=[(None, None)] * width + [(0, 1)] * count,
+    )
+    return found.x[width:] < 0.5 if found.success else np.zeros(count, bool)
+
+
 def spread_of_forms(likelihood: Likelihood, weights: Array, kept: Mask) -> Array:
     """Like `Likelihood.spread`, among the forms of some candidates. A form has the mean violations of its parses."""
     if kept.all() and not likelihood.hidden:
         return likelihood.spread
-    _, shares = likelihood.parsed(log_probabilities(likelihood.violations @ weights, likelihood.offsets))
+    _, shares = likelihood.parsed(likelihood.logs(weights))
     forms, form_of = np.unique(likelihood.form_of[kept], return_inverse=True)
     shares = np.maximum(shares[kept], 1e-300)
     means = group_means(likelihood.violations[kept], shares / np.bincount(form_of, shares)[form_of], form_of)
@@ -92,11 +109,13 @@ def smallest_equivalent(weights: Array, combinations: Array, least: float) -> Ar
 def recession(objective: Objective, weights: Array) -> Recession | None:
     """Proved by linear programming, among the candidates that the fitted weights make unlikely."""
     likelihood = objective.likelihood
-    logs = log_probabilities(likelihood.violations @ weights, likelihood.offsets)
+    if objective.precision.all():
+        return None
+    logs = likelihood.logs(weights)
     _, share_of_form = likelihood.parsed(logs)
     needed = (likelihood.frequencies[likelihood.form_of] > 0) & (share_of_form > np.exp(_UNLIKELY))
     suspect = (logs < _UNLIKELY) & ~needed
-    if objective.precision.all() or not suspect.any():
+    if not suspect.any():
         return None
     kept = np.flatnonzero(~suspect)
     level = identified_combinations(_spread_of_some(likelihood, kept))

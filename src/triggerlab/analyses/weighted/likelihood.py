@@ -4,8 +4,9 @@ A candidate's penalty is H = w . v, and its probability is exp(-H) over the sum 
 form's probability is the sum over its parses. The log-likelihood is the sum of frequency times log probability.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,6 +15,7 @@ from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, rows_of, spans
 
 _CELLS_A_BLOCK = 2**16  # so that a block of rows stays in the processor's cache
+_CELLS_A_RUN = 2**17
 _LEAST_SAMPLED = 50_000  # candidates
 _SAMPLING_INTERVAL = 13
 
@@ -27,6 +29,7 @@ class Likelihood:
     violations: Array  # less those of a candidate of the input's commonest form, which changes no probability
     form_of: Array
     frequencies: Array  # of each form
+    _last_logs: dict[bytes, Array] = field(default_factory=dict)
 
     @classmethod
     def of(cls, tableaux: Tableaux, frequencies: Array) -> "Likelihood":
@@ -83,17 +86,48 @@ class Likelihood:
         shares = self.frequencies / self.totals[self.input_of_form]
         return float(self.frequencies[attested] @ np.log(shares[attested]))
 
+    def logs(self, weights: Array) -> Array:
+        """Each candidate's log probability. The last answer is kept, since much is asked of the fitted weights."""
+        key = weights.tobytes()
+        if key not in self._last_logs:
+            self._last_logs.clear()
+            self._last_logs[key] = log_probabilities(self.violations @ weights, self.offsets)
+        return self._last_logs[key]
+
     def value(self, weights: Array) -> float:
-        logs_of_forms, _ = self.parsed(log_probabilities(self.violations @ weights, self.offsets))
+        logs_of_forms, _ = self.parsed(self.logs(weights))
         return float(self.frequencies @ logs_of_forms)
 
     def value_and_gradient(self, weights: Array) -> tuple[float, Array]:
         """The gradient is the violations that the grammar expects, less those that are observed."""
-        logs = log_probabilities(self.violations @ weights, self.offsets)
+        if not self.hidden:
+            return self._unhidden_value_and_gradient(weights)
+        logs = self.logs(weights)
         logs_of_forms, share_of_form = self.parsed(logs)
         expected = self.totals[self.input_of] * np.exp(logs)
         observed = self.frequencies[self.form_of] * share_of_form
         return float(self.frequencies @ logs_of_forms), (expected - observed) @ self.violations
+
+    def _unhidden_value_and_gradient(self, weights: Array) -> tuple[float, Array]:
+        """A few tableaux at a time, so that their violations are still in the cache when they are used again."""
+        value, gradient = 0.0, np.zeros(len(weights))
+        for violations, offsets, observed, totals in self._runs_of_tableaux:
+            logs = log_probabilities(violations @ weights, offsets)
+            value += observed @ logs
+            gradient += (totals * np.exp(logs) - observed) @ violations
+        return float(value), gradient
+
+    @cached_property
+    def _runs_of_tableaux(self) -> list[tuple[Array, Array, Array, Array]]:
+        """Each run's violations and offsets, and for its candidates their own frequency and their input's."""
+        observed, totals = self.frequencies[self.form_of], self.totals[self.input_of]
+        firsts = np.unique([self.input_of[block.start] for block in _blocks(self.violations, _CELLS_A_RUN)])
+        runs = []
+        for first, end in pairwise([*firsts.tolist(), len(self.totals)]):
+            rows = slice(self.offsets[first], self.offsets[end])
+            offsets = self.offsets[first : end + 1] - rows.start
+            runs.append((self.violations[rows], offsets, observed[rows], totals[rows]))
+        return runs
 
     def parsed(self, logs: Array) -> tuple[Array, Array]:
         """Each form's log probability, and each candidate's share of its form's."""
@@ -107,7 +141,7 @@ class Likelihood:
 
     def information(self, weights: Array) -> Array:
         """Minus the second derivatives: each input's N Cov(v), less each hidden form's N Cov(v | form)."""
-        logs = log_probabilities(self.violations @ weights, self.offsets)
+        logs = self.logs(weights)
         information = covariance_sum(self.violations, np.exp(logs), self.input_of, self.totals)
         if self.hidden:
             information -= covariance_sum(self.violations, self.parsed(logs)[1], self.form_of, self.frequencies)
@@ -145,6 +179,6 @@ def covariance_sum(rows: Array, chances: Array, group_of: Array, totals: Array) 
     return moments
 
 
-def _blocks(rows: Array) -> list[slice]:
-    size = max(1, _CELLS_A_BLOCK // rows.shape[1])
+def _blocks(rows: Array, cells: int = _CELLS_A_BLOCK) -> list[slice]:
+    size = max(1, cells // rows.shape[1])
     return [slice(start, start + size) for start in range(0, len(rows), size)]

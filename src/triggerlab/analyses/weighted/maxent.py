@@ -11,6 +11,7 @@ from scipy.special import chdtrc
 
 from triggerlab.analyses.weighted.identification import (
     Recession,
+    binding,
     identified_alone,
     identified_combinations,
     recession,
@@ -99,11 +100,11 @@ class MaxentFit:
 
     @cached_property
     def statuses(self) -> list[Status]:
-        """A prior settles a weight that the data leave open."""
+        """A prior or the bounds may settle a weight that the data leave open."""
         unbounded = self.recession.direction != 0 if self.recession else np.zeros(len(self.weights), bool)
         conditions = {
             Status.UNBOUNDED: unbounded,
-            Status.NOT_IDENTIFIED: ~identified_alone(self._determined),
+            Status.NOT_IDENTIFIED: ~self._settled,
             Status.AT_BOUND: self._at_bound,
         }
         return [
@@ -115,6 +116,7 @@ class MaxentFit:
     def standard_errors(self) -> Array:
         """NaN where none holds."""
         estimated = np.array([status is Status.ESTIMATED for status in self.statuses])
+        estimated &= identified_alone(self._determined)
         return np.where(estimated, self.errors_of(np.eye(len(self.weights))), np.nan)
 
     def errors_of(self, combinations: Array) -> Array:
@@ -159,6 +161,16 @@ class MaxentFit:
         rows = np.vstack([self.combinations, np.eye(len(self.weights))[with_prior]])
         return identified_combinations(rows.T @ rows)
 
+    @property
+    def _settled(self) -> Mask:
+        """If A + B must be 0 and neither may be below 0, each is settled, though only their sum is determined."""
+        rows, limits = self._determined, self._limits_reached
+        if len(limits) and len(rows) < len(self.weights):
+            rows = np.vstack([rows, limits[binding(rows, limits)]])
+            rows /= np.abs(rows).max(axis=1, keepdims=True)
+            rows = identified_combinations(rows.T @ rows)
+        return identified_alone(rows)
+
     @cached_property
     def _covariance(self) -> Array:
         """The inverse of the information, within the combinations that are determined."""
@@ -173,9 +185,14 @@ class MaxentFit:
 
     @property
     def _at_bound(self) -> Mask:
+        return self._limits_reached.any(axis=0)
+
+    @cached_property
+    def _limits_reached(self) -> Array:
+        """A row for each weight that is at its least, and for each fixed ranking with no margin to spare."""
         margins = self.objective.fixed_margins
-        held = margins[margins @ self.weights < 1 + _AT_BOUND].any(axis=0)
-        return held | (self.weights <= self.objective.least)
+        at_least = np.eye(len(self.weights))[self.weights <= self.objective.least]
+        return np.vstack([at_least, margins[margins @ self.weights < 1 + _AT_BOUND]])
 
 
 def fit_maxent(

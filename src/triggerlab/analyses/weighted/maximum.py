@@ -15,7 +15,7 @@ from triggerlab.support.progress import tracked
 
 _MOST_STEPS = 1_000
 _STEPS_BETWEEN_HESSIANS = 8
-_NEGLIGIBLE_GAIN = 1e-13  # in log-likelihood, for each observation
+_NEGLIGIBLE_GAIN = 1e-11  # in log-likelihood, for each observation. The step that promises no more is still taken
 _RIDGE = 1e-12  # keeps a singular Hessian invertible
 
 

@@ -49,7 +49,8 @@ def _on_identification(space: RankingSpace, fit: MaxentFit) -> list[str]:
         subject = "The weight of {} is" if len(open_weights) == 1 else "The weights of {} are"
         return [f"{subject.format(listing(open_weights))} not identified: other values fit as well."]
     if settled := [name for name, alone in zip(space.constraints, fit.identified) if not alone]:
-        return [f"By the data alone {listing(settled)} would not be identified: the prior settles that."]
+        cause = "the prior settles" if fit.objective.precision.any() else "the bounds on the weights settle"
+        return [f"By the data alone {listing(settled)} would not be identified: {cause} that."]
     return []
 
 
