@@ -2,22 +2,26 @@
 
 import pickle
 import random
+from functools import partial
 from itertools import combinations, product
 
 import numpy as np
 import pytest
 from random_theories import random_theory
 
+import triggerlab as tl
 from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.analyses.theory import moves
+from triggerlab.analyses.theory.archipelagos import find_archipelagos
 from triggerlab.analyses.theory.defaults import fewest_defaults
 from triggerlab.analyses.theory.outcomes import outcomes_of
+from triggerlab.analyses.theory.targets import relatives_of
 from triggerlab.analyses.theory.traps import trap_kinds, trapped
-from triggerlab.analyses.traps import ARCHIPELAGO, find_traps
+from triggerlab.analyses.traps import examine, find_traps
 from triggerlab.commands.shared.loading import load
-from triggerlab.core.environment import Input
+from triggerlab.commands.shared.study import plan
 from triggerlab.learners.catalogue import parse_learner
 from triggerlab.spaces.listed import triggers as listed_triggers
-from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.theory.loading import theory_space, unlisted
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.triggers import form_classes
@@ -38,36 +42,122 @@ def rows(space, mask):
     return set(map(tuple, space.settings[mask].tolist()))
 
 
-def assert_same_verdict(space, large, target, **options):
-    chain = SolvedChain(ListedScenario(space=space, target=target, learner=TLA, **options))
-    setting = None if target is None else tuple(space.settings[target].tolist())
-    scenario = TheoryScenario(space=large, target=setting, learner=TLA, **options)
-    outcomes = outcomes_of(scenario)
-    assert members(large, scenario.goal) == rows(space, chain.scenario.goal)
-    assert members(large, scenario.starts) == rows(space, chain.scenario.starts)
-    assert (scenario.clean, outcomes.settles) == (chain.scenario.clean, chain.settles)
+def spelled(space, grammar):
+    values = zip(space.parameters, space.settings[grammar].tolist())
+    return ",".join(f"{parameter.name}={parameter.spell(value)}" for parameter, value in values)
+
+
+def assert_same_verdict(space, large, **options):
+    [listed], [scenario] = plan(space, **options).scenarios, plan(large, simulated=True, **options).scenarios
+    chain, outcomes = SolvedChain(listed), outcomes_of(scenario)
+    assert members(large, outcomes.scenario.goal) == rows(space, listed.goal)
+    assert members(large, outcomes.starts) == rows(space, listed.starts)
+    assert outcomes.settles == chain.settles
     assert members(large, outcomes.possible) == rows(space, chain.possible)
     assert members(large, outcomes.certain) == rows(space, chain.certain)
-    traps, kinds = find_traps(chain), trap_kinds(outcomes, 2)
+
+    traps, kinds, found = find_traps(chain), trap_kinds(outcomes, 2), trapped(outcomes)
     assert {kind.kind: kind.count for kind in kinds} == dict(zip(*np.unique(traps.kinds, return_counts=True)))
-    assert members(large, large.sets.union(each.grammars for each in trapped(outcomes).values())) == rows(
-        space, traps.states
-    )
-    assert all((kind.example.size > 1) == (kind.kind == ARCHIPELAGO) for kind in kinds)
+    assert members(large, large.sets.union(each.grammars for each in found.values())) == rows(space, traps.states)
+    explained = {grammar: trap for trap in examine(chain, traps) for grammar in rows(space, trap.grammars)}
+    for kind in kinds:
+        trap = explained[kind.example.grammar]
+        assert (kind.kind, kind.example.size) == (trap.kind, len(trap.grammars))
+        assert kind.example.neighbours == len(trap.neighbours)
+        assert sorted(kind.example.failures) == sorted(map(space.spell_form, trap.failures.tolist()))
+        for family in kind.families:
+            meeting = list(filter(family.condition.holds, rows(space, slice(None))))
+            assert [explained[grammar].kind for grammar in meeting] == [kind.kind] * family.grammars
 
 
-@pytest.mark.parametrize("seed", range(16))
+def some_input(space, rng):
+    forms = [*rng.choices(space.forms, k=6), "no such form"][: rng.choice([6, 7])]
+    return {form: rng.choice([1, 3, 1e-9]) for form in forms}
+
+
+@pytest.mark.parametrize("seed", range(12))
 def test_verdicts_equal_the_listed_engines(seed):
     space, large = both(seed)
     rng = random.Random(seed)
-    target = rng.randrange(len(space))
-    heard = Input(
-        {form: rng.randint(1, 4) for form in [*rng.choices(space.forms, k=6), "no such form"][: 6 + seed % 2]}
-    )
-    assert_same_verdict(space, large, target, success=rng.choice(["language", "grammar", "superset"]))
-    assert_same_verdict(space, large, target, start=rng.choice(["farthest", "P1=v0", "P0=v0"]))
-    assert_same_verdict(space, large, target, input=heard, success="superset")
-    assert_same_verdict(space, large, None, input=heard, start=rng.choice(["random", "farthest"]))
+    target, other = (spelled(space, rng.randrange(len(space))) for _ in range(2))
+    same = partial(assert_same_verdict, space, large, target=target)
+    same(success=rng.choice(["language", "grammar", "superset"]))
+    same(start=rng.choice(["farthest", "P1=v0", "P0=v0"]))
+    same(input=some_input(space, rng), success="superset")
+    same(target=None, input=[some_input(space, rng), f"{other}@3"], start=rng.choice(["random", "farthest"]))
+    same(learner=rng.choice(["tla:greedy=no", "tla:neutral=0.1"]), input=[other, f"{target}@{rng.choice([2, 90])}"])
+    same(learner=f"tla:freeze=P0,until={rng.choice([1, 2, 50])}", start=other)
+    same(learner=rng.choice(["tla:propose=any", "tla:propose=parsing"]), start=rng.choice(["random", other]))
+
+
+def test_saturation_gives_what_sweeps_give(monkeypatch):
+    space = load("forty")
+    scenario = TheoryScenario(space=space, target=space.find("english"), learner=TLA)
+    swept = outcomes_of(scenario)
+    monkeypatch.setattr(moves, "_MOST_NODES_SWEPT", -10_000)
+    saturated = outcomes_of(scenario)
+    assert (saturated.doomed, saturated.at_risk) == (swept.doomed, swept.at_risk)
+
+    cut_short = find_archipelagos(swept, most_work=0)
+    assert (cut_short.number, cut_short.are_all) == (1, False)
+    assert not (cut_short.grammars & ~find_archipelagos(swept).grammars).satisfiable()
+    monkeypatch.setattr(moves, "MOST_WORK", 1_000)
+    with pytest.raises(tl.TooLargeError, match="Use `simulate`"):
+        outcomes_of(scenario)
+
+
+def test_probabilities_agree_with_the_exact_chain():
+    """Some of the forms are heard once in a billion, and may be the only way out of a grammar."""
+    sampled = 0
+    for seed in range(12):
+        space, large = both(seed)
+        rng = random.Random(seed)
+        target, other = (spelled(space, rng.randrange(len(space))) for _ in range(2))
+        for options in (
+            {"input": {form: rng.choice([1, 3, 1e-9]) for form in space.language(target)}},
+            {"learner": rng.choice(["tla:neutral=0.2", "tla:freeze=P0,until=4", "tla:propose=parsing"])},
+            {"input": [other, f"{target}@4"], "start": "farthest"},
+        ):
+            exact = tl.learnability(space, target=target, **options).summary.row(0, named=True)
+            found = tl.learnability(large, target=target, runs=4_000, seed=1, **options).summary.row(0, named=True)
+            width = found["probability_high"] - found["probability_low"]  # four standard errors
+            assert found["probability"] == pytest.approx(exact["probability"], abs=width + 1e-9)
+            assert found["undecided"] == 0
+            sampled += 0 < exact["probability"] < 1 and found["runs"] > 0
+    assert sampled >= 10, "too few of the cases test the sampling"
+
+
+def test_chances_after_some_sentences_agree_with_the_exact_chain():
+    space, large = both(3)
+    for heard in (None, [spelled(space, 1), spelled(space, 0)], [f"{spelled(space, 1)}@5"]):
+        options = {"target": spelled(space, 0), "input": heard, "after": [0, 4, 12]}
+        exact, found = tl.learnability(space, **options).summary, tl.learnability(large, seed=1, **options).summary
+        width = found["probability_high"] - found["probability_low"]
+        assert ((found["probability"] - exact["probability"]).abs() <= width).all()
+        assert found["runs"].to_list() == [1_000] * 3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_triggers_and_cures_hold_in_the_listed_space(seed):
+    space, large = both(seed)
+    targets = [spelled(space, grammar) for grammar in random.Random(seed).sample(range(len(space)), 2)]
+    listed, found = tl.triggers(space, target=targets[0]), tl.triggers(large, target=targets[0])
+    counts = ["parameter", "value", "global_triggers", "ambiguous"]
+    assert found.summary.select(counts).equals(listed.summary.select(counts))
+    assert dict(found.forms["form", "grammars"].rows()) == dict(listed.forms["form", "grammars"].rows())
+    own, languages = set(space.language(targets[0])), [set(space.language(name)) for name in space.names]
+    relatives = [sum(map(relation, languages)) for relation in (own.__lt__, own.__gt__, own.__eq__)]
+    assert relatives_of(large, large.find(targets[0])) == (*relatives[:2], relatives[2] - 1)
+
+    names = {large.name_of(large.find(target)): target for target in targets}
+    for name, cure, harmed in tl.repair(large, target=targets).cures["target", "cure", "harmed"].rows():
+        start, served = cure.removeprefix("start with "), [names[name]] if name in names else targets
+        assert tl.learnability(space, target=served, start=start).summary["learnable"].all()
+        harms = 0
+        for other in set(targets) - set(served):
+            before, after = (tl.learnability(space, target=other, start=each).pairs for each in ("random", start))
+            harms += (after["probability"] == 0).mean() > (before["probability"] == 0).mean() + 1e-12
+        assert harmed == harms
 
 
 @pytest.mark.parametrize("seed", range(8))

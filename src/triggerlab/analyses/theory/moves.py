@@ -1,17 +1,18 @@
 """The moves that an error-driven learner can make, for all grammars at once.
 
 A greedy learner can move to a neighbour if some form that is heard fails in its grammar and is licensed there. These
-are the moves of an asynchronous Boolean network, and sets of grammars are followed along them in sweeps, from the
-parameters low in the diagram to those at its top, until a sweep adds nothing.
+are the moves of an asynchronous Boolean network.
 
-A move's relation mentions only the parameters that bear on it. It is right for legal grammars, and keeps them legal.
+Sets of grammars are followed along them in sweeps through the parameters, which take the fewest steps. But the sets on
+the way can be far larger than the last. Where they grow, the search begins again by saturation, which keeps them
+small: moves low in the diagram are exhausted before any higher one is tried.
 """
 
+import math
 from collections.abc import Callable, Collection, Iterable
 from copy import copy
 from dataclasses import replace
-from itertools import cycle
-from typing import Self
+from typing import Self, TypeAlias
 
 from triggerlab.spaces.theory.neighbours import Change
 from triggerlab.spaces.theory.rules import RuleTheory
@@ -21,7 +22,10 @@ from triggerlab.support.errors import TooLargeError
 
 MOST_WORK = 60_000_000  # diagram nodes gone through, in following the moves toward one target
 _LEAST_STEP = 100  # what a step costs even on a small diagram
-_STEPS_A_COUNT = 16  # counting a diagram's nodes takes as long as a step
+_STEPS_A_COUNT = 8  # counting a diagram's nodes takes as long as a step
+_MOST_NODES_SWEPT = 5_000  # beyond those of the first set and of the legal grammars
+
+_Step: TypeAlias = Callable[[Change, Grammars], Grammars]
 
 
 class Budget:
@@ -30,15 +34,19 @@ class Budget:
     def __init__(self, most: int) -> None:
         self.most, self.spent, self.steps = most, 0, 0
 
-    def spend_step_on(self, grammars: Grammars) -> None:
+    def spend_step_on(self, grammars: Grammars) -> int:
+        """How many nodes the diagram has, or 0 if they were not counted this time."""
         self.steps += 1
-        if self.steps % _STEPS_A_COUNT == 0:
-            self.spent += _STEPS_A_COUNT * (grammars.node_count() + _LEAST_STEP)
+        if self.steps % _STEPS_A_COUNT:
+            return 0
+        nodes = grammars.node_count()
+        self.spent += _STEPS_A_COUNT * (nodes + _LEAST_STEP)
         if self.spent > self.most:
             raise TooLargeError(
                 f"Following a learner's moves through this theory takes over {self.most:,} steps, which is the "
                 "limit. Use `simulate`, or fix some parameters with `illegal` lines."
             )
+        return nodes
 
 
 class NeighbourMoves:
@@ -49,10 +57,11 @@ class NeighbourMoves:
         self.region = self.sets.legal  # the grammars whose moves are followed
         self.budget = Budget(MOST_WORK)
         self._content = self.sets.intersection(self.heard)
-        self._proposals = _local(self.sets, [theory.changes[parameter] for parameter in reversed(self.sets.order)])
+        self._proposals = [theory.changes[parameter] for parameter in reversed(self.sets.order)]  # the lowest first
         self._gains: dict[Grammars, list[Grammars]] = {licensers: [] for licensers in self.heard}
         self.changes = [change for change in map(self._kept, self._proposals) if change.pairs.satisfiable()]
-        self._disturbs = _disturbances(self.sets, self.changes)
+        self._legal_nodes = self.sets.legal.node_count()
+        self.disturbs = _disturbances(self.sets, self.changes)
 
     @property
     def stuck(self) -> Grammars:
@@ -114,7 +123,7 @@ class NeighbourMoves:
     def _with_neighbours(self) -> Grammars:
         return self.sets.union(proposal.movers for proposal in self._proposals)
 
-    def _after_one_move(self, grammars: Grammars, step: Callable[[Change, Grammars], Grammars]) -> Grammars:
+    def _after_one_move(self, grammars: Grammars, step: _Step) -> Grammars:
         found = self.sets.nothing
         for change in self.changes:
             found |= step(change, grammars)
@@ -122,21 +131,16 @@ class NeighbourMoves:
             self.sets.tidy()
         return found & self.region
 
-    def _closure(self, grammars: Grammars, step: Callable[[Change, Grammars], Grammars]) -> Grammars:
-        """A parameter is tried again only after a move that may have given it more to do."""
-        parameters = {change.parameter for change in self.changes}
-        waiting = set(parameters) if grammars.satisfiable() else set()
-        changes = cycle(self.changes)
-        while waiting:
-            change = next(each for each in changes if each.parameter in waiting)
-            wider = grammars | step(change, grammars)
-            waiting.remove(change.parameter)
-            if wider != grammars:
-                waiting |= self._disturbs[change.parameter] & parameters
-            grammars = wider
-            self.budget.spend_step_on(grammars)
-            self.sets.tidy()
-        return grammars
+    def _closure(self, grammars: Grammars, step: _Step) -> Grammars:
+        if not grammars.satisfiable():
+            return grammars
+        search = _Search(self, grammars, step)
+        if search.sweep(self.changes, most_nodes=grammars.node_count() + self._legal_nodes + _MOST_NODES_SWEPT):
+            return search.found
+        search = _Search(self, grammars, step)
+        for count in range(1, len(self.changes) + 1):
+            search.sweep(self.changes[:count])
+        return search.found
 
     def _kept(self, proposal: Change) -> Change:
         """The proposals that some form heard may lead the learner to keep."""
@@ -151,16 +155,27 @@ class NeighbourMoves:
         return replace(proposal, pairs=self.sets.union(kept))
 
 
-def _local(sets: GrammarSets, changes: list[Change]) -> list[Change]:
-    """Without the demands on other parameters, which a legal grammar meets already and a move cannot break."""
-    theory, everything = sets.theory, set(sets.order)
-    demands = [set(demand.mentioned()) for demand in theory.legality()]
-    local = []
-    for change in changes:
-        changed = {change.parameter, *theory.dependents(change.parameter)}
-        tied = changed.union(*(demand for demand in demands if demand & changed))
-        local.append(replace(change, pairs=change.pairs.exists(sets.variables_of(everything - tied))))
-    return local
+class _Search:
+    """Some grammars, and all that steps from them have led to so far."""
+
+    def __init__(self, moves: NeighbourMoves, grammars: Grammars, step: _Step) -> None:
+        self.moves, self.found, self.step = moves, grammars, step
+        self.waiting = {change.parameter for change in moves.changes}  # those whose moves may add something
+
+    def sweep(self, changes: list[Change], most_nodes: float = math.inf) -> bool:
+        """Take these moves in turn until none adds anything. It is False if the diagram grows too large first."""
+        moves = self.moves
+        while any(change.parameter in self.waiting for change in changes):
+            for change in (each for each in changes if each.parameter in self.waiting):
+                wider = self.found | self.step(change, self.found)
+                self.waiting.remove(change.parameter)
+                if wider != self.found:
+                    self.found = wider
+                    self.waiting |= moves.disturbs[change.parameter]
+                if moves.budget.spend_step_on(self.found) > most_nodes:
+                    return False
+                moves.sets.tidy()
+        return True
 
 
 def _disturbances(sets: GrammarSets, changes: list[Change]) -> dict[int, set[int]]:

@@ -1,7 +1,8 @@
 """Which grammars are neighbours, as a relation between each variable and its twin.
 
 A move changes one parameter. Only the parameters that depend on that one can change with it, by being suspended
-or by coming into play, so a move's relation needs twins for those alone.
+or by coming into play, so a move's relation needs twins for those alone. It leaves out the demands on other
+parameters, which a legal grammar meets already: it is right for legal grammars, and keeps them legal.
 """
 
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ class Change:
         return self.pairs.exists(self.twins)
 
     def sources(self, grammars: Grammars) -> Grammars:
-        """The grammars that can move into this set."""
+        """The settings that can move into this set. They are legal if it is."""
         return self.pairs.apply_exists(BooleanOperator.AND, self.after(grammars), self.twins)
 
     def destinations(self, grammars: Grammars) -> Grammars:
@@ -42,7 +43,8 @@ class Change:
 
 def changes_of(sets: GrammarSets) -> list[Change]:
     """For each parameter, in the order of declaration, the moves to every neighbour that differs in it."""
-    return [_change(sets, parameter) for parameter in range(len(sets.order))]
+    demands = [(set(demand.mentioned()), demand.within(sets)) for demand in sets.theory.legality()]
+    return [_change(sets, parameter, demands) for parameter in range(len(sets.order))]
 
 
 def farthest_from(sets: GrammarSets, grammars: Grammars) -> Grammars:
@@ -60,16 +62,17 @@ def farthest_from(sets: GrammarSets, grammars: Grammars) -> Grammars:
     return farthest
 
 
-def _change(sets: GrammarSets, parameter: int) -> Change:
+def _change(sets: GrammarSets, parameter: int, demands: list[tuple[set[int], Grammars]]) -> Change:
     dependents = sets.theory.dependents(parameter)
     affected = [parameter, *dependents]
     variables = [variable for each in affected for variable in sets.variables[each]]
     to_twins = Grammars.make_substitution([(variable, sets.manager.var(variable + 1)) for variable in variables])
     from_twins = Grammars.make_substitution([(variable + 1, sets.manager.var(variable)) for variable in variables])
-    pairs = sets.legal & ~_alike(sets, parameter)
+    allowed = sets.intersection(meeting for mentioned, meeting in demands if mentioned.intersection(affected))
+    pairs = allowed & ~_alike(sets, parameter)
     for dependent in dependents:
         pairs &= _alike(sets, dependent)
-    pairs &= sets.legal.substitute(to_twins)
+    pairs &= allowed.substitute(to_twins)
     sets.tidy()
     return Change(
         parameter, pairs, sets.variables_of(affected), sets.variables_of(affected, True), to_twins, from_twins

@@ -30,5 +30,5 @@ def _class(sets: GrammarSets, change: Change, licensers: Grammars, legal_license
     found = [value for value in values if (legal_licensers & sets.having(parameter, value)).satisfiable()]
     if len(found) == 1:
         return found[0]
-    losing = licensers & ~change.after(licensers)
+    losing = legal_licensers & ~change.after(licensers)
     return AMBIGUOUS if (losing & change.pairs).satisfiable() else IRRELEVANT
