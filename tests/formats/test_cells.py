@@ -93,6 +93,20 @@ def test_a_formula_that_gives_an_error_is_not_a_blank(tmp_path, result):
         read_sheets(book)
 
 
+@pytest.mark.parametrize("result", ["", 0])  # as openpyxl and XlsxWriter leave it
+def test_a_formula_that_was_never_calculated_is_not_a_zero(tmp_path, result):
+    def prepare(first, hidden):
+        first.write_formula("B2", "=1+1", None, 2)
+        hidden.write_formula("A1", "=1+2", None, result)
+        hidden.hide()
+
+    [sheet] = read_sheets(write_workbook(tmp_path / "a.xlsx", [["a"]], [], prepare=prepare))
+    assert list(sheet.rows())[-1].cells == ["", "2"]
+    book = write_workbook(tmp_path / "b.xlsx", [["a"]], prepare=lambda s: s.write_formula("B3", "=1+2", None, result))
+    with pytest.raises(TriggerlabError, match="cell B3 has never been calculated"):
+        read_sheets(book)
+
+
 def test_a_cell_off_the_grid_is_refused(tmp_path):
     book = write_workbook(tmp_path / "a.xlsx", [["a", "b"]])
     with zipfile.ZipFile(book) as whole, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as damaged:

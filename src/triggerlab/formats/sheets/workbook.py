@@ -1,8 +1,10 @@
 """The visible worksheets of an Excel workbook."""
 
 import zipfile
+import zlib
 from io import BytesIO
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import polars as pl
 from python_calamine import (
@@ -14,32 +16,54 @@ from python_calamine import (
 )
 
 from triggerlab.formats.file import File, check_size
+from triggerlab.formats.sheets.formulas import uncalculated_cells
 from triggerlab.formats.sheets.sheet import THOUSANDS_POINT, Sheet, check_extent, fault, sheet_of
 from triggerlab.support.errors import TriggerlabError, check_limits
 
 MOST_WORKSHEET_CELLS = 20_000_000  # every cell up to the last one that is filled becomes a Python object
+_DAMAGE = (
+    *(CalamineError, zipfile.BadZipFile, zlib.error, ParseError),
+    *(KeyError, EOFError, NotImplementedError, OSError, RuntimeError, UnicodeError),
+)
 
 
 def read_workbook(file: File) -> list[Sheet]:
     try:
-        _check_unpacked_size(file)
+        archive = _archive(file)
         book = CalamineWorkbook.from_filelike(BytesIO(file.data))
         names = [
             sheet.name
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
         ]
-        return [_worksheet(f"{file}, sheet {name!r}" if len(names) > 1 else str(file), book, name) for name in names]
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, OSError, UnicodeError) as error:
+        sheets = []
+        for name in names:
+            source = f"{file}, sheet {name!r}" if len(names) > 1 else str(file)
+            sheets.append(_worksheet(source, book, name))
+            if archive and "xl/workbook.xml" in archive.namelist():  # as in xlsx, but not ods or xlsb
+                _require_results(source, archive, name)
+        return sheets
+    except _DAMAGE as error:
         raise TriggerlabError(
             f"{file} is damaged, or is not an Excel workbook ({error}). Save its table as .xlsx or CSV."
         ) from error
 
 
-def _check_unpacked_size(file: File) -> None:
-    if file.data.startswith(b"PK"):
-        parts = zipfile.ZipFile(BytesIO(file.data)).infolist()
-        check_size(str(file), sum(part.file_size for part in parts), "unpacked bytes")
+def _archive(file: File) -> zipfile.ZipFile | None:
+    """An old xls workbook is none."""
+    if not file.data.startswith(b"PK"):
+        return None
+    archive = zipfile.ZipFile(BytesIO(file.data))
+    check_size(str(file), sum(part.file_size for part in archive.infolist()), "unpacked bytes")
+    return archive
+
+
+def _require_results(source: str, archive: zipfile.ZipFile, name: str) -> None:
+    if cell := next(uncalculated_cells(archive, name), None):
+        raise TriggerlabError(
+            f"In {source}, the formula in cell {cell} has never been calculated. Open the workbook in a spreadsheet, "
+            "recalculate it and save it; or write the value itself."
+        )
 
 
 def _worksheet(source: str, book: CalamineWorkbook, name: str) -> Sheet:
