@@ -7,19 +7,20 @@ way, so the run comes out the same.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from triggerlab.learners.variational.binary_lanes import BinaryLanes
 from triggerlab.learners.variational.lanes import COUNT, ILLEGAL, LEFT, MISSES, MOST_MISSES, Counters
 from triggerlab.learners.variational.minor_weights import ONE
 from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
-from triggerlab.support.arrays import Array, lowest_bit
+from triggerlab.support.arrays import Array
+from triggerlab.support.kernels import inlined
 from triggerlab.support.lane_streams import fill_with_words
 from triggerlab.support.vectors import (
     LANES,
     as_floats,
     choose,
     load,
-    look_up,
     marked,
     new_rows,
     spread,
@@ -33,9 +34,11 @@ _WEIGHT, _LOW, _HIGH = range(3)
 
 class SingleLane(NamedTuple):
     lanes: BinaryLanes  # the run is in lane 0, between calls of `step_until_due`
-    floats: Array  # a column for each parameter: its minor weight and bounds
-    row_of: Array  # and its row in `lanes`, which says which of a step's random words is its die
+    floats: Array  # a place for each parameter: its minor weight and bounds
+    bit: Array  # and 1 << its number
+    bits_at: Array  # for each 8 places, and each set of them: their bits
     words: Array  # random words, made ahead of their use
+    halves: Array  # from each word on, a vector of half words
     used: Array  # one number: how many of them
     capacity: int = 1
 
@@ -48,28 +51,35 @@ class SingleLane(NamedTuple):
         self.lanes.read_lane(lane, child)
 
     def step_until_due(self, counters: Counters, busy: int) -> tuple[int, int]:
-        lanes = self.lanes.weights
+        weights = self.lanes.weights
         live = 0
-        for row in range(len(lanes.minor)):
-            parameter = lowest_bit(np.uint64(lanes.bit[row, 0]))
-            self.floats[_WEIGHT, parameter] = lanes.minor[row, 0]
-            self.floats[_LOW, parameter] = lanes.low[row, 0]
-            self.floats[_HIGH, parameter] = lanes.high[row, 0]
-            self.row_of[0, parameter] = row
-            live |= int(row < lanes.live[0, 0]) << parameter
+        for row in range(len(weights.minor)):
+            place = _place_of(row)
+            self.floats[_WEIGHT, place] = weights.minor[row, 0]
+            self.floats[_LOW, place] = weights.low[row, 0]
+            self.floats[_HIGH, place] = weights.high[row, 0]
+            self.bit[0, place] = weights.bit[row, 0]
+            live |= int(row < weights.live[0, 0]) << place
+        self.tabulate_bits()
         out_of_bounds = self.step_alone(counters, live)
-        for parameter in range(len(lanes.minor)):
-            lanes.minor[self.row_of[0, parameter], 0] = self.floats[_WEIGHT, parameter]
+        for row in range(len(weights.minor)):
+            weights.minor[row, 0] = self.floats[_WEIGHT, _place_of(row)]
         return 1, out_of_bounds
+
+    def tabulate_bits(self) -> None:
+        for byte in range(len(self.bits_at)):
+            for place in range(8):
+                for others in range(1 << place):
+                    self.bits_at[byte, others + (1 << place)] = (
+                        self.bits_at[byte, others] | self.bit[0, 8 * byte + place]
+                    )
 
     def step_alone(self, counters: Counters, live: int) -> int:
         """Gives 1 if it ends because a weight has left its bounds."""
         table, rewards, counts = self.lanes.table, self.lanes.rewards, counters.counts
         weight, low, high = load(self.floats, _WEIGHT), load(self.floats, _LOW), load(self.floats, _HIGH)
         rate, least = spread(np.float32(rewards.rate)), spread(np.float32(ONE * LEAST_WEIGHT))
-        full = spread(np.float32(ONE))
-        rows = load(self.row_of, 0)
-        word_of, has_leading_half = (rows >> 1) + 1, (rows & 1) == 0
+        full, bit, is_live = spread(np.float32(ONE)), load(self.bit, 0), unmarked(live)
         words_a_step = 1 + (int(self.lanes.weights.live[0, 0]) + 1) // 2
         majors, used = int(self.lanes.weights.majors[0, 0]), int(self.used[0])
         left, count, misses = int(counts[LEFT, 0]), int(counts[COUNT, 0]), int(counts[MISSES, 0])
@@ -82,12 +92,13 @@ class SingleLane(NamedTuple):
             if used + LANES > len(self.words):
                 self.renew_words(counters, used)
                 used = 0
-            first_word, own_words = self.words[np.uint64(used)], look_up(self.words, word_of + used)
+            first_word, leading = self.words[np.uint64(used)], load(self.halves[np.uint64(used + 1) :], 0)
             used += words_a_step
             trailing = (as_floats(spread(first_word) & 0xFFFF) + 0.5) * (1 / ONE)
-            is_minor = as_floats(choose(has_leading_half, own_words >> 16, own_words & 0xFFFF)) + trailing < weight
+            is_minor = as_floats(leading) + trailing < weight
 
-            throw = np.uint32(marked(is_minor) ^ majors)
+            places = marked(is_minor)
+            throw = np.uint32(self.bits_at[0, places & 255] ^ self.bits_at[1, places >> 8] ^ majors)
             chance = table.chances[throw]
             if chance == ILLEGAL:
                 misses += 1
@@ -99,8 +110,8 @@ class SingleLane(NamedTuple):
 
             if rewarded or (failed and rewards.penalty):
                 goal = choose(is_minor if rewarded else is_minor ^ True, full, 0) + least
-                weight = weight + choose(unmarked(table.choosing[throw]), rate, 0) * (goal - weight)
-                strays = marked((weight <= low) | (high <= weight)) & live
+                weight = weight + choose((bit & table.choosing[throw]) == bit, rate, 0) * (goal - weight)
+                strays = marked(((weight <= low) | (high <= weight)) & is_live)
 
         store(self.floats, _WEIGHT, weight)
         counts[LEFT, 0], counts[COUNT, 0], counts[MISSES, 0] = left, count, misses
@@ -114,6 +125,14 @@ class SingleLane(NamedTuple):
         fill_with_words(counters.generators, 0, self.words[kept:])
 
 
+@inlined
+def _place_of(row: int) -> int:
+    """Two rows share a random word. The first has its high half, which is the second in memory."""
+    return row ^ 1
+
+
 def single_lane(lanes: BinaryLanes) -> SingleLane:
     words, used = np.zeros(_WORDS_AT_ONCE, np.uint32), np.zeros(1, np.int64)
-    return SingleLane(lanes, new_rows(3, np.float32), new_rows(1, np.int32), words, used)
+    halves = sliding_window_view(words.view(np.uint16), LANES)[::2]
+    bits_at = np.zeros((LANES // 8, 256), np.int32)
+    return SingleLane(lanes, new_rows(3, np.float32), new_rows(1, np.int32), bits_at, words, halves, used)
