@@ -17,9 +17,19 @@ FILES = {
     "apart.csv": "grammar,p,q,form\nA,0,0,a\nB,1,1,a\nB,1,1,b\n",
     "own.csv": "grammar;p;q;form;weight\nA;x;*;a;1\nB;y;0;a;0,5\nB;y;0;b;2\nC;y;1;c;1\nD;z;1;a;1\nD;z;1;c;0\n",
     "tableaux.txt": "\t\t\tNoCoda\tMax\tDep\npat\tpa\t1\t\t1\t\n\tpat\t\t1\t\t\n\tpata\t\t\t\t1\n",
+    "large.theory": "\n".join(
+        [
+            f"parameter {', '.join(f'P{each}' for each in range(20))}",
+            "parameter head: first, last, free ; if P0",
+            "S -> s v ; reversed if head=last",
+            *(f"S -> w{each} ; if P{each}" for each in range(20)),
+            "grammar G: P0, P1",
+        ]
+    ),
 }
 METRICS = "WSP,FtNonfinal,Iambic,Parse,FootBin,WFL,WFR,Main-L,Main-R,AFL,AFR,Nonfinal"
 TARGETS = {"v2": "L5", "one.csv": "0", "apart.csv": "A", "own.csv": "B", "tableaux.txt": "NoCoda,Max,Dep"}
+TARGETS |= {"large.theory": "G"}  # too large to list
 if os.environ.get("TRIGGERLAB_EVERY_SPACE"):
     TARGETS |= {"stress-qi": "7", "stress": "latin", "colag": "english", "ot-metrics": METRICS}
 
@@ -64,6 +74,7 @@ SPACE_MUST = {
     "apart.csv": f"{LISTED} {EXACT} {SIMULATED}",
     "own.csv": f"{LISTED} {EXACT} {SIMULATED}",
     "tableaux.txt": f"{LISTED} derive rank arguments tableaux weigh hg {EXACT} {SIMULATED}",
+    "large.theory": "show derive triggers learnability traps repair noise simulate order development trace",
     "stress-qi": f"{LISTED} derive {SIMULATED}",
     "stress": "show derive triggers smoothness typology simulate development trace",
     "colag": "show forms derive triggers local smoothness typology simulate order development trace",
@@ -92,7 +103,10 @@ MISMATCHES = {
     *product(set(TARGETS) - {"tableaux.txt", "ot-metrics"}, ["edcd", "gla", "hg", "maxent"]),
     *product(["ot-metrics"], ["enumerative", "variational", "expectation", "waiting", "bayes"]),
     *product(set(TARGETS) - {"colag"}, ["ndl"]),
+    *product(["large.theory"], ["enumerative", "waiting", "bayes"]),
 }
+# Past listing, only these have an exact verdict.
+DECIDED_UNLISTED = ["tla", "tla:propose=parsing"]
 SPECS = list(dict.fromkeys([*LEARNER_MUST, *LEARNERS]))
 
 
@@ -133,5 +147,7 @@ def test_commands_with_a_learner(space, learner):
     required = set(SPACE_MUST[space].split()) & set(LEARNER_MUST.get(learner, "").split())
     if (space, learner) in MISMATCHES:
         required = set()
+    if space == "large.theory" and learner not in DECIDED_UNLISTED:
+        required -= set(EXACT.split())
     for name, template in WITH_A_LEARNER.items():
         check(template, space, "--learner", learner, must_work=name in required)

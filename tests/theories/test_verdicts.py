@@ -56,7 +56,8 @@ def assert_same_verdict(space, large, **options):
     assert members(large, outcomes.possible) == rows(space, chain.possible)
     assert members(large, outcomes.certain) == rows(space, chain.certain)
 
-    traps, kinds, found = find_traps(chain), trap_kinds(outcomes, 2), trapped(outcomes)
+    traps, found = find_traps(chain), trapped(outcomes)
+    kinds = trap_kinds(outcomes, found, 2)
     assert {kind.kind: kind.count for kind in kinds} == dict(zip(*np.unique(traps.kinds, return_counts=True)))
     assert members(large, large.sets.union(each.grammars for each in found.values())) == rows(space, traps.states)
     explained = {grammar: trap for trap in examine(chain, traps) for grammar in rows(space, trap.grammars)}

@@ -26,7 +26,10 @@ class TrapSet(NamedTuple):
 def find_archipelagos(outcomes: NeighbourOutcomes, most_work: int = MOST_WORK) -> TrapSet:
     sets, moves = outcomes.sets, outcomes.moves
     lost = outcomes.visited & outcomes.hopeless
-    wandering = lost & ~moves.reaching(outcomes.stuck & lost)
+    try:
+        wandering = lost & ~moves.limited_to(MOST_WORK).reaching(outcomes.stuck & lost)
+    except TooLargeError:
+        return TrapSet(sets.nothing, 0, False)
     grammars, number = sets.nothing, 0
     try:
         for sort in _sorts(moves.limited_to(most_work), wandering):

@@ -20,7 +20,7 @@ from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
 
-MOST_WORK = 60_000_000  # diagram nodes gone through, in following the moves toward one target
+MOST_WORK = 120_000_000  # diagram nodes gone through, in following the moves toward one target
 _LEAST_STEP = 100  # what a step costs even on a small diagram
 _STEPS_A_COUNT = 8  # counting a diagram's nodes takes as long as a step
 _MOST_NODES_SWEPT = 5_000  # beyond those of the first set and of the legal grammars

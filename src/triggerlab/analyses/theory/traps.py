@@ -48,13 +48,16 @@ def trapped(outcomes: Outcomes) -> dict[int, TrapSet]:
     found = {kind: TrapSet(grammars, outcomes.sets.count(grammars), True) for kind, grammars in single.items()}
     if isinstance(outcomes, NeighbourOutcomes):
         found[ARCHIPELAGO] = find_archipelagos(outcomes)
-    return {kind: traps for kind, traps in found.items() if traps.number}
+    return found
 
 
 @within_node_limit
-def trap_kinds(outcomes: Outcomes, most_families: int) -> list[TrapKind]:
+def trap_kinds(outcomes: Outcomes, found: dict[int, TrapSet], most_families: int) -> list[TrapKind]:
+    """The kinds of which any were `found`."""
     sets, kinds = outcomes.sets, []
-    for kind, (grammars, count, is_whole) in trapped(outcomes).items():
+    for kind, (grammars, count, is_whole) in found.items():
+        if not count:
+            continue
         families = [
             TrapFamily(condition, size, _example(outcomes, grammars & condition.within(sets), kind))
             for condition, size, _ in families_in(sets, grammars, most_families)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from triggerlab.analyses.theory.chances import Chance, chances_after, long_run_chance
 from triggerlab.analyses.theory.outcomes import outcomes_of
-from triggerlab.analyses.theory.traps import TrapKind, trap_kinds
+from triggerlab.analyses.theory.traps import TrapKind, trap_kinds, trapped
 from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.formulas import Family, families_in
 from triggerlab.spaces.theory.limits import within_node_limit
@@ -29,6 +29,7 @@ class TheoryVerdict:
     doomed_families: list[Family]  # every start that meets one of their conditions is doomed
     doomed_in_families: int
     traps: list[TrapKind]  # those of which there are any
+    all_counted: bool  # if not, there may be more archipelagos
 
     def count_of(self, kind: int) -> int:
         return sum(traps.count for traps in self.traps if traps.kind == kind)
@@ -38,7 +39,7 @@ class TheoryVerdict:
 def judge_theory(scenario: TheoryScenario, after: list[int], runs: int, seed: int) -> TheoryVerdict:
     """The chances are after each of some numbers of sentences or, with none, in the long run."""
     outcomes = outcomes_of(scenario)
-    sets, doomed = outcomes.sets, outcomes.doomed
+    sets, doomed, found = outcomes.sets, outcomes.doomed, trapped(outcomes)
     families = families_in(sets, doomed, FAMILIES, among=outcomes.starts)
     return TheoryVerdict(
         learnable=outcomes.learnable,
@@ -52,5 +53,6 @@ def judge_theory(scenario: TheoryScenario, after: list[int], runs: int, seed: in
         can_waver=outcomes.wavering.satisfiable() and (outcomes.wavering & outcomes.visited).satisfiable(),
         doomed_families=families,
         doomed_in_families=sets.count(doomed & sets.union(family.condition.within(sets) for family in families)),
-        traps=trap_kinds(outcomes, FAMILIES),
+        traps=trap_kinds(outcomes, found, FAMILIES),
+        all_counted=all(traps.are_all for traps in found.values()),
     )

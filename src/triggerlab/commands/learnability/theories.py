@@ -127,7 +127,7 @@ class TheoryLearnability(Result):
             **{
                 name: self._counts([verdict.count_of(kind) for verdict in rows]) for name, kind in _TRAP_COLUMNS.items()
             },
-            "all_counted": pl.Series([all(traps.is_whole for traps in verdict.traps) for verdict in rows]),
+            "all_counted": pl.Series([verdict.all_counted for verdict in rows]),
         }
         if times == [None]:
             del columns["after"]

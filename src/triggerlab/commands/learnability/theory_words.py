@@ -50,7 +50,7 @@ def trap_blocks(
         title = "Every start that meets one of these conditions is doomed"
         blocks.append(Table(doomed, title, formats={"starts": whole, "share": percent}, most_rows=ROWS_SHOWN))
     if not traps.height:
-        return [*blocks, "There are no traps.", Note(GLOSSARY)]
+        return [*blocks, _cut_short(verdicts).strip() or "There are no traps.", Note(GLOSSARY)]
     shown = traps.drop("condition", "example", "fails_on", "why")
     headings = {"traps": "of this kind", "grammars": "in this family", "failures": "forms it fails on"}
     headings["differences"] = "an example differs from the target in"
@@ -125,6 +125,8 @@ def _summary_tables(summary: pl.DataFrame, verdicts: Sequence[TheoryVerdict]) ->
     if any(verdict.traps for verdict in verdicts):
         traps = summary.select(*labels, "successful", "supersets", "local_maxima", "archipelagos")
         traps = traps.drop("after", strict=False).unique(maintain_order=True)
+        if not all(verdict.all_counted for verdict in verdicts):
+            headings = {**headings, "archipelagos": "archipelagos, at least"}
         tables.append(Table(traps, "", headings, formats, ROWS_SHOWN))
     return tables
 
@@ -150,9 +152,9 @@ def _legend(study: Study[TheoryScenario], verdicts: Sequence[TheoryVerdict], aft
 
 
 def _cut_short(verdicts: Sequence[TheoryVerdict]) -> str:
-    if all(traps.is_whole for verdict in verdicts for traps in verdict.traps):
+    if all(verdict.all_counted for verdict in verdicts):
         return ""
-    return " The search for archipelagos was cut short, so there are at least as many as are given."
+    return " The search for archipelagos was cut short, so there may be more than are given."
 
 
 # The reasons
