@@ -34,7 +34,8 @@ def repair_blocks(found: DefaultCures, cures: pl.DataFrame, targets: Sequence[Th
 def harms(cure: DefaultCure) -> str:
     """Such as 'dooms every start for french and german'."""
     if not cure.harmed:
-        return f"none of the {cure.checked:,} checked" if cure.checked else "not checked"
+        few = {0: "not checked", 1: "not the one checked"}
+        return few.get(cure.checked, f"none of the {cure.checked:,} checked")
     groups = {
         "dooms every start": [name for name, share in cure.harmed.items() if share == 1],
         "dooms a greater share of starts": [name for name, share in cure.harmed.items() if share < 1],
@@ -61,7 +62,9 @@ def _advice(found: DefaultCures, targets: int, parameters: int) -> str:
 def _harm_sentence(cure: DefaultCure) -> str:
     if not cure.checked:
         return "Harm to the theory's other grammars was not checked."
-    return f"That harms {len(cure.harmed) or 'none'} of the {counted(cure.checked, 'other target')} checked."
+    if cure.checked == 1:
+        return f"That {'harms' if cure.harmed else 'does not harm'} the one other target checked."
+    return f"That harms {len(cure.harmed) or 'none'} of the {cure.checked:,} other targets checked."
 
 
 def _legend(found: DefaultCures) -> Note:
