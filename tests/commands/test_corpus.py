@@ -172,3 +172,14 @@ def test_a_theory_fits_alike_whether_or_not_it_is_listed(tmp_path, heard):
     assert result.best["coverage"].to_list() == [expected["coverage"]]
     assert result.summary["grammar"][0] in expected["best"]
     assert result.fits[0].best_count == len(expected["best"])
+
+
+def test_attested_stress_patterns_are_told_apart_by_a_column(tmp_path):
+    rows = ["language,input,overt,p", "trochée,L L,L1 L,1", "trochée,L L L,L1 L L,1"]
+    rows += ["both,L L,L1 L,0.5", "both,L L,L L1,0.5"]
+    path = tmp_path / "stress.csv"
+    path.write_bytes("\n".join(rows).encode("cp1252"))
+    fit = tl.corpus(path, space="ot-metrics:syllables=2-3", by="language", learner="gla")
+    assert fit.best.select("input", "generated", "coverage").rows() == [("trochée", True, 1), ("both", False, 0.5)]
+    [encoding] = [notice for notice in fit.notices if "Windows-1252" in notice]
+    assert encoding.startswith(str(path))  # it is about the file, and not about its first language

@@ -34,6 +34,12 @@ def inputs_from_table(name: str, table: FormTable, where: Sequence[Condition], b
     return {value: _input(name, replace(table, body=part), weight_column, unused) for value, part in parts.items()}
 
 
+def with_overt_as_form(table: FormTable) -> FormTable:
+    """Work on hidden structure heads the forms `overt`, and their probabilities `p`."""
+    ours = {"overt": "form"} if headed_as_weights(table) else {"overt": "form", "p": "weight"}
+    return replace(table, columns={ours.get(heading, heading): column for heading, column in table.columns.items()})
+
+
 def _input(name: str, table: FormTable, weight_column: int | None, unused: list[int]) -> Input:
     body, column = table.body, table.columns["form"]
     if weight_column is None:

@@ -10,12 +10,12 @@ from triggerlab.core.environment import Input
 from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.catalogue import built_in
 from triggerlab.formats.file import File, as_file
-from triggerlab.formats.input_table import inputs_from_table
+from triggerlab.formats.input_table import inputs_from_table, with_overt_as_form
 from triggerlab.formats.selection import Condition
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Row, Sheet
 from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
-from triggerlab.formats.table import FormTable, find_header, is_read, no_header, rows_above, table_under
+from triggerlab.formats.table import FORM_HEADINGS, FormTable, find_header, is_read, no_header, rows_above, table_under
 from triggerlab.formats.theory import is_theory, read_theory_file
 from triggerlab.formats.treebanks.conllu import is_treebank
 from triggerlab.formats.treebanks.reading import read_treebank
@@ -44,19 +44,21 @@ def read_input(
 
     A treebank's clauses are spelled in the words of `space`, which is `v2` by default.
     """
-    return read_parts(path, space, where, by=None)[""]
+    parts, notices = read_parts(path, space, where, by=None)
+    return replace(parts[""], note=" ".join([*notices, parts[""].note]).strip())
 
 
 def read_parts(
     path: str | os.PathLike[str], space: GrammarSpace | None, where: Sequence[Condition], by: str | None
-) -> dict[str, Input]:
-    """An input for each value of the column or metadata `by`. Without one, the whole file goes by the value ''."""
+) -> tuple[dict[str, Input], list[str]]:
+    """An input for each value of the column or metadata `by`, and the notices about the file as a whole.
+
+    Without `by`, the whole file goes by the value ''.
+    """
     file = as_file(path)
     with file.blamed():
         parts = _parts(file, space, where, by)
-    value, first = next(iter(parts.items()))
-    note = " ".join([*dict.fromkeys(file.notices), first.note]).strip()
-    return parts | {value: replace(first, note=note)}
+    return parts, list(dict.fromkeys(file.notices))
 
 
 def _space(file: File) -> "Space | RankingSpace | TheorySpace":
@@ -95,6 +97,8 @@ def _parts(file: File, space: GrammarSpace | None, where: Sequence[Condition], b
     sheets = read_sheets(file)
     if table := _table(file, sheets, lambda header: not _has_parameters(header)):
         return inputs_from_table(str(file), table, where, by)
+    if table := _table(file, sheets, lambda _: True, headings=["overt"]):
+        return inputs_from_table(str(file), with_overt_as_form(table), where, by)
     from triggerlab.formats.cuny import find_layout, input_from_cuny
 
     if found := find_layout(sheets[0]):
@@ -112,9 +116,11 @@ def _is_praat(file: File) -> bool:
     return bool(re.search(rb'\A[^\n]*"ooTextFile|\AooBinaryFile', file.opening))
 
 
-def _table(file: File, sheets: list[Sheet], suits: Callable[[Row], bool]) -> FormTable | None:
+def _table(
+    file: File, sheets: list[Sheet], suits: Callable[[Row], bool], headings: Sequence[str] = FORM_HEADINGS
+) -> FormTable | None:
     """The one table in a file. A workbook may hold a space and an input side by side."""
-    headed = [(header, sheet) for sheet in sheets if (header := find_header(sheet))]
+    headed = [(header, sheet) for sheet in sheets if (header := find_header(sheet, headings))]
     found = [(header, sheet) for header, sheet in headed if suits(header)] or headed
     if not found:
         return None

@@ -10,6 +10,7 @@ from triggerlab.formats.sheets.sheet import BLANK, Row, Sheet, fault
 from triggerlab.support.errors import TriggerlabError, listing
 
 MOST_TITLE_ROWS = 50
+FORM_HEADINGS = ("form", "forms")
 REMARKS = ("notes", "note", "comment", "comments", "remark", "remarks")
 
 
@@ -30,7 +31,7 @@ class FormTable:
         return fault(self.body.source, self.header.number, problem)
 
 
-def find_header(sheet: Sheet, headings: Collection[str] = ("form", "forms")) -> Row | None:
+def find_header(sheet: Sheet, headings: Collection[str] = FORM_HEADINGS) -> Row | None:
     """The fullest of the first rows that has one of these headings. Any above it are titles."""
     rows = islice(sheet.rows(), MOST_TITLE_ROWS + 1)
     headers = [row for row in rows if any(cell.casefold() in headings for cell in row.cells)]

@@ -36,7 +36,11 @@ def load_corpora(
                 notices.append(f"In {each}, these were not read: {listing([path.name for path in left_out])}.")
         else:
             sources.append(each)
-    inputs = [heard for source in sources for heard in _parts(source, space, where, by, alone=len(sources) == 1)]
+    inputs: list[Input] = []
+    for source in sources:
+        parts, about_file = _parts(source, space, where, by, alone=len(sources) == 1)
+        inputs += parts
+        notices += about_file
     inputs = _told_apart(inputs)
     return inputs, notices + _notes(inputs)
 
@@ -58,17 +62,19 @@ def _files_in(folder: Path) -> tuple[list[Path], list[Path]]:
     return used, [path for path in files if not holds_data(path)]
 
 
-def _parts(source: InputLike, space: GrammarSpace, where: Sequence[str], by: str | None, *, alone: bool) -> list[Input]:
+def _parts(
+    source: InputLike, space: GrammarSpace, where: Sequence[str], by: str | None, *, alone: bool
+) -> tuple[list[Input], list[str]]:
     if by is None:
         heard = load_input(source, space, where)
         assert heard
-        return [heard]
+        return [heard], []
     file = file_of(source) if is_frame(source) else source
     if not isinstance(file, str | os.PathLike):
         raise TriggerlabError("Only a file or a data frame has anything for `by` to split by. Leave it out.")
-    parts = read_parts(file, space, [read_condition(text) for text in where], by)
+    parts, notices = read_parts(file, space, [read_condition(text) for text in where], by)
     prefix = "" if alone else f"{file}: "
-    return [replace(heard, source=prefix + (value or f"(no {by})")) for value, heard in parts.items()]
+    return [replace(heard, source=prefix + (value or f"(no {by})")) for value, heard in parts.items()], notices
 
 
 def _told_apart(inputs: list[Input]) -> list[Input]:
