@@ -37,9 +37,10 @@ FULL_NAMES = {
 }
 DEFAULT_LEARNER = "tla"
 EXAMPLE_SPEC = "tla:greedy=no"
-# What a report compares a learner with, in a space of parameters and in one of constraints.
+# What a report compares a learner with, in a space of parameters, of constraints, and too large to list.
 RIVALS = ("tla", "tla:greedy=no", "genetic", "variational")
 RANKING_RIVALS = ("tla", "edcd", "gla")
+THEORY_RIVALS = ("tla", "genetic", "variational", "expectation")
 
 
 def learner_class(name: str) -> type[Learner]:

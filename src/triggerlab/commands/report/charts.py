@@ -15,7 +15,6 @@ from triggerlab.support.arrays import Array
 from triggerlab.views.document import percent
 from triggerlab.views.labels import Labels
 from triggerlab.views.report.page import Data
-from triggerlab.views.wording import start_phrase
 
 MOST_HEAT_CELLS = 256  # along each side
 _LONGEST_LINEAR_AXIS = 1_000
@@ -54,31 +53,30 @@ def heat_map(space: Space, targets: Sequence[int | None], rows: Array, detailed:
     }
 
 
-def noise_chart(levels: Sequence[float], curves: NoiseCurves, start: str) -> Data:
-    """A curve for each target in detail, and their mean."""
-
+def noise_curves(levels: Sequence[float], curves: NoiseCurves, start: str) -> list[Data]:
+    """One for each target. `start` is in words."""
     help_it = "clearly help it" if curves.runs else "help it"
 
     def peak(chance: float, level: float) -> str:
         return f"Of the {len(levels)} levels tried, its best is {percent(chance)}, at {percent(level)} noise."
 
-    def worded(part: NoiseCurves) -> list[Data]:
-        return [
-            {
-                "values": drawn(chances),
-                "labels": [percent(value) for value in chances],
-                "best": peak(chances[best], levels[best]) if helps else f"Noise does not {help_it}.",
-            }
-            for chances, best, helps in zip(part.probability[:, 0], part.best[:, 0], part.helps[:, 0])
-        ]
+    lows, highs = (bound[:, 0] for bound in curves.interval)
+    parts = zip(curves.probability[:, 0], lows, highs, curves.best[:, 0], curves.helps[:, 0])
+    return [
+        {
+            "values": drawn(chances),
+            **({"low": drawn(low), "high": drawn(high)} if curves.runs else {}),
+            "labels": [percent(value) for value in chances],
+            "learners": f"{curves.runs:,} simulated learners" if curves.runs else "learners",
+            "start": start,
+            "best": peak(chances[best], levels[best]) if helps else f"Noise does not {help_it}.",
+        }
+        for chances, low, high, best, helps in parts
+    ]
 
-    return {
-        "start": start_phrase(start),
-        "levels": list(levels),
-        "labels": [percent(level) for level in levels],
-        "targets": worded(curves),
-        "mean": worded(curves.overall)[0] if len(curves.probability) > 1 else None,
-    }
+
+def noise_chart(levels: Sequence[float], targets: list[Data], mean: Data | None) -> Data:
+    return {"levels": list(levels), "labels": [percent(level) for level in levels], "targets": targets, "mean": mean}
 
 
 def smoothness_chart(summary: pl.DataFrame, labels: Labels) -> Data | None:
@@ -94,7 +92,7 @@ def smoothness_chart(summary: pl.DataFrame, labels: Labels) -> Data | None:
 
 
 def comparison_chart(checkpoints: pl.DataFrame) -> Data:
-    learners = pooled(checkpoints, "learner", "after").partition_by("learner")
+    learners = pooled(checkpoints.filter(pl.col("after") > 0), "learner", "after").partition_by("learner")
     lines = [
         {
             "label": rows["learner"][0],
@@ -104,7 +102,18 @@ def comparison_chart(checkpoints: pl.DataFrame) -> Data:
         }
         for rows in learners
     ]
-    return line_chart(learners[0]["after"], lines, "sentences heard", "simulated success", logarithmic=True)
+    # Where no learner succeeds, a lower top would let the bands fill the frame.
+    look = {"logarithmic": True, "lowestTop": 0.1}
+    return line_chart(learners[0]["after"], lines, "sentences heard", "simulated success", **look)
+
+
+def progress_chart(development: pl.DataFrame) -> Data:
+    """Each learner's mean over all the values of all the targets."""
+    means = development.group_by("learner", "sentences", maintain_order=True).agg(pl.col("mean").mean())
+    learners = means.filter(pl.col("sentences") > 0).partition_by("learner")
+    lines = [{"label": rows["learner"][0], "values": drawn(rows["mean"])} for rows in learners]
+    up = "the target's values that are held"
+    return line_chart(learners[0]["sentences"], lines, "sentences heard", up, logarithmic=True)
 
 
 def change_chart(shares: Mapping[str, Array]) -> Data:

@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any, ClassVar, TextIO
 
 from triggerlab.commands.report.page import page_of
-from triggerlab.commands.report.plan import Coverage, cover
+from triggerlab.commands.report.plan import Coverage, cover, cover_listed, cover_theory
 from triggerlab.commands.shared.loading import SpaceLike, several
 from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, seed_notice, space_record
 from triggerlab.learners.catalogue import DEFAULT_LEARNER
-from triggerlab.support.errors import unknown
+from triggerlab.spaces.capabilities import has_diagrams
+from triggerlab.support.errors import TooLargeError, unknown
 from triggerlab.support.files import check_writable, replacing
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
@@ -43,20 +44,22 @@ def report(
 
     The page follows the first learner exactly. It compares that with any others in simulation, with `runs`
     learners a target who hear at most `sentences`. `population` is where language change begins.
+    In a theory too large to list, the page has exact counts where the learner allows them, and simulates the rest.
     """
     if output is not None:
         format_of(output, Report.endings)
         check_writable(output)
     budget = read_count("--runs", runs, least=1), read_count("--sentences", sentences, least=1)
     targets = several(target)
-    coverage = cover(space, targets, learner, success, chosen_seed(seed), Pool(workers))
     if isinstance(population, Mapping):
         population = [f"{grammar}:{share}" for grammar, share in population.items()]
     founders = several(population)
+    asked = cover(space, targets, learner, success, chosen_seed(seed), Pool(workers))
+    coverage, page = _made(asked, founders, *budget)
     options: dict[str, Any] = {"target": targets, "learner": coverage.learners, "success": coverage.success}
     options |= {"population": founders, "runs": budget[0], "sentences": budget[1]}
     result = Report(
-        page=page_of(coverage, founders, *budget),
+        page=page,
         coverage=coverage,
         options=options,
         scenario={**space_record(coverage.loaded), **options, "learner": [each.spec for each in coverage.learners]},
@@ -67,6 +70,18 @@ def report(
         return result
     result.save(output)
     return replace(result, notices=(*result.notices, f"Wrote {output}"))
+
+
+def _made(asked: Coverage, population: list[str | int], runs: int, sentences: int) -> tuple[Coverage, Page]:
+    if not has_diagrams(asked.loaded):
+        listed = cover_listed(asked)
+        return listed, page_of(listed, population, runs, sentences)
+    if population:
+        raise TooLargeError(f"{asked.loaded.why_unlisted} Language change needs them listed. Leave out --population.")
+    from triggerlab.commands.report.theory_page import theory_page  # which loads the diagrams' library
+
+    theory = cover_theory(asked, asked.loaded)
+    return theory, theory_page(theory, runs, None if sentences == _SENTENCES else sentences, sentences)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -25,7 +25,7 @@ from triggerlab.views.wording import start_phrase
 MOST_ARROWS_DRAWN = 400
 _FORMS_SHOWN = 12
 _TRAPS_SHOWN = 12
-_STATUSES = {True: "learnable", False: "unlearnable", None: "never settled"}
+STATUSES = {True: "learnable", False: "unlearnable", None: "never settled"}
 
 
 def is_drawn(solution: SolvedChain) -> bool:
@@ -39,7 +39,7 @@ def target_detail(solution: SolvedChain, outlook: str, labels: Labels) -> Data:
         "name": labels.short(scenario.target_name),
         "title": title_of(scenario.space, scenario.space.find(scenario.target_name), labels),
         "learnable": verdict.learnable,
-        "status": _STATUSES[verdict.learnable],
+        "status": STATUSES[verdict.learnable],
         "verdict": verdict_sentence([scenario], [verdict], None),
         "why": why_unlearnable(solution) if verdict.learnable is False else _why_learnable(solution, verdict),
         "outlook": outlook,
@@ -56,6 +56,7 @@ def sample_history(solution: SolvedChain, events: Sequence[Event]) -> Data:
     steps = [
         {
             **{key: getattr(event, key) for key in ("sentence", "heard", "held", "tried", "kept", "why")},
+            "moved": event.kept != event.held,
             "states": [states.get(name) for name in (event.held, event.tried, event.kept)],
         }
         for event in events
@@ -137,9 +138,13 @@ def _arrow(solution: SolvedChain, source: int, destination: int) -> Data:
 
 
 def _forms(solution: SolvedChain, caption: str, forms: Array, most: int = _FORMS_SHOWN) -> Data:
-    more = len(forms) - most
     spelled = [solution.scenario.space.spell_form(form) for form in forms[:most].tolist()]
-    return {"caption": caption, "forms": spelled, "more": f"and {more:,} more" if more > 0 else ""}
+    return some_forms(caption, spelled, len(forms))
+
+
+def some_forms(caption: str, first: Sequence[str], total: int) -> Data:
+    more = total - len(first)
+    return {"caption": caption, "forms": first, "more": f"and {more:,} more" if more else ""}
 
 
 def _fate_bars(solution: SolvedChain, fate: Array) -> Data:
@@ -168,7 +173,7 @@ def _trap(solution: SolvedChain, trap: Trap) -> Data:
         "title": name,
         "fate": TRAP,
         "setting": setting_of(solution.scenario.space, trap.grammars[0]) if len(trap.grammars) == 1 else "",
-        "caught": percent(trap.caught),
+        "size": percent(trap.caught),
         "paragraphs": [trap_sentences(solution, trap)],
         **_forms(solution, "It fails on:" if len(trap.failures) else "", trap.failures, _FORMS_SHOWN // 2),
     }

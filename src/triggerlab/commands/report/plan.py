@@ -1,31 +1,36 @@
 """What a report covers: which targets get detail, and which are only summarised."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from triggerlab.analyses.outcomes import is_solvable
 from triggerlab.analyses.work import A_SECOND, work_of
 from triggerlab.commands.report.recipe import recipe
-from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, load, load_learner, load_listed, several
+from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, load, load_learners, load_listed, several
 from triggerlab.commands.shared.scenario_options import DEFAULTS
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
 from triggerlab.core.learner import Learner
-from triggerlab.core.space import GrammarSpace
-from triggerlab.learners.catalogue import RANKING_RIVALS, RIVALS
-from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
+from triggerlab.learners.catalogue import RANKING_RIVALS, RIVALS, THEORY_RIVALS
+from triggerlab.spaces.capabilities import has_diagrams, has_tableaux, in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import evenly_spaced
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.views.labels import Labels, labels_in
 
+if TYPE_CHECKING:
+    from triggerlab.spaces.theory.scenario import TheoryScenario
+
 MOST_DETAILED = 64
 _MOST_DETAILED_UNASKED = 48
 _FEW = 8
+_FEW_IN_A_THEORY = 4
 _MOST_SUMMARY_WORK = 40 * A_SECOND
 _MOST_DETAIL_WORK = 0.2 * A_SECOND  # to solve them once; detail takes many times that
 
@@ -34,7 +39,7 @@ _MOST_DETAIL_WORK = 0.2 * A_SECOND  # to solve them once; detail takes many time
 class Coverage:
     """The learner that the page follows is the first of `learners`."""
 
-    loaded: GrammarSpace
+    loaded: Space | RankingSpace | TheorySpace
     learners: list[Learner]
     success: str
     seed: int
@@ -49,7 +54,7 @@ class Coverage:
         """The learners that were asked for or, if that is one, some well-known rivals too."""
         if len(self.learners) > 1:
             return list(self.learners)
-        rivals = RANKING_RIVALS if has_tableaux(self.loaded) else RIVALS
+        rivals = RANKING_RIVALS if has_tableaux(self.loaded) else THEORY_RIVALS if has_diagrams(self.loaded) else RIVALS
         return [*self.learners, *(each for each in rivals if each != self.learners[0].spec)]
 
     @property
@@ -83,17 +88,46 @@ class ListedCoverage(Coverage):
         return {scenario.target for scenario in self.detailed} >= set(self.space.default_targets().tolist())
 
 
-def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, seed: int, pool: Pool) -> ListedCoverage:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TheoryCoverage(Coverage):
+    space: TheorySpace
+    scenarios: "list[TheoryScenario]"
+
+
+def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, seed: int, pool: Pool) -> Coverage:
+    """All that a report covers whatever its kind of space. `cover_listed` or `cover_theory` then adds the targets."""
     loaded, typed = load(space), several(learner) or [DEFAULTS["learner"]]
-    listed, learners = load_listed(loaded), [load_learner(each) for each in typed]
+    return Coverage(
+        loaded=loaded,
+        learners=load_learners(typed),
+        success=success.casefold(),
+        seed=seed,
+        pool=pool,
+        targets=target_names(target) or None,
+        labels=Labels(),
+        typed_space=space,
+        typed_learners=typed,
+    )
+
+
+def cover_theory(asked: Coverage, space: TheorySpace) -> TheoryCoverage:
+    """The targets that were asked for, or else the first few that the theory names."""
+    study = plan(space, target=asked.targets, learner=asked.learners, success=asked.success, simulated=True)
+    everyone = cast("list[TheoryScenario]", study.columns[0])
+    scenarios = everyone if asked.targets else everyone[:_FEW_IN_A_THEORY]
+    _check_number(len(scenarios))
+    targets = asked.targets if len(scenarios) == len(everyone) else [each.target_name for each in scenarios]
+    common = vars(replace(asked, targets=targets, labels=study.grammar_labels))
+    return TheoryCoverage(**common, space=space, scenarios=scenarios)
+
+
+def cover_listed(asked: Coverage) -> ListedCoverage:
+    loaded, learners, target, success = asked.loaded, asked.learners, asked.targets, asked.success
+    listed = load_listed(loaded)
     chosen, everyone = chosen_targets(listed, target), listed.default_targets().tolist()
-    if several(target) and not chosen:  # --target all
+    if target and not chosen:  # --target all
         chosen = everyone
-    if len(chosen) > MOST_DETAILED:
-        raise TooLargeError(
-            f"A report gives detail for at most {MOST_DETAILED} targets, and this is {len(chosen):,}. "
-            "Choose fewer, or leave out --target: the rest are still summarised."
-        )
+    _check_number(len(chosen))
     example = listed.names[(chosen or everyone)[0]]
     first = plan(loaded, target=example, learner=learners, success=success, simulated=True).scenarios[0]
     if not (in_listed_space(first) and is_solvable(first)):
@@ -106,7 +140,7 @@ def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, se
     detailed = chosen or _default_detail(listed, everyone, work)
     affordable = work * len(np.unique(listed.language_of[everyone])) <= _MOST_SUMMARY_WORK
     summarised = list(dict.fromkeys([*everyone, *detailed])) if affordable else detailed
-    labels = labels_in(listed, target_names(target))
+    labels = labels_in(listed, target or ())
 
     def scenario_of(grammar: int) -> ListedScenario:
         return replace(first, target=grammar, given_name=labels.given.get(listed.names[grammar], ""))
@@ -118,20 +152,20 @@ def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, se
         return [EVERY_TARGET] if has_tableaux(loaded) and loaded.rankings.input else None
 
     return ListedCoverage(
-        loaded=loaded,
-        learners=learners,
-        success=first.success,
-        seed=seed,
-        pool=pool,
-        targets=spelled(detailed),
-        labels=labels,
+        **vars(replace(asked, targets=spelled(detailed), labels=labels)),
         summarised=list(map(scenario_of, summarised)),
         detailed=list(map(scenario_of, detailed)),
         summarised_targets=spelled(summarised),
         work=work,
-        typed_space=space,
-        typed_learners=typed,
     )
+
+
+def _check_number(targets: int) -> None:
+    if targets > MOST_DETAILED:
+        raise TooLargeError(
+            f"A report gives detail for at most {MOST_DETAILED} targets, and this is {targets:,}. "
+            "Choose fewer, or leave out --target."
+        )
 
 
 def _default_detail(space: Space, everyone: list[int], work: float) -> list[int]:

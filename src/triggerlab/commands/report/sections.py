@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from triggerlab.analyses.noise import LEVELS, work_of_curve
 from triggerlab.analyses.work import A_SECOND
 from triggerlab.commands.change.command import change
 from triggerlab.commands.noise.command import noise
 from triggerlab.commands.repair import words as repair_words
-from triggerlab.commands.repair.command import repair
+from triggerlab.commands.repair.command import Repair, repair
 from triggerlab.commands.report import charts
 from triggerlab.commands.report.plan import Coverage, ListedCoverage
 from triggerlab.commands.shared.result import Result
@@ -20,6 +20,7 @@ from triggerlab.commands.triggers.command import triggers
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Note, with_tables
 from triggerlab.views.report.page import EXACT, SAMPLED, Section
+from triggerlab.views.wording import start_phrase
 
 _FEWER_LEVELS = (0, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _AFTER = 300
@@ -60,7 +61,9 @@ def noise_section(cover: ListedCoverage) -> Section:
     options = {**cover.question, "start": None if rescued.sum() else "random", "after": _AFTER}
     options["noise"] = None if levels is LEVELS else levels
     result = curves(**options)
-    chart = charts.noise_chart(levels, result.curves[0], result.scenario["start"])
+    start = start_phrase(result.scenario["start"])
+    each, [mean] = (charts.noise_curves(levels, part, start) for part in (result.curves[0], result.curves[0].overall))
+    chart = charts.noise_chart(levels, each, mean if len(each) > 1 else None)
     return Section(result.blocks(), cover.command("noise", **options, seed=result.seed), method_of(result), chart)
 
 
@@ -79,7 +82,7 @@ def repair_section(cover: ListedCoverage, unlearnable: int) -> Section:
     command = cover.command("repair", **cover.question)
     if cover.work * _SOLVES_A_REPAIR * unlearnable > _MOST_WORK:
         return _too_long(command)
-    result = repair(cover.space, **cover.question, workers=cover.pool.workers)
+    result = cast(Repair, repair(cover.space, **cover.question, workers=cover.pool.workers))
     verdict, *tables = result.blocks()
     omissions = [Note(each) for each in repair_words.omissions(result.found)]
     if not tables:

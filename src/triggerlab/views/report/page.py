@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import Any, TypeAlias
 
 from triggerlab.support.version import VERSION
-from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.document import Block, Note, Table, Verbatim
 from triggerlab.views.layout import FATES
 
 Data: TypeAlias = dict[str, Any]  # handed to the scripts as JSON
@@ -15,7 +15,7 @@ EXACT, SAMPLED = "exact", "sampled"
 
 _STYLES = ("page", "controls", "figures", "diagram", "media")
 _SCRIPTS = (
-    *("elements", "text", "viewing", "address", "charts", "diagram"),  # what the sections share
+    *("elements", "text", "viewing", "address", "charts", "diagram", "theory"),  # what the sections share
     *("target", "heat", "noise", "sample", "smoothness", "repairs", "main"),
 )
 
@@ -29,6 +29,7 @@ class Section:
     method: str = EXACT  # for the badge on its heading
     data: Data | None = None
     omission: str = ""
+    is_folded: bool = False  # whether its tables are folded away, even with no figure
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Page:
     targets: list[Data]
     first_target: int  # the position of the one that the page opens on
     sections: dict[str, Section] = field(default_factory=dict)
+    parameters: list[Data] = field(default_factory=list)  # only where grammars are shown value by value
 
 
 def render(page: Page, command: str) -> str:
@@ -65,14 +67,16 @@ def render(page: Page, command: str) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.tests.update(table=lambda block: isinstance(block, Table), note=lambda block: isinstance(block, Note))
+    for name, kind in {"table": Table, "note": Note, "verbatim": Verbatim}.items():
+        environment.tests[name] = lambda block, kind=kind: isinstance(block, kind)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
+    data = {"fates": FATES, "targets": page.targets, "firstTarget": page.first_target, "parameters": page.parameters}
     figures = {name: section.data for name, section in page.sections.items()}
     return environment.get_template("page.html").render(
         page=page,
         command=command,
         version=VERSION,
-        data={"fates": FATES, "targets": page.targets, "firstTarget": page.first_target, **figures},
+        data=data | figures,
         style=_joined("styles", _STYLES, "css"),
         script=_joined("scripts", _SCRIPTS, "js"),
     )

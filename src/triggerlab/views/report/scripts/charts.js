@@ -9,7 +9,7 @@ const MARKERS = [
   [4, 5.5],
   [3, 5.5, 0.5],
 ];
-const MARGIN = { left: 52, right: 18, top: 30, bottom: 46 };
+const MARGIN = { left: 52, right: 24, top: 30, bottom: 46 };
 
 const asPercent = (share) => `${+(100 * share).toPrecision(6)}%`;
 const asNumber = (value) =>
@@ -97,7 +97,7 @@ function lineChart(chart, width, overlay = () => null) {
     ? logarithmicAxis(start, end, count)
     : linearAxis(end || 1, count, chart.shares ? asPercent : asNumber, { whole: !chart.shares });
   const highest = Math.max(...chart.lines.flatMap((line) => line.high ?? line.values));
-  const up = roundedAxis(highest > 0.5 || !highest ? 1 : Math.max(highest, 0.001), 5, asPercent);
+  const up = roundedAxis(highest > 0.5 || !highest ? 1 : Math.max(highest, chart.lowestTop ?? 0.00001), 5, asPercent);
   const spacing = Math.ceil(chart.x.length / 8);
   const marks = (x, y) => {
     const through = (values) => values.map((value, k) => [x(chart.x[k]), y(value)]);

@@ -10,8 +10,9 @@ if (data.noise) showNoise(data.noise);
 showSamples();
 if (data.smoothness) showSmoothness(data.smoothness);
 if (data.repairs) showRepairs(data.repairs);
-for (const name of ["comparison", "change"]) {
-  if (data[name]) paint(byId(`${name}-chart`), (width) => lineChart(data[name], width));
+const charts = { comparison: data.comparison, progress: data.comparison?.progress, change: data.change };
+for (const [name, chart] of Object.entries(charts)) {
+  if (chart) paint(byId(`${name}-chart`), (width) => lineChart(chart, width));
 }
 
 chooseTarget(data.firstTarget);

@@ -8,9 +8,16 @@ function showNoise(noise) {
 
   function curves(width, level) {
     const own = noise.targets[position];
-    const lines = [{ label: data.targets[position].title, values: own.values, bold: true, colour: COLOURS[0] }];
+    const lines = [{ label: data.targets[position].title, ...own, bold: true, colour: COLOURS[0] }];
     if (noise.mean) lines.push({ label: `mean of ${noise.targets.length} targets`, values: noise.mean.values });
-    const chart = { x: noise.levels, lines, across: "noise", up: "chance of success", shares: true };
+    const chart = {
+      x: noise.levels,
+      lines,
+      across: "noise",
+      up: "chance of success",
+      shares: true,
+      lowestTop: own.low && 0.1,
+    };
     return lineChart(chart, width, (x, y) => {
       const across = x(noise.levels[level]);
       return [
@@ -48,7 +55,7 @@ function showNoise(noise) {
       byId("noise-readout"),
       `At ${noise.labels[level]} noise, `,
       html("strong", {}, own.labels[level]),
-      ` of learners succeed on ${data.targets[position].title} from ${noise.start}. ${own.best}`,
+      ` of ${own.learners} succeed on ${data.targets[position].title} from ${own.start}. ${own.best}`,
     );
     paint(byId("noise-curves"), (width) => curves(width, level));
     fill(caption, `Success at ${noise.labels[level]} noise`);

@@ -2,7 +2,7 @@
 
 const STEPS_PRINTED = 12;
 
-const changed = (step) => step.kept !== step.held;
+const changed = (step) => step.moved;
 
 function stepTable(steps) {
   const head = ["#", "heard", "tried", "kept"].map((name) => html("th", { scope: "col" }, name));
@@ -19,7 +19,7 @@ function stepTable(steps) {
 function showSamples() {
   const menu = byId("sample-choice");
   let [target, sample, heard, drawn] = [null, null, 0, null];
-  const statesNow = () => (heard ? sample.steps[heard - 1].states : [null, null, sample.state]);
+  const statesNow = () => (heard ? (sample.steps[heard - 1].states ?? []) : [null, null, sample.state]);
   const withNumber = (state, name) => (drawn && state !== null ? drawn.withNumber(state, name) : name);
 
   function markedDiagram(width) {
@@ -33,15 +33,26 @@ function showSamples() {
     return [drawn.parts, html("p", { class: "note" }, key)];
   }
 
+  function markedSettings() {
+    const settingsAfter = (count) => (count ? sample.steps[count - 1] : sample).settings;
+    return settingGrids(settingsAfter(heard), heard ? settingsAfter(heard - 1) : [], target.setting);
+  }
+
   function account() {
     const ending = heard === sample.steps.length && html("p", {}, html("strong", {}, withCommands(sample.ending)));
     if (!heard) return [html("h3", {}, "Before the first sentence"), html("p", {}, sample.opening), ending];
     const [step, [held, , kept]] = [sample.steps[heard - 1], statesNow()];
-    const outcome = changed(step) ? `It moves from ${withNumber(held, step.held)} to ` : "It stays with ";
+    const move = step.held ? `It moves from ${withNumber(held, step.held)} to ` : "It now holds ";
+    const outcome = changed(step) ? move : "It stays with ";
     return [
       html("h3", {}, `Sentence ${asNumber(step.sentence)}`),
       html("p", { class: "heard" }, html("span", { class: "form" }, step.heard)),
-      html("p", {}, step.why, "."),
+      html(
+        "p",
+        {},
+        step.why.replace(/^(the|its|hypothesis) /, (word) => word[0].toUpperCase() + word.slice(1)),
+        ".",
+      ),
       html("p", {}, outcome, html("strong", {}, withNumber(kept, step.kept)), "."),
       ending,
     ];
@@ -53,8 +64,10 @@ function showSamples() {
     for (const name of ["next", "skip"])
       byId(`sample-${name}`).setAttribute("aria-disabled", heard === sample.steps.length);
     drawn = null;
-    byId("sample-diagram").hidden = !target.diagram;
-    paint(byId("sample-diagram"), (width) => target.diagram && markedDiagram(width));
+    byId("sample-diagram").hidden = !target.diagram && !target.setting;
+    paint(byId("sample-diagram"), (width) =>
+      target.diagram ? markedDiagram(width) : target.setting && markedSettings(),
+    );
     fill(byId("sample-step"), account());
     fill(
       byId("sample-log"),

@@ -117,7 +117,7 @@ function exploreDiagram(diagram) {
 function exploreTraps({ heading, traps }, drawFates) {
   const panel = byId("explanation");
   const choose = (k) => (event) => (show(k), reveal(panel, event.currentTarget));
-  const chips = traps.map((trap, k) => chip(`${trap.title}: ${trap.caught}`, choose(k)));
+  const chips = traps.map((trap, k) => chip(`${trap.title}: ${trap.size}`, choose(k)));
   let chosen = 0;
 
   function show(position) {
@@ -142,16 +142,18 @@ function exploreTraps({ heading, traps }, drawFates) {
 
 function showTargets() {
   const menu = byId("target-choice");
-  let explored = null;
+  let explored = { read: () => null, restore() {} };
 
   onTarget((target, position) => {
     menu.selectedIndex = position;
     for (const title of document.querySelectorAll(".target-title")) fill(title, target.title);
-    for (const part of ["status", "verdict", "why", "outlook", "command"]) fill(byId(`target-${part}`), target[part]);
+    if (!target.verdict) return;
+    for (const part of ["status", "verdict", "why", "outlook", "command"])
+      if (byId(`target-${part}`)) fill(byId(`target-${part}`), target[part]);
+    const drawFates = (width) =>
+      target.fateBars ? drawFateBars(target.fateBars, width) : fateCountTable(target.fateCounts);
     byId("diagram-guide").hidden = !target.diagram;
-    explored = target.diagram
-      ? exploreDiagram(target.diagram)
-      : exploreTraps(target.traps, (width) => drawFateBars(target.fateBars, width));
+    explored = target.diagram ? exploreDiagram(target.diagram) : exploreTraps(target.traps, drawFates);
     paint(byId("curves"), (width) => lineChart(target.curves, width));
   });
   menu.addEventListener("change", () => chooseTarget(menu.selectedIndex));

@@ -1,7 +1,8 @@
 // Text: where long names may break, how wide they are, and the commands that messages mention.
 
 // A ranking or a setting has no spaces. One that is wider than a whole line breaks between its constraints or values.
-const LONG_NAME = /((?<!\S)\S*(?:>>|,[^\s\d])\S*)/;
+// An option such as --target is kept whole in the same way.
+const LONG_NAME = /((?<!\S)\S*(?:>>|--\w|,[^\s\d])\S*)/;
 const NAME_BREAKS = /(?<=>>|,(?=[^\s\d]))/;
 const QUOTED_COMMAND = /`([a-z]+(?: [^`]*)?)`/;
 
@@ -19,7 +20,7 @@ const withCommands = (message) =>
 
 // Gives the text that Python wrote the same treatment as the text that scripts add.
 function typeset(root) {
-  for (const element of root.querySelectorAll("p, td, th, dt, dd")) {
+  for (const element of root.querySelectorAll("p, td, th, dt, dd, code")) {
     const isMessage = element.matches(".omission, .note");
     const children = [...element.childNodes].map((node) => (node instanceof Text ? node.data : node));
     fill(
