@@ -124,3 +124,27 @@ def test_a_very_rare_form_still_decides_the_best_fit():
     others = grammars.legal & ~one
     assert others.satisfiable()
     assert best_fitting(grammars, {one: 2e-15, others: 1e-15, grammars.legal: 1.0}) == one
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "S -> "
+        + " ".join(f"X{n}" for n in range(12))
+        + "".join(f"\nX{n} -> a b ; reversed if P{n}" for n in range(12)),
+        "S -> " + " ".join(f"(<T{n}>) (w>T{n})" for n in range(12)),
+    ],
+    ids=["a set for each string", "a shape for each string"],
+)
+def test_work_on_sets_and_sites_counts_toward_the_limit(rules, monkeypatch):
+    monkeypatch.setattr(chart, "MOST_STRINGS", 30_000)
+    parameters = ", ".join(f"P{n}" for n in range(12))
+    with pytest.raises(TooLargeError, match="30,000 strings"):
+        listed(RuleTheory(read_theory(f"parameter {parameters}\n{rules}", "wide")), "wide")
+
+
+def test_diagrams_stay_small_whatever_the_order_of_the_rules():
+    """Each construction ties a parameter to the next. In the order of the rules, the chain would take 2 ** 20 nodes."""
+    rules = [f"S -> w{n} ; if P{n} and P{n + 1}" for n in [*range(0, 60, 3), *range(1, 60, 3), *range(2, 60, 3)]]
+    space = theory_space("\n".join([f"parameter {', '.join(f'P{n}' for n in range(61))}", *rules]), "chain")
+    assert space.sets.union(space.licensers([f"w{n}" for n in range(60)])).node_count() < 500

@@ -9,7 +9,7 @@ from random_theories import brute_language, random_theory
 from running import run
 
 import triggerlab as tl
-from triggerlab.spaces.theory import chart
+from triggerlab.spaces.theory import notices
 from triggerlab.spaces.theory.loading import theory_space
 
 SMALL = """parameter head: first, last
@@ -90,11 +90,11 @@ def test_grammars_with_no_forms_are_named_by_their_condition():
     assert "1 grammar has no forms: any with head=first and not NS" in notice
 
 
-def test_a_theory_too_large_to_check_still_gives_a_language(monkeypatch):
-    monkeypatch.setattr(chart, "MOST_STRINGS", 12)
+def test_a_theory_too_large_to_check_still_loads(monkeypatch):
+    monkeypatch.setattr(notices, "_MOST_STRINGS", 12)
     space = theory_space(SMALL, "mine.theory")
     assert "too large to check" in space.notices[0]
-    assert space.language("NS=no") == ["S V", "S V O"]
+    assert space.language("head=first,NS=no") == ["S V", "S V O"]
 
 
 @pytest.mark.parametrize(

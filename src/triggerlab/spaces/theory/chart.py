@@ -18,12 +18,13 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from triggerlab.spaces.theory.conditions import GrammarSet, Universe
 from triggerlab.spaces.theory.joining import Joiner
 from triggerlab.spaces.theory.landing import Sites, filled
+from triggerlab.spaces.theory.limits import StringBudget
 from triggerlab.spaces.theory.numbered import NumberedSets
 from triggerlab.spaces.theory.pieces import NOTHING, Group, Shape, Weight, merged
 from triggerlab.spaces.theory.spelling import Spelling
 from triggerlab.spaces.theory.written import Item, Rule, WrittenTheory
 
-MOST_STRINGS = 5_000_000  # built on the way, in all
+MOST_STRINGS = 6_000_000  # built on the way, in all
 
 Set = TypeVar("Set", bound=GrammarSet)
 
@@ -53,8 +54,9 @@ def derive(
     """
     if not theory.rules:
         return []
-    sets = NumberedSets(universe, universe.everything if among is None else among)
-    joiner = Joiner(theory.source, sets, wanted, others, most_strings or MOST_STRINGS)
+    budget = StringBudget(theory.source, most_strings or MOST_STRINGS)
+    sets = NumberedSets(universe, universe.everything if among is None else among, budget)
+    joiner = Joiner(sets, wanted, others, budget)
     with _collector_paused():
         groups = _Chart(theory, sets, joiner, weighted, spelling or Spelling()).build()
     return [Derived([text for text, _ in pieces], sets.sets[number], shape.weight) for shape, number, pieces in groups]

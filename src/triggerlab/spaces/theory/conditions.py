@@ -29,6 +29,9 @@ class Universe(Protocol[Set]):
 
     def having(self, parameter: int, value: int) -> Set: ...
 
+    def tidy(self) -> None:
+        """Free what no set uses, and refuse to go on if too much is left."""
+
 
 @dataclass(frozen=True)
 class OneGrammar:
@@ -39,6 +42,9 @@ class OneGrammar:
 
     def having(self, parameter: int, value: int) -> int:
         return int(self.setting[parameter] == value)
+
+    def tidy(self) -> None:
+        pass
 
 
 class Condition:

@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
+from triggerlab.spaces.theory.limits import StringBudget
 from triggerlab.spaces.theory.numbered import NumberedSets
 from triggerlab.spaces.theory.pieces import Group, Piece, Shape, by_shape, by_text
 from triggerlab.spaces.theory.spelling import HOLE
-from triggerlab.support.errors import TooLargeError
 
 OTHER = "\1"  # stands for every string that is no part of a wanted form
 
 # What counts as building one string, in time or in memory.
 _CHARACTERS_A_STRING = 150
-_SETS_A_STRING = 4
+_SETS_A_STRING = 2
+_STRINGS_A_GROUP = 2
+_STRINGS_A_SHAPE = 15
 _TRIES_A_STRING = 50
 
 
@@ -22,17 +24,17 @@ class Joiner:
     """`wanted` says which pieces to keep. With `others`, the rest are not dropped, but all become OTHER."""
 
     def __init__(
-        self, source: str, sets: NumberedSets[Any], wanted: Callable[[str], bool] | None, others: bool, limit: int
+        self, sets: NumberedSets[Any], wanted: Callable[[str], bool] | None, others: bool, budget: StringBudget
     ) -> None:
-        self._source, self._both = source, sets.both
+        self._both, self._spend = sets.both, budget.spend
         self._wanted, self._others = wanted, others
-        self._strings, self._limit = 0, limit
 
     def joined(
         self, firsts: list[Group], seconds: list[Group], could_land: Callable[[tuple[str, ...]], bool]
     ) -> Iterator[Group]:
         """Each of the first followed by each of the second, where their moving items could all land."""
         lefts, rights = by_shape(firsts), by_shape(seconds)
+        self._spend(len(lefts) * len(rights) * _STRINGS_A_SHAPE)
         left_texts = cache(lambda shape: by_text(lefts[shape]))
         right_texts = cache(lambda shape: by_text(rights[shape]))
         for left in lefts:
@@ -65,7 +67,8 @@ class Joiner:
             for _, second_grammars, rights in seconds:
                 if grammars := self._both(first_grammars, second_grammars):
                     typical_length = len(lefts[-1][0]) + len(rights[-1][0])
-                    self._spend(len(lefts) * len(rights) * (1 + typical_length // _CHARACTERS_A_STRING))
+                    strings = len(lefts) * len(rights) * (1 + typical_length // _CHARACTERS_A_STRING)
+                    self._spend(strings + _STRINGS_A_GROUP)
                     pieces = [(a + b, a_moving + b_moving) for a, a_moving in lefts for b, b_moving in rights]
                     if pieces := self.kept(pieces):
                         yield Group(shape, grammars, pieces)
@@ -84,11 +87,3 @@ class Joiner:
                         if grammars := both(left_grammars, right_grammars):
                             found[grammars].append((text, left_moving + right_moving))
         return [Group(shape, grammars, pieces) for grammars, pieces in found.items()]
-
-    def _spend(self, strings: int) -> None:
-        self._strings += strings
-        if self._strings > self._limit:
-            raise TooLargeError(
-                f"The languages of {self._source} are too large: deriving them takes over {self._limit:,} "
-                "strings, which is the limit. Use fewer optional items, or fewer levels of embedding."
-            )

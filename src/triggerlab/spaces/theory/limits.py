@@ -1,4 +1,4 @@
-"""The limit on decision diagrams, and the refusal when it is reached."""
+"""The limits on decision diagrams and on languages, and the refusals when they are reached."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -10,6 +10,21 @@ MOST_NODES = 2**23
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
+
+
+class StringBudget:
+    """The work of one chart, in strings built. Other work counts as the strings that would take as long."""
+
+    def __init__(self, source: str, limit: int) -> None:
+        self._source, self._limit, self._spent = source, limit, 0
+
+    def spend(self, strings: int) -> None:
+        self._spent += strings
+        if self._spent > self._limit:
+            raise TooLargeError(
+                f"The languages of {self._source} are too large: deriving them takes over {self._limit:,} "
+                "strings, which is the limit. Use fewer optional items, or fewer levels of embedding."
+            )
 
 
 def too_tangled() -> TooLargeError:

@@ -21,6 +21,7 @@ from triggerlab.support.arrays import rows_of
 from triggerlab.support.errors import TooLargeError, counted, listing
 
 _MOST_OF_A_KIND = 10
+_MOST_STRINGS = 2_000_000  # every load pays for the checks
 
 
 def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
@@ -80,8 +81,9 @@ def _users(theory: RuleTheory) -> tuple[Any, list[Any]]:
     """The grammars that have any form, and for each rule those that derive some form with it."""
     table, marks = theory.table, [mark(str(rule.number)) for rule in theory.written.rules]
     users = dict.fromkeys(["", *marks], table.legal & ~table.legal)
-    wanted = users.__contains__
-    for texts, grammars, _ in derive(theory.written, table.universe, wanted=wanted, spelling=_OneRuleMarked()):
+    wanted, spelling = users.__contains__, _OneRuleMarked()
+    found = derive(theory.written, table.universe, wanted=wanted, spelling=spelling, most_strings=_MOST_STRINGS)
+    for texts, grammars, _ in found:
         users.update(dict.fromkeys(texts, grammars & table.legal))
     return users[""], [users[text] for text in marks]
 

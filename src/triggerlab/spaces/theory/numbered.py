@@ -3,14 +3,20 @@
 from typing import Generic, TypeVar
 
 from triggerlab.spaces.theory.conditions import Condition, GrammarSet, Universe
+from triggerlab.spaces.theory.limits import StringBudget
 
 Set = TypeVar("Set", bound=GrammarSet)
+
+# What takes as long as building a string.
+_STRINGS_AN_OPERATION = 2
+_STRINGS_A_SET = 10
 
 
 class NumberedSets(Generic[Set]):
     """Subsets of some grammars. The empty set has the number 0, so a number is false just when its set is empty."""
 
-    def __init__(self, universe: Universe[Set], among: Set) -> None:
+    def __init__(self, universe: Universe[Set], among: Set, budget: StringBudget) -> None:
+        self._budget = budget
         self._universe, self._among = universe, among
         self.sets = [among & ~among]
         self._numbers = {self.sets[0]: 0}
@@ -37,7 +43,10 @@ class NumberedSets(Generic[Set]):
         return self._number(self.sets[first] & ~self.sets[second])
 
     def _number(self, grammars: Set) -> int:
+        self._budget.spend(_STRINGS_AN_OPERATION)
         number = self._numbers.setdefault(grammars, len(self.sets))
         if number == len(self.sets):
             self.sets.append(grammars)
+            self._budget.spend(_STRINGS_A_SET)
+            self._universe.tidy()
         return number

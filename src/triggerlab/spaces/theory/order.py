@@ -11,8 +11,9 @@ from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.arrays import Array
 
 _GROWTH = 1.7  # of a diagram's width, for each parameter that it must remember
-_MOST_TIES = 400
+_MOST_TIES = 300
 _MOST_PASSES = 4
+_MOST_PRODUCTS = 10**9  # about half a second of sifting
 _LEAST_GAIN = 0.95
 
 
@@ -112,7 +113,8 @@ def _greedy_order(members: Array) -> list[int]:
 def _sifted(members: Array, order: list[int]) -> list[int]:
     """Each parameter in turn goes to its best place, for as long as that helps much."""
     size = _size(members, order)
-    for _ in range(_MOST_PASSES):
+    products_a_pass = len(order) ** 3 * len(members)
+    for _ in range(min(_MOST_PASSES, 1 + _MOST_PRODUCTS // (1 + products_a_pass))):
         for parameter in list(order):
             order = _with_best_place(members, order, parameter)
         earlier, size = size, _size(members, order)

@@ -25,7 +25,7 @@ from triggerlab.support.streams import new_stream, open_stream
 
 SPEAKERS_SAMPLED = 100
 FORMS_A_SPEAKER = 10
-_MOST_STRINGS = 200_000  # in deriving all the forms
+_MOST_STRINGS = 500_000  # in deriving all the forms
 _MOST_INTERSECTIONS = 200_000  # in sorting the grammars by the size of their language
 _MOST_NEW_NODES = 1_000_000
 

@@ -66,6 +66,9 @@ class BitTable:
     def having(self, parameter: int, value: int) -> int:
         return int.from_bytes(np.packbits(self.settings[:, parameter] == value, bitorder="little").tobytes(), "little")
 
+    def tidy(self) -> None:
+        pass
+
     def count(self, grammars: int) -> int:
         return grammars.bit_count()
 
