@@ -10,6 +10,7 @@ from triggerlab.analyses.theory.verdicts import TheoryVerdict
 from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, LOCAL_MAXIMUM, SUPERSET
 from triggerlab.commands.learnability.words import FORMS_SHOWN, GLOSSARY, ROWS_SHOWN, unlearnable_clause
 from triggerlab.commands.shared.study import Study
+from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.theory.conditions import ALWAYS, Setting
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.space import TheorySpace
@@ -113,14 +114,14 @@ def _summary_tables(summary: pl.DataFrame, verdicts: Sequence[TheoryVerdict]) ->
     """Two tables, since counts of eleven digits do not all fit side by side."""
     labels = summary.columns[: summary.columns.index("learnable")]
     chances = [chance for verdict in verdicts for chance in verdict.chances]
-    intervals = [
-        f"{figure(each.low)} to {figure(each.high)}" if each.runs or each.value is None else "exact" for each in chances
-    ]
+    intervals = list(map(_interval, chances))
     fates = summary.select(*labels, "learnable", "doomed", "at_risk", "probability", interval=pl.Series(intervals))
     formats = {**dict.fromkeys(_COUNTS, whole), "probability": figure}
     headings = {"interval": "95% interval", "successful": "successful grammars"}
-    if any(each.runs for each in chances):
+    if all(each.runs for each in chances):
         headings["probability"] = "sampled probability"
+    elif any(each.runs for each in chances):
+        headings["interval"] = "95% interval, if sampled"
     tables = [Table(without_blanks(fates), "", headings, formats, ROWS_SHOWN)]
     if any(verdict.traps for verdict in verdicts):
         traps = summary.select(*labels, "successful", "supersets", "local_maxima", "archipelagos")
@@ -129,6 +130,13 @@ def _summary_tables(summary: pl.DataFrame, verdicts: Sequence[TheoryVerdict]) ->
             headings = {**headings, "archipelagos": "archipelagos, at least"}
         tables.append(Table(traps, "", headings, formats, ROWS_SHOWN))
     return tables
+
+
+def _interval(chance: Chance) -> str:
+    between = f"{figure(chance.low)} to {figure(chance.high)}"
+    if chance.runs:
+        return between
+    return f"surely {between}" if chance.value is None else "exact"
 
 
 def _legend(study: Study[TheoryScenario], verdicts: Sequence[TheoryVerdict], after: list[int] | None) -> Note:
@@ -221,6 +229,8 @@ def trap_reason(space: TheorySpace, kind: int, example: ExampleTrap) -> str:
 
 
 def differences(space: TheorySpace, grammar: Setting, model: Setting) -> list[str]:
-    """A grammar's values that are not the model's, as in 'NS=yes'."""
+    """A grammar's values that are not the model's, as in 'NS=yes'. What it suspends follows from them."""
     values = zip(space.parameters, grammar, model)
-    return [f"{parameter.name}={parameter.spell(own)}" for parameter, own, other in values if own != other]
+    return [
+        f"{parameter.name}={parameter.spell(own)}" for parameter, own, other in values if own not in (other, SUSPENDED)
+    ]

@@ -104,9 +104,12 @@ def _without_needless_parameters(sets: GrammarSets, inside: Grammars, outside: G
 
 def _cover(sets: GrammarSets, inside: Grammars, outside: Grammars) -> Iterator[Values]:
     """Conjunctions that hold for none of one set, until they take in all of the other."""
+    # A value is given up before the one that it depends on, so that a condition names the top of a hierarchy.
+    dependents = {parameter: len(sets.theory.dependents(parameter)) for parameter in sets.order}
+    orders = [sorted(order, key=dependents.__getitem__) for order in (sets.order, sets.order[::-1])]
     while inside.satisfiable():
         example = _typical(sets, inside)
-        tries = [needed_values(sets, example, outside, order) for order in (sets.order, sets.order[::-1])]
+        tries = [needed_values(sets, example, outside, order) for order in orders]
         values = min(tries, key=len)
         yield values
         inside &= ~And.of(values).within(sets)
