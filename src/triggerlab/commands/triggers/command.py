@@ -41,14 +41,17 @@ def triggers(
     listed = as_listed(loaded)
     targets = chosen_targets(listed, target)
     names = [listed.names[each] for each in targets] or None
+    labels = labels_in(listed, target_names(target))
     return Triggers(
         space=listed,
-        tables=TriggerTables(listed, targets),
-        local=LocalTriggerTable(listed, targets or listed.default_targets().tolist(), by_form=forms and pairs),
+        tables=TriggerTables(listed, targets, labels),
+        local=LocalTriggerTable(
+            listed, targets or listed.default_targets().tolist(), by_form=forms and pairs, labels=labels
+        ),
         shown=shown,
         scenario={**space_record(listed), "target": names, "forms": forms, "pairs": pairs, "subsets": subsets},
         notices=listed.notices,
-        labels=labels_in(listed, target_names(target)),
+        labels=labels,
     )
 
 

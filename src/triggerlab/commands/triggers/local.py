@@ -14,8 +14,8 @@ from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
 from triggerlab.support.progress import tracked
 from triggerlab.views.document import Block, Note, Table
-from triggerlab.views.labels import labels_in
-from triggerlab.views.wording import grammar_list, grammar_phrase
+from triggerlab.views.labels import Labels
+from triggerlab.views.wording import grammar_list
 
 MOST_STEPS = 2 * 10**10  # a step is 64 forms checked along one move
 MOST_ROWS = 500_000_000
@@ -35,6 +35,7 @@ class LocalTriggerTable:
     space: Space
     targets: list[int]
     by_form: bool  # a row for each trigger, not for each pair
+    labels: Labels
 
     def frames(self) -> Iterator[pl.DataFrame]:
         if self.by_form and self._tally[0] > MOST_ROWS:
@@ -65,15 +66,15 @@ class LocalTriggerTable:
             cases = []
             for target, (number, first) in lacking.items():
                 sources = grammar_list(space, first, last="or") if number == len(first) else counted(number, "source")
-                cases.append(f"toward {grammar_phrase(space, target)} from {sources}")
+                cases.append(f"toward {self.labels.phrase(space.names[target])} from {sources}")
             return f"In {space.name}, there is no local trigger {', nor '.join(cases)}."
-        names = labels_in(space).shorts(space.names[target] for target in lacking)
+        names = self.labels.shorts(space.names[target] for target in lacking)
         targets = listing(names) if len(names) <= _TARGETS_NAMED else counted(len(names), "target")
         return f"In {space.name}, {count:,} source-target pairs have no local trigger, toward {targets}."
 
     @property
     def _goal(self) -> str:
-        return grammar_phrase(self.space, self.targets[0]) if len(self.targets) == 1 else "every target"
+        return self.labels.phrase(self.space.names[self.targets[0]]) if len(self.targets) == 1 else "every target"
 
     @cached_property
     def _tally(self) -> tuple[int, dict[int, tuple[int, Array]]]:

@@ -16,7 +16,7 @@ from triggerlab.spaces.listed.space import MOST_PAIRS, Space
 from triggerlab.spaces.listed.triggers import AMBIGUOUS, form_classes
 from triggerlab.support.arrays import Array, Mask, rows_of, spans
 from triggerlab.support.errors import TooLargeError
-from triggerlab.views.labels import NAMING_COLUMNS
+from triggerlab.views.labels import NAMING_COLUMNS, Labels
 
 _FORM_COLUMNS = (*NAMING_COLUMNS, "form", "grammars", "equivalence", "strong_with", "weak_with")
 
@@ -25,6 +25,7 @@ _FORM_COLUMNS = (*NAMING_COLUMNS, "form", "grammars", "equivalence", "strong_wit
 class TriggerTables:
     space: Space
     targets: list[int]  # none for the whole space
+    labels: Labels
 
     @cached_property
     def summary(self) -> pl.DataFrame:

@@ -91,7 +91,7 @@ class TheoryTriggers(Result):
         yield self.forms if self.shown == "forms" else self.summary
 
     def blocks(self) -> list[Block]:
-        verdict = words.verdict(self.space, self.summary)
+        verdict = words.verdict(self.space, self.summary, self.labels)
         if self.shown == "forms":
             shown = _ROWS_SHOWN if self.forms.height <= _ROWS_SHOWN else _FORMS_SAMPLED
             return [verdict, words.form_table(self.forms, self.forms.height, shown), Note(words.FORM_LEGEND)]

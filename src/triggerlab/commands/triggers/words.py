@@ -1,5 +1,7 @@
 """Triggers, subsets and equivalence, in words."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -11,7 +13,7 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
 from triggerlab.views.document import Block, Note, Table
-from triggerlab.views.labels import labels_in
+from triggerlab.views.labels import Labels, labels_in
 from triggerlab.views.wording import agreeing, grammar_list, grammar_phrase
 
 HEADINGS = {"grammars": "grammars with it", "triggered": "that hear one", "ambiguous": "ambiguous forms"}
@@ -26,19 +28,20 @@ _TARGETS_DESCRIBED = 8
 _GROUPS_NAMED = 10
 _LONGEST_GROUPS = 120  # characters
 _LONG_NAME = 12
+_SHARERS = ("strong_with", "weak_with")  # long lists of grammars
 _WIDEST_CLASSES = 40  # characters of parameter names
 
 
 def summary_blocks(tables: TriggerTables) -> list[Block]:
     try:
-        subsets = inclusion(tables.languages, *tables.subsets, tables.targets)
+        subsets = inclusion(tables.languages, *tables.subsets, tables.targets, tables.labels)
     except TooLargeError as refusal:
         subsets = f"Subsets were left out. {refusal}"
     return [
-        verdict(tables.space, tables.summary),
+        verdict(tables.space, tables.summary, tables.labels),
         Table(tables.summary, headings=HEADINGS, most_rows=_ROWS_SHOWN // 2),
         subsets,
-        equivalence(tables.languages, tables.structures, tables.targets),
+        equivalence(tables.languages, tables.structures, tables.targets, tables.labels),
         Note(LEGEND),
     ]
 
@@ -47,24 +50,28 @@ def form_blocks(tables: TriggerTables) -> list[Block]:
     space = tables.space
     total = int(space.sizes[tables.targets].sum()) if tables.targets else len(space.forms)
     shown = _ROWS_SHOWN if total <= _ROWS_SHOWN else _ROWS_SAMPLED
-    frame = pl.concat(tables.form_frames(_ROWS_SHOWN)).drop("strong_with", "weak_with", strict=False)
-    return [verdict(space, tables.summary), form_table(frame, total, shown), Note(FORM_LEGEND)]
+    frame = pl.concat(tables.form_frames(_ROWS_SHOWN)).drop(_SHARERS, strict=False)
+    return [
+        verdict(space, tables.summary, tables.labels),
+        replace(form_table(frame, total, shown), left_out=_SHARERS),
+        Note(FORM_LEGEND),
+    ]
 
 
 def subset_blocks(tables: TriggerTables) -> list[Block]:
-    opening = inclusion(tables.languages, *tables.subsets, tables.targets)
+    opening = inclusion(tables.languages, *tables.subsets, tables.targets, tables.labels)
     total = subset_count(tables.languages, *tables.subsets)
     return [opening, Table(next(tables.subset_frames()), total_rows=total)] if total else [opening]
 
 
-def verdict(space: GrammarSpace, summary: pl.DataFrame) -> str:
+def verdict(space: GrammarSpace, summary: pl.DataFrame, labels: Labels) -> str:
     values = summary.filter(pl.col("value") != "*")
     missing = values.filter(pl.col("global_triggers") == 0)
     found = f"{values.height - missing.height:,} of " if missing.height else "all "
     scope = f"In {space.name}, {found}{counted(values.height, 'parameter value')}"
     if "target" in summary.columns:
         [first, *others] = summary["target"].unique(maintain_order=True)
-        owner = f"{len(others) + 1:,} targets" if others else labels_in(space).phrase(first)
+        owner = f"{len(others) + 1:,} targets" if others else labels.phrase(first)
         scope += f" of {owner}"
     claim = f"{scope} {agreeing(values.height - missing.height, 'has', 'have')} a global trigger"
     claim += " in the target's own language." if "target" in summary.columns else "."
@@ -90,10 +97,12 @@ def subset_count(languages: Languages, smaller: Array, larger: Array) -> int:
     return int(languages.counts[smaller] @ languages.counts[larger])
 
 
-def inclusion(languages: Languages, smaller: Array, larger: Array, targets: list[int]) -> str:
+def inclusion(languages: Languages, smaller: Array, larger: Array, targets: list[int], labels: Labels) -> str:
     space = languages.space
     if targets:
-        return " ".join(_target_inclusion(languages, smaller, larger, each) for each in targets[:_TARGETS_DESCRIBED])
+        return " ".join(
+            _target_inclusion(languages, smaller, larger, each, labels) for each in targets[:_TARGETS_DESCRIBED]
+        )
     if not len(smaller):
         return "No language is a proper subset of another."
     inner, outer = (grammar_phrase(space, languages.first[side[0]]) for side in (smaller, larger))
@@ -104,18 +113,20 @@ def inclusion(languages: Languages, smaller: Array, larger: Array, targets: list
     )
 
 
-def _target_inclusion(languages: Languages, smaller: Array, larger: Array, target: int) -> str:
+def _target_inclusion(languages: Languages, smaller: Array, larger: Array, target: int, labels: Labels) -> str:
     own, phrases = languages.of[target], []
     for noun, others in ("proper superset", larger[smaller == own]), ("proper subset", smaller[larger == own]):
         grammars = np.flatnonzero(np.isin(languages.of, others))
         named = f"{counted(len(grammars), noun)} ({grammar_list(languages.space, grammars)})"
         phrases.append(named if len(grammars) else f"no {noun}")
-    return f"{grammar_phrase(languages.space, target)} has {' and '.join(phrases)}."
+    return f"{labels.phrase(languages.space.names[target])} has {' and '.join(phrases)}."
 
 
-def equivalence(languages: Languages, structures: Structures | None, targets: list[int]) -> str:
+def equivalence(languages: Languages, structures: Structures | None, targets: list[int], labels: Labels) -> str:
     if targets:
-        return " ".join(_target_equivalence(languages, structures, each) for each in targets[:_TARGETS_DESCRIBED])
+        return " ".join(
+            _target_equivalence(languages, structures, each, labels) for each in targets[:_TARGETS_DESCRIBED]
+        )
     space, groups = languages.space, np.flatnonzero(languages.counts > 1)
     sentence = "Each grammar has a language of its own."
     if len(groups):
@@ -141,10 +152,10 @@ def _equated(space: Space, grammars: Array) -> str:
     return f"{text} = …" if len(grammars) > most else text
 
 
-def _target_equivalence(languages: Languages, structures: Structures | None, target: int) -> str:
+def _target_equivalence(languages: Languages, structures: Structures | None, target: int, labels: Labels) -> str:
     space = languages.space
     twins = np.flatnonzero((languages.of == languages.of[target]) & ~space.only(target))
-    name = labels_in(space).short(space.names[target])
+    name = labels.short(space.names[target])
     sentence = f"No other grammar has the language of {name}."
     if len(twins):
         sentence = f"{name} is weakly equivalent to {grammar_list(space, twins)}: no form tells them apart."
