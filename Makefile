@@ -1,13 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+FLOORS := build/floors
 
-.PHONY: run test lint docs bench
+.PHONY: run test floors lint docs bench
 
 run: .venv/run.stamp
 	$(BIN)/triggerlab learnability v2
 
 test: .venv/dev.stamp
 	$(BIN)/pytest -n auto -ra
+
+# The tests again, with the oldest Python and the oldest version of each dependency that pyproject.toml allows.
+floors: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+	$(BIN)/uv venv --quiet --clear --python 3.11 $(FLOORS)
+	$(BIN)/uv pip install --quiet --python $(FLOORS) --resolution lowest-direct -r pyproject.toml --extra cluster
+	$(BIN)/uv pip install --quiet --python $(FLOORS) --editable ".[tests]"
+	$(FLOORS)/bin/pytest -n auto -ra
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
