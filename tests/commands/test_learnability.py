@@ -35,7 +35,7 @@ def test_the_main_job_gives_the_verdict_and_its_reasons():
     said = run("learnability v2").prose
     assert said.startswith("In v2, L3, L5 and L7 are unlearnable")
     assert "6 are doomed and 6 at risk" in said
-    assert "Why not L5 (SVO-V2)? L2 is a local maximum" in said
+    assert "Why not L5 (SVO-V2)? L2 (P1=1, P2=1, P3=1) is a local maximum" in said
     assert "Doomed: L2 and L4. At risk: L1 (66.7% succeed) and L3 (40% succeed)." in said
 
 

@@ -17,7 +17,7 @@ from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, setti
 from triggerlab.spaces.listed.genes import Genes, genes_of
 from triggerlab.spaces.listed.moves import Moves, moves_between
 from triggerlab.support.arrays import Array, Mask, first_equal
-from triggerlab.support.errors import TriggerlabError, check_limits, counted, listing, unknown
+from triggerlab.support.errors import TriggerlabError, as_typed, check_limits, counted, listing, unknown
 
 MOST_GRAMMARS = 2**20
 MOST_PARAMETERS = 200
@@ -103,10 +103,14 @@ class Space(NumberedForms):
             return self.only(named)
         fixed = read_setting(self.parameters, text)
         if not fixed:
-            raise unknown(f"grammar of {self.name} called", text, self._numbers, f"`show {self.name}` lists them.")
+            raise unknown(
+                f"grammar of {self.name} called", text, self._numbers, f"`show {as_typed(self.name)}` lists them."
+            )
         fits = self.fitting(fixed)
         if not fits.any():
-            raise TriggerlabError(f"{text!r} is not a legal setting in {self.name}. `show {self.name}` lists them.")
+            raise TriggerlabError(
+                f"{text!r} is not a legal setting in {self.name}. `show {as_typed(self.name)}` lists them."
+            )
         return fits
 
     # By number

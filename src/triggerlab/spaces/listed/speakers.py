@@ -8,7 +8,7 @@ from scipy.sparse import csc_array, csr_array
 from triggerlab.core.environment import Environment
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, first_equal, is_exact, numbers, shares
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.errors import TriggerlabError, as_typed
 from triggerlab.support.reuse import reusing_last
 
 
@@ -33,7 +33,9 @@ def community(space: Space, population: Array) -> Environment:
     speaking = np.flatnonzero(space.sizes)  # a theory's rules may leave a grammar with no forms
     population, sizes = population[speaking], space.sizes[speaking]
     if not population.any():
-        raise TriggerlabError(f"None of these speakers' grammars has any form. `show {space.name}` gives their sizes.")
+        raise TriggerlabError(
+            f"None of these speakers' grammars has any form. `show {as_typed(space.name)}` gives their sizes."
+        )
     if space.weights is None:
         spoken = np.repeat(population / numbers(sizes, exact), sizes)
     else:

@@ -16,7 +16,7 @@ from triggerlab.spaces.theory.pieces import Weight
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_property
-from triggerlab.support.errors import TriggerlabError, check_limits, counted, listing, unknown
+from triggerlab.support.errors import TriggerlabError, as_typed, check_limits, counted, listing, unknown
 
 if TYPE_CHECKING:
     from triggerlab.spaces.theory.sets import Grammars, GrammarSets
@@ -113,7 +113,7 @@ class TheorySpace(NumberedForms):
         fits = self.sets.fitting(self._values(text))
         if not fits.satisfiable():
             raise TriggerlabError(
-                f"No legal grammar of {self.name} has {text}. `show {self.name}` gives the conditions."
+                f"No legal grammar of {self.name} has {text}. `show {as_typed(self.name)}` gives the conditions."
             )
         return fits
 
@@ -184,7 +184,7 @@ class TheorySpace(NumberedForms):
         if fixed := read_setting(self.parameters, text):
             return fixed
         sample = Test(0, 1).spell(self.parameters)
-        advice = f'Give a name that `show {self.name}` lists, or values, as in "{sample}".'
+        advice = f'Give a name that `show {as_typed(self.name)}` lists, or values, as in "{sample}".'
         raise unknown(f"grammar of {self.name} called", text, self.aliases, advice)
 
     def _with_value(self, part: str) -> str:
