@@ -38,7 +38,19 @@ WARM_JOBS = {
     "gla": f'tl.simulate("ot-metrics", target="{METRICS}", learner="gla:plasticity=0.1", runs=200, seed=1, workers=1)',
     "edcd": f'tl.simulate("ot-metrics", target="{METRICS}", learner="edcd", runs=500, seed=1, workers=1)',
 }
-COMMANDS = ("learnability v2", "show colag", "triggers colag", "typology ot-metrics", "reproduce")
+COMMANDS = (
+    "learnability v2",
+    "learnability colag --workers 1",
+    "show colag",
+    "triggers colag",
+    "typology ot-metrics",
+    "reproduce",
+)
+REPAIRS = (  # the harm of each cure is checked on every target, where 0.1.0 checked 16
+    "repair colag",
+    "repair colag --target english",
+    "repair colag --target english --learner tla:propose=parsing",
+)
 FIRST_JOBS = (
     "learnability colag",
     "simulate colag --target english --seed 1 --runs 100000",
@@ -69,11 +81,15 @@ def shell_cost(python, command):
     return process_cost([python, "-m", "triggerlab", *command.split()], repeats=5)
 
 
+def long_cost(python, command):
+    return process_cost([python, "-m", "triggerlab", *command.split()], repeats=1)
+
+
 def first_cost(python, command):
     """With no kernel compiled yet."""
     with tempfile.TemporaryDirectory() as cache:
         os.environ["NUMBA_CACHE_DIR"] = cache
-        cost = process_cost([python, "-m", "triggerlab", *command.split()], repeats=1)
+        cost = long_cost(python, command)
         del os.environ["NUMBA_CACHE_DIR"]
     return cost
 
@@ -93,4 +109,5 @@ if __name__ == "__main__":
     other, *words = sys.argv[1:]
     compare("In a running Python, on one core", warm_cost, WARM_JOBS, other, words)
     compare("Whole commands", shell_cost, COMMANDS, other, words)
+    compare("Repairs, each timed once", long_cost, REPAIRS, other, words)
     compare("The first large job after installing", first_cost, FIRST_JOBS, other, words)

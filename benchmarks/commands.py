@@ -31,6 +31,7 @@ JOBS = {
     "trace": [(["v2"], {"target": "L5", "noise": 0.1, "sentences": n, "seed": 1}) for n in (100, 10**4, 10**5)],
     "corpus": [([f"{size}.conllu"], {}) for size in (100, 10_000, 100_000)],
     "rank": [([f"{size}.txt"], {}) for size in (10, 1_000, 10_000)],
+    "weigh": [([f"{size}.txt"], {"sigma": 10}) for size in (10, 1_000, 10_000)],
 }
 
 WARM = """

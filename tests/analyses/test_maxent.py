@@ -53,6 +53,7 @@ def test_weights_that_are_not_identified():
     assert "*Coda, *Complex and Max are not identified" in fit.verdict
     assert fit.combinations["combination"].to_list() == ["*Coda − Max", "*Complex − Max"]
     assert fit.table["standard_error"].is_null().to_list() == [True, True, True, False]
+    assert "one choice among many" in tl.show(TABLEAUX / "vary.txt", tableaux=True, model="maxent").notices[-1]
     assert "the prior settles that" in tl.weigh(TABLEAUX / "vary.txt", sigma=10).verdict
 
 
@@ -185,6 +186,8 @@ def test_predicted_shares_are_praats(tmp_path):
         ({"model": "hg", "sigma": 1}, "--sigma is for --model maxent"),
         ({"winners": "commonest"}, "--winners is for --model hg"),
         ({"model": "ot"}, "no model 'ot'"),
+        ({"model": "hg", "seed": 1}, "--seed is for --model maxent"),
+        ({"model": "hg", "target": "Max,*Coda,*Complex,MaxStress", "winners": "commonest"}, "Give one"),
     ],
 )
 def test_refusals(options, message):

@@ -14,7 +14,10 @@ from triggerlab.views.document import Block, Table, shown_in
 
 _WIDEST_PROSE = 100
 _PIPED_WIDTH = 120
-_PLAIN_SIGNS = str.maketrans({"→": "->", "−": "-", "≈": "~", "─": "-", "│": "|", "├": "|", "└": "`"})
+_PLAIN_SIGNS = str.maketrans(
+    {"→": "->", "−": "-", "≈": "~", "─": "-", "│": "|", "├": "|", "└": "`"}
+    | {"☞": ">", "░": ".", "┆": ":", "┤": "|", "┼": "+", "┬": "+", "┴": "+", "┌": "+", "┐": "+"}
+)
 
 
 def literal(text: str, style: str = "") -> Text:

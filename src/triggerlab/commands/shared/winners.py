@@ -49,6 +49,8 @@ def chosen_winners(
         raise unknown("kind of winner", kind, WINNERS)
     if target is not None and input is not None:
         raise TriggerlabError("--target and --input each say which candidates win. Give one of them.")
+    if target is not None and kind != "attested":
+        raise TriggerlabError("--winners chooses among attested forms, and --target takes a ranking's. Give one.")
     heard = None if target else load_input(input, space) or space.input
     if heard:
         frequencies = form_frequencies(space, heard)

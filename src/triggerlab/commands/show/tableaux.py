@@ -7,7 +7,7 @@ import numpy as np
 
 from triggerlab.analyses.rankings.strata import fit_forms, fit_winners
 from triggerlab.analyses.weighted.harmonic import weigh_forms, weigh_winners
-from triggerlab.analyses.weighted.maxent import fit_maxent
+from triggerlab.analyses.weighted.maxent import MaxentFit, Status, fit_maxent
 from triggerlab.commands.shared.loading import InputLike, load_input
 from triggerlab.commands.shared.tableaux import form_frequencies, model_named, notices_of
 from triggerlab.commands.shared.winners import chosen_winners
@@ -44,8 +44,13 @@ def printed_tableaux(
     observed = form_frequencies(space, heard) if heard else None
     if grammar is not None:
         weights = read_weights(tableaux, grammar)
+    elif model == "hg":
+        weights = _least_weights(space, input)
     else:
-        weights = _least_weights(space, input) if model == "hg" else _likeliest_weights(space, observed)
+        fit = _likeliest(space, observed)
+        weights = fit.weights
+        if Status.NOT_IDENTIFIED in fit.statuses:
+            notices += ("These weights are one choice among many that fit equally well: `weigh` says which are open.",)
     return WeightedTableaux(weights=weights, model=model, observed=observed, notices=notices, **fields)
 
 
@@ -90,7 +95,7 @@ def _least_weights(space: RankingSpace, input: InputLike | None) -> Array:
     return fit.weights
 
 
-def _likeliest_weights(space: RankingSpace, observed: Array | None) -> Array:
+def _likeliest(space: RankingSpace, observed: Array | None) -> MaxentFit:
     example = ",".join(f"{name}=1" for name in space.constraints[:2])
     advice = f'Give weights with --grammar, as in "{example}"'
     if observed is None:
@@ -100,4 +105,4 @@ def _likeliest_weights(space: RankingSpace, observed: Array | None) -> Array:
         raise TriggerlabError(
             f"MaxEnt has no finite optimum for {space.name}. {advice}: `weigh --sigma 10` finds some."
         )
-    return fit.weights
+    return fit

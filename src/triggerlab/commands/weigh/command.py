@@ -49,7 +49,8 @@ def weigh(
     loaded, model = load_tableaux(space, "weigh"), model_named(model, ("maxent", "hg"))
     if model == "hg":
         for_maxent = {"sigma": several(sigma), "mu": several(mu), "negative": negative, "drop": drop}
-        _refuse_options({**for_maxent, "frequencies": frequencies, "restarts": restarts != RESTARTS}, "maxent")
+        for_maxent |= {"frequencies": frequencies, "restarts": restarts != RESTARTS, "seed": seed is not None}
+        _refuse_options(for_maxent, "maxent")
         return _least_weights(loaded, input, target, winners)
 
     _refuse_options({"target": target, "winners": winners != "attested"}, "hg")

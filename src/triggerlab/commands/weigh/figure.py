@@ -16,21 +16,23 @@ _MANY_FORMS = 500
 
 @drawing
 def frequencies_figure(canvas: Canvas, forms: pl.DataFrame) -> None:
-    """A point for each form. The worst fits are named."""
+    """A point for each form. The worst fits are numbered, and named in a corner."""
     axes = canvas.axes(4.8, 4.8)
     many = forms.height > _MANY_FORMS
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8, linestyle="--", zorder=1)
     look = {"s": 5, "alpha": 0.25} if many else {"s": 24, "alpha": 0.8}
     axes.scatter(forms["observed"], forms["predicted"], color=BLUE, linewidths=0, rasterized=many, **look)  # type: ignore[arg-type]
     gap = (pl.col("observed") - pl.col("predicted")).abs()
-    worst = forms.filter(gap > _LEAST_GAP_NAMED).sort(gap, descending=True, maintain_order=True).head(10 * _MOST_NAMED)
-    heights: list[float] = []
-    for form, observed, predicted in worst.select("form", "observed", "predicted").iter_rows():
-        if len(heights) < _MOST_NAMED and all(abs(predicted - height) > 0.035 for height in heights):
-            heights.append(predicted)
-            leftwards = observed > 0.75 or 0.25 < observed < predicted
-            side = {"xytext": (-5, 0), "ha": "right"} if leftwards else {"xytext": (5, 0), "ha": "left"}
-            axes.annotate(plain(form), (observed, predicted), textcoords="offset points", va="center", size=8, **side)  # type: ignore[arg-type]
+    worst = forms.filter(gap > _LEAST_GAP_NAMED).sort(gap, descending=True, maintain_order=True).head(_MOST_NAMED)
+    key = []
+    for number, (form, observed, predicted) in enumerate(worst.select("form", "observed", "predicted").iter_rows(), 1):
+        away = (-6, 5) if predicted > observed else (6, -5)  # from the diagonal, where the points are thickest
+        axes.annotate(
+            str(number), (observed, predicted), away, textcoords="offset points", ha="center", va="center", size=8
+        )
+        key.append(f"{number}  {plain(form)}")
+    if key:
+        axes.text(0.05, 0.97, "\n".join(["The worst fits", *key]), va="top", size=8, linespacing=1.5)
     axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal", title="Each form's share of its input's outputs")
     axes.set(xlabel="observed", ylabel="predicted")
     for axis in (axes.xaxis, axes.yaxis):
