@@ -9,7 +9,8 @@ from pathlib import Path
 from measure import best_time, command_cost, report
 from peers.plain_verdict import plain_counts
 
-FORTY = files("triggerlab.domains").joinpath("theories/forty.theory").read_text(encoding="utf-8")
+_SHIPPED = files("triggerlab.domains").joinpath("theories/forty.theory").read_text(encoding="utf-8")
+FORTY = re.sub(r" *#.*", "", _SHIPPED)  # without its comments, so that a parameter's line has only its name
 TARGETS = ("english", "french", "german", "japanese")
 
 
