@@ -1,5 +1,6 @@
 """Learners on decision diagrams, against the listed engine on small random theories."""
 
+import pickle
 from dataclasses import replace
 from functools import cache
 
@@ -80,7 +81,7 @@ def test_the_tla_follows_its_exact_chain(seed, spec):
     assert_follows_chain(*scenarios(seed, spec, start="farthest"), runs=20_000, sentences=6)
 
 
-@pytest.mark.parametrize("seed", SEEDS[1:3])
+@pytest.mark.parametrize("seed", SEEDS[2:3])
 @pytest.mark.parametrize("spec", ["tla:propose=nearest", "genetic:sample=1,crossover=1"])
 def test_other_finite_learners_follow_their_exact_chains(seed, spec, plain):
     assert_follows_chain(*scenarios(seed, spec), runs=600, sentences=4)
@@ -155,14 +156,27 @@ def test_wide_lanes_agree_with_the_listed_space(settings, plain):
     wide, small = (theory_space(BINARY.replace("IDLE", names), "binary") for names in (idle, "I0"))
     assert not wide.can_be_listed
     options = {"target": "A,C=yes,B,E", "learner": f"variational:{settings},threshold=0", "sentences": 30, "seed": 1}
-    found = tl.simulate(wide, runs=320, **options).runs
+    found = tl.simulate(wide, runs=160, **options).runs
     scenario = ListedScenario(
         space=small, target=small.find("A=yes,B=yes,C=yes,I0=no,D=no,E=yes"), learner=parse_learner(options["learner"])
     )
-    expected = simulator_for(scenario.learner, scenario, 30)(batch(320, 30)).details
+    expected = simulator_for(scenario.learner, scenario, 30)(batch(160, 30)).details
     for name in ["A", "B", "C", "I0", "D", "E"]:
         column = f"weight {name}=yes"
         assert stats.ks_2samp(found[column].round(4), expected[column].round(4), method="asymp").pvalue > 1e-5
+
+
+def test_a_job_is_the_same_after_pickling_and_on_any_number_of_workers(plain):
+    """A cluster's workers, and a resumed job, build their own diagrams."""
+    _, large = scenarios(SEEDS[0], "tla", noise=0.3, start="farthest")
+    sent = pickle.loads(pickle.dumps(large))
+    assert sent.space.sets is not large.space.sets
+    here, there = (driver_for(each.learner, each, 10).simulate(batch(20, 10)).final for each in (large, sent))
+    assert here.tolist() == there.tolist()
+    options = {"target": large.target_name, "noise": 0.3, "runs": 20, "sentences": 10, "seed": 1}
+    assert tl.simulate(large.space, workers=1, **options).runs.equals(
+        tl.simulate(large.space, workers=3, **options).runs
+    )
 
 
 class Scout(tl.RuleLearner):

@@ -68,11 +68,10 @@ class SingleLane(NamedTuple):
 
     def tabulate_bits(self) -> None:
         for byte in range(len(self.bits_at)):
+            bits = self.bits_at[byte]
             for place in range(8):
                 for others in range(1 << place):
-                    self.bits_at[byte, others + (1 << place)] = (
-                        self.bits_at[byte, others] | self.bit[0, 8 * byte + place]
-                    )
+                    bits[others + (1 << place)] = bits[others] | self.bit[0, 8 * byte + place]
 
     def step_alone(self, counters: Counters, live: int) -> int:
         """Gives 1 if it ends because a weight has left its bounds."""

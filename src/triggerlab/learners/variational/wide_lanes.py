@@ -98,9 +98,9 @@ def wide_lanes(diagram: DiceDiagram, rewards: Rewards, parameters: int) -> WideL
 def dice_diagram(licensers: Diagram, chances: Array, choices: Choices) -> DiceDiagram | None:
     """For forms with these licensers, heard with these chances. None if it would be too large."""
     roots, root_of = np.unique(licensers.roots, return_inverse=True)
-    links, had_choice, outcomes = _paired(licensers._replace(roots=roots), choices)
-    if sum(map(len, links[::_DICE])) * _THROWS > _MOST_ENTRIES:
+    if (paired := _paired(licensers._replace(roots=roots), choices)) is None:
         return None
+    links, had_choice, outcomes = paired
 
     stretches, filled = [], 0
     for first in range(0, len(links), _DICE):
@@ -124,7 +124,7 @@ def dice_diagram(licensers: Diagram, chances: Array, choices: Choices) -> DiceDi
     )
 
 
-def _paired(licensers: Diagram, choices: Choices) -> tuple[list[Array], list[Array], Array]:
+def _paired(licensers: Diagram, choices: Choices) -> tuple[list[Array], list[Array], Array] | None:
     """Follow the licensers and the legal settings down together, a die at a time.
 
     For each parameter: where either fall of its die leads from each pair of nodes, and whether the die counts there.
@@ -142,4 +142,6 @@ def _paired(licensers: Diagram, choices: Choices) -> tuple[list[Array], list[Arr
         links.append(which.reshape(-1, 2))
         had_choice.append(has_choice[:, 0].astype(int))
         own, legal = pairs.T
+        if sum(map(len, links[::_DICE])) * _THROWS > _MOST_ENTRIES:
+            return None
     return links, had_choice, np.where(legal == EMPTY, -_THROWS, np.where(own == END, CERTAIN, 0))

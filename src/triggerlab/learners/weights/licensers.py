@@ -11,9 +11,11 @@ import numpy as np
 from triggerlab.core.diagram import EMPTY, END, Diagram, distinct_rows
 from triggerlab.learners.weights.choices import ROOT, Choices
 from triggerlab.support.arrays import Array, offsets_of
+from triggerlab.support.errors import TooLargeError
 from triggerlab.support.reuse import reusing_last
 
 PARENT, CHILD, CHOICE, VALUE = range(4)
+MOST_PAIRS = 50_000_000
 _NOWHERE = -1
 
 
@@ -66,6 +68,11 @@ def _paired(licensers: Diagram, choices: Choices) -> tuple[list[_Level], Array]:
         links[:, :count][leads_on] = which
         levels.append(_Level(choices.choice_at[legal], links))
         own, legal = pairs.T
+        if len(own) + sum(len(level.choice) for level in levels) > MOST_PAIRS:
+            raise TooLargeError(
+                f"Drawing these parameters in their order takes a diagram of over {MOST_PAIRS:,} nodes, which is the "
+                "limit. Declare each parameter next to those that it depends on, or give an --input with fewer forms."
+            )
     return levels, own
 
 

@@ -28,9 +28,6 @@ from triggerlab.spaces.theory.triggers import form_classes
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
-from triggerlab.support.progress import tracked
-
-_FORMS_AT_ONCE = 250
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -100,12 +97,9 @@ class TheoryScenario(Scenario):
         chances = self.other_speakers.chances
         if not chances:
             raise TriggerlabError(f"No other grammar of {self.space.name} was found to have forms. Leave out --noise.")
-        forms = list(chances)
-        for first in tracked(range(0, len(forms), _FORMS_AT_ONCE), -(-len(forms) // _FORMS_AT_ONCE), "Parsing noise"):
-            self.space.licensers(forms[first : first + _FORMS_AT_ONCE])
         if self.noise_model == "foreign":
-            own = (licensers & self.models for licensers in self.space.licensers(forms))
-            chances = {form: chances[form] for form, each in zip(forms, own) if not each.satisfiable()}
+            own = (licensers & self.models for licensers in self.space.licensers(list(chances)))
+            chances = {form: chances[form] for form, each in zip(chances, own) if not each.satisfiable()}
         if not chances:
             raise no_foreign_forms(self.target_name)
         return Input(chances, "the noise").environment(self.space.form_numbers)
@@ -215,8 +209,7 @@ class TheoryScenario(Scenario):
     # For learners that draw the parameters in the order of the file
 
     def legal_diagram(self) -> Diagram:
-        sets = self.space.theory.sets_as_declared
-        return flattened(sets, [sets.legal])
+        return _legal_as_declared(self.space.theory)
 
     @within_node_limit
     def licenser_diagram(self, forms: Array, *, strict: bool = False) -> Diagram:
@@ -264,6 +257,12 @@ def _successes(theory: RuleTheory, target: Setting, success: str) -> Grammars:
 @lru_cache(maxsize=16)
 def _farthest(theory: RuleTheory, grammars: Grammars) -> Grammars:
     return farthest_from(theory.sets, grammars)
+
+
+@lru_cache(maxsize=2)
+@within_node_limit
+def _legal_as_declared(theory: RuleTheory) -> Diagram:
+    return flattened(theory.sets_as_declared, [theory.sets_as_declared.legal])
 
 
 @lru_cache(maxsize=4)

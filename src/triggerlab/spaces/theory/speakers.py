@@ -13,7 +13,7 @@ import numpy as np
 
 from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.flat import sampler_of
-from triggerlab.spaces.theory.languages import all_forms, language_of
+from triggerlab.spaces.theory.languages import all_forms, language_of, licensers_of
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.pieces import Weight
 from triggerlab.spaces.theory.rules import RuleTheory
@@ -25,9 +25,10 @@ from triggerlab.support.streams import new_stream, open_stream
 
 SPEAKERS_SAMPLED = 100
 FORMS_A_SPEAKER = 10
+_FORMS_AT_ONCE = 250
 _MOST_STRINGS = 500_000  # in deriving all the forms
 _MOST_INTERSECTIONS = 200_000  # in sorting the grammars by the size of their language
-_MOST_NEW_NODES = 1_000_000
+_MOST_NODES = 200_000
 
 # Some grammars, and the weight that they give to some forms.
 FormClasses: TypeAlias = Mapping[tuple[Grammars, Weight], list[str]]
@@ -78,9 +79,10 @@ def community(theory: RuleTheory, speakers: Grammars) -> Community:
 def _by_size(sets: GrammarSets, classes: FormClasses, speakers: Grammars) -> dict[Weight, Grammars] | None:
     """The speakers who have any forms, by the total weight of those. None if that takes too long to find."""
     by_size: dict[Weight, Grammars] = {0: speakers}
-    most_nodes = sets.manager.approx_num_inner_nodes() + _MOST_NEW_NODES
     for (grammars, weight), forms in classes.items():
-        if len(classes) * len(by_size) > _MOST_INTERSECTIONS or sets.manager.approx_num_inner_nodes() > most_nodes:
+        sets.tidy()
+        nodes = sum(alike.node_count() for alike in by_size.values())
+        if len(classes) * len(by_size) > _MOST_INTERSECTIONS or nodes > _MOST_NODES:
             return None
         refined: dict[Weight, Grammars] = {}
         for size, alike in by_size.items():
@@ -102,7 +104,16 @@ def _sampled_speech(theory: RuleTheory, speakers: Grammars) -> dict[str, float]:
             sampler.draw_member(0, stream, setting)
         said += _sentences_of(theory, tuple(setting.tolist()), speaker)
     forms, counts = np.unique(said, return_counts=True)
+    _parse(theory, [form for form in forms.tolist() if form not in theory.known_licensers])
     return dict(zip(forms.tolist(), (counts / len(said)).tolist()))
+
+
+def _parse(theory: RuleTheory, forms: list[str]) -> None:
+    """A few at a time, since forms of many languages have so many pieces that together they may pass the limit."""
+    firsts = range(0, len(forms), _FORMS_AT_ONCE)
+    for first in tracked(firsts, len(firsts), "Parsing the noise"):
+        some = forms[first : first + _FORMS_AT_ONCE]
+        theory.known_licensers.update(zip(some, licensers_of(theory.written, theory.sets, some)))
 
 
 @lru_cache(maxsize=4 * SPEAKERS_SAMPLED)  # as a rule every target has the same sample
