@@ -78,7 +78,7 @@ def main(folder: Path) -> None:
     rows = [beside_plain(*saved("forty", FORTY), target) for target in TARGETS]
     rows += [beside_plain(*saved(f"shuffled-{seed}", shuffled(FORTY, seed)), "english") for seed in (1, 2)]
     rows.append(beside_plain(*saved("extended", extended(8, seed=1)), "english"))
-    for constructions in (8, 20):
+    for constructions in (8, 14):
         text = extended(constructions, seed=2, hierarchy=True)
         rows.append(beside_plain(*saved("hierarchy", text), "english", has_peer=False))
     report("A verdict with its traps and 1,000 sampled runs, from the file, in a running Python", rows)

@@ -25,17 +25,21 @@ def check_decidable(scenario: TheoryScenario) -> ErrorDrivenMoves:
             f"grammar, and whose proposals are random. {learner.spec} is not one. "
             f"Use `simulate` for it, or --learner {listing(able, last='or')}."
         )
-    if scenario.noise:
-        raise NoChainError(
-            f"Under noise no learner settles, so there is no verdict, and {name} has too many grammars for exact "
-            "chances. Use `noise` or `simulate`."
-        )
+    refuse_noise(name, scenario.noise)
     if not allowed.single_value and (allowed.frozen or scenario.later or not scenario.clean):
         raise NoChainError(
             f"{name} has too many grammars to list, so {learner.spec} has an exact verdict only if nothing is frozen, "
             "the input never changes, and successful grammars license all of it. Use `simulate`."
         )
     return allowed
+
+
+def refuse_noise(name: str, noise: float) -> None:
+    if noise:
+        raise NoChainError(
+            f"Under noise no learner settles, so there is no verdict, and {name} has too many grammars for exact "
+            "chances. Use `noise` or `simulate`."
+        )
 
 
 def outcomes_of(scenario: TheoryScenario) -> "Outcomes":

@@ -56,7 +56,7 @@ def learnability(
     shown = "pairs" if pairs else "traps" if traps else "summary"
     loaded, pool = load(space), Pool(workers, scheduler)
     if has_diagrams(loaded):
-        check_options(loaded, exact=exact, pairs=pairs, pool=pool)
+        check_options(loaded, exact=exact, pairs=pairs, noise=options["noise"], pool=pool)
         unlisted = plan(loaded, simulated=True, vary=vary, **options)
         return theory_learnability(unlisted, after=sentence_counts(after), runs=runs, seed=seed, shown=shown)
 

@@ -20,7 +20,7 @@ from triggerlab.spaces.kinds import require_rules
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
-from triggerlab.support.specs import read_count
+from triggerlab.support.specs import read_count, read_share
 from triggerlab.views.document import Block
 from triggerlab.views.panels import Panels
 from triggerlab.views.wording import some_of
@@ -42,8 +42,12 @@ _OWN_COLUMNS = (
 )
 
 
-def check_options(space: "TheorySpace", *, exact: bool, pairs: bool, pool: Pool) -> None:
+def check_options(space: "TheorySpace", *, exact: bool, pairs: bool, noise: float | str, pool: Pool) -> None:
+    """Before any scenario is made, since noise takes long to prepare."""
+    from triggerlab.analyses.theory.outcomes import refuse_noise
+
     require_rules(space)
+    refuse_noise(space.name, read_share("--noise", noise))
     if pairs:
         raise _too_many_pairs(space)
     if exact:
@@ -172,7 +176,7 @@ class TheoryLearnability(Result):
         columns = {
             "condition": text_column([family.condition.spell(self.space.parameters) for _, family in rows]),
             "starts": self._counts([family.size for _, family in rows]),
-            "share": pl.Series([family.size / self.verdicts[number].starts for number, family in rows], dtype=float),
+            "share": pl.Series([each.size / self.verdicts[number].starts for number, each in rows], dtype=pl.Float64),
         }
         return self._labelled([number for number, _ in rows], columns)
 

@@ -34,7 +34,7 @@ def summary_blocks(
     last = after[-1] if after else None
     columns = zip(study.columns, study.by_condition(verdicts))
     opening = "\n".join(verdict_sentences(scenarios, answers, last) for scenarios, answers in columns)
-    failed = [place for place, verdict in enumerate(verdicts) if verdict.learnable is False]
+    failed = [place for place, verdict in enumerate(verdicts) if verdict.learnable is False or verdict.doomed]
     explained = failed if len(failed) <= _TARGETS_EXPLAINED else failed[:1]
     reasons = [block for place in explained for block in _reasons(study, place, verdicts[place])]
     if len(explained) < len(failed):
@@ -78,17 +78,17 @@ def verdict_sentences(scenarios: Sequence[TheoryScenario], verdicts: Sequence[Th
 def _exact_verdict(scenarios: Sequence[TheoryScenario], verdicts: Sequence[TheoryVerdict]) -> str:
     first, count = scenarios[0], len(scenarios)
     opening, spec = f"In {first.space.name}", first.learner.spec
+    doomed, at_risk = sum(each.doomed for each in verdicts), sum(each.at_risk for each in verdicts)
+    cases = counted(sum(each.starts for each in verdicts), "start" if count == 1 else "source-target pair")
+    losses = f"Of {cases}, {doomed:,} {agreeing(doomed, 'is', 'are')} doomed"
     if any(verdict.learnable is None for verdict in verdicts):
-        return f"{opening}, {spec} keeps hearing forms that can unsettle it."
+        return f"{opening}, {spec} keeps hearing forms that can move it off a successful grammar. {losses}."
     failed = [scenario.target_name for scenario, verdict in zip(scenarios, verdicts) if not verdict.learnable]
     if not failed:
         subject = target_phrase(first) if count == 1 else f"each of the {count:,} targets"
         origin = "" if first.start in ("random", "worst") else f" from {start_phrase(first.start)}"
         return f"{opening}, {subject} is learnable by {spec}{origin}."
-    doomed, at_risk = sum(each.doomed for each in verdicts), sum(each.at_risk for each in verdicts)
-    cases = counted(sum(each.starts for each in verdicts), "start" if count == 1 else "source-target pair")
-    losses = f"Of {cases}, {doomed:,} {agreeing(doomed, 'is', 'are')} doomed and {at_risk:,} at risk."
-    return f"{opening}, {unlearnable_clause(scenarios, failed)}. {losses}"
+    return f"{opening}, {unlearnable_clause(scenarios, failed)}. {losses} and {at_risk:,} at risk."
 
 
 def _chance_clause(chance: Chance) -> str:
