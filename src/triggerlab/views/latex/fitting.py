@@ -31,6 +31,7 @@ class Size(NamedTuple):
 
 
 SIZES = (Size("", 1.0, 1.2), Size(r"\small", 0.93, 0.9), Size(r"\footnotesize", 0.86, 0.7))
+_LAST_RESORT = Size(r"\scriptsize", 0.8, 0.55)  # only to keep a table in one piece
 
 
 @lru_cache(maxsize=4096)
@@ -90,7 +91,7 @@ def layouts(columns: list[Column], key_count: int) -> list[Layout]:
     for size in SIZES:
         if sum(column.whole for column in columns) <= _room(columns, size):
             return [_layout(columns, size)]
-    for size in SIZES[1:]:
+    for size in (*SIZES[1:], _LAST_RESORT):
         if _fits(columns, size):
             return [_layout(columns, size)]
     while key_count > 1 and sum(column.least for column in columns[:key_count]) > 0.6 * LINE:

@@ -64,7 +64,7 @@ def _visible(text: str) -> str:
 
 def _typeset(text: str, numeric: bool) -> str:
     """With the signs that print has and a keyboard lacks."""
-    text = one_line(text).replace(">>", "≫")
+    text = one_line(text).replace(">>", "≫").replace(" -> ", " → ")
     return _MINUS.sub("−", text) if numeric else text
 
 
@@ -76,9 +76,19 @@ def _tabular(layout: Layout) -> str:
     if len(rows) <= _LINES_A_PAGE and _height(layout) <= _LINES_A_PAGE:
         lines = [rf"\noindent\begin{{tabular}}{{@{{}}{kinds}@{{}}}}", *heading, *rows, r"\hline", r"\end{tabular}}"]
     else:
-        opening = [rf"\begin{{longtable}}[l]{{@{{}}{kinds}@{{}}}}", *heading, r"\endhead", r"\hline", r"\endfoot"]
-        lines = [_NEEDS_LONGTABLE, *opening, *rows, r"\end{longtable}}"]
+        opening = [_NEEDS_LONGTABLE, rf"\begin{{longtable}}[l]{{@{{}}{kinds}@{{}}}}", _measuring_row(placed)]
+        lines = [*opening, *heading, r"\endhead", r"\hline", r"\endfoot", *rows, r"\end{longtable}}"]
     return "\n".join([rf"{{\setlength{{\tabcolsep}}{{{layout.size.gap / 2:g}em}}{layout.size.command}%", *lines])
+
+
+def _measuring_row(placed: list[tuple[Column, float]]) -> str:
+    """Without it, a longtable's headings and rows line up only after LaTeX has run twice."""
+    widest = ["" if width < column.whole else max(set(column.cells), key=_by_width) for column, width in placed]
+    return " & ".join(map(latex_text, widest)) + r" \kill % not printed: it sets the widths"
+
+
+def _by_width(cell: str) -> tuple[float, str]:
+    return width_of(cell), cell
 
 
 def _height(layout: Layout) -> int:
