@@ -48,11 +48,11 @@ def test_local_triggers_follow_the_definition(seed):
     space = random_space(seed)
     forms, setting = languages(space), {name: space.setting(name) for name in space.names}
     targets, listed = space.names[::5], defaultdict(set)
-    for target, source, form in tl.triggers(space, target=targets, pairs=True, forms=True).table.rows():
+    for target, source, form, _ in tl.triggers(space, target=targets, pairs=True, forms=True).table.rows():
         listed[target, source].add(form)
     pairs = tl.triggers(space, target=targets).pairs
     assert pairs.height == len(targets) * (len(space) - 1)
-    for target, source, relation, count, example in pairs.rows():
+    for target, source, relation, count, example, _ in pairs.rows():
         far = len(differences(setting[source], setting[target]))
         closer = [name for name in space.neighbours(source) if len(differences(setting[name], setting[target])) < far]
         own, wanted = forms[source], forms[target]

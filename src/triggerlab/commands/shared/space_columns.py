@@ -24,7 +24,7 @@ def breakable(column: str) -> pl.Expr:
 def joined(names: pl.Series, entries: Array, offsets: Array) -> pl.Series:
     """For each row of a flat array, its entries' names with commas between; null if it has none."""
     rows = pl.DataFrame({"row": rows_of(offsets), "name": names.gather(entries)})
-    found = rows.group_by("row").agg(pl.col("name").str.join(", "))
+    found = rows.group_by("row", maintain_order=True).agg(pl.col("name").str.join(", "))
     return text_column([None] * (len(offsets) - 1)).scatter(found["row"], found["name"])
 
 
