@@ -114,6 +114,13 @@ def test_a_file_from_word_or_notepad_gives_the_same_space(typed, encoding, name,
     assert languages(tl.load(tmp_path / name)) == languages(theory_space(SMALL, "plain"))
 
 
+@pytest.mark.parametrize("name", ["mine.docx", "mine.theory"])
+def test_a_word_document_is_told_to_be_saved_as_text(name, tmp_path):
+    (tmp_path / name).write_bytes(b"PK\x03\x04")
+    with pytest.raises(tl.TriggerlabError, match="choose plain text"):
+        tl.load(tmp_path / name)
+
+
 def test_not_in_a_grammar_line_leaves_a_parameter_unset_or_suspended():
     space = theory_space("parameter A\nparameter B ; if A\ngrammar one: A, not B\ngrammar two: not A, not B", "mine")
     assert [space.setting(name)["B"] for name in ("one", "two")] == ["no", "*"]

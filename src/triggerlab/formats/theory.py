@@ -12,12 +12,14 @@ if TYPE_CHECKING:
 
 MOST_BYTES = 2**20
 
+_DOCUMENTS = (".docx", ".doc", ".rtf", ".odt")  # of all spaces, only a theory is written in a word processor
+
 
 def is_theory(file: File) -> bool:
     """By its ending or, since Notepad adds .txt to a name, by a line that declares a parameter."""
     declaration = rb"(?im)^[ \t]*parameter +[^\s,;]+ *([,:;#].*)?\r?$"
     is_text = file.ending in ("", ".txt") and not re.search(rb"(?im)^grammar[,;\t]", file.opening)
-    return file.ending == ".theory" or (is_text and bool(re.search(declaration, file.opening)))
+    return file.ending in (".theory", *_DOCUMENTS) or (is_text and bool(re.search(declaration, file.opening)))
 
 
 def read_theory_file(file: File) -> "Space | TheorySpace":

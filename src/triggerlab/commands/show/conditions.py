@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from triggerlab.commands.shared.columns import count_column
 from triggerlab.commands.show.result import Shown
 from triggerlab.spaces.capabilities import HasRules
 from triggerlab.spaces.theory.conditions import ALWAYS, spell_value
@@ -40,23 +41,26 @@ class ShownCondition(Shown):
     aliases: list[str]  # the named grammars that license it
 
     def frames(self) -> Iterator[pl.DataFrame]:
-        yield pl.DataFrame([self._row()])
+        counts = count_column([self.licensing.size], self._total)
+        yield pl.DataFrame([self._row()]).with_columns(licensers=counts)
 
     def blocks(self) -> list[Block]:
         form, condition = self.scenario["form"], condition_sentence(self.theory, self.licensing)
         named = [Note(f"Among them: {listing(self.aliases, most=20)}.")] if self.aliases else []
         return [f"‘{form}’ is licensed by {self._share()}. {condition}", *named]
 
+    @property
+    def _total(self) -> int:
+        return self.theory.sets.count(self.theory.sets.legal)
+
     def _share(self) -> str:
-        total = self.theory.sets.count(self.theory.sets.legal)
-        return f"{self.licensing.size:,} of the {counted(total, 'grammar')} of {self.scenario['space']}"
+        return f"{self.licensing.size:,} of the {counted(self._total, 'grammar')} of {self.scenario['space']}"
 
     def _row(self) -> dict[str, Any]:
         condition, is_whole = self.licensing.formula
-        count = self.licensing.size
         return {
             "form": self.scenario["form"],
-            "licensers": count if count < 2**63 else str(count),
+            "licensers": None,  # `frames` fills it in, in a type that holds every digit
             "condition": condition.spell(self.theory.written.parameters),
             "whole_condition": is_whole,
         }

@@ -69,7 +69,7 @@ class ShownTheory(Shown):
         space, written = self.space, self.space.theory.written
         rows = []
         for grammar in written.named:
-            problem = written.objection(grammar.setting)
+            problem = written.objections[grammar.name]
             size = len(space.weighted_language(grammar.setting)) if written.rules and not problem else None
             twin = None if problem else space.name_of(grammar.setting)
             rows.append((grammar.name, not problem, size, None if twin == grammar.name else twin, problem or None))

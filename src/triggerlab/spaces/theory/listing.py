@@ -24,7 +24,9 @@ def unlistable(theory: RuleTheory, name: str) -> str:
     if not theory.written.rules:
         return f"{name} has no rules, and so no forms."
     size = theory.table.count(theory.table.legal)
-    return f"{name} has {size:,} grammars, and at most {MOST_GRAMMARS:,} can be listed." * (size > MOST_GRAMMARS)
+    if size > MOST_GRAMMARS:
+        return f"{name} has {size:,} grammars, and at most {MOST_GRAMMARS:,} can be listed."
+    return ""
 
 
 def listed(theory: RuleTheory, name: str) -> Space:
@@ -82,7 +84,8 @@ def _languages(
         grammar_of = np.repeat(np.arange(len(order), dtype=np.int32), np.diff(offsets))
         is_first = np.r_[True, (licensed[1:] != licensed[:-1]) | (grammar_of[1:] != grammar_of[:-1])]
         offsets = offsets_of(np.bincount(grammar_of[is_first], minlength=len(order))).astype(np.int32)
-        licensed, weights = licensed[is_first], None if weights is None else weights[is_first]
+        licensed = licensed[is_first]
+        weights = None if weights is None else weights[is_first]
     return csr_array((np.ones(len(licensed), bool), licensed, offsets), shape=(len(order), len(forms))), weights
 
 
@@ -94,7 +97,7 @@ def _names(theory: WrittenTheory, settings: Array) -> tuple[Array, list[str], di
     rows = {
         grammar.name: int(np.flatnonzero((settings == grammar.setting).all(axis=1))[0])
         for grammar in theory.named
-        if not theory.objection(grammar.setting)
+        if not theory.objections[grammar.name]
     }
     first_names: dict[int, str] = {}
     for name, row in rows.items():

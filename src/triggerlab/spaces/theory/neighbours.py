@@ -5,6 +5,7 @@ or by coming into play, so a move's relation needs twins for those alone. It lea
 parameters, which a legal grammar meets already: it is right for legal grammars, and keeps them legal.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from oxidd.bdd import BDDSubstitution
@@ -12,6 +13,9 @@ from oxidd.util import BooleanOperator
 
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.support.errors import TooLargeError
+
+MOST_NODES_A_CHANGE = 2**18
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,17 @@ def changes_of(sets: GrammarSets) -> list[Change]:
     return [_change(sets, parameter, demands) for parameter in range(len(sets.order))]
 
 
+def neighbours_of(sets: GrammarSets, setting: Sequence[int]) -> Grammars:
+    """Those of one grammar, which need no relation."""
+    no_difference, one_difference = sets.everything, sets.nothing
+    for parameter in reversed(sets.order):
+        if setting[parameter] != SUSPENDED:
+            alike = sets.matching(parameter, setting[parameter])
+            one_difference = alike.ite(one_difference, no_difference)
+            no_difference &= alike
+    return sets.legal & one_difference
+
+
 def farthest_from(sets: GrammarSets, grammars: Grammars) -> Grammars:
     """The legal grammars that differ in the most parameters from the nearest of these."""
     each = [sets.variables_of([parameter]) for parameter in range(len(sets.order))]
@@ -68,14 +83,25 @@ def _change(sets: GrammarSets, parameter: int, demands: list[tuple[set[int], Gra
     variables = [variable for each in affected for variable in sets.variables[each]]
     to_twins = Grammars.make_substitution([(variable, sets.manager.var(variable + 1)) for variable in variables])
     from_twins = Grammars.make_substitution([(variable + 1, sets.manager.var(variable)) for variable in variables])
-    allowed = sets.intersection(meeting for mentioned, meeting in demands if mentioned.intersection(affected))
-    pairs = allowed & ~_alike(sets, parameter)
-    for dependent in dependents:
-        pairs &= _alike(sets, dependent)
-    pairs &= allowed.substitute(to_twins)
+    parts = [({dependent}, _alike(sets, dependent)) for dependent in dependents]
+    for mentioned, meeting in demands:
+        if mentioned.intersection(affected):
+            parts.append((mentioned, meeting & meeting.substitute(to_twins)))
+    pairs = ~_alike(sets, parameter)
+    for _, part in sorted(parts, key=lambda part: -min(map(sets.order.index, part[0]))):  # the lowest first
+        pairs &= part
+        if pairs.node_count() > MOST_NODES_A_CHANGE:
+            raise _too_many_dependents(sets, parameter)
     sets.tidy()
     return Change(
         parameter, pairs, sets.variables_of(affected), sets.variables_of(affected, True), to_twins, from_twins
+    )
+
+
+def _too_many_dependents(sets: GrammarSets, parameter: int) -> TooLargeError:
+    return TooLargeError(
+        f"Changing {sets.theory.parameters[parameter].name} affects so much of this theory that its decision diagram "
+        f"outgrows the limit of {MOST_NODES_A_CHANGE:,} nodes. Use `simulate`, or a part of the hierarchy."
     )
 
 

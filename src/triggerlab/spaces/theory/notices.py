@@ -96,7 +96,7 @@ def _is_possible(theory: RuleTheory, condition: Condition) -> bool:
 
 def _illegal_names(theory: WrittenTheory) -> Iterator[str]:
     for grammar in theory.named:
-        if objection := theory.objection(grammar.setting):
+        if objection := theory.objections[grammar.name]:
             yield f", line {grammar.line}: {grammar.name} is not a legal grammar, since {objection}."
 
 

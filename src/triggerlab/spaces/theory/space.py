@@ -70,7 +70,7 @@ class TheorySpace(NumberedForms):
     def aliases(self) -> dict[str, Setting]:
         """The named grammars that are legal."""
         written = self.theory.written
-        return {grammar.name: grammar.setting for grammar in written.named if not written.objection(grammar.setting)}
+        return {grammar.name: grammar.setting for grammar in written.named if not written.objections[grammar.name]}
 
     @property
     def example(self) -> str:
@@ -141,7 +141,9 @@ class TheorySpace(NumberedForms):
 
     @within_node_limit
     def neighbours_of(self, setting: Sequence[int]) -> list[Setting]:
-        around = self.theory.neighbours(self.sets.only(setting))
+        from triggerlab.spaces.theory.neighbours import neighbours_of
+
+        around = neighbours_of(self.sets, setting)
         limits = [(self.sets.count(around), MOST_NEIGHBOURS, "neighbours")]
         check_limits(self.name_of(setting), limits, "Ask about single grammars instead.")
         return sorted(self.sets.each(around))

@@ -98,16 +98,18 @@ class DiagramTable:
         attested: list[set[int]] = [set() for _ in sets.order]
         for parameter in reversed(sets.order):
             for value in sets.values[parameter]:
-                if (
-                    value not in attested[parameter]
-                    and (node := self.legal & sets.having(parameter, value)).satisfiable()
-                ):
-                    for each in sets.order:
-                        options = zip(sets.values[each], sets.branches(node, each))
-                        open_options = [option for option in options if option[1].satisfiable()]
-                        taken, node = min(open_options, key=lambda option: option[0] in attested[each])
-                        attested[each].add(taken)
+                if value not in attested[parameter]:
+                    self._attest(self.legal & sets.having(parameter, value), attested)
         return attested
+
+    def _attest(self, grammars: "Grammars", attested: list[set[int]]) -> None:
+        """Add the values of one of these grammars, if there is one."""
+        sets, node = self.universe, grammars
+        for parameter in sets.order if grammars.satisfiable() else ():
+            options = zip(sets.values[parameter], sets.branches(node, parameter))
+            open_options = [(value, child) for value, child in options if child.satisfiable()]
+            value, node = min(open_options, key=lambda option: option[0] in attested[parameter])
+            attested[parameter].add(value)
 
     def columns(self, sets: "Sequence[Grammars]") -> csc_array:
         """Every path through each set's diagram is followed, in step with the same path through the legal grammars."""

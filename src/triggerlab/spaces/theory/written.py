@@ -190,6 +190,11 @@ class WrittenTheory:
                 return f"line {ban.line} rules out {ban.condition.spell(self.parameters)}"
         return ""
 
+    @cached_property
+    def objections(self) -> dict[str, str]:
+        """The same for each named grammar."""
+        return {grammar.name: self.objection(grammar.setting) for grammar in self.named}
+
     def needs(self, setting: Sequence[int], conditions: Sequence[Condition]) -> str:
         """The values of a grammar that settle these conditions, in words."""
         deciding = dict.fromkeys(number for condition in conditions for number in condition.deciding(setting))
