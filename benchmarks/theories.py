@@ -1,4 +1,7 @@
-"""Verdicts on theories too large to list, beside the plain method, which only counts. Nothing is kept between runs."""
+"""Verdicts on theories too large to list. Nothing is kept between runs.
+
+The plain method only counts, so the ratio is to our counts alone. Both derive the forms' conditions with our chart.
+"""
 
 import random
 import re
@@ -47,11 +50,20 @@ def extended(constructions: int, seed: int, hierarchy: bool = False) -> str:
 
 def beside_plain(name: str, path: Path, target: str, *, has_peer: bool = True) -> dict[str, object]:
     import triggerlab as tl
+    from triggerlab.analyses.theory.outcomes import outcomes_of
+    from triggerlab.commands.shared.study import plan
     from triggerlab.spaces.theory.space import _language
 
     def ours() -> dict[str, int]:
         _language.cache_clear()
         return tl.learnability(path, target=target, seed=1).summary.row(0, named=True)
+
+    def our_counts() -> None:
+        _language.cache_clear()
+        [scenario] = plan(path, simulated=True, target=target).scenarios
+        outcomes = outcomes_of(scenario)
+        for grammars in (outcomes.doomed, outcomes.at_risk, outcomes.supersets, outcomes.local_maxima):
+            outcomes.sets.count(grammars)
 
     def peer() -> dict[str, int]:
         space = tl.load(path)
@@ -62,8 +74,8 @@ def beside_plain(name: str, path: Path, target: str, *, has_peer: bool = True) -
     if not has_peer:
         return row
     assert peer().items() <= found.items()
-    plain = best_time(peer, 1)
-    return {**row, "plain, counts only": plain, "ratio": plain / row["seconds"]}
+    counting, plain = best_time(our_counts), best_time(peer)
+    return {**row, "counts alone": counting, "plain method": plain, "ratio": plain / counting}
 
 
 def main(folder: Path) -> None:

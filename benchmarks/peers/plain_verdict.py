@@ -20,6 +20,9 @@ class Binary:
         self.manager.add_vars(count)
         self.everything = self.manager.true()
 
+    def tidy(self) -> None:
+        """The table of nodes is large enough without collecting garbage."""
+
     def having(self, parameter: int, value: int) -> BDDFunction:
         return self.manager.var(parameter) if value else self.manager.not_var(parameter)
 
