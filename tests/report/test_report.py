@@ -63,6 +63,14 @@ def test_one_learner_is_compared_with_rivals():
     assert result.verdict == tl.learnability("v2", learner="enumerative").verdict
 
 
+def test_a_learner_that_starts_from_no_grammar_is_followed_through_its_states(quick):
+    [target] = tl.report("v2", target="L5", **quick | {"learner": ["waiting", "tla"]}).page.targets
+    [sample] = target["samples"]
+    assert sample["label"] == "nothing set (its only start)"
+    assert sample["steps"][-1]["kept"] == "P1=0,P2=1,P3=0"
+    assert all(step["moved"] == ("is now set" in step["why"]) for step in sample["steps"])
+
+
 def test_curves_are_the_chain_s(v2_report):
     curves = v2_report.page.targets[4]["curves"]
     for line, start in [(curves["lines"][2], "L3"), (curves["lines"][-1], "random")]:

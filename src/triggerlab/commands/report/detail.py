@@ -1,6 +1,7 @@
 """One target in detail: its state diagram, what stands behind each state and arrow, and its curves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -53,6 +54,8 @@ def target_detail(solution: SolvedChain, outlook: str, labels: Labels) -> Data:
 def sample_history(solution: SolvedChain, events: Sequence[Event]) -> Data:
     """A trace, with the place in the diagram of each state that it names."""
     states = {solution.state_name(state): state for state in range(solution.chain.size)} if is_drawn(solution) else {}
+    if states and not solution.scenario.learner.starts_from_grammar:
+        events = list(_in_states(solution, events))
     steps = [
         {
             **{key: getattr(event, key) for key in ("sentence", "heard", "held", "tried", "kept", "why")},
@@ -65,6 +68,17 @@ def sample_history(solution: SolvedChain, events: Sequence[Event]) -> Data:
     return {"steps": steps}
 
 
+def _in_states(solution: SolvedChain, events: Sequence[Event]) -> Iterator[Event]:
+    """Such a learner's trace names its grammars and not its states. Each form leads it along one arrow, or none."""
+    moves, state = solution.chain.moves, int(solution.entries[0])
+    for event in events:
+        form, held = solution.scenario.space.form_numbers[event.heard], state
+        for destination in moves.destinations[slice(*moves.offsets[held : held + 2])].tolist():
+            if any(form in term.forms for term in transition(solution, held, destination).terms):
+                state = destination
+        yield replace(event, held=solution.state_name(held), kept=solution.state_name(state))
+
+
 def _why_learnable(solution: SolvedChain, verdict: Verdict) -> str:
     if verdict.learnable is None:
         return verdict_sentence([solution.scenario], [verdict], None)
@@ -74,7 +88,8 @@ def _why_learnable(solution: SolvedChain, verdict: Verdict) -> str:
 
 def _curves(solution: SolvedChain) -> Data:
     sentences = curve_points(solution)
-    starts = {**curve_starts(solution), f"from {start_phrase(solution.scenario.start)}": solution.start()}
+    others = curve_starts(solution) if solution.scenario.learner.starts_from_grammar else {}
+    starts = {**others, f"from {start_phrase(solution.scenario.start)}": solution.start()}
     lines = [{"label": label, "values": drawn(solution.curve(sentences, start))} for label, start in starts.items()]
     return sentence_chart(sentences, [*lines[:-1], {**lines[-1], "bold": True}], "chance of success")
 

@@ -32,8 +32,10 @@ def overview(cover: ListedCoverage) -> Section:
     scenarios = cover.summarised
     verdicts, rows = zip(*sweep_languages(_summary_of, scenarios, cover.pool, "Solving"))
     targets, detailed = ([scenario.target for scenario in group] for group in (scenarios, cover.detailed))
+    learner = cover.learners[0]
+    alike = "" if learner.starts_from_grammar else f"{learner.spec} starts from no grammar, so all columns are alike. "
     return Section(
-        blocks=[verdict_sentence(scenarios, verdicts, None), Note(f"{GLOSSARY} {TRAP_KINDS}")],
+        blocks=[verdict_sentence(scenarios, verdicts, None), Note(f"{alike}{GLOSSARY} {TRAP_KINDS}")],
         command=cover.command("learnability", **cover.question | {"target": cover.summarised_targets}, pairs=True),
         data=heat_map(cover.space, targets, np.array(rows), detailed),
     )
@@ -55,8 +57,14 @@ def _detail_of(cover: ListedCoverage, scenario: ListedScenario) -> Data:
     return {
         **target_detail(result.solution, " ".join([result.outlook, *result.notices]), cover.labels),
         "command": cover.command("chain", **question),
-        "samples": [_sample(cover, result.solution, *start) for start in _telling_starts(result.solution)],
+        "samples": _samples(cover, result.solution),
     }
+
+
+def _samples(cover: ListedCoverage, solution: SolvedChain) -> list[Data]:
+    if solution.scenario.learner.starts_from_grammar:
+        return [_sample(cover, solution, *start) for start in _telling_starts(solution)]
+    return [_sample(cover, solution, None, "its only start")]
 
 
 def _telling_starts(solution: SolvedChain) -> list[tuple[int, str]]:
@@ -76,9 +84,11 @@ def _sample_length(solution: SolvedChain) -> int:
     return _SAMPLE_SENTENCES if is_drawn(solution) else _LONG_SAMPLE_SENTENCES
 
 
-def _sample(cover: ListedCoverage, solution: SolvedChain, start: int, fate: str) -> Data:
-    name, target = cover.labels.shorts([cover.space.names[start], solution.scenario.target_name])
-    options: dict[str, Any] = cover.question | {"target": target, "start": name}
+def _sample(cover: ListedCoverage, solution: SolvedChain, start: int | None, fate: str) -> Data:
+    state = int(solution.entries[start or 0])
+    name = solution.state_name(state) if start is None else cover.labels.short(cover.space.names[start])
+    options: dict[str, Any] = cover.question | {"target": cover.labels.short(solution.scenario.target_name)}
+    options |= {} if start is None else {"start": name}
     options |= {"sentences": _sample_length(solution), "seed": cover.seed}
     result = trace(cover.space, **options)
     return {
@@ -86,7 +96,7 @@ def _sample(cover: ListedCoverage, solution: SolvedChain, start: int, fate: str)
         "start": name,
         "label": f"{name} ({fate})",
         "opening": f"The learner starts from {name} ({fate}).",
-        "state": int(solution.entries[start]),
+        "state": state,
         "ending": result.verdict,
         "command": cover.command("trace", **options),
     }

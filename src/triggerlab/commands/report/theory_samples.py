@@ -51,7 +51,7 @@ def sample(cover: Coverage, comparer: Comparer, start: Setting | None, fate: str
     options |= {"sentences": None if learner.thinned_trace else _SENTENCES, "seed": cover.seed}
     result = trace(comparer.space, **options)
     events, first = _telling(result.events), result.events[0]
-    label = f"{comparer.called(name)} ({fate})" if name else "equal weights" if first.values else "a random start"
+    label = f"{comparer.called(name)} ({fate})" if name else "no preference" if first.values else "a random start"
     earlier = [first.held, *(event.kept for event in events)]
     return {
         "start": name or "random",

@@ -50,7 +50,7 @@ function showSamples() {
       html(
         "p",
         {},
-        step.why.replace(/^(the|its|hypothesis) /, (word) => word[0].toUpperCase() + word.slice(1)),
+        step.why.replace(/^(the|its?|every|hypothesis) /, (word) => word[0].toUpperCase() + word.slice(1)),
         ".",
       ),
       html("p", {}, outcome, html("strong", {}, withNumber(kept, step.kept)), "."),

@@ -38,6 +38,6 @@ function settingGrids(settings, earlier, target) {
     "The learner's values. Those unlike the target's are shaded and bold, and one that has just changed is ringed.";
   return [
     grids,
-    html("p", { class: "note" }, settings.length ? key : "With equal weights, it favours no grammar yet."),
+    html("p", { class: "note" }, settings.length ? key : "It favours no grammar yet."),
   ];
 }
