@@ -125,7 +125,7 @@ class GrammarSets:
         """What is left of a diagram under each value of a parameter. It must test no earlier one."""
         nodes = [node]
         for variable in self.variables[parameter]:
-            halves = []
+            halves: list[Grammars] = []
             for part in nodes:
                 cofactors = part.cofactors() if part.node_var() == variable else None
                 halves.extend(cofactors[::-1] if cofactors else (part, part))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from graphlib import TopologicalSorter
+from typing import NamedTuple
 
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.spaces.theory.conditions import ALWAYS, NEVER, And, Condition, Not, Or, Setting, Test, spell_value
@@ -49,24 +50,21 @@ class Rule:
         return frozenset(item.site for item in self.items if item.site)
 
 
-@dataclass(frozen=True)
-class Movement:
+class Movement(NamedTuple):
     """A `move` line's leave for one symbol."""
 
     site: str
     condition: Condition
 
 
-@dataclass(frozen=True)
-class Ban:
+class Ban(NamedTuple):
     """An `illegal` line."""
 
     condition: Condition
     line: int
 
 
-@dataclass(frozen=True)
-class NamedGrammar:
+class NamedGrammar(NamedTuple):
     name: str
     setting: Setting  # it may be illegal: see `WrittenTheory.objection`
     line: int
