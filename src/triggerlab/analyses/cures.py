@@ -203,7 +203,7 @@ def _fewest_values(space: Space, is_safe: Callable[[Mask], bool]) -> Values | No
                 values = dict(zip(positions, codes))
                 starts = np.logical_and.reduce([fits[position][code] for position, code in values.items()])
                 if np.count_nonzero(starts) > most_starts and is_safe(starts):
-                    best, most_starts = values, np.count_nonzero(starts)
+                    best, most_starts = values, int(np.count_nonzero(starts))
         if best:
             break
     return best

@@ -66,7 +66,7 @@ def _judge_group(example: ListedScenario, branches: Branches, targets: Array) ->
         return values.reshape(len(targets), size).sum(axis=1)
 
     def counts(mask: Mask) -> list[int]:
-        return [np.count_nonzero(part) for part in mask.reshape(len(targets), size)]
+        return [int(np.count_nonzero(part)) for part in mask.reshape(len(targets), size)]
 
     reach = whole.reach(goal)
     possible, certain = counts(reach.possible), counts(reach.certain)

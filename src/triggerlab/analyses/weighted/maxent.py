@@ -185,7 +185,7 @@ class MaxentFit:
 
     @property
     def _at_bound(self) -> Mask:
-        return self._limits_reached.any(axis=0)
+        return np.count_nonzero(self._limits_reached, axis=0) > 0
 
     @cached_property
     def _limits_reached(self) -> Array:
