@@ -135,7 +135,7 @@ class Tla(Learner):
 
     def process(self, situation: Situation) -> Process:
         listed = listed_situation(self, situation)
-        heard = heard_by_class(listed.space, listed.environment) if self._lumps(listed) else listed.environment
+        heard = heard_by_class(listed.space, listed.environment) if self._goes_by_class(listed) else listed.environment
         states, later, initial = self._branches(listed, heard)
 
         def chain(branches: Branches) -> MarkovChain:
@@ -168,10 +168,9 @@ class Tla(Learner):
         )
         return Driver(self, listed, speech, quicker, self.stop_rule(listed, rule)).simulate
 
-    def _lumps(self, listed: ListedScenario) -> bool:
-        """Whether grammars that license the same forms heard may share a state."""
-        is_distant = self.plain and self.propose in ("any", "parsing")
-        return is_distant and listed.success_only and not (listed.noise or listed.exact)
+    def _goes_by_class(self, listed: ListedScenario) -> bool:
+        """With a branch for every pair of grammars, it pays to take forms, or grammars, that act alike as one."""
+        return self.plain and self.propose in ("any", "parsing") and not (listed.noise or listed.exact)
 
     def _branches(self, listed: ListedScenario, environment: Environment) -> tuple[States, Branches, Branches | None]:
         """The states, their branches, and those that hold instead while a parameter is frozen."""
@@ -188,7 +187,7 @@ class Tla(Learner):
             heard = forms.astype(np.int32).tobytes()
             initial = informed_branches(variant, space, heard, frozen, exact) if frozen else None
             return States.of_grammars(len(space)), informed_branches(variant, space, heard, (), exact), initial
-        if self._lumps(listed):
+        if self._goes_by_class(listed) and listed.success_only:
             states = lumped_states(listed, environment, frozen)
             initial = lumped_branches(variant, space, states, frozen) if frozen else None
             return states, lumped_branches(variant, space, states, ()), initial
