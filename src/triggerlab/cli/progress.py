@@ -56,7 +56,7 @@ class Display:
             self._break_silence(meter.activity if meter else "Working", elapsed)
         elif elapsed + left.seconds < _SECONDS_WORTH_SHOWING:
             return
-        elif sys.stderr.isatty():
+        elif self._bar or sys.stderr.isatty():  # while a bar is shown, Rich stands in for stderr
             self._draw_bar(meter, left)
         else:
             self._print_line(meter.activity, left, now)
