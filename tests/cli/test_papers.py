@@ -91,6 +91,8 @@ def test_a_legend_spells_out_a_default_that_sets_a_series_apart():
     result = tl.noise("v2", target="L5", learner=["tla", "tla:greedy=no"], noise=0.1)
     assert legends(result.plot()) == ["tla:greedy=yes, 300 sentences", "tla:greedy=no, 300 sentences"]
     assert result.table["learner"].to_list() == ["tla", "tla:greedy=no"]
+    several = tl.learnability("v2", target="L5", learner=["tla", "tla:greedy=no", "tla:propose=any"])
+    assert [axes.get_title("left") for axes in several.plot().axes[:2]] == ["tla (defaults)", "tla:greedy=no"]
 
 
 @pytest.mark.parametrize(

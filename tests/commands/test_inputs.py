@@ -112,7 +112,7 @@ def test_without_a_target_success_is_to_fit_the_last_input():
 
 def test_each_target_may_have_its_own_input():
     both = tl.learnability("v2", input=["english=L5", "english=L1", "L6=L2", "L8@9"], after=10)
-    english = tl.learnability("v2", target="L5", input=["L5", "L1", "L8@9"], after=10)
+    english = tl.learnability("v2", target="english", input=["L5", "L1", "L8@9"], after=10)
     other = tl.learnability("v2", target="L6", input=["L2", "L8@9"], after=10)
     assert both.summary.rows() == [*english.summary.rows(), *other.summary.rows()]
     assert "Learners of L6 hear L2, then L8 from sentence 9 on." in both.notices[0]

@@ -44,7 +44,8 @@ class Canvas:
         self.figure.suptitle(plain(text), x=0.01, ha="left")
 
     def legend(self, handles: Iterable[Artist], names: Iterable[str], place: str = "right center", **look: Any) -> None:
-        self.figure.legend(list(handles), list(names), loc=f"outside {place}", **look)
+        look["loc"] = f"outside {place}"
+        self.figure.legend(list(handles), list(names), **look)
 
     def legend_of(self, axes: Axes, place: str = "right center", **look: Any) -> None:
         """Of the series that were drawn with a label on these axes."""

@@ -25,7 +25,7 @@ def repair_blocks(found: CuresFound, cures: pl.DataFrame, example: ListedScenari
     if not names:
         return [f"In {space}, every target asked about is learnable by {learner}. There is nothing to repair.{remark}"]
     subject = listing(names) if len(names) <= _TARGETS_NAMED else counted(len(names), "target")
-    if example.target is None:
+    if example.target is None or (example.given_name and list(found.unlearnable) == [example.target_name]):
         subject = target_phrase(example)
     opening = f"In {space}, {subject} {agreeing(len(names), 'is', 'are')} unlearnable by {learner}."
     if not found.cures:

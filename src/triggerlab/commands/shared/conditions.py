@@ -31,7 +31,7 @@ class Condition:
     @property
     def title(self) -> str:
         """For a legend: the label, with whatever sets it apart spelled out even if it is the default."""
-        spec = self.learner.spec_showing({*self.contrasts, *self.varied})
+        spec = _title(self.learner, self.contrasts, self.varied)
         return f"{spec} at noise {self.noise:g}" if NOISE in self.varied else spec
 
     @property
@@ -62,7 +62,15 @@ def read_conditions(learners: Sequence[Learner], noise: float, vary: Vary) -> li
 
 def learner_titles(learners: Sequence[Learner]) -> dict[str, str]:
     """For each spec, what a legend says: 'tla' is 'tla:greedy=yes' where it stands beside 'tla:greedy=no'."""
-    return {learner.spec: learner.spec_showing(_contrasts(learner, learners)) for learner in learners}
+    return {learner.spec: _title(learner, _contrasts(learner, learners)) for learner in learners}
+
+
+def _title(learner: Learner, contrasts: Sequence[str], varied: Iterable[str] = ()) -> str:
+    """Spelling out several contrasts for every learner would hide the one in which each departs from the defaults."""
+    if len(contrasts) <= 1:
+        return learner.spec_showing({*contrasts, *varied})
+    spec = learner.spec_showing(set(varied))
+    return f"{spec} (defaults)" if spec == learner.name else spec
 
 
 def _contrasts(learner: Learner, learners: Sequence[Learner]) -> tuple[str, ...]:
