@@ -101,6 +101,13 @@ class _ReferenceModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: ReferenceType) -> None:
         super().__init__(manager, kind, _WORD.as_pointer())
 
+    def from_argument(self, builder: Any, words: Any) -> Any:
+        """LLVM may read any of the words early. Otherwise it spends seconds on finding out where it could."""
+        if isinstance(words, ir.Argument):
+            words.attributes.dereferenceable = 8 * _words_in(self.fe_type)
+            words.attributes.align = 8
+        return words
+
 
 @unbox(ReferenceType)
 def _unbox(kind: ReferenceType, reference: Any, c: Any) -> NativeValue:
