@@ -70,6 +70,12 @@ def test_a_damaged_file_is_replaced(cache, ending, damage):
     assert path.read_bytes() != damaged
 
 
+def test_numba_is_left_as_it_was_for_a_researcher_s_own_code():
+    level = numba.config.OPT
+    assert Compiled(shifted)(Offset(1.0), 2.0) == 5
+    assert numba.config.OPT is level
+
+
 class Everything(NamedTuple):
     flag: bool
     nothing: None

@@ -13,20 +13,21 @@ import numba
 from numba.core import event
 from numba.extending import overload, overload_method
 
-from triggerlab.support import linking, references, vector_types
+from triggerlab.support import pipelines, references, vector_types
 from triggerlab.support.fingerprints import Ingredients, is_ours
 from triggerlab.support.progress import stopwatch
 
 _OPTIONS = {"error_model": "numpy"}
+_KERNEL_OPTIONS = {**_OPTIONS, "nogil": True, "no_cfunc_wrapper": True, "pipeline_class": pipelines.KernelCompiler}
 _HELPER_OPTIONS = {
     **_OPTIONS,
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
-    "pipeline_class": linking.HelperCompiler,
+    "pipeline_class": pipelines.HelperCompiler,
 }
 _INLINED_OPTIONS = {**_HELPER_OPTIONS, "forceinline": True, "_nrt": False}
 
-_SHAPING_EVERY_KERNEL = __file__, linking.__file__, references.__file__, vector_types.__file__
+_SHAPING_EVERY_KERNEL = __file__, pipelines.__file__, references.__file__, vector_types.__file__
 _COMPILER = b"".join(Path(path).read_bytes() for path in _SHAPING_EVERY_KERNEL)
 
 _introduced: set[object] = set()  # helpers, and the names of methods
@@ -77,8 +78,8 @@ def _dispatcher(function: Any, classes: tuple[type, ...], *, cache: bool) -> Any
     copy.__qualname__ = f"{function.__name__}_{ingredients.fingerprint}"
     if cache and ingredients.all_ours:
         with suppress(RuntimeError):  # no folder that the cache may be written to
-            return numba.njit(copy, nogil=True, cache=True, no_cfunc_wrapper=True, **_OPTIONS)
-    return numba.njit(copy, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)
+            return numba.njit(copy, cache=True, **_KERNEL_OPTIONS)
+    return numba.njit(copy, **_KERNEL_OPTIONS)
 
 
 def _introduce_helper(helper: Any) -> None:

@@ -1,17 +1,31 @@
-"""Helpers are compiled only as far as LLVM's intermediate code, to be linked into their kernel.
-
-Numba would optimise each one and make machine code for it, and then do both again for every function that calls it.
-No helper is called from Python, so only the kernel needs either. Leaving them out halves the time of compiling.
-"""
+"""Two values for Numba's `pipeline_class`, which leave out work that makes no kernel faster."""
 
 from typing import Any
 
+import numba
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+_OPTIMISATION_LEVEL = 2
+
+
+class KernelCompiler(Compiler):
+    """At level 3, LLVM would copy a rule's nested loops once for each combination of its settings."""
+
+    def compile_extra(self, function: Any) -> Any:
+        usual = numba.config.OPT  # Numba holds a lock while it compiles, so no other code meets the change
+        numba.config.OPT = min(usual, _OPTIMISATION_LEVEL)
+        try:
+            return super().compile_extra(function)
+        finally:
+            numba.config.OPT = usual
+
 
 class HelperCompiler(Compiler):
-    """A `pipeline_class` for Numba."""
+    """Stops at LLVM's intermediate code, which is then linked into the kernel.
+
+    Numba would optimise each helper and make machine code for it, and then do both again for each of its callers.
+    """
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _LinkedOnly(self.state.targetctx.codegen(), function.__qualname__)
