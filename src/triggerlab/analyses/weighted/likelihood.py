@@ -15,7 +15,7 @@ from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, rows_of, spans
 
 _CELLS_A_BLOCK = 2**16  # so that a block of rows stays in the processor's cache
-_CELLS_A_RUN = 2**17
+_CELLS_A_RUN = 2**18
 _LEAST_SAMPLED = 50_000  # candidates
 _SAMPLING_INTERVAL = 13
 
@@ -42,7 +42,9 @@ class Likelihood:
         baselines = candidates[commonest[commonest.searchsorted(offsets[:-1])]][input_of]
         violations = np.empty((len(candidates), len(tableaux.constraints)))
         for block in _blocks(violations):
-            violations[block] = tableaux.violations[candidates[block]] - tableaux.violations[baselines[block]]
+            marks = tableaux.violations.take(candidates[block], axis=0)
+            marks -= tableaux.violations.take(baselines[block], axis=0)
+            violations[block] = marks
         return cls(candidates, offsets, violations, form_of, frequencies[forms])
 
     @cached_property
