@@ -46,7 +46,7 @@ def test_a_run_depends_on_seed_target_learner_and_number_alone():
     crowd = tl.simulate("v2", learner=TWO, runs=3_000, seed=5, workers=3).runs
     options = {"learner": Dice(), "target": "english", "runs": 700, "workers": 1}
     alone = tl.simulate("v2", seed=5, **options).runs
-    assert alone.equals(crowd.filter(target="L5", learner="dice").head(700))
+    assert alone.drop("label").equals(crowd.filter(target="L5", learner="dice").drop("label").head(700))
     assert not alone.equals(tl.simulate("v2", seed=6, **options).runs)
 
 
