@@ -13,7 +13,7 @@ from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.support.errors import TooLargeError
 
-MOST_WORK = 20_000_000  # as in `moves.Budget`. The verdict does not need this search, so it gets less
+MOST_WORK = 20_000_000  # as in `moves.NodeBudget`. The verdict does not need this search, so it gets less
 
 
 class TrapSet(NamedTuple):

@@ -14,7 +14,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Self, TypeAlias
 
-from triggerlab.spaces.theory.neighbours import Change
+from triggerlab.spaces.theory.neighbours import ParameterChange
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.support.caching import cached_property
@@ -25,10 +25,10 @@ _LEAST_STEP = 100  # what a step costs even on a small diagram
 _STEPS_A_COUNT = 8  # counting a diagram's nodes takes as long as a step
 _MOST_NODES_SWEPT = 5_000  # beyond those of the first set and of the legal grammars
 
-_Step: TypeAlias = Callable[[Change, Grammars], Grammars]
+_Step: TypeAlias = Callable[[ParameterChange, Grammars], Grammars]
 
 
-class Budget:
+class NodeBudget:
     """Work is counted and never timed, so that a theory is answered or refused alike on every machine."""
 
     def __init__(self, most: int) -> None:
@@ -55,7 +55,7 @@ class NeighbourMoves:
     def __init__(self, theory: RuleTheory, heard: Iterable[Grammars], leniency: float) -> None:
         self.sets, self.heard, self.leniency = theory.sets, list(heard), leniency
         self.region = self.sets.legal  # the grammars whose moves are followed
-        self.budget = Budget(MOST_WORK)
+        self.budget = NodeBudget(MOST_WORK)
         self._content = self.sets.intersection(self.heard)
         self._proposals = [theory.changes[parameter] for parameter in reversed(self.sets.order)]  # the lowest first
         self._gains: dict[Grammars, list[Grammars]] = {licensers: [] for licensers in self.heard}
@@ -80,7 +80,7 @@ class NeighbourMoves:
     def limited_to(self, work: int) -> Self:
         """The same moves with a budget of their own."""
         limited = copy(self)
-        limited.budget = Budget(work)
+        limited.budget = NodeBudget(work)
         return limited
 
     def without(self, frozen: Collection[int]) -> Self:
@@ -91,19 +91,19 @@ class NeighbourMoves:
 
     def sources(self, grammars: Grammars) -> Grammars:
         """The grammars that can get to these in one move."""
-        return self._after_one_move(grammars, Change.sources)
+        return self._after_one_move(grammars, ParameterChange.sources)
 
     def destinations(self, grammars: Grammars) -> Grammars:
-        return self._after_one_move(grammars, Change.destinations)
+        return self._after_one_move(grammars, ParameterChange.destinations)
 
     def reaching(self, grammars: Grammars) -> Grammars:
         """The grammars that can get to these, in any number of moves."""
         if self.region == self.sets.legal:
-            return self._closure(grammars & self.region, Change.sources)
+            return self._closure(grammars & self.region, ParameterChange.sources)
         return self._closure(grammars & self.region, lambda change, found: change.sources(found) & self.region)
 
     def reached_from(self, grammars: Grammars) -> Grammars:
-        return self._closure(grammars, Change.destinations)
+        return self._closure(grammars, ParameterChange.destinations)
 
     def moved_by(self, licensers: Grammars) -> Grammars:
         """The settings that a learner may leave on hearing a form with these licensers. Some may be illegal."""
@@ -142,7 +142,7 @@ class NeighbourMoves:
             search.sweep(self.changes[:count])
         return search.found
 
-    def _kept(self, proposal: Change) -> Change:
+    def _kept(self, proposal: ParameterChange) -> ParameterChange:
         """The proposals that some form heard may lead the learner to keep."""
         self.sets.tidy()
         if self.leniency:
@@ -162,7 +162,7 @@ class _Search:
         self.moves, self.found, self.step = moves, grammars, step
         self.waiting = {change.parameter for change in moves.changes}  # those whose moves may add something
 
-    def sweep(self, changes: list[Change], most_nodes: float = math.inf) -> bool:
+    def sweep(self, changes: list[ParameterChange], most_nodes: float = math.inf) -> bool:
         """Take these moves in turn until none adds anything. It is False if the diagram grows too large first."""
         moves = self.moves
         while any(change.parameter in self.waiting for change in changes):
@@ -178,7 +178,7 @@ class _Search:
         return True
 
 
-def _disturbances(sets: GrammarSets, changes: list[Change]) -> dict[int, set[int]]:
+def _disturbances(sets: GrammarSets, changes: list[ParameterChange]) -> dict[int, set[int]]:
     """For each parameter, those whose moves do not commute with its own: one changes what the other looks at."""
     variables = {parameter: sets.variables_of([parameter]) for parameter in sets.order}
     changed, consulted = {}, {}

@@ -4,7 +4,7 @@ It is `analyses/outcomes.py` without the probabilities: all of this follows from
 """
 
 from triggerlab.analyses.theory.moves import NeighbourMoves
-from triggerlab.analyses.theory.phases import Phase, phases_of
+from triggerlab.analyses.theory.phases import TheoryPhase, phases_of
 from triggerlab.core.learner import ErrorDrivenMoves, NoChainError
 from triggerlab.learners.catalogue import LEARNERS, learner_class
 from triggerlab.spaces.theory.limits import within_node_limit
@@ -51,7 +51,7 @@ class Outcomes:
     """`scenario` is the one that holds for ever, once the `phases` are over. Each set is of legal grammars."""
 
     scenario: TheoryScenario
-    phases: list[Phase]
+    phases: list[TheoryPhase]
     settles: bool  # whether a learner that succeeds stays successful
 
     # For a learner that holds the grammar once the phases are over:

@@ -12,7 +12,7 @@ from triggerlab.spaces.theory.sets import Grammars
 
 
 @dataclass(frozen=True)
-class Phase:
+class TheoryPhase:
     moves: NeighbourMoves
     sentences: int
     restless: Grammars  # those that cannot stay as they are for even one sentence
@@ -34,7 +34,7 @@ class Phase:
         return grammars
 
 
-def phases_of(scenario: TheoryScenario, allowed: ErrorDrivenMoves) -> list[Phase]:
+def phases_of(scenario: TheoryScenario, allowed: ErrorDrivenMoves) -> list[TheoryPhase]:
     space, schedule = scenario.space, scenario.schedule
     frozen = [find_parameter(space.parameters, name) for name in allowed.frozen]
     boundaries = sorted({allowed.frozen_until, *(before for before, _ in schedule)})
@@ -44,7 +44,7 @@ def phases_of(scenario: TheoryScenario, allowed: ErrorDrivenMoves) -> list[Phase
         heard = dict.fromkeys(scenario.licensers(environment.forms))
         moves = NeighbourMoves(space.theory, heard, allowed.leniency)
         if first < allowed.frozen_until:  # any learner may try a frozen parameter, and so stay as it is
-            phases.append(Phase(moves.without(frozen), end - first, space.sets.nothing))
+            phases.append(TheoryPhase(moves.without(frozen), end - first, space.sets.nothing))
         else:
-            phases.append(Phase(moves, end - first, moves.restless))
+            phases.append(TheoryPhase(moves, end - first, moves.restless))
     return phases

@@ -8,7 +8,7 @@ import numpy as np
 from triggerlab.analyses.theory.archipelagos import TrapSet, find_archipelagos
 from triggerlab.analyses.theory.outcomes import NeighbourOutcomes, Outcomes
 from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, SUPERSET
-from triggerlab.spaces.theory.conditions import Condition, Setting
+from triggerlab.spaces.theory.conditions import ParameterCondition, Setting
 from triggerlab.spaces.theory.formulas import families_in
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
@@ -27,7 +27,7 @@ class ExampleTrap:
 class TrapFamily:
     """Every legal grammar that meets the condition is in a trap of one kind."""
 
-    condition: Condition
+    condition: ParameterCondition
     grammars: int
     example: ExampleTrap
 

@@ -22,7 +22,7 @@ from triggerlab.spaces.theory.limits import StringBudget
 from triggerlab.spaces.theory.numbered import NumberedSets
 from triggerlab.spaces.theory.pieces import NOTHING, Group, Shape, Weight, merged
 from triggerlab.spaces.theory.spelling import Spelling
-from triggerlab.spaces.theory.written import Item, Rule, WrittenTheory
+from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
 
 MOST_STRINGS = 6_000_000  # built on the way, in all
 
@@ -103,7 +103,7 @@ class _Chart:
                     needed.update((item.symbol, silent or item.silent) for rule in rules for item in rule.items)
         return needed
 
-    def _apply(self, rule: Rule, silent: bool) -> Iterator[Group]:
+    def _apply(self, rule: Production, silent: bool) -> Iterator[Group]:
         """All that one rule makes."""
         sets = self.sets
         holding = sets.meeting(rule.condition)
@@ -116,7 +116,7 @@ class _Chart:
             if grammars:
                 yield from self._phrases(rule, self._sequences(rule, grammars, ordered), silent)
 
-    def _sequences(self, rule: Rule, grammars: int, readings: list[list[Group]]) -> list[Group]:
+    def _sequences(self, rule: Production, grammars: int, readings: list[list[Group]]) -> list[Group]:
         """Each way to take a reading of each item in turn, in these grammars."""
         weight = rule.weight if self.weighted and rule.weight != 1 else 1  # an int multiplies far faster
         could_land = cache(partial(self.sites.could_land, rule))
@@ -127,7 +127,7 @@ class _Chart:
             groups = list(self.joiner.joined(groups, following, could_land))
         return groups
 
-    def _phrases(self, rule: Rule, groups: list[Group], silent: bool) -> Iterator[Group]:
+    def _phrases(self, rule: Production, groups: list[Group], silent: bool) -> Iterator[Group]:
         """The finished phrases, with the rule's own landing sites filled."""
         kept, phrase = self.joiner.kept, self.spelling.phrase
         can_fill = cache(partial(self.sites.can_fill, rule))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from graphlib import CycleError
 
 from triggerlab.spaces.theory.lines import Line
-from triggerlab.spaces.theory.written import Item, Rule, WrittenTheory
+from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
 from triggerlab.support.errors import check_limits, unknown
 
 MOST_DEPTH = 100
@@ -72,7 +72,7 @@ def _check_sites(theory: WrittenTheory, lines: Sequence[Line]) -> None:
             leaving[symbol] |= arriving - {item.site for item in rule.items if not item.optional}
 
 
-def _check_filled(rule: Rule, arriving: set[str], line: Line) -> None:
+def _check_filled(rule: Production, arriving: set[str], line: Line) -> None:
     seen = set()
     for item in (item for item in rule.items if item.site):
         site = item.site

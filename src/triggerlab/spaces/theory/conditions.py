@@ -47,7 +47,7 @@ class OneGrammar:
         pass
 
 
-class Condition:
+class ParameterCondition:
     def within(self, universe: Universe[Set]) -> Set:
         """The grammars that meet it."""
         raise NotImplementedError
@@ -74,7 +74,7 @@ class Condition:
 
 
 @dataclass(frozen=True)
-class Test(Condition):
+class Test(ParameterCondition):
     parameter: int
     value: int
 
@@ -95,8 +95,8 @@ class Test(Condition):
 
 
 @dataclass(frozen=True)
-class Not(Condition):
-    part: Condition
+class Not(ParameterCondition):
+    part: ParameterCondition
 
     def within(self, universe: Universe[Set]) -> Set:
         return universe.everything & ~self.part.within(universe)
@@ -112,8 +112,8 @@ class Not(Condition):
 
 
 @dataclass(frozen=True)
-class _Junction(Condition):
-    parts: tuple[Condition, ...]
+class _Junction(ParameterCondition):
+    parts: tuple[ParameterCondition, ...]
 
     word = ""
     decisive = False  # one part with this truth value settles the whole
@@ -135,9 +135,9 @@ class _Junction(Condition):
         return f"({self.spell(parameters)})"
 
     @classmethod
-    def of(cls, parts: Sequence[Condition]) -> Condition:
+    def of(cls, parts: Sequence[ParameterCondition]) -> ParameterCondition:
         """Without needless parentheses."""
-        flat: list[Condition] = []
+        flat: list[ParameterCondition] = []
         for part in parts:
             flat.extend(part.parts if type(part) is cls else [part])
         return flat[0] if len(flat) == 1 else cls(tuple(flat))

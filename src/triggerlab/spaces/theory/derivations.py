@@ -13,7 +13,7 @@ from triggerlab.spaces.theory.conditions import NEVER, OneGrammar
 from triggerlab.spaces.theory.languages import form_of, pieces_of
 from triggerlab.spaces.theory.marks import mark, marks_in, only_marks, only_words
 from triggerlab.spaces.theory.spelling import HOLE, Spelling
-from triggerlab.spaces.theory.written import Item, Rule, WrittenTheory
+from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
 
 TRACE, SILENCE = "t", "∅"
 
@@ -27,7 +27,7 @@ class _Recorded(Spelling):
     def word(self, word: str, silent: bool) -> str:
         return mark(_WORD + word) + super().word(word, silent)
 
-    def phrase(self, rule: Rule, text: str, silent: bool) -> Iterable[str]:
+    def phrase(self, rule: Production, text: str, silent: bool) -> Iterable[str]:
         return (mark(f"{_PHRASE}{rule.number}") + text + mark(_END),)
 
     def silenced(self, item: Item, text: str) -> str:
@@ -127,7 +127,7 @@ class _Steps:
 
     # Which values were needed
 
-    def _rule(self, phrase: _Node) -> Rule:
+    def _rule(self, phrase: _Node) -> Production:
         return self.theory.rules[int(phrase.name)]
 
     def _reason(self, phrase: _Node) -> str:

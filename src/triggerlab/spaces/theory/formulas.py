@@ -9,7 +9,17 @@ from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.spaces.theory.conditions import ALWAYS, NEVER, NO_AND_YES, And, Condition, Not, Or, Setting, Test
+from triggerlab.spaces.theory.conditions import (
+    ALWAYS,
+    NEVER,
+    NO_AND_YES,
+    And,
+    Not,
+    Or,
+    ParameterCondition,
+    Setting,
+    Test,
+)
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 
@@ -20,14 +30,14 @@ Values: TypeAlias = list[Test]  # a conjunction
 
 
 class Formula(NamedTuple):
-    condition: Condition
+    condition: ParameterCondition
     is_whole: bool  # if not, no short formula was found: this one holds only for a part of the set
 
 
 class Family(NamedTuple):
     """All the grammars that have certain values."""
 
-    condition: Condition
+    condition: ParameterCondition
     size: int
     example: Setting
 
@@ -76,9 +86,9 @@ def _formula(sets: GrammarSets, inside: Grammars, outside: Grammars) -> Formula:
     return Formula(_factored(sets, sorted(ways_in, key=len)[:_EXAMPLES_GIVEN], False), False)
 
 
-def _common(sets: GrammarSets, inside: Grammars, outside: Grammars) -> list[Condition]:
+def _common(sets: GrammarSets, inside: Grammars, outside: Grammars) -> list[ParameterCondition]:
     """The tests that all of one set pass, leaving out any that would rule out no more of the other."""
-    passed: list[Condition] = []
+    passed: list[ParameterCondition] = []
     for parameter, values in enumerate(sets.values):
         absent = [value for value in values if not (inside & sets.having(parameter, value)).satisfiable()]
         if len(absent) == len(values) - 1:
@@ -148,7 +158,7 @@ def _irredundant(sets: GrammarSets, terms: list[Values], covered: Grammars) -> l
     return terms
 
 
-def _factored(sets: GrammarSets, terms: list[Values], negated: bool) -> Condition:
+def _factored(sets: GrammarSets, terms: list[Values], negated: bool) -> ParameterCondition:
     """Any of the terms or, if `negated`, none of them. A test that several share is written once."""
     any_of, all_of = (And.of, Or.of) if negated else (Or.of, And.of)
     parts = []
@@ -162,12 +172,12 @@ def _factored(sets: GrammarSets, terms: list[Values], negated: bool) -> Conditio
     return any_of(parts)
 
 
-def _opposite(literal: Condition) -> Condition:
+def _opposite(literal: ParameterCondition) -> ParameterCondition:
     [test] = literal.tests()
     return Not(test) if literal == test else test
 
 
-def _worded(sets: GrammarSets, literal: Condition) -> Condition:
+def _worded(sets: GrammarSets, literal: ParameterCondition) -> ParameterCondition:
     """A test or its negation as people write it: `not NS` for `NS=no`, and `head=last` for `not head=first`."""
     [test] = literal.tests()
     if len(sets.values[test.parameter]) > 2:

@@ -2,7 +2,7 @@
 
 from triggerlab.spaces.theory.pieces import Group, Shape
 from triggerlab.spaces.theory.spelling import HOLE
-from triggerlab.spaces.theory.written import Rule, WrittenTheory
+from triggerlab.spaces.theory.written import Production, WrittenTheory
 
 _MOST_PATHS = 32
 
@@ -21,17 +21,17 @@ class Sites:
                         above[item.symbol].update(sites | rule.sites for sites in above[symbol])
         self._above = above
 
-    def could_land(self, rule: Rule, moving: tuple[str, ...]) -> bool:
+    def could_land(self, rule: Production, moving: tuple[str, ...]) -> bool:
         """Whether each moving item could have a site to itself, in this rule or above it."""
         sites = set(moving)
         return len(sites) == len(moving) and self._stand_above(rule, sites - rule.sites)
 
-    def can_fill(self, rule: Rule, shape: Shape) -> bool:
+    def can_fill(self, rule: Production, shape: Shape) -> bool:
         """Whether each site of a whole phrase gets an item, and the other moving items could land higher up."""
         moving, holes = set(shape.moving), set(shape.holes)
         return holes <= moving and self._stand_above(rule, moving - holes)
 
-    def _stand_above(self, rule: Rule, sites: set[str]) -> bool:
+    def _stand_above(self, rule: Production, sites: set[str]) -> bool:
         return any(sites <= above for above in self._above[rule.symbol])
 
 

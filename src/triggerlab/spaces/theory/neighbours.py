@@ -19,7 +19,7 @@ MOST_NODES_A_CHANGE = 2**18
 
 
 @dataclass(frozen=True)
-class Change:
+class ParameterChange:
     """Some moves on one parameter."""
 
     parameter: int
@@ -45,7 +45,7 @@ class Change:
         return self.pairs.apply_exists(BooleanOperator.AND, grammars, self.variables).substitute(self.from_twins)
 
 
-def changes_of(sets: GrammarSets) -> list[Change]:
+def changes_of(sets: GrammarSets) -> list[ParameterChange]:
     """For each parameter, in the order of declaration, the moves to every neighbour that differs in it."""
     demands = [(set(demand.mentioned()), demand.within(sets)) for demand in sets.theory.legality()]
     return [_change(sets, parameter, demands) for parameter in range(len(sets.order))]
@@ -77,7 +77,7 @@ def farthest_from(sets: GrammarSets, grammars: Grammars) -> Grammars:
     return farthest
 
 
-def _change(sets: GrammarSets, parameter: int, demands: list[tuple[set[int], Grammars]]) -> Change:
+def _change(sets: GrammarSets, parameter: int, demands: list[tuple[set[int], Grammars]]) -> ParameterChange:
     dependents = sets.theory.dependents(parameter)
     affected = [parameter, *dependents]
     variables = [variable for each in affected for variable in sets.variables[each]]
@@ -93,7 +93,7 @@ def _change(sets: GrammarSets, parameter: int, demands: list[tuple[set[int], Gra
         if pairs.node_count() > MOST_NODES_A_CHANGE:
             raise _too_many_dependents(sets, parameter)
     sets.tidy()
-    return Change(
+    return ParameterChange(
         parameter, pairs, sets.variables_of(affected), sets.variables_of(affected, True), to_twins, from_twins
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.theory.chart import derive
-from triggerlab.spaces.theory.conditions import ALWAYS, And, Condition
+from triggerlab.spaces.theory.conditions import ALWAYS, And, ParameterCondition
 from triggerlab.spaces.theory.formulas import formula_for
 from triggerlab.spaces.theory.languages import WORDLESS, licensers_of
 from triggerlab.spaces.theory.limits import within_node_limit
@@ -16,7 +16,7 @@ from triggerlab.spaces.theory.marks import mark
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.slips import doubtful_words
 from triggerlab.spaces.theory.spelling import Spelling
-from triggerlab.spaces.theory.written import Item, Rule, WrittenTheory
+from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
 from triggerlab.support.arrays import rows_of
 from triggerlab.support.errors import TooLargeError, counted, listing
 
@@ -67,7 +67,7 @@ class _OneRuleMarked(Spelling):
     def word(self, word: str, silent: bool) -> str:
         return ""
 
-    def phrase(self, rule: Rule, text: str, silent: bool) -> Iterable[str]:
+    def phrase(self, rule: Production, text: str, silent: bool) -> Iterable[str]:
         return (text,) if text else (text, mark(str(rule.number)))
 
     def trace(self, item: Item, site: str, text: str) -> str:
@@ -88,7 +88,7 @@ def _users(theory: RuleTheory) -> tuple[Any, list[Any]]:
     return users[""], [users[text] for text in marks]
 
 
-def _is_possible(theory: RuleTheory, condition: Condition) -> bool:
+def _is_possible(theory: RuleTheory, condition: ParameterCondition) -> bool:
     table = theory.table
     grammars = table.legal & condition.within(table.universe)
     return bool(grammars != table.legal & ~table.legal)

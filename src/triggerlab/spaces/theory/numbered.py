@@ -2,7 +2,7 @@
 
 from typing import Generic, TypeVar
 
-from triggerlab.spaces.theory.conditions import Condition, GrammarSet, Universe
+from triggerlab.spaces.theory.conditions import GrammarSet, ParameterCondition, Universe
 from triggerlab.spaces.theory.limits import StringBudget
 
 Set = TypeVar("Set", bound=GrammarSet)
@@ -24,7 +24,7 @@ class NumberedSets(Generic[Set]):
         self._unions: dict[tuple[int, int], int] = {}
         self.all = self._number(among)
 
-    def meeting(self, condition: Condition) -> int:
+    def meeting(self, condition: ParameterCondition) -> int:
         return self._number(self._among & condition.within(self._universe))
 
     def both(self, first: int, second: int) -> int:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from triggerlab.core.parameters import SUSPENDED_MARKS, Parameter
 from triggerlab.spaces.theory.checks import check_rules
-from triggerlab.spaces.theory.conditions import NO_AND_YES, And, Condition, Or
+from triggerlab.spaces.theory.conditions import NO_AND_YES, And, Or, ParameterCondition
 from triggerlab.spaces.theory.lines import Line, Name, Parsed, lines_of
 from triggerlab.spaces.theory.terms import Terms
 from triggerlab.spaces.theory.written import (
@@ -18,7 +18,7 @@ from triggerlab.spaces.theory.written import (
     Item,
     Movement,
     NamedGrammar,
-    Rule,
+    Production,
     WrittenTheory,
     completed,
 )
@@ -72,8 +72,8 @@ def _parsed(line: Line, outlines: Mapping[str, list[Any]]) -> Parsed:
 class _Clauses(NamedTuple):
     """What follows a line's semicolons."""
 
-    condition: Condition
-    reversal: Condition
+    condition: ParameterCondition
+    reversal: ParameterCondition
     weight: Fraction
 
 
@@ -84,11 +84,11 @@ class _Reader:
 
     def __init__(self) -> None:
         self.terms = Terms()
-        self.applies: list[Condition] = []
+        self.applies: list[ParameterCondition] = []
         self.parameter_lines: list[int] = []
         self.bans: list[Ban] = []
         self.named: dict[str, NamedGrammar] = {}
-        self.rules: list[Rule] = []
+        self.rules: list[Production] = []
         self.movements: dict[str, tuple[Movement, ...]] = {}
         self.drawing = Drawing()
         self.numbered = False
@@ -137,7 +137,7 @@ class _Reader:
             self._check_semicolon(items)
             number, line = len(self.rules), self.line.number
             self.rules.append(
-                Rule(number, str(symbol), items, line, clauses.condition, clauses.reversal, clauses.weight)
+                Production(number, str(symbol), items, line, clauses.condition, clauses.reversal, clauses.weight)
             )
 
     def read_move(self, symbols: Parsed, site: Name, *clauses: Parsed) -> None:
@@ -196,8 +196,8 @@ class _Reader:
             seen.add(value)
 
     def _clauses(self, clauses: Iterable[Parsed], of_rule: bool = False) -> _Clauses:
-        conditions: list[Condition] = []
-        reversals: list[Condition] = []
+        conditions: list[ParameterCondition] = []
+        reversals: list[ParameterCondition] = []
         weights: list[Fraction] = []
         for clause in clauses:
             if clause.kind == "condition":
@@ -220,7 +220,7 @@ class _Reader:
             raise self._error(text, f"A weight is a number above 0, such as 3, 0.25 or 1/3, not {str(text)!r}.")
         return Fraction(text)
 
-    def _condition(self, tree: Parsed) -> Condition:
+    def _condition(self, tree: Parsed) -> ParameterCondition:
         return self.terms.condition(self.line, tree)
 
     def _used(self, symbols: Parsed) -> list[str]:

@@ -18,7 +18,7 @@ from triggerlab.support.caching import cached_property
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from triggerlab.spaces.theory.neighbours import Change
+    from triggerlab.spaces.theory.neighbours import ParameterChange
     from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 
 
@@ -51,7 +51,7 @@ class RuleTheory:
 
     @cached_property
     @within_node_limit
-    def changes(self) -> "list[Change]":
+    def changes(self) -> "list[ParameterChange]":
         from triggerlab.spaces.theory.neighbours import changes_of
 
         return changes_of(self.sets)

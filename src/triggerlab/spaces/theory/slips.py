@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from triggerlab.spaces.theory.written import Item, Rule, WrittenTheory
+from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
 
 _SHORTEST_MISSPELLING = 4  # shorter names differ by a letter on purpose, as V and VP do
 
@@ -20,7 +20,7 @@ _MEANT = {
 }
 
 
-def doubtful_words(theory: WrittenTheory) -> Iterator[tuple[Rule, Item, str]]:
+def doubtful_words(theory: WrittenTheory) -> Iterator[tuple[Production, Item, str]]:
     """Each at its first use, with what to write instead."""
     unused = sorted(theory.rules_of.keys() - theory.reachable)
     unseen = theory.words
@@ -43,7 +43,7 @@ def _other_notation(theory: WrittenTheory, word: str) -> str:
     return _MEANT.get(word, "")
 
 
-def _misspelling(theory: WrittenTheory, rule: Rule, word: str, unused: list[str]) -> str:
+def _misspelling(theory: WrittenTheory, rule: Production, word: str, unused: list[str]) -> str:
     if word.startswith("["):
         return ""
     # In `Det -> det` or `Noun -> Noun1 | Noun2`, the likeness is meant.

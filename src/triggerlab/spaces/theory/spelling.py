@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from triggerlab.spaces.theory.written import Item, Rule
+from triggerlab.spaces.theory.written import Item, Production
 
 HOLE = "\0"  # where a landing site waits to be filled
 
@@ -17,7 +17,7 @@ class Spelling:
             return ""
         return word if word.startswith("[") else f" {word}"
 
-    def phrase(self, rule: Rule, text: str, silent: bool) -> Iterable[str]:
+    def phrase(self, rule: Production, text: str, silent: bool) -> Iterable[str]:
         """The ways to write what a rule has made. It is asked only if `writes_phrases`."""
         return (text,)
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from triggerlab.spaces.theory.derivations import SILENCE, TRACE
 from triggerlab.spaces.theory.marks import mark
 from triggerlab.spaces.theory.spelling import Spelling
-from triggerlab.spaces.theory.written import Drawing, Item, Rule
+from triggerlab.spaces.theory.written import Drawing, Item, Production
 
 _DAUGHTER = mark("")  # before each tree that has no mother yet
 
@@ -23,7 +23,7 @@ class Brackets(Spelling):
         is_leaf = not (silent or word in self.drawing.hidden or word.startswith("["))
         return _DAUGHTER * is_leaf + super().word(word, silent)
 
-    def phrase(self, rule: Rule, text: str, silent: bool) -> Iterable[str]:
+    def phrase(self, rule: Production, text: str, silent: bool) -> Iterable[str]:
         if rule.symbol in self.drawing.hidden or text.count(_DAUGHTER) <= self.drawing.only_branches:
             return (text,)
         label = self.drawing.labels.get(rule.symbol, rule.symbol)

@@ -1,7 +1,7 @@
 """Reading conditions: each parameter and value in one is looked up among those declared so far."""
 
 from triggerlab.core.parameters import SUSPENDED, Parameter
-from triggerlab.spaces.theory.conditions import And, Condition, Not, Or, Test
+from triggerlab.spaces.theory.conditions import And, Not, Or, ParameterCondition, Test
 from triggerlab.spaces.theory.lines import Line, Parsed
 from triggerlab.support.errors import listing, unknown
 
@@ -20,7 +20,7 @@ class Terms:
         self.numbers[parameter.name] = len(self.parameters)
         self.parameters.append(parameter)
 
-    def condition(self, line: Line, tree: Parsed) -> Condition:
+    def condition(self, line: Line, tree: Parsed) -> ParameterCondition:
         if tree.kind == "test":
             return self.test(line, tree)
         parts = [self.condition(line, part) for part in tree.children]

@@ -6,7 +6,7 @@ import numpy as np
 
 from triggerlab.spaces.listed.triggers import AMBIGUOUS, IRRELEVANT
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.neighbours import Change
+from triggerlab.spaces.theory.neighbours import ParameterChange
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import Array
@@ -24,7 +24,7 @@ def form_classes(space: TheorySpace, forms: Sequence[str]) -> Array:
     return np.array([classes[each] for each in licensers], np.int16).reshape(len(forms), len(sets.order)).T
 
 
-def _class(sets: GrammarSets, change: Change, licensers: Grammars, legal_licensers: Grammars) -> int:
+def _class(sets: GrammarSets, change: ParameterChange, licensers: Grammars, legal_licensers: Grammars) -> int:
     parameter = change.parameter
     values = range(len(sets.theory.parameters[parameter].values))
     found = [value for value in values if (legal_licensers & sets.having(parameter, value)).satisfiable()]

@@ -8,7 +8,17 @@ from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from triggerlab.core.parameters import SUSPENDED, Parameter
-from triggerlab.spaces.theory.conditions import ALWAYS, NEVER, And, Condition, Not, Or, Setting, Test, spell_value
+from triggerlab.spaces.theory.conditions import (
+    ALWAYS,
+    NEVER,
+    And,
+    Not,
+    Or,
+    ParameterCondition,
+    Setting,
+    Test,
+    spell_value,
+)
 from triggerlab.support.errors import listing
 
 
@@ -31,15 +41,15 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Production:
     """One alternative of a line."""
 
     number: int
     symbol: str
     items: tuple[Item, ...]
     line: int
-    condition: Condition = ALWAYS
-    reversal: Condition = NEVER
+    condition: ParameterCondition = ALWAYS
+    reversal: ParameterCondition = NEVER
     weight: Fraction = Fraction(1)
 
     def __str__(self) -> str:
@@ -54,13 +64,13 @@ class Movement(NamedTuple):
     """A `move` line's leave for one symbol."""
 
     site: str
-    condition: Condition
+    condition: ParameterCondition
 
 
 class Ban(NamedTuple):
     """An `illegal` line."""
 
-    condition: Condition
+    condition: ParameterCondition
     line: int
 
 
@@ -85,11 +95,11 @@ class WrittenTheory:
     text: str
     description: str
     parameters: tuple[Parameter, ...]
-    applies: tuple[Condition, ...]  # for each parameter; elsewhere it is suspended
+    applies: tuple[ParameterCondition, ...]  # for each parameter; elsewhere it is suspended
     parameter_lines: tuple[int, ...]
     bans: tuple[Ban, ...]
     named: tuple[NamedGrammar, ...]
-    rules: tuple[Rule, ...]
+    rules: tuple[Production, ...]
     movements: Mapping[str, tuple[Movement, ...]]
     drawing: Drawing
     numbered: bool  # whether a grammar's name is its setting read as a number
@@ -100,8 +110,8 @@ class WrittenTheory:
         return self.rules[0].symbol
 
     @cached_property
-    def rules_of(self) -> dict[str, list[Rule]]:
-        found: dict[str, list[Rule]] = {}
+    def rules_of(self) -> dict[str, list[Production]]:
+        found: dict[str, list[Production]] = {}
         for rule in self.rules:
             found.setdefault(rule.symbol, []).append(rule)
         return found
@@ -152,9 +162,9 @@ class WrittenTheory:
         values = list(range(len(self.parameters[parameter].values)))
         return values if self.applies[parameter] == ALWAYS else [*values, SUSPENDED]
 
-    def legality(self) -> list[Condition]:
+    def legality(self) -> list[ParameterCondition]:
         """All that a setting must meet: each parameter has a value just where it applies, and no ban holds."""
-        demands: list[Condition] = [Not(ban.condition) for ban in self.bans]
+        demands: list[ParameterCondition] = [Not(ban.condition) for ban in self.bans]
         for number, (parameter, applies) in enumerate(zip(self.parameters, self.applies)):
             valued = Or.of([Test(number, value) for value in range(len(parameter.values))])
             demands.append(Or.of([And.of([applies, valued]), And.of([Not(applies), Test(number, SUSPENDED)])]))
@@ -193,13 +203,13 @@ class WrittenTheory:
         """The same for each named grammar."""
         return {grammar.name: self.objection(grammar.setting) for grammar in self.named}
 
-    def needs(self, setting: Sequence[int], conditions: Sequence[Condition]) -> str:
+    def needs(self, setting: Sequence[int], conditions: Sequence[ParameterCondition]) -> str:
         """The values of a grammar that settle these conditions, in words."""
         deciding = dict.fromkeys(number for condition in conditions for number in condition.deciding(setting))
         return listing([spell_value(self.parameters[number], setting[number]) for number in deciding], most=100)
 
 
-def completed(applies: Sequence[Condition], fixed: Mapping[int, int]) -> Setting:
+def completed(applies: Sequence[ParameterCondition], fixed: Mapping[int, int]) -> Setting:
     setting: list[int] = []
     for parameter, condition in enumerate(applies):
         setting.append(fixed.get(parameter, 0 if condition.holds(setting) else SUSPENDED))
