@@ -143,3 +143,8 @@ def test_a_very_late_change_loses_no_digits():
     # Once all who will find L8 early have done so, each further sentence of waiting adds the same.
     slope = (sentences(4_000) - sentences(2_000)) / 2_000
     assert sentences(10**15) == pytest.approx(slope * 10**15, rel=1e-11)
+
+
+def test_a_learner_without_weights_is_told_why_it_cannot_favour_a_value():
+    with pytest.raises(tl.TriggerlabError, match=r"tla starts from one grammar.* Leave out the shares"):
+        tl.simulate("v2", learner=["variational", "tla"], start="P3=0:0.9")

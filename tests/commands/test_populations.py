@@ -108,3 +108,13 @@ def test_mistakes_in_the_tables(folder, network, speakers, complaint):
     (folder / "network.csv").write_text(network)
     (folder / "speakers.csv").write_text(speakers)
     assert complaint in run("change v2 --network network.csv --population speakers.csv").err
+
+
+def test_competing_weights_leave_their_default_as_the_closed_form_says():
+    # The input is half each grammar's, so V2 fails on a share 0.1 of it and SVO on 0.15.
+    options = {"learner": "variational:rate=0.02,penalty=yes", "runs": 2_000, "sentences": 800, "seed": 1}
+    result = tl.simulate(
+        "competing.csv", target="V2", input=["V2", "SVO"], start="P=0:0.9", development=True, workers=1, **options
+    )
+    sentences, means = result.development["sentences", "mean"].to_numpy().T
+    assert means == pytest.approx(0.6 - (1 - 0.02 * 0.25) ** sentences * (0.6 - 0.1), abs=0.01)

@@ -234,7 +234,7 @@ def _scenarios(
         choices["stopping"] = False  # under noise no learner stops, and a curve must keep to one rule
     if is_listed(space):
         if condition.learner.starts_from_grammar:
-            _check_start(space, shared["start"])
+            _check_start(space, shared["start"], condition.learner)
         choices["exact"] = exact
     kind = scenario_type(space)
     return [
@@ -243,11 +243,16 @@ def _scenarios(
     ]
 
 
-def _check_start(space: Space, start: str) -> None:
+def _check_start(space: Space, start: str, learner: Learner) -> None:
     try:
         if start not in STARTS:
             space.matching(start)
     except TriggerlabError as error:
+        if "=" in start and ":" in start:
+            raise TriggerlabError(
+                f"{learner.spec} starts from one grammar, and has no weights for --start {start} to share out. "
+                "Leave out the shares, and every run begins with those values."
+            ) from error
         raise TriggerlabError(f"{error} A start may also be {listing(STARTS, last='or')}.") from error
 
 
