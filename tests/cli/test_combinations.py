@@ -103,7 +103,7 @@ MISMATCHES = {
     *product(set(TARGETS) - {"tableaux.txt", "ot-metrics"}, ["edcd", "gla", "hg", "maxent"]),
     *product(["ot-metrics"], ["enumerative", "variational", "expectation", "waiting", "bayes"]),
     *product(set(TARGETS) - {"colag"}, ["ndl"]),
-    *product(["large.theory"], ["enumerative", "waiting", "bayes"]),
+    *product(["large.theory"], ["enumerative", "bayes"]),
 }
 # Past listing, only these have an exact verdict.
 DECIDED_UNLISTED = ["tla", "tla:propose=parsing"]
