@@ -1,5 +1,6 @@
 """`show` on spaces that are written as rules."""
 
+import pytest
 from running import run
 
 import triggerlab as tl
@@ -52,3 +53,14 @@ def test_named_grammars_are_checked_in_a_theory_without_rules(tmp_path):
     assert "has 3 grammars" in shown.verdict
     assert shown.table["legal"].to_list() == [True, False, True]
     assert shown.table["same_as"].to_list() == [None, None, "one"]
+
+
+@pytest.mark.parametrize("idle", [1, 30])
+def test_values_and_forms_are_typed_as_the_file_has_them_whether_or_not_it_is_listed(tmp_path, idle):
+    path, others = tmp_path / "typed.theory", [f"P{each}" for each in range(idle)]
+    rules = "S -> V′ [+AGR] ; if pro-drop\nS -> N V′ ; reversed if head=last"
+    path.write_text(f"parameter pro-drop, {', '.join(others)}\nparameter head: first, last\n{rules}", encoding="utf-8")
+    space = tl.load(path)
+    for typed in ("pro-drop, head=last, not P0", "pro-drop and not P0 and head=last"):
+        assert space.language(typed) == ["V' N", "V'[+AGR]"]
+    assert "if and only if pro-drop" in " ".join(tl.show(space, form="V′ [+AGR]").text().split())

@@ -11,6 +11,7 @@ from running import run
 
 import triggerlab as tl
 from triggerlab.analyses.theory.chances import Chance
+from triggerlab.commands.learnability.theory_words import _chance_clause
 
 
 def optional_words(tmp_path, count):
@@ -39,6 +40,21 @@ def test_counts_keep_every_digit_in_every_format(tmp_path, count):
 
 def test_a_chance_is_one_only_if_it_is():
     assert Chance.exactly(1 - Fraction(1, 10**30)).value < 1 == Chance.exactly(Fraction(1)).value
+
+
+def test_a_target_without_a_name_goes_by_the_values_that_were_typed(tmp_path):
+    path = optional_words(tmp_path, 30)
+    for command in (tl.learnability, tl.triggers, tl.repair):
+        result = command(path, target="P1,P2")
+        assert "P1,P2" in result.verdict
+        assert "0110000" not in result.text()
+        assert "Parameters read" not in result.text()
+        assert result.table.select("target", "label").row(0) == ("011" + "0" * 27, "P1,P2")
+
+
+def test_a_chance_is_not_estimated_from_runs_that_all_failed():
+    chance = Chance.sampled(sure=Fraction(1, 10**12), unsure=Fraction(1, 2), runs=100, successes=0)
+    assert _chance_clause(chance) == "from 1e-12 to 0.0185 (a 95% interval: none of 100 sampled runs succeeded)"
 
 
 def test_the_verdict_on_forty_explains_each_kind_of_trap_and_says_what_is_sampled():

@@ -1,5 +1,6 @@
 """Parameters, and settings of them as people type and read them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -87,3 +88,21 @@ def read_setting(parameters: Sequence[Parameter], text: str) -> dict[int, int] |
         if fixed.setdefault(position, code) != code:
             raise TriggerlabError(f"{text!r} gives {parameter.name} two values. Keep one.")
     return fixed
+
+
+def written_out(parameters: Sequence[Parameter], text: str) -> str:
+    """A theory's 'NS and not OPT' or 'NS,not OPT' as 'NS=yes,OPT=no'. Text that gives no values stays as it is."""
+    parts = [part for part in map(str.strip, re.split(r",|\sand\s", text)) if part]
+    names = {parameter.name.casefold() for parameter in parameters}
+    if len(parts) == 1 and parts[0].removeprefix("not ").strip().casefold() not in names:
+        return parts[0]
+    return ",".join(part if "=" in part else _with_value(parameters, part) for part in parts)
+
+
+def _with_value(parameters: Sequence[Parameter], text: str) -> str:
+    """A bare name means the second of two values, and with `not` the first."""
+    parameter = parameters[find_parameter(parameters, text.removeprefix("not ").strip())]
+    if len(parameter.values) > 2:
+        choices = listing([f"{parameter.name}={value}" for value in parameter.values], last="or")
+        raise TriggerlabError(f"{parameter.name} has {len(parameter.values)} values. Say which: {choices}.")
+    return f"{parameter.name}={parameter.values[0 if text.startswith('not ') else 1]}"

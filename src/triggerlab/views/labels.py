@@ -45,9 +45,8 @@ class Labels:
         """For the subject of a sentence, with the other name beside it: 'english (611)' or 'L5 (SVO-V2)'."""
         first = self.short(name)
         other = self.aliases.get(name, name) if first == name else name
-        return (
-            first if other == first or (other in self.codes and len(other) > _LONGEST_ASIDE) else f"{first} ({other})"
-        )
+        is_long_code = len(other) > _LONGEST_ASIDE and (other in self.codes or not other.strip("0123456789*"))
+        return first if other == first or is_long_code else f"{first} ({other})"
 
     def shorts(self, names: Iterable[str]) -> list[str]:
         return [self.short(name) for name in names]
@@ -82,7 +81,7 @@ class Labels:
 
 
 def labels_in(space: GrammarSpace, typed: Iterable[str] = ()) -> Labels:
-    """`typed` is what the user gave for some grammars. A setting among them is not a name."""
+    """`typed` is what the user gave for some grammars."""
     if is_listed(space):
         aliases = {space.names[grammar]: alias for alias, grammar in reversed(list(space.aliases.items()))}
         named = [(space.names[grammar], space.spell(grammar)) for grammar in space.aliases.values()]
@@ -98,11 +97,16 @@ def labels_of(situations: Sequence[Situation]) -> Labels:
 
 
 def given_names(space: GrammarSpace, typed: Iterable[str]) -> dict[str, str]:
-    """For each grammar that was typed as a name or an alias, the first such text."""
+    """For each grammar that was typed as a name or an alias, the first such text.
+
+    In a large theory, a grammar with no name goes by the values that were typed, and not by its dozens of digits.
+    """
     if is_listed(space):
         owners = {alias: space.names[grammar] for alias, grammar in space.aliases.items()}
     elif has_diagrams(space):
-        owners = {alias: space.name_of(setting) for alias, setting in space.aliases.items()}
+        typed = [text.strip() for text in typed if text != "all"]
+        unnamed = {text: setting for text in typed if (setting := space.find(text)) not in space.aliases.values()}
+        owners = {text: space.name_of(setting) for text, setting in (unnamed | space.aliases).items()}
     else:
         return {}
     folded = {alias.casefold(): name for alias, name in owners.items()}

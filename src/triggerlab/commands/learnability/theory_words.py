@@ -99,6 +99,8 @@ def _chance_clause(chance: Chance) -> str:
         return figure(chance.value)
     if not chance.value:
         return f"at most {figure(chance.high)} (a 95% bound: none of {counted(chance.runs, 'sampled run')} succeeded)"
+    if not chance.successes:  # the value is then only the share of the starts that are certain, and may be far too low
+        return f"from {between} (a 95% interval: none of {counted(chance.runs, 'sampled run')} succeeded)"
     return f"about {figure(chance.value)} (sampled; 95% interval {between})"
 
 
@@ -198,7 +200,7 @@ def trap_sentences(scenario: TheoryScenario, verdict: TheoryVerdict, traps: Trap
     """How many traps there are of one kind, and why the one that is most like the target holds a learner."""
     space, example = scenario.space, traps.example
     number = ("" if traps.is_whole else "at least ") + counted(traps.count, KINDS[traps.kind], _PLURALS[traps.kind])
-    model = "a best fit to the input" if scenario.target is None else scenario.target_name
+    model = "a best fit to the input" if scenario.target is None else target_phrase(scenario)
     changes = differences(space, example.grammar, verdict.model)
     grammar = f"{model} but with {listing(changes, most=len(changes))}"
     if traps.kind == ARCHIPELAGO:

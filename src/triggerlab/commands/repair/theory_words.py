@@ -9,6 +9,7 @@ from triggerlab.analyses.theory.cures import DefaultCure, DefaultCures
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, Verbatim, whole
+from triggerlab.views.labels import labels_of
 from triggerlab.views.wording import agreeing
 
 ALL = "(all)"
@@ -17,7 +18,8 @@ _HARMED_NAMED = 4
 
 
 def repair_blocks(found: DefaultCures, cures: pl.DataFrame, targets: Sequence[TheoryScenario]) -> list[Block]:
-    space, learner, names = targets[0].space, targets[0].learner.spec, found.unlearnable
+    space, learner, labels = targets[0].space, targets[0].learner.spec, labels_of(targets)
+    names = labels.shorts(found.unlearnable)
     if not names:
         return [f"In {space.name}, every target asked about is learnable by {learner}. There is nothing to repair."]
     opening = f"In {space.name}, {listing(names)} {agreeing(len(names), 'is', 'are')} unlearnable by {learner}."
@@ -25,7 +27,7 @@ def repair_blocks(found: DefaultCures, cures: pl.DataFrame, targets: Sequence[Th
     table = Table(shown, "", {"defaults": "default values", "starts": "starts left"}, {"starts": whole})
     blocks: list[Block] = [f"{opening} {_advice(found, len(targets), len(space.parameters))}", table]
     for cure in found.cures[:_CURES_SPELLED]:
-        blocks.append(Verbatim(f"For {cure.target or 'all at once'}: --start {shlex.quote(cure.start)}"))
+        blocks.append(Verbatim(f"For {labels.short(cure.target or 'all at once')}: --start {shlex.quote(cure.start)}"))
     if len(found.cures) > _CURES_SPELLED:
         blocks.append("--format csv gives the values of every cure.")
     return [*blocks, _legend(found)]

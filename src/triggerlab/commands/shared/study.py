@@ -32,7 +32,7 @@ from triggerlab.core.situation import STARTS
 from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.domains.catalogue import SPACES
 from triggerlab.learners.needs import check_needs
-from triggerlab.spaces.capabilities import has_parameters, has_tableaux, is_listed
+from triggerlab.spaces.capabilities import has_parameters, has_rules, has_tableaux, is_listed
 from triggerlab.spaces.kinds import as_listed, default_targets, scenario_type
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
@@ -177,9 +177,9 @@ def plan(
 
 
 def space_record(space: GrammarSpace) -> dict[str, Any]:
-    """For Result.scenario. A user's own space is recorded with the parameters that were read."""
+    """For Result.scenario. A user's own table is recorded with the columns that were read as parameters."""
     is_built_in = space.name.partition(":")[0] in SPACES
-    if is_built_in or has_tableaux(space) or not has_parameters(space):
+    if is_built_in or has_tableaux(space) or has_rules(space) or not has_parameters(space):
         return {"space": space.name}
     return {"space": space.name, "parameters": [parameter.name for parameter in space.parameters]}
 

@@ -20,6 +20,7 @@ from triggerlab.commands.show.theories import shown_theory
 from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.capabilities import has_diagrams, has_rules, has_tableaux, is_listed
 from triggerlab.spaces.kinds import as_listed
+from triggerlab.spaces.theory.lines import straightened
 from triggerlab.support.errors import TriggerlabError, unknown
 
 
@@ -100,4 +101,7 @@ def _condition(space: GrammarSpace, form: str) -> str:
 
 def _tidy(space: GrammarSpace, form: str) -> str:
     """A typed form, spaced and accented as the readers of files leave it."""
-    return form if form in space.form_numbers else normalize("NFC", " ".join(form.split()))
+    if form in space.form_numbers:
+        return form
+    form = normalize("NFC", " ".join(form.split()))
+    return straightened(form).replace(" [", "[") if has_rules(space) else form

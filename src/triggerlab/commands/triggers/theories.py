@@ -116,9 +116,8 @@ class TheoryTriggers(Result):
         from triggerlab.analyses.theory.targets import relatives_of
 
         supersets, subsets, equivalents = relatives_of(self.space, language.setting)
-        sentence = (
-            f"{language.name} has {counted(supersets, 'proper superset')} and {counted(subsets, 'proper subset')}"
-        )
+        name = self.labels.short(language.name)
+        sentence = f"{name} has {counted(supersets, 'proper superset')} and {counted(subsets, 'proper subset')}"
         if not equivalents:
             return f"{sentence}, and no other grammar has its language."
         return f"{sentence}, and no form tells it from {counted(equivalents, 'other grammar')}."

@@ -13,7 +13,7 @@ from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.derivation import Theory
 from triggerlab.core.forms import NumberedForms
-from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, setting_change, spell_settings
+from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, setting_change, spell_settings, written_out
 from triggerlab.spaces.listed.genes import Genes, genes_of
 from triggerlab.spaces.listed.moves import Moves, moves_between
 from triggerlab.support.arrays import Array, Mask, first_equal
@@ -101,7 +101,7 @@ class Space(NumberedForms):
         named = self._numbers.get(text, self._folded_numbers.get(text.casefold().replace("−", "-")))
         if named is not None:
             return self.only(named)
-        fixed = read_setting(self.parameters, text)
+        fixed = read_setting(self.parameters, written_out(self.parameters, text) if self.theory else text)
         if not fixed:
             raise unknown(
                 f"grammar of {self.name} called", text, self._numbers, f"`show {as_typed(self.name)}` lists them."

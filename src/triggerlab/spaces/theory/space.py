@@ -8,15 +8,16 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from triggerlab.core.forms import NumberedForms
-from triggerlab.core.parameters import SUSPENDED, Parameter, find_parameter, read_setting, spell_settings
+from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, spell_settings, written_out
 from triggerlab.spaces.theory.conditions import Setting, Test
 from triggerlab.spaces.theory.languages import language_of, licensers_of
 from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.lines import straightened
 from triggerlab.spaces.theory.pieces import Weight
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_property
-from triggerlab.support.errors import TriggerlabError, as_typed, check_limits, counted, listing, unknown
+from triggerlab.support.errors import TriggerlabError, as_typed, check_limits, counted, unknown
 
 if TYPE_CHECKING:
     from triggerlab.spaces.theory.sets import Grammars, GrammarSets
@@ -99,7 +100,7 @@ class TheorySpace(NumberedForms):
 
     def find(self, grammar: str | int) -> Setting:
         """The grammar with this name or these values. As in the file, the others are first values, or suspended."""
-        text = str(grammar).strip()
+        text = straightened(str(grammar).strip())
         setting = self._named(text) or self.theory.written.completed(self._values(text))
         if objection := self.theory.written.objection(setting):
             raise TriggerlabError(f"{text!r} is not a legal grammar of {self.name}: {objection}. Change its values.")
@@ -108,6 +109,7 @@ class TheorySpace(NumberedForms):
     @within_node_limit
     def matching(self, text: str) -> "Grammars":
         """The grammar with this name, or all that have these values, as in 'NS=no'."""
+        text = straightened(text)
         if self._named(text):
             return self.sets.only(self.find(text))
         fits = self.sets.fitting(self._values(text))
@@ -180,23 +182,11 @@ class TheorySpace(NumberedForms):
             codes = [SUSPENDED if digit == "*" else _DIGITS.find(digit) for digit in text]
             if all(digit in _DIGITS for digit in text) and all(code < size for code, size in zip(codes, sizes)):
                 return dict(enumerate(codes))
-        names = {parameter.name.casefold() for parameter in self.parameters}
-        if "=" in text or "," in text or text.casefold() in names:
-            text = ",".join(self._with_value(part.strip()) for part in text.split(",") if part.strip())
-        if fixed := read_setting(self.parameters, text):
+        if fixed := read_setting(self.parameters, written_out(self.parameters, text)):
             return fixed
         sample = Test(0, 1).spell(self.parameters)
         advice = f'Give a name that `show {as_typed(self.name)}` lists, or values, as in "{sample}".'
         raise unknown(f"grammar of {self.name} called", text, self.aliases, advice)
-
-    def _with_value(self, part: str) -> str:
-        if "=" in part:
-            return part
-        parameter = self.parameters[find_parameter(self.parameters, part)]
-        if len(parameter.values) > 2:
-            choices = listing([f"{parameter.name}={value}" for value in parameter.values], last="or")
-            raise TriggerlabError(f"{parameter.name} has {len(parameter.values)} values. Say which: {choices}.")
-        return f"{parameter.name}={parameter.values[1]}"
 
     @cached_property
     def _is_spelled_by_position(self) -> bool:
