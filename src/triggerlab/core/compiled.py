@@ -29,7 +29,10 @@ class CompiledSpace(Protocol):
     def succeeds(self, grammar: Array) -> bool: ...
 
     def propose_move(self, grammar: Array, stream: Array, workspace: Workspace, out: Array) -> bool:
-        """Make one of the space's moves. Like the other proposals, it returns whether anything was proposed."""
+        """Make one of the space's moves. Like the other proposals, it returns whether anything was proposed.
+
+        Nothing is if the parameter that it happens to choose has no legal change.
+        """
 
     def propose_other(self, grammar: Array, stream: Array, out: Array) -> bool:
         """Any other grammar, each as likely."""

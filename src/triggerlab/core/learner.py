@@ -111,7 +111,8 @@ class Learner(Settings):
 
     def process(self, situation: Situation) -> Process:
         """The learner's Markov chain. Raises NoChainError, at once, if there is none of workable size."""
-        raise NoChainError(f"{self.name} is not a finite Markov chain, so it has no exact analysis. Use `simulate`.")
+        reason = "is not a finite Markov chain" if self.value_name else "gives no Markov chain"
+        raise NoChainError(f"{self.name} {reason}, so it has no exact analysis. Use `simulate`.")
 
     @property
     def error_driven_moves(self) -> ErrorDrivenMoves | None:
