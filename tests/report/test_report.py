@@ -94,7 +94,7 @@ def test_harm_to_a_sample_of_targets_is_not_marked_exact(quick, monkeypatch):
     for name, value in {"MOST_TARGETS": 4, "FEW_TARGETS": 3, "MOST_WORK_UNASKED": 0}.items():
         monkeypatch.setattr(f"triggerlab.analyses.repair.{name}", value)
     repairs = tl.report("v2", target="L5", **quick).page.sections["repairs"]
-    verdict, table, _ = repairs.blocks
+    verdict, table, *_ = repairs.blocks
     assert all("of the 3 checked" in text for text in [verdict, *table.frame["harms"]])
     assert "sample" in repairs.method
 

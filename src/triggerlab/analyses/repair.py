@@ -1,5 +1,6 @@
 """Of the cures tried, the best of each kind for each unlearnable target, and what it costs the other targets."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -73,9 +74,12 @@ class CuresFound:
         return best
 
 
-def find_cures(targets: Targets, until: int, after: int, pool: Pool) -> CuresFound:
-    """The scenarios start at random. A freeze lasts `until` sentences, and noise is judged `after` that many."""
-    search = _Search(targets, pool)
+def find_cures(targets: Targets, until: int, after: int, pool: Pool, most_work: float = math.inf) -> CuresFound:
+    """The scenarios start at random. A freeze lasts `until` sentences, and noise is judged `after` that many.
+
+    A caller that is in a hurry can lower the `most_work` that checking one cure on every target may take.
+    """
+    search = _Search(targets, pool, min(most_work, MOST_WORK_UNASKED))
     search.solve([(NO_CURE, target) for target in targets], "Solving")
     scores = {target: search.score(NO_CURE, [target]) for target in targets}
     unlearnable = [target for target in targets if not scores[target].certain]
@@ -127,8 +131,8 @@ def _safety(scenario: ListedScenario) -> Array:
 class _Search:
     """Tries cures on targets, and remembers each score."""
 
-    def __init__(self, targets: Targets, pool: Pool) -> None:
-        self._example, self._pool = targets[0], pool
+    def __init__(self, targets: Targets, pool: Pool, most_work: float) -> None:
+        self._example, self._pool, self._most_work = targets[0], pool, most_work
         self._scores: dict[tuple[Cure, int | None], Score] = {}
 
     def best_cures(self, kind: str, candidates: list[tuple[Targets, list[Cure]]]) -> list[tuple[Targets, Cure]]:
@@ -241,7 +245,7 @@ class _Search:
         if len(everyone) <= MOST_TARGETS:
             return False
         affected = {equivalent_target(target) for target in everyone if not cure.leaves_alone(target)}
-        return work_of(cure.applied(self._example), cure.after) * len(affected) > MOST_WORK_UNASKED
+        return work_of(cure.applied(self._example), cure.after) * len(affected) > self._most_work
 
     @cached_property
     def _every_target(self) -> Targets:

@@ -1,5 +1,6 @@
 """`repair`: cures for unlearnable targets."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _ALL = "(all)"
+_UNTIL, _AFTER = 50, 300
 _SCHEMA = {
     "target": pl.String,
     "kind": pl.String,
@@ -50,8 +52,8 @@ def repair(
     target: Targets = None,
     learner: Learners = DEFAULT_LEARNER,
     success: str = "language",
-    until: int | str = 50,
-    after: Counts = 300,
+    until: int | str = _UNTIL,
+    after: Counts = _AFTER,
     workers: int | None = None,
 ) -> "Repair | TheoryRepair":
     """For each unlearnable target, the best of the default values, freezes, added forms and noise levels tried.
@@ -64,10 +66,16 @@ def repair(
         return theory_repair(plan(loaded, simulated=True, target=target, learner=learner, success=success))
 
     study = plan(loaded, target=target, learner=learner, success=success)
+    return listed_repair(study, Pool(workers), frozen, heard)
+
+
+def listed_repair(
+    study: Study[ListedScenario], pool: Pool, frozen: int = _UNTIL, heard: int = _AFTER, most_work: float = math.inf
+) -> "Repair":
     study.require_one_learner()
     if not study.chosen:
         refuse_if_long(study.scenarios)
-    found = find_cures(study.scenarios, frozen, heard, Pool(workers))
+    found = find_cures(study.scenarios, frozen, heard, pool, most_work)
     return Repair(
         study=study,
         found=found,

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from triggerlab.analyses.noise import LEVELS, work_of_curve
 from triggerlab.analyses.work import A_SECOND
 from triggerlab.commands.change.command import change
 from triggerlab.commands.noise.command import noise
 from triggerlab.commands.repair import words as repair_words
-from triggerlab.commands.repair.command import Repair, repair
+from triggerlab.commands.repair.command import listed_repair
 from triggerlab.commands.report import charts
 from triggerlab.commands.report.plan import Coverage, ListedCoverage
 from triggerlab.commands.shared.result import Result
+from triggerlab.commands.shared.study import plan
 from triggerlab.commands.simulate.command import simulate
 from triggerlab.commands.smoothness.command import smoothness
 from triggerlab.commands.triggers.command import triggers
@@ -26,6 +27,7 @@ _FEWER_LEVELS = (0, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _AFTER = 300
 _SOME_NOISE = 0.1
 _MOST_WORK = 10 * A_SECOND  # for one section
+_MOST_HARM_WORK = 1.25 * A_SECOND  # to check one cure on every target, of the dozen or so that a page may have
 _SOLVES_A_REPAIR = 100
 _GENERATIONS = 30
 _MOST_GRAMMARS_PLOTTED = 5_000
@@ -82,13 +84,18 @@ def repair_section(cover: ListedCoverage, unlearnable: int) -> Section:
     command = cover.command("repair", **cover.question)
     if cover.work * _SOLVES_A_REPAIR * unlearnable > _MOST_WORK:
         return _too_long(command)
-    result = cast(Repair, repair(cover.space, **cover.question, workers=cover.pool.workers))
+    result = listed_repair(plan(cover.space, **cover.question), cover.pool, most_work=_MOST_HARM_WORK)
     verdict, *tables = result.blocks()
     omissions = [Note(each) for each in repair_words.omissions(result.found)]
     if not tables:
         return Section([verdict, *omissions], command)
     blocks = [verdict, repair_words.every_cure(result.cures), tables[-1], *omissions]
-    method = "harm to a sample of targets" if any(each.harm.sample for each in result.found.cures) else EXACT
+    method = EXACT
+    if any(each.harm.sample for each in result.found.cures):
+        method = "some harm from a sample"
+        blocks.append(
+            Note("The command below takes longer, and checks every target where that is under a minute's work.")
+        )
     targets = [each.target and cover.labels.short(each.target) for each in result.found.cures]
     return Section(blocks, command, method, {"targetOfRow": targets})
 
