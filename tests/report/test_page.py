@@ -118,7 +118,7 @@ def test_each_section_gives_its_command_s_verdict_and_says_if_it_is_sampled(visi
         "triggers": tl.triggers("v2"),
         "repairs": tl.repair("v2"),
         "comparison": tl.simulate("v2", **quick),
-        "change": tl.change("v2", population="english"),
+        "change": tl.change("v2", population="L5"),
     }
     for name, result in results.items():
         assert page.text_content(f"#{name} .finding") == result.verdict
