@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.analyses.learnability import Verdict, verdict_on
+from triggerlab.analyses.many_scenarios import refuse_if_long, solve_languages
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.sweep import refuse_if_long, sweep_languages
 from triggerlab.analyses.traps import find_traps
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.spaces.listed.scenario import ListedScenario
@@ -106,7 +106,7 @@ def solve_side(model: ListedScenario, targets: Array, pool: Pool, *, chosen: boo
     scenarios = [replace(model, target=target) for target in distinct]
     if not chosen:
         refuse_if_long(scenarios)
-    solved = sweep_languages(solve_target, scenarios, pool, "Solving") if scenarios else []
+    solved = solve_languages(solve_target, scenarios, pool, "Solving") if scenarios else []
     return Side(model.space, dict(zip(distinct, scenarios)), dict(zip(distinct, solved)))
 
 

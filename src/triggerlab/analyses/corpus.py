@@ -30,7 +30,7 @@ SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class CorpusFit:
     """How well some grammars fit one input: all of a listed space's, or else one that no other betters."""
 
     heard: Input
@@ -112,19 +112,19 @@ class Fit:
         return self.licensed @ self.weights
 
 
-def fit_to(space: GrammarSpace, heard: Input, exact: bool = False) -> Fit:
+def fit_to(space: GrammarSpace, heard: Input, exact: bool = False) -> CorpusFit:
     """It needs no learner and no chain."""
     if is_listed(space):
         by_form = space.by_form[:, _form_numbers(space, heard)]
         licensers = np.diff(by_form.indptr)
-        return Fit(heard, space.names, by_form.tocsr(), licensers, unlicensed=licensers == 0, exact=exact)
+        return CorpusFit(heard, space.names, by_form.tocsr(), licensers, unlicensed=licensers == 0, exact=exact)
     if has_diagrams(space):
         return _theory_fit(space, heard, exact)
     assert has_tableaux(space)
     return _ranking_fit(space.rankings, heard, exact)
 
 
-def _ranking_fit(space: RankingSpace, heard: Input, exact: bool) -> Fit:
+def _ranking_fit(space: RankingSpace, heard: Input, exact: bool) -> CorpusFit:
     from triggerlab.spaces.rankings.survivors import least_loss
 
     forms, weights = _form_numbers(space, heard), np.fromiter(heard.weights.values(), float)
@@ -134,11 +134,11 @@ def _ranking_fit(space: RankingSpace, heard: Input, exact: bool) -> Fit:
     refusal = f"Finding the rankings of {space.name} that fit best takes too long. `rank` shows which forms conflict."
     ranking = least_loss(space.tableaux, loss, refusal)
     licensed = csr_array([np.isin(forms, space.forms_of(ranking))])
-    return Fit(heard, [space.name_of(ranking)], licensed, None, unlicensed=forms == space.outside, exact=exact)
+    return CorpusFit(heard, [space.name_of(ranking)], licensed, None, unlicensed=forms == space.outside, exact=exact)
 
 
 @within_node_limit
-def _theory_fit(space: TheorySpace, heard: Input, exact: bool) -> Fit:
+def _theory_fit(space: TheorySpace, heard: Input, exact: bool) -> CorpusFit:
     from triggerlab.spaces.theory.best_fit import best_fitting
 
     sets, total = space.sets, sum(heard.weights.values())
@@ -152,7 +152,7 @@ def _theory_fit(space: TheorySpace, heard: Input, exact: bool) -> Fit:
     example = named[0] if named else sets.first(best)
     licensed = csr_array([[sets.contains(grammars, example) for grammars in licensers]])
     unlicensed = np.array([not (grammars & sets.legal).satisfiable() for grammars in licensers])
-    return Fit(heard, [space.name_of(example)], licensed, None, unlicensed, sets.count(best), exact)
+    return CorpusFit(heard, [space.name_of(example)], licensed, None, unlicensed, sets.count(best), exact)
 
 
 def _form_numbers(space: GrammarSpace, heard: Input) -> Array:

@@ -27,17 +27,17 @@ from triggerlab.support.progress import tracked
 from triggerlab.support.streams import stream_key
 
 
-class Speakers(NamedTuple):
+class SpeakerShares(NamedTuple):
     shares: Array  # of the community, for each kind of speaker
     usage: csr_array  # kinds x grammars
 
     @classmethod
-    def of_grammars(cls, shares: Array) -> "Speakers":
+    def of_grammars(cls, shares: Array) -> "SpeakerShares":
         held = np.flatnonzero(shares)
         return cls(shares[held], eye_array(len(shares), format="csr")[held])
 
     @classmethod
-    def alike(cls, usage: Array) -> "Speakers":
+    def alike(cls, usage: Array) -> "SpeakerShares":
         return cls(np.ones(1), csr_array(usage[None]))
 
     @property
@@ -49,12 +49,12 @@ class Speakers(NamedTuple):
 class Acquisition(Protocol):
     """From those whom children hear to what the children grow up to speak. `labels` say which children they are."""
 
-    def children(self, heard: Speakers, labels: tuple[Hashable, ...]) -> Speakers: ...
+    def children(self, heard: SpeakerShares, labels: tuple[Hashable, ...]) -> SpeakerShares: ...
 
 
 def follow(founders: Array, listening: csr_array, count: int, acquisition: Acquisition) -> Array:
     """Generations 0 to `count` x nodes x grammars. A node that listens to nobody stays as it is."""
-    communities = [Speakers.of_grammars(each) for each in founders]
+    communities = [SpeakerShares.of_grammars(each) for each in founders]
     history = [founders]
     for generation in tracked(range(1, count + 1), count, "Raising generations"):
         adults, communities = communities, list(communities)
@@ -95,15 +95,15 @@ class Solved:
     one_teacher: bool
     _pupils: dict[int, csr_array] = field(default_factory=dict)  # for a teacher of each grammar
 
-    def children(self, heard: Speakers, labels: tuple[Hashable, ...]) -> Speakers:
+    def children(self, heard: SpeakerShares, labels: tuple[Hashable, ...]) -> SpeakerShares:
         speech = heard.speech
         if not self.one_teacher:
-            return Speakers.of_grammars(self._outcomes(speech))
+            return SpeakerShares.of_grammars(self._outcomes(speech))
         teachers = np.flatnonzero(speech).tolist()
         new = [teacher for teacher in teachers if teacher not in self._pupils]
         for teacher in tracked(new, len(new), "Raising generations"):
             self._pupils[teacher] = csr_array(self._outcomes(shares(self.scenario.space.only(teacher)))[None])
-        return Speakers.of_grammars(speech[teachers] @ vstack([self._pupils[teacher] for teacher in teachers]))
+        return SpeakerShares.of_grammars(speech[teachers] @ vstack([self._pupils[teacher] for teacher in teachers]))
 
     def _outcomes(self, speech: Array) -> Array:
         childhood = among(self.scenario, speech)
@@ -123,7 +123,7 @@ class Simulated:
     pool: Pool
     stream: str  # children who differ only in a varied value share their random numbers
 
-    def children(self, heard: Speakers, labels: tuple[Hashable, ...]) -> Speakers:
+    def children(self, heard: SpeakerShares, labels: tuple[Hashable, ...]) -> SpeakerShares:
         if not self.one_teacher:
             return self._raised([heard.speech], [self.runs], labels)
         generator = np.random.default_rng(int(stream_key(self.seed, "teachers", *labels)))
@@ -131,7 +131,7 @@ class Simulated:
         chosen = np.flatnonzero(pupils)
         return self._raised(list(heard.usage[chosen].toarray()), pupils[chosen].tolist(), labels)
 
-    def _raised(self, speeches: list[Array], counts: list[int], labels: tuple[Hashable, ...]) -> Speakers:
+    def _raised(self, speeches: list[Array], counts: list[int], labels: tuple[Hashable, ...]) -> SpeakerShares:
         """That many children hear each speech."""
         from triggerlab.analyses.simulated import kept_runs
         from triggerlab.simulation.rows import each_run
@@ -143,13 +143,13 @@ class Simulated:
         )
         if not learner.speaks_by_weights:
             finals = np.concatenate([runs.final for runs in grown])
-            return Speakers.of_grammars(np.bincount(finals, minlength=size) / self.runs)
+            return SpeakerShares.of_grammars(np.bincount(finals, minlength=size) / self.runs)
         if not self.one_teacher:  # nobody will hear them apart
-            return Speakers.alike(np.asarray(learner.speech_shares(self.scenario, grown[0])))
+            return SpeakerShares.alike(np.asarray(learner.speech_shares(self.scenario, grown[0])))
         usage = [learner.speech_shares(self.scenario, child) for runs in grown for child in each_run(runs)]
-        return Speakers(shares(np.ones(self.runs)), csr_array(np.array(usage)))
+        return SpeakerShares(shares(np.ones(self.runs)), csr_array(np.array(usage)))
 
 
-def _mixed(weights: Array, communities: list[Speakers]) -> Speakers:
+def _mixed(weights: Array, communities: list[SpeakerShares]) -> SpeakerShares:
     kinds = np.concatenate([weight * each.shares for weight, each in zip(weights, communities)])
-    return Speakers(kinds, csr_array(vstack([each.usage for each in communities])))
+    return SpeakerShares(kinds, csr_array(vstack([each.usage for each in communities])))

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from triggerlab.analyses.learnability import Times, Verdict, judge
-from triggerlab.analyses.sweep import distinct_scenarios, sweep_cases, sweep_languages
+from triggerlab.analyses.many_scenarios import distinct_scenarios, solve_cases, solve_languages
 from triggerlab.analyses.traps import KINDS, sort_traps
 from triggerlab.core.branches import Branches
 from triggerlab.core.side_by_side import Speakers, side_by_side
@@ -26,13 +26,13 @@ def judge_all(scenarios: Sequence[ListedScenario], times: Times, pool: Pool) -> 
     """As `judge` on each."""
     branches = _common_branches(scenarios) if list(times) == [None] else None
     if branches is None:
-        return sweep_languages(partial(judge, times=times), scenarios, pool, "Solving")
+        return solve_languages(partial(judge, times=times), scenarios, pool, "Solving")
     distinct, places = distinct_scenarios(scenarios)
     targets = np.array([scenario.target for scenario in distinct])
     length = min(_BRANCHES_A_GROUP // len(branches.to), _MOST_TARGETS_A_GROUP)
     groups = [targets[first : first + length] for first in range(0, len(targets), length)]
     question = partial(_judge_group, scenarios[0], branches)
-    verdicts = list(chain.from_iterable(sweep_cases(question, groups, scenarios[:1], pool, "Solving")))
+    verdicts = list(chain.from_iterable(solve_cases(question, groups, scenarios[:1], pool, "Solving")))
     return [verdicts[place] for place in places]
 
 

@@ -9,8 +9,8 @@ from functools import partial
 
 import numpy as np
 
+from triggerlab.analyses.many_scenarios import FEW_TARGETS, solve_cases, solve_languages
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.sweep import FEW_TARGETS, sweep_cases, sweep_languages
 from triggerlab.analyses.work import work_of
 from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.listed.scenario import ListedScenario
@@ -61,11 +61,11 @@ def solved_curves(
 ) -> NoiseCurves:
     unstopped = [replace(scenario, stopping=False, success_only=True) for scenario in scenarios]
     if len(scenarios) > FEW_TARGETS:
-        chances = sweep_languages(partial(_at_each_level, levels=levels, times=times), unstopped, pool, _ACTIVITY)
+        chances = solve_languages(partial(_at_each_level, levels=levels, times=times), unstopped, pool, _ACTIVITY)
     else:
         # A case a level, so that even one target uses every core and shows its progress.
         cases = [(scenario, level) for scenario in unstopped for level in levels]
-        chances = list(sweep_cases(partial(_at_level, times=times), cases, scenarios, pool, _ACTIVITY))
+        chances = list(solve_cases(partial(_at_level, times=times), cases, scenarios, pool, _ACTIVITY))
     return NoiseCurves(_arranged(chances, len(levels), len(times)))
 
 

@@ -9,15 +9,15 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from triggerlab.analyses.cures import NO_CURE, Cure, added_forms, default_values, freezes, noise_levels, safety_of
-from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.sweep import (
+from triggerlab.analyses.many_scenarios import (
     FEW_TARGETS,
     MOST_WORK_UNASKED,
     distinct_scenarios,
     equivalent_target,
-    sweep,
-    sweep_cases,
+    solve_cases,
+    solve_each,
 )
+from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.trials import Score, Trial, effects_in, scores_in
 from triggerlab.analyses.work import work_of
 from triggerlab.core.learner import NoChainError
@@ -119,7 +119,7 @@ def find_cures(targets: Targets, until: int, after: int, pool: Pool, most_work: 
 
 def _default_values(group: Targets, pool: Pool) -> list[Cure]:
     """A start is as safe for a group as it is for the target that it serves worst."""
-    safety = reduce(np.minimum, sweep(_safety, distinct_scenarios(group)[0], pool, "Comparing starts"))
+    safety = reduce(np.minimum, solve_each(_safety, distinct_scenarios(group)[0], pool, "Comparing starts"))
     held, _ = SolvedChain(NO_CURE.applied(group[0])).states.beginnings()
     return default_values(group[0].space, held, safety)
 
@@ -235,7 +235,7 @@ class _Search:
             # These share nothing. Apart, they can be solved side by side, and a changed space is built only once.
             alone = cure if cure.added or cure.noise else None
             trials.setdefault((language, alone), Trial(target, [])).cures.append(cure)
-        answers = sweep_cases(question, list(trials.values()), [self._example], self._pool, activity)
+        answers = solve_cases(question, list(trials.values()), [self._example], self._pool, activity)
         for trial, of_trial in zip(trials.values(), answers, strict=True):
             for cure, answer in zip(trial.cures, of_trial, strict=True):
                 yield _key(cure, trial.target), answer

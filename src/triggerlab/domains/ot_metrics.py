@@ -18,18 +18,18 @@ from triggerlab.support.errors import TooLargeError
 MOST_SYLLABLES = 6
 
 
-class Foot(NamedTuple):
+class CandidateFoot(NamedTuple):
     first: int
     last: int
     head: int
 
 
-class Parse(NamedTuple):
+class Footing(NamedTuple):
     """A word of some length, footed."""
 
     length: int
-    feet: tuple[Foot, ...]
-    main: Foot
+    feet: tuple[CandidateFoot, ...]
+    main: CandidateFoot
 
     @property
     def stresses(self) -> list[str]:
@@ -38,7 +38,7 @@ class Parse(NamedTuple):
 
 
 # Most constraints look at the feet alone.
-ON_FEET: dict[str, Callable[[Parse], int]] = {
+ON_FEET: dict[str, Callable[[Footing], int]] = {
     "FtNonfinal": lambda parse: sum(foot.head == foot.last for foot in parse.feet),
     "Iambic": lambda parse: sum(foot.head != foot.last for foot in parse.feet),
     "Parse": lambda parse: parse.length - sum(foot.last - foot.first + 1 for foot in parse.feet),
@@ -51,9 +51,9 @@ ON_FEET: dict[str, Callable[[Parse], int]] = {
     "Nonfinal": lambda parse: parse.feet[-1].last == parse.length - 1,
 }
 # The others ban a weight in some places.
-ON_WEIGHT: dict[str, tuple[str, Callable[[Parse, int], bool]]] = {
+ON_WEIGHT: dict[str, tuple[str, Callable[[Footing, int], bool]]] = {
     "WSP": ("H", lambda parse, syllable: all(foot.head != syllable for foot in parse.feet)),
-    "FootBin": ("L", lambda parse, syllable: Foot(syllable, syllable, syllable) in parse.feet),
+    "FootBin": ("L", lambda parse, syllable: CandidateFoot(syllable, syllable, syllable) in parse.feet),
 }
 CONSTRAINTS = (
     *("WSP", "FtNonfinal", "Iambic", "Parse", "FootBin", "WFL"),
@@ -78,7 +78,7 @@ def ot_metrics(syllables: str = "standard") -> RankingSpace:
     return RankingSpace(name="ot-metrics", tableaux=tableaux, stress_of=stress_of)
 
 
-def footings(length: int, start: int = 0) -> Iterator[tuple[Foot, ...]]:
+def footings(length: int, start: int = 0) -> Iterator[tuple[CandidateFoot, ...]]:
     """Every way to place disjoint feet of one or two syllables from `start` on."""
     if start == length:
         yield ()
@@ -86,13 +86,13 @@ def footings(length: int, start: int = 0) -> Iterator[tuple[Foot, ...]]:
     yield from footings(length, start + 1)
     for last in range(start, min(start + 2, length)):
         for head, rest in product(range(start, last + 1), footings(length, last + 1)):
-            yield (Foot(start, last, head), *rest)
+            yield (CandidateFoot(start, last, head), *rest)
 
 
 def _tableaux(words: dict[int, list[str]]) -> Tableaux:
     candidates, overt, violations, sizes = [], [], [], []
     for length, alike in words.items():
-        parses = [Parse(length, feet, main) for feet in footings(length) for main in feet]
+        parses = [Footing(length, feet, main) for feet in footings(length) for main in feet]
         structures, sounds = [_structure(parse) for parse in parses], [_sound(parse.stresses) for parse in parses]
         marks = {name: np.array([count(parse) for parse in parses]) for name, count in ON_FEET.items()}
         places = {
@@ -123,7 +123,7 @@ def _sound(stresses: Iterable[str]) -> str:
     return " ".join(["{}" + stress for stress in stresses])
 
 
-def _structure(parse: Parse) -> str:
+def _structure(parse: Footing) -> str:
     """A template such as '({}1 {}) {}'."""
     syllables = _sound(parse.stresses).split()
     for foot in parse.feet:

@@ -26,19 +26,19 @@ _FORCE = ("DEC, Q or IMP", "DEC|Q|IMP")
 _WORDS = ("a sentence", ".+")
 
 
-class Layout(NamedTuple):
+class CunyLayout(NamedTuple):
     cells: tuple[tuple[str, str], ...]  # what each leading cell is, and its pattern
     form: tuple[int, ...]  # the columns that make up the form
 
 
 _LAYOUTS = (
-    Layout((_GRAMMAR, _NUMBER, _FORCE, _WORDS), (2, 3)),
-    Layout((_GRAMMAR, _FORCE, _WORDS), (1, 2)),
-    Layout((_GRAMMAR, _NUMBER, _NUMBER, ("nothing", "")), (1,)),
+    CunyLayout((_GRAMMAR, _NUMBER, _FORCE, _WORDS), (2, 3)),
+    CunyLayout((_GRAMMAR, _FORCE, _WORDS), (1, 2)),
+    CunyLayout((_GRAMMAR, _NUMBER, _NUMBER, ("nothing", "")), (1,)),
 )
 
 
-def find_layout(sheet: Sheet) -> tuple[Layout, Sheet] | None:
+def find_layout(sheet: Sheet) -> tuple[CunyLayout, Sheet] | None:
     """The layout of the first rows that start with a number, and the rows below any titles."""
     rows = [cells for _, cells in islice(sheet.rows(), MOST_TITLE_ROWS + 1)]
     numbered = [cells for cells in rows if cells[0][:1].isdecimal()]
@@ -50,7 +50,7 @@ def find_layout(sheet: Sheet) -> tuple[Layout, Sheet] | None:
     return None
 
 
-def space_from_cuny(name: str, layout: Layout, sheet: Sheet) -> Space:
+def space_from_cuny(name: str, layout: CunyLayout, sheet: Sheet) -> Space:
     for column, (meaning, pattern) in enumerate(layout.cells[: len(sheet.columns)]):
         texts, rows, _ = sheet.labels(column)
         for text, row in zip(texts, rows):
@@ -75,7 +75,7 @@ def space_from_cuny(name: str, layout: Layout, sheet: Sheet) -> Space:
     return _with_sentences(space) if len(layout.form) == 1 else space
 
 
-def input_from_cuny(name: str, layout: Layout, sheet: Sheet) -> Input:
+def input_from_cuny(name: str, layout: CunyLayout, sheet: Sheet) -> Input:
     """What speakers of the file's grammars say. As in the space, a sentence counts once however many trees it has."""
     space = space_from_cuny(name, layout, sheet)
     heard = community(space, shares(np.ones(len(space))))
@@ -84,19 +84,19 @@ def input_from_cuny(name: str, layout: Layout, sheet: Sheet) -> Input:
     return Input(dict(zip(space.forms, heard.chances.tolist())), name, note)
 
 
-def _is_sentence(layout: Layout, cells: list[str]) -> bool:
+def _is_sentence(layout: CunyLayout, cells: list[str]) -> bool:
     """A row with one wrong cell is a damaged sentence, not a title."""
     return cells[0].isdecimal() or _resembles(layout, cells) or _misfits(layout, cells) <= 1
 
 
-def _resembles(layout: Layout, cells: list[str]) -> bool:
+def _resembles(layout: CunyLayout, cells: list[str]) -> bool:
     """A force in its place is enough, so that a fault in another cell is reported as such."""
     if _FORCE in layout.cells:
         return bool(re.fullmatch(_FORCE[1], cells[layout.cells.index(_FORCE)]))
     return not _misfits(layout, cells)
 
 
-def _misfits(layout: Layout, cells: list[str]) -> int:
+def _misfits(layout: CunyLayout, cells: list[str]) -> int:
     """How many of a row's cells are not what the layout has there."""
     return sum(not re.fullmatch(pattern, cell) for (_, pattern), cell in zip(layout.cells, cells))
 

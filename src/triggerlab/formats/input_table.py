@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from triggerlab.core.environment import Input
-from triggerlab.formats.selection import Condition
+from triggerlab.formats.selection import Criterion
 from triggerlab.formats.sheets.sheet import BLANK, Sheet
 from triggerlab.formats.sheets.weights import read_weights, require_weights
 from triggerlab.formats.table import FormTable
@@ -17,7 +17,7 @@ from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
-def inputs_from_table(name: str, table: FormTable, where: Sequence[Condition], by: str | None) -> dict[str, Input]:
+def inputs_from_table(name: str, table: FormTable, where: Sequence[Criterion], by: str | None) -> dict[str, Input]:
     """An input for each value in the column `by`, from the rows that pass the conditions."""
     if "form" not in table.columns:
         raise table.fault("an input has one form a row. Head the column `form`.")
@@ -66,7 +66,7 @@ def _column(table: FormTable, key: str) -> int:
     return table.columns[key.casefold()]
 
 
-def _selected(table: FormTable, where: Sequence[Condition]) -> Sheet:
+def _selected(table: FormTable, where: Sequence[Criterion]) -> Sheet:
     body = table.body
     for condition in where:
         column = _column(table, condition.key)

@@ -70,4 +70,4 @@ class PraatText:
 
     def damage(self, expected: str, token: str) -> TriggerlabError:
         found = repr(token[:40]) if token else "the end of the file"
-        return self.fault(self.line, f"expected {expected}, but found {found}. Mend it, or save it again from Praat.")
+        return self.fault(self.line, f"expected {expected}, but found {found}. Correct it, or save it again in Praat.")

@@ -11,7 +11,7 @@ from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.catalogue import built_in
 from triggerlab.formats.file import File, as_file
 from triggerlab.formats.input_table import inputs_from_table, with_overt_as_form
-from triggerlab.formats.selection import Condition
+from triggerlab.formats.selection import Criterion
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Row, Sheet
 from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
@@ -38,7 +38,7 @@ def read_space(path: str | os.PathLike[str]) -> "Space | RankingSpace | TheorySp
 
 
 def read_input(
-    path: str | os.PathLike[str], space: GrammarSpace | None = None, where: Sequence[Condition] = ()
+    path: str | os.PathLike[str], space: GrammarSpace | None = None, where: Sequence[Criterion] = ()
 ) -> Input:
     """What a learner hears, from a table of forms, a treebank, a Praat distribution or a CUNY CoLAG file.
 
@@ -49,7 +49,7 @@ def read_input(
 
 
 def read_parts(
-    path: str | os.PathLike[str], space: GrammarSpace | None, where: Sequence[Condition], by: str | None
+    path: str | os.PathLike[str], space: GrammarSpace | None, where: Sequence[Criterion], by: str | None
 ) -> tuple[dict[str, Input], list[str]]:
     """An input for each value of the column or metadata `by`, and the notices about the file as a whole.
 
@@ -84,7 +84,7 @@ def _space(file: File) -> "Space | RankingSpace | TheorySpace":
     raise no_header(sheets[0], "`grammar,P1,P2,form`")
 
 
-def _parts(file: File, space: GrammarSpace | None, where: Sequence[Condition], by: str | None) -> dict[str, Input]:
+def _parts(file: File, space: GrammarSpace | None, where: Sequence[Criterion], by: str | None) -> dict[str, Input]:
     if _is_praat(file):
         from triggerlab.formats.praat import read_praat_input
 
@@ -107,7 +107,7 @@ def _parts(file: File, space: GrammarSpace | None, where: Sequence[Condition], b
     raise no_header(sheets[0], "`form,weight`")
 
 
-def _refuse_selection(file: File, where: Sequence[Condition], by: str | None) -> None:
+def _refuse_selection(file: File, where: Sequence[Criterion], by: str | None) -> None:
     if where or by:
         raise TriggerlabError(f"{file} has neither metadata nor headed columns to go by. Leave out --where and --by.")
 

@@ -13,7 +13,7 @@ _MISSING = ("", "_", "na", "nan", "none")
 
 
 @dataclass(frozen=True)
-class Condition:
+class Criterion:
     key: str
     relation: str
     value: str  # for = and !=, several with commas between them
@@ -42,14 +42,14 @@ class Condition:
         return found.casefold() in wanted or (number is not None and number in map(_number, wanted))
 
 
-def read_condition(text: str) -> Condition:
+def read_condition(text: str) -> Criterion:
     parts = re.fullmatch(r"\s*([^<>=!]*[^<>=!\s])\s*(<=|>=|!=|==?|<|>)\s*(.*?)\s*", text)
     if not parts:
         raise TriggerlabError(f'--where takes a test such as speaker_role=Mother or "speaker_age<24", not {text!r}.')
     key, relation, value = parts.groups()
     if relation in _ORDERS and _number(value) is None:
         raise TriggerlabError(f'--where "{text}" needs a number after {relation}, or an age such as 2;6.')
-    return Condition(key, "=" if relation == "==" else relation, value)
+    return Criterion(key, "=" if relation == "==" else relation, value)
 
 
 def _number(text: str) -> float | None:

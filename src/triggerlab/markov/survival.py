@@ -35,7 +35,7 @@ def _by_arnoldi(subchain: Transitions) -> float | None:
         if found is None:
             return None
         vector = abs(found[1][:, 0])
-        for _ in range(_POWER_STEPS):  # each mends the small entries, which Arnoldi's method leaves rough
+        for _ in range(_POWER_STEPS):  # each refines the small entries, which Arnoldi's method leaves rough
             vector = np.maximum(vector / vector.max(), 1e-250)
             image = solver.solve(vector, forward=False)
             exits = vector / image

@@ -1,4 +1,4 @@
-"""Compiling kernels with Numba, through a cache that is never stale and that mends itself."""
+"""Compiling kernels with Numba, through a cache that is never stale and that replaces damaged files."""
 
 import logging
 import threading

@@ -1,4 +1,4 @@
-"""Errors that a user can mend. Each message names the cause and the fix."""
+"""Errors that a user can correct. Each message names the cause and the fix."""
 
 import difflib
 from collections.abc import Iterable, Sequence

@@ -12,7 +12,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import types
+from numba import types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import NativeValue, infer_getattr, lower_getattr_generic, models, register_model, unbox
 
@@ -135,8 +135,10 @@ def _read_field(context: Any, builder: Any, kind: ReferenceType, words: Any, nam
 def _words_in(kind: types.Type) -> int:
     if isinstance(kind, types.Array):
         return 1 + 2 * kind.ndim
-    if isinstance(kind, ReferenceType | types.BaseTuple):
-        return sum(map(_words_in, getattr(kind, "field_types", kind)))
+    if isinstance(kind, ReferenceType):
+        return sum(map(_words_in, kind.field_types))
+    if isinstance(kind, types.BaseTuple):
+        return sum(map(_words_in, kind.types))
     return int(isinstance(kind, types.Number | types.Boolean))
 
 

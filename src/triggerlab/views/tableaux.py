@@ -20,7 +20,7 @@ class Cell(NamedTuple):
     shaded: bool = False
 
 
-class Row(NamedTuple):
+class CandidateRow(NamedTuple):
     label: str
     cells: list[Cell]
     wins: bool = False
@@ -30,8 +30,8 @@ class Row(NamedTuple):
 class PrintedTableau:
     """The first heading row has the input and the constraints; a second has their weights."""
 
-    headings: list[Row]
-    candidates: list[Row]
+    headings: list[CandidateRow]
+    candidates: list[CandidateRow]
     solid: list[bool]  # for each column of cells, whether the rule before it is solid or dashed
 
 
@@ -89,7 +89,7 @@ def tableaux_latex(tableaux: Sequence[PrintedTableau]) -> str:
     return with_font_advice("\n".join([_PACKAGES, *pieces]))
 
 
-def _tabular(tableau: PrintedTableau, candidates: list[Row]) -> str:
+def _tabular(tableau: PrintedTableau, candidates: list[CandidateRow]) -> str:
     columns = "|r@{\\,}l" + "".join("|c" if solid else ":c" for solid in tableau.solid) + "|"
     lines = [
         r"\par\medskip\noindent\adjustbox{max width=\linewidth}{%",
@@ -102,6 +102,6 @@ def _tabular(tableau: PrintedTableau, candidates: list[Row]) -> str:
     return "\n".join(lines)
 
 
-def _latex_row(row: Row) -> str:
+def _latex_row(row: CandidateRow) -> str:
     cells = [(r"\cellcolor[gray]{0.85}" if cell.shaded else "") + latex_text(cell.text) for cell in row.cells]
     return " & ".join([r"\ding{43}" if row.wins else "", latex_text(row.label), *cells])

@@ -51,9 +51,9 @@ def _factors(solution: SolvedChain, step: Transition, terms: list[Term]) -> str:
     if len(terms) > 1 or not solution.states.are_grammars or branches is None or branches.rivals is not None:
         return "Each product is the chance of trying the move, times the chance of a form that lets it through."
     forms = terms[0].forms.tolist()
-    mends = all(step.destination in space.licensers_of(form) for form in forms)
+    is_licensed = all(step.destination in space.licensers_of(form) for form in forms)
     fails = not any(step.source in space.licensers_of(form) for form in forms)
-    which = f"{destination} licenses and {source} does not" if mends and fails else "lets the change through"
+    which = f"{destination} licenses and {source} does not" if is_licensed and fails else "lets the change through"
     return (
         f"The learner tries {destination} with chance {simplest(terms[0].chance)}, and keeps it on hearing a form "
         f"that {which}: {len(forms):,} of the {counted(len(solution.scenario.environment.forms), 'form')} heard."

@@ -61,9 +61,10 @@ def has_structures(space: Space) -> bool:
 
 def structures_in(space: Space) -> Structures:
     assert space.theory is not None
+    listed = space  # asking for a capability hides the others from the type checker
     if has_rules(space):
-        given, forms = space.theory.all_structures(space.settings)
-        return Structures(space, given, np.array([space.form_numbers[form] for form in forms]))
+        given, forms = space.theory.all_structures(listed.settings)
+        return Structures(listed, given, np.array([space.form_numbers[form] for form in forms]))
     if _parses_words(space.theory):
         return _word_structures(space, space.theory)
     numbers: dict[tuple[str, Hashable], int] = defaultdict(count().__next__)

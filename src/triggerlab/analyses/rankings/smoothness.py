@@ -20,7 +20,7 @@ MOST_SAMPLES = 100_000
 MOST_SAMPLED_WINNERS = 50_000_000
 
 
-class Estimate(NamedTuple):
+class SampleMean(NamedTuple):
     mean: float
     margin: float  # half the width of the 95% interval
 
@@ -28,9 +28,9 @@ class Estimate(NamedTuple):
 class WholeSpace(NamedTuple):
     """Means over all rankings, each counting once, however many share its language."""
 
-    neighbours: Estimate
-    non_neighbours: Estimate
-    unchanged: Estimate  # the share of swaps that change no form
+    neighbours: SampleMean
+    non_neighbours: SampleMean
+    unchanged: SampleMean  # the share of swaps that change no form
 
 
 def ranking_smoothness(
@@ -99,8 +99,8 @@ def _apart(places: Array, other_places: Array) -> Mask:
     return np.abs(places - other_places).sum(axis=-1) > 2
 
 
-def _estimate(draws: Array) -> Estimate:
-    return Estimate(float(draws.mean()), float(Z_95 * draws.std(ddof=1) / np.sqrt(len(draws))))
+def _estimate(draws: Array) -> SampleMean:
+    return SampleMean(float(draws.mean()), float(Z_95 * draws.std(ddof=1) / np.sqrt(len(draws))))
 
 
 def _distances(space: RankingSpace, measure: str, own: Array, others: Array) -> Array:

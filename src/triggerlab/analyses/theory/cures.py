@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
 
-from triggerlab.analyses.sweep import FEW_TARGETS
+from triggerlab.analyses.many_scenarios import FEW_TARGETS
 from triggerlab.analyses.theory.defaults import Defaults, fewest_defaults
 from triggerlab.analyses.theory.outcomes import outcomes_of
 from triggerlab.spaces.theory.conditions import Setting

@@ -108,7 +108,7 @@ def _node_numbers(rows: "Rows", nodes: list[str]) -> list[int]:
     number_of = {node: number for number, node in enumerate(nodes)}
     for node in rows.texts["node"]:
         if node not in number_of:
-            raise unknown("node of the network called", node, nodes, f"Mend it in {rows.source}.")
+            raise unknown("node of the network called", node, nodes, f"Correct it in {rows.source}.")
     return [number_of[node] for node in rows.texts["node"]]
 
 

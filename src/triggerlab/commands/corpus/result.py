@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.corpus import Fit
+from triggerlab.analyses.corpus import CorpusFit
 from triggerlab.commands.corpus import tables, words
 from triggerlab.commands.shared.columns import number_column, unvaried
 from triggerlab.commands.shared.result import Result
@@ -29,7 +29,7 @@ Holders = dict[tuple[str, int], Array]  # for a learner and a number of sentence
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Corpus(Result):
     space: GrammarSpace
-    fits: list[Fit]
+    fits: list[CorpusFit]
     held: list[Holders]  # for each fit
     shows_forms: bool
 

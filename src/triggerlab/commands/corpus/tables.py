@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.corpus import Fit
+from triggerlab.analyses.corpus import CorpusFit
 from triggerlab.commands.corpus import words
 from triggerlab.commands.shared.columns import number_column
 from triggerlab.commands.shared.space_columns import text_column
@@ -14,7 +14,7 @@ from triggerlab.views.document import Table, chance
 _GRAMMARS_SHOWN = 16
 
 
-def grammar_rows(fit: Fit) -> pl.DataFrame:
+def grammar_rows(fit: CorpusFit) -> pl.DataFrame:
     low, high = fit.interval
     columns = {
         "grammar": text_column(fit.grammars),
@@ -27,7 +27,7 @@ def grammar_rows(fit: Fit) -> pl.DataFrame:
     return pl.DataFrame(columns).select(pl.lit(fit.heard.source).alias("input"), pl.all())
 
 
-def form_rows(fit: Fit) -> pl.DataFrame:
+def form_rows(fit: CorpusFit) -> pl.DataFrame:
     columns = {
         "form": text_column(list(fit.heard.weights)),
         "weight": fit.weights,
@@ -40,7 +40,7 @@ def form_rows(fit: Fit) -> pl.DataFrame:
     return rows.select(pl.lit(fit.heard.source).alias("input"), pl.all())
 
 
-def best_row(fit: Fit) -> pl.DataFrame:
+def best_row(fit: CorpusFit) -> pl.DataFrame:
     best, tied = np.flatnonzero(fit.best).tolist(), np.flatnonzero(fit.tied).tolist()
     leader = grammar_rows(fit)[best[0] if best else 0]
     return leader.select(
@@ -53,7 +53,7 @@ def best_row(fit: Fit) -> pl.DataFrame:
     )
 
 
-def shown_grammars(fit: Fit, held: dict[str, Array]) -> Array:
+def shown_grammars(fit: CorpusFit, held: dict[str, Array]) -> Array:
     """The best grammars, by coverage, and among them any that learners often end up with."""
     by_coverage = np.argsort(-fit.coverage, kind="stable")
     favourites = []
@@ -64,7 +64,7 @@ def shown_grammars(fit: Fit, held: dict[str, Array]) -> Array:
     return by_coverage[np.isin(by_coverage, shown)]
 
 
-def grammar_table(space: GrammarSpace, fit: Fit, held: dict[str, Array]) -> Table:
+def grammar_table(space: GrammarSpace, fit: CorpusFit, held: dict[str, Array]) -> Table:
     """`held` has, under each heading, the share of learners that hold each grammar."""
     shown = shown_grammars(fit, held).tolist()
     columns = {
@@ -79,7 +79,7 @@ def grammar_table(space: GrammarSpace, fit: Fit, held: dict[str, Array]) -> Tabl
     return Table(pl.DataFrame(columns), formats=formats, total_rows=len(fit.grammars))
 
 
-def input_table(space: GrammarSpace, fits: list[Fit], best: pl.DataFrame) -> Table:
+def input_table(space: GrammarSpace, fits: list[CorpusFit], best: pl.DataFrame) -> Table:
     """`best` has each fit's `best_row`."""
     columns = {
         "input": text_column(words.short_sources(fits)),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from triggerlab.analyses.corpus import Fit
+from triggerlab.analyses.corpus import CorpusFit
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.capabilities import has_tableaux, is_listed
@@ -18,13 +18,13 @@ _GRAMMARS_NAMED = 4
 _SERIOUS_GAP = 0.1  # if no grammar licenses this much of the input, that matters more than which fits best
 
 
-def grammar_name(space: GrammarSpace, fit: Fit, grammar: int) -> str:
+def grammar_name(space: GrammarSpace, fit: CorpusFit, grammar: int) -> str:
     if is_listed(space):
         return grammar_phrase(space, grammar)
     return fit.grammars[grammar].replace(">>", " >> ")  # so that a long ranking breaks between constraints
 
 
-def verdict(space: GrammarSpace, fit: Fit) -> str:
+def verdict(space: GrammarSpace, fit: CorpusFit) -> str:
     missed = ~fit.in_best & (fit.weights > 0)
     unlicensed = missed & fit.unlicensed
     sentences = [_winners(space, fit) + _agreement(space, fit)]
@@ -40,7 +40,7 @@ def verdict(space: GrammarSpace, fit: Fit) -> str:
     return " ".join(sentences)
 
 
-def _winners(space: GrammarSpace, fit: Fit) -> str:
+def _winners(space: GrammarSpace, fit: CorpusFit) -> str:
     source, best = fit.heard.source, np.flatnonzero(fit.best)
     if not len(best):
         return f"No grammar of {space.name} licenses any of {source}."
@@ -63,7 +63,7 @@ def _winners(space: GrammarSpace, fit: Fit) -> str:
     )
 
 
-def _agreement(space: GrammarSpace, fit: Fit) -> str:
+def _agreement(space: GrammarSpace, fit: CorpusFit) -> str:
     """Of many grammars that tie, what the input does settle."""
     leaders = _leaders(fit)
     if not is_listed(space) or has_tableaux(space) or len(leaders) <= _GRAMMARS_NAMED:
@@ -76,7 +76,7 @@ def _agreement(space: GrammarSpace, fit: Fit) -> str:
     return f" They agree on {listing(values, most=16)}." if values else ""
 
 
-def _forms(fit: Fit, which: Mask, last: str) -> str:
+def _forms(fit: CorpusFit, which: Mask, last: str) -> str:
     """The commonest of some forms, each with its share."""
     texts, shares = list(fit.heard.weights), fit.weights / fit.weights.sum()
     order = _commonest(fit, which).tolist()
@@ -86,18 +86,20 @@ def _forms(fit: Fit, which: Mask, last: str) -> str:
     return listing(named, last=last)
 
 
-def _commonest(fit: Fit, which: Mask) -> Array:
+def _commonest(fit: CorpusFit, which: Mask) -> Array:
     forms = np.flatnonzero(which)
     return forms[np.argsort(-fit.weights[forms], kind="stable")]
 
 
-def _leaders(fit: Fit) -> Array:
+def _leaders(fit: CorpusFit) -> Array:
     """The best grammars, and then those that tie with them."""
     grammars = np.flatnonzero(fit.best | fit.tied)
     return grammars[np.argsort(-fit.coverage[grammars], kind="stable")]
 
 
-def _names(space: GrammarSpace, fit: Fit, grammars: Array, *, most: int = _GRAMMARS_NAMED, brief: bool = False) -> str:
+def _names(
+    space: GrammarSpace, fit: CorpusFit, grammars: Array, *, most: int = _GRAMMARS_NAMED, brief: bool = False
+) -> str:
     if is_listed(space) and len(grammars) > most:  # of many, those with a name such as English are named
         grammars = grammars[np.argsort(~np.isin(grammars, list(space.aliases.values())), kind="stable")]
     first = grammars[:most].tolist()
@@ -105,7 +107,7 @@ def _names(space: GrammarSpace, fit: Fit, grammars: Array, *, most: int = _GRAMM
     return listing([*names, *[""] * (len(grammars) - len(first))], most=most)
 
 
-def fate(space: GrammarSpace, fit: Fit, learner: str, shares: Array, after: int, noise: float) -> str:
+def fate(space: GrammarSpace, fit: CorpusFit, learner: str, shares: Array, after: int, noise: float) -> str:
     leading = fit.best | fit.tied
     fitting, favourite = shares[leading].sum(), int(shares.argmax())
     if shares[~leading].any():  # a sum of floats may round up to 1
@@ -118,7 +120,7 @@ def fate(space: GrammarSpace, fit: Fit, learner: str, shares: Array, after: int,
     return f"{said}, and {percent(shares[favourite])} hold {grammar_name(space, fit, favourite)}."
 
 
-def several_verdict(space: GrammarSpace, fits: list[Fit]) -> str:
+def several_verdict(space: GrammarSpace, fits: list[CorpusFit]) -> str:
     sources = short_sources(fits)
     missed = [source for source, fit in zip(sources, fits) if not fit.complete.any()]
     if not missed:
@@ -136,7 +138,7 @@ def several_verdict(space: GrammarSpace, fits: list[Fit]) -> str:
     )
 
 
-def short_sources(fits: list[Fit]) -> list[str]:
+def short_sources(fits: list[CorpusFit]) -> list[str]:
     """The inputs' names, without a folder that they all share."""
     sources = [fit.heard.source for fit in fits]
     folders = {Path(source).parent for source in sources}
@@ -145,7 +147,7 @@ def short_sources(fits: list[Fit]) -> list[str]:
     return [Path(source).name or source for source in sources]
 
 
-def best_names(space: GrammarSpace, fit: Fit) -> str:
+def best_names(space: GrammarSpace, fit: CorpusFit) -> str:
     """For a cell of a table."""
     if not fit.best.any():
         return "none"
@@ -155,12 +157,12 @@ def best_names(space: GrammarSpace, fit: Fit) -> str:
     return f"a tie: {names}" if len(_leaders(fit)) > 1 else names
 
 
-def interval(fit: Fit, grammar: int) -> str | None:
+def interval(fit: CorpusFit, grammar: int) -> str | None:
     low, high = fit.interval
     return None if fit.sentences is None else f"{low[grammar]:.3f}–{high[grammar]:.3f}"
 
 
-def commonest_miss(fit: Fit) -> str | None:
+def commonest_miss(fit: CorpusFit) -> str | None:
     """What the first of the best grammars fails on most."""
     licensed = fit.licensed[[int(fit.best.argmax())]].toarray()[0]
     missed = _commonest(fit, ~licensed & (fit.weights > 0))
@@ -169,7 +171,7 @@ def commonest_miss(fit: Fit) -> str | None:
     return f"{list(fit.heard.weights)[missed[0]]} ({percent(fit.weights[missed[0]] / fit.weights.sum())})"
 
 
-def legend(space: GrammarSpace, fits: list[Fit]) -> str:
+def legend(space: GrammarSpace, fits: list[CorpusFit]) -> str:
     sentences = ["Coverage is the share of the input that a grammar licenses."]
     if any(fit.sentences is not None for fit in fits):
         sentences.append("Intervals take the input as a random sample of sentences.")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Unpack
 import polars as pl
 
 from triggerlab.analyses.learnability import Times, Verdict
+from triggerlab.analyses.many_scenarios import refuse_if_long
 from triggerlab.analyses.many_targets import judge_all
-from triggerlab.analyses.sweep import refuse_if_long
 from triggerlab.analyses.work import work_of
 from triggerlab.commands.learnability import words
 from triggerlab.commands.learnability.tables import LearnabilityTables

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
 from triggerlab.analyses.learnability import binned, heat_row
+from triggerlab.analyses.many_scenarios import solve_languages
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.sweep import sweep_languages
 from triggerlab.analyses.traps import find_traps
 from triggerlab.commands.chain.figure import draw_fates
 from triggerlab.commands.learnability.tables import over_targets
@@ -60,7 +60,7 @@ def learnability_figure(canvas: Canvas, study: Study[ListedScenario], after: int
             _draw_one_target(axes, spread, condition.title, SolvedChain(replace(scenario)), after)
         canvas.title(f"Learning {target_phrase(first)} {title}")
         return
-    rows = sweep_languages(partial(heat_row, after=after, bins=_MOST_CELLS), study.scenarios, pool, "Drawing")
+    rows = solve_languages(partial(heat_row, after=after, bins=_MOST_CELLS), study.scenarios, pool, "Drawing")
     height = min(5.4, 2.2 + 0.42 * len(study.targets))
     panels = canvas.panels(learners, 5.2 * learners + 1.6, height, needed=learners, sharey=True)
     sources, targets = study.grammar_labels.shorts(first.space.names), study.grammar_labels.titles(study.targets)

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.learnability import Times, Verdict, by_source
+from triggerlab.analyses.many_scenarios import solve_each
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.sweep import sweep
 from triggerlab.analyses.traps import KINDS, Trap, examine, find_traps
 from triggerlab.commands.shared.columns import number_column
 from triggerlab.commands.shared.space_columns import text_column
@@ -70,7 +70,7 @@ class LearnabilityTables:
         """For the scenarios with these numbers."""
         scenarios = [self.study.scenarios[number] for number in numbers]
         names, exact = text_column(scenarios[0].space.names), scenarios[0].exact
-        answers = sweep(partial(by_source, times=self.times), scenarios, self.pool, "Listing pairs")
+        answers = solve_each(partial(by_source, times=self.times), scenarios, self.pool, "Listing pairs")
         for number, answer in zip(numbers, answers, strict=True):
             for after, pairs in zip(self.times, answer):
                 yield self._labelled(
@@ -86,7 +86,7 @@ class LearnabilityTables:
     ) -> Iterator[pl.DataFrame]:
         scenarios = [self.study.scenarios[number] for number in numbers]
         space, exact = scenarios[0].space, scenarios[0].exact
-        answers = sweep(partial(_traps, most=most_traps), scenarios, self.pool, "Listing traps")
+        answers = solve_each(partial(_traps, most=most_traps), scenarios, self.pool, "Listing traps")
         for number, traps in zip(numbers, answers, strict=True):
             yield self._labelled(
                 number,

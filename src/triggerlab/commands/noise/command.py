@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from triggerlab.analyses.many_scenarios import refuse_if_long, too_many_targets
 from triggerlab.analyses.noise import LEVELS, NoiseCurves, simulated_curves, solved_curves, work_of_curve
 from triggerlab.analyses.outcomes import is_solvable
-from triggerlab.analyses.sweep import refuse_if_long, too_many_targets
 from triggerlab.commands.noise import words as view
 from triggerlab.commands.shared.columns import unvaried
 from triggerlab.commands.shared.inputs import Inputs

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from triggerlab.analyses.many_scenarios import refuse_if_long
 from triggerlab.analyses.repair import CuresFound, find_cures
-from triggerlab.analyses.sweep import refuse_if_long
 from triggerlab.commands.repair import words as view
 from triggerlab.commands.repair.theories import TheoryRepair, theory_repair
 from triggerlab.commands.shared.loading import SpaceLike, load

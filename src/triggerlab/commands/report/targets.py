@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from triggerlab.analyses.learnability import Verdict, binned, verdict_on
+from triggerlab.analyses.many_scenarios import solve_languages
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.sweep import sweep_languages
 from triggerlab.analyses.traps import find_traps
 from triggerlab.commands.chain.command import chain
 from triggerlab.commands.learnability.words import GLOSSARY, verdict_sentence
@@ -30,7 +30,7 @@ _STARTS = {**dict(enumerate(FATES)), TRAP: "doomed, in a trap"}
 def overview(cover: ListedCoverage) -> Section:
     """The verdict and the heat map."""
     scenarios = cover.summarised
-    verdicts, rows = zip(*sweep_languages(_summary_of, scenarios, cover.pool, "Solving"))
+    verdicts, rows = zip(*solve_languages(_summary_of, scenarios, cover.pool, "Solving"))
     targets, detailed = ([scenario.target for scenario in group] for group in (scenarios, cover.detailed))
     learner = cover.learners[0]
     alike = "" if learner.starts_from_grammar else f"{learner.spec} starts from no grammar, so all columns are alike. "

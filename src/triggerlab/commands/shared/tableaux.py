@@ -52,7 +52,7 @@ def form_frequencies(space: RankingSpace, heard: Input) -> Array:
     numbers = [space.form_numbers.get(form) for form in attested]
     if None in numbers:
         stranger = list(attested)[numbers.index(None)]
-        raise unknown(f"form of {space.name} like", stranger, space.forms, f"Mend it in {heard.source}.")
+        raise unknown(f"form of {space.name} like", stranger, space.forms, f"Correct it in {heard.source}.")
     return np.bincount(np.array(numbers), list(attested.values()), len(space.forms))
 
 

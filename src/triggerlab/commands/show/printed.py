@@ -17,7 +17,7 @@ from triggerlab.support.arrays import Array, Mask, spans
 from triggerlab.support.errors import TooLargeError, counted, listing
 from triggerlab.views.document import Block, Note, Verbatim
 from triggerlab.views.markup import html_page
-from triggerlab.views.tableaux import Cell, PrintedTableau, Row, tableau_text, tableaux_html, tableaux_latex
+from triggerlab.views.tableaux import CandidateRow, Cell, PrintedTableau, tableau_text, tableaux_html, tableaux_latex
 
 MOST_PRINTED_CELLS = 1_000_000
 _MOST_ASTERISKS = 5
@@ -102,8 +102,10 @@ class RankedTableaux(PrintedTableaux):
                 Cell(_marks(count, after if column == fatal else None), column >= shaded)
                 for column, count in enumerate(marks)
             ]
-            rows.append(Row(tableaux.candidates[candidate], cells, wins))
-        heading = Row(tableaux.inputs[word], [Cell(tableaux.constraints[constraint]) for constraint in self._order])
+            rows.append(CandidateRow(tableaux.candidates[candidate], cells, wins))
+        heading = CandidateRow(
+            tableaux.inputs[word], [Cell(tableaux.constraints[constraint]) for constraint in self._order]
+        )
         return PrintedTableau([heading], rows, solid_rules(self.strata))
 
     @property
@@ -166,10 +168,13 @@ class WeightedTableaux(PrintedTableaux):
             marks = [_number(count) if count else "" for count in tableaux.violations[candidate, order].tolist()]
             parts = ["" if np.isnan(column[candidate]) else f"{column[candidate]:.3f}" for column in shares.values()]
             cells = [Cell(text) for text in (*marks, _number(self.harmonies[candidate]), *parts)]
-            rows.append(Row(tableaux.candidates[candidate], cells, self.winning[candidate]))
+            rows.append(CandidateRow(tableaux.candidates[candidate], cells, self.winning[candidate]))
         names = [*(tableaux.constraints[constraint] for constraint in order), "H", *shares]
         weights = [*map(_number, self.weights[order]), *[""] * (1 + len(shares))]
-        headings = [Row(tableaux.inputs[word], list(map(Cell, names))), Row("weight", list(map(Cell, weights)))]
+        headings = [
+            CandidateRow(tableaux.inputs[word], list(map(Cell, names))),
+            CandidateRow("weight", list(map(Cell, weights))),
+        ]
         return PrintedTableau(headings, rows, [True] * len(names))
 
     @property

@@ -88,7 +88,7 @@ def _worksheet(source: str, book: CalamineWorkbook, name: str) -> Sheet:
         if CellError in kinds:
             row_number, broken = next((n, cell) for n, cell in enumerate(cells, 1) if isinstance(cell, CellError))
             problem = f"the formula in column {_letters(place)} gives {broken.value}."
-            raise fault(source, row_number, f"{problem} Mend it; type text such as +V2 with a ' before it.")
+            raise fault(source, row_number, f"{problem} Correct it; type text such as +V2 with a ' before it.")
         typed = pl.Series([cell for cell in set(cells) if isinstance(cell, str)], dtype=pl.String)
         ambiguous |= typed.str.contains(THOUSANDS_POINT).any()
         columns[str(place)] = pl.Series(_spelled(cells, kinds), dtype=pl.String)

@@ -85,7 +85,7 @@ def read_sentences(file: File) -> Iterator[Sentence]:
             except _DamageError as error:
                 rows_before = text.count("\n", 0, start) + sum(each.count("\n") + 2 for each in blocks[:number])
                 blank_rows = block[: -len(block.lstrip())].count("\n")
-                problem = f"the sentence that starts here is not CoNLL-U ({error}). Mend or remove it."
+                problem = f"the sentence that starts here is not CoNLL-U ({error}). Correct or remove it."
                 raise fault(file, rows_before + blank_rows + 1, problem) from None
             if sentence:
                 yield sentence

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from triggerlab.core.environment import Input
 from triggerlab.core.space import GrammarSpace
 from triggerlab.formats.file import File
-from triggerlab.formats.selection import Condition
+from triggerlab.formats.selection import Criterion
 from triggerlab.formats.treebanks import colag, v2
 from triggerlab.formats.treebanks.clauses import Skipped
 from triggerlab.formats.treebanks.conllu import Sentence, read_sentences
@@ -19,7 +19,7 @@ _ROLE, _CHILD = "speaker_role", "Target_Child"  # as in CHILDES
 _SPOKEN_BY_CHILD = re.compile(rf"#\s*{_ROLE}\s*=\s*{_CHILD}\s*$", re.MULTILINE)
 
 
-def read_treebank(file: File, space: GrammarSpace, where: Sequence[Condition], by: str | None) -> dict[str, Input]:
+def read_treebank(file: File, space: GrammarSpace, where: Sequence[Criterion], by: str | None) -> dict[str, Input]:
     """Each form, weighted by how many sentences have it, for each value of the metadata `by`.
 
     The space's words decide how a clause is spelled.
@@ -69,7 +69,7 @@ def _mapping(file: File, space: GrammarSpace) -> Callable[[Sentence], str | Skip
 
 
 def _outcomes(
-    file: File, form_of: Callable[[Sentence], str | Skipped], where: Sequence[Condition], by: str | None
+    file: File, form_of: Callable[[Sentence], str | Skipped], where: Sequence[Criterion], by: str | None
 ) -> Iterator[tuple[str, str | Skipped]]:
     """Each sentence's value of `by`, with its form or why it has none."""
     keys = [condition.key for condition in where] + ([by] if by else [])

@@ -14,7 +14,7 @@ from triggerlab.learners.ndl.cues import ADV, AUX, KA, NEVER, NOT, O1, O2, O3, V
 from triggerlab.support.arrays import Mask
 
 
-class Change(NamedTuple):
+class WeightChange(NamedTuple):
     parameter: str
     toward: int
     slow: bool
@@ -30,15 +30,15 @@ class Sides(NamedTuple):
         return self.low.issuperset(low.split()) and self.high.issuperset(high.split())
 
 
-Line = tuple[Mask, list[Change]]  # the forms to which it applies, and what it does
+Line = tuple[Mask, list[WeightChange]]  # the forms to which it applies, and what it does
 
 
-def up(parameter: str, *, slow: bool = False) -> Change:
-    return Change(parameter, 1, slow)
+def up(parameter: str, *, slow: bool = False) -> WeightChange:
+    return WeightChange(parameter, 1, slow)
 
 
-def down(parameter: str, *, slow: bool = False) -> Change:
-    return Change(parameter, 0, slow)
+def down(parameter: str, *, slow: bool = False) -> WeightChange:
+    return WeightChange(parameter, 0, slow)
 
 
 def first_of(*lines: Line, needs: Mask | bool = True) -> list[Line]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.learners.ndl.cues import Cues
-from triggerlab.learners.ndl.rules import READS, RULES, Change, Sides
+from triggerlab.learners.ndl.rules import READS, RULES, Sides, WeightChange
 from triggerlab.support.arrays import Array
 
 PARAMETERS = tuple(RULES)
@@ -57,7 +57,7 @@ def _contexts() -> Iterator[tuple[tuple[str, ...], Sides]]:
             yield stage, sides_of(reads, sides)
 
 
-def _composed(changes: list[Change], rate: float, slow: float) -> Array:
+def _composed(changes: list[WeightChange], rate: float, slow: float) -> Array:
     linear = np.array([np.ones(len(PARAMETERS)), np.zeros(len(PARAMETERS))])
     for change in changes:
         step, parameter = slow if change.slow else rate, PARAMETERS.index(change.parameter)

@@ -62,7 +62,7 @@ def skipping(rule: TlaRule, licensed: Array, moves: Moves | None) -> SkippingRul
 
 @reusing_last
 def _unsettling(licensed: Array, moves: Moves | None) -> Array:
-    """For each grammar, the forms that it fails on. Given `moves`, only those that one of them mends."""
+    """For each grammar, the forms that it fails on. Given `moves`, only those that one of them would license."""
     if moves is None:
         return licensed[EVERYTHING] & ~licensed
     nearby = np.zeros_like(licensed)  # the forms that some neighbour licenses

@@ -1,6 +1,6 @@
 """Finding the optimal candidate under a ranking: an int32 array of constraints, highest first.
 
-An input's contenders stand in heats of up to 64, each a bitset. A constraint sorts a heat into levels,
+An input's contenders stand in blocks of up to 64, each a bitset. A constraint sorts a block into levels,
 by violations, and keeps the first level that holds a survivor.
 """
 
@@ -16,9 +16,9 @@ from triggerlab.support.kernels import inlined, kernel
 class Contests(NamedTuple):
     """Tableaux as kernels take them."""
 
-    heats: Array  # offsets: each input's heats
-    members: Array  # heats x 64: candidates
-    first_level: Array  # heats x constraints: where its levels begin
+    blocks: Array  # offsets: each input's blocks
+    members: Array  # blocks x 64: candidates
+    first_level: Array  # blocks x constraints: where its levels begin
     levels: Array  # uint64
     violations: Array
     leader_of: Array
@@ -29,22 +29,29 @@ class Contests(NamedTuple):
 
 def contests_of(tableaux: Tableaux) -> Contests:
     sizes = np.array([len(contenders) for contenders in tableaux.contenders])
-    contenders, heats, starts = np.concatenate(tableaux.contenders), offsets_of(-(-sizes // 64)), offsets_of(sizes)
+    contenders, blocks, starts = np.concatenate(tableaux.contenders), offsets_of(-(-sizes // 64)), offsets_of(sizes)
     word = rows_of(starts)
-    heat, lane = np.divmod(64 * heats[word] + np.arange(len(contenders)) - starts[word], 64)
-    members = np.zeros((heats[-1], 64), np.int32)
-    members[heat, lane] = contenders
+    block, lane = np.divmod(64 * blocks[word] + np.arange(len(contenders)) - starts[word], 64)
+    members = np.zeros((blocks[-1], 64), np.int32)
+    members[block, lane] = contenders
 
     width = len(tableaux.constraints)
-    cell = heat[:, None] * width + np.arange(width)
+    cell = block[:, None] * width + np.arange(width)
     marks = tableaux.violations[contenders]
     severity = np.unique(marks).searchsorted(marks)  # in the same order as the violations, but whole and from 0
     keys, level = np.unique((cell << 32 | severity).ravel(), return_inverse=True)
     levels = np.zeros(len(keys), np.uint64)
     np.bitwise_or.at(levels, level, np.repeat(np.uint64(1) << lane.astype(np.uint64), width))
-    first_level = (keys >> 32).searchsorted(np.arange(heats[-1] * width)).astype(np.uint32).reshape(-1, width)
+    first_level = (keys >> 32).searchsorted(np.arange(blocks[-1] * width)).astype(np.uint32).reshape(-1, width)
     return Contests(
-        heats, members, first_level, levels, tableaux.violations, tableaux.leader_of, tableaux.word_of, *tableaux.parses
+        blocks,
+        members,
+        first_level,
+        levels,
+        tableaux.violations,
+        tableaux.leader_of,
+        tableaux.word_of,
+        *tableaux.parses,
     )
 
 
@@ -61,18 +68,18 @@ def beats(violations: Array, ranking: Array, candidate: int, rival: int) -> bool
 def winner(contests: Contests, ranking: Array, word: int) -> int:
     """The optimal candidate for an input; of several that tie, their leader."""
     best = -1
-    for heat in range(contests.heats[word], contests.heats[word + 1]):
+    for block in range(contests.blocks[word], contests.blocks[word + 1]):
         alive = ~np.uint64(0)
         for place in range(len(ranking)):
-            level = np.uint64(contests.first_level[np.uint64(heat), np.uint32(ranking[place])])
+            level = np.uint64(contests.first_level[np.uint64(block), np.uint32(ranking[place])])
             while not alive & contests.levels[level]:
                 level += np.uint64(1)
             alive &= contests.levels[level]
             if not alive & (alive - np.uint64(1)):
                 break
-        champion = contests.members[heat, lowest_bit(alive)]
-        if best < 0 or beats(contests.violations, ranking, champion, best):
-            best = champion
+        best_of_block = contests.members[block, lowest_bit(alive)]
+        if best < 0 or beats(contests.violations, ranking, best_of_block, best):
+            best = best_of_block
     return best
 
 
@@ -106,7 +113,7 @@ def best_parse(contests: Contests, ranking: Array, form: int) -> int:
 def winners_under(contests: Contests, rankings: Array) -> Array:
     """Rankings x inputs: the winner."""
     rankings = np.array(rankings, np.int32, order="C")
-    found = np.empty((len(rankings), len(contests.heats) - 1), np.int32)
+    found = np.empty((len(rankings), len(contests.blocks) - 1), np.int32)
     _find_winners.for_work(20 * found.size)(contests, rankings, found)
     return found
 

@@ -21,7 +21,7 @@ def meets_goal(contests: Contests, goal: Goal, ranking: Array) -> bool:
         if ranking[place] != goal.ranking[place]:
             return False
     lost = 0.0
-    for word in range(len(contests.heats) - 1):
+    for word in range(len(contests.blocks) - 1):
         lost += goal.loss[winner(contests, ranking, word)]
         if lost > goal.allowance:
             return False

@@ -44,7 +44,8 @@ def read_weights(tableaux: Tableaux, text: str) -> Array:
         raise TriggerlabError(f"{text!r} leaves out {listing(missing, most=16)}. Give every constraint a weight.")
     for pair in tableaux.fixed_pairs:
         if weights[pair[0]] <= weights[pair[1]]:
-            raise TriggerlabError(f"{text!r} goes against the fixed ranking {spell_ranking(tableaux, pair)}. Mend it.")
+            fixed = spell_ranking(tableaux, pair)
+            raise TriggerlabError(f"{text!r} goes against the fixed ranking {fixed}. Correct it.")
     return weights
 
 

@@ -29,30 +29,30 @@ _TOO_SMALL_TO_SHARE = 2_000  # grammars in all
 _all_but_target = attrgetter(*(each.name for each in fields(ListedScenario) if each.name not in ("target", "learner")))
 
 
-def sweep(
+def solve_each(
     question: Question[Answer], scenarios: Sequence[ListedScenario], pool: Pool, activity: str
 ) -> Iterator[Answer]:
     """The answer for each scenario in order, holding only a few at a time."""
-    return sweep_cases(partial(_ask_of_copy, question), scenarios, scenarios, pool, activity)
+    return solve_cases(partial(_ask_of_copy, question), scenarios, scenarios, pool, activity)
 
 
-def sweep_languages(
+def solve_languages(
     question: Question[Answer], scenarios: Sequence[ListedScenario], pool: Pool, activity: str
 ) -> list[Answer]:
-    """As `sweep`, for small answers that do not name the target: those with one language share one."""
+    """As `solve_each`, for small answers that do not name the target: those with one language share one."""
     distinct, places = distinct_scenarios(scenarios)
-    answers = list(sweep(question, distinct, pool, activity))
+    answers = list(solve_each(question, distinct, pool, activity))
     return [answers[place] for place in places]
 
 
-def sweep_cases(
+def solve_cases(
     question: Callable[[Case], Answer],
     cases: Sequence[Case],
     examples: Sequence[ListedScenario],
     pool: Pool,
     activity: str,
 ) -> Iterator[Answer]:
-    """As `sweep`, for cases of any kind that each take a chain like those of the `examples`."""
+    """As `solve_each`, for cases of any kind that each take a chain like those of the `examples`."""
     space = examples[0].space
     longest = min(_MOST_CASES_A_TASK, _MOST_MOVES_A_TASK // (len(space.moves.to) + 1), len(cases) // _FEWEST_TASKS)
     length = max(longest, 1)
