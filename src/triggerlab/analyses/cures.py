@@ -155,11 +155,11 @@ def _gainers(space: Space, target: int) -> Array:
 
 
 def _addition_phrase(space: Space, target: int, form: int) -> str:
-    others = [space.names[grammar] for grammar in _gainers(space, target).tolist() if grammar != target]
+    others = [space.plain_name(grammar) for grammar in _gainers(space, target).tolist() if grammar != target]
     if len(others) < _GRAMMARS_NAMED:
-        gainers = listing([space.names[target], *others])
+        gainers = listing([space.plain_name(target), *others])
     else:
-        gainers = f"{space.names[target]} and the {len(others):,} other grammars with its language"
+        gainers = f"{space.plain_name(target)} and the {len(others):,} other grammars with its language"
     phrase = f"add ‘{space.forms[form]}’ to {gainers}"
     if space.weights is None or (space.weights == 1).all():
         return phrase

@@ -84,8 +84,8 @@ def labels_in(space: GrammarSpace, typed: Iterable[str] = ()) -> Labels:
     """`typed` is what the user gave for some grammars."""
     if is_listed(space):
         aliases = {space.names[grammar]: alias for alias, grammar in reversed(list(space.aliases.items()))}
-        named = [(space.names[grammar], space.spell(grammar)) for grammar in space.aliases.values()]
-        codes = frozenset(name for name, setting in named if name.isdigit() or name == setting)
+        named = [(space.names[grammar], space.plain_name(grammar)) for grammar in space.aliases.values()]
+        codes = frozenset(name for name, plain in named if name != plain)
         return Labels(given_names(space, typed), aliases, codes)
     return Labels(given_names(space, typed))
 

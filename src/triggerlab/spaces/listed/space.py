@@ -121,6 +121,11 @@ class Space(NumberedForms):
     def aliases_of(self, grammar: int) -> list[str]:
         return [alias for alias, number in self.aliases.items() if number == grammar]
 
+    def plain_name(self, grammar: int) -> str:
+        """Its alias, if it has one and its own name is only a number or a setting."""
+        name, aliases = self.names[grammar], self.aliases_of(grammar)
+        return aliases[0] if aliases and (name.isdigit() or name == self.spell(grammar)) else name
+
     def spell(self, grammar: int) -> str:
         return spell_settings(self.parameters, self.settings[[grammar]])[0]
 
