@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FLOORS := build/floors
 
-.PHONY: run test floors lint docs bench
+.PHONY: run test floors lint docs bench findings
 
 run: .venv/run.stamp
 	$(BIN)/triggerlab learnability v2
@@ -27,6 +27,12 @@ lint: .venv/dev.stamp
 docs: .venv/docs.stamp
 	$(BIN)/sphinx-build --fail-on-warning --fresh-env --quiet --doctree-dir build/doctrees docs build/manual
 	@echo Open build/manual/index.html
+
+findings: .venv/dev.stamp  # uses the results in docs/findings/results: delete a file there to compute it again
+	mkdir -p docs/findings/results build
+	for name in smoothness noise scaling steps colag subset parameters; do $(BIN)/python docs/findings/$$name.py || exit; done
+	$(BIN)/pytest -q tests/test_docs.py -k "order-and-age or subset-problem or losing-v2" --basetemp=build/studies
+	cp build/studies/*0/*.png docs/images
 
 bench: .venv/peers.stamp
 	$(BIN)/python benchmarks/all.py

@@ -1,7 +1,7 @@
 """For what share of CoLAG's source-target pairs does the TLA succeed, and what catches the rest?"""
 
 import numpy as np
-from publishing import publish
+from publishing import print_table, save
 
 import triggerlab as tl
 from triggerlab.views.figure_style import BLACK, GREEN, ORANGE, PALE, SKY, new_figure, styled
@@ -29,7 +29,8 @@ def main():
     axes.set(xlabel="targets, from hardest to easiest (means of 48)", ylabel="share of learners")
     axes.margins(0)
     figure.legend(title="ends in", loc="outside right center", reverse=True)
-    publish("colag", rows, figure)
+    print_table(rows)
+    save("colag", figure)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from publishing import publish
+from publishing import print_table, save
 
 import triggerlab as tl
 from triggerlab.views.figure_style import GREY, new_figure, series, styled
@@ -52,7 +52,8 @@ def main():
         axes.set(title=f"{measure}: smooth below the line", xlabel="distance to the rest")
         axes.legend(loc="upper left", fontsize=8)
     panels["MDT"].set_ylabel("distance to neighbours")
-    publish("smoothness", rows, figure)
+    print_table(rows)
+    save("smoothness", figure)
 
 
 if __name__ == "__main__":

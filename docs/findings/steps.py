@@ -1,14 +1,20 @@
 """Does a conservative learner's language change in smaller steps?"""
 
+from functools import partial
+from itertools import product
+
 import numpy as np
-from publishing import NAMED, publish
+import polars as pl
+from publishing import Kept, print_table, save
 
 import triggerlab as tl
 from triggerlab.views.figure_style import new_figure, series, styled
 
-SPACES = {"v2": None, "stress-qi": None, "stress": None, "colag": NAMED}
+SMALL_SPACES = {name: tl.load(name) for name in ("v2", "stress-qi", "stress")}
 LEARNERS = {"one parameter": "tla", "any grammar": "tla:propose=any"}
 SENTENCES = 300
+EDGES = np.linspace(0, 1, 21)
+BINS = [f"to {edge:.2f}" for edge in EDGES[1:]]
 
 
 def jaccard(space):
@@ -28,25 +34,37 @@ def changes(space, target, learner):
     return entries.row[moving], entries.col[moving], (visits[entries.row] * entries.data)[moving]
 
 
+def step_sizes(space, targets):
+    """For each target and learner: how many steps it is expected to make of each size, and how far they go in all."""
+    distances, rows = jaccard(space), []
+    for target, (label, learner) in product(targets, LEARNERS.items()):
+        source, destination, often = changes(space, target, learner)
+        sizes = distances[source, destination]
+        counts = np.histogram(sizes, EDGES, weights=often)[0]
+        rows.append({"target": target, "learner": label, "distance": sizes @ often, **dict(zip(BINS, counts))})
+    return pl.DataFrame(rows).with_columns(pl.col(pl.Float64).round(9))
+
+
+KEPT = [Kept("steps-colag", ["english", "french", "german", "japanese"], partial(step_sizes, tl.load("colag")))]
+
+
 @styled
 def main():
-    rows, figure, edges = [], new_figure(10, 3.1), np.linspace(0, 1, 21)
-    for axes, (name, targets) in zip(figure.subplots(1, len(SPACES), sharey=True), SPACES.items()):
-        space, row = tl.load(name), {"space": name}
-        distances, targets = jaccard(space), targets or space.names
-        for position, (label, learner) in enumerate(LEARNERS.items()):
-            counts, moved = 0, 0
-            for target in targets:
-                source, destination, often = changes(space, target, learner)
-                counts += np.histogram(distances[source, destination], edges, weights=often)[0]
-                moved += distances[source, destination] @ often
-            row[label] = f"{moved / counts.sum():.2f} × {counts.sum() / len(targets):.1f}"
-            axes.plot(edges, np.r_[0, counts.cumsum() / counts.sum()], label=label, **series(position))
+    tables = {name: step_sizes(space, space.names) for name, space in SMALL_SPACES.items()} | {"colag": KEPT[0].rows()}
+    rows, figure = [], new_figure(10, 3.1)
+    for axes, (name, table) in zip(figure.subplots(1, len(tables), sharey=True), tables.items()):
+        row = {"space": name}
+        for position, label in enumerate(LEARNERS):
+            means = table.filter(learner=label).mean()
+            counts = means[BINS].to_numpy()[0]
+            row[label] = f"{means['distance'][0] / counts.sum():.2f} × {counts.sum():.1f}"
+            axes.plot(EDGES, np.r_[0, counts.cumsum() / counts.sum()], label=label, **series(position))
         rows.append(row)
         axes.set(title=name, xlabel="size of step (Jaccard)")
     figure.axes[0].set_ylabel("share of steps no larger")
     figure.axes[0].legend(title="the TLA may try")
-    publish("steps", rows, figure)
+    print_table(rows)
+    save("steps", figure)
 
 
 if __name__ == "__main__":
