@@ -25,7 +25,8 @@ def verdict(summary: pl.DataFrame, space: str, measure: str, *, one_a_language: 
     else:
         grammars = "grammars (one for each language)" if one_a_language else "grammars"
         claim = _counts_clause(summary, grammars, "undecided" if sampled else "undefined")
-    near, far = judged.select("neighbours", "non_neighbours").mean().row(0)
+    # Rounding first keeps a tie such as 0.6875 from going by the order of the sum.
+    near, far = judged.select(pl.col("neighbours", "non_neighbours").mean().round(12)).row(0)
     return f"By {measure} in {space}, {claim}. The mean distance is {near:.3f} to neighbours and {far:.3f} to the rest."
 
 
