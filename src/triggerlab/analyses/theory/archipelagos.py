@@ -7,11 +7,12 @@ sorted by which parameters keep changing, and then all the classes of one sort a
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from triggerlab.analyses.theory.moves import NeighbourMoves
+from triggerlab.analyses.theory.moves import NeighbourMoves, NodeBudget
 from triggerlab.analyses.theory.outcomes import NeighbourOutcomes
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.support.errors import TooLargeError
+from triggerlab.support.progress import measuring
 
 MOST_WORK = 20_000_000  # as in `moves.NodeBudget`. The verdict does not need this search, so it gets less
 
@@ -24,6 +25,11 @@ class TrapSet(NamedTuple):
 
 @within_node_limit
 def find_archipelagos(outcomes: NeighbourOutcomes, most_work: int = MOST_WORK) -> TrapSet:
+    with measuring("Finding archipelagos", forecast=NodeBudget(MOST_WORK + most_work).forecast):
+        return _archipelagos(outcomes, most_work)
+
+
+def _archipelagos(outcomes: NeighbourOutcomes, most_work: int) -> TrapSet:
     sets, moves = outcomes.sets, outcomes.moves
     lost = outcomes.visited & outcomes.hopeless
     try:

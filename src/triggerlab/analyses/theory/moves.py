@@ -5,7 +5,7 @@ are the moves of an asynchronous Boolean network.
 
 Sets of grammars are followed along them in sweeps through the parameters, which take the fewest steps. But the sets on
 the way can be far larger than the last. Where they grow, the search begins again by saturation, which keeps them
-small: moves low in the diagram are exhausted before any higher one is tried.
+small: the parameters that interact with the fewest others are exhausted before the next one is tried.
 """
 
 import math
@@ -19,8 +19,10 @@ from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
+from triggerlab.support.progress import Estimate
 
-MOST_WORK = 120_000_000  # diagram nodes gone through, in following the moves toward one target
+MOST_WORK = 40_000_000  # diagram nodes gone through, in following the moves toward one target
+_WORK_A_SECOND = 2_000_000  # for the estimate that a waiting user sees
 _LEAST_STEP = 100  # what a step costs even on a small diagram
 _STEPS_A_COUNT = 8  # counting a diagram's nodes takes as long as a step
 _MOST_NODES_SWEPT = 5_000  # beyond those of the first set and of the legal grammars
@@ -33,6 +35,9 @@ class NodeBudget:
 
     def __init__(self, most: int) -> None:
         self.most, self.spent, self.steps = most, 0, 0
+
+    def forecast(self) -> Estimate:
+        return Estimate(self.most / _WORK_A_SECOND, "up to")
 
     def spend_step_on(self, grammars: Grammars) -> int:
         """How many nodes the diagram has, or 0 if they were not counted this time."""
@@ -138,8 +143,9 @@ class NeighbourMoves:
         if search.sweep(self.changes, most_nodes=grammars.node_count() + self._legal_nodes + _MOST_NODES_SWEPT):
             return search.found
         search = _Search(self, grammars, step)
-        for count in range(1, len(self.changes) + 1):
-            search.sweep(self.changes[:count])
+        loosest_first = sorted(self.changes, key=lambda change: len(self.disturbs[change.parameter]))
+        for count in range(1, len(loosest_first) + 1):
+            search.sweep(loosest_first[:count])
         return search.found
 
     def _kept(self, proposal: ParameterChange) -> ParameterChange:

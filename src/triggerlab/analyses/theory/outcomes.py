@@ -12,6 +12,7 @@ from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.sets import Grammars
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import listing
+from triggerlab.support.progress import measuring
 
 
 def check_decidable(scenario: TheoryScenario) -> ErrorDrivenMoves:
@@ -105,6 +106,10 @@ class NeighbourOutcomes(Outcomes):
         self.phases = phases_of(scenario, allowed)
         self.moves = NeighbourMoves(scenario.space.theory, self.scenario.heard, allowed.leniency)
         self.stuck = self.moves.stuck
+        with measuring("Following the moves", forecast=self.moves.budget.forecast):
+            self._find_fates()
+
+    def _find_fates(self) -> None:
         legal, goal, reaching = self.sets.legal, self.scenario.goal, self.moves.reaching
 
         # Where some of the input fails in a successful grammar, a learner may leave that grammar again.
