@@ -150,3 +150,12 @@ def test_a_damaged_theory_is_refused_with_its_place_or_read_rightly(seed, edits)
         return
     if space.can_be_listed:
         assert set(space.language(space.names[-1])) == set(brute_language(space.theory.written, space.settings[-1]))
+
+
+def test_a_name_with_a_space_gets_both_likely_fixes(tmp_path):
+    path = tmp_path / "spaced.theory"
+    path.write_text("parameter V2, null subject\nS -> a")
+    with pytest.raises(
+        tl.TriggerlabError, match=r"column 20: .*`null-subject` for one name, or `null, subject` for two"
+    ):
+        tl.load(path)

@@ -105,6 +105,9 @@ def test_saturation_gives_what_sweeps_give(monkeypatch):
     monkeypatch.setattr(moves, "MOST_WORK", 1_000)
     with pytest.raises(tl.TooLargeError, match="Use `simulate`"):
         outcomes_of(scenario)
+    monkeypatch.setattr(moves, "MOST_NODES_STUCK", 50)
+    with pytest.raises(tl.TooLargeError, match="traps of this theory outgrow the limit of 50 nodes"):
+        outcomes_of(scenario)
 
 
 def test_probabilities_agree_with_the_exact_chain():

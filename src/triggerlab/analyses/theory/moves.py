@@ -22,10 +22,12 @@ from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import Estimate
 
 MOST_WORK = 40_000_000  # diagram nodes gone through, in following the moves toward one target
+MOST_NODES_STUCK = 2**19  # in the diagram of the grammars that no move leaves
 _WORK_A_SECOND = 2_000_000  # for the estimate that a waiting user sees
 _LEAST_STEP = 100  # what a step costs even on a small diagram
 _STEPS_A_COUNT = 8  # counting a diagram's nodes takes as long as a step
 _MOST_NODES_SWEPT = 5_000  # beyond those of the first set and of the legal grammars
+_ADVICE = "Use `simulate`, or fix some parameters with `illegal` lines."
 
 _Step: TypeAlias = Callable[[ParameterChange, Grammars], Grammars]
 
@@ -49,7 +51,7 @@ class NodeBudget:
         if self.spent > self.most:
             raise TooLargeError(
                 f"Following a learner's moves through this theory takes over {self.most:,} steps, which is the "
-                "limit. Use `simulate`, or fix some parameters with `illegal` lines."
+                f"limit. {_ADVICE}"
             )
         return nodes
 
@@ -70,9 +72,16 @@ class NeighbourMoves:
 
     @property
     def stuck(self) -> Grammars:
+        """The grammars that no move leaves. It is often the largest diagram of all, so it is the first to be tried."""
         stuck = self.region
-        for change in self.changes:
+        for change in reversed(self._loosest_first):
             stuck &= ~change.movers
+            if stuck.node_count() > MOST_NODES_STUCK:
+                raise TooLargeError(
+                    f"The traps of this theory outgrow the limit of {MOST_NODES_STUCK:,} nodes in a decision diagram. "
+                    f"{_ADVICE}"
+                )
+            self.sets.tidy()
         return stuck
 
     def within(self, closed: Grammars) -> Self:
@@ -124,6 +133,11 @@ class NeighbourMoves:
                 restless &= ~proposal.sources(~self._content)
         return restless
 
+    @property
+    def _loosest_first(self) -> list[ParameterChange]:
+        """The changes, from those that interact with the fewest others."""
+        return sorted(self.changes, key=lambda change: len(self.disturbs[change.parameter]))
+
     @cached_property
     def _with_neighbours(self) -> Grammars:
         return self.sets.union(proposal.movers for proposal in self._proposals)
@@ -143,7 +157,7 @@ class NeighbourMoves:
         if search.sweep(self.changes, most_nodes=grammars.node_count() + self._legal_nodes + _MOST_NODES_SWEPT):
             return search.found
         search = _Search(self, grammars, step)
-        loosest_first = sorted(self.changes, key=lambda change: len(self.disturbs[change.parameter]))
+        loosest_first = self._loosest_first
         for count in range(1, len(loosest_first) + 1):
             search.sweep(loosest_first[:count])
         return search.found

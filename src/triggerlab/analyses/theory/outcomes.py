@@ -105,15 +105,16 @@ class NeighbourOutcomes(Outcomes):
         super().__init__(scenario)
         self.phases = phases_of(scenario, allowed)
         self.moves = NeighbourMoves(scenario.space.theory, self.scenario.heard, allowed.leniency)
-        self.stuck = self.moves.stuck
         with measuring("Following the moves", forecast=self.moves.budget.forecast):
             self._find_fates()
 
     def _find_fates(self) -> None:
+        self.stuck = self.moves.stuck
         legal, goal, reaching = self.sets.legal, self.scenario.goal, self.moves.reaching
 
         # Where some of the input fails in a successful grammar, a learner may leave that grammar again.
-        leavers = goal & self.moves.sources(legal & ~goal)
+        left_for = self.moves.destinations(goal) & ~goal  # far simpler than all the grammars that fail
+        leavers = goal & self.moves.sources(left_for)
         self.settles = not leavers.satisfiable()
         may_last = reaching(goal & ~reaching(leavers))
         self.hopeless = legal & ~(may_last if self.settles else reaching(goal))

@@ -8,7 +8,7 @@ import numpy as np
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.theory.chart import derive
-from triggerlab.spaces.theory.conditions import ALWAYS, And, ParameterCondition
+from triggerlab.spaces.theory.conditions import ALWAYS, And
 from triggerlab.spaces.theory.formulas import formula_for
 from triggerlab.spaces.theory.languages import WORDLESS, licensers_of
 from triggerlab.spaces.theory.limits import within_node_limit
@@ -50,11 +50,11 @@ def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
 def _on_rules(theory: RuleTheory, space: Space | None, attested: list[set[int]]) -> list[list[str]]:
     if not theory.written.rules:
         return []
-    speaking, users = _users(theory)
+    speaking, used = _rules_in_use(theory)
     varying = {number for number, values in enumerate(attested) if len(values - {SUSPENDED}) > 1}
     return [
-        list(_idle_rules(theory, users)),
-        list(_idle_parameters(theory, users, space, varying)),
+        list(_idle_rules(theory, used)),
+        list(_idle_parameters(theory, used, space, varying)),
         list(_silent_grammars(theory, speaking)),
     ]
 
@@ -77,21 +77,23 @@ class _OneRuleMarked(Spelling):
         return ""
 
 
-def _users(theory: RuleTheory) -> tuple[Any, list[Any]]:
-    """The grammars that have any form, and for each rule those that derive some form with it."""
-    table, marks = theory.table, [mark(str(rule.number)) for rule in theory.written.rules]
-    users = dict.fromkeys(["", *marks], table.legal & ~table.legal)
-    wanted, spelling = users.__contains__, _OneRuleMarked()
-    found = derive(theory.written, table.universe, wanted=wanted, spelling=spelling, most_strings=_MOST_STRINGS)
-    for texts, grammars, _ in found:
-        users.update(dict.fromkeys(texts, grammars & table.legal))
-    return users[""], [users[text] for text in marks]
-
-
-def _is_possible(theory: RuleTheory, condition: ParameterCondition) -> bool:
+def _rules_in_use(theory: RuleTheory) -> tuple[Any, set[int]]:
+    """The grammars that have any form, and the numbers of the rules with which some legal grammar derives one."""
     table = theory.table
-    grammars = table.legal & condition.within(table.universe)
-    return bool(grammars != table.legal & ~table.legal)
+    number_of = {mark(str(rule.number)): rule.number for rule in theory.written.rules}
+    wanted, spelling = {"", *number_of}.__contains__, _OneRuleMarked()
+    found = derive(theory.written, table.universe, wanted=wanted, spelling=spelling, most_strings=_MOST_STRINGS)
+    speaking, used = table.nothing, set[int]()
+    for texts, grammars, _ in found:
+        if "" in texts:
+            speaking = grammars
+        if _any_legal(theory, grammars):
+            used.update(number_of[text] for text in texts if text)
+    return speaking, used
+
+
+def _any_legal(theory: RuleTheory, grammars: Any) -> bool:
+    return bool(theory.table.legal & grammars != theory.table.nothing)
 
 
 def _illegal_names(theory: WrittenTheory) -> Iterator[str]:
@@ -116,7 +118,7 @@ def _doubtful_words(theory: WrittenTheory) -> Iterator[str]:
         yield f", line {rule.line}, column {item.column}: {item.symbol} has no rule, so it is a word. {advice}"
 
 
-def _idle_rules(theory: RuleTheory, users: list[Any]) -> Iterator[str]:
+def _idle_rules(theory: RuleTheory, used: set[int]) -> Iterator[str]:
     written = theory.written
     for symbol, rules in written.rules_of.items():
         if symbol not in written.reachable:
@@ -126,21 +128,21 @@ def _idle_rules(theory: RuleTheory, users: list[Any]) -> Iterator[str]:
             )
             continue
         for rule in rules:
-            if not _is_possible(theory, rule.condition):
-                cause = f"no legal grammar has {rule.condition.spell(written.parameters)}"
-            elif not theory.table.count(users[rule.number]):
+            if rule.number in used:
+                continue
+            if _any_legal(theory, rule.condition.within(theory.table.universe)):
                 cause = "every derivation with it fails on another rule's condition, or on a movement"
             else:
-                continue
+                cause = f"no legal grammar has {rule.condition.spell(written.parameters)}"
             yield f", line {rule.line}: `{rule}` can never apply, since {cause}."
 
 
-def _idle_parameters(theory: RuleTheory, users: list[Any], space: Space | None, varying: set[int]) -> Iterator[str]:
+def _idle_parameters(theory: RuleTheory, used: set[int], space: Space | None, varying: set[int]) -> Iterator[str]:
     """In a listed space the languages decide. Otherwise a parameter is idle if no rule that is used can feel it."""
     written = theory.written
     conditions = [movement.condition for movements in written.movements.values() for movement in movements]
     for rule in written.rules:
-        if theory.table.count(users[rule.number]):
+        if rule.number in used:
             conditions.append(rule.condition)
             if len(rule.items) > 1:
                 conditions.append(rule.reversal)

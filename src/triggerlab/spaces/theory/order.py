@@ -6,6 +6,7 @@ condition on legality, or those that shape one phrase. A few orders are tried, a
 """
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.arrays import Array
@@ -25,9 +26,10 @@ def diagram_order(theory: WrittenTheory) -> list[int]:
     members = np.zeros((min(len(tightest), _MOST_TIES), len(met)), np.float32)
     for row, tie in zip(members, tightest):
         row[list(tie)] = 1
-    candidates = [list(range(len(met))), _greedy_order(members)]
-    order = min(candidates, key=lambda candidate: _size(members, candidate))
-    return [met[place] for place in _sifted(members, order)]
+    with threadpool_limits(1, "blas"):  # on a busy machine, threads make these small products ten times slower
+        candidates = [list(range(len(met))), _greedy_order(members)]
+        order = min(candidates, key=lambda candidate: _size(members, candidate))
+        return [met[place] for place in _sifted(members, order)]
 
 
 def _as_the_rules_go(theory: WrittenTheory) -> list[int]:

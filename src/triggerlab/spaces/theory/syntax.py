@@ -136,6 +136,9 @@ def _statement_advice(line: Line, before: str, found: str) -> str:
         )
     if found == "if":
         return "Put a semicolon before `if`."
+    if first.casefold() == "parameter" and found[:1].isalpha() and before != first and before[-1].isalnum():
+        last = re.split(r"[\s,:]", before)[-1]
+        return f"A name has no spaces. Write `{last}-{found}` for one name, or `{last}, {found}` for two."
     examples = {
         "parameter": "`parameter NS, NT` or `parameter head: first, last`",
         "grammar": "`grammar english: OPT, head=first`, leaving out what has its first value",

@@ -33,6 +33,9 @@ class GrammarTable(Protocol[Set]):
     @property
     def legal(self) -> Set: ...
 
+    @property
+    def nothing(self) -> Set: ...
+
     def count(self, grammars: Set) -> int: ...
 
     @property
@@ -58,7 +61,7 @@ class BitTable:
         self._use(np.array(list(product(*values)), np.int16))
         legal = And.of(theory.legality()).within(self)
         self._use(self.settings[self.columns([legal]).indices])
-        self.universe, self.legal = self, self.everything
+        self.universe, self.legal, self.nothing = self, self.everything, 0
 
     def _use(self, settings: Array) -> None:
         self.settings, self.everything = settings, 2 ** len(settings) - 1
@@ -86,7 +89,8 @@ class BitTable:
 
 class DiagramTable:
     def __init__(self, sets: "GrammarSets") -> None:
-        self.universe, self.legal, self.count = sets, sets.legal, sets.count
+        self.universe, self.legal, self.nothing = sets, sets.legal, sets.nothing
+        self.count = sets.count
 
     @cached_property
     def settings(self) -> Array:
