@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 
 DOCS = Path(__file__).parents[1] / "docs"
 SCRIPTS = sorted({path.stem for path in (DOCS / "findings").glob("*.py")} - {"publishing"})
-KEEPING = ["noise", "parameters", "scaling", "steps", "subset"]
+KEEPING = ["colag", "noise", "parameters", "scaling", "steps", "subset"]
 
 
 @pytest.fixture(autouse=True)

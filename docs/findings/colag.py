@@ -1,11 +1,13 @@
 """For what share of CoLAG's source-target pairs does the TLA succeed, and what catches the rest?"""
 
 import numpy as np
-from publishing import print_table, save
+import polars as pl
+from publishing import Kept, print_table, save
 
 import triggerlab as tl
 from triggerlab.views.figure_style import BLACK, GREEN, ORANGE, PALE, SKY, new_figure, styled
 
+COLAG = tl.load("colag")
 ENDS = {
     "probability": "the target's language",
     "caught_by_superset": "a superset",
@@ -14,9 +16,17 @@ ENDS = {
 }
 
 
+def verdicts(targets):
+    summary = tl.learnability(COLAG, target=targets).summary
+    return summary.select("target", "doomed", "at_risk", pl.col(ENDS).round(9))
+
+
+KEPT = [Kept("ends-colag", COLAG.names, verdicts)]
+
+
 @styled
 def main():
-    summary = tl.learnability("colag").summary.sort("probability", "caught_by_superset")
+    summary = KEPT[0].rows().sort("probability", "caught_by_superset")
     pairs, doomed, at_risk = summary.height**2, summary["doomed"].sum(), summary["at_risk"].sum()
     fates = {"certain": pairs - doomed - at_risk, "at risk": at_risk, "doomed": doomed}
     rows = [{"outcome": f"pairs that are {fate}", "share": f"{count / pairs:.1%}"} for fate, count in fates.items()]

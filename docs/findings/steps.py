@@ -10,7 +10,8 @@ from publishing import Kept, print_table, save
 import triggerlab as tl
 from triggerlab.views.figure_style import new_figure, series, styled
 
-SMALL_SPACES = {name: tl.load(name) for name in ("v2", "stress-qi", "stress")}
+SPACES = {name: tl.load(name) for name in ("v2", "stress-qi", "stress", "colag")}
+NAMED = ["english", "french", "german", "japanese"]
 LEARNERS = {"one parameter": "tla", "any grammar": "tla:propose=any"}
 SENTENCES = 300
 EDGES = np.linspace(0, 1, 21)
@@ -26,9 +27,10 @@ def jaccard(space):
 def changes(space, target, learner):
     """Each change of grammar, with how often a learner from a random start is expected to make it."""
     matrix = tl.chain(space, target=target, learner=learner).markov.matrix
+    forward = matrix.T.tocsr()
     shares, visits = np.full(len(space), 1 / len(space)), 0
     for _ in range(SENTENCES):
-        shares, visits = shares @ matrix, visits + shares
+        shares, visits = forward @ shares, visits + shares
     entries = matrix.tocoo()
     moving = entries.row != entries.col
     return entries.row[moving], entries.col[moving], (visits[entries.row] * entries.data)[moving]
@@ -45,12 +47,16 @@ def step_sizes(space, targets):
     return pl.DataFrame(rows).with_columns(pl.col(pl.Float64).round(9))
 
 
-KEPT = [Kept("steps-colag", ["english", "french", "german", "japanese"], partial(step_sizes, tl.load("colag")))]
+KEPT = [
+    Kept("steps-stress", SPACES["stress"].names, partial(step_sizes, SPACES["stress"])),
+    Kept("steps-colag", NAMED, partial(step_sizes, SPACES["colag"])),
+]
 
 
 @styled
 def main():
-    tables = {name: step_sizes(space, space.names) for name, space in SMALL_SPACES.items()} | {"colag": KEPT[0].rows()}
+    tables = {name: step_sizes(SPACES[name], SPACES[name].names) for name in ("v2", "stress-qi")}
+    tables |= {kept.name.removeprefix("steps-"): kept.rows() for kept in KEPT}
     rows, figure = [], new_figure(10, 3.1)
     for axes, (name, table) in zip(figure.subplots(1, len(tables), sharey=True), tables.items()):
         row = {"space": name}
