@@ -64,3 +64,10 @@ def test_values_and_forms_are_typed_as_the_file_has_them_whether_or_not_it_is_li
     for typed in ("pro-drop, head=last, not P0", "pro-drop and not P0 and head=last"):
         assert space.language(typed) == ["V' N", "V'[+AGR]"]
     assert "if and only if pro-drop" in " ".join(tl.show(space, form="V′ [+AGR]").text().split())
+
+
+def test_the_nearest_licenser_is_counted_in_changes_and_not_in_what_they_suspend(tmp_path):
+    path = tmp_path / "near.theory"
+    parameters = "parameter A, B, C\nparameter D, E ; if not A\n"
+    path.write_text(parameters + "S -> a\nS -> b ; if A or B and C\ngrammar plain")
+    assert tl.show(path, grammar="plain", form="b").table["nearest"].item() == "A=yes"

@@ -1,7 +1,7 @@
 """Archipelagos: closed classes of several grammars, among which a learner wanders for ever.
 
 There may be millions, which differ only in parameters that never change inside them. So the grammars are first
-sorted by which parameters keep changing, and then all the classes of one sort are found side by side.
+partitioned by which parameters keep changing, and then all the classes in one part are found side by side.
 """
 
 from collections.abc import Iterator
@@ -38,8 +38,8 @@ def _archipelagos(outcomes: NeighbourOutcomes, most_work: int) -> TrapSet:
         return TrapSet(sets.nothing, 0, False)
     grammars, number = sets.nothing, 0
     try:
-        for sort in _sorts(moves.limited_to(most_work), wandering):
-            for members, count in _closed_classes(sort):
+        for part in _partition(moves.limited_to(most_work), wandering):
+            for members, count in _closed_classes(part):
                 grammars |= members
                 number += count
     except TooLargeError:
@@ -57,7 +57,7 @@ def _one_class(moves: NeighbourMoves, region: Grammars) -> Grammars:
     return ahead
 
 
-def _sorts(moves: NeighbourMoves, region: Grammars) -> Iterator[NeighbourMoves]:
+def _partition(moves: NeighbourMoves, region: Grammars) -> Iterator[NeighbourMoves]:
     """The moves within closed parts of a closed region, which hold all its closed classes. In each, a parameter that
     can change at all can always change again."""
     parts: list[tuple[Grammars, frozenset[int]]] = [(region, frozenset())] if region.satisfiable() else []

@@ -68,13 +68,13 @@ class NeighbourMoves:
         self._gains: dict[Grammars, list[Grammars]] = {licensers: [] for licensers in self.heard}
         self.changes = [change for change in map(self._kept, self._proposals) if change.pairs.satisfiable()]
         self._legal_nodes = self.sets.legal.node_count()
-        self.disturbs = _disturbances(self.sets, self.changes)
+        self.interacts_with = _interactions(self.sets, self.changes)
 
     @property
     def stuck(self) -> Grammars:
         """The grammars that no move leaves. It is often the largest diagram of all, so it is the first to be tried."""
         stuck = self.region
-        for change in reversed(self._loosest_first):
+        for change in reversed(self._least_interacting_first):
             stuck &= ~change.movers
             if stuck.node_count() > MOST_NODES_STUCK:
                 raise TooLargeError(
@@ -134,9 +134,9 @@ class NeighbourMoves:
         return restless
 
     @property
-    def _loosest_first(self) -> list[ParameterChange]:
+    def _least_interacting_first(self) -> list[ParameterChange]:
         """The changes, from those that interact with the fewest others."""
-        return sorted(self.changes, key=lambda change: len(self.disturbs[change.parameter]))
+        return sorted(self.changes, key=lambda change: len(self.interacts_with[change.parameter]))
 
     @cached_property
     def _with_neighbours(self) -> Grammars:
@@ -153,13 +153,13 @@ class NeighbourMoves:
     def _closure(self, grammars: Grammars, step: _Step) -> Grammars:
         if not grammars.satisfiable():
             return grammars
-        search = _Search(self, grammars, step)
+        search = _Reachability(self, grammars, step)
         if search.sweep(self.changes, most_nodes=grammars.node_count() + self._legal_nodes + _MOST_NODES_SWEPT):
             return search.found
-        search = _Search(self, grammars, step)
-        loosest_first = self._loosest_first
-        for count in range(1, len(loosest_first) + 1):
-            search.sweep(loosest_first[:count])
+        search = _Reachability(self, grammars, step)
+        least_interacting_first = self._least_interacting_first
+        for count in range(1, len(least_interacting_first) + 1):
+            search.sweep(least_interacting_first[:count])
         return search.found
 
     def _kept(self, proposal: ParameterChange) -> ParameterChange:
@@ -175,7 +175,7 @@ class NeighbourMoves:
         return replace(proposal, pairs=self.sets.union(kept))
 
 
-class _Search:
+class _Reachability:
     """Some grammars, and all that steps from them have led to so far."""
 
     def __init__(self, moves: NeighbourMoves, grammars: Grammars, step: _Step) -> None:
@@ -191,14 +191,14 @@ class _Search:
                 self.waiting.remove(change.parameter)
                 if wider != self.found:
                     self.found = wider
-                    self.waiting |= moves.disturbs[change.parameter]
+                    self.waiting |= moves.interacts_with[change.parameter]
                 if moves.budget.spend_step_on(self.found) > most_nodes:
                     return False
                 moves.sets.tidy()
         return True
 
 
-def _disturbances(sets: GrammarSets, changes: list[ParameterChange]) -> dict[int, set[int]]:
+def _interactions(sets: GrammarSets, changes: list[ParameterChange]) -> dict[int, set[int]]:
     """For each parameter, those whose moves do not commute with its own: one changes what the other looks at."""
     variables = {parameter: sets.variables_of([parameter]) for parameter in sets.order}
     changed, consulted = {}, {}

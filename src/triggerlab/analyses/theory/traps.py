@@ -1,7 +1,6 @@
 """Each kind of trap in a large theory: how many there are, conditions that describe them, and explained examples."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -11,7 +10,8 @@ from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, SUPERSET
 from triggerlab.spaces.theory.conditions import ParameterCondition, Setting
 from triggerlab.spaces.theory.formulas import families_in
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.spaces.theory.neighbours import nearest
+from triggerlab.spaces.theory.sets import Grammars
 
 
 @dataclass(frozen=True)
@@ -87,22 +87,3 @@ def _example(outcomes: Outcomes, grammars: Grammars, kind: int) -> ExampleTrap:
         neighbours=sets.count(scenario.space.theory.neighbours(trap) & ~trap),
         changing=changing,
     )
-
-
-def nearest(sets: GrammarSets, grammars: Grammars, model: Setting) -> Setting:
-    """The grammar of a set that has the fewest values unlike the model's, so that those few explain it."""
-
-    @cache
-    def best(node: Grammars, place: int) -> tuple[int, tuple[int, ...]]:
-        """How many values must differ from this place in the order on, and what the values then are."""
-        if place == len(sets.order):
-            return 0, ()
-        parameter, ways = sets.order[place], []
-        for value, child in zip(sets.values[parameter], sets.branches(node, parameter)):
-            if child.satisfiable():
-                differences, later = best(child, place + 1)
-                ways.append((differences + (value != model[parameter]), (value, *later)))
-        return min(ways)
-
-    value_of = dict(zip(sets.order, best(grammars, 0)[1]))
-    return tuple(value_of[parameter] for parameter in range(len(model)))

@@ -143,7 +143,8 @@ class TheoryLearnability(Result):
 
         Each of the `grammars` that meet the `condition` is in a trap of that kind, of which there are `traps` in all.
         """
-        from triggerlab.commands.learnability.theory_words import differences, trap_reason
+        from triggerlab.commands.learnability.theory_words import trap_reason
+        from triggerlab.spaces.theory.conditions import differences
 
         space = self.space
         rows = [
@@ -161,7 +162,7 @@ class TheoryLearnability(Result):
             "grammars": self._counts([family.grammars for _, _, family in rows]),
             "example": text_column([space.name_of(example.grammar) for _, _, example in examples]),
             "differences": text_column(
-                [", ".join(differences(space, each.grammar, model)) for model, _, each in examples]
+                [", ".join(differences(space.parameters, each.grammar, model)) for model, _, each in examples]
             ),
             "failures": pl.Series(list(map(len, failures)), dtype=pl.Int64),
             "fails_on": text_column([some_of(forms[:_FORMS_LISTED], len(forms)) for forms in failures]),

@@ -10,8 +10,7 @@ from triggerlab.analyses.theory.verdicts import TheoryVerdict
 from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, LOCAL_MAXIMUM, SUPERSET
 from triggerlab.commands.learnability.words import FORMS_SHOWN, GLOSSARY, ROWS_SHOWN, unlearnable_clause
 from triggerlab.commands.shared.study import Study
-from triggerlab.core.parameters import SUSPENDED
-from triggerlab.spaces.theory.conditions import ALWAYS, Setting
+from triggerlab.spaces.theory.conditions import ALWAYS, differences
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import counted, listing
@@ -201,7 +200,7 @@ def trap_sentences(scenario: TheoryScenario, verdict: TheoryVerdict, traps: Trap
     space, example = scenario.space, traps.example
     number = ("" if traps.is_whole else "at least ") + counted(traps.count, KINDS[traps.kind], _PLURALS[traps.kind])
     model = "a best fit to the input" if scenario.target is None else target_phrase(scenario)
-    changes = differences(space, example.grammar, verdict.model)
+    changes = differences(space.parameters, example.grammar, verdict.model)
     grammar = f"{model} but with {listing(changes, most=len(changes))}"
     if traps.kind == ARCHIPELAGO:
         grammar = f"a group of {example.size:,} grammars that includes {grammar}"
@@ -228,11 +227,3 @@ def trap_reason(space: TheorySpace, kind: int, example: ExampleTrap) -> str:
     if example.neighbours == 1:
         return "its one neighbour licenses no form that it fails on"
     return f"none of its {example.neighbours:,} neighbours licenses any form that it fails on"
-
-
-def differences(space: TheorySpace, grammar: Setting, model: Setting) -> list[str]:
-    """A grammar's values that are not the model's, as in 'NS=yes'. What it suspends follows from them."""
-    values = zip(space.parameters, grammar, model)
-    return [
-        f"{parameter.name}={parameter.spell(own)}" for parameter, own, other in values if own not in (other, SUSPENDED)
-    ]

@@ -14,7 +14,6 @@ from triggerlab.analyses.theory.verdicts import TheoryVerdict
 from triggerlab.analyses.traps import SUPERSET
 from triggerlab.commands.learnability.command import learnability
 from triggerlab.commands.learnability.theories import TheoryLearnability
-from triggerlab.commands.learnability.theory_words import differences
 from triggerlab.commands.noise import words as noise_words
 from triggerlab.commands.noise.command import noise
 from triggerlab.commands.repair.command import repair
@@ -28,12 +27,14 @@ from triggerlab.commands.show.listed import parameter_table
 from triggerlab.commands.simulate.command import simulate
 from triggerlab.commands.triggers.command import triggers
 from triggerlab.core.learner import NoChainError
+from triggerlab.spaces.theory.conditions import differences
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import listing
 from triggerlab.support.progress import tracked
 from triggerlab.views.document import Block, Note, Table
 from triggerlab.views.report.page import EXACT, SAMPLED, Data, Page, Section
+from triggerlab.views.wording import target_phrase
 
 _NOISE_LEVELS = (0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3)
 _MOST_SENTENCES = 20_000_000  # over all the runs of a learner that is given longer than the others
@@ -139,7 +140,7 @@ def _telling_trap(space: TheorySpace, verdict: TheoryVerdict) -> str | None:
     """The nearest, and if possible not a superset: noise drives a learner towards those, and seldom out of them."""
 
     def remoteness(traps: TrapKind) -> tuple[bool, int]:
-        return traps.kind == SUPERSET, len(differences(space, traps.example.grammar, verdict.model))
+        return traps.kind == SUPERSET, len(differences(space.parameters, traps.example.grammar, verdict.model))
 
     return space.name_of(min(verdict.traps, key=remoteness).example.grammar) if verdict.traps else None
 
@@ -177,7 +178,7 @@ def _key_tables(cover: TheoryCoverage) -> list[Table]:
 
 
 def _scope(cover: TheoryCoverage, made: Mapping[str, Section], *, has_verdict: bool) -> list[str]:
-    names = listing([scenario.target_name for scenario in cover.scenarios])
+    names = listing([target_phrase(scenario) for scenario in cover.scenarios])
     method = "Its counts are exact, and its chances are sampled where it says so."
     if not has_verdict:
         method = f"There is no exact verdict for {cover.learners[0].spec} here, so its learners are simulated."

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from triggerlab.commands.learnability.theory_words import differences
 from triggerlab.commands.report.plan import Coverage
 from triggerlab.commands.trace.command import trace
 from triggerlab.core.learner import Event
-from triggerlab.spaces.theory.conditions import Setting
+from triggerlab.spaces.theory.conditions import Setting, differences
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import evenly_spaced
 from triggerlab.support.errors import listing
@@ -33,7 +32,7 @@ class Comparer:
     def called(self, name: str) -> str:
         if name in self.space.aliases:
             return name
-        changes = differences(self.space, self.space.find(name), self.space.find(self.target))
+        changes = differences(self.space.parameters, self.space.find(name), self.space.find(self.target))
         values = listing(changes) if len(changes) <= _MOST_VALUES_NAMED else f"{len(changes)} other values"
         target = self.target if self.target in self.space.aliases else "the target"
         return f"{target} with {values}" if changes else target

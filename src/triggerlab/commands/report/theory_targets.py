@@ -2,14 +2,15 @@
 
 from triggerlab.analyses.theory.chances import chances_after
 from triggerlab.analyses.theory.outcomes import Outcomes
-from triggerlab.analyses.theory.traps import TrapFamily, TrapKind, nearest
+from triggerlab.analyses.theory.traps import TrapFamily, TrapKind
 from triggerlab.analyses.theory.verdicts import TheoryVerdict
 from triggerlab.analyses.traps import KINDS
 from triggerlab.commands.learnability import theory_words
 from triggerlab.commands.report.charts import drawn, line_chart
 from triggerlab.commands.report.detail import STATUSES, some_forms
-from triggerlab.spaces.theory.conditions import Setting
+from triggerlab.spaces.theory.conditions import Setting, differences
 from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.neighbours import nearest
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import percent
@@ -92,7 +93,7 @@ def _nearest_trap(scenario: TheoryScenario, verdict: TheoryVerdict, kind: TrapKi
 
 def _family(scenario: TheoryScenario, verdict: TheoryVerdict, kind: TrapKind, number: int, family: TrapFamily) -> Data:
     space, example = scenario.space, family.example
-    changes = theory_words.differences(space, example.grammar, verdict.model)
+    changes = differences(space.parameters, example.grammar, verdict.model)
     condition = family.condition.spell(space.parameters)
     return {
         "title": f"{KINDS[kind.kind].capitalize()} family {number}",

@@ -11,8 +11,9 @@ import polars as pl
 from triggerlab.commands.shared.columns import count_column
 from triggerlab.commands.show.result import Shown
 from triggerlab.spaces.capabilities import HasRules
-from triggerlab.spaces.theory.conditions import ALWAYS, spell_value
-from triggerlab.spaces.theory.explanations import Licensing, fewest_changes, licensing_of
+from triggerlab.spaces.theory.conditions import ALWAYS, differences
+from triggerlab.spaces.theory.explanations import Licensing, licensing_of
+from triggerlab.spaces.theory.neighbours import nearest
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
@@ -91,8 +92,8 @@ def shown_rejection(space: HasRules, grammar: str, setting: Sequence[int], recor
     licensing = licensing_of(theory, record["form"])
     if not licensing.size:
         raise unlicensed(space, record["form"], space.language(record["grammar"]))
-    changed = fewest_changes(theory, setting, licensing.grammars)
-    changes = [spell_value(theory.written.parameters[parameter], value) for parameter, value in changed.items()]
+    licenser = nearest(theory.sets, licensing.grammars, setting)
+    changes = differences(theory.written.parameters, licenser, setting)
     return ShownRejection(
         theory=theory, licensing=licensing, aliases=[], grammar=grammar, changes=changes, scenario=record
     )

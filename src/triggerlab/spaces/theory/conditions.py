@@ -166,3 +166,9 @@ NO_AND_YES = ("no", "yes")
 
 def spell_value(parameter: Parameter, value: int) -> str:
     return f"{parameter.name} suspended" if value == SUSPENDED else f"{parameter.name}={parameter.values[value]}"
+
+
+def differences(parameters: Sequence[Parameter], grammar: Sequence[int], model: Sequence[int]) -> list[str]:
+    """A grammar's values that are not the model's, as in 'NS=yes'. What it suspends follows from them."""
+    values = zip(parameters, grammar, model)
+    return [spell_value(parameter, own) for parameter, own, other in values if own not in (other, SUSPENDED)]

@@ -7,11 +7,13 @@ parameters, which a legal grammar meets already: it is right for legal grammars,
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from oxidd.bdd import BDDSubstitution
 from oxidd.util import BooleanOperator
 
 from triggerlab.core.parameters import SUSPENDED
+from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 from triggerlab.support.errors import TooLargeError
 
@@ -60,6 +62,34 @@ def neighbours_of(sets: GrammarSets, setting: Sequence[int]) -> Grammars:
             one_difference = alike.ite(one_difference, no_difference)
             no_difference &= alike
     return sets.legal & one_difference
+
+
+def nearest(sets: GrammarSets, grammars: Grammars, model: Sequence[int]) -> Setting:
+    """The grammar of a set that is the fewest changes from a model: a shortest path through the set's diagram.
+
+    Of those equally near, it is one with the fewest parameters that apply in it but are suspended in the model.
+    """
+
+    @cache
+    def best(node: Grammars, place: int) -> tuple[int, int, tuple[int, ...]]:
+        """From this place in the order on: how many parameters change, how many come into play, and the values."""
+        if place == len(sets.order):
+            return 0, 0, ()
+        parameter, ways = sets.order[place], []
+        for value, child in zip(sets.values[parameter], sets.branches(node, parameter)):
+            if not child.satisfiable():
+                continue
+            changed, in_play, later = best(child, place + 1)
+            if model[parameter] == SUSPENDED:
+                in_play += value != SUSPENDED
+            else:
+                changed += value not in (model[parameter], SUSPENDED)
+            ways.append((changed, in_play, (value, *later)))
+        return min(ways)
+
+    *_, values = best(grammars, 0)
+    value_of = dict(zip(sets.order, values))
+    return tuple(value_of[parameter] for parameter in range(len(model)))
 
 
 def farthest_from(sets: GrammarSets, grammars: Grammars) -> Grammars:
