@@ -79,7 +79,8 @@ class Driver:
     def _drive(self, run: Run, record: Record, snapshots: Snapshots, key: np.uint64, first: int, fresh: bool) -> None:
         if self.learner.compiled:
             sentences = len(record.stopped_at) * float(1 + record.checkpoints[-1] - run.heard[0])
-            drive = _drive.for_work(sentences * _STEPS_A_SENTENCE * self.situation.width * self.learner.sentence_cost)
+            steps = sentences * _STEPS_A_SENTENCE * self.situation.width * self.learner.sentence_cost
+            drive = _drive.for_kind(type(self.learner), type(self.situation)).for_work(steps)
             drive(self.rule, self.speech, int(self.stop), run, record, snapshots, key, first, fresh)
         else:
             speech = PlainSpeech(self.speech)

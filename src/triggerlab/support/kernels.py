@@ -32,6 +32,7 @@ class Kernel(Generic[P, R]):
     def __init__(self, function: Callable[P, R]) -> None:
         self._function = function
         self._steps = 0.0
+        self._of_kind: dict[tuple[type, ...], Kernel[P, R]] = {}
         self.__doc__ = function.__doc__
 
     def for_work(self, steps: float) -> Callable[P, R]:
@@ -39,6 +40,10 @@ class Kernel(Generic[P, R]):
         self._steps += steps
         patience = _STEPS_TO_LOAD_KERNEL if "numba" in sys.modules else _STEPS_TO_LOAD_NUMBA
         return self.compiled if self._steps > patience else self.plain
+
+    def for_kind(self, *kind: type) -> "Kernel[P, R]":
+        """Where each kind of argument must be compiled anew, the work done for one kind repays no other."""
+        return self._of_kind.setdefault(kind, Kernel(self._function))
 
     def plain(self, *args: P.args, **kwargs: P.kwargs) -> R:
         with np.errstate(over="ignore"):  # generators and bit tricks wrap round on purpose
