@@ -46,7 +46,9 @@ def test_names_stay_text(awkward, tmp_path):
     assert "&lt;b&gt;$x_1$ &amp; |y|" in awkward._repr_html_()
     assert [row["target"] for row in json.loads(awkward.text("json"))] == AWKWARD
     awkward.save(tmp_path / "names.xlsx")
-    _, *rows = CalamineWorkbook.from_path(tmp_path / "names.xlsx").get_sheet_by_index(0).to_python()
+    _, *rows = (
+        CalamineWorkbook.from_path(tmp_path / "names.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
     assert [row[0] for row in rows[:3]] == AWKWARD[:3]
 
 

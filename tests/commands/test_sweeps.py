@@ -6,7 +6,7 @@ import pytest
 from running import run
 
 import triggerlab as tl
-from triggerlab.simulation.jobs import Job
+from triggerlab.simulation.journal import Journal
 
 
 def test_each_cell_of_the_grid_is_that_scenario():
@@ -83,16 +83,14 @@ def test_mistakes_are_named(options, advice):
 def test_a_stored_simulation_records_the_new_options(tmp_path, monkeypatch):
     options = {"target": ["L5", "L1"], "runs": 20, "sentences": 30, "seed": 1, "workers": 1}
     options |= {"vary": {"noise": [0.1, 0.2]}, "input": ["L5=L5:2", "L5=L6:1", "L8@9"], "development": True}
-    output, run_span, done = tmp_path / "curves.csv", Job.run, []
+    output, add = tmp_path / "curves.csv", Journal.add
 
-    def interrupted(job, span):
-        if span.scenario == 3 and done:
-            raise KeyboardInterrupt
-        done.append(span)
-        return run_span(job, span)
+    def interrupted(journal, chunks):
+        add(journal, list(chunks)[:1])
+        raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(Job, "run", interrupted)
+        patch.setattr(Journal, "add", interrupted)
         with pytest.raises(KeyboardInterrupt):
             tl.simulate("v2", output=output, **options)
     for change, option in [

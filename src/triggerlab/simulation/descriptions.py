@@ -14,7 +14,7 @@ from triggerlab.core.environment import Input
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import GrammarSpace
 from triggerlab.simulation.jobs import Job
-from triggerlab.spaces.capabilities import has_parses, has_tableaux, is_listed
+from triggerlab.spaces.capabilities import has_rules, has_tableaux, is_listed
 
 _ENTRY_NAMES = {
     "space": "the space",
@@ -88,8 +88,8 @@ def _contents(space: GrammarSpace) -> list[Any]:
         names = [list(space.names), list(space.forms)]
         arrays = [space.settings, space.licensed.indptr, space.licensed.indices, space.weights]
         return [parameters, *names, dict(space.aliases), *arrays]
-    assert has_parses(space), "a new kind of space must say here what defines it"
-    return [space.theory.written.text]  # type: ignore[attr-defined]
+    assert has_rules(space), "a new kind of space must say here what defines it"
+    return [space.theory.written.text]
 
 
 def _digest(*parts: Any) -> str:
