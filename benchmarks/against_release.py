@@ -32,7 +32,7 @@ WARM_JOBS = {
     "genetic, 20 individuals": ENGLISH + 'learner="genetic:population=20", runs=2_000)',
     "variational": ENGLISH + 'learner="variational:threshold=0", runs=256, sentences=400_000)',
     "variational, one run": ENGLISH + 'learner="variational:threshold=0", runs=1, sentences=20_000_000)',
-    "variational, many values": 'tl.simulate(space, target=dict.fromkeys("abcdefg", 1), seed=1, workers=1, '
+    "variational, many values": 'tl.simulate(space, target="1111111", seed=1, workers=1, '
     'learner="variational:threshold=0", runs=64, sentences=200_000)',
     "expectation": ENGLISH + 'learner="expectation:threshold=0", runs=200)',
     "gla": f'tl.simulate("ot-metrics", target="{METRICS}", learner="gla:plasticity=0.1", runs=200, seed=1, workers=1)',
@@ -63,7 +63,7 @@ import json, resource, sys, time
 import triggerlab as tl
 exec(sys.argv[1])
 times = []
-for _ in range(4):
+for _ in range(3):
     began = time.perf_counter()
     exec(sys.argv[2])
     times.append(time.perf_counter() - began)
