@@ -31,11 +31,12 @@ WARM_JOBS = {
     "genetic": ENGLISH + 'learner="genetic", runs=5_000)',
     "genetic, 20 individuals": ENGLISH + 'learner="genetic:population=20", runs=2_000)',
     "variational": ENGLISH + 'learner="variational:threshold=0", runs=256, sentences=400_000)',
-    "variational, one run": ENGLISH + 'learner="variational:threshold=0", runs=1, sentences=20_000_000)',
+    "variational, one run": ENGLISH + 'learner="variational:rate=0.0001", runs=1, sentences=20_000_000)',
     "variational, many values": 'tl.simulate(space, target="1111111", seed=1, workers=1, '
     'learner="variational:threshold=0", runs=64, sentences=200_000)',
     "expectation": ENGLISH + 'learner="expectation:threshold=0", runs=200)',
-    "gla": f'tl.simulate("ot-metrics", target="{METRICS}", learner="gla:plasticity=0.1", runs=200, seed=1, workers=1)',
+    "gla": f'tl.simulate("ot-metrics", target="{METRICS}", learner="gla:plasticity=0.1", runs=200, seed=1, workers=1, '
+    "sentences=10_000)",
     "edcd": f'tl.simulate("ot-metrics", target="{METRICS}", learner="edcd", runs=500, seed=1, workers=1)',
 }
 COMMANDS = (

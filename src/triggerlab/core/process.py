@@ -60,6 +60,8 @@ class States:
 
     def outcomes(self, goal: Mask) -> Array:
         """The one grammar that each state ends up speaking: its first that agrees with the verdict on the state."""
+        if self.holds.shape[1] == 1:
+            return self.holds[:, 0]
         agrees = goal[self.holds] == self.succeeding(goal)[:, None]
         return self.holds[np.arange(len(self)), agrees.argmax(axis=1)]
 

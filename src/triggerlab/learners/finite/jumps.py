@@ -13,13 +13,15 @@ from triggerlab.core.learner import Learner
 from triggerlab.core.process import Process
 from triggerlab.core.runs import Batch, Runs, Simulator
 from triggerlab.learners.record import Record, record_for, runs_in
+from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.alias_tables import AliasTables, alias_table, alias_tables, draw
-from triggerlab.support.arrays import Array, Mask, offsets_of, shares
+from triggerlab.support.arrays import Array, Mask, shares
 from triggerlab.support.kernels import inlined, kernel
 from triggerlab.support.streams import new_stream, open_stream, uniform
 
 _NEVER = 2**62
+_LEAST_CHANCE = 1e-300  # so that its reciprocal is finite
 
 
 class _Jumps(NamedTuple):
@@ -33,6 +35,7 @@ class _Jumps(NamedTuple):
     grammar: Array
     success: Mask
     stop: Mask
+    stops: bool  # whether `stop` counts
     size: int
     initial_steps: int
     sentences_a_step: int
@@ -49,7 +52,7 @@ def jumps_along(process: Process, scenario: ListedScenario) -> Simulator:
     if process.initial_phase and process.initial_phase.judged:
         stops = stops and process.initial_phase.chain.is_closed(goal)
     jumps = _jumps_of(process, scenario, goal, stops)
-    pace = float(process.chain.moves.leaving().mean()) / process.sentences_a_step
+    pace = float(process.chain.moves.chances.sum()) / jumps.size / process.sentences_a_step
 
     def simulate(batch: Batch) -> Runs:
         record = record_for(batch)
@@ -63,28 +66,55 @@ def jumps_along(process: Process, scenario: ListedScenario) -> Simulator:
 
 
 def _jumps_of(process: Process, scenario: ListedScenario, goal: Mask, stops: bool) -> _Jumps:
-    initial, size = process.initial_phase, len(goal)
-    phases = [process.chain.moves, *([initial.chain.moves] if initial else [])]
+    moves, initial, size = process.chain.moves.in_floats(), process.initial_phase, len(goal)
+    grammar, success, stop = process.states.outcomes(scenario.goal), goal, goal
     start = process.states.beginning(shares(scenario.starts))
-    leaving = np.concatenate([moves.leaving() for moves in phases]).astype(float)
-    with np.errstate(divide="ignore"):
-        wait_scale = np.where(leaving > 0, 1 / np.log1p(-leaving.clip(1e-300, 1)), 1.0)
+    start_states = np.flatnonzero(start)
+    start_table = alias_table(start[start_states])
+    if initial:
+        moves = _side_by_side(moves, initial.chain.moves.in_floats())
+        grammar, success = np.tile(grammar, 2), np.tile(goal, 2)
+        stop = np.concatenate([goal, goal & initial.judged])
+        start_states += size
+
+    wait_scale = np.empty(moves.size)
+    _find_wait_scales.for_work(len(moves.chances))(moves, wait_scale)
     return _Jumps(
-        start=alias_table(start[start > 0]),
-        start_states=np.flatnonzero(start) + size * (len(phases) - 1),
-        moves=alias_tables(
-            offsets_of(np.concatenate([np.diff(moves.offsets) for moves in phases])),
-            np.concatenate([moves.chances for moves in phases]),
-        ),
-        to=np.concatenate([moves.destinations + size * age for age, moves in enumerate(phases)]).astype(np.int32),
+        start=start_table,
+        start_states=start_states,
+        moves=alias_tables(moves.offsets, moves.chances),
+        to=moves.destinations.astype(np.int32, copy=False),
         wait_scale=wait_scale,
-        grammar=np.tile(process.states.outcomes(scenario.goal), len(phases)).astype(np.int32),
-        success=np.tile(goal, len(phases)),
-        stop=np.concatenate([goal, *([goal & initial.judged] if initial else [])]) & stops,
+        grammar=grammar.astype(np.int32, copy=False),
+        success=success,
+        stop=stop,
+        stops=bool(stops),
         size=size,
         initial_steps=initial.steps if initial else 0,
         sentences_a_step=process.sentences_a_step,
     )
+
+
+def _side_by_side(first: Transitions, second: Transitions) -> Transitions:
+    return Transitions(
+        offsets=np.concatenate([first.offsets, first.offsets[-1] + second.offsets[1:]]),
+        destinations=np.concatenate([first.destinations, first.size + second.destinations]),
+        chances=np.concatenate([first.chances, second.chances]),
+    )
+
+
+@kernel
+def _find_wait_scales(moves: Transitions, wait_scale: Array) -> None:
+    for state in range(len(wait_scale)):
+        leaving = 0.0
+        for entry in entries(moves.offsets, state):
+            leaving += moves.chances[entry]
+        if leaving == 0:
+            wait_scale[state] = 1.0
+        elif leaving < 1:
+            wait_scale[state] = 1 / math.log1p(-max(leaving, _LEAST_CHANCE))
+        else:
+            wait_scale[state] = 0.0
 
 
 @kernel
@@ -99,7 +129,7 @@ def _jump(jumps: _Jumps, key: np.uint64, first: int, record: Record) -> None:
 def _follow(jumps: _Jumps, stream: Array, steps: Array, record: Record, run: int) -> None:
     state, now, checkpoint = jumps.start_states[draw(jumps.start, 0, stream)], 0, 0
     while True:
-        if jumps.stop[state]:
+        if jumps.stops and jumps.stop[state]:
             record.stopped_at[run] = now * jumps.sentences_a_step
             due, matures = _NEVER, False
         else:
@@ -107,10 +137,8 @@ def _follow(jumps: _Jumps, stream: Array, steps: Array, record: Record, run: int
             matures = state >= jumps.size and due > jumps.initial_steps
         now = jumps.initial_steps if matures else due
         while steps[checkpoint] < now:
-            record.grammars[run, checkpoint, 0], record.success[run, checkpoint] = (
-                jumps.grammar[state],
-                jumps.success[state],
-            )
+            record.grammars[run, checkpoint, 0] = jumps.grammar[state]
+            record.success[run, checkpoint] = jumps.success[state]
             checkpoint += 1
             if checkpoint == len(steps):
                 return
