@@ -14,7 +14,10 @@ from pathlib import Path
 
 from measure import command_cost, report
 
-# Each job is the function's arguments, then its options.
+# Each job is the function's arguments, then its options. The first word of its name is the command.
+TABLEAUX = ["10.txt", "1000.txt", "10000.txt"]
+RUNS = (100, 1_000, 10_000)
+ENGLISH = {"target": "english", "seed": 1}
 SPACES = ["v2", "300k.csv", "3m.csv"]
 ONE = [{"target": "L5"}, {"target": "g5"}, {"target": "g5"}]
 JOBS = {
@@ -30,8 +33,19 @@ JOBS = {
     "simulate": [(["colag"], {"target": "english", "runs": runs, "seed": 1}) for runs in (10**3, 10**6, 10**7)],
     "trace": [(["v2"], {"target": "L5", "noise": 0.1, "sentences": n, "seed": 1}) for n in (100, 10**4, 10**5)],
     "corpus": [([f"{size}.conllu"], {}) for size in (100, 10_000, 100_000)],
-    "rank": [([f"{size}.txt"], {}) for size in (10, 1_000, 10_000)],
-    "weigh": [([f"{size}.txt"], {"sigma": 10}) for size in (10, 1_000, 10_000)],
+    "rank": [([file], {}) for file in TABLEAUX],
+    "rank --arguments": [([file], {"arguments": True}) for file in TABLEAUX],
+    "weigh": [([file], {"sigma": 10}) for file in TABLEAUX],
+    "weigh --model hg": [([file], {"model": "hg"}) for file in TABLEAUX],
+    "show --tableaux": [([file], {"tableaux": True}) for file in TABLEAUX[:2]],
+    "learnability --vary": [([space], {**one, "vary": "noise=0,0.01,0.1"}) for space, one in zip(SPACES, ONE)],
+    "simulate --order": [(["colag"], {**ENGLISH, "order": True, "runs": runs}) for runs in RUNS],
+    "simulate --development": [(["colag"], {**ENGLISH, "development": True, "runs": runs}) for runs in RUNS],
+    **{
+        f"simulate {learner}": [(["colag"], {**ENGLISH, "learner": learner, "runs": runs}) for runs in RUNS]
+        for learner in ("waiting", "bayes", "tla:propose=nearest")
+    },
+    "simulate forty": [(["forty"], {**ENGLISH, "runs": runs}) for runs in RUNS],
 }
 
 WARM = """
@@ -94,8 +108,8 @@ def measured(name, arguments, options):
     warm = subprocess.run(
         [sys.executable, "-c", WARM, json.dumps([name, arguments, options])], stdout=subprocess.PIPE, check=True
     )
-    words = [word for option, value in options.items() for word in (f"--{option}", str(value))]
-    cost = command_cost(name, *arguments, *words, repeats=1 if float(warm.stdout) > 2 else 2)
+    words = [f"--{option}" if value is True else f"--{option}={value}" for option, value in options.items()]
+    cost = command_cost(name, *arguments, *words, repeats=1 if float(warm.stdout) > 1 else 2)
     return f"{cost.seconds:.1f} / {float(warm.stdout):.2f} / {cost.megabytes:.0f}"
 
 
@@ -105,7 +119,7 @@ if __name__ == "__main__":
         rows = [
             {
                 "command": name,
-                **{size: measured(name, *job) for size, job in zip(("small", "usual", "ten times"), jobs)},
+                **{size: measured(name.split()[0], *job) for size, job in zip(("small", "usual", "ten times"), jobs)},
             }
             for name, jobs in JOBS.items()
             if name in sys.argv[1:] or not sys.argv[1:]
