@@ -8,7 +8,7 @@ import pytest
 from random_theories import brute_language, legal_settings, random_theory
 from scipy.stats import chisquare
 
-from triggerlab.spaces.theory import chart, sets, tables
+from triggerlab.spaces.theory import chart, order, sets, tables
 from triggerlab.spaces.theory.best_fit import best_fitting
 from triggerlab.spaces.theory.flat import flattened, sampler_of, set_contains
 from triggerlab.spaces.theory.formulas import families_in, formula_for
@@ -148,3 +148,13 @@ def test_diagrams_stay_small_whatever_the_order_of_the_rules():
     rules = [f"S -> w{n} ; if P{n} and P{n + 1}" for n in [*range(0, 60, 3), *range(1, 60, 3), *range(2, 60, 3)]]
     space = theory_space("\n".join([f"parameter {', '.join(f'P{n}' for n in range(61))}", *rules]), "chain")
     assert space.sets.union(space.licensers([f"w{n}" for n in range(60)])).node_count() < 500
+
+
+def test_closely_tied_parameters_move_together_to_a_better_place():
+    ties = [(0, 1), (1, 2), (0, 2), (3, 4), (4, 5), (3, 5), (6, 7), (7, 8), (6, 8)] * 3 + [(2, 6), (8, 3)]
+    members = np.array([[parameter in tie for parameter in range(9)] for tie in ties], np.float32)
+    singly = order._sifted(members, list(range(9)), [1])
+    in_runs = order._sifted(members, singly, [3, 1])
+    assert sorted(in_runs) == list(range(9))
+    assert set(singly[3:6]) == {3, 4, 5}
+    assert set(in_runs[3:6]) == {6, 7, 8}  # the group that is tied to both the others

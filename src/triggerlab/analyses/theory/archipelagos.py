@@ -64,7 +64,7 @@ def _partition(moves: NeighbourMoves, region: Grammars) -> Iterator[NeighbourMov
     while parts:
         part, settled = parts.pop()
         inner = moves.within(part)
-        change = next((change for change in reversed(inner.changes) if change.parameter not in settled), None)
+        change = next((change for change in reversed(inner.simplest_first) if change.parameter not in settled), None)
         if change is None:
             yield inner
             continue

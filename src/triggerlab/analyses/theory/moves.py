@@ -5,7 +5,7 @@ are the moves of an asynchronous Boolean network.
 
 Sets of grammars are followed along them in sweeps through the parameters, which take the fewest steps. But the sets on
 the way can be far larger than the last. Where they grow, the search begins again by saturation, which keeps them
-small: the parameters that interact with the fewest others are exhausted before the next one is tried.
+small: the parameters with the simplest moves are exhausted before the next one is tried.
 """
 
 import math
@@ -74,7 +74,7 @@ class NeighbourMoves:
     def stuck(self) -> Grammars:
         """The grammars that no move leaves. It is often the largest diagram of all, so it is the first to be tried."""
         stuck = self.region
-        for change in reversed(self._least_interacting_first):
+        for change in reversed(self.simplest_first):
             stuck &= ~change.movers
             if stuck.node_count() > MOST_NODES_STUCK:
                 raise TooLargeError(
@@ -88,7 +88,7 @@ class NeighbourMoves:
         """Only the moves among some grammars that no move leaves."""
         fewer = copy(self)
         fewer.region = closed
-        fewer.changes = [change for change in self.changes if (change.pairs & closed).satisfiable()]
+        fewer.changes = [change for change in self.changes if (change.movers & closed).satisfiable()]
         return fewer
 
     def limited_to(self, work: int) -> Self:
@@ -113,11 +113,12 @@ class NeighbourMoves:
     def reaching(self, grammars: Grammars) -> Grammars:
         """The grammars that can get to these, in any number of moves."""
         if self.region == self.sets.legal:
-            return self._closure(grammars & self.region, ParameterChange.sources)
-        return self._closure(grammars & self.region, lambda change, found: change.sources(found) & self.region)
+            return self._closure(grammars & self.region, ParameterChange.with_sources)
+        return self._closure(grammars & self.region, lambda change, found: change.with_sources(found, self.region))
 
     def reached_from(self, grammars: Grammars) -> Grammars:
-        return self._closure(grammars, ParameterChange.destinations)
+        """The grammars must be in the region."""
+        return self._closure(grammars, ParameterChange.with_destinations)
 
     def moved_by(self, licensers: Grammars) -> Grammars:
         """The settings that a learner may leave on hearing a form with these licensers. Some may be illegal."""
@@ -134,9 +135,9 @@ class NeighbourMoves:
         return restless
 
     @property
-    def _least_interacting_first(self) -> list[ParameterChange]:
-        """The changes, from those that interact with the fewest others."""
-        return sorted(self.changes, key=lambda change: len(self.interacts_with[change.parameter]))
+    def simplest_first(self) -> list[ParameterChange]:
+        """The changes, from the one with the smallest diagram."""
+        return sorted(self.changes, key=lambda change: change.pairs.node_count())
 
     @cached_property
     def _with_neighbours(self) -> Grammars:
@@ -151,15 +152,15 @@ class NeighbourMoves:
         return found & self.region
 
     def _closure(self, grammars: Grammars, step: _Step) -> Grammars:
-        if not grammars.satisfiable():
+        if grammars in (self.sets.nothing, self.region):
             return grammars
         search = _Reachability(self, grammars, step)
         if search.sweep(self.changes, most_nodes=grammars.node_count() + self._legal_nodes + _MOST_NODES_SWEPT):
             return search.found
         search = _Reachability(self, grammars, step)
-        least_interacting_first = self._least_interacting_first
-        for count in range(1, len(least_interacting_first) + 1):
-            search.sweep(least_interacting_first[:count])
+        simplest_first = self.simplest_first
+        for count in range(1, len(simplest_first) + 1):
+            search.sweep(simplest_first[:count])
         return search.found
 
     def _kept(self, proposal: ParameterChange) -> ParameterChange:
@@ -187,11 +188,16 @@ class _Reachability:
         moves = self.moves
         while any(change.parameter in self.waiting for change in changes):
             for change in (each for each in changes if each.parameter in self.waiting):
-                wider = self.found | self.step(change, self.found)
+                wider = self.step(change, self.found)
                 self.waiting.remove(change.parameter)
-                if wider != self.found:
+                if wider == moves.region:  # nothing is left to find
+                    self.found = wider
+                    self.waiting.clear()
+                elif wider != self.found:
                     self.found = wider
                     self.waiting |= moves.interacts_with[change.parameter]
+                    if change.is_flip:  # a second flip only undoes the first
+                        self.waiting.remove(change.parameter)
                 if moves.budget.spend_step_on(self.found) > most_nodes:
                     return False
                 moves.sets.tidy()

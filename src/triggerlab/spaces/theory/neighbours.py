@@ -15,6 +15,7 @@ from oxidd.util import BooleanOperator
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
 
 MOST_NODES_A_CHANGE = 2**18
@@ -30,12 +31,13 @@ class ParameterChange:
     twins: Grammars
     to_twins: BDDSubstitution
     from_twins: BDDSubstitution
+    is_flip: bool  # the parameter has two values and no dependents, so a grammar has at most one move on it
 
     def after(self, grammars: Grammars) -> Grammars:
         """The pairs whose second grammar is in this set."""
         return grammars.substitute(self.to_twins)
 
-    @property
+    @cached_property
     def movers(self) -> Grammars:
         return self.pairs.exists(self.twins)
 
@@ -45,6 +47,15 @@ class ParameterChange:
 
     def destinations(self, grammars: Grammars) -> Grammars:
         return self.pairs.apply_exists(BooleanOperator.AND, grammars, self.variables).substitute(self.from_twins)
+
+    def with_sources(self, grammars: Grammars, region: Grammars | None = None) -> Grammars:
+        """Some legal grammars, and those that can move to them from anywhere, or from a region that holds them."""
+        # A grammar that can flip joins the set if either value puts it there. That is faster, as it needs no twins.
+        found = self.movers & grammars.exists(self.variables) if self.is_flip else self.sources(grammars)
+        return grammars | (found if region is None else found & region)
+
+    def with_destinations(self, grammars: Grammars) -> Grammars:
+        return grammars | self.destinations(grammars)
 
 
 def changes_of(sets: GrammarSets) -> list[ParameterChange]:
@@ -123,9 +134,9 @@ def _change(sets: GrammarSets, parameter: int, demands: list[tuple[set[int], Gra
         if pairs.node_count() > MOST_NODES_A_CHANGE:
             raise _too_many_dependents(sets, parameter)
     sets.tidy()
-    return ParameterChange(
-        parameter, pairs, sets.variables_of(affected), sets.variables_of(affected, True), to_twins, from_twins
-    )
+    before, after = sets.variables_of(affected), sets.variables_of(affected, True)
+    is_flip = not dependents and len(sets.theory.parameters[parameter].values) == 2
+    return ParameterChange(parameter, pairs, before, after, to_twins, from_twins, is_flip)
 
 
 def _too_many_dependents(sets: GrammarSets, parameter: int) -> TooLargeError:

@@ -2,8 +2,11 @@
 
 A diagram stays small when parameters that bear on one another are close. Such parameters form a *tie*: those of one
 condition on legality, or those that shape one phrase. A few orders are tried, and the best is improved by sifting
-(Rudell 1993), on an estimate of the diagrams' size. The order of declaration plays no part.
+(Rudell 1993), on an estimate of the diagrams' size. Where that stays large, runs of neighbouring parameters are sifted
+too, since none of a closely tied group gains by moving alone. The order of declaration plays no part.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -16,6 +19,8 @@ _MOST_TIES = 300
 _MOST_PASSES = 4
 _MOST_PRODUCTS = 10**9  # about half a second of sifting
 _LEAST_GAIN = 0.95
+_SMALL_ENOUGH = 10**6  # an estimate below which a better order saves less time than it takes to find
+_RUN_LENGTHS = (3, 5, 2, 8, 1)
 
 
 def diagram_order(theory: WrittenTheory) -> list[int]:
@@ -29,7 +34,10 @@ def diagram_order(theory: WrittenTheory) -> list[int]:
     with threadpool_limits(1, "blas"):  # on a busy machine, threads make these small products ten times slower
         candidates = [list(range(len(met))), _greedy_order(members)]
         order = min(candidates, key=lambda candidate: _size(members, candidate))
-        return [met[place] for place in _sifted(members, order)]
+        order = _sifted(members, order, lengths=[1])
+        if _size(members, order) > _SMALL_ENOUGH and _products_a_pass(members, _RUN_LENGTHS) < 2 * _MOST_PRODUCTS:
+            order = _sifted(members, order, _RUN_LENGTHS)
+        return [met[place] for place in order]
 
 
 def _as_the_rules_go(theory: WrittenTheory) -> list[int]:
@@ -112,27 +120,35 @@ def _greedy_order(members: Array) -> list[int]:
     return order
 
 
-def _sifted(members: Array, order: list[int]) -> list[int]:
-    """Each parameter in turn goes to its best place, for as long as that helps much."""
+def _products_a_pass(members: Array, lengths: Sequence[int]) -> int:
+    ties, parameters = members.shape
+    return int(parameters**3 * ties * len(lengths))
+
+
+def _sifted(members: Array, order: list[int], lengths: Sequence[int]) -> list[int]:
+    """Each run of so many parameters in turn goes to its best place, for as long as that helps much."""
     size = _size(members, order)
-    products_a_pass = len(order) ** 3 * len(members)
-    for _ in range(min(_MOST_PASSES, 1 + _MOST_PRODUCTS // (1 + products_a_pass))):
-        for parameter in list(order):
-            order = _with_best_place(members, order, parameter)
+    for _ in range(min(_MOST_PASSES, 1 + _MOST_PRODUCTS // (1 + _products_a_pass(members, lengths)))):
+        for length in lengths:
+            for first in order[:: max(1, length // 2)]:
+                place = order.index(first)
+                order = _with_best_place(members, order, order[place : place + length])
         earlier, size = size, _size(members, order)
         if size > _LEAST_GAIN * earlier:
             break
     return order
 
 
-def _with_best_place(members: Array, order: list[int], parameter: int) -> list[int]:
-    others = [other for other in order if other != parameter]
+def _with_best_place(members: Array, order: list[int], run: list[int]) -> list[int]:
+    others = [other for other in order if other not in run]
     above = _prefixes(others, len(order))
-    before = _widths(members, above)
-    above[:, parameter] = 1
-    after = _widths(members, above)
-    sizes = before.cumsum() + after[::-1].cumsum()[::-1]  # for each place that it could have
+    widths = [_widths(members, above)]
+    for parameter in run:
+        above[:, parameter] = 1
+        widths.append(_widths(members, above))
+    before, *inside, after = widths
+    sizes = before.cumsum() + sum(inside) + after[::-1].cumsum()[::-1]  # for each place that it could have
     best = int(sizes.argmin())
-    if sizes[best] > 0.999 * sizes[order.index(parameter)]:  # so that rounding never decides
+    if sizes[best] > 0.999 * sizes[order.index(run[0])]:  # so that rounding never decides
         return order
-    return [*others[:best], parameter, *others[best:]]
+    return [*others[:best], *run, *others[best:]]
