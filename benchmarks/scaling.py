@@ -33,7 +33,8 @@ JOBS = (
     {"learner": "tla", "target": "all", "runs": 1_000},
     {"learner": "genetic", "target": "english", "runs": 4_000},
     {"learner": "variational:threshold=0", "target": "english", "runs": 512, "sentences": 500_000},
-    {"learner": Counting(), "target": "english", "runs": 1_000, "sentences": 100},
+    {"learner": Counting(), "target": "english", "runs": 1_000, "sentences": 100},  # mostly proving that it may stop
+    {"learner": Counting(), "target": "english", "runs": 2_000, "sentences": 100, "noise": 0.01},
 )
 
 

@@ -19,6 +19,7 @@ TASKS_A_WORKER = 2  # one that runs and one that waits, so no worker is idle whi
 SECONDS_BEFORE_PROCESSES = 0.5  # about what starting one takes; a shorter job never starts any
 _SECONDS_IDLE = 30  # after this a process ends, so none is left if its parent is killed
 _SECONDS_TO_END = 0.2
+_KEEP_GROWING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # or Loky would take a learner's remembered answers for a leak
 
 _threads: WeakSet[threading.Thread] = WeakSet()
 
@@ -135,7 +136,9 @@ class _Processes:
         with self._lock:
             if self._failure or self._queue.closed.is_set():
                 raise self._failure or RuntimeError("the job has ended")
-            process = ProcessPoolExecutor(1, timeout=_SECONDS_IDLE, initializer=_receive, initargs=[self._pickled])
+            process = ProcessPoolExecutor(
+                1, timeout=_SECONDS_IDLE, initializer=_receive, initargs=[self._pickled], env=_KEEP_GROWING
+            )
             self._started.append(process)
             process.submit(int)  # this is what starts it, and `close` must not come between
             return process
