@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import triggerlab as tl
+from triggerlab.learners.waiting.learner import Waiting
 
 OPTIONS = {"learner": "waiting", "start": "WHM=1,ItoC=1,QInv=1"}
 
@@ -66,3 +67,14 @@ def test_colags_named_languages(target, unset, final, sentences):
     assert (never, set(runs["final"])) == (unset.split(), {final})
     assert runs["sentences"].mean() == pytest.approx(sentences, rel=0.06)
     assert tl.learnability("colag", target=target, **OPTIONS).summary["learnable"][0]
+
+
+def test_its_default_is_the_value_with_the_largest_share():
+    def chance(start, learner="waiting"):
+        return tl.learnability("v2", target="L5", learner=learner, start=start, after=0).summary["probability"].item()
+
+    assert chance("P2=1") == chance("P2=1:0.6") == chance("P2=0:0.4") == 1
+    assert chance("P2=0") == chance("P2=1:0") == 0
+    with pytest.raises(tl.TriggerlabError, match="gives P2 no such value"):
+        chance("P2=1:0.5")
+    assert chance("P2=1:0", Waiting().as_in("0.2.0")) == 1

@@ -10,13 +10,14 @@ grammars that fail on the fewest, which is the limit as the error goes to 0.
 """
 
 import math
-from dataclasses import dataclass
+import re
+from dataclasses import asdict, dataclass
 from itertools import combinations_with_replacement
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from triggerlab.core.favoured import favoured_values, first_weights
+from triggerlab.core.favoured import USUAL_SHARE, favoured_values, first_weights
 from triggerlab.core.learner import Learner, Step
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.rule import SAME, Stop
@@ -35,7 +36,8 @@ from triggerlab.support.streams import uniform
 
 _TIED = 1 - 1e-9  # posteriors that are equal on paper may differ in their last bits
 _NEGLIGIBLE = -50.0  # as a logarithm, beside the greatest posterior
-_FITTING_ROUNDS = 50
+_MOST_FITTING_ROUNDS = 2_000
+_FITTED = 1e-12  # how near a value's share of the prior must come to the one that was asked for
 _MOST_SENTENCES_SUMMED = 100  # factorials then fit in floats
 _MOST_TERMS = 400_000  # samples x grammars
 
@@ -227,12 +229,36 @@ class Bayes(Learner):
 
     def _prior(self, space: Space, start: str) -> Array:
         prior = np.ones(len(space))
-        for entry in self.prior:
+        entries = "+".join(self.prior)  # a name such as SVO+V2 has a + of its own, so only a weight ends an entry
+        for entry in re.findall(r"(.*?:[^:+]*(?=\+|$)|.+)\+?", entries):
             grammar, _, weight = entry.rpartition(":")
             self.require(bool(grammar), "prior gives each grammar a weight, as in prior=L1:3+L2:0.5")
             prior[space.find(grammar)] = read_share(f"The prior of {grammar}", weight)
         self.require(prior.min() >= 0 and prior.max() > 0, "the prior's weights must not be negative, or all 0")
-        return _with_favoured_values(space, prior, start)
+        return self._with_favoured_values(space, prior, start)
+
+    def _with_favoured_values(self, space: Space, prior: Array, start: str) -> Array:
+        """Scale the prior until each favoured value has its share where its parameter applies."""
+        favoured = favoured_values(space.parameters, start)
+        if not favoured:
+            return prior
+        kinds, kind_of = np.unique(space.settings[:, list(favoured)], axis=0, return_inverse=True)
+        before = np.bincount(kind_of, prior)  # grammars that are alike in these parameters are scaled alike
+        wanted = [
+            _wanted_shares(len(space.parameters[parameter].values), value, share, column[before > 0])
+            for (parameter, (value, share)), column in zip(favoured.items(), kinds.T)
+        ]
+        after = before.copy()
+        for _ in range(_MOST_FITTING_ROUNDS):
+            if max(_scale(after, column, shares) for column, shares in zip(kinds.T, wanted)) < _FITTED:
+                return prior * np.divide(after, before, out=after, where=before > 0)[kind_of]
+        raise TriggerlabError(
+            f"The prior over the grammars of {space.name} cannot be scaled to the shares in --start {start}, since too "
+            f"few grammars have those values together. Lower a share, which is {USUAL_SHARE} unless you give one."
+        )
+
+    def as_in(self, version: str) -> "Bayes":
+        return _WithUncheckedShares(**asdict(self)) if version == "0.2.0" else self
 
     def values(self, situation: Situation, states: BayesState) -> dict[str, Array]:
         return named_weights(listed_situation(self, situation).space.parameters, states.marginals)
@@ -257,16 +283,31 @@ def _add_outcomes(rule: BayesRule, state: BayesState, counts: Array, chances: Ar
             outcomes[grammar] += chances[sample] * posterior * (posterior >= least) / total
 
 
-def _with_favoured_values(space: Space, prior: Array, start: str) -> Array:
-    """Scale the prior, a parameter at a time, until each favoured value has its share where the parameter applies."""
-    shares, favoured = first_weights(space.parameters, start), favoured_values(space.parameters, start)
-    for _ in range(_FITTING_ROUNDS):
-        for parameter in favoured:
-            applies = space.settings[:, parameter] != SUSPENDED
-            values = space.settings[applies, parameter]
-            totals = np.bincount(values, prior[applies], shares.shape[1])
-            scales = np.divide(shares[parameter] * totals.sum(), totals, out=np.zeros(len(totals)), where=totals > 0)
-            prior[applies] *= scales[values]
-    if not prior.any():
-        raise TriggerlabError(f"--start {start} leaves no grammar with a prior above 0. Give shares below 1.")
-    return prior
+def _wanted_shares(size: int, favoured: int, share: float | None, possible: Array) -> Array:
+    """For each of a parameter's values. Only the `possible` ones divide what the favoured one leaves."""
+    others = np.setdiff1d(possible, [favoured, SUSPENDED])
+    if share is None:
+        share = USUAL_SHARE if len(others) else 1.0
+    shares = np.zeros(size)
+    shares[favoured] = share
+    shares[others] = (1 - share) / max(len(others), 1)
+    return shares
+
+
+def _scale(prior: Array, values: Array, shares: Array) -> float:
+    """One step of iterative proportional fitting, in place. It returns how far the shares were from those wanted."""
+    applies = values != SUSPENDED
+    totals = np.bincount(values[applies], prior[applies], len(shares))
+    found = totals / (totals.sum() or 1)
+    prior[applies] *= np.divide(shares, found, out=np.zeros(len(shares)), where=found > 0)[values[applies]]
+    return float(np.abs(found - shares).max())
+
+
+class _WithUncheckedShares(Bayes):
+    """For finishing a simulation that 0.2.0 began. It scaled the prior 50 times, whether or not the shares were met."""
+
+    def _with_favoured_values(self, space: Space, prior: Array, start: str) -> Array:
+        shares = first_weights(space.parameters, start)
+        for parameter in [*favoured_values(space.parameters, start)] * 50:
+            _scale(prior, space.settings[:, parameter], shares[parameter])
+        return prior

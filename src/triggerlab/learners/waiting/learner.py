@@ -1,14 +1,16 @@
 """The waiting learner, as the commands meet it. Its rule is in `rule.py`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from triggerlab.core.favoured import favoured_values
+from triggerlab.core.favoured import favoured_values, first_weights
 from triggerlab.core.learner import Learner, Step
+from triggerlab.core.parameters import Parameter
 from triggerlab.core.process import Process
 from triggerlab.core.rule import Stop
-from triggerlab.core.situation import Situation
+from triggerlab.core.situation import ROUNDING, Situation
 from triggerlab.core.speech import Speech
 from triggerlab.core.weight_columns import SET, named_weights
 from triggerlab.learners.finite.alike_forms import alike_forms
@@ -19,6 +21,7 @@ from triggerlab.learners.waiting.rule import WaitingRule, WaitingState
 from triggerlab.learners.waiting.words import values_phrase
 from triggerlab.learners.weights.grammars import grammars_in, with_diagrams
 from triggerlab.support.arrays import Array
+from triggerlab.support.errors import TriggerlabError
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,11 +63,25 @@ class Waiting(Learner):
             return "", "it settles no parameter that is unset"
         return "", f"every grammar that fits has {values_phrase(parameters_in(situation), new)}, which is now set"
 
+    def as_in(self, version: str) -> "Waiting":
+        return _IgnoringShares() if version == "0.2.0" else self
+
+    def _default(self, parameters: Sequence[Parameter], parameter: int, start: str) -> int:
+        """The value to which the start gives the largest share."""
+        shares = first_weights(parameters, start)[parameter]
+        largest = np.flatnonzero(np.isclose(shares, shares.max(), rtol=ROUNDING, atol=0))
+        if len(largest) > 1:
+            raise TriggerlabError(
+                f"waiting takes the value with the largest share as its default, and --start {start} gives "
+                f"{parameters[parameter].name} no such value. Name the default, and leave out its share."
+            )
+        return int(largest[0])
+
     def _rule(self, situation: Situation, forms: Array, *, may_stop: bool) -> WaitingRule:
         parameters = parameters_in(situation)
         defaults = np.zeros(len(parameters), np.int32)
-        for parameter, (value, _) in favoured_values(parameters, situation.start).items():
-            defaults[parameter] = value
+        for parameter in favoured_values(parameters, situation.start):
+            defaults[parameter] = self._default(parameters, parameter, situation.start)
         choices, grammars = grammars_in(situation, redraws=True)
         return WaitingRule(
             agreement=agreement_in(with_diagrams(situation).licenser_diagram(forms, strict=True)),
@@ -75,3 +92,11 @@ class Waiting(Learner):
             grammars=grammars,
             tie_break=np.zeros(1, np.uint64),
         )
+
+
+class _IgnoringShares(Waiting):
+    """For finishing a simulation that 0.2.0 began."""
+
+    def _default(self, parameters: Sequence[Parameter], parameter: int, start: str) -> int:
+        value, _ = favoured_values(parameters, start)[parameter]
+        return value
