@@ -258,3 +258,12 @@ def test_a_kind_of_cure_with_no_exact_answer_is_left_out_and_reported(monkeypatc
     result = tl.repair("v2", target="L5")
     assert result.cures["kind"].to_list() == ["default", "freeze", "form"]
     assert result.notices == ("Cures of the kind 'noise' were left out. The chain is too large.",)
+
+
+@pytest.mark.parametrize("target", ["japanese", None])
+def test_a_new_trap_is_explained_under_its_own_targets_name(tmp_path, target):
+    before = "parameter OV\nIP -> S VP\nVP -> V O ; reversed if OV\ngrammar english\ngrammar japanese: OV\n"
+    (tmp_path / "a.theory").write_text(before)
+    (tmp_path / "b.theory").write_text(before + "parameter NS\nIP -> VP ; if NS")
+    said = " ".join(tl.compare(tmp_path / "a.theory", tmp_path / "b.theory", target=target).text().split())
+    assert "Why not japanese? OV=yes,NS=yes is a superset" in said

@@ -1,6 +1,6 @@
 """What a change of theory does: two spaces' grammars, matched on the parameters that they share."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -103,7 +103,7 @@ def unmatched_traps(mine: SolvedTarget, theirs: SolvedTarget, counterparts: Mask
 
 def solve_side(model: ListedScenario, targets: Array, pool: Pool, *, chosen: bool) -> Side:
     distinct = np.unique(targets[targets != NO_COUNTERPART]).tolist()
-    scenarios = [replace(model, target=target) for target in distinct]
+    scenarios = [model.with_target(target) for target in distinct]
     if not chosen:
         refuse_if_long(scenarios)
     solved = solve_languages(solve_target, scenarios, pool, "Solving") if scenarios else []

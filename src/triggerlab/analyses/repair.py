@@ -251,7 +251,7 @@ class _Search:
     def _every_target(self) -> Targets:
         """Each hears its own language, even if the target under repair is given by an input."""
         targets = self._example.space.default_targets().tolist()
-        return [replace(self._example, target=target, input=None) for target in targets]
+        return [replace(self._example, input=None).with_target(target) for target in targets]
 
 
 def _sample_if_many(group: Targets) -> Targets:

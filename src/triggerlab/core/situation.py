@@ -87,6 +87,10 @@ class Situation:
             stages.append((heard, self._with_noise(signal)))
         return stages
 
+    def with_target(self, target: Grammar, given_name: str = "") -> Self:
+        """The same for another target, which does not inherit the name that was given for this one."""
+        return replace(self, target=target, given_name=given_name)
+
     def at_last_stage(self) -> Self:
         """The same once the input has stopped changing."""
         if not self.later:

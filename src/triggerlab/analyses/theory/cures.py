@@ -49,7 +49,8 @@ def find_default_cures(targets: Sequence[TheoryScenario]) -> DefaultCures:
 
     @cache
     def fates(target: Setting) -> Fates:
-        outcomes = outcomes_of(asked.get(target) or replace(targets[0], space=space.with_forms([]), target=target))
+        scenario = asked.get(target) or replace(targets[0], space=space.with_forms([]), target=target, given_name="")
+        outcomes = outcomes_of(scenario)
         return Fates(outcomes.certain, outcomes.doomed)
 
     safe = {target: fates(target).certain for target in tracked(asked, len(asked), "Solving")}

@@ -22,7 +22,7 @@ from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Learners, Targets, plan
-from triggerlab.commands.shared.targets import EVERY_TARGET, target_names
+from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
 from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool, Scheduler
@@ -54,7 +54,8 @@ def compare(
     spaces = load_listed(a), load_listed(b)
     matching = match(*spaces)
     names = target_names(target)
-    pairs = corresponding_targets(spaces, matching, [] if names == [EVERY_TARGET] else names)
+    every_target = EVERY_TARGET in names and not any(chosen_targets(space, names) for space in spaces)
+    pairs = corresponding_targets(spaces, matching, [] if every_target else names)
     pool = Pool(workers, scheduler)
     learners = load_learners(learner)
     sides = []
@@ -96,7 +97,7 @@ class Comparison(Result):
         return [
             words.verdict(self.summary, self.a, self.b),
             words.change_table(self._readable, after - before),
-            *words.new_traps(self.summary, after - before, self.b, self.pairs[:, 1]),
+            *words.new_traps(self.summary, after - before, self.b, self.pairs[:, 1], self._labels_in(self.b)),
             words.legend(self.a.space, self.b.space, self.matching.shared),
         ]
 
@@ -108,8 +109,11 @@ class Comparison(Result):
         in_floats = self._readable.with_columns(probability_a=before, probability_b=after)
         return comparison_figure(ax, in_floats, self.a.space.name, self.b.space.name)
 
+    def _labels_in(self, side: Side) -> Labels:
+        return labels_in(side.space, self.scenario["target"] or ())
+
     def _names(self, table: pl.DataFrame, side: str, spell: Callable[[Labels, str], str]) -> pl.Series:
-        labels = labels_in(getattr(self, side).space, self.scenario["target"] or ())
+        labels = self._labels_in(getattr(self, side))
         return text_column([name and spell(labels, name) for name in table[f"target_{side}"]])
 
     @property

@@ -12,6 +12,7 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Note, Table, chance, percent
+from triggerlab.views.labels import Labels
 from triggerlab.views.wording import stopping_remark
 
 _ROWS_SHOWN = 24
@@ -56,11 +57,12 @@ def change_table(summary: pl.DataFrame, rise: pl.Series) -> Table:
     return Table(ranked, "The largest changes", _HEADINGS, _FORMATS, _ROWS_SHOWN)
 
 
-def new_traps(summary: pl.DataFrame, rise: pl.Series, b: Side, targets: Array) -> list[str]:
+def new_traps(summary: pl.DataFrame, rise: pl.Series, b: Side, targets: Array, labels: Labels) -> list[str]:
     """A paragraph for each of the few `targets` of B, given a row each, that new traps harm most."""
     rows = pl.DataFrame({"target": targets, "rise": rise}).filter(summary["traps_gained"] > 0)
     worst = rows.sort("rise", maintain_order=True)["target"].unique(maintain_order=True).head(_TARGETS_EXPLAINED)
-    return [f"In B: {why_unlearnable(SolvedChain(replace(b.scenarios[target])))}" for target in worst]
+    scenarios = [replace(b.scenarios[target]) for target in worst]  # copies, whose caches are freed afterwards
+    return [f"In B: {why_unlearnable(SolvedChain(each), labels.short(each.target_name))}" for each in scenarios]
 
 
 def legend(a: Space, b: Space, shared: list[str]) -> Note:

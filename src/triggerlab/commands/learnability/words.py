@@ -191,8 +191,8 @@ def legend(shown: str, start: str, times: Times) -> Note:
     )
 
 
-def why_unlearnable(solution: SolvedChain) -> str:
-    """A paragraph on one target's largest traps, and the starts that they threaten."""
+def why_unlearnable(solution: SolvedChain, name: str = "") -> str:
+    """A paragraph on one target's largest traps, and the starts that they threaten. `name` is what to call it."""
     traps, space = find_traps(solution), solution.scenario.space
     sentences = [trap_sentences(solution, trap) for trap in examine(solution, traps, _TRAPS_EXPLAINED)]
     if (more := len(traps.kinds) - _TRAPS_EXPLAINED) > 0:
@@ -208,12 +208,12 @@ def why_unlearnable(solution: SolvedChain) -> str:
         chances = solution.success()[solution.entries[at_risk]]
         odds = [percent(value) if isinstance(value, float) else chance(value) for value in chances]
         named = [
-            f"{name} ({each} succeed)" for name, each in zip(labels_in(space).shorts(space.names_of(at_risk)), odds)
+            f"{start} ({each} succeed)" for start, each in zip(labels_in(space).shorts(space.names_of(at_risk)), odds)
         ]
         sentences.append(f"At risk: {listing(named)}.")
     elif len(at_risk):
         sentences.append(f"At risk: {grammar_list(space, at_risk, _STARTS_NAMED)}.")
-    return f"Why not {target_phrase(solution.scenario)}? {' '.join(sentences)}"
+    return f"Why not {name or target_phrase(solution.scenario)}? {' '.join(sentences)}"
 
 
 def trap_sentences(solution: SolvedChain, trap: Trap) -> str:
