@@ -148,3 +148,16 @@ def test_a_very_late_change_loses_no_digits():
 def test_a_learner_without_weights_is_told_why_it_cannot_favour_a_value():
     with pytest.raises(tl.TriggerlabError, match=r"tla starts from one grammar.* Leave out the shares"):
         tl.simulate("v2", learner=["variational", "tla"], start="P3=0:0.9")
+
+
+def test_an_input_from_the_first_sentence_on_replaces_those_without_a_sentence():
+    def chance(*heard):
+        return tl.learnability("v2", target="L8", input=heard, after=5, exact=True).summary["probability"].item()
+
+    assert chance("L5", "L8@1") == chance("L8") != chance("L5", "L8")
+    assert chance("L5", "L8:3@1", "L1:1@1", "L2@4") == chance("L8:3", "L1:1", "L2@4")
+
+
+def test_an_input_can_belong_to_a_target_that_is_typed_as_values():
+    result = tl.learnability("colag", input="SP=1=english", after=0)
+    assert result.scenario["target"] == ["SP=1"]

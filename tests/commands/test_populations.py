@@ -118,3 +118,44 @@ def test_competing_weights_leave_their_default_as_the_closed_form_says():
     )
     sentences, means = result.development["sentences", "mean"].to_numpy().T
     assert means == pytest.approx(0.6 - (1 - 0.02 * 0.25) ** sentences * (0.6 - 0.1), abs=0.01)
+
+
+SETTINGS = """parameter A: stay, move
+parameter B: strand, pied
+illegal A=move and B=pied
+R -> a b ; reversed if A=move"""
+
+
+@pytest.mark.parametrize(
+    ("population", "expected"),
+    [
+        ("A=stay,B=pied:0.75,A=move,B=strand:25%", [0, 0.75, 0.25]),
+        (["A=stay,B=pied:3", "A=move, B=strand: 1"], [0, 0.75, 0.25]),
+        ("01=0.75,10=0.25", [0, 0.75, 0.25]),
+        ("A=stay,B=pied", [0, 1, 0]),
+        ("01,10", [0, 0.5, 0.5]),
+        ("all", [1 / 3] * 3),
+        ("all:0.3,A=move:0.7", [0.1, 0.1, 0.8]),
+        ({"all": 3, "A=move": 7}, [0.1, 0.1, 0.8]),
+    ],
+)
+def test_a_population_may_be_typed_as_settings_or_as_all(folder, population, expected):
+    (folder / "settings.theory").write_text(SETTINGS)
+    result = tl.change("settings.theory", population=population, generations=0)
+    first = dict(result.summary["grammar", "share"].rows())
+    assert [first[name] for name in ("A=stay,B=strand", "A=stay,B=pied", "A=move,B=strand")] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("population", "message"),
+    [
+        ("A=move,B=pied", "not a legal setting"),
+        ("01,10:0.5", "a share or none"),
+        ("A=stay,B=pied:0.5,A=move", "a share or none"),
+        ("A=stay,B=pies:0.5", "B can be strand or pied"),
+    ],
+)
+def test_a_mistaken_setting_is_not_taken_for_a_mixture(folder, population, message):
+    (folder / "settings.theory").write_text(SETTINGS)
+    with pytest.raises(tl.TriggerlabError, match=message):
+        tl.change("settings.theory", population=population)

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, listing, unknown
+from triggerlab.support.specs import find_joined
 
 SUSPENDED = -1
 SUSPENDED_MARKS = ("*", "◇", "_")
@@ -43,6 +45,11 @@ def find_parameter(parameters: Sequence[Parameter], name: str) -> int:
         if candidate.casefold() == name.casefold():
             return position
     raise unknown("parameter", name, names)
+
+
+def find_parameters(parameters: Sequence[Parameter], names: Sequence[str]) -> list[int]:
+    """Those in a spec's list, such as P1+P3, where a name may have a + of its own."""
+    return find_joined(names, partial(find_parameter, parameters))
 
 
 def spell_settings(parameters: Sequence[Parameter], settings: Array) -> list[str]:

@@ -2,11 +2,14 @@
 
 import math
 import re
+from collections.abc import Callable, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 from triggerlab.support.errors import TriggerlabError, listing
+
+Found = TypeVar("Found")
 
 _ANSWERS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 _LARGEST_COUNT = 10**18
@@ -82,3 +85,21 @@ def read_share(label: str, value: str | float) -> float:
     except (ArithmeticError, ValueError):
         pass
     raise TriggerlabError(f"{label} must be a number, such as 0.08 or 8%, not {value!r}.")
+
+
+def find_joined(parts: Sequence[str], find: Callable[[str], Found]) -> list[Found]:
+    """Look up names that were cut apart at each '+'. A name such as +V2 has one of its own, and is put together again.
+
+    `find` raises a TriggerlabError for a name that it does not know. The longest name that it does know is taken.
+    """
+    if not parts:
+        return []
+    problems = []
+    for end in range(len(parts), 0, -1):
+        try:
+            first = find("+".join(parts[:end]))
+        except TriggerlabError as problem:
+            problems += [problem] if parts[end - 1] else []
+        else:
+            return [first, *find_joined(parts[end:], find)]
+    raise problems[-1] if problems else TriggerlabError("A + joins two names, and one is missing. Add it.")

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from triggerlab.analyses.theory.moves import NeighbourMoves
 from triggerlab.core.learner import ErrorDrivenMoves
-from triggerlab.core.parameters import find_parameter
+from triggerlab.core.parameters import find_parameters
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.sets import Grammars
 
@@ -36,7 +36,7 @@ class TheoryPhase:
 
 def phases_of(scenario: TheoryScenario, allowed: ErrorDrivenMoves) -> list[TheoryPhase]:
     space, schedule = scenario.space, scenario.schedule
-    frozen = [find_parameter(space.parameters, name) for name in allowed.frozen]
+    frozen = find_parameters(space.parameters, allowed.frozen)
     boundaries = sorted({allowed.frozen_until, *(before for before, _ in schedule)})
     phases = []
     for first, end in pairwise(boundaries):

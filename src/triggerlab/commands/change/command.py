@@ -56,7 +56,7 @@ def change(
 ) -> "Change":
     """How the grammars of a population shift when each generation learns from the one before.
 
-    `population` is a grammar, or a mixture such as {"L5": 0.7, "L6": 0.3} or "L5:0.7,L6:0.3". A learner with
+    `population` is a grammar, "all", or a mixture such as {"L5": 0.7, "L6": 0.3} or "L5:0.7,L6:0.3". A learner with
     no exact chain is simulated, with `runs` children a generation. With `parameter`, the result follows that
     parameter's values instead of whole languages.
     """

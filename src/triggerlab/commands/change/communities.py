@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, diags_array
 
 from triggerlab.commands.shared.loading import DataFrame, is_frame, several
 from triggerlab.commands.shared.population import Population, read_population
+from triggerlab.commands.shared.targets import EVERY_TARGET
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError, as_typed, listing, unknown
@@ -74,7 +75,8 @@ def _tables_and_grammars(space: Space, population: Population | TableLike) -> tu
 
 def _is_table(space: Space, given: object) -> bool:
     if isinstance(given, str):
-        return given not in space.names and given not in space.aliases and os.path.isfile(given)  # noqa: PTH113
+        is_name = given == EVERY_TARGET or given in space.names or given in space.aliases
+        return not is_name and os.path.isfile(given)  # noqa: PTH113
     return isinstance(given, os.PathLike) or is_frame(given)
 
 

@@ -12,7 +12,7 @@ OPTIONS = {
     "population": option(
         list[str],
         "G",
-        "The first generation: a grammar, a mixture such as L5:0.7,L6:0.3, or a table of node, grammar and share.",
+        "The first generation: a grammar, all, a mixture such as L5:0.7,L6:0.3, or a table of node, grammar and share.",
     ),
     "network": option(str, "FILE", "Communities, as a table of listener, speaker and weight."),
     "teachers": option(str, "N", "How many speakers each child hears: all, or 1."),

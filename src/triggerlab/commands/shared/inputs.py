@@ -11,7 +11,7 @@ from numbers import Real
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, cast
 
-from triggerlab.commands.shared.loading import InputLike, load_input, several
+from triggerlab.commands.shared.loading import InputLike, is_grammar, load_input, several
 from triggerlab.core.environment import Input
 from triggerlab.core.mixtures import Mixture
 from triggerlab.core.space import Grammar, GrammarSpace
@@ -32,6 +32,7 @@ class Source:
     heard: Input
     share: float | None = None
     first_sentence: int = 1
+    replaces: bool = False  # whether it has an @, and so takes the place of the sources that have none
     target: str | None = None  # the only target that hears it
 
 
@@ -107,6 +108,8 @@ def input_notices(sources: Sequence[Source], space: GrammarSpace) -> list[str]:
 
 
 def _schedule(sources: Sequence[Source]) -> Schedule:
+    if any(source.replaces and source.first_sentence == 1 for source in sources):
+        sources = [source for source in sources if source.replaces]
     stages = {
         first: _mixed([source for source in sources if source.first_sentence == first])
         for first in sorted({source.first_sentence for source in sources})
@@ -151,13 +154,13 @@ def _read_text(text: str, space: GrammarSpace) -> Source:
     """A file's or grammar's own name may contain any of the marks, so the whole text is tried first."""
     if _is_file(text):
         return _read_source(Path(text), space)
-    if _is_grammar(text, space):
+    if is_grammar(text, space):
         return Source(_speech_of(text, space))
     if ending := _ENDING.fullmatch(text):
         return _with_ending(_read_text(ending["rest"], space), ending)
-    for equals in re.finditer("=", text):
+    for equals in reversed(list(re.finditer("=", text))):  # the longest target first, since NS begins NS=no
         target, source = text[: equals.start()].strip(), text[equals.end() :].strip()
-        if _is_grammar(target, space):
+        if is_grammar(target, space):
             return replace(_read_text(source, space), target=target)
     if Path(text).suffix or os.sep in text:
         return _read_source(Path(text), space)  # its reader says what is wrong
@@ -170,8 +173,9 @@ def _read_text(text: str, space: GrammarSpace) -> Source:
 def _with_ending(source: Source, ending: re.Match[str]) -> Source:
     if ending["mark"] == ":" and source.share is None:
         return replace(source, share=read_share("A share of --input", ending["number"]))
-    if ending["mark"] == "@" and source.first_sentence == 1:
-        return replace(source, first_sentence=max(1, read_count("The sentence after @", ending["number"])))
+    if ending["mark"] == "@" and not source.replaces:
+        first = max(1, read_count("The sentence after @", ending["number"]))
+        return replace(source, first_sentence=first, replaces=True)
     raise TriggerlabError(f"--input {ending[0]} has {ending['mark']} twice. Give --input once for each.")
 
 
@@ -188,7 +192,7 @@ def _speech_of(name: str, space: GrammarSpace) -> Input:
 
 def _names_a_source(key: str, space: GrammarSpace) -> bool:
     """Whether a key of a dict is a file or a grammar. As a rule it is a form."""
-    return key not in space.form_numbers and (_is_file(str(key)) or _is_grammar(str(key), space))
+    return key not in space.form_numbers and (_is_file(str(key)) or is_grammar(str(key), space))
 
 
 def _is_file(text: str) -> bool:
@@ -196,11 +200,3 @@ def _is_file(text: str) -> bool:
         return Path(text).exists() and not Path(text).is_dir()
     except (OSError, ValueError):
         return False
-
-
-def _is_grammar(text: str, space: GrammarSpace) -> bool:
-    try:
-        space.find(text)
-    except TriggerlabError:
-        return False
-    return True

@@ -133,6 +133,14 @@ def load_input(heard: InputLike | None, space: GrammarSpace, where: Sequence[str
     return read_input(Path(heard), space, conditions)
 
 
+def is_grammar(text: str, space: GrammarSpace) -> bool:
+    try:
+        space.find(text)
+    except TriggerlabError:
+        return False
+    return True
+
+
 def is_frame(given: object) -> bool:
     """Whether it is a frame of Polars or pandas. Neither is imported to find out."""
     libraries = [sys.modules[name] for name in ("polars", "pandas") if name in sys.modules]

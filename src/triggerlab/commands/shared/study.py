@@ -24,7 +24,7 @@ from triggerlab.commands.shared.scenario_options import DEFAULTS, ScenarioOption
 from triggerlab.commands.shared.scenario_options import Counts as Counts
 from triggerlab.commands.shared.scenario_options import Learners as Learners
 from triggerlab.commands.shared.scenario_options import Targets as Targets
-from triggerlab.commands.shared.targets import chosen_targets, grammar_text, target_names
+from triggerlab.commands.shared.targets import chosen_targets, grammar_text, refuse_clash, target_names
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
 from triggerlab.core.scenario import Scenario
@@ -32,14 +32,16 @@ from triggerlab.core.situation import STARTS
 from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.domains.catalogue import SPACES
 from triggerlab.learners.needs import check_needs
-from triggerlab.spaces.capabilities import has_parameters, has_rules, has_tableaux, is_listed
+from triggerlab.spaces.capabilities import has_diagrams, has_parameters, has_rules, has_tableaux, is_listed
 from triggerlab.spaces.kinds import as_listed, default_targets, scenario_type
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.support.streams import fresh_seed
 from triggerlab.views.labels import Labels, given_names, labels_of
+from triggerlab.views.wording import start_phrase
 
 Kind = TypeVar("Kind", bound=Scenario, covariant=True)
 Answer = TypeVar("Answer")
@@ -150,6 +152,9 @@ def plan(
         "noise_model": given["noise_model"].casefold(),
     }
 
+    if shared["start"] in STARTS:
+        refuse_clash(loaded, shared["start"], f"--start {shared['start']} means {start_phrase(shared['start'])}")
+
     columns = []
     rows_in = cache(partial(_rows, names=names, sources=sources))
     for condition in conditions:
@@ -233,9 +238,9 @@ def _scenarios(
     if NOISE in condition.varied:
         choices["stopping"] = False  # under noise no learner stops, and a curve must keep to one rule
     if is_listed(space):
-        if condition.learner.starts_from_grammar:
-            _check_start(space, shared["start"], condition.learner)
         choices["exact"] = exact
+    if condition.learner.starts_from_grammar and (is_listed(space) or has_diagrams(space)):
+        _check_start(space, shared["start"], condition.learner)
     kind = scenario_type(space)
     return [
         kind(target=target, given_name=name, input=heard.input, later=heard.later, **choices)
@@ -243,7 +248,7 @@ def _scenarios(
     ]
 
 
-def _check_start(space: Space, start: str, learner: Learner) -> None:
+def _check_start(space: Space | TheorySpace, start: str, learner: Learner) -> None:
     try:
         if start not in STARTS:
             space.matching(start)
@@ -261,6 +266,8 @@ def _rows(space: GrammarSpace, names: list[str], sources: Sequence[Source]) -> l
     targets: Sequence[Grammar | None] = [None]
     if names or not _opens_with_input(sources):
         targets = chosen_targets(space, names) or default_targets(space)
+    else:
+        refuse_clash(space, "input", "results call the target that when it is the best fit to an --input")
     given: dict[Grammar | None, str] = {space.find(text): text for text in given_names(space, names).values()}
     called = [given.get(target, "") for target in targets]
     return list(zip(targets, called, schedules_for(targets, sources, space)))

@@ -7,7 +7,7 @@ from triggerlab.commands.shared.loading import several
 from triggerlab.commands.shared.scenario_options import Targets
 from triggerlab.core.parameters import grammar_text
 from triggerlab.core.space import Grammar, GrammarSpace
-from triggerlab.spaces.capabilities import is_listed
+from triggerlab.spaces.capabilities import has_diagrams, is_listed
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.names import Ranking
 from triggerlab.spaces.rankings.space import RankingSpace
@@ -31,8 +31,19 @@ def chosen_targets(space: GrammarSpace, target: Targets) -> list[Grammar]: ...
 def chosen_targets(space: GrammarSpace, target: Targets) -> list[int] | list[Ranking] | list[Grammar]:
     """The grammars, without repeats; none if the space's default targets are meant."""
     names = target_names(target)
-    if EVERY_TARGET in names and not (is_listed(space) and EVERY_TARGET in space.names):
+    if EVERY_TARGET in names:
+        refuse_clash(space, EVERY_TARGET, "--target all means every grammar")
         if set(names) != {EVERY_TARGET}:
             raise TriggerlabError("--target all already takes every target. Give it alone, or leave it out.")
         return []
     return list(dict.fromkeys(map(space.find, names)))
+
+
+def refuse_clash(space: GrammarSpace, word: str, meaning: str) -> None:
+    """Refuse to use a word of ours in a space where it is also the name of a grammar, in any case."""
+    names = [*space.aliases] if is_listed(space) or has_diagrams(space) else []
+    if is_listed(space):
+        names += space.names
+    for name in names:
+        if name.casefold() == word:
+            raise TriggerlabError(f"{space.name} has a grammar called {name}, but {meaning}. Rename the grammar.")

@@ -11,7 +11,7 @@ import numpy as np
 from triggerlab.core.branches import Branches
 from triggerlab.core.environment import Environment
 from triggerlab.core.learner import ErrorDrivenMoves, Learner, NoChainError, Step
-from triggerlab.core.parameters import find_parameter
+from triggerlab.core.parameters import find_parameters
 from triggerlab.core.process import Phase, Process, States
 from triggerlab.core.runs import Simulator
 from triggerlab.core.settings import setting
@@ -178,7 +178,7 @@ class Tla(Learner):
         if self.propose in ("any", "parsing") and len(space) ** 2 * len(forms) > MOST_PAIRS_TIMES_FORMS:
             raise NoChainError.too_large(self.spec, space.name, exact=False)
         variant = Variant(self.spec, self.propose, self.leniency, self.memory, self.hypotheses)
-        frozen = tuple(find_parameter(space.parameters, name) for name in self.freeze)
+        frozen = tuple(find_parameters(space.parameters, self.freeze))
         if not self.plain:
             from triggerlab.learners.tla.composed_chain import composed
 

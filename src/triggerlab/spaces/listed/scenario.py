@@ -10,7 +10,7 @@ import numpy as np
 from triggerlab.core.diagram import Diagram
 from triggerlab.core.environment import Environment, mixture
 from triggerlab.core.guards import bits_in, coverage, heard_bits
-from triggerlab.core.parameters import find_parameter
+from triggerlab.core.parameters import find_parameters
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING, no_foreign_forms
 from triggerlab.spaces.listed.compiled import CompiledList, compiled_list
@@ -70,7 +70,7 @@ class ListedScenario(Scenario):
     ) -> CompiledList:
         space = self.space
         bits = self.licensed_bits(forms)
-        frozen = [find_parameter(space.parameters, name) for name in freeze]
+        frozen = find_parameters(space.parameters, freeze)
         return compiled_list(space, forms, bits, self.starts, self.goal, frozen=frozen, crossing=crossing)
 
     def legal_diagram(self) -> Diagram:

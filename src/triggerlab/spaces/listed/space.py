@@ -6,7 +6,7 @@ Grammars and forms are numbered. Nothing here assumes binary parameters or that 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy.sparse import csc_array, csr_array
@@ -25,6 +25,14 @@ MOST_VALUES = 1_000
 MOST_PAIRS = 50_000_000
 
 
+class Spellings(Protocol):
+    """The further ways in which a theory file lets people type a grammar."""
+
+    def values_in(self, text: str) -> dict[int, int] | None: ...
+
+    def completed(self, fixed: Mapping[int, int]) -> tuple[int, ...]: ...
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Space(NumberedForms):
     """Grammars, each a setting of the parameters with a language of forms."""
@@ -40,6 +48,7 @@ class Space(NumberedForms):
     description: str = ""
     notices: tuple[str, ...] = ()  # what the user should know about how its file was read
     theory: Theory | None = None
+    spellings: Spellings | None = None
     word_of: Array | None = None  # where forms are ways to say a word: each form's word, numbered
     stress_of: Array | None = None  # forms x syllables, int8: 2 main, 1 secondary, 0 none or past the end
 
@@ -89,6 +98,10 @@ class Space(NumberedForms):
         if text in self._numbers:
             return self._numbers[text]
         found = np.flatnonzero(self.matching(text))
+        if len(found) > 1 and self.spellings and not self._has_own_names:
+            completed = self.spellings.completed(self._values_in(text))
+            has_first_values = (self.settings[found] == completed).all(axis=1)
+            found = found[has_first_values] if has_first_values.any() else found
         if len(found) > 1:
             raise TriggerlabError(
                 f"{text!r} fits {len(found):,} grammars of {self.name} ({listing(self.names_of(found[:9]))}). "
@@ -101,17 +114,23 @@ class Space(NumberedForms):
         named = self._numbers.get(text, self._folded_numbers.get(text.casefold().replace("−", "-")))
         if named is not None:
             return self.only(named)
-        fixed = read_setting(self.parameters, written_out(self.parameters, text) if self.theory else text)
-        if not fixed:
-            raise unknown(
-                f"grammar of {self.name} called", text, self._numbers, f"`show {as_typed(self.name)}` lists them."
-            )
-        fits = self.fitting(fixed)
+        fits = self.fitting(self._values_in(text))
         if not fits.any():
             raise TriggerlabError(
                 f"{text!r} is not a legal setting in {self.name}. `show {as_typed(self.name)}` lists them."
             )
         return fits
+
+    def _values_in(self, text: str) -> dict[int, int]:
+        if self.spellings:
+            fixed = self.spellings.values_in(text)
+        else:
+            fixed = read_setting(self.parameters, written_out(self.parameters, text) if self.theory else text)
+        if not fixed:
+            raise unknown(
+                f"grammar of {self.name} called", text, self._numbers, f"`show {as_typed(self.name)}` lists them."
+            )
+        return fixed
 
     # By number
 
@@ -203,6 +222,11 @@ class Space(NumberedForms):
     def class_of(self) -> Array:
         """For each form, the first one with the same licensers."""
         return first_equal(self.by_form.indptr, self.by_form.indices)
+
+    @property
+    def _has_own_names(self) -> bool:
+        """Whether every grammar was given a name, as in `v2`. Part of a setting is then taken for a slip."""
+        return not self.names[0].isdecimal() and self.names[0] != self.spell(0)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -15,6 +15,7 @@ from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.kernels import inlined
+from triggerlab.support.specs import find_joined
 from triggerlab.support.streams import below
 
 MOST_GUESSES = 1_000_000
@@ -110,7 +111,7 @@ class CompiledRankings(NamedTuple):
 
 
 def frozen_pairs(space: RankingSpace, names: Sequence[str]) -> Array:
-    pairs = [read_constraints(space.tableaux, name) for name in names]
+    pairs = find_joined(names, lambda name: read_constraints(space.tableaux, name))
     if any(len(pair) != 2 for pair in pairs):
         example = ">>".join(space.constraints[:2])
         raise TriggerlabError(f'In a ranking, freeze takes the order of two constraints, as in "{example}".')

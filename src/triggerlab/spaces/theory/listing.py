@@ -10,6 +10,7 @@ from triggerlab.core.parameters import spell_settings
 from triggerlab.spaces.listed.space import MOST_GRAMMARS, MOST_PAIRS, Space
 from triggerlab.spaces.theory.chart import Derived
 from triggerlab.spaces.theory.languages import all_forms, language_of
+from triggerlab.spaces.theory.names import GrammarNames
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.arrays import Array, offsets_of
@@ -58,6 +59,7 @@ def listed(theory: RuleTheory, name: str) -> Space:
         licensed=licensed,
         weights=weights,
         theory=theory,
+        spellings=GrammarNames(written),
     )
 
 

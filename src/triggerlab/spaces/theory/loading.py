@@ -9,6 +9,7 @@ from triggerlab.spaces.theory.notices import notices_on
 from triggerlab.spaces.theory.reading import read_theory
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.errors import TriggerlabError, listing
 
 
@@ -21,9 +22,22 @@ def theory_space(text: str, name: str) -> Space | TheorySpace:
     try:
         space = listed(theory, name)
     except TriggerlabError as refusal:
-        return replace(unlisted(theory, name, str(refusal)), notices=notices_on(theory, None))
+        large = unlisted(theory, name, str(refusal))
+        _refuse_shadowed(theory.written, [each for each in large.aliases if large.spellings.spells_another(each)])
+        return replace(large, notices=notices_on(theory, None))
+    _refuse_shadowed(theory.written, [each for each, grammar in space.aliases.items() if space.find(each) != grammar])
     return replace(space, notices=notices_on(theory, space))
 
 
 def unlisted(theory: RuleTheory, name: str, reason: str = "") -> TheorySpace:
     return TheorySpace(name=name, theory=theory, description=theory.written.description, why_unlisted=reason)
+
+
+def _refuse_shadowed(written: WrittenTheory, names: list[str]) -> None:
+    """Two grammars would go by each of these names: one from its `grammar` line, and the other from its setting."""
+    for grammar in written.named:
+        if grammar.name in names:
+            raise TriggerlabError(
+                f"{written.source}, line {grammar.line}: the name {grammar.name} clashes with another grammar, whose "
+                f"setting is spelled {grammar.name}. Rename this one."
+            )

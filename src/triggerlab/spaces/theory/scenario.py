@@ -10,7 +10,7 @@ import numpy as np
 
 from triggerlab.core.diagram import Diagram
 from triggerlab.core.environment import Environment, Input
-from triggerlab.core.parameters import find_parameter, setting_change
+from triggerlab.core.parameters import find_parameters, setting_change
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import NO_OTHER_GRAMMARS, no_foreign_forms
 from triggerlab.spaces.theory.best_fit import best_fitting
@@ -203,7 +203,7 @@ class TheoryScenario(Scenario):
         sets, licensers = self.space.sets, self.licensers(forms)
         if parsing:
             licensers = [each & sets.legal for each in licensers]
-        frozen = [find_parameter(self.space.parameters, name) for name in freeze]
+        frozen = find_parameters(self.space.parameters, freeze)
         return compiled_theory(sets, licensers, self.starts, self.goal, frozen=frozen)
 
     # For learners that draw the parameters in the order of the file

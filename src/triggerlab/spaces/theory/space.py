@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
-import numpy as np
-
 from triggerlab.core.forms import NumberedForms
-from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, spell_settings, written_out
+from triggerlab.core.parameters import Parameter
 from triggerlab.spaces.theory.conditions import Setting, Test
 from triggerlab.spaces.theory.languages import language_of, licensers_of
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.lines import straightened
+from triggerlab.spaces.theory.names import GrammarNames
 from triggerlab.spaces.theory.pieces import Weight
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.support.arrays import Array
@@ -24,7 +22,6 @@ if TYPE_CHECKING:
     from triggerlab.spaces.theory.written import WrittenTheory
 
 MOST_NEIGHBOURS = 100_000
-_DIGITS = "0123456789*"  # SUSPENDED picks the last
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -73,6 +70,10 @@ class TheorySpace(NumberedForms):
         written = self.theory.written
         return {grammar.name: grammar.setting for grammar in written.named if not written.objections[grammar.name]}
 
+    @cached_property
+    def spellings(self) -> GrammarNames:
+        return GrammarNames(self.theory.written)
+
     @property
     def example(self) -> str:
         """A grammar to suggest in a message."""
@@ -98,20 +99,22 @@ class TheorySpace(NumberedForms):
         """A grammar's value for each parameter, with '*' where it is suspended."""
         return {parameter.name: parameter.spell(code) for parameter, code in zip(self.parameters, self.find(grammar))}
 
+    @within_node_limit
     def find(self, grammar: str | int) -> Setting:
         """The grammar with this name or these values. As in the file, the others are first values, or suspended."""
-        text = straightened(str(grammar).strip())
-        setting = self._named(text) or self.theory.written.completed(self._values(text))
-        if objection := self.theory.written.objection(setting):
-            raise TriggerlabError(f"{text!r} is not a legal grammar of {self.name}: {objection}. Change its values.")
-        return setting
+        text = str(grammar).strip()
+        fixed = self._values(text)
+        setting = self.spellings.completed(fixed)
+        if not (objection := self.theory.written.objection(setting)):
+            return setting
+        fits = self.sets.fitting(fixed)
+        if self.sets.count(fits) != 1:
+            raise self.spellings.illegal(text, objection)
+        return self.sets.first(fits)
 
     @within_node_limit
     def matching(self, text: str) -> "Grammars":
         """The grammar with this name, or all that have these values, as in 'NS=no'."""
-        text = straightened(text)
-        if self._named(text):
-            return self.sets.only(self.find(text))
         fits = self.sets.fitting(self._values(text))
         if not fits.satisfiable():
             raise TriggerlabError(
@@ -129,10 +132,7 @@ class TheorySpace(NumberedForms):
         return [self.name_of(setting) for setting in settings.tolist()]
 
     def spell(self, setting: Sequence[int]) -> str:
-        """One character a parameter, where that is possible."""
-        if self._is_spelled_by_position:
-            return "".join(_DIGITS[value] for value in setting)
-        return spell_settings(self.parameters, np.array([setting]))[0]
+        return self.spellings.spell(setting)
 
     def marked_values(self, setting: Sequence[int]) -> list[str]:
         """Its values other than first values, as a `grammar` line would give them."""
@@ -170,28 +170,12 @@ class TheorySpace(NumberedForms):
         """The same space, with these forms numbered in alphabetical order. It shares its diagrams with this one."""
         return replace(self, forms=sorted(set(forms)))
 
-    def _named(self, text: str) -> Setting | None:
-        named = {grammar.name: grammar.setting for grammar in self.theory.written.named}
-        alike = {setting for name, setting in named.items() if name.casefold() == text.casefold()}
-        return named.get(text) or (alike.pop() if len(alike) == 1 else None)
-
     def _values(self, text: str) -> dict[int, int]:
-        """The values in '0110*', or in 'NS,head=last', where a bare name means the second of two values."""
-        sizes = [len(parameter.values) for parameter in self.parameters]
-        if self._is_spelled_by_position and len(text) == len(sizes):
-            codes = [SUSPENDED if digit == "*" else _DIGITS.find(digit) for digit in text]
-            if all(digit in _DIGITS for digit in text) and all(code < size for code, size in zip(codes, sizes)):
-                return dict(enumerate(codes))
-        if fixed := read_setting(self.parameters, written_out(self.parameters, text)):
+        if fixed := self.spellings.values_in(text):
             return fixed
         sample = Test(0, 1).spell(self.parameters)
         advice = f'Give a name that `show {as_typed(self.name)}` lists, or values, as in "{sample}".'
         raise unknown(f"grammar of {self.name} called", text, self.aliases, advice)
-
-    @cached_property
-    def _is_spelled_by_position(self) -> bool:
-        values = [parameter.values for parameter in self.parameters]
-        return max(map(len, values)) < len(_DIGITS) and any(len(value) > 1 for each in values for value in each)
 
     @cached_property
     def _first_names(self) -> dict[Setting, str]:
