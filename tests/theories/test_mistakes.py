@@ -47,6 +47,8 @@ def languages(space):
         ("I' => V O", 4, "Write `->` for `=>`"),
         ("I' ? V O", 4, "saved as UTF-8"),
         ("move V to C", 11, "Put <C> in a rule"),
+        ("word V", 7, "Give the meaning after a #"),
+        ("word V: the verb", 7, "as in `word Art  # An article`"),
         ("paramter A", 1, "Did you mean parameter?"),
         ("parameter NS", 11, "already a parameter, on line 2"),
         ("parameter A ; if A", 18, "only on those above it"),
@@ -159,3 +161,17 @@ def test_a_name_with_a_space_gets_both_likely_fixes(tmp_path):
         tl.TriggerlabError, match=r"column 20: .*`null-subject` for one name, or `null, subject` for two"
     ):
         tl.load(path)
+
+
+def test_a_gloss_changes_no_language_and_one_of_no_word_gets_a_notice():
+    glossed = theory_space("WORD S, O  # Subject -> object\n" + SMALL + "word Subject, Adj # Not words", "mine.theory")
+    assert languages(glossed) == languages(theory_space(SMALL, "mine.theory"))
+    assert glossed.theory.written.glosses[0] == (("S", "O"), "Subject -> object", 1)
+    assert glossed.notices == tuple(
+        f"mine.theory, line 8: {name} is glossed, but is not a word of any rule." for name in ("Subject", "Adj")
+    )
+
+
+def test_word_is_still_free_as_a_name():
+    text = "parameter word\nword -> a words\nwords -> b ; if word\nwords -> c\ngrammar word: word"
+    assert theory_space(text, "mine.theory").language("word") == ["a b", "a c"]

@@ -9,6 +9,7 @@ import pytest
 
 import triggerlab as tl
 from triggerlab.domains.written import OUTLINES, shipped_text, shipped_theory
+from triggerlab.simulation.descriptions import _contents, _digest
 from triggerlab.spaces.theory.lines import lines_of
 from triggerlab.spaces.theory.notices import notices_on
 from triggerlab.spaces.theory.syntax import outline_of
@@ -35,6 +36,17 @@ def test_v2_loads_neither_the_parser_nor_the_diagrams():
 @pytest.mark.parametrize("name", ["v2", "colag", "forty"])
 def test_no_built_in_theory_deserves_a_notice(name):
     assert notices_on(shipped_theory(name), tl.load(name) if name == "v2" else None) == ()
+
+
+@pytest.mark.parametrize("name", ["v2", "colag", "forty"])
+def test_every_word_of_a_built_in_theory_is_glossed_once(name):
+    written = shipped_theory(name).written
+    assert sorted(word for gloss in written.glosses for word in gloss.words) == sorted(written.words)
+
+
+def test_forty_is_the_space_that_stored_simulations_name():
+    """The digest was taken from release 0.2.0, which had no glosses of words."""
+    assert _digest(*_contents(tl.load("forty"))).startswith("f095c66c93a48ba8")
 
 
 @pytest.mark.parametrize(

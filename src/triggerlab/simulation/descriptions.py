@@ -89,7 +89,7 @@ def _contents(space: GrammarSpace) -> list[Any]:
         arrays = [space.settings, space.licensed.indptr, space.licensed.indices, space.weights]
         return [parameters, *names, dict(space.aliases), *arrays]
     assert has_rules(space), "a new kind of space must say here what defines it"
-    return [space.theory.written.text]
+    return [space.theory.written.unglossed_text]
 
 
 def _digest(*parts: Any) -> str:

@@ -33,6 +33,7 @@ def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
         _illegal_names(written),
         _fixed_parameters(written, attested),
         _doubtful_words(written),
+        _idle_glosses(written),
     ]
     try:
         kinds += _on_rules(theory, space, attested)
@@ -116,6 +117,14 @@ def _fixed_parameters(written: WrittenTheory, attested: list[set[int]]) -> Itera
 def _doubtful_words(theory: WrittenTheory) -> Iterator[str]:
     for rule, item, advice in doubtful_words(theory):
         yield f", line {rule.line}, column {item.column}: {item.symbol} has no rule, so it is a word. {advice}"
+
+
+def _idle_glosses(theory: WrittenTheory) -> Iterator[str]:
+    words = theory.words
+    for gloss in theory.glosses:
+        for word in gloss.words:
+            if word not in words:
+                yield f", line {gloss.line}: {word} is glossed, but is not a word of any rule."
 
 
 def _idle_rules(theory: RuleTheory, used: set[int]) -> Iterator[str]:

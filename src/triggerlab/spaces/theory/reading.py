@@ -15,6 +15,7 @@ from triggerlab.spaces.theory.terms import Terms
 from triggerlab.spaces.theory.written import (
     Ban,
     Drawing,
+    Gloss,
     Item,
     Movement,
     NamedGrammar,
@@ -54,6 +55,7 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
         rules=tuple(reader.rules),
         movements=reader.movements,
         drawing=reader.drawing,
+        glosses=tuple(reader.glosses),
         numbered=reader.numbered,
         doubts=tuple(reader.terms.doubts.values()),
     )
@@ -91,6 +93,7 @@ class _Reader:
         self.rules: list[Production] = []
         self.movements: dict[str, tuple[Movement, ...]] = {}
         self.drawing = Drawing()
+        self.glosses: list[Gloss] = []
         self.numbered = False
 
     def read_parameter(self, names: Parsed, *rest: Parsed) -> None:
@@ -110,6 +113,13 @@ class _Reader:
         declared = len(self.terms.parameters)
         limits = [(declared, MOST_PARAMETERS, "parameters"), (len(given), MOST_VALUES, "values on a line")]
         check_limits(self.line.source, limits, "Use a part of the theory.")
+
+    def read_word(self, words: Parsed) -> None:
+        if not self.line.comment:
+            raise self.line.error(
+                len(self.line.text) + 1, "Give the meaning after a #, as in `word Art  # An article`."
+            )
+        self.glosses.append(Gloss(tuple(map(str, words.children)), self.line.comment, self.line.number))
 
     def read_illegal(self, condition: Parsed, *clauses: Parsed) -> None:
         self.bans.append(Ban(And.of([self._condition(condition), self._clauses(clauses).condition]), self.line.number))

@@ -12,7 +12,7 @@ from triggerlab.spaces.theory.lines import Line
 from triggerlab.support.errors import listing
 
 MOST_NESTING = 50
-KEYWORDS = ("parameter", "illegal", "grammar", "move", "draw", "hide", "prune", "number")
+KEYWORDS = ("parameter", "word", "illegal", "grammar", "move", "draw", "hide", "prune", "number")
 
 _ARROW = re.compile("-?->|→")
 _OTHER_ARROW = re.compile(r"\s*(?P<symbol>[^\s=:>?]+)\s*(?P<arrow>=+>|-+ +>|:*=|[>:?])")
@@ -141,6 +141,7 @@ def _statement_advice(line: Line, before: str, found: str) -> str:
         return f"A name has no spaces. Write `{last}-{found}` for one name, or `{last}, {found}` for two."
     examples = {
         "parameter": "`parameter NS, NT` or `parameter head: first, last`",
+        "word": "`word Art  # An article`",
         "grammar": "`grammar english: OPT, head=first`, leaving out what has its first value",
         "move": "`move Aux, Finite to C`",
         "draw": "`draw FiniteVP as VP`",

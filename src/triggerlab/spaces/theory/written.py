@@ -74,6 +74,14 @@ class Ban(NamedTuple):
     line: int
 
 
+class Gloss(NamedTuple):
+    """A `word` line."""
+
+    words: tuple[str, ...]
+    meaning: str
+    line: int
+
+
 class NamedGrammar(NamedTuple):
     name: str
     setting: Setting  # it may be illegal: see `WrittenTheory.objection`
@@ -102,6 +110,7 @@ class WrittenTheory:
     rules: tuple[Production, ...]
     movements: Mapping[str, tuple[Movement, ...]]
     drawing: Drawing
+    glosses: tuple[Gloss, ...]
     numbered: bool  # whether a grammar's name is its setting read as a number
     doubts: tuple[str, ...]  # notices on how lines were read
 
@@ -148,6 +157,16 @@ class WrittenTheory:
     @property
     def words(self) -> set[str]:
         return {item.symbol for rule in self.rules for item in rule.items} - {"", *self.rules_of}
+
+    @property
+    def unglossed_text(self) -> str:
+        """The text without its `word` lines, or a blank line that sets them apart."""
+        lines = dict(enumerate(self.text.splitlines(keepends=True), 1))
+        for gloss in self.glosses:
+            del lines[gloss.line]
+            if lines.get(gloss.line - 1, "").isspace():
+                del lines[gloss.line - 1]
+        return "".join(lines.values())
 
     @property
     def is_weighted(self) -> bool:
