@@ -201,3 +201,36 @@ def test_colag_targets_with_many_classes_of_forms_are_solved_side_by_side_as_alo
     together = tl.learnability(colag, target=[*largest, *colag.names[::40]]).summary
     for name in largest:
         assert_frame_equal(together.filter(target=name), tl.learnability(colag, target=name).summary, rel_tol=1e-11)
+
+
+UNHEARD = """parameter Last
+parameter Drop
+Clause   -> S V | S V That S VP
+Clause   -> V ; if Drop
+VP       -> V O ; reversed if Last
+grammar german: Last
+"""
+
+
+def test_a_trap_that_lacks_only_unheard_forms_is_unrefuted_and_no_superset(tmp_path):
+    (tmp_path / "unheard.theory").write_text(UNHEARD)
+    result = tl.learnability(tmp_path / "unheard.theory", target="german", input={"S V": 1}, exact=True)
+    assert sorted(result.traps["trap", "kind", "refuted_by"].rows()) == [
+        ("Last=no,Drop=no", "unrefuted", "S V That S O V"),
+        ("Last=no,Drop=yes", "unrefuted", "S V That S O V"),
+        ("Last=yes,Drop=yes", "superset", None),
+    ]
+    assert result.summary["caught_by_unrefuted", "caught_by_superset"].row(0) == ("1/2", "1/4")
+    said = " ".join(result.text().split())
+    assert "Last=no,Drop=no is an unrefuted grammar" in said
+    assert "‘S V That S O V’ would refute it" in said
+
+
+def test_a_form_with_no_weight_is_unheard_however_many_targets_are_solved():
+    """Each grammar has a form of its own that it never uses, so all 63 others are unrefuted."""
+    bits = {f"P{k}": (0, 1) for k in range(6)}
+    space = tl.define_space("silent", bits, lambda setting: {"a": 1, str(list(setting.values())): 0})
+    for target in (None, "000000"):
+        summary = tl.learnability(space, target=target).summary
+        assert summary["caught_by_unrefuted"].to_numpy() == pytest.approx(63 / 64)
+        assert not summary["caught_by_superset"].sum()

@@ -64,6 +64,7 @@ def assert_same_verdict(space, large, **options):
     for kind in kinds:
         trap = explained[kind.example.grammar]
         assert (kind.kind, kind.example.size) == (trap.kind, len(trap.grammars))
+        assert kind.example.refuting_form == trap.refuting_form
         assert kind.example.neighbours == len(trap.neighbours)
         assert sorted(kind.example.failures) == sorted(map(space.spell_form, trap.failures.tolist()))
         for family in kind.families:
@@ -89,6 +90,26 @@ def test_verdicts_equal_the_listed_engines(seed):
     same(learner=rng.choice(["tla:greedy=no", "tla:neutral=0.1"]), input=[other, f"{target}@{rng.choice([2, 90])}"])
     same(learner=f"tla:freeze=P0,until={rng.choice([1, 2, 50])}", start=other)
     same(learner=rng.choice(["tla:propose=any", "tla:propose=parsing"]), start=rng.choice(["random", other]))
+
+
+def test_unrefuted_traps_are_those_that_license_what_is_heard_but_not_the_whole_target():
+    seen = set()
+    for seed in range(8):
+        space, large = both(seed)
+        target = space.names[space.sizes.argmax()]
+        language = space.language(target)
+        options = {"target": target, "input": dict.fromkeys(language[:2], 1), "success": "grammar"}
+        assert_same_verdict(space, large, **options)
+        lacking = {name: set(language) - set(space.language(name)) for name in space.names if name != target}
+        errorless = {name: lacked for name, lacked in lacking.items() if lacked.isdisjoint(language[:2])}
+        traps = tl.learnability(space, **options).traps.filter(failures=0)
+        assert set(traps["trap"]) == set(errorless)
+        for name, kind, form in traps["trap", "kind", "refuted_by"].rows():
+            assert (kind, form in errorless[name]) == (("unrefuted", True) if errorless[name] else ("superset", False))
+            seen.add(kind)
+        counts = tl.learnability(large, runs=1, **options).summary
+        assert counts["unrefuted"].item() == sum(map(bool, errorless.values()))
+    assert seen == {"unrefuted", "superset"}
 
 
 def test_saturation_gives_what_sweeps_give(monkeypatch):

@@ -76,7 +76,11 @@ def _judge_group(example: ListedScenario, branches: Branches, targets: Array) ->
 
     closed_class = whole.decomposition.closed_class
     grammar_of = np.arange(whole.size)[:, None]  # no two states of the whole hold the same one
-    classes, states, kinds = sort_traps(closed_class, goal, closed_class >= 0, grammar_of, licenses_all.take)
+    # A speaker says all its forms, unless some have a weight of 0.
+    includes_target = licenses_all if weights.all() else _goals(replace(example, success="superset"), targets)
+    classes, states, kinds = sort_traps(
+        closed_class, goal, closed_class >= 0, grammar_of, licenses_all.take, includes_target.take
+    )
     ends_in = whole.absorption(np.full(whole.size, 1 / whole.size))[classes] * len(targets)
     cell, cells = states // size * len(KINDS) + kinds, len(targets) * len(KINDS)
     traps = np.bincount(cell, minlength=cells).reshape(-1, len(KINDS)).tolist()

@@ -1,6 +1,6 @@
 """Traps: closed classes with no successful grammar, which a learner can enter and never leave."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,10 +10,12 @@ from triggerlab.core.guards import EVERYTHING, bits_in, failure_rates, guard_for
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.capabilities import in_listed_space
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, Mask, Number
 
-KINDS = ("superset", "local maximum", "archipelago")
-SUPERSET, LOCAL_MAXIMUM, ARCHIPELAGO = range(3)
+KINDS = ("superset", "local maximum", "archipelago", "unrefuted")
+SUPERSET, LOCAL_MAXIMUM, ARCHIPELAGO, UNREFUTED = range(4)
+NOUNS = ("superset", "local maximum", "archipelago", "unrefuted grammar")  # for each kind, in running text
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Trap:
     failures: Array  # the forms heard that one of its grammars fails on, commonest first
     neighbours: Array  # the grammars that are one change away
     helped: bool  # whether one of those licenses a form that its own neighbour in the trap fails on
+    refuting_form: str | None  # if it is unrefuted: a form of the target that it lacks, and that is never heard
 
 
 def find_traps(solution: SolvedChain) -> Traps:
@@ -45,7 +48,14 @@ def find_traps(solution: SolvedChain) -> Traps:
     def licenses_all(grammars: Array) -> Mask:
         return failure_rates(scenario.space.by_form, scenario.environment, grammars) == 0
 
-    classes, _, kinds = sort_traps(closed_class, solution.goal, solution.visited, solution.states.holds, licenses_all)
+    def includes_target(grammars: Array) -> Mask:
+        space, target = scenario.space, scenario.target
+        if target is None or np.isin(space.forms_of(target), scenario.environment.forms).all():
+            return np.ones(len(grammars), bool)
+        return space.successes(target, "superset")[grammars]
+
+    holds = solution.states.holds
+    classes, _, kinds = sort_traps(closed_class, solution.goal, solution.visited, holds, licenses_all, includes_target)
     caught = solution.absorption()[classes] if len(classes) else np.zeros(0)
     is_trap = np.zeros(closed_class.max() + 2, bool)  # one entry more, for the -1 of transient states
     is_trap[classes] = True
@@ -53,9 +63,18 @@ def find_traps(solution: SolvedChain) -> Traps:
 
 
 def sort_traps(
-    closed_class: Array, goal: Mask, visited: Mask, holds: Array, licenses_all: Callable[[Array], Mask]
+    closed_class: Array,
+    goal: Mask,
+    visited: Mask,
+    holds: Array,
+    licenses_all: Callable[[Array], Mask],
+    includes_target: Callable[[Array], Mask],
 ) -> tuple[Array, Array, Array]:
-    """The closed classes that are traps, a state of each, and their kinds."""
+    """The closed classes that are traps, a state of each, and their kinds.
+
+    `licenses_all` says which of some grammars license all that is heard, and `includes_target` which of those also
+    license the target's other forms.
+    """
     states = np.flatnonzero((closed_class >= 0) & visited)
     classes = closed_class[states]
     example = np.full(closed_class.max() + 1, -1)
@@ -66,8 +85,10 @@ def sort_traps(
 
     traps = np.flatnonzero(example >= 0)
     held = holds[example[traps]]
-    never_errs = licenses_all(held.ravel()).reshape(held.shape).any(axis=1)
-    kinds = np.where(never_errs, SUPERSET, LOCAL_MAXIMUM)
+    never_errs = licenses_all(held.ravel()).reshape(held.shape)
+    is_superset = never_errs.copy()
+    is_superset[never_errs] = includes_target(held[never_errs])
+    kinds = np.select([is_superset.any(axis=1), never_errs.any(axis=1)], [SUPERSET, UNREFUTED], LOCAL_MAXIMUM)
     kinds[wanders[traps]] = ARCHIPELAGO
     return traps, example[traps], kinds
 
@@ -102,7 +123,26 @@ def _examined(solution: SolvedChain, traps: Traps, position: int) -> Trap:
         failures=heard.forms[failures[commonest_first]],
         neighbours=np.array(sorted(neighbours), int),
         helped=helped,
+        refuting_form=_refuting_form(solution.scenario, grammars) if traps.kinds[position] == UNREFUTED else None,
     )
+
+
+def _refuting_form(scenario: ListedScenario, grammars: Array) -> str:
+    """A form of the target that as few as possible of a trap's grammars license. As a rule it has just one grammar."""
+    space, target = scenario.space, scenario.target
+    assert target is not None
+    forms = space.forms_of(target)
+    weights = np.ones(len(forms)) if space.weights is None else space.weights[space.entries_of(target)]
+    unheard = ~np.isin(forms, scenario.environment.forms)
+    forms, weights = forms[unheard], weights[unheard]
+    licensers = np.sum([np.isin(forms, space.forms_of(grammar)) for grammar in grammars.tolist()], axis=0)
+    lacked = licensers == licensers.min()
+    return likeliest_form({space.forms[form]: weight for form, weight in zip(forms[lacked], weights[lacked])})
+
+
+def likeliest_form(weights: Mapping[str, float]) -> str:
+    """The one that a speaker uses most, and of several the shortest."""
+    return min(weights, key=lambda form: (-weights[form], len(form.split()), form))
 
 
 def is_doomed(scenario: Scenario, grammar: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, SUPERSET, Trap
+from triggerlab.analyses.traps import ARCHIPELAGO, NOUNS, SUPERSET, UNREFUTED, Trap
 from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
 from triggerlab.spaces.listed.space import Space
@@ -100,13 +100,21 @@ def agreeing(count: int, singular: str, plural: str) -> str:
 
 
 def trap_kind(trap: Trap) -> str:
-    return f"{'an' if trap.kind == ARCHIPELAGO else 'a'} {KINDS[trap.kind]}"
+    return f"{'an' if trap.kind in (ARCHIPELAGO, UNREFUTED) else 'a'} {NOUNS[trap.kind]}"
+
+
+def errorless_reason(refuting_form: str | None) -> str:
+    """Why no learner leaves a superset or, given a form that would refute it, an unrefuted grammar."""
+    reason = "it licenses every form heard, so there is never an error to learn from"
+    if not refuting_form:
+        return reason
+    return f"{reason}, though the target's ‘{refuting_form}’ would refute it if it were heard"
 
 
 def trap_reason(space: Space, trap: Trap) -> str:
     """Why no learner leaves a trap, as a clause."""
-    if trap.kind == SUPERSET:
-        return "it licenses every form heard, so there is never an error to learn from"
+    if trap.kind in (SUPERSET, UNREFUTED):
+        return errorless_reason(trap.refuting_form)
     if trap.helped:
         return "a neighbour licenses a form that it fails on, but this learner never makes that move"
     if not len(trap.neighbours):

@@ -89,8 +89,13 @@ class Outcomes:
 
     @property
     def supersets(self) -> Grammars:
-        """The traps of one grammar that licenses all the input."""
-        return self.visited & self.hopeless & self.scenario.content
+        """The traps of one grammar that licenses all the input, and all the target's forms."""
+        return self.visited & self.hopeless & self.scenario.including_target
+
+    @property
+    def unrefuted(self) -> Grammars:
+        """The traps of one grammar that licenses all the input, but lacks some of the target's forms."""
+        return self.visited & self.hopeless & self.scenario.content & ~self.scenario.including_target
 
     @property
     def local_maxima(self) -> Grammars:

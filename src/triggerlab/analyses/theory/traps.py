@@ -6,11 +6,12 @@ import numpy as np
 
 from triggerlab.analyses.theory.archipelagos import TrapSet, find_archipelagos
 from triggerlab.analyses.theory.outcomes import NeighbourOutcomes, Outcomes
-from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, SUPERSET
+from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, SUPERSET, UNREFUTED, likeliest_form
 from triggerlab.spaces.theory.conditions import ParameterCondition, Setting
 from triggerlab.spaces.theory.formulas import families_in
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.neighbours import nearest
+from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.sets import Grammars
 
 
@@ -21,6 +22,7 @@ class ExampleTrap:
     failures: list[str]  # the forms heard that one of them fails on, commonest first
     neighbours: int  # how many grammars are one change away
     changing: list[int]  # the parameters that keep changing in an archipelago
+    refuting_form: str | None  # if it is unrefuted: a form of the target that it lacks
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class TrapKind:
 
 def trapped(outcomes: Outcomes) -> dict[int, TrapSet]:
     """For each kind, the grammars in the traps that can catch a learner from an allowed start, and their number."""
-    single = {SUPERSET: outcomes.supersets, LOCAL_MAXIMUM: outcomes.local_maxima}
+    single = {SUPERSET: outcomes.supersets, UNREFUTED: outcomes.unrefuted, LOCAL_MAXIMUM: outcomes.local_maxima}
     found = {kind: TrapSet(grammars, outcomes.sets.count(grammars), True) for kind, grammars in single.items()}
     if isinstance(outcomes, NeighbourOutcomes):
         found[ARCHIPELAGO] = find_archipelagos(outcomes)
@@ -86,4 +88,13 @@ def _example(outcomes: Outcomes, grammars: Grammars, kind: int) -> ExampleTrap:
         failures=[scenario.space.spell_form(form) for form in commonest_first.tolist()],
         neighbours=sets.count(scenario.space.theory.neighbours(trap) & ~trap),
         changing=changing,
+        refuting_form=_refuting_form(scenario, trap) if kind == UNREFUTED else None,
     )
+
+
+def _refuting_form(scenario: TheoryScenario, grammar: Grammars) -> str:
+    assert scenario.target is not None
+    language = scenario.space.weighted_language(scenario.target)
+    licensers = zip(language, scenario.space.licensers(list(language)))
+    lacked = [form for form, each in licensers if not (each & grammar).satisfiable()]
+    return likeliest_form({form: float(language[form]) for form in lacked})

@@ -24,7 +24,7 @@ _FORMS_LISTED = 20
 _CAUGHT_COLUMNS = [f"caught_by_{kind.replace(' ', '_')}" for kind in KINDS]
 _OWN_COLUMNS = (
     *("after", "learnable", "probability", "traps", "expected_sentences", "doomed", "at_risk", *_CAUGHT_COLUMNS),
-    *("source", "trap", "kind", "failures", "fails_on", "why", "setting"),
+    *("source", "trap", "kind", "failures", "fails_on", "why", "setting", "refuted_by"),
 )
 
 
@@ -97,6 +97,7 @@ class LearnabilityTables:
                 fails_on=text_column([_some_forms(space, trap.failures, most_forms) for trap in traps]),
                 why=text_column([trap_reason(space, trap) for trap in traps]),
                 setting=text_column([setting_phrase(space, trap.grammars) or None for trap in traps]),
+                refuted_by=text_column([trap.refuting_form for trap in traps]),
             )
 
     @cached_property

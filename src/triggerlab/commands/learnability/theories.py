@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, cast
 
 import polars as pl
 
-from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, LOCAL_MAXIMUM, SUPERSET
+from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, LOCAL_MAXIMUM, SUPERSET, UNREFUTED
 from triggerlab.commands.shared.columns import count_column
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
@@ -34,11 +34,16 @@ if TYPE_CHECKING:
 
 DEFAULT_RUNS = 1_000
 _FORMS_LISTED = 20
-_TRAP_COLUMNS = {"local_maxima": LOCAL_MAXIMUM, "supersets": SUPERSET, "archipelagos": ARCHIPELAGO}
+_TRAP_COLUMNS = {
+    "local_maxima": LOCAL_MAXIMUM,
+    "supersets": SUPERSET,
+    "archipelagos": ARCHIPELAGO,
+    "unrefuted": UNREFUTED,
+}
 _OWN_COLUMNS = (
     *("after", "learnable", "probability", "probability_low", "probability_high", "runs", "undecided", "starts"),
     *("doomed", "at_risk", "successful", "traps", *_TRAP_COLUMNS, "all_counted"),
-    *("kind", "condition", "grammars", "example", "differences", "failures", "fails_on", "why", "share"),
+    *("kind", "condition", "grammars", "example", "differences", "failures", "fails_on", "why", "refuted_by", "share"),
 )
 
 
@@ -167,6 +172,7 @@ class TheoryLearnability(Result):
             "failures": pl.Series(list(map(len, failures)), dtype=pl.Int64),
             "fails_on": text_column([some_of(forms[:_FORMS_LISTED], len(forms)) for forms in failures]),
             "why": text_column([trap_reason(space, kind, example) for _, kind, example in examples]),
+            "refuted_by": text_column([example.refuting_form for _, _, example in examples]),
         }
         return self._labelled([number for number, _, _ in rows], columns)
 

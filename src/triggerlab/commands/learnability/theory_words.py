@@ -7,7 +7,7 @@ import polars as pl
 from triggerlab.analyses.theory.chances import Chance
 from triggerlab.analyses.theory.traps import ExampleTrap, TrapKind
 from triggerlab.analyses.theory.verdicts import TheoryVerdict
-from triggerlab.analyses.traps import ARCHIPELAGO, KINDS, LOCAL_MAXIMUM, SUPERSET
+from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, NOUNS, SUPERSET, UNREFUTED
 from triggerlab.commands.learnability.words import FORMS_SHOWN, GLOSSARY, ROWS_SHOWN, unlearnable_clause
 from triggerlab.commands.shared.study import Study
 from triggerlab.spaces.theory.conditions import ALWAYS, differences
@@ -15,15 +15,16 @@ from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, percent, whole, without_blanks
-from triggerlab.views.wording import agreeing, start_phrase, target_phrase, time_phrase
+from triggerlab.views.wording import agreeing, errorless_reason, start_phrase, target_phrase, time_phrase
 
 _TARGETS_EXPLAINED = 2
 _LONGEST_CONDITION = 8  # tests, in running text
-_PLURALS = {SUPERSET: "supersets", LOCAL_MAXIMUM: "local maxima", ARCHIPELAGO: "archipelagos"}
-_COUNTS = ("starts", "doomed", "at_risk", "successful", "traps", "local_maxima", "supersets", "archipelagos")
+_PLURALS = {LOCAL_MAXIMUM: "local maxima"}
+_TRAP_COUNTS = ("supersets", "unrefuted", "local_maxima", "archipelagos")
+_COUNTS = ("starts", "doomed", "at_risk", "successful", "traps", *_TRAP_COUNTS)
 _KINDS_OF_TRAP = (
-    "A superset licenses all that is heard, a local maximum is any other trap of one grammar, and an archipelago is "
-    "a trap of several."
+    "A superset licenses all the target's forms and all that is heard, an unrefuted grammar only the latter, a local "
+    "maximum is any other trap of one grammar, and an archipelago is a trap of several."
 )
 
 
@@ -51,7 +52,7 @@ def trap_blocks(
         blocks.append(Table(doomed, title, formats={"starts": whole, "share": percent}, most_rows=ROWS_SHOWN))
     if not traps.height:
         return [*blocks, _cut_short(verdicts).strip() or "There are no traps.", Note(GLOSSARY)]
-    shown = traps.drop("condition", "example", "fails_on", "why")
+    shown = traps.drop("condition", "example", "fails_on", "why", "refuted_by")
     headings = {"traps": "of this kind", "grammars": "in this family", "failures": "forms it fails on"}
     headings["differences"] = "an example differs from the target in"
     formats = {"traps": whole, "grammars": whole}
@@ -125,7 +126,9 @@ def _summary_tables(summary: pl.DataFrame, verdicts: Sequence[TheoryVerdict]) ->
         headings["interval"] = "95% interval, if sampled"
     tables = [Table(without_blanks(fates), "", headings, formats, ROWS_SHOWN)]
     if any(verdict.traps for verdict in verdicts):
-        traps = summary.select(*labels, "successful", "supersets", "local_maxima", "archipelagos")
+        traps = summary.select(*labels, "successful", *_TRAP_COUNTS)
+        if not any(verdict.count_of(UNREFUTED) for verdict in verdicts):
+            traps = traps.drop("unrefuted")
         traps = traps.drop("after", strict=False).unique(maintain_order=True)
         if not all(verdict.all_counted for verdict in verdicts):
             headings = {**headings, "archipelagos": "archipelagos, at least"}
@@ -198,7 +201,7 @@ def doomed_sentence(space: TheorySpace, verdict: TheoryVerdict) -> str:
 def trap_sentences(scenario: TheoryScenario, verdict: TheoryVerdict, traps: TrapKind) -> str:
     """How many traps there are of one kind, and why the one that is most like the target holds a learner."""
     space, example = scenario.space, traps.example
-    number = ("" if traps.is_whole else "at least ") + counted(traps.count, KINDS[traps.kind], _PLURALS[traps.kind])
+    number = ("" if traps.is_whole else "at least ") + counted(traps.count, NOUNS[traps.kind], _PLURALS.get(traps.kind))
     model = "a best fit to the input" if scenario.target is None else target_phrase(scenario)
     changes = differences(space.parameters, example.grammar, verdict.model)
     grammar = f"{model} but with {listing(changes, most=len(changes))}"
@@ -207,7 +210,7 @@ def trap_sentences(scenario: TheoryScenario, verdict: TheoryVerdict, traps: Trap
     which = "It" if traps.count == 1 else "The nearest"
     opening = f"There {agreeing(traps.count, 'is', 'are')} {number}. {which} is {grammar}"
     reason = trap_reason(space, traps.kind, example)
-    if traps.kind == SUPERSET:
+    if traps.kind in (SUPERSET, UNREFUTED):
         return f"{opening}: {reason}."
     forms = listing([f"‘{form}’" for form in example.failures], most=FORMS_SHOWN)
     subject = "One or another of them fails" if traps.kind == ARCHIPELAGO else "It fails"
@@ -217,8 +220,8 @@ def trap_sentences(scenario: TheoryScenario, verdict: TheoryVerdict, traps: Trap
 
 def trap_reason(space: TheorySpace, kind: int, example: ExampleTrap) -> str:
     """Why no learner leaves a trap, as a clause."""
-    if kind == SUPERSET:
-        return "it licenses every form heard, so there is never an error to learn from"
+    if kind in (SUPERSET, UNREFUTED):
+        return errorless_reason(example.refuting_form)
     if kind == ARCHIPELAGO:
         changing = listing([space.parameters[parameter].name for parameter in example.changing])
         return f"a learner only changes {changing} back and forth, since no other change mends any error"

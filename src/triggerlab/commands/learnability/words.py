@@ -8,7 +8,7 @@ import polars as pl
 
 from triggerlab.analyses.learnability import Times, Verdict
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.traps import KINDS, SUPERSET, Trap, examine, find_traps
+from triggerlab.analyses.traps import KINDS, SUPERSET, UNREFUTED, Trap, examine, find_traps
 from triggerlab.commands.learnability.tables import LearnabilityTables, over_targets
 from triggerlab.commands.shared.varied_words import varied_verdict
 from triggerlab.core.scenario import Scenario
@@ -136,7 +136,9 @@ def trap_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict]) -> list
         return ["There are no traps."]
     first_traps = pl.concat(tables.trap_frames(_filling_the_screen(counts), ROWS_SHOWN, FORMS_SHOWN))
     after_trap, settings = first_traps.columns.index("trap") + 1, first_traps["setting"]
-    shown = without_blanks(first_traps.select(pl.exclude("failures", "setting")).insert_column(after_trap, settings))
+    shown = without_blanks(
+        first_traps.select(pl.exclude("failures", "setting", "refuted_by")).insert_column(after_trap, settings)
+    )
     return [Table(shown, formats=_FORMATS, most_rows=_TRAPS_SHOWN, total_rows=sum(counts))]
 
 
@@ -161,6 +163,7 @@ def fate_tables(by_learner: Mapping[str, Sequence[Verdict]]) -> list[Table]:
         }
         for learner, verdicts in by_learner.items()
         for kind, name in enumerate(KINDS)
+        if kind != UNREFUTED or any(verdict.traps[kind] for verdict in everyone)
     )
     if len(by_learner) == 1:
         frame = frame.drop("learner")
@@ -225,7 +228,7 @@ def trap_sentences(solution: SolvedChain, trap: Trap) -> str:
         name = labels_in(space).short(trap.name)
         name += f" ({values})" if values and "=" not in name else ""
     opening = f"{name} is {trap_kind(trap)} that catches {percent(trap.caught)} of learners"
-    if trap.kind == SUPERSET or not len(trap.failures):
+    if trap.kind in (SUPERSET, UNREFUTED) or not len(trap.failures):
         return f"{opening}: {trap_reason(space, trap)}."
     heard = counted(len(solution.scenario.environment.forms), "form")
     failures = f"{len(trap.failures):,} of the {heard} heard ({form_list(space, trap.failures, FORMS_SHOWN)})"

@@ -150,6 +150,14 @@ class TheoryScenario(Scenario):
 
     @cached_property
     @within_node_limit
+    def including_target(self) -> Grammars:
+        """Those that license all of the `signal`, and the target's other forms too."""
+        if self.target is None or self.input is None:
+            return self.content
+        return self.content & _successes(self.space.theory, self.target, "superset")
+
+    @cached_property
+    @within_node_limit
     def clean(self) -> bool:
         return not self.noise and (self.input is None or not (self.goal & ~self.content).satisfiable())
 
