@@ -115,3 +115,22 @@ def test_a_frozen_parameter_may_have_a_plus_in_its_name(typed, plain):
 def test_an_unknown_frozen_parameter_is_named_with_its_plus():
     with pytest.raises(tl.TriggerlabError, match=r"no parameter '\+V3'"):
         tl.learnability("v2", learner="tla:freeze=P1++V3")
+
+
+@pytest.mark.parametrize("name", ["target", "label", "Form", "weight", "n", "notes", "#1", "parameter target"])
+def test_a_parameter_named_like_a_column_of_ours_comes_back_from_a_space_file(tmp_path, name):
+    space = tl.define_space(
+        "odd", {name: (0, 1), "b": (0, 1)}, lambda setting: [f"x{setting[name]}", f"y{setting['b']}"]
+    )
+    tl.show(space, forms=True).save(tmp_path / "odd.csv")
+    again = tl.load(tmp_path / "odd.csv")
+    assert (again.parameters, again.weights) == (space.parameters, None)
+    assert [again.language(grammar) for grammar in space.names] == [space.language(grammar) for grammar in space.names]
+
+
+def test_a_parameter_called_target_is_not_taken_for_a_column_of_grammars():
+    space = theory_space("parameter target\nR -> p q ; reversed if target\ngrammar g", "t")
+    for shown in (space, unlisted(space.theory, "t")):
+        for table in (tl.show(shown).table, tl.show(shown, grammar="g").table):
+            assert "parameter target" in table.columns
+            assert "label" not in table.columns

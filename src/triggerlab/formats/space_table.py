@@ -1,5 +1,6 @@
 """A space file: a row for each grammar and form, or for each grammar and a list of forms."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -23,6 +24,22 @@ from triggerlab.support.arrays import Array, offsets_of, rows_of
 
 _OWN_COLUMNS = ("grammar", "form", "forms", *REMARKS)
 NOT_PARAMETERS = (*_OWN_COLUMNS, *WEIGHT_HEADINGS)
+_PREFIX = "parameter "
+
+
+def parameter_heading(name: str, taken: Collection[str] = NOT_PARAMETERS) -> str:
+    """The heading of a parameter's column: 'parameter NAME', if its name alone would mean something else.
+
+    `taken` has the table's other headings, in lower case. In any table, `target` is a column of grammars.
+    """
+    clashes = name.casefold() in taken or name == "target" or name.startswith("#")
+    return _PREFIX + name if clashes or parameter_called(name, taken) != name else name
+
+
+def parameter_called(heading: str, taken: Collection[str] = NOT_PARAMETERS) -> str:
+    """The reverse of `parameter_heading`."""
+    name = heading.removeprefix(_PREFIX)
+    return name if name != heading and parameter_heading(name, taken) == heading else heading
 
 
 def space_from_table(name: str, table: FormTable) -> Space:
@@ -82,7 +99,7 @@ def _grammars(table: FormTable, form_column: int, weight_column: int | None) -> 
     cells = replace(body, columns=[names, *(body.columns[column] for column in parameters)])
     # A lone cell at the left edge is more likely a footnote than one more form.
     continued = form_column > min(table.columns.values())
-    return read_grammars(cells, [table.heading(column) for column in parameters], continued=continued)
+    return read_grammars(cells, [parameter_called(table.heading(column)) for column in parameters], continued=continued)
 
 
 def _refuse_rankings(table: FormTable, grammars: Grammars) -> None:

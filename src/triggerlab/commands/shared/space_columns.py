@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from triggerlab.core.parameters import Parameter
+from triggerlab.formats.space_table import parameter_heading
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, offsets_of, rows_of
 
@@ -33,13 +34,12 @@ def parameter_columns(
 ) -> dict[str, pl.Series]:
     """A column for each parameter, from a row of `codes` each. Code -1 is the last of `marks`, and so on.
 
-    A parameter whose name is `taken` by another column, or would be read as a comment, is called 'parameter NAME'.
+    `taken` has the headings of the table's other columns.
     """
     columns = {}
     for parameter, column in zip(parameters, codes):
-        clashes = parameter.name.casefold() in taken or parameter.name.startswith("#")
         spellings = text_column([*parameter.values, *marks])
-        columns[f"parameter {parameter.name}" if clashes else parameter.name] = spellings.gather(column)
+        columns[parameter_heading(parameter.name, taken)] = spellings.gather(column)
     return columns
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from triggerlab.commands.show.listed import FORMS_SAMPLED, ROWS_SHOWN, parameter_table
 from triggerlab.commands.show.result import Shown
-from triggerlab.formats.space_table import NOT_PARAMETERS
+from triggerlab.formats.space_table import NOT_PARAMETERS, parameter_heading
 from triggerlab.spaces.theory.conditions import ALWAYS, Setting
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import TriggerlabError, counted, listing
@@ -29,7 +29,7 @@ def shown_theory(space: TheorySpace, grammar: str | None, forms: bool, record: d
 def _setting_columns(space: TheorySpace, settings: list[Setting], taken: list[str]) -> dict[str, pl.Series]:
     columns = {}
     for number, parameter in enumerate(space.parameters):
-        heading = f"parameter {parameter.name}" if parameter.name.casefold() in taken else parameter.name
+        heading = parameter_heading(parameter.name, taken)
         columns[heading] = pl.Series([parameter.spell(setting[number]) for setting in settings], dtype=pl.String)
     return columns
 
