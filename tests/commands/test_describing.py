@@ -55,7 +55,7 @@ def test_awkward_names_read_back_as_text(tmp_path):
     tl.show(space, forms=True).save(tmp_path / "odd.csv")
     again = tl.load(tmp_path / "odd.csv")
     assert languages(again) == languages(space)
-    assert [parameter.name for parameter in again.parameters] == ["parameter weight", "parameter #x"]
+    assert [parameter.name for parameter in again.parameters] == ["weight", "#x"]
     assert "[b]ʃNA" in tl.triggers(space, forms=True).text()
 
 
