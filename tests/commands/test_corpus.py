@@ -174,6 +174,28 @@ def test_a_theory_fits_alike_whether_or_not_it_is_listed(tmp_path, heard):
     assert result.fits[0].best_count == len(expected["best"])
 
 
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_a_large_tie_is_told_by_what_it_agrees_on_and_how_the_named_grammars_do(tmp_path, is_listed):
+    rules = "".join(f"parameter P{k}\nR -> a{k} b ; reversed if P{k}\n" for k in range(6))
+    space = tl.load(
+        write(tmp_path, rules + "grammar plain\ngrammar far: P1, P2\ngrammar near: P0, P1, P2", "six.theory")
+    )
+    result = tl.corpus(
+        {"b a0": 50, "a1 b": 30, "b a2": 20}, space=space if is_listed else unlisted(space.theory, "six")
+    )
+    assert "They agree on P0=yes, P1=no and P2=yes." in result.verdict
+    assert "Of the named grammars, near licenses 70%, plain 30% and far 20%." in result.verdict
+    assert ("5 more tie" if is_listed else "8 grammars tie") in result.verdict
+    assert result.best["agreed"].to_list() == [["P0=yes", "P1=no", "P2=yes"]]
+    if not is_listed:
+        assert result.summary["grammar", "coverage"].rows() == [
+            ("101000", 1),
+            ("plain", 0.3),
+            ("far", 0.2),
+            ("near", 0.7),
+        ]
+
+
 def test_attested_stress_patterns_are_told_apart_by_a_column(tmp_path):
     rows = ["language,input,overt,p", "trochée,L L,L1 L,1", "trochée,L L L,L1 L L,1"]
     rows += ["both,L L,L1 L,0.5", "both,L L,L L1,0.5"]

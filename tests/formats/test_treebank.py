@@ -1,10 +1,14 @@
 import gzip
+import re
 
 import pytest
+from random_theories import random_theory
 from saving import write
 
 import triggerlab as tl
 from triggerlab.formats.reading import read_input, read_space
+from triggerlab.spaces.theory.loading import theory_space, unlisted
+from triggerlab.spaces.unshown import as_shown_by
 from triggerlab.support.errors import TriggerlabError
 
 
@@ -175,3 +179,84 @@ def test_sentences_are_selected_by_their_metadata(tmp_path, where, expected):
     assert tl.corpus(path, by="speaker_role").best["sentences"].to_list() == [2, 1, 1]
     with pytest.raises(TriggerlabError, match="Did you mean speaker_role"):
         tl.corpus(path, where="speaker=Mother")
+
+
+def form_of(tmp_path, words, space):
+    """Its form, or else the notice that says why it has none."""
+    text = re.sub(r"(?m)^(\d+\t(か|czy|an)\t_\t)X", r"\1PART", tree(words))
+    heard = read_input(write(tmp_path, text + tree("a/4/obj b/4/nsubj c/4/aux d/0/root"), "a.conllu"), tl.load(space))
+    return next(iter(heard.weights)) if len(heard.weights) > 1 else heard.note
+
+
+@pytest.mark.parametrize(
+    "clitic",
+    ["x/3/expl:pv", "x/3/expl:pass", "x/3/expl:impers", "x/3/expl/_/Reflex=Yes", "x/3/expl/_/Case=Dat", "Si/3/expl"],
+)
+def test_a_clitic_is_no_subject_and_does_not_start_a_clause(tmp_path, clitic):
+    assert form_of(tmp_path, f"dívka/3/nsubj {clitic} směje/0/root", "colag") == "DEC S Verb"
+    assert form_of(tmp_path, f"a/3/cc {clitic} směje/0/root", "colag") == "DEC Verb"
+    assert form_of(tmp_path, f"e/3/cc {clitic} lava/0/root Eva/3/nsubj", "v2") == "V S"
+    assert "1 with no subject" in form_of(tmp_path, f"e/3/cc {clitic} lava/0/root", "v2")
+
+
+@pytest.mark.parametrize(
+    ("words", "like_colag", "like_v2"),
+    [
+        ("il/2/expl:subj pleut/0/root", "DEC S Verb", "with an expletive"),
+        ("es/2/expl/_/Case=Acc,Nom regnet/0/root", "DEC S Verb", "with an expletive"),
+        ("ihm/2/obl:arg hilft/0/root sie/2/nsubj", "DEC O1 Verb S", "O V S"),
+        ("auf/2/case ihn/3/obl:arg wartet/0/root sie/3/nsubj", "DEC P O3 Verb S", "Adv V S"),
+        ("ja/2/nsubj zrobił/0/root em/2/aux:clitic", "DEC S Verb", "S V"),
+        ("labhair/0/root sé/1/nsubj leis/1/obl:prep", "DEC Verb S", "V S"),
+        ("hu/3/nsubj ma/3/advmod:neg jiġi/0/root", "DEC S Not Verb", "S V"),
+        ("reason/4/nsubj:outer is/4/cop she/4/nsubj left/0/root", "with an outer subject", "with an outer subject"),
+        ("猫/5/nsubj は/1/case 魚/5/obj を/3/case 食べる/0/root", "DEC S[+WA] O1 Verb", "S O V"),
+        ("今日/3/obl は/1/case 走る/0/root 猫/3/nsubj", "DEC Adv[+WA] Verb S", "Adv V S"),
+        ("家/5/obl に/1/case は/1/case 猫/5/nsubj いる/0/root", "DEC O3 P[+WA] S Verb", "Adv S V"),
+        ("나는/2/nsubj/npp+jx 간다/0/root", "DEC S[+WA] Verb", "S V"),
+        ("猫/3/nsubj が/1/case 走る/0/root か/3/mark", "Q S Verb ka", "with a question particle"),
+        ("猫/2/nsubj 走る/0/root か/2/mark も/3/fixed しれ/3/fixed", "DEC S Verb", "S V"),
+        ("Ali/2/nsubj geldi/0/root mi/2/aux:q", "Q S Verb ka", "with a question particle"),
+        ("czy/3/advmod Ewa/3/nsubj śpi/0/root ?/3/punct", "Q ka S Verb", "with a question mark"),
+        ("an/2/mark:prt/_/PartType=Vb bhfuil/0/root sé/2/nsubj", "Q ka Verb S", "with a question particle"),
+    ],
+)
+def test_subtypes_topic_markers_and_question_particles(tmp_path, words, like_colag, like_v2):
+    for space, expected in (("colag", like_colag), ("v2", like_v2)):
+        found = form_of(tmp_path, words, space)
+        assert f"1 {expected}" in found if expected.startswith("with") else found == expected
+
+
+MARKED = """parameter OV
+parameter Agreement
+parameter Particle
+S0  -> S VP Prt ; if Particle
+S0  -> S VP     ; if not Particle
+S0  -> VP Quote
+VP  -> Finite O ; reversed if OV
+Finite -> V [+AGR] ; if Agreement
+Finite -> V        ; if not Agreement
+grammar marked: Agreement, Particle
+"""
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_nothing_is_concluded_from_words_that_a_treebank_cannot_show(tmp_path, is_listed):
+    space = theory_space(MARKED, "marked")
+    space = space if is_listed else unlisted(space.theory, "marked")
+    path = write(tmp_path, sentence("nsubj root obj") * 9, "a.conllu")
+    result = tl.corpus(path, space=space)
+    assert result.best["agreed"].to_list() == [["OV=no"]]
+    assert "cannot show Prt or [+AGR]" in result.notices[0]
+    assert tl.learnability(space, target="marked", input=path).summary["learnable"].item()
+    assert tl.simulate(space, target="marked", input=path, runs=5, seed=1).summary["success"].item() == 1
+    assert tl.corpus({"S V O": 9}, space=space).best["agreed"].to_list() == [["OV=no", "Agreement=no", "Particle=no"]]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_feature_that_cannot_be_shown_is_left_out_of_every_language(seed):
+    space = theory_space(random_theory(seed) + "\nN1 -> a [+f] | [+f]>X b ; if P1=v0", "random")
+    small, large = (as_shown_by(each, set("abcdes")) for each in (space, unlisted(space.theory, "random")))
+    for name in space.names:
+        expected = sorted({form.replace("[+f]", "").strip() or "∅" for form in space.language(name)})
+        assert small.language(name) == large.language(name) == expected

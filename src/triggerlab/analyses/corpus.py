@@ -6,16 +6,17 @@ test) on the sentences that only one of them licenses.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.environment import Input
+from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.situation import ROUNDING
 from triggerlab.core.space import GrammarSpace
 from triggerlab.simulation.tallies import wilson
@@ -26,19 +27,32 @@ from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import Array, Mask, first_equal, numbers, rows_of
 
+if TYPE_CHECKING:
+    from triggerlab.spaces.theory.sets import Grammars
+
 SIGNIFICANCE = 0.05
+
+
+class BestSet(NamedTuple):
+    """The grammars that fit best, in a theory too large to list."""
+
+    size: int
+    alike: Mask  # the parameters in which they all have the same value
+    licensed: Mask  # the forms that any of them licenses
 
 
 @dataclass(frozen=True, eq=False)
 class CorpusFit:
-    """How well some grammars fit one input: all of a listed space's, or else one that no other betters."""
+    """How well some grammars fit one input: all of a listed space's, or else a best one and those that have names."""
 
     heard: Input
     grammars: Sequence[str]
     licensed: csr_array  # grammars x the input's forms
     licensers: Array | None  # how many grammars license each of those forms, if they are listed
     unlicensed: Mask  # the forms that are known to have no licenser
-    best_count: int | None = None  # how many grammars fit best, if they are counted but not listed
+    named: Mapping[int, str] = field(default_factory=dict)  # the grammars that stand out by having a name, with it
+    settings: Array | None = None  # grammars x parameters, unless they are rankings
+    best_set: BestSet | None = None  # all that fit best, if they are counted but not listed
     exact: bool = False
 
     @cached_property
@@ -105,7 +119,23 @@ class CorpusFit:
     @cached_property
     def in_best(self) -> Mask:
         """The forms that a best grammar licenses."""
-        return self.best.astype(np.int32) @ self.licensed > 0
+        return self.best_set.licensed if self.best_set else self.best.astype(np.int32) @ self.licensed > 0
+
+    @property
+    def best_count(self) -> int | None:
+        """How many grammars fit best, if they are counted but not listed."""
+        return self.best_set.size if self.best_set else None
+
+    @cached_property
+    def agreed(self) -> dict[int, int]:
+        """The values that all the best fits have, and so do any grammars that are known to tie with them."""
+        if self.settings is None or not self.best.any():
+            return {}
+        leaders = self.settings[self.best | self.tied]
+        alike = (leaders == leaders[0]).all(axis=0) & (leaders[0] != SUSPENDED)
+        if self.best_set:
+            alike &= self.best_set.alike
+        return {parameter: int(leaders[0, parameter]) for parameter in np.flatnonzero(alike).tolist()}
 
     @cached_property
     def _covered(self) -> Array:
@@ -117,7 +147,12 @@ def fit_to(space: GrammarSpace, heard: Input, exact: bool = False) -> CorpusFit:
     if is_listed(space):
         by_form = space.by_form[:, _form_numbers(space, heard)]
         licensers = np.diff(by_form.indptr)
-        return CorpusFit(heard, space.names, by_form.tocsr(), licensers, unlicensed=licensers == 0, exact=exact)
+        named = {grammar: space.aliases_of(grammar)[0] for grammar in space.aliases.values()}
+        settings = None if has_tableaux(space) else space.settings
+        stand_out = named if len(named) < len(space) else {}
+        return CorpusFit(
+            heard, space.names, by_form.tocsr(), licensers, licensers == 0, stand_out, settings, exact=exact
+        )
     if has_diagrams(space):
         return _theory_fit(space, heard, exact)
     assert has_tableaux(space)
@@ -148,11 +183,21 @@ def _theory_fit(space: TheorySpace, heard: Input, exact: bool) -> CorpusFit:
         if weight:
             shares[grammars] += weight / total
     best = best_fitting(sets, shares)
-    named = [setting for setting in space.aliases.values() if sets.contains(best, setting)]
-    example = named[0] if named else sets.first(best)
-    licensed = csr_array([[sets.contains(grammars, example) for grammars in licensers]])
-    unlicensed = np.array([not (grammars & sets.legal).satisfiable() for grammars in licensers])
-    return CorpusFit(heard, [space.name_of(example)], licensed, None, unlicensed, sets.count(best), exact)
+    named = list(dict.fromkeys(space.aliases.values()))
+    example = next((setting for setting in named if sets.contains(best, setting)), None) or sets.first(best)
+    shown = list(dict.fromkeys([example, *named]))
+    names = [space.name_of(setting) for setting in shown]
+    licensed = csr_array([_licensed_by(sets.only(setting), licensers) for setting in shown])
+    unlicensed = ~_licensed_by(sets.legal, licensers)
+    differing = [(best & ~sets.having(parameter, value)).satisfiable() for parameter, value in enumerate(example)]
+    best_set = BestSet(sets.count(best), ~np.array(differing), _licensed_by(best, licensers))
+    rows = {row: names[row] for row, setting in enumerate(shown) if setting in named}
+    return CorpusFit(heard, names, licensed, None, unlicensed, rows, np.array(shown), best_set, exact)
+
+
+def _licensed_by(grammars: "Grammars", licensers: "Sequence[Grammars]") -> Mask:
+    """For each form's licensers, whether any of these grammars is among them."""
+    return np.array([(each & grammars).satisfiable() for each in licensers])
 
 
 def _form_numbers(space: GrammarSpace, heard: Input) -> Array:

@@ -74,6 +74,7 @@ class Input:
     weights: Mapping[str, float]
     source: str = "the input"
     note: str = ""  # what was used and what was skipped, for the reader
+    vocabulary: frozenset[str] | None = None  # if it can show only some words, as a treebank can
 
     def __post_init__(self) -> None:
         values = np.fromiter(self.weights.values(), float)

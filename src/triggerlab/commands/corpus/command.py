@@ -17,6 +17,7 @@ from triggerlab.learners.catalogue import DEFAULT_LEARNER
 from triggerlab.spaces.capabilities import numbers_covering
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.spaces.unshown import as_shown_by
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.progress import tracked
 from triggerlab.support.specs import read_share
@@ -45,11 +46,13 @@ def corpus(
     loaded, learners = load(space), load_learners(learner)
     times = sentence_counts(after) or [300]
     inputs, notices = load_corpora(several(file), loaded, several(where), by)
-    if len(inputs) == 1:
-        _refuse_if_foreign(loaded, inputs[0])
     searched = as_listed(loaded) if loaded.can_be_listed else loaded
+    shown_by = {words: as_shown_by(searched, words) for words in {heard.vocabulary for heard in inputs}}
+    notices = [*(notice for each in shown_by.values() for notice in each.notices), *notices]
+    if len(inputs) == 1:
+        _refuse_if_foreign(shown_by[inputs[0].vocabulary], inputs[0])
 
-    fits = [fit_to(searched, heard, exact) for heard in tracked(inputs, len(inputs), "Fitting")]
+    fits = [fit_to(shown_by[heard.vocabulary], heard, exact) for heard in tracked(inputs, len(inputs), "Fitting")]
 
     held: list[Holders] = []
     options: ScenarioOptions = {"learner": learners, "start": start, "noise": noise, "noise_model": noise_model}
@@ -57,8 +60,8 @@ def corpus(
         if not (loaded.can_be_listed and fit.best.any()):
             held.append({})
             continue
-        options["input"] = replace(fit.heard, note="")
-        study = plan(searched, exact=exact, **options)
+        options["input"] = replace(fit.heard, note="", vocabulary=None)
+        study = plan(shown_by[fit.heard.vocabulary], exact=exact, **options)
         held.append(_holders(study.scenarios, times))
         # Among several inputs, the table says what each one lacks.
         notices += [notice for notice in study.notices if len(fits) == 1 or fit.heard.source not in notice]

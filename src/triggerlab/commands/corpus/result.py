@@ -53,8 +53,8 @@ class Corpus(Result):
 
     @cached_property
     def best(self) -> pl.DataFrame:
-        """A row an input: its best grammars and their coverage, and whether they generate all of it."""
-        return pl.concat(map(tables.best_row, self.fits))
+        """A row an input: its best grammars, their coverage, the values they share, and whether they generate it."""
+        return pl.concat(tables.best_row(self.space, fit) for fit in self.fits)
 
     @cached_property
     def forms(self) -> pl.DataFrame:

@@ -12,6 +12,7 @@ from triggerlab.support.arrays import Array
 from triggerlab.views.document import Table, chance
 
 _GRAMMARS_SHOWN = 16
+_NAMED_SHOWN = 6
 
 
 def grammar_rows(fit: CorpusFit) -> pl.DataFrame:
@@ -40,7 +41,7 @@ def form_rows(fit: CorpusFit) -> pl.DataFrame:
     return rows.select(pl.lit(fit.heard.source).alias("input"), pl.all())
 
 
-def best_row(fit: CorpusFit) -> pl.DataFrame:
+def best_row(space: GrammarSpace, fit: CorpusFit) -> pl.DataFrame:
     best, tied = np.flatnonzero(fit.best).tolist(), np.flatnonzero(fit.tied).tolist()
     leader = grammar_rows(fit)[best[0] if best else 0]
     return leader.select(
@@ -50,17 +51,19 @@ def best_row(fit: CorpusFit) -> pl.DataFrame:
         *("coverage", "coverage_low", "coverage_high"),
         pl.Series("best", [[fit.grammars[grammar] for grammar in best]], pl.List(pl.String)),
         pl.Series("tied", [[fit.grammars[grammar] for grammar in tied]], pl.List(pl.String)),
+        pl.Series("agreed", [words.agreed_values(space, fit)], pl.List(pl.String)),
     )
 
 
 def shown_grammars(fit: CorpusFit, held: dict[str, Array]) -> Array:
-    """The best grammars, by coverage, and among them any that learners often end up with."""
+    """The best grammars, by coverage, and among them the best with names and any that learners often end up with."""
     by_coverage = np.argsort(-fit.coverage, kind="stable")
     favourites = []
     if held:
         most_held = np.max(list(held.values()), axis=0)
         favourites = np.argsort(-most_held, kind="stable")[: _GRAMMARS_SHOWN // 2].tolist()
-    shown = list(dict.fromkeys([*favourites, *by_coverage[:_GRAMMARS_SHOWN].tolist()]))[:_GRAMMARS_SHOWN]
+    named = words.named_by_coverage(fit)[:_NAMED_SHOWN]
+    shown = list(dict.fromkeys([*favourites, *named, *by_coverage[:_GRAMMARS_SHOWN].tolist()]))[:_GRAMMARS_SHOWN]
     return by_coverage[np.isin(by_coverage, shown)]
 
 
@@ -87,6 +90,7 @@ def input_table(space: GrammarSpace, fits: list[CorpusFit], best: pl.DataFrame) 
         "best fit": text_column([words.best_names(space, fit) for fit in fits]),
         "coverage": best["coverage"],
         "95% interval": text_column([words.interval(fit, int(fit.best.argmax())) for fit in fits]),
+        "best named": text_column([words.best_named(fit) for fit in fits]),
         "fails most on": text_column([words.commonest_miss(fit) for fit in fits]),
     }
     filled = {heading: column for heading, column in columns.items() if column.is_not_null().any()}

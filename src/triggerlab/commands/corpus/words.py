@@ -5,9 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from triggerlab.analyses.corpus import CorpusFit
-from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import has_tableaux, is_listed
+from triggerlab.spaces.capabilities import has_parameters, is_listed
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import percent
@@ -15,6 +14,8 @@ from triggerlab.views.wording import agreeing, grammar_phrase, noise_phrase, tim
 
 _FORMS_NAMED = 3
 _GRAMMARS_NAMED = 4
+_NAMED_COMPARED = 6
+_VALUES_NAMED = 64
 _SERIOUS_GAP = 0.1  # if no grammar licenses this much of the input, that matters more than which fits best
 
 
@@ -34,10 +35,29 @@ def verdict(space: GrammarSpace, fit: CorpusFit) -> str:
         sentences.insert(0 if is_headline else 1, gap)
     if (missed & ~unlicensed).any() and fit.best.any():
         best = np.flatnonzero(fit.best)
-        subject = _names(space, fit, best, brief=True) if is_listed(space) else "That one"
-        fails = ("also " if unlicensed.any() else "") + agreeing(len(best), "fails", "fail")
+        count = fit.best_count or len(best)
+        subject = _names(space, fit, best, brief=True) if is_listed(space) else agreeing(count, "That one", "They")
+        fails = ("also " if unlicensed.any() else "") + agreeing(count, "fails", "fail")
         sentences.append(f"{subject} {fails} on {_forms(fit, missed & ~unlicensed, 'and')}.")
-    return " ".join(sentences)
+    return " ".join(sentences) + _named_fits(fit)
+
+
+def _named_fits(fit: CorpusFit) -> str:
+    """How the grammars with names do, unless the verdict has already said so of them all."""
+    named = named_by_coverage(fit)
+    already_said = (fit.best | fit.tied)[named].all() and not _is_large_tie(fit)
+    if not named or already_said or not fit.best.any():
+        return ""
+    first, *rest = named[:_NAMED_COMPARED]
+    shares = [f"{fit.named[first]} licenses {percent(fit.coverage[first])}"]
+    shares += [f"{fit.named[grammar]} {percent(fit.coverage[grammar])}" for grammar in rest]
+    if len(named) > _NAMED_COMPARED:
+        shares.append(f"{counted(len(named) - _NAMED_COMPARED, 'other')} no more than that")
+    return f" Of the named grammars, {listing(shares)}."
+
+
+def named_by_coverage(fit: CorpusFit) -> list[int]:
+    return sorted(fit.named, key=lambda grammar: -fit.coverage[grammar])
 
 
 def _winners(space: GrammarSpace, fit: CorpusFit) -> str:
@@ -46,10 +66,7 @@ def _winners(space: GrammarSpace, fit: CorpusFit) -> str:
         return f"No grammar of {space.name} licenses any of {source}."
     names, share = _names(space, fit, best), percent(fit.coverage[best[0]])
     if fit.best_count and fit.best_count > 1:
-        return (
-            f"{fit.best_count:,} grammars, such as {names}, tie as the best fit to {source}: each licenses {share} of "
-            "what is heard."
-        )
+        return f"{fit.best_count:,} grammars tie as the best fit to {source}: each licenses {share} of what is heard."
     if not is_listed(space) and not fit.best_count:
         return f"No grammar of {space.name} fits {source} better than {names}: it licenses {share} of what is heard."
     if not fit.tied.any():
@@ -65,15 +82,18 @@ def _winners(space: GrammarSpace, fit: CorpusFit) -> str:
 
 def _agreement(space: GrammarSpace, fit: CorpusFit) -> str:
     """Of many grammars that tie, what the input does settle."""
-    leaders = _leaders(fit)
-    if not is_listed(space) or has_tableaux(space) or len(leaders) <= _GRAMMARS_NAMED:
-        return ""
-    values = [
-        f"{parameter.name}={parameter.spell(codes[0])}"
-        for parameter, codes in zip(space.parameters, space.settings[leaders].T)
-        if codes[0] != SUSPENDED and (codes == codes[0]).all()
-    ]
-    return f" They agree on {listing(values, most=16)}." if values else ""
+    values = agreed_values(space, fit)
+    return f" They agree on {listing(values, most=_VALUES_NAMED)}." if values and _is_large_tie(fit) else ""
+
+
+def agreed_values(space: GrammarSpace, fit: CorpusFit) -> list[str]:
+    parameters = space.parameters if has_parameters(space) else ()
+    return [f"{parameters[place].name}={parameters[place].spell(value)}" for place, value in fit.agreed.items()]
+
+
+def _is_large_tie(fit: CorpusFit) -> bool:
+    """Whether the verdict leaves some of the best fits unnamed."""
+    return (fit.best_count or 0) > 1 or len(_leaders(fit)) > _GRAMMARS_NAMED
 
 
 def _forms(fit: CorpusFit, which: Mask, last: str) -> str:
@@ -151,10 +171,15 @@ def best_names(space: GrammarSpace, fit: CorpusFit) -> str:
     """For a cell of a table."""
     if not fit.best.any():
         return "none"
-    names = _names(space, fit, _leaders(fit), most=3)
     if fit.best_count and fit.best_count > 1:
-        return f"a tie: {names} and {fit.best_count - 1:,} more"
+        return f"a tie of {fit.best_count:,} grammars"
+    names = _names(space, fit, _leaders(fit), most=3)
     return f"a tie: {names}" if len(_leaders(fit)) > 1 else names
+
+
+def best_named(fit: CorpusFit) -> str | None:
+    """For a cell of a table: the named grammar that licenses the most."""
+    return next((f"{fit.named[each]} ({percent(fit.coverage[each])})" for each in named_by_coverage(fit)), None)
 
 
 def interval(fit: CorpusFit, grammar: int) -> str | None:
@@ -180,7 +205,6 @@ def legend(space: GrammarSpace, fits: list[CorpusFit]) -> str:
     if any(fit.tied.any() for fit in fits):
         sentences.append("A grammar ties with the best if a sign test cannot tell them apart (p > 0.05).")
     if not is_listed(space):
-        sentences.append(
-            f"{space.name} is too large to list, so one best grammar is shown, and near ties are not looked for."
-        )
+        shown = "one best grammar is shown" + (" beside the named ones" if fits[0].named else "")
+        sentences.append(f"{space.name} is too large to list, so {shown}, and other near ties are not looked for.")
     return " ".join(sentences)

@@ -37,6 +37,7 @@ from triggerlab.spaces.kinds import as_listed, default_targets, scenario_type
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.spaces.unshown import as_shown_by
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.support.streams import fresh_seed
@@ -140,6 +141,8 @@ def plan(
     loaded = load(space)
     learners = load_learners(given["learner"])
     sources = read_sources(given["input"], loaded)
+    if sources and all(source.heard.vocabulary for source in sources):
+        loaded = as_shown_by(loaded, sources[0].heard.vocabulary)
     names = target_names(given["target"]) or owners(sources)
     if not names and (own := _own_input(loaded)) and not _opens_with_input(sources):
         sources.insert(0, Source(own))

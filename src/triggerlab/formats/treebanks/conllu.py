@@ -49,6 +49,10 @@ class Sentence(NamedTuple):
         _, _, rest = f"|{self.features[word]}".partition(f"|{name}=")
         return rest.partition("|")[0].split(",") if rest else []
 
+    def subtype(self, word: int) -> str:
+        """Of its relation: 'pass' for `nsubj:pass`, and nothing for `nsubj`."""
+        return self.relations[word].partition(":")[2]
+
     def dependents(self, word: int) -> dict[str, list[int]]:
         """By their relation without its subtype, in the order of the sentence."""
         heads, own = self.heads, str(word + 1)

@@ -14,7 +14,7 @@ from triggerlab.formats.treebanks.conllu import Sentence, read_sentences
 from triggerlab.spaces.capabilities import numbers_covering, words_of
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 
-_MAPPINGS = {"V": v2.form_of, "Verb": colag.form_of}
+_MAPPINGS = {"V": (v2.form_of, v2.WORDS), "Verb": (colag.form_of, colag.WORDS)}
 _ROLE, _CHILD = "speaker_role", "Target_Child"  # as in CHILDES
 _SPOKEN_BY_CHILD = re.compile(rf"#\s*{_ROLE}\s*=\s*{_CHILD}\s*$", re.MULTILINE)
 
@@ -24,7 +24,7 @@ def read_treebank(file: File, space: GrammarSpace, where: Sequence[Criterion], b
 
     The space's words decide how a clause is spelled.
     """
-    form_of = _mapping(file, space)
+    form_of, words = _mapping(file, space)
     counts = Counter(_outcomes(file, form_of, where, by))
     # A space that always has a subject says nothing about where the other words stand when it is left out.
     subjectless = {form for _, form in counts if isinstance(form, str) and "S" not in form.split()}
@@ -46,7 +46,8 @@ def read_treebank(file: File, space: GrammarSpace, where: Sequence[Criterion], b
     if empty := [repr(part) for part in skipped if part not in forms]:
         file.notices.append(f"No clause of {file} could be used where {by} is {listing(empty, last='or')}.")
     return {
-        part: Input(dict(used.most_common()), str(file), _note(used, skipped[part])) for part, used in forms.items()
+        part: Input(dict(used.most_common()), str(file), _note(used, skipped[part]), words)
+        for part, used in forms.items()
     }
 
 
@@ -57,8 +58,8 @@ def _note(forms: Counter[str], skipped: Counter[str]) -> str:
     return f"{note} ({listing(reasons, most=len(reasons))})." if reasons else f"{note}."
 
 
-def _mapping(file: File, space: GrammarSpace) -> Callable[[Sentence], str | Skipped]:
-    """The one that spells the verb as the space does."""
+def _mapping(file: File, space: GrammarSpace) -> tuple[Callable[[Sentence], str | Skipped], frozenset[str]]:
+    """The one that spells the verb as the space does, with all the words that it can give."""
     for word in words_of(space):
         if word in _MAPPINGS:
             return _MAPPINGS[word]

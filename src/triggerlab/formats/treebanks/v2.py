@@ -1,8 +1,9 @@
 """A declarative main clause as a form like those of `v2`, such as 'Adv S Aux V O'. The mapping is our own."""
 
-from triggerlab.formats.treebanks.clauses import Skipped, in_order, is_imperative, is_question
+from triggerlab.formats.treebanks.clauses import Skipped, has_question_mark, in_order, is_imperative, main_clause
 from triggerlab.formats.treebanks.conllu import Sentence
 
+WORDS = frozenset(["S", "Aux", "V", "O", "O1", "O2", "Adv"])
 _LABELS = {"nsubj": "S", "aux": "Aux", "iobj": "O", "obj": "O"}
 _DITRANSITIVE = _LABELS | {"iobj": "O1", "obj": "O2"}
 _ADVERBIALS = frozenset(["advmod", "obl", "advcl"])
@@ -10,15 +11,15 @@ _OUTSIDE_THE_CLAUSE = frozenset(["punct", "cc", "discourse", "vocative", "repara
 
 
 def form_of(sentence: Sentence) -> str | Skipped:
-    if is_question(sentence):
+    if has_question_mark(sentence):
         return Skipped("with a question mark")
     if sentence.upos[sentence.root] != "VERB":
         return Skipped("with no verb as the root")
-    dependents = sentence.dependents(sentence.root)
-    subjects = dependents.get("nsubj", []) + dependents.get("csubj", [])
-    for subject in subjects:
-        if sentence.relations[subject].endswith(":outer"):
-            return Skipped("with an outer subject")  # "The reason is that she left": the root is not the main verb
+    dependents, question_particle, has_outer_subject = main_clause(sentence)
+    if question_particle is not None:
+        return Skipped("with a question particle")
+    if has_outer_subject:
+        return Skipped("with an outer subject")
     if "nsubj" not in dependents:
         # None of these has a null subject.
         if "csubj" in dependents or "expl" in dependents:
