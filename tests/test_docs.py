@@ -12,7 +12,7 @@ import pytest
 from running import run
 
 import triggerlab as tl
-from triggerlab.cli.main import COMMANDS
+from triggerlab.cli.application import COMMANDS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]

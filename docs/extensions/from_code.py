@@ -10,8 +10,8 @@ from sphinx.application import Sphinx
 from sphinx.pycode import ModuleAnalyzer
 
 import triggerlab as tl
+from triggerlab.cli.application import COMMANDS
 from triggerlab.cli.binding import bind
-from triggerlab.cli.main import COMMANDS
 from triggerlab.commands.shared.attributes import OF_SOME_RESULTS
 from triggerlab.commands.shared.options import Option
 from triggerlab.commands.shared.public import options_of

@@ -25,3 +25,24 @@ def test_a_reader_that_has_gone_is_no_error_to_report():
     ran = subprocess.run([*COMMAND, "csv"], stdout=writing, stderr=subprocess.PIPE, text=True)
     os.close(writing)
     assert ran.stderr == ""
+
+
+WINDOWS_PIPE = """
+import errno, io, os, sys
+
+class Gone(io.FileIO):
+    def write(self, data):
+        if os.path.samestat(os.fstat(1), os.stat(os.devnull)):
+            return len(data)
+        raise OSError(errno.EINVAL, "Invalid argument")
+
+sys.stdout = io.TextIOWrapper(io.BufferedWriter(Gone(1, "w", closefd=False)))
+from triggerlab.cli.main import program
+program()
+"""
+
+
+@pytest.mark.parametrize("words", ["learnability v2", "show stress --forms --format csv", "--help"])
+def test_nor_is_it_where_a_broken_pipe_is_an_invalid_argument(words):
+    ran = subprocess.run([sys.executable, "-c", WINDOWS_PIPE, *words.split()], capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (1, "")

@@ -8,7 +8,7 @@ import pytest
 from running import run
 
 import triggerlab as tl
-from triggerlab.cli.main import COMMANDS
+from triggerlab.cli.application import COMMANDS
 from triggerlab.commands.shared.public import options_of
 
 NAMES = [name for names in COMMANDS.values() for name in names]

@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook
 from running import run
 
 import triggerlab as tl
-from triggerlab.cli.main import COMMANDS
+from triggerlab.cli.application import COMMANDS
 
 AWKWARD = ["[bold]a[/]", "<b>$x_1$ & |y|", "=1+1", "\x1b[31mʃ", "_\\z%"]
 

@@ -1,6 +1,7 @@
 """Work in plain Python is shared among processes."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -96,3 +97,52 @@ def test_the_task_of_a_process_that_dies_is_done_here(no_delay, caplog):
         done.append(task)
     assert done == list(range(1200))
     assert "Other processes cannot share this job" in caplog.text
+
+
+INTERRUPTER = """
+import os, signal, sys
+
+class Finder:
+    def find_spec(self, name, *others):
+        if name == os.environ["INTERRUPTED_IMPORT"] and os.environ["INTERRUPTED_PROGRAM"] in " ".join(sys.orig_argv):
+            open("interrupted", "w").close()
+            os.kill(os.getpid(), signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Finder())
+"""
+
+
+def interrupted(folder, words, *, program, importing):
+    """Run Python, and send Ctrl-C to the process whose command has `program` as it imports a module."""
+    (folder / "sitecustomize.py").write_text(INTERRUPTER)
+    settings = {"PYTHONPATH": str(folder), "INTERRUPTED_IMPORT": importing, "INTERRUPTED_PROGRAM": program}
+    ran = subprocess.run(
+        [sys.executable, *words], cwd=folder, env=os.environ | settings, capture_output=True, text=True, timeout=60
+    )
+    assert (folder / "interrupted").exists()
+    return ran
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
+@pytest.mark.parametrize("library", ["typer", "polars"])
+def test_ctrl_c_is_quiet_while_the_program_starts(tmp_path, library):
+    ran = interrupted(tmp_path, ["-m", "triggerlab", "learnability", "v2"], program="triggerlab", importing=library)
+    assert (ran.returncode, ran.stdout, ran.stderr) == (-signal.SIGINT, "", "")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
+def test_ctrl_c_does_not_reach_a_process_that_is_starting(tmp_path):
+    program = """
+import contextlib, os, time
+from triggerlab.support.parallel import Pool
+
+def work(shared, task):
+    time.sleep(0.02)
+    return os.getpid()
+
+with contextlib.closing(Pool(2).in_processes().map(work, None, range(1000))) as workers:
+    print(any(worker != os.getpid() for worker in workers))
+"""
+    ran = interrupted(tmp_path, ["-c", program], program="popen_loky", importing="loky")
+    assert (ran.stdout, ran.stderr) == ("True\n", "")

@@ -1,87 +1,116 @@
-"""The `triggerlab` command. Only the command that is asked for gets loaded."""
+"""The `triggerlab` program: how it starts, and how it ends when something goes wrong.
+
+It imports the rest only once Ctrl-C would be quiet, since that takes most of a short job's time.
+"""
 
 import atexit
 import errno
 import gc
 import io
 import os
+import signal
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from importlib import import_module
-from typing import Annotated
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import Any, TextIO
 
-import typer
-
-from triggerlab.cli.notices import print_notice, show_log
-from triggerlab.cli.progress import watching
 from triggerlab.support.errors import TriggerlabError
-from triggerlab.support.version import VERSION
 
-COMMANDS = {
-    "What is there": ("spaces", "learners", "show", "triggers", "smoothness", "typology", "rank", "weigh"),
-    "What gets learned": ("learnability", "chain", "repair", "compare", "noise", "change", "corpus"),
-    "Simulate, teach and check": ("simulate", "trace", "report", "reproduce"),
-}
-EXAMPLES = ("learnability v2", "chain v2 --target english --plot chain.png", "report v2 -o v2.html")
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
-
-
-def build(asked: str | None) -> typer.Typer:
-    """The application, with full options for the command `asked` and a line of help for the others."""
-    app = typer.Typer(
-        help="Given these grammars, this input and this learner: what gets learned, how surely and how fast?",
-        epilog=_examples(EXAMPLES),
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    app.callback()(_top_level)
-    known = any(asked in names for names in COMMANDS.values())
-    for panel, names in COMMANDS.items():
-        for name in [name for name in names if name == asked or not known]:
-            module = import_module(f"triggerlab.commands.{name}.help")
-            add = app.command(name, help=module.__doc__, epilog=_examples(module.EXAMPLES), rich_help_panel=panel)
-            if known:
-                from triggerlab.cli.binding import bind
-
-                add(bind(name))
-            else:
-                add(lambda: None)
-    return app
+_INTERRUPTED = 130  # the usual exit status after Ctrl-C
 
 
 def program() -> None:
     """Run as a process of its own."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise fail on IPA
-    # Imports make many objects and no garbage. Searching them, then and at exit, takes a fifth of a short job.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
-    show_log()
-    with watching():
-        main(sys.argv[1:])
+    try:
+        with _ended_by_ctrl_c():
+            if isinstance(sys.stdout, io.TextIOWrapper):
+                sys.stdout.reconfigure(encoding="utf-8")  # a Windows pipe would otherwise fail on IPA
+            # Imports make many objects and no garbage. Searching them, then and at exit, takes a fifth of a short job.
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+            atexit.register(gc.freeze)
+            from triggerlab.cli.notices import show_log
+            from triggerlab.cli.progress import watching
+
+            application = _application(sys.argv[1:])
+        show_log()
+        with watching():
+            _run(application, sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
 
 
 def main(words: Sequence[str]) -> None:
-    asked = next((word for word in words if not word.startswith("-")), None)
+    """Run one command line inside another program."""
+    _run(_application(words), words)
+
+
+def _application(words: Sequence[str]) -> Callable[..., object]:
+    from triggerlab.cli.application import build
+
+    return build(next((word for word in words if not word.startswith("-")), None))
+
+
+def _run(application: Callable[..., object], words: Sequence[str]) -> None:
+    from triggerlab.cli.notices import print_notice
+
     try:
         with _stdout_explained():
-            build(asked)(list(words), prog_name="triggerlab")
+            application(list(words), prog_name="triggerlab")
     except TriggerlabError as error:
         print_notice(f"Error: {error}")
         sys.exit(2)
 
 
 @contextmanager
-def _stdout_explained() -> Iterator[None]:
-    """Files explain their own failures, so a full disk that is met here is the one that stdout goes to."""
+def _ended_by_ctrl_c() -> Iterator[None]:
+    """There is nothing to tidy yet, and a library that is interrupted as it loads may raise an error of its own."""
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is signal.default_int_handler:  # a job in the background ignores Ctrl-C
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+class _Stdout:
+    """Where the reader of a pipe has gone, Windows says only "Invalid argument". This says so as other systems do."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        with self._as_broken_pipe():
+            return self._stream.write(text)
+
+    def flush(self) -> None:
+        with self._as_broken_pipe():
+            self._stream.flush()
+
+    @contextmanager
+    def _as_broken_pipe(self) -> Iterator[None]:
         try:
             yield
+        except OSError as error:
+            if error.errno == errno.EINVAL:
+                raise BrokenPipeError(errno.EPIPE, os.strerror(errno.EPIPE)) from error
+            raise
+
+
+@contextmanager
+def _stdout_explained() -> Iterator[None]:
+    """Files explain their own failures, so a full disk that is met here is the one that stdout goes to."""
+    stdout = _Stdout(sys.stdout)
+    try:
+        try:
+            with redirect_stdout(stdout):
+                yield
         finally:
-            sys.stdout.flush()
+            stdout.flush()
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EPIPE):
             raise
@@ -92,21 +121,3 @@ def _stdout_explained() -> Iterator[None]:
         raise TriggerlabError(
             f"Cannot write the output: {error.strerror}. Make room on the disk, or write elsewhere with -o."
         ) from error
-
-
-def _examples(examples: Sequence[str]) -> str:
-    return "\n\n".join(["Examples:", *(f"triggerlab {example}" for example in examples)])
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"triggerlab {VERSION}")
-        raise typer.Exit
-
-
-def _top_level(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Holds the options that come before a command."""

@@ -140,6 +140,7 @@ class _Processes:
                 1, timeout=_SECONDS_IDLE, initializer=_receive, initargs=[self._pickled], env=_KEEP_GROWING
             )
             self._started.append(process)
+            _keep_ctrl_c_from_new_processes()
             process.submit(int)  # this is what starts it, and `close` must not come between
             return process
 
@@ -161,6 +162,15 @@ class _Processes:
             logging.getLogger("triggerlab").warning(
                 f"Other processes cannot share this job ({cause}). It goes on here."
             )
+
+
+def _keep_ctrl_c_from_new_processes() -> None:
+    """Until `_receive` runs, it would end one with a traceback. They inherit what this thread blocks."""
+    if hasattr(signal, "pthread_sigmask"):
+        from multiprocessing import resource_tracker
+
+        resource_tracker.ensure_running()  # first, since starting it unblocks the signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 _received: dict[str, Any] = {}  # in a process that has been started
