@@ -1,4 +1,4 @@
-"""Simulations that triggerlab 0.1.0 began. NAME.csv.gz is what it gave when it was not interrupted."""
+"""Simulations that triggerlab 0.1.0 and 0.2.0 began. NAME.csv.gz is what each gave when it was not interrupted."""
 
 import shutil
 import sqlite3
@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 import pytest
 
 import triggerlab as tl
@@ -16,7 +17,7 @@ from triggerlab.simulation.journal import Journal
 
 STORED = Path(__file__).parent / "version-1"
 RANKING = "WSP,FtNonfinal,Iambic,Parse,FootBin,WFL,WFR,Main-L,Main-R,AFL,AFR,Nonfinal"
-COMMANDS = {
+FIRST_RELEASE = {
     "tla": ("v2", {"target": "L5", "learner": "tla"}),
     "tla-memory": ("v2", {"target": "L5", "learner": "tla:memory=2"}),
     "enumerative": ("v2", {"target": "L5", "learner": "enumerative"}),
@@ -34,6 +35,30 @@ COMMANDS = {
     "stress": ("stress", {"target": "latin", "learner": "tla"}),
     "ot-metrics": ("ot-metrics", {"target": RANKING, "learner": "gla:parse=rip"}),
 }
+SECOND_RELEASE = {
+    "forty": ("forty", {"target": "english", "success": "superset", "sentences": 2_000}),
+    "forty-weights": ("forty", {"target": "english", "learner": "variational", "sentences": 100, "runs": 80}),
+    "ndl": ("colag", {"target": "english", "learner": "ndl", "sentences": 200, "runs": 80}),
+    "bayes": ("v2", {"target": "L5", "learner": "bayes", "sentences": 3}),
+    "waiting": ("v2", {"target": "L5", "learner": "waiting", "sentences": 5, "start": "P2=1:0"}),
+    "hg": (STORED / "codas.txt", {"learner": "hg", "sentences": 20}),
+    "maxent": (STORED / "codas.txt", {"learner": "maxent", "sentences": 20}),
+    "magri": (STORED / "bounded.txt", {"learner": "gla:update=magri", "sentences": 50, "runs": 120}),
+    "own-weights": ("v2", {"target": "L5", "learner": f"{STORED / 'rewarding.py'}:Rewarding", "sentences": 50}),
+    "stages": ("v2", {"target": "L5", "input": ["L8", "L5@10"], "sentences": 30}),
+    "pinned": (STORED / "pinned.theory", {"target": "german", "sentences": 100}),
+    "pinned-genetic": (STORED / "pinned.theory", {"target": "german", "learner": "genetic", "sentences": 1_000}),
+    "large-pinned": (STORED / "large-pinned.theory", {"target": "P3=1", "sentences": 200}),
+    "large-noise": (STORED / "large-pinned.theory", {"target": "P3=1", "sentences": 100, "noise": 0.1}),
+    "sluicing": (STORED / "sluicing.theory", {"target": "Ellipsis=yes,NS=yes", "sentences": 100}),
+    "large-sluicing": (STORED / "large-sluicing.theory", {"target": "Ellipsis=yes,NS=yes", "sentences": 500}),
+}
+SUMMARIES = {  # by 0.2.0 too, but their output is not a table of runs
+    "development": ("v2", {"target": "L5", "learner": "variational", "sentences": 300, "development": True}),
+    "order": ("v2", {"target": "L5", "learner": "variational:rate=0.1", "sentences": 300, "order": True}),
+    "varied": ("v2", {"target": "L5", "vary": "noise=0,0.1", "sentences": 30}),
+}
+COMMANDS = FIRST_RELEASE | SECOND_RELEASE | SUMMARIES
 JOURNAL = Path("runs.csv.unfinished")
 
 
@@ -44,7 +69,7 @@ def folder(tmp_path, monkeypatch):
 
 def resume(name, **changes):
     space, options = COMMANDS[name]
-    options = {**options, "runs": 300, "each": True, "seed": 1997, "workers": 1, **changes}
+    options = {"runs": 300, "each": name not in SUMMARIES, "seed": 1997, "workers": 1, **options, **changes}
     return tl.simulate(space, **options, output="runs.csv", resume=True)
 
 
@@ -57,23 +82,44 @@ def test_every_stored_simulation_has_its_command():
     assert {path.stem for path in STORED.glob("*.unfinished")} == {*COMMANDS, "dice"}
 
 
-@pytest.mark.parametrize("name", COMMANDS)
-def test_it_is_finished_by_the_command_that_began_it(name):
+def finish(name):
+    """How many runs were stored, the table now, and the table then."""
     shutil.copy(STORED / f"{name}.unfinished", JOURNAL)
     kept = stored_runs()
-    result = resume(name)
-    assert f"Resumed after {kept} finished runs." in result.notices
-    assert any("0.1.0 began this" in notice for notice in result.notices)
+    notices = resume(name).notices
+    assert f"Resumed after {kept} finished runs." in notices
+    assert f"{'0.1.0' if name in FIRST_RELEASE else '0.2.0'} began this" in " ".join(notices)
+    names = dict.fromkeys(["target", "final", "label"], pl.String)
+    paths = "runs.csv", STORED / f"{name}.csv.gz"
+    return kept, *(pl.read_csv(path, infer_schema_length=None, schema_overrides=names) for path in paths)
 
-    now = pl.read_csv("runs.csv", infer_schema_length=None)
-    then = pl.read_csv(STORED / f"{name}.csv.gz", infer_schema_length=None).drop("learner")
+
+@pytest.mark.parametrize("name", FIRST_RELEASE | SECOND_RELEASE)
+def test_it_is_finished_by_the_command_that_began_it(name):
+    kept, now, then = finish(name)
+    then = then.drop("learner")
     assert now.select("target", "run").equals(then.select("target", "run"))
     assert now.select(then.columns).head(kept).rows() == then.head(kept).rows()
     # The later runs may come from other streams, but not from another distribution.
-    for column in ("success", "sentences"):
+    for column in then.select(cs.by_name("success", "sentences") - cs.string(), cs.starts_with("value ")).columns:
         later, expected = now[column][kept:].cast(float), then[column].cast(float)
         if len(later):
-            assert abs(later.mean() - expected.mean()) <= 5 * expected.std() / len(later) ** 0.5
+            assert abs(later.mean() - expected.mean()) <= 5 * expected.std() / len(later) ** 0.5, column
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "column", "error"),
+    [
+        ("development", ["parameter", "sentences"], "mean", 0.005),
+        ("order", ["parameter"], "set_right", 0.1),
+        ("varied", ["noise", "runs"], "success", 0.15),
+    ],
+)
+def test_a_summary_takes_in_the_stored_runs(name, rows, column, error):
+    _, now, then = finish(name)
+    both = then.join(now, rows)
+    assert len(both) == len(then) == len(now)
+    assert (both[column] - both[f"{column}_right"]).abs().max() < error
 
 
 @pytest.mark.parametrize(
