@@ -21,7 +21,7 @@ from triggerlab.markov.numbers import OutOfRangeError
 from triggerlab.markov.reach import Reach
 from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.support.arrays import Array, Mask, Number, numbers, shares
+from triggerlab.support.arrays import Array, Mask, Number, first_greatest, numbers, shares
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError
 
@@ -70,7 +70,7 @@ class SolvedChain:
         least = chances.min()
         tie = 0 if self.scenario.exact else ROUNDING * min(least, 1 - least)
         worst = np.flatnonzero(chances <= least + tie)
-        return self.scenario.space.only(worst[sentences[worst].argmax()])
+        return self.scenario.space.only(worst[first_greatest(sentences[worst])])
 
     def start(self, after: int | None = None) -> Array:
         """The distribution over states before the first sentence."""

@@ -16,6 +16,7 @@ from itertools import combinations_with_replacement
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.special import xlogy
 
 from triggerlab.core.favoured import USUAL_SHARE, favoured_values, first_weights
 from triggerlab.core.learner import Learner, Step
@@ -189,15 +190,13 @@ class Bayes(Learner):
         space = scenario.space
         class_of, likelihoods = form_likelihoods(space, speech.forms)
         slip = self.error / len(space.forms)
-        evidence = np.log((1 - self.error) * likelihoods.data + slip) - math.log(slip or 1)
-        with np.errstate(divide="ignore"):
-            log_prior = np.log(self._prior(space, scenario.start))
+        evidence = _logarithms((1 - self.error) * likelihoods.data + slip) - math.log(slip or 1)
         return BayesRule(
             class_of=class_of.astype(np.uint32),
             offsets=likelihoods.indptr.astype(np.int64),
             licensers=likelihoods.indices.astype(np.uint32),
             evidence=evidence,
-            log_prior=log_prior,
+            log_prior=_logarithms(self._prior(space, scenario.start)),
             strict=self.error == 0,
             draws=self.choose == "draw",
             settings=np.ascontiguousarray(space.settings),
@@ -281,6 +280,11 @@ def _add_outcomes(rule: BayesRule, state: BayesState, counts: Array, chances: Ar
         least, total = rule.eligible(state)
         for grammar, posterior in enumerate(state.posterior):
             outcomes[grammar] += chances[sample] * posterior * (posterior >= least) / total
+
+
+def _logarithms(values: Array) -> Array:
+    """The last digit of NumPy's own depends on the CPU."""
+    return xlogy(1, values)
 
 
 def _wanted_shares(size: int, favoured: int, share: float | None, possible: Array) -> Array:

@@ -15,6 +15,8 @@ Array: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 Number: TypeAlias = Any  # a float, or a Fraction in an exact analysis
 
+_TIED = 1e-9
+
 
 def is_exact(values: Array) -> bool:
     """Whether an array holds fractions."""
@@ -40,6 +42,26 @@ def shares(weights: Array, exact: bool = False) -> Array:
     """Weights scaled to sum to 1. A mask gives the uniform distribution on it."""
     scaled = numbers(weights, exact)
     return scaled / scaled.sum()
+
+
+def first_least(values: Array | Sequence[Number]) -> int:
+    """As `argmin`, but floats that differ only by rounding are tied, since rounding differs between machines."""
+    values = np.asarray(values)
+    tied = values == values.min() if is_exact(values) else np.isclose(values, values.min(), rtol=_TIED, atol=0)
+    return int(tied.argmax())
+
+
+def first_greatest(values: Array | Sequence[Number]) -> int:
+    return first_least(-np.asarray(values))
+
+
+def rising_order(values: Array) -> Array:
+    """As a stable `argsort`, with the ties of `first_least`."""
+    order = np.argsort(values, kind="stable")
+    if is_exact(values):
+        return order
+    steps_up = ~np.isclose(values[order], np.roll(values[order], 1), rtol=_TIED, atol=0)
+    return order[np.lexsort((order, steps_up.cumsum()))]
 
 
 def offsets_of(counts: Array) -> Array:

@@ -188,4 +188,4 @@ class _Directions:
             shortfall[rows] = 0
             if shortfall.max() <= _ZERO:
                 return direction
-            rows = np.union1d(rows, np.argsort(-shortfall)[:_ROWS_A_ROUND])
+            rows = np.union1d(rows, np.argsort(-shortfall, kind="stable")[:_ROWS_A_ROUND])

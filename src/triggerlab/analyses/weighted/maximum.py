@@ -9,7 +9,7 @@ from scipy.optimize import Bounds, LinearConstraint, minimize, nnls
 
 from triggerlab.analyses.weighted.likelihood import Likelihood
 from triggerlab.spaces.rankings.fixed import FixedRankings
-from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.arrays import Array, Mask, first_least
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.progress import tracked
 
@@ -62,7 +62,7 @@ def maximum(objective: Objective, restarts: int, seed: int) -> Maximum:
         losses.append(objective.loss_and_gradient(found[-1])[0])
         if losses[-1] <= close - likelihood.saturated:
             break
-    return Maximum(found[int(np.argmin(losses))], len(losses), sum(loss <= min(losses) + close for loss in losses))
+    return Maximum(found[first_least(losses)], len(losses), sum(loss <= min(losses) + close for loss in losses))
 
 
 def _first_guess(objective: Objective) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from triggerlab.analyses.traps import KINDS, Traps
 from triggerlab.commands.shared.columns import number_column
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.markov import MarkovChain
-from triggerlab.support.arrays import Mask, rows_of
+from triggerlab.support.arrays import Mask, rising_order, rows_of
 from triggerlab.support.errors import listing
 
 
@@ -33,7 +33,7 @@ def closed_class_table(solution: SolvedChain, traps: Traps, states: list[str]) -
     """The likeliest first."""
     closed, caught = solution.chain.decomposition.closed, solution.absorption()
     trap_kinds = {number: KINDS[kind] for number, kind in zip(traps.classes.tolist(), traps.kinds)}
-    order = np.argsort(-caught, kind="stable").tolist()
+    order = rising_order(-caught).tolist()
     return pl.DataFrame(
         {
             "states": [listing([states[state] for state in closed[number]], most=5) for number in order],

@@ -53,13 +53,13 @@ def change_table(summary: pl.DataFrame, rise: pl.Series) -> Table:
     shown = summary.select(list(_HEADINGS))
     if shown.height <= _ROWS_SHOWN:
         return Table(shown, "", _HEADINGS, _FORMATS)
-    ranked = shown.sort(-rise.abs(), maintain_order=True, nulls_last=True)
+    ranked = shown.sort(-rise.abs().round(12), maintain_order=True, nulls_last=True)
     return Table(ranked, "The largest changes", _HEADINGS, _FORMATS, _ROWS_SHOWN)
 
 
 def new_traps(summary: pl.DataFrame, rise: pl.Series, b: Side, targets: Array, labels: Labels) -> list[str]:
     """A paragraph for each of the few `targets` of B, given a row each, that new traps harm most."""
-    rows = pl.DataFrame({"target": targets, "rise": rise}).filter(summary["traps_gained"] > 0)
+    rows = pl.DataFrame({"target": targets, "rise": rise.round(12)}).filter(summary["traps_gained"] > 0)
     worst = rows.sort("rise", maintain_order=True)["target"].unique(maintain_order=True).head(_TARGETS_EXPLAINED)
     scenarios = [replace(b.scenarios[target]) for target in worst]  # copies, whose caches are freed afterwards
     return [f"In B: {why_unlearnable(SolvedChain(each), labels.short(each.target_name))}" for each in scenarios]

@@ -13,6 +13,7 @@ from triggerlab.commands.learnability.tables import LearnabilityTables, over_tar
 from triggerlab.commands.shared.varied_words import varied_verdict
 from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.support.arrays import first_least, rising_order
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, mean, percent, without_blanks
 from triggerlab.views.labels import labels_in, labels_of
@@ -120,7 +121,7 @@ def summary_table(summary: pl.DataFrame, verdicts: Sequence[Verdict]) -> Table:
     if shown.height <= ROWS_SHOWN:
         return Table(shown, "", _HEADINGS, _FORMATS, ROWS_SHOWN)
     chances = [float(each) for verdict in verdicts for each in verdict.probabilities]
-    return Table(shown[np.argsort(chances, kind="stable")], "The hardest targets", _HEADINGS, _FORMATS, _HARDEST_SHOWN)
+    return Table(shown[rising_order(np.array(chances))], "The hardest targets", _HEADINGS, _FORMATS, _HARDEST_SHOWN)
 
 
 def pair_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict]) -> list[Block]:
@@ -174,7 +175,7 @@ def reasons(scenarios: Sequence[ListedScenario], verdicts: Sequence[Verdict]) ->
     """Why each unlearnable target is so; of many, only the hardest."""
     failed = [position for position, verdict in enumerate(verdicts) if verdict.learnable is False]
     if len(failed) > _TARGETS_EXPLAINED:
-        failed = [min(failed, key=lambda position: verdicts[position].probabilities[-1])]
+        failed = [failed[first_least([verdicts[position].probabilities[-1] for position in failed])]]
     explained = [replace(scenarios[position]) for position in failed]  # copies, whose caches are freed afterwards
     if all(scenario.learner is scenarios[0].learner for scenario in scenarios):
         return [why_unlearnable(SolvedChain(scenario)) for scenario in explained]

@@ -58,7 +58,7 @@ def best_table(best: pl.DataFrame, lowest_level: float) -> Table:
     if best.height <= _ROWS_SHOWN:
         return Table(best, "", headings, formats)
     gain = pl.col("probability") - pl.col("at_lowest_noise")
-    ranked = best.sort(pl.col("target") != MEAN, -gain, maintain_order=True)
+    ranked = best.sort(pl.col("target") != MEAN, -gain.round(12), maintain_order=True)
     return Table(ranked, "Where noise helps most", headings, formats, _ROWS_SHOWN)
 
 

@@ -95,7 +95,7 @@ def _depths(width: int, arguments: Sequence[Argument], strata: Sequence[Sequence
         if not over[lower, higher]:
             over |= np.outer(over[:, higher], over[lower])
     depths = np.full(width, -1)
-    for constraint in over.sum(axis=0).argsort():
+    for constraint in over.sum(axis=0).argsort(kind="stable"):
         depths[constraint] = depths[over[:, constraint]].max() + 1
     return depths
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from triggerlab.commands.shared.conditions import NOISE
 from triggerlab.commands.shared.study import Study
 from triggerlab.core.scenario import Scenario
+from triggerlab.support.arrays import first_greatest, first_least
 from triggerlab.views.document import percent
 from triggerlab.views.wording import noise_phrase, start_phrase, stopping_remark, target_phrase
 
@@ -24,7 +25,8 @@ def varied_verdict(study: Study[Scenario], successes: Sequence[float], measure: 
 
 
 def _range_sentence(learner: str, outcomes: dict[str, float]) -> str:
-    worst, best = min(outcomes, key=outcomes.__getitem__), max(outcomes, key=outcomes.__getitem__)
+    values, successes = zip(*outcomes.items())
+    worst, best = values[first_least(successes)], values[first_greatest(successes)]
     least, most = percent(outcomes[worst]), percent(outcomes[best])
     if least != most:
         return f"{learner} ranges from {least} at {worst} to {most} at {best}."

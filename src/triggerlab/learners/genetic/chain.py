@@ -94,9 +94,9 @@ def score_chances(sample: int, scenario: ListedScenario, heard: Environment | No
     sets, heard = scenario.space.by_form, heard or scenario.environment
     licensed, failed = coverage(sets, heard), failure_rates(sets, heard, np.arange(len(scenario.space)))
     kind = int if scenario.exact else float
-    return np.column_stack(
-        [kind(math.comb(sample, k)) * licensed**k * failed ** (sample - k) for k in range(sample + 1)]
-    )
+    ways = np.array([kind(math.comb(sample, score)) for score in range(sample + 1)], licensed.dtype)
+    # These powers are repeated products, which every CPU rounds alike.
+    return ways * np.vander(licensed, sample + 1, increasing=True) * np.vander(failed, sample + 1)
 
 
 @lru_cache(maxsize=2)

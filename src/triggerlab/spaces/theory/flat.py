@@ -15,6 +15,8 @@ from triggerlab.support.streams import below, uniform
 if TYPE_CHECKING:
     from triggerlab.spaces.theory.sets import Grammars, GrammarSets
 
+_WHOLE = 2.0**1000  # so that one setting of 200 parameters, with 100 values each, still has a share that floats hold
+
 
 def flattened(sets: "GrammarSets", roots: "Sequence[Grammars]") -> Diagram:
     """Some sets with a node for each test of a whole parameter. Paths follow `sets.order`, and children come first."""
@@ -99,16 +101,13 @@ def sampler_of(sets: "GrammarSets", roots: "Sequence[Grammars]") -> Sampler:
 def _sampler_of(sets: "GrammarSets", roots: "tuple[Grammars, ...]") -> Sampler:
     diagram = flattened(sets, roots)
     choices = np.array([len(values) for values in sets.values], np.int32)
-    # The share of all settings that each node accepts. Logarithms, since a share can be less than any float.
-    log_share = np.zeros(len(diagram.parameter))
-    log_share[EMPTY] = -np.inf
+    share = np.zeros(len(diagram.parameter))  # of all settings, that each node accepts
+    share[END] = _WHOLE
     bounds = np.ones(diagram.children.shape)
     for parameter in reversed(sets.order):
         nodes = np.flatnonzero(diagram.parameter == parameter)
-        below_node = log_share[diagram.children[nodes]]
-        largest = below_node.max(axis=1, keepdims=True)
-        totals = np.exp(below_node - largest).cumsum(axis=1)
-        log_share[nodes] = largest[:, 0] + np.log(totals[:, -1] / choices[parameter])
+        totals = share[diagram.children[nodes]].cumsum(axis=1)
+        share[nodes] = totals[:, -1] / choices[parameter]
         bounds[nodes] = totals / totals[:, -1:]
     values = np.array([len(parameter.values) for parameter in sets.theory.parameters], np.int32)
     return Sampler(diagram, np.array(sets.order, np.int32), values, choices, bounds)

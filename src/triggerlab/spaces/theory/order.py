@@ -4,17 +4,24 @@ A diagram stays small when parameters that bear on one another are close. Such p
 condition on legality, or those that shape one phrase. A few orders are tried, and the best is improved by sifting
 (Rudell 1993), on an estimate of the diagrams' size. Where that stays large, runs of neighbouring parameters are sifted
 too, since none of a closely tied group gains by moving alone. The order of declaration plays no part.
+
+Seeded draws follow this order, so it must be the same on every machine. Matrix products here are of whole numbers, and
+all else is done by the operations that IEEE 754 rounds alike everywhere.
 """
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from triggerlab.spaces.theory.written import WrittenTheory
-from triggerlab.support.arrays import Array
+from triggerlab.support.arrays import Array, first_least
 
-_GROWTH = 1.7  # of a diagram's width, for each parameter that it must remember
+_LOG_GROWTH = 0.5306  # a diagram is 1.7 times as wide for each parameter that it must remember
+_SQUARINGS = 20
+_CLOSEST = 2**32  # a tie of n parameters brings them 1 / n**2 of this closer
 _MOST_TIES = 300
 _MOST_PASSES = 4
 _MOST_PRODUCTS = 10**9  # about half a second of sifting
@@ -90,8 +97,17 @@ def _widths(members: Array, above: Array) -> Array:
     """
     placed = above @ members.T
     is_cut = (placed > 0) & (placed < members.sum(axis=1))
-    remembered = ((is_cut.astype(np.float32) @ members > 0) * above).sum(axis=1, dtype=float)
-    return np.asarray(_GROWTH ** np.sqrt(remembered * is_cut.sum(axis=1)))
+    remembered = ((is_cut.astype(np.float32) @ members > 0) * above).sum(axis=1).astype(int)
+    return _growth_table(members.size)[remembered * is_cut.sum(axis=1)]
+
+
+@lru_cache(maxsize=1)
+def _growth_table(most: int) -> Array:
+    """1.7 to the power of the root of each number up to `most`. NumPy's own powers differ from one CPU to another."""
+    powers = 1 + _LOG_GROWTH * np.sqrt(np.arange(most + 1)) / 2**_SQUARINGS
+    for _ in range(_SQUARINGS):
+        powers *= powers
+    return powers
 
 
 def _prefixes(order: list[int], parameters: int) -> Array:
@@ -102,13 +118,13 @@ def _prefixes(order: list[int], parameters: int) -> Array:
 
 
 def _size(members: Array, order: list[int]) -> float:
-    return float(_widths(members, _prefixes(order, len(order))).sum())
+    return math.fsum(_widths(members, _prefixes(order, len(order))))
 
 
 def _greedy_order(members: Array) -> list[int]:
     """Each next parameter is the one that leaves the narrowest cut, among those tied to the ones before."""
     parameters = members.shape[1]
-    closeness = members.T @ (members / members.sum(axis=1, keepdims=True) ** 2)
+    closeness = members.T @ (members * (_CLOSEST // members.sum(axis=1, keepdims=True).astype(int) ** 2))
     above, order = np.zeros(parameters, np.float32), []
     for _ in range(parameters):
         waiting = np.flatnonzero(above == 0)
@@ -148,7 +164,7 @@ def _with_best_place(members: Array, order: list[int], run: list[int]) -> list[i
         widths.append(_widths(members, above))
     before, *inside, after = widths
     sizes = before.cumsum() + sum(inside) + after[::-1].cumsum()[::-1]  # for each place that it could have
-    best = int(sizes.argmin())
-    if sizes[best] > 0.999 * sizes[order.index(run[0])]:  # so that rounding never decides
+    best = first_least(sizes)
+    if sizes[best] > 0.999 * sizes[order.index(run[0])]:
         return order
     return [*others[:best], *run, *others[best:]]
