@@ -13,7 +13,7 @@ from measure import best_time, command_cost, report
 from peers.plain_verdict import plain_counts
 
 _SHIPPED = files("triggerlab.domains").joinpath("theories/forty.theory").read_text(encoding="utf-8")
-FORTY = re.sub(r" *#.*", "", _SHIPPED)  # without its comments, so that a parameter's line has only its name
+FORTY = re.sub(r"(?m)^word .*| *#.*", "", _SHIPPED)  # without glosses, so that a parameter's line has only its name
 TARGETS = ("english", "french", "german", "japanese")
 
 
