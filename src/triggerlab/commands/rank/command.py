@@ -29,7 +29,7 @@ def rank(
     *,
     input: InputLike | None = None,
     target: str | None = None,
-    winners: str = "attested",
+    winners: str | None = None,
     arguments: bool = False,
 ) -> "Rank":
     """The strata that fit the winners, by Recursive Constraint Demotion, or as few conflicting rows as can be found.

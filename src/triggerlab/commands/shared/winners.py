@@ -41,15 +41,15 @@ class Winners:
 
 
 def chosen_winners(
-    space: RankingSpace, input: InputLike | None, target: str | None, kind: str, naming: str = "--target"
+    space: RankingSpace, input: InputLike | None, target: str | None, asked: str | None, naming: str = "--target"
 ) -> Winners:
-    """`naming` is the option that names a ranking."""
-    kind = kind.strip().casefold()
+    """`asked` is the kind of winner, if one was given, and `naming` is the option that names a ranking."""
+    kind = "attested" if asked is None else asked.strip().casefold()
     if kind not in WINNERS:
         raise unknown("kind of winner", kind, WINNERS)
     if target is not None and input is not None:
         raise TriggerlabError("--target and --input each say which candidates win. Give one of them.")
-    if target is not None and kind != "attested":
+    if target is not None and asked is not None:
         raise TriggerlabError("--winners chooses among attested forms, and --target takes a ranking's. Give one.")
     heard = None if target else load_input(input, space) or space.input
     if heard:

@@ -36,10 +36,10 @@ def weigh(
     negative: bool = False,
     frequencies: bool = False,
     drop: bool = False,
-    restarts: int = RESTARTS,
+    restarts: int | None = None,
     seed: int | None = None,
     target: str | None = None,
-    winners: str = "attested",
+    winners: str | None = None,
 ) -> Weights:
     """MaxEnt weights by maximum likelihood; or with `model="hg"`, the least weights that make the winners win.
 
@@ -49,11 +49,11 @@ def weigh(
     loaded, model = load_tableaux(space, "weigh"), model_named(model, ("maxent", "hg"))
     if model == "hg":
         for_maxent = {"sigma": several(sigma), "mu": several(mu), "negative": negative, "drop": drop}
-        for_maxent |= {"frequencies": frequencies, "restarts": restarts != RESTARTS, "seed": seed is not None}
+        for_maxent |= {"frequencies": frequencies, "restarts": restarts is not None, "seed": seed is not None}
         _refuse_options(for_maxent, "maxent")
         return _least_weights(loaded, input, target, winners)
 
-    _refuse_options({"target": target, "winners": winners != "attested"}, "hg")
+    _refuse_options({"target": target, "winners": winners is not None}, "hg")
     if frequencies and drop:
         raise TriggerlabError("--frequencies and --drop each choose the table. Give one of them.")
     heard = load_input(input, loaded) or loaded.input
@@ -61,6 +61,7 @@ def weigh(
         raise TriggerlabError(
             f"{loaded.name} does not say how often its candidates are attested. Give them frequencies, or use --input."
         )
+    restarts = RESTARTS if restarts is None else restarts
     used_seed = chosen_seed(seed)
     fit = fit_maxent(
         loaded.tableaux,
@@ -83,7 +84,9 @@ def weigh(
     )
 
 
-def _least_weights(space: RankingSpace, input: InputLike | None, target: str | None, winners: str) -> HarmonicWeights:
+def _least_weights(
+    space: RankingSpace, input: InputLike | None, target: str | None, winners: str | None
+) -> HarmonicWeights:
     wanted = chosen_winners(space, input, target, winners)
     return HarmonicWeights(
         space=space,

@@ -19,10 +19,10 @@ OPTIONS = {
     "negative": flag("--negative", "Allow weights below 0."),
     "frequencies": flag("--frequencies", "A row a form: its observed and predicted share."),
     "drop": flag("--drop", "A row a constraint: what the fit loses without it."),
-    "restarts": option(int, "N", "With hidden structure, how many random starts to try after the first."),
+    "restarts": option(int, "N", "With hidden structure, the random starts to try after the first; by default 10."),
     "seed": option(int, "S", "Makes those random starts repeatable. Without one, a seed is drawn."),
     "target": option(str, "RANKING", "For hg: weigh for this ranking's winners instead."),
     "winners": option(
-        str, "W", "For hg. attested: every form with a frequency; commonest: each input's most frequent."
+        str, "W", "For hg. attested (the default): every form with a frequency; commonest: each input's most frequent."
     ),
 }
