@@ -45,6 +45,8 @@ def test_a_form_may_contain_a_comma():
 def test_verdicts():
     assert "From there it never can" in run("trace v2 --target L5 --start L2 --sentences 9 --seed 1").prose
     assert "never can" not in run("trace v2 --target L5 --start L8 --hear 'S V' --seed 1").prose
+    assert "It holds L6. From there it is certain" in run("trace v2 --target L7 --start L6 --hear 'S V'").prose
+    assert "It holds L1. From there it may still" in run("trace v2 --target L5 --start L1 --hear 'Adv V S'").prose
     assert "already succeeds" in run("trace v2 --target L5 --start L5 --seed 1").prose
     result = tl.trace("v2", target="L5", start="L6", seed=1)
     assert f"learned L5 (SVO-V2) at sentence {len(result.events)}." in result.verdict

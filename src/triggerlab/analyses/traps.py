@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from triggerlab.support.arrays import Array, Mask, Number
 KINDS = ("superset", "local maximum", "archipelago", "unrefuted")
 SUPERSET, LOCAL_MAXIMUM, ARCHIPELAGO, UNREFUTED = range(4)
 NOUNS = ("superset", "local maximum", "archipelago", "unrefuted grammar")  # for each kind, in running text
+
+Prospect: TypeAlias = Literal["certain", "possible", "never"]
 
 
 @dataclass(frozen=True)
@@ -145,12 +148,19 @@ def likeliest_form(weights: Mapping[str, float]) -> str:
     return min(weights, key=lambda form: (-weights[form], len(form.split()), form))
 
 
-def is_doomed(scenario: Scenario, grammar: str) -> bool:
-    """Whether a learner that holds this grammar can never succeed. False where no quick chain of grammars tells."""
+def prospect_from(scenario: Scenario, grammar: str) -> Prospect | None:
+    """Whether a learner that holds this grammar will succeed. None where no quick chain of grammars tells."""
     if not in_listed_space(scenario) or scenario.noise or scenario.later or not scenario.learner.compiled:
-        return False
+        return None
     try:
         solution = SolvedChain(scenario)
     except NoChainError:
-        return False
-    return solution.states.are_grammars and not solution.chain.can_reach(solution.goal)[scenario.space.find(grammar)]
+        return None
+    if not solution.states.are_grammars:
+        return None
+    state = scenario.space.find(grammar)
+    if not solution.chain.can_reach(solution.goal)[state]:
+        return "never"
+    if solution.phases or not solution.settles:  # the answer then depends on the time as well
+        return None
+    return "certain" if solution.certain[state] else "possible"

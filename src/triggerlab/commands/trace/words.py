@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.setting_order import SettingTime, setting_order
-from triggerlab.analyses.traps import is_doomed
+from triggerlab.analyses.traps import Prospect, prospect_from
 from triggerlab.core.learner import Event
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.errors import TriggerlabError, counted
@@ -17,6 +17,12 @@ from triggerlab.views.wording import kinship_phrase, noise_phrase, stopping_rema
 _MOST_ROWS = 40
 _FIRST_ROWS = 5
 _LONGEST_NAME = 30
+
+PROSPECTS: dict[Prospect, str] = {
+    "certain": "From there it is certain to learn it in the end, with more sentences.",
+    "possible": "From there it may still learn it, or may end in a trap.",
+    "never": "From there it never can: `learnability --traps` says why.",
+}
 
 
 def trace_blocks(scenario: Scenario, events: Sequence[Event], steps: pl.DataFrame, seed: int | None) -> list[Block]:
@@ -38,8 +44,8 @@ def verdict(scenario: Scenario, events: Sequence[Event]) -> str:
     if scenario.varies and first.values:
         return f"{learner} holds {kept} after {heard}. The input varies, so no one ranking counts as success."
     if not last.success:
-        doomed = is_doomed(scenario, last.kept)
-        fate = " From there it never can: `learnability --traps` says why." if doomed else ""
+        prospect = prospect_from(scenario, last.kept)
+        fate = f" {PROSPECTS[prospect]}" if prospect else ""
         return f"{learner} has not learned {target} after {heard}{noise}. It holds {kept}.{fate}"
     failures = [position for position, event in enumerate(events) if not event.success]
     if not failures and first.held == first.kept and not first.values:
