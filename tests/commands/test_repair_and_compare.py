@@ -189,9 +189,17 @@ def test_the_cure_that_cures_most_does():
     for cure in result.cures.filter(learnable=True)["cure"]:
         space, options = as_worded(tl.load("stress-qi"), cure, "tla")
         cured[cure] = list(tl.learnability(space, target=targets, **options).summary.filter(learnable=True)["target"])
-    names, widest = re.search(r"cures most \((.+)\) is to (.+)\.$", result.verdict).groups()
+    names, words = re.search(r"cures most \((.+)\) is to start (.+)\.$", result.verdict).groups()
+    [widest] = [cure for cure in cured if set(re.findall(r"P\w+=\w", cure)) == set(re.findall(r"P\w+=\w", words))]
     assert re.split(", | and ", names) == cured[widest]
     assert len(cured[widest]) == max(map(len, cured.values())) > result.cures["cure"].eq(widest).sum()
+
+
+def test_a_cure_is_said_with_the_glosses_of_its_parameters():
+    assert (
+        "is to start with ‘The finite verb stays in place’ (P3=0), and keep to that for 50 sentences. That gives 96.6%"
+        in tl.repair("v2").verdict
+    )
 
 
 def test_a_learnable_space_needs_no_repair():

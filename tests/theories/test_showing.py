@@ -4,6 +4,8 @@ import pytest
 from running import run
 
 import triggerlab as tl
+from triggerlab.spaces.theory.reading import read_theory
+from triggerlab.views.glosses import values_in_words
 
 
 def test_a_built_in_theory_can_be_written_out_changed_and_compared(tmp_path):
@@ -71,3 +73,25 @@ def test_the_nearest_licenser_is_counted_in_changes_and_not_in_what_they_suspend
     parameters = "parameter A, B, C\nparameter D, E ; if not A\n"
     path.write_text(parameters + "S -> a\nS -> b ; if A or B and C\ngrammar plain")
     assert tl.show(path, grammar="plain", form="b").table["nearest"].item() == "A=yes"
+
+
+@pytest.mark.parametrize(
+    ("line", "value", "words"),
+    [
+        ("P  # Subjects drop; needs Q", "yes", "with ‘Subjects drop’ (P=yes)"),
+        ("P  # Subjects drop.", "no", "without ‘Subjects drop’ (P=no)"),
+        ("P: yes, no  # Subjects drop", "yes", "with ‘Subjects drop’ (P=yes)"),
+        ("P  # Subjects are overt (no)", "yes", "without ‘Subjects are overt’ (P=yes)"),
+        ("P  # Subjects (and objects) drop", "yes", "with ‘Subjects (and objects) drop’ (P=yes)"),
+        ("P: 0, 1  # C is first (0); C is last (1)", "1", "with ‘C is last’ (P=1)"),
+        ("P: -, +  # Subjects drop (+); needs Q", "-", "without ‘Subjects drop’ (P=-)"),
+        ("P: 0, 1  # C is first (0) or last (1)", "1", "with P=1 (‘C is first (0) or last (1)’)"),
+        ("P: first, last  # Where C stands", "last", "with P=last (‘Where C stands’)"),
+        ("P: a, b, c  # Nothing drops (a)", "b", "with P=b (‘Nothing drops (a)’)"),
+        ("P  # Subjects drop", "*", "with P suspended (‘Subjects drop’)"),
+        ("P", "no", "with P=no"),
+    ],
+)
+def test_a_value_is_said_by_its_gloss_only_where_the_gloss_says_it(line, value, words):
+    parameters = read_theory(f"parameter {line}", "mine.theory").parameters
+    assert values_in_words(parameters, {0: parameters[0].code(value)}) == words

@@ -64,6 +64,22 @@ def test_the_verdict_on_forty_explains_each_kind_of_trap_and_says_what_is_sample
     assert "sampled from 200 runs" in ran.err
     for kind in ("2,040 supersets", "651,264 local maxima", "8,192 archipelagos"):
         assert f"There are {kind}. The nearest is" in ran.prose
+    assert "Any start is doomed without ‘A wh-item must be fronted’ (WHM=no); or with ‘Not and Never" in ran.prose
+    assert "english but with ‘A numeral follows its noun’ (NumLast=yes) and ‘A numeral takes" in ran.prose
+
+
+def test_the_words_for_a_family_of_traps_give_its_whole_condition():
+    result = tl.learnability("forty", target="english", traps=True, runs=1)
+    english = tl.load("forty").setting("english")
+    paragraphs = [block for block in result.blocks() if str(block).startswith("One family")]
+    largest = result.traps.unique("kind", keep="first", maintain_order=True)
+    for paragraph, condition in zip(paragraphs, largest["condition"], strict=True):
+        unlike = dict(re.findall(r"’ \((\w+)=(\w+)\)", paragraph))
+        alike = re.split(", | and ", re.search(r"agree with english on (.+?)\.", paragraph)[1])
+        terms = {term.split()[-1]: "no" if term.startswith("not ") else "yes" for term in condition.split(" and ")}
+        assert unlike | {name: english[name] for name in alike} == terms
+        assert all(english[name] != value for name, value in unlike.items())
+        assert f"The other {40 - len(terms)} parameters" in paragraph
 
 
 def test_a_drawn_seed_repeats_the_result_and_the_conditions_hold():
@@ -79,6 +95,7 @@ def test_a_cure_works_as_it_is_worded_and_says_what_was_checked(tmp_path):
     ran = run("repair forty --target english")
     assert "14 of the 40 parameters, and no fewer will do" in ran.prose
     assert "checked only on the targets asked about and the grammars that the theory names" in ran.prose
+    assert re.search("start with ‘A topic is optional’.* and without ‘Heads below C come last’.*--start HIP", ran.prose)
     [option] = re.findall(r"--start \S+", ran.out)
     [row] = run(f"learnability forty --target english {option} --format csv").rows
     assert (row["learnable"], row["probability"], row["runs"]) == ("true", "1.0", "0")

@@ -42,6 +42,8 @@ class Cure:
     added: tuple[int, int] | None = None  # a grammar, and the form that its language gains
     noise: float = 0.0
     after: int | None = None  # when it is judged, if not in the long run
+    values: Values = field(default_factory=dict, compare=False)  # those that `start` spells
+    until: int | None = None  # for how many sentences they are held
 
     def applied(self, scenario: ListedScenario) -> ListedScenario:
         space = _with_form(scenario.space, *self.added) if self.added else scenario.space
@@ -100,15 +102,17 @@ def default_values(space: Space, held: Array, safety: Array) -> list[Cure]:
     else:
         choices = [{position: code} for position, code in _single_values(space)]
     texts = [_spelled(space, values) for values in choices]
-    return [Cure("default", f"start with {text}", start=text) for text in texts]
+    return [Cure("default", f"start with {text}", start=text, values=values) for text, values in zip(texts, choices)]
 
 
 def freezes(space: Space, learner: Learner, until: int) -> Iterator[Cure]:
     """Each value as a default that is held for the first sentences, if the learner can mature."""
     for position, code in _single_values(space):
         if maturing := learner.with_freeze(space.parameters[position].name, until):
-            text = _spelled(space, {position: code})
-            yield Cure("freeze", f"hold {text} for {until:,} sentences", start=text, learner=maturing)
+            values = {position: code}
+            text = _spelled(space, values)
+            description = f"hold {text} for {until:,} sentences"
+            yield Cure("freeze", description, start=text, learner=maturing, values=values, until=until)
 
 
 def noise_levels(after: int) -> Iterator[Cure]:

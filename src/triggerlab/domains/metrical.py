@@ -16,16 +16,16 @@ from triggerlab.support.arrays import Array
 
 SIDES, ANSWERS = ("L", "R"), ("N", "Y")
 PARAMETERS = (
-    Parameter("P1", SIDES, "The word tree is strong on the left (L) or right (R)"),
-    Parameter("P2", ("B", "U"), "Feet are binary (B) or unbounded (U)"),
-    Parameter("P3", SIDES, "Feet are built from the left (L) or right (R)"),
-    Parameter("P4", SIDES, "Feet are strong on the left (L) or right (R)"),
-    Parameter("P5", ANSWERS, "Feet are sensitive to quantity: no (N) or yes (Y)"),
-    Parameter("P6", ("R", "N"), "Weight is that of the rime (R: C and V are heavy) or the nucleus (N: only V is)"),
-    Parameter("P7", ANSWERS, "Only a heavy syllable heads a foot: no (N) or yes (Y)"),
-    Parameter("P8A", ANSWERS, "There is an extrametrical syllable: no (N) or yes (Y)"),
-    Parameter("P8", SIDES, "It is extrametrical on the left (L) or right (R)"),
-    Parameter("P10", ANSWERS, "Feet are iterative, which gives secondary stress: no (N) or yes (Y)"),
+    Parameter("P1", SIDES, "The word tree is strong on the left (L); the word tree is strong on the right (R)"),
+    Parameter("P2", ("B", "U"), "Feet are binary (B); feet are unbounded (U)"),
+    Parameter("P3", SIDES, "Feet are built from the left (L); feet are built from the right (R)"),
+    Parameter("P4", SIDES, "Feet are strong on the left (L); feet are strong on the right (R)"),
+    Parameter("P5", ANSWERS, "Feet are sensitive to quantity (Y)"),
+    Parameter("P6", ("R", "N"), "The rime gives weight, so C and V are heavy (R); only a long nucleus is heavy (N)"),
+    Parameter("P7", ANSWERS, "Only a heavy syllable heads a foot (Y)"),
+    Parameter("P8A", ANSWERS, "There is an extrametrical syllable (Y)"),
+    Parameter("P8", SIDES, "The first syllable is extrametrical (L); the last syllable is extrametrical (R)"),
+    Parameter("P10", ANSWERS, "Feet are iterative, which gives secondary stress (Y)"),
 )
 _SIDE = {"L": "left", "R": "right"}
 

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 import polars as pl
 
 from triggerlab.analyses.theory.chances import Chance
-from triggerlab.analyses.theory.traps import ExampleTrap, TrapKind
+from triggerlab.analyses.theory.traps import ExampleTrap, TrapFamily, TrapKind
 from triggerlab.analyses.theory.verdicts import TheoryVerdict
 from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, NOUNS, SUPERSET, UNREFUTED
 from triggerlab.commands.learnability.words import FORMS_SHOWN, GLOSSARY, ROWS_SHOWN, unlearnable_clause
 from triggerlab.commands.shared.study import Study
-from triggerlab.spaces.theory.conditions import ALWAYS, differences
+from triggerlab.spaces.theory.conditions import ALWAYS, differing_values
+from triggerlab.spaces.theory.formulas import Family
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, percent, whole, without_blanks
+from triggerlab.views.glosses import values_in_words
 from triggerlab.views.wording import agreeing, errorless_reason, start_phrase, target_phrase, time_phrase
 
 _TARGETS_EXPLAINED = 2
@@ -34,8 +36,7 @@ def summary_blocks(
     last = after[-1] if after else None
     columns = zip(study.columns, study.by_condition(verdicts))
     opening = "\n".join(verdict_sentences(scenarios, answers, last) for scenarios, answers in columns)
-    failed = [place for place, verdict in enumerate(verdicts) if verdict.learnable is False or verdict.doomed]
-    explained = failed if len(failed) <= _TARGETS_EXPLAINED else failed[:1]
+    failed, explained = _failed_and_explained(verdicts)
     reasons = [block for place in explained for block in _reasons(study, place, verdicts[place])]
     if len(explained) < len(failed):
         reasons.append("--traps describes the traps of every target, and --target explains any one as above.")
@@ -48,11 +49,17 @@ def trap_blocks(
     columns = zip(study.columns, study.by_condition(verdicts))
     blocks: list[Block] = ["\n".join(_exact_verdict(scenarios, answers) for scenarios, answers in columns)]
     if doomed.height:
-        title = "Every start that meets one of these conditions is doomed"
-        blocks.append(Table(doomed, title, formats={"starts": whole, "share": percent}, most_rows=ROWS_SHOWN))
+        space = study.scenarios[0].space
+        words = [_family_values(space, family) for verdict in verdicts for family in verdict.doomed_families]
+        worded = doomed.with_columns(condition=pl.Series(words))
+        formats = {"starts": whole, "share": percent}
+        blocks.append(Table(worded, "Doomed starts", {"condition": "every start"}, formats, ROWS_SHOWN))
     if not traps.height:
         return [*blocks, _cut_short(verdicts).strip() or "There are no traps.", Note(GLOSSARY)]
-    shown = traps.drop("condition", "example", "fails_on", "why", "refuted_by")
+    for place in _failed_and_explained(verdicts)[1]:
+        blocks += _largest_families(study, place, verdicts[place])
+    shown = traps.drop("condition", "example", "fails_on", "why", "refuted_by", "differences")
+    shown.insert_column(shown.columns.index("kind") + 1, traps["differences"])
     headings = {"traps": "of this kind", "grammars": "in this family", "failures": "forms it fails on"}
     headings["differences"] = "an example differs from the target in"
     formats = {"traps": whole, "grammars": whole}
@@ -61,6 +68,12 @@ def trap_blocks(
         f"--format csv gives each one's condition, and the forms that its example fails on.{_cut_short(verdicts)}"
     )
     return [*blocks, Table(shown, "Large families of traps", headings, formats, ROWS_SHOWN), Note(legend)]
+
+
+def _failed_and_explained(verdicts: Sequence[TheoryVerdict]) -> tuple[list[int], list[int]]:
+    """The positions of the verdicts that have reasons to give, and of those that there is room for."""
+    failed = [place for place, verdict in enumerate(verdicts) if verdict.learnable is False or verdict.doomed]
+    return failed, failed if len(failed) <= _TARGETS_EXPLAINED else failed[:1]
 
 
 # The verdict
@@ -175,9 +188,37 @@ def _cut_short(verdicts: Sequence[TheoryVerdict]) -> str:
 def _reasons(study: Study[TheoryScenario], place: int, verdict: TheoryVerdict) -> list[str]:
     """A paragraph on the starts that are doomed, and one on each kind of trap."""
     scenario = study.scenarios[place]
-    learner = f"{scenario.learner.spec}: " if len(study.conditions) > 1 else ""
-    opening = f"{learner}Why not {target_phrase(scenario)}? {doomed_sentence(scenario.space, verdict)}"
+    question = f"{_learner_prefix(study, scenario)}Why not {target_phrase(scenario)}?"
+    opening = f"{question} {doomed_sentence(scenario.space, verdict)}"
     return [opening, *(trap_sentences(scenario, verdict, traps) for traps in verdict.traps)]
+
+
+def _largest_families(study: Study[TheoryScenario], place: int, verdict: TheoryVerdict) -> list[str]:
+    """A paragraph on one family of each kind of trap."""
+    scenario = study.scenarios[place]
+    return [
+        f"{_learner_prefix(study, scenario)}One family of {_plural(traps.kind)} has "
+        f"{counted(family.grammars, 'grammar')}. " + family_sentences(scenario, verdict, family)
+        for traps in verdict.traps
+        for family in traps.families[:1]
+    ]
+
+
+def _learner_prefix(study: Study[TheoryScenario], scenario: TheoryScenario) -> str:
+    return f"{scenario.learner.spec}: " if len(study.conditions) > 1 else ""
+
+
+def _plural(kind: int) -> str:
+    return _PLURALS.get(kind, f"{NOUNS[kind]}s")
+
+
+def _model_phrase(scenario: TheoryScenario) -> str:
+    return "a best fit to the input" if scenario.target is None else target_phrase(scenario)
+
+
+def _family_values(space: TheorySpace, family: Family) -> str:
+    values = {number: family.example[number] for number in family.condition.mentioned()}
+    return values_in_words(space.parameters, values) or "whatever its values"
 
 
 def doomed_sentence(space: TheorySpace, verdict: TheoryVerdict) -> str:
@@ -189,8 +230,7 @@ def doomed_sentence(space: TheorySpace, verdict: TheoryVerdict) -> str:
     short = [each for each in families if len(list(each.condition.tests())) <= _LONGEST_CONDITION]
     if not short:
         return "No short condition marks out the doomed starts; --traps gives longer ones."
-    conditions = listing([f"‘{each.condition.spell(space.parameters)}’" for each in short], last="or")
-    sentence = f"A start is doomed if it meets {conditions}."
+    sentence = f"Any start is doomed {'; or '.join(_family_values(space, each) for each in short)}."
     if len(short) < len(families):
         return sentence
     if verdict.doomed_in_families == verdict.doomed:
@@ -201,10 +241,9 @@ def doomed_sentence(space: TheorySpace, verdict: TheoryVerdict) -> str:
 def trap_sentences(scenario: TheoryScenario, verdict: TheoryVerdict, traps: TrapKind) -> str:
     """How many traps there are of one kind, and why the one that is most like the target holds a learner."""
     space, example = scenario.space, traps.example
-    number = ("" if traps.is_whole else "at least ") + counted(traps.count, NOUNS[traps.kind], _PLURALS.get(traps.kind))
-    model = "a best fit to the input" if scenario.target is None else target_phrase(scenario)
-    changes = differences(space.parameters, example.grammar, verdict.model)
-    grammar = f"{model} but with {listing(changes, most=len(changes))}"
+    number = ("" if traps.is_whole else "at least ") + counted(traps.count, NOUNS[traps.kind], _plural(traps.kind))
+    changes = differing_values(example.grammar, verdict.model)
+    grammar = f"{_model_phrase(scenario)} but {values_in_words(space.parameters, changes)}"
     if traps.kind == ARCHIPELAGO:
         grammar = f"a group of {example.size:,} grammars that includes {grammar}"
     which = "It" if traps.count == 1 else "The nearest"
@@ -216,6 +255,31 @@ def trap_sentences(scenario: TheoryScenario, verdict: TheoryVerdict, traps: Trap
     subject = "One or another of them fails" if traps.kind == ARCHIPELAGO else "It fails"
     heard = counted(verdict.forms, "form")
     return f"{opening}. {subject} on {len(example.failures):,} of the {heard} heard ({forms}), but {reason}."
+
+
+def family_sentences(scenario: TheoryScenario, verdict: TheoryVerdict, family: TrapFamily) -> str:
+    """A family's whole condition: the values that are not the target's, those that are, and the free ones."""
+    parameters, example, model = scenario.space.parameters, family.example.grammar, _model_phrase(scenario)
+    fixed = family.condition.mentioned()
+    unlike = {number: example[number] for number in fixed if example[number] != verdict.model[number]}
+    alike = [parameters[number].name for number in fixed if number not in unlike]
+    sentences = [f"Unlike {model}, its grammars are set {values_in_words(parameters, unlike)}."] if unlike else []
+    if alike:
+        sentences.append(f"They agree with {model} on {listing(alike, most=len(alike))}.")
+    if free := len(parameters) - len(fixed):
+        sentences.append(
+            f"The other {agreeing(free, 'parameter', f'{free} parameters')} may have any value that the theory allows."
+        )
+    return " ".join(sentences)
+
+
+def nearest_member_sentence(scenario: TheoryScenario, verdict: TheoryVerdict, kind: int, family: TrapFamily) -> str:
+    """Why the grammar of a family that is most like the target holds a learner."""
+    changes, fixed = differing_values(family.example.grammar, verdict.model), family.condition.mentioned()
+    further = {number: value for number, value in changes.items() if number not in fixed}
+    which = f", which is also set {values_in_words(scenario.space.parameters, further)}" if further else ""
+    reason = trap_reason(scenario.space, kind, family.example)
+    return f"Take the one nearest to {_model_phrase(scenario)}{which}: {reason}."
 
 
 def trap_reason(space: TheorySpace, kind: int, example: ExampleTrap) -> str:

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 import polars as pl
 
 from triggerlab.analyses.theory.cures import DefaultCure, DefaultCures
+from triggerlab.core.parameters import Parameter
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, Verbatim, whole
+from triggerlab.views.glosses import has_glosses, values_in_words
 from triggerlab.views.labels import labels_of
 from triggerlab.views.wording import agreeing
 
@@ -27,10 +29,18 @@ def repair_blocks(found: DefaultCures, cures: pl.DataFrame, targets: Sequence[Th
     table = Table(shown, "", {"defaults": "default values", "starts": "starts left"}, {"starts": whole})
     blocks: list[Block] = [f"{opening} {_advice(found, len(targets), len(space.parameters))}", table]
     for cure in found.cures[:_CURES_SPELLED]:
-        blocks.append(Verbatim(f"For {labels.short(cure.target or 'all at once')}: --start {shlex.quote(cure.start)}"))
+        blocks += _cure_blocks(cure, labels.short(cure.target or "all at once"), space.parameters)
     if len(found.cures) > _CURES_SPELLED:
         blocks.append("--format csv gives the values of every cure.")
     return [*blocks, _legend(found)]
+
+
+def _cure_blocks(cure: DefaultCure, target: str, parameters: Sequence[Parameter]) -> list[Block]:
+    """In words, if its parameters have glosses, and then as an option."""
+    values, option = cure.defaults.values, f"--start {shlex.quote(cure.start)}"
+    if not has_glosses(parameters, values):
+        return [Verbatim(f"For {target}: {option}")]
+    return [f"For {target}, start {values_in_words(parameters, values, named=False)}.", Verbatim(option)]
 
 
 def harms(cure: DefaultCure) -> str:

@@ -1,14 +1,18 @@
 """Cures for unlearnable targets, in words and a table."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
 
+from triggerlab.analyses.cures import Cure
 from triggerlab.analyses.repair import MOST_TARGETS, CuresFound, Harm, ScoredCure
 from triggerlab.analyses.trials import NOTICEABLE_LOSS, Score
+from triggerlab.core.parameters import Parameter
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, percent
+from triggerlab.views.glosses import has_glosses, values_in_words
 from triggerlab.views.labels import Labels
 from triggerlab.views.wording import agreeing, stopping_remark, target_phrase
 
@@ -30,7 +34,18 @@ def repair_blocks(found: CuresFound, cures: pl.DataFrame, example: ListedScenari
     opening = f"In {space}, {subject} {agreeing(len(names), 'is', 'are')} unlearnable by {learner}."
     if not found.cures:
         return [f"{opening} None of the cures tried helps.{remark}"]
-    return [f"{opening} {_advice(found, labels)}{remark}", _cure_table(found, cures), _legend(found, example)]
+    advice = _advice(found, labels, example.space.parameters)
+    return [f"{opening} {advice}{remark}", _cure_table(found, cures), _legend(found, example)]
+
+
+def cure_in_words(cure: Cure, parameters: Sequence[Parameter]) -> str:
+    """What to do, to follow 'to'. Values are said by their glosses."""
+    if cure.noise:
+        return f"add {percent(cure.noise)} noise, and judge learners after {counted(cure.after or 0, 'sentence')}"
+    if not has_glosses(parameters, cure.values):
+        return cure.description
+    start = f"start {values_in_words(parameters, cure.values)}"
+    return start if cure.until is None else f"{start}, and keep to that for {counted(cure.until, 'sentence')}"
 
 
 def omissions(found: CuresFound) -> list[str]:
@@ -112,18 +127,18 @@ def _legend(found: CuresFound, example: ListedScenario) -> Note:
     return Note(" ".join(parts))
 
 
-def _advice(found: CuresFound, labels: Labels) -> str:
+def _advice(found: CuresFound, labels: Labels, parameters: Sequence[Parameter]) -> str:
     if len(found.unlearnable) == 1:
         [best] = found.best.values()
-        return _recommendation("The best cure found", best)
+        return _recommendation("The best cure found", best, parameters)
     if general := found.best.get(None):
-        together = _recommendation("The best cure found for all at once", general)
+        together = _recommendation("The best cure found for all at once", general, parameters)
     else:
         together = "None of the cures tried helps them all."
-    return f"{together} {_separate_cures(found, labels)}" if found.one_by_one else together
+    return f"{together} {_separate_cures(found, labels, parameters)}" if found.one_by_one else together
 
 
-def _recommendation(subject: str, found: ScoredCure) -> str:
+def _recommendation(subject: str, found: ScoredCure, parameters: Sequence[Parameter]) -> str:
     losses, delays, sample = found.harm
     if losses:
         harm = f"It lowers success for {_share_of(len(losses), sample)}."
@@ -131,7 +146,7 @@ def _recommendation(subject: str, found: ScoredCure) -> str:
         harm = f"It slows {_share_of(len(delays), sample)}."
     else:
         harm = f"It harms {_share_of(0, sample)}."
-    return f"{subject}, {found.cure.description}, {_effect(found.score)}. {harm}"
+    return f"{subject} is to {cure_in_words(found.cure, parameters)}. That {_effect(found.score)}. {harm}"
 
 
 def _effect(score: Score) -> str:
@@ -142,17 +157,21 @@ def _effect(score: Score) -> str:
     return f"gives {percent(score.worst)} success from the worst start, and {percent(score.mean)} on average"
 
 
-def _separate_cures(found: CuresFound, labels: Labels) -> str:
+def _separate_cures(found: CuresFound, labels: Labels, parameters: Sequence[Parameter]) -> str:
     cured = [best for name, best in found.best.items() if name and best.score.certain]
     if not cured:
         return f"One at a time, none of the {len(found.unlearnable)} is made learnable by the cures tried."
     some = "each" if len(cured) == len(found.unlearnable) else f"{len(cured)} of the {len(found.unlearnable)}"
     opening = f"One at a time, {some} can be made learnable"
     if len(cured) <= _CURES_NAMED:
-        each = "; ".join(f"for {labels.short(best.target or '')}, {best.cure.description}" for best in cured)
+        each = "; ".join(
+            f"for {labels.short(best.target or '')}, {cure_in_words(best.cure, parameters)}" for best in cured
+        )
         return f"{opening}. Of the cures found, these harm the fewest targets: {each}."
     widest, served = max(found.cured.items(), key=lambda each: len(each[1]))
     if len(served) == 1:
         return f"{opening}, but none of the cures found cures more than one."
     named = listing(labels.shorts(served))
-    return f"{opening}. Of the cures found, the one that cures most ({named}) is to {widest.description}."
+    return (
+        f"{opening}. Of the cures found, the one that cures most ({named}) is to {cure_in_words(widest, parameters)}."
+    )

@@ -168,7 +168,11 @@ def spell_value(parameter: Parameter, value: int) -> str:
     return f"{parameter.name} suspended" if value == SUSPENDED else f"{parameter.name}={parameter.values[value]}"
 
 
+def differing_values(grammar: Sequence[int], model: Sequence[int]) -> dict[int, int]:
+    """A grammar's values that are not the model's, by parameter. What it suspends follows from them."""
+    return {number: own for number, (own, other) in enumerate(zip(grammar, model)) if own not in (other, SUSPENDED)}
+
+
 def differences(parameters: Sequence[Parameter], grammar: Sequence[int], model: Sequence[int]) -> list[str]:
-    """A grammar's values that are not the model's, as in 'NS=yes'. What it suspends follows from them."""
-    values = zip(parameters, grammar, model)
-    return [spell_value(parameter, own) for parameter, own, other in values if own not in (other, SUSPENDED)]
+    """A grammar's values that are not the model's, as in 'NS=yes'."""
+    return [spell_value(parameters[number], value) for number, value in differing_values(grammar, model).items()]
