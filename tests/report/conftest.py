@@ -44,6 +44,11 @@ def ranking_report(quick):
     return tl.report(tl.define_rankings("syllables", constraints, candidates), **quick)
 
 
+@pytest.fixture(params=[{"width": 390, "height": 700}, {"width": 1280, "height": 720}], ids=["phone", "desktop"])
+def window(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")

@@ -234,6 +234,21 @@ def test_controls_and_page_agree_after_back_and_from_a_link(visit, v2_report):
     assert linked.inner_text("#noise-shown") == "0%"
 
 
+def test_the_address_takes_any_name_of_a_grammar_and_says_what_the_page_lacks(visit, v2_report, stress_report, window):
+    page = visit(v2_report, **window, address="#target=german&about=ENGLISH")
+    assert page.inner_text("#target .target-title") == "L8 (SOV+V2, german)"
+    assert page.inner_text("#explanation h3").startswith("L5")
+    assert not page.is_visible("#address-notice")
+    page = visit(stress_report, **window, address="#target=lakota")
+    assert page.inner_text("#target .target-title") == "2 (lakota)"
+    page = visit(stress_report, **window, address="#target=french&noise=99&at=noise")
+    assert "asks for target=french and noise=99, which this page does not have" in page.inner_text("nav")
+    assert is_in_view(page.locator("#noise h2"))
+    page.get_by_role("link", name="Map").click()
+    assert not page.is_visible("#address-notice")
+    assert is_in_view(page.locator("#heat h2"))
+
+
 # What is in view
 
 
@@ -269,6 +284,94 @@ def test_an_answer_is_in_view_wherever_its_question_was(visit, stress_report, si
     assert is_in_view(page.locator("#sample-skip"))
     click_at(page.locator(".map button").first, "end")
     assert is_in_view(page.locator("#target-panel h3"))
+
+
+def settle(page):
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+
+def click_where_it_is(locator):
+    """Unlike `locator.click`, this does not first scroll to it."""
+    box = locator.bounding_box()
+    locator.page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+
+def test_the_page_stays_put_while_the_target_menu_is_used(visit, v2_report, window):
+    page = visit(v2_report, **window)
+    click_where_it_is(page.get_by_role("link", name="Noise"))
+    heading = page.locator("#noise h2")
+    place = heading.bounding_box()["y"]
+    assert is_in_view(heading)
+    click_where_it_is(page.locator("#target-choice"))
+    for key in ("ArrowDown", "Enter", "ArrowDown", "Shift+Tab", "Tab"):
+        page.keyboard.press(key)
+        settle(page)
+        assert heading.bounding_box()["y"] == pytest.approx(place, abs=2)
+    assert "succeed on L7" in page.inner_text("#noise-readout")
+
+
+@pytest.mark.parametrize("figure", ["#heat-map", "#diagram"])
+@pytest.mark.parametrize("which", ["v2_report", "stress_report"])
+def test_neither_the_panel_nor_the_bar_hides_the_focus(visit, request, which, figure, window):
+    page = visit(request.getfixturevalue(which), **window | {"height": 560})
+    page.locator(f"{figure} :is(button, .state)").first.press("Enter")
+    stops = min(page.locator(f"{figure} :is(button, .state)").count() - 1, 12)
+    for key in ["Tab"] * stops + ["Shift+Tab"] * stops:
+        page.keyboard.press(key)
+        settle(page)
+        top, bottom, ceiling, floor = page.locator(f"{figure} :focus").evaluate("""focus => {
+            const [box, panel] = [focus, focus.closest(".columns").querySelector(".panel")]
+                .map(each => each.getBoundingClientRect());
+            const floor = panel.left < box.right ? Math.min(panel.top, innerHeight) : innerHeight;
+            return [box.top, box.bottom, document.querySelector("nav").offsetHeight, floor];
+        }""")
+        assert ceiling <= top < bottom <= floor
+
+
+def test_the_arrow_keys_keep_the_map_s_cursor_clear_of_the_panel(visit, stress_report):
+    page = visit(stress_report, **PHONE | {"height": 500})
+    for key in ["Enter"] + ["ArrowDown"] * 47:
+        page.press(".map", key)
+    cursor, panel = (page.locator(each).bounding_box() for each in (".cursor", "#target-panel"))
+    assert 0 < cursor["y"] + cursor["height"] <= panel["y"]
+
+
+def test_the_map_s_readout_is_never_of_a_cell_that_was_left(visit, stress_report, window):
+    page = visit(stress_report, **window)
+    rows = page.locator(".map .choosable .cells")
+    rows.nth(2).hover()
+    assert "target 4:" in page.inner_text("#heat-readout")
+    page.mouse.move(0, 0)
+    assert page.inner_text("#heat-readout").startswith("Point at a cell")
+    rows.nth(2).click()
+    rows.nth(1).hover()
+    page.mouse.move(0, 0)
+    source = re.match(r"Source (\w+), target 4:", page.inner_text("#heat-readout"))[1]
+    chance = tl.learnability("stress-qi", target="6").pairs.filter(source=source)["probability"].item()
+    page.press("#target-choice", "ArrowDown")
+    assert page.inner_text("#heat-readout") == f"Source {source}, target 6: {percent(chance)}"
+
+
+def test_turned_headings_keep_japanese_the_right_way_up(visit, quick, window):
+    names = ["日本語の文法", "italiano"]
+    space = tl.define_space("two", {"P": names}, lambda setting: [setting["P"]], names=lambda setting: setting["P"])
+    heading = visit(tl.report(space, **quick), **window).locator(".turned th").first
+    # Vertical text keeps such letters upright, so they are upside down just if the first is the lowest.
+    tops = heading.evaluate("""heading => {
+        const [text, letter] = [heading.querySelector("span").firstChild, new Range()];
+        return [...text.data].map((_, k) => {
+            letter.setStart(text, k);
+            letter.setEnd(text, k + 1);
+            return letter.getBoundingClientRect().top;
+        });
+    }""")
+    assert tops == sorted(set(tops))
+
+
+def test_every_link_and_control_is_tall_enough_for_a_finger(visit, v2_report, window):
+    controls = visit(v2_report, **window).locator(":is(a, button, select, summary):visible")
+    heights = controls.evaluate_all("all => all.map(each => each.getBoundingClientRect().height)")
+    assert min(heights) >= 24
 
 
 def test_on_a_phone_everything_is_visible_or_says_that_it_scrolls(visit, ranking_report):
@@ -345,6 +448,67 @@ def test_the_page_says_what_its_names_mean(visit, v2_report, stress_report):
     assert "20100" in stress_report.page.key.introduction
 
 
+def test_the_linguistic_terms_of_the_key_are_explained(visit, v2_report, stress_report, window):
+    for report, expected in [(v2_report, {"specifier", "complement"}), (stress_report, {"foot"})]:
+        page = visit(report, **window)
+        page.get_by_role("link", name="What the other terms mean").click()
+        assert is_in_view(page.locator("#terms h2"))
+        assert {"grammar", *expected} <= set(page.locator("#terms dt").all_inner_texts())
+
+
+def test_a_user_s_glosses_are_in_the_key_as_typed(visit, quick, tmp_path):
+    path = tmp_path / "mine.theory"
+    path.write_text("parameter P\nS -> a b ; reversed if P\nword a # <b>One</b> & only\nword a # twice\nword b # Two")
+    page = visit(tl.report(path, **quick))
+    assert page.locator("#key dl div").all_inner_texts() == ["a <b>One</b> & only; twice", "b Two"]
+
+
+def test_the_doomed_of_the_figure_add_up_to_the_verdict_s(visit, v2_report, quick, window):
+    page = visit(v2_report, **window)
+    assert "2 are doomed" in page.inner_text("#target-verdict")
+    assert "the verdict counts 2 doomed: 1 in traps and 1 outside them" in page.inner_text("#diagram")
+
+    def language(setting):  # a learner with A=1 hears ‘a’ and may set B=1, but can then do no more
+        return ["a", "b"] if "1" not in setting.values() else ["a"] if setting["A"] + setting["B"] == "11" else ["c"]
+
+    space = tl.define_space("bars", dict.fromkeys("ABCDEFG", ("0", "1")), language)
+    page = visit(tl.report(space, target=space.names[0], **quick), **window)
+    counts = dict(re.findall(r"(\w+) \((\d+)\)", page.inner_text("#diagram .legend")))
+    total = int(counts["doomed"]) + int(counts["trap"])
+    assert f"{total} are doomed" in page.inner_text("#target-verdict")
+    assert f"{total} doomed: {counts['trap']} in traps and {counts['doomed']} outside" in page.inner_text("#diagram")
+
+
+def test_a_safe_learner_that_has_not_yet_learned_is_said_to_be_certain_to(visit, quick, window, monkeypatch):
+    monkeypatch.setattr("triggerlab.commands.report.targets._SAMPLE_SENTENCES", 1)  # L7 is two moves from L6
+    page = visit(tl.report("v2", target="L7", **quick), **window, address="#start=L6&at=sample")
+    assert page.input_value("#sample-choice") == "L6 (safe)"
+    page.click("#sample-next")
+    assert re.search("has not learned L7.* it is certain to learn it in the end", page.inner_text("#sample-step"))
+
+
+def test_a_safe_start_tells_what_lies_ahead_where_the_trace_cannot(quick, monkeypatch):
+    monkeypatch.setattr("triggerlab.commands.report.targets._SAMPLE_SENTENCES", 1)
+    monkeypatch.setattr("triggerlab.commands.report.targets._LONG_SAMPLE_SENTENCES", 1)
+    [target] = tl.report("v2", target="L7", **quick | {"learner": ["tla:freeze=P1,until=2", "tla"]}).page.targets
+    [safe] = [each for each in target["samples"] if "safe" in each["label"]]
+    assert safe["ending"].count("certain to learn it") == 1
+
+
+def test_every_dotted_line_is_in_a_legend(visit, v2_report, window):
+    page = visit(v2_report, **window)
+    for figure, line, label in [("#diagram", ".edge", "neighbours"), ("#noise-curves", ".marker", "chosen level")]:
+        assert label in page.inner_text(f"{figure} .legend li:has({line})")
+
+
+def test_what_the_target_menu_does_not_change_says_so(visit, v2_report, window):
+    page = visit(v2_report, **window)
+    before = [page.inner_text(section) for section in ("#change", "#comparison")]
+    page.press("#target-choice", "ArrowDown")
+    assert [page.inner_text(section) for section in ("#change", "#comparison")] == before
+    assert all("The Target menu does not change" in text for text in before)
+
+
 def test_repairs_show_each_gain_and_every_target_s_rows(visit, stress_report):
     page = visit(stress_report)
     cures = tl.repair("stress-qi", target=stress_report.coverage.targets).cures
@@ -352,6 +516,7 @@ def test_repairs_show_each_gain_and_every_target_s_rows(visit, stress_report):
     page.select_option("#target-choice", index=6)
     assert shown.count() == cures.filter(pl.col("target").is_in(["(all)", "11"])).height < cures.height
     page.check("#every-cure")
+    assert all("‘" in cure or "noise" in cure for cure in shown.locator("td:nth-child(2)").all_inner_texts())
     means = [cell.split(" → ") for cell in shown.locator("td:nth-child(5)").all_inner_texts()]
     assert np.array(means, float) == pytest.approx(cures["probability_before", "probability"].to_numpy(), abs=1e-4)
 

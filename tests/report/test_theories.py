@@ -20,6 +20,11 @@ def report(theory, quick):
     return tl.report(theory, target=["L5", "L1"], **quick)
 
 
+@pytest.fixture(scope="module")
+def forty(quick):
+    return tl.report("forty", target="english", **quick)
+
+
 def test_its_counts_and_starts_are_the_listed_ones(report, v2_report):
     listed = {each["name"]: each["diagram"]["states"] for each in v2_report.page.targets}
     for target in report.page.targets:
@@ -49,7 +54,7 @@ def test_the_page_shows_traps_as_conditions_and_says_what_is_sampled(visit, repo
     assert badges == ["exact counts, sampled chances", "sampled", "exact", "sampled"]
     assert "of 5 simulated learners succeed on L5 from a trap (L2)" in page.inner_text("#noise-readout")
     page.get_by_role("button", name="Local maximum family 1").click()
-    assert "P1=1 and P2=1 and P3=1" in page.inner_text("#explanation")
+    assert "(P3=1). They agree with L5 on P2." in page.inner_text("#explanation")
     page.select_option("#sample-choice", index=1)
     page.click("#sample-skip")
     assert page.locator("#sample-diagram .changed").count() == 1
@@ -65,6 +70,53 @@ def test_a_learner_with_no_verdict_is_simulated(visit, theory, quick):
     assert "no exact verdict for tla:memory=1" in page.inner_text("header")
     page.click("#sample-next")
     assert page.inner_text("#sample-step h3") == "Sentence 1"
+
+
+def test_runs_and_sentences_are_used_even_at_the_comparison_s_defaults(theory, quick, monkeypatch):
+    monkeypatch.setattr("triggerlab.commands.report.theory_page._MOST_SENTENCES", 1_000)
+    monkeypatch.setattr("triggerlab.commands.report.theory_page._NOISE_LEVELS", (0, 0.01))
+    options = {"learner": ["variational", "tla"], "target": "L1", "runs": 100, "sentences": 10_000}
+    report = tl.report(theory, **quick | options)
+    assert "runs=100, sentences=10000" in report.page.sections["overview"].command
+    assert "after=10000" in report.page.sections["noise"].command
+    assert "runs=100, sentences=10000, seed=1, output" in report.html()
+
+
+def test_a_family_of_traps_and_a_cure_lead_with_the_key_s_words(visit, forty, window):
+    page = visit(forty, **window)
+    page.get_by_role("link", name="Traps").click()
+    page.get_by_role("button", name="Superset family 1").click()
+    assert page.inner_text("#explanation p").startswith(
+        "Unlike english, its grammars are set without ‘A wh-item must be fronted’ (WHM=no). They agree with english on"
+    )
+    assert " and not " not in page.inner_text("#explanation")
+    page.get_by_role("link", name="Repairs").click()
+    words, option = (page.inner_text(f"#repairs {part}") for part in ("p:has(+ pre)", "pre"))
+    glosses = {each.name: each.meaning.split(";")[0] for each in tl.load("forty").parameters}
+    present, absent = words.split(", and without ")
+    for name, value in re.findall(r"(\w+)=(\w+)", option):
+        assert f"‘{glosses[name]}’" in (present if value == "yes" else absent)
+    assert option.count("=") == words.count("‘") == 14
+
+
+def test_the_key_explains_every_word_of_the_target_s_forms(visit, forty, window):
+    page = visit(forty, **window)
+    page.get_by_role("link", name="Key").click()
+    glossed = {word for words in page.locator("#key dt:visible").all_inner_texts() for word in words.split(", ")}
+    spoken = {word for form in tl.load("forty").language("english") for word in form.replace("[", " [").split()}
+    assert {"FRAG", "Art", "Dem"} < spoken < glossed
+    assert page.evaluate("document.documentElement.scrollWidth") == window["width"]
+
+
+def test_the_bars_of_the_fates_are_clear_of_their_words(visit, forty, window):
+    rows = visit(forty, **window).locator("table.fates tr")
+    gaps = rows.evaluate_all("""rows => rows.map(row => {
+        const words = new Range();
+        words.selectNodeContents(row.cells[0]);
+        return row.querySelector(".bar").getBoundingClientRect().left - words.getBoundingClientRect().right;
+    })""")
+    assert len(gaps) == 5
+    assert min(gaps) > 0
 
 
 def test_language_change_is_refused_there(theory):

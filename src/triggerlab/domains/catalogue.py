@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from triggerlab.core.space import GrammarSpace
+from triggerlab.domains import glossary
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.errors import TriggerlabError, unknown
 
@@ -22,25 +23,23 @@ class BuiltIn:
     source: str
     settings: Mapping[str, str] = field(default_factory=dict)  # each with its default; the builder gets them as text
     notation: str = ""  # how to read its forms
+    terms: Mapping[str, str] = field(default_factory=dict)  # what its parameters' glosses take for granted
 
 
 _DIGITS = (
     "a digit for each syllable: 2 is main stress, 1 secondary and 0 none. So 20100 has main stress on the first of "
     "five syllables, and secondary on the third."
 )
-_CLAUSES = (
-    "A form is a force (DEC declares, Q asks and IMP commands) and then words: the subject S, the objects O1 and O2, "
-    "a preposition P and its object O3, an adverb Adv, an auxiliary Aux, and the question particle ka. [+WH] marks a "
-    "wh-word, and [+WA] a topic."
-)
+_CLAUSES = "A form is a mark of its kind of sentence, such as DEC, and then its words."
 
 SPACES = {
     "v2": BuiltIn(
         "written.v2",
         "Word order from two X-bar parameters and verb second",
         "Gibson and Wexler (1994), as in Turkel (1997)",
-        notation="A form is an order of words: the subject S, the verb V, an auxiliary Aux, an adverb Adv, and an "
-        "object O, or two, O1 and O2. A name such as SVO-V2 gives the base order, without (-) or with (+) verb second.",
+        notation="A form is an order of words. A name such as SVO-V2 gives the base order, without (-) or with (+) "
+        "verb second.",
+        terms=glossary.WORD_ORDER,
     ),
     "stress-qi": BuiltIn(
         "stress.stress_qi",
@@ -48,6 +47,7 @@ SPACES = {
         "Dresher and Kaye (1990), as in Turkel (1997)",
         {"syllables": "2-9"},
         notation=f"A form is a word's stresses, with {_DIGITS}",
+        terms=glossary.STRESS,
     ),
     "stress": BuiltIn(
         "stress.stress",
@@ -56,18 +56,21 @@ SPACES = {
         {"syllables": "2-6"},
         notation="A form is a word of light (L), closed (C) and long (V) syllables, and then its stresses, with "
         + _DIGITS,
+        terms=glossary.STRESS,
     ),
     "colag": BuiltIn(
         "written.colag",
         "Clause syntax: word order, questions, topics and null subjects",
         "Our reconstruction of Sakas and Fodor (2012)",
         notation=f"{_CLAUSES} A grammar's number is its 13 values, read as a binary number.",
+        terms=glossary.CLAUSES,
     ),
     "forty": BuiltIn(
         "written.forty",
         "CoLAG's clause with noun phrases, case, pronouns and embedding",
         "Our own test of scale, and no claim about language",
         notation=_CLAUSES,
+        terms=glossary.CLAUSES_AND_NOUN_PHRASES,
     ),
     "ot-metrics": BuiltIn(
         "ot_metrics.ot_metrics",
@@ -92,10 +95,10 @@ def built_in(name: str, settings: Mapping[str, str] | None = None) -> "Space | R
     return _built(name, changed)
 
 
-def notation_of(space: GrammarSpace) -> str:
-    """How to read the forms of a built-in space. A user's own has no notation, even if it has the name of one."""
+def entry_of(space: GrammarSpace) -> BuiltIn | None:
+    """A built-in space's entry. A user's own has none, even if it has the name of one."""
     entry = SPACES.get(space.name.partition(":")[0])
-    return entry.notation if entry and space.description.startswith(entry.summary) else ""
+    return entry if entry and space.description.startswith(entry.summary) else None
 
 
 @lru_cache(maxsize=16)

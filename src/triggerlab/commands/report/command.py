@@ -8,6 +8,7 @@ from typing import Any, ClassVar, TextIO
 
 from triggerlab.commands.report.page import page_of
 from triggerlab.commands.report.plan import Coverage, cover, cover_listed, cover_theory
+from triggerlab.commands.report.sections import RUNS, SENTENCES
 from triggerlab.commands.shared.loading import SpaceLike, several
 from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
@@ -23,8 +24,6 @@ from triggerlab.views.document import Block, Note
 from triggerlab.views.export import format_of
 from triggerlab.views.report.page import Page, render
 
-_RUNS, _SENTENCES = 100, 10_000
-
 
 @command
 def report(
@@ -34,8 +33,8 @@ def report(
     learner: Learners = DEFAULT_LEARNER,
     success: str = "language",
     population: Population | None = None,
-    runs: int | str = _RUNS,
-    sentences: int | str = _SENTENCES,
+    runs: int | str | None = None,
+    sentences: int | str | None = None,
     seed: int | None = None,
     workers: int | None = None,
     output: str | Path | None = None,
@@ -49,15 +48,16 @@ def report(
     if output is not None:
         format_of(output, Report.endings)
         check_writable(output)
-    budget = read_count("--runs", runs, least=1), read_count("--sentences", sentences, least=1)
+    runs = None if runs is None else read_count("--runs", runs, least=1)
+    sentences = None if sentences is None else read_count("--sentences", sentences, least=1)
     targets = several(target)
     if isinstance(population, Mapping):
         population = [f"{grammar}:{share}" for grammar, share in population.items()]
     founders = several(population)
     asked = cover(space, targets, learner, success, chosen_seed(seed), Pool(workers))
-    coverage, page = _made(asked, founders, *budget)
+    coverage, page = _made(asked, founders, runs, sentences)
     options: dict[str, Any] = {"target": targets, "learner": coverage.learners, "success": coverage.success}
-    options |= {"population": founders, "runs": budget[0], "sentences": budget[1]}
+    options |= {"population": founders, "runs": runs, "sentences": sentences}
     result = Report(
         page=page,
         coverage=coverage,
@@ -72,16 +72,18 @@ def report(
     return replace(result, notices=(*result.notices, f"Wrote {output}"))
 
 
-def _made(asked: Coverage, population: list[str | int], runs: int, sentences: int) -> tuple[Coverage, Page]:
+def _made(
+    asked: Coverage, population: list[str | int], runs: int | None, sentences: int | None
+) -> tuple[Coverage, Page]:
     if not has_diagrams(asked.loaded):
         listed = cover_listed(asked)
-        return listed, page_of(listed, population, runs, sentences)
+        return listed, page_of(listed, population, runs or RUNS, sentences or SENTENCES)
     if population:
         raise TooLargeError(f"{asked.loaded.why_unlisted} Language change needs them listed. Leave out --population.")
     from triggerlab.commands.report.theory_page import theory_page  # which loads the diagrams' library
 
     theory = cover_theory(asked, asked.loaded)
-    return theory, theory_page(theory, runs, None if sentences == _SENTENCES else sentences, sentences)
+    return theory, theory_page(theory, runs, sentences)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -94,9 +96,7 @@ class Report(Result):
 
     def html(self, path: str | Path = "report.html") -> str:
         """The page. `path` is the file that its closing command names."""
-        defaults = {"runs": _RUNS, "sentences": _SENTENCES}
-        options = {name: value for name, value in self.options.items() if value != defaults.get(name)}
-        return render(self.page, self.coverage.command("report", **options, seed=self.seed, output=path))
+        return render(self.page, self.coverage.command("report", **self.options, seed=self.seed, output=path))
 
     def blocks(self) -> list[Block]:
         return [self.page.verdict, *map(Note, self.page.scope)]

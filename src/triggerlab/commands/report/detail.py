@@ -13,12 +13,24 @@ from triggerlab.analyses.traps import Trap, Traps, examine, find_traps
 from triggerlab.commands.learnability.words import trap_sentences, verdict_sentence, why_unlearnable
 from triggerlab.commands.report.charts import drawn, sentence_chart
 from triggerlab.commands.report.key import setting_of, title_of
+from triggerlab.commands.trace.command import Trace
+from triggerlab.commands.trace.words import PROSPECTS
 from triggerlab.core.learner import Event
 from triggerlab.support.arrays import Array, rows_of
 from triggerlab.support.errors import counted
 from triggerlab.views.document import mean, percent
 from triggerlab.views.labels import Labels
-from triggerlab.views.layout import MOST_STATES_DRAWN, SUCCESS, TRAP, cube_edges, fate_counts, fates, positions
+from triggerlab.views.layout import (
+    DOOMED,
+    MOST_STATES_DRAWN,
+    SAFE,
+    SUCCESS,
+    TRAP,
+    cube_edges,
+    fate_counts,
+    fates,
+    positions,
+)
 from triggerlab.views.report.page import Data
 from triggerlab.views.transitions import arithmetic, simplest
 from triggerlab.views.wording import start_phrase
@@ -44,6 +56,7 @@ def target_detail(solution: SolvedChain, outlook: str, labels: Labels) -> Data:
         "verdict": verdict_sentence([scenario], [verdict], None),
         "why": why_unlearnable(solution) if verdict.learnable is False else _why_learnable(solution, verdict),
         "outlook": outlook,
+        "doomedNote": _doomed_note(solution, verdict, fate),
         "curves": _curves(solution),
         "diagram": _diagram(solution, traps, fate, labels) if is_drawn(solution) else None,
         "fateBars": None if is_drawn(solution) else _fate_bars(solution, fate),
@@ -68,6 +81,14 @@ def sample_history(solution: SolvedChain, events: Sequence[Event]) -> Data:
     return {"steps": steps}
 
 
+def sample_ending(trace: Trace, fate: int | None) -> str:
+    """The trace's verdict. Where that cannot tell what lies ahead, the `fate` of the start may."""
+    ahead = {SAFE: PROSPECTS["certain"], DOOMED: PROSPECTS["never"], TRAP: PROSPECTS["never"]}
+    if trace.events[-1].success or fate not in ahead or ahead[fate] in trace.verdict:
+        return trace.verdict
+    return f"{trace.verdict} {ahead[fate]}"
+
+
 def _in_states(solution: SolvedChain, events: Sequence[Event]) -> Iterator[Event]:
     """Such a learner's trace names its grammars and not its states. Each form leads it along one arrow, or none."""
     moves, state = solution.chain.moves, int(solution.entries[0])
@@ -84,6 +105,21 @@ def _why_learnable(solution: SolvedChain, verdict: Verdict) -> str:
         return verdict_sentence([solution.scenario], [verdict], None)
     wait = f"{mean(verdict.expected_sentences[0])} sentences on average"
     return f"Nothing traps the learner. It succeeds from every start, and from a random one it needs {wait}."
+
+
+def _doomed_note(solution: SolvedChain, verdict: Verdict, fate: Array) -> str:
+    """Why the figure does not show as many doomed as the verdict counts."""
+    if verdict.learnable is not False:
+        return ""
+    if not solution.states.are_grammars:
+        return "The verdict counts starts, and the figure shows every state that a learner can be in."
+    outside, inside = int((fate == DOOMED).sum()), int((fate == TRAP).sum())
+    if not inside:
+        return ""
+    return (
+        f"A start in a trap is doomed too, so the verdict counts {verdict.doomed:,} doomed: "
+        f"{inside:,} in traps and {outside:,} outside them."
+    )
 
 
 def _curves(solution: SolvedChain) -> Data:

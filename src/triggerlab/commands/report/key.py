@@ -1,4 +1,4 @@
-"""What the names on the page mean: the parameters, the named grammars, the learners and the terms."""
+"""What the names on the page mean: the parameters, the words, the named grammars, the learners and the terms."""
 
 import inspect
 from collections.abc import Sequence
@@ -11,9 +11,10 @@ from triggerlab.commands.show.listed import parameter_table
 from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.settings import spell_value
-from triggerlab.domains.catalogue import notation_of
+from triggerlab.core.space import GrammarSpace
+from triggerlab.domains.catalogue import entry_of
 from triggerlab.learners.catalogue import FULL_NAMES
-from triggerlab.spaces.capabilities import has_tableaux
+from triggerlab.spaces.capabilities import has_rules, has_tableaux
 from triggerlab.spaces.listed.space import Space
 from triggerlab.views.document import Table, without_blanks
 from triggerlab.views.labels import Labels
@@ -22,8 +23,8 @@ from triggerlab.views.report.page import Key
 _MOST_GRAMMARS_LISTED = 16
 
 TRAP_KINDS = (
-    "A trap is a superset if it licenses all that is heard, a local maximum if it is any other single grammar, and an "
-    "archipelago if it is a group among which the learner wanders."
+    "A trap is a superset if it licenses all the target's forms, a local maximum if it is any other single grammar, "
+    "and an archipelago if it is a group among which the learner wanders."
 )
 _OF_PARAMETERS = "A grammar gives a value to each parameter."
 _OF_RANKINGS = "A grammar ranks the constraints. In A>>B, A is ranked above B."
@@ -33,12 +34,16 @@ _SUCCESSES = {
     "superset": "Holding a grammar that licenses all the target's forms.",
 }
 _PARAMETER_TERMS = {
+    "grammar": "One way for a language to work: a value for each parameter. It is what a learner must find.",
+    "parameter": "A point on which languages differ, with a few possible values.",
     "suspended": "A parameter that does not apply in some grammar is suspended there, and is marked *.",
     "form": "A type of sentence or word. A grammar licenses some forms, which are its language, and fails on the rest.",
     "neighbours": "Grammars that differ in exactly one parameter.",
     "distance": "How many parameters are set wrongly.",
 }
 _RANKING_TERMS = {
+    "grammar": "One way for a language to work: a ranking of the constraints. It is what a learner must find.",
+    "constraint": "A demand on outputs. Of an input's candidates, the one that does best on the highest demands wins.",
     "parameter": "The order of one pair of constraints, as in A>>B=yes.",
     "form": "An input with its output. A ranking licenses the forms that win under it, and fails on the rest.",
     "neighbours": "Rankings that differ by one swap of adjacent constraints.",
@@ -50,10 +55,10 @@ _TERMS = {
     "farthest start": "The grammar at the greatest distance from the target.",
     "safe": "A learner that starts there is certain to succeed.",
     "at risk": "A learner that starts there may succeed, and may fail.",
-    "doomed": "A learner that starts there never succeeds.",
+    "doomed": "A learner that starts there never succeeds. It is in a trap already, or can only end in one.",
     "learnable": "The learner is certain to succeed from every start.",
     "trap": "A grammar, or a group of them, that does not succeed and that a learner never leaves.",
-    "superset": "A trap that licenses every form heard, so that there is never an error to learn from.",
+    "superset": "A trap that licenses all the target's forms, so that there is never an error to learn from.",
     "local maximum": "A trap of one grammar, which fails on some forms, though no move that is open to it mends any.",
     "archipelago": "A trap of several grammars, among which the learner wanders for ever.",
     "exact": "Counted, or solved from the learner's Markov chain, with nothing simulated.",
@@ -64,12 +69,23 @@ _TERMS = {
 def key_of(cover: Coverage, tables: list[Table]) -> Key:
     learners = map(load_learner, cover.compared)
     ranks = has_tableaux(cover.loaded)
+    entry = entry_of(cover.loaded)
+    notation, own_terms = (entry.notation, entry.terms) if entry else ("", {})
+    terms = {**(_RANKING_TERMS if ranks else _PARAMETER_TERMS), "success": _SUCCESSES[cover.success], **_TERMS}
     return Key(
-        introduction=f"{_OF_RANKINGS if ranks else _OF_PARAMETERS} {notation_of(cover.loaded)}".strip(),
+        introduction=f"{_OF_RANKINGS if ranks else _OF_PARAMETERS} {notation}".strip(),
         tables=tables,
+        words=_word_glosses(cover.loaded),
         learners={learner.spec: _learner_meaning(learner) for learner in learners},
-        terms={**(_RANKING_TERMS if ranks else _PARAMETER_TERMS), "success": _SUCCESSES[cover.success], **_TERMS},
+        terms={**terms, **own_terms},
     )
+
+
+def _word_glosses(space: GrammarSpace) -> dict[str, str]:
+    meanings: dict[str, list[str]] = {}
+    for gloss in space.theory.written.glosses if has_rules(space) else ():
+        meanings.setdefault(", ".join(gloss.words), []).append(gloss.meaning)
+    return {words: "; ".join(each) for words, each in meanings.items()}
 
 
 def listed_tables(space: Space) -> list[Table]:

@@ -36,6 +36,7 @@ def page_of(cover: ListedCoverage, population: list[str | int], runs: int, sente
         key=key_of(cover, listed_tables(cover.space)),
         targets=targets,
         first_target=first,
+        aliases={alias: cover.space.names[grammar] for alias, grammar in cover.space.aliases.items()},
         sections={"heat": heat, **{name: readable(section, cover) for name, section in made.items()}},
     )
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import polars as pl
+
 from triggerlab.analyses.noise import LEVELS, work_of_curve
 from triggerlab.analyses.work import A_SECOND
 from triggerlab.commands.change.command import change
@@ -22,6 +24,8 @@ from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Note, with_tables
 from triggerlab.views.report.page import EXACT, SAMPLED, Section
 from triggerlab.views.wording import start_phrase
+
+RUNS, SENTENCES = 100, 10_000  # of the comparison, unless others are given
 
 _FEWER_LEVELS = (0, 0.01, 0.02, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5)
 _AFTER = 300
@@ -89,7 +93,9 @@ def repair_section(cover: ListedCoverage, unlearnable: int) -> Section:
     omissions = [Note(each) for each in repair_words.omissions(result.found)]
     if not tables:
         return Section([verdict, *omissions], command)
-    blocks = [verdict, repair_words.every_cure(result.cures), tables[-1], *omissions]
+    words = [repair_words.cure_in_words(each.cure, cover.space.parameters) for each in result.found.cures]
+    cures = repair_words.every_cure(result.cures.with_columns(cure=pl.Series(words)))
+    blocks = [verdict, cures, tables[-1], *omissions]
     method = EXACT
     if any(each.harm.sample for each in result.found.cures):
         method = "some harm from a sample"

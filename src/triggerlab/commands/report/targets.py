@@ -11,7 +11,7 @@ from triggerlab.analyses.traps import find_traps
 from triggerlab.commands.chain.command import chain
 from triggerlab.commands.learnability.words import GLOSSARY, verdict_sentence
 from triggerlab.commands.report.charts import MOST_HEAT_CELLS, heat_map
-from triggerlab.commands.report.detail import is_drawn, sample_history, target_detail
+from triggerlab.commands.report.detail import is_drawn, sample_ending, sample_history, target_detail
 from triggerlab.commands.report.key import TRAP_KINDS
 from triggerlab.commands.report.plan import ListedCoverage
 from triggerlab.commands.trace.command import trace
@@ -62,41 +62,43 @@ def _detail_of(cover: ListedCoverage, scenario: ListedScenario) -> Data:
 
 
 def _samples(cover: ListedCoverage, solution: SolvedChain) -> list[Data]:
+    fate = fates(solution, find_traps(solution).states)[solution.entries]
     if solution.scenario.learner.starts_from_grammar:
-        return [_sample(cover, solution, *start) for start in _telling_starts(solution)]
-    return [_sample(cover, solution, None, "its only start")]
+        return [_sample(cover, solution, start, int(fate[start])) for start in _telling_starts(solution, fate)]
+    return [_sample(cover, solution, None, int(fate[0]))]
 
 
-def _telling_starts(solution: SolvedChain) -> list[tuple[int, str]]:
+def _telling_starts(solution: SolvedChain, fate: Array) -> list[int]:
     """For each fate, the farthest grammar that has it, and is quick if any is.
 
     The doomed start is one with somewhere to go, unless all are traps.
     """
-    fate, distances = fates(solution, find_traps(solution).states)[solution.entries], solution.scenario.distances
+    distances = solution.scenario.distances
     chance, weighted = (values[solution.entries] for values in solution.first_success)
     quick = (distances > 1) & (2 * weighted < chance * _sample_length(solution))
     merit = distances + quick * (distances.max() + 1)
     kinds = [kind for kind in (AT_RISK, SAFE, DOOMED if DOOMED in fate else TRAP) if kind in fate] or [SUCCESS]
-    return [(int(np.where(fate == kind, merit, -1).argmax()), _STARTS[kind]) for kind in kinds]
+    return [int(np.where(fate == kind, merit, -1).argmax()) for kind in kinds]
 
 
 def _sample_length(solution: SolvedChain) -> int:
     return _SAMPLE_SENTENCES if is_drawn(solution) else _LONG_SAMPLE_SENTENCES
 
 
-def _sample(cover: ListedCoverage, solution: SolvedChain, start: int | None, fate: str) -> Data:
+def _sample(cover: ListedCoverage, solution: SolvedChain, start: int | None, fate: int) -> Data:
     state = int(solution.entries[start or 0])
     name = solution.state_name(state) if start is None else cover.labels.short(cover.space.names[start])
     options: dict[str, Any] = cover.question | {"target": cover.labels.short(solution.scenario.target_name)}
     options |= {} if start is None else {"start": name}
     options |= {"sentences": _sample_length(solution), "seed": cover.seed}
     result = trace(cover.space, **options)
+    label = f"{name} ({'its only start' if start is None else _STARTS[fate]})"
     return {
         **sample_history(solution, result.events),
         "start": name,
-        "label": f"{name} ({fate})",
-        "opening": f"The learner starts from {name} ({fate}).",
+        "label": label,
+        "opening": f"The learner starts from {label}.",
         "state": state,
-        "ending": result.verdict,
+        "ending": sample_ending(result, fate),
         "command": cover.command("trace", **options),
     }

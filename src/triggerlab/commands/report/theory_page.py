@@ -21,7 +21,7 @@ from triggerlab.commands.report import charts, theory_targets
 from triggerlab.commands.report.key import key_of
 from triggerlab.commands.report.page import first_target, omission_notes
 from triggerlab.commands.report.plan import TheoryCoverage
-from triggerlab.commands.report.sections import optional, readable
+from triggerlab.commands.report.sections import RUNS, SENTENCES, optional, readable
 from triggerlab.commands.report.theory_samples import Comparer, sample
 from triggerlab.commands.show.listed import parameter_table
 from triggerlab.commands.simulate.command import simulate
@@ -42,8 +42,8 @@ _FEWEST_RUNS = 5
 _NOISY_SENTENCES = 3_000
 
 
-def theory_page(cover: TheoryCoverage, runs: int, sentences: int | None, compared_on: int) -> Page:
-    """`sentences` is None if it was not given. Learners are `compared_on` so many in either case."""
+def theory_page(cover: TheoryCoverage, runs: int | None, sentences: int | None) -> Page:
+    """Where `runs` or `sentences` is not given, each section chooses its own."""
     verdicts: list[TheoryVerdict] = []
     no_verdict = ""
     try:
@@ -57,10 +57,10 @@ def theory_page(cover: TheoryCoverage, runs: int, sentences: int | None, compare
         judged = tracked(zip(cover.scenarios, verdicts), len(verdicts), "Adding detail")
         targets = [_target(cover, scenario, verdict) for scenario, verdict in judged]
     made = {
-        "noise": optional(_noise_section, cover, verdicts, runs, sentences or _NOISY_SENTENCES),
+        "noise": optional(_noise_section, cover, verdicts, runs or RUNS, sentences or _NOISY_SENTENCES),
         "triggers": optional(_trigger_section, cover),
         "repairs": Section(omission=no_verdict) if no_verdict else optional(_repair_section, cover),
-        "comparison": optional(_comparison_section, cover, runs, compared_on),
+        "comparison": optional(_comparison_section, cover, runs or RUNS, sentences or SENTENCES),
     }
     return Page(
         space=cover.space.name,
@@ -72,6 +72,7 @@ def theory_page(cover: TheoryCoverage, runs: int, sentences: int | None, compare
         key=key_of(cover, _key_tables(cover)),
         targets=targets,
         first_target=first_target(targets, [each.target_name == "english" for each in cover.scenarios]),
+        aliases={alias: cover.space.name_of(setting) for alias, setting in cover.space.aliases.items()},
         sections={name: readable(section, cover) for name, section in {"overview": overview, **made}.items()},
         parameters=[{"name": each.name, "values": each.values} for each in cover.space.parameters],
     )
@@ -86,9 +87,9 @@ def _judged_overview(cover: TheoryCoverage) -> tuple[Section, list[TheoryVerdict
     return Section(blocks, command, EXACT if result.seed is None else "exact counts, sampled chances"), result.verdicts
 
 
-def _simulated_overview(cover: TheoryCoverage, runs: int, sentences: int) -> Section:
+def _simulated_overview(cover: TheoryCoverage, runs: int | None, sentences: int) -> Section:
     affordable = max(_MOST_SENTENCES // (sentences * len(cover.scenarios)), _FEWEST_RUNS)
-    options = {**cover.question, "runs": min(runs, affordable), "sentences": sentences, "seed": cover.seed}
+    options = {**cover.question, "runs": runs or min(RUNS, affordable), "sentences": sentences, "seed": cover.seed}
     result = simulate(cover.space, **options, workers=cover.pool.workers)
     return Section(result.blocks(), cover.command("simulate", **options), SAMPLED)
 
@@ -98,10 +99,10 @@ def _target(cover: TheoryCoverage, scenario: TheoryScenario, verdict: TheoryVerd
     comparer = Comparer(cover.space, name)
     target = {"name": name, "title": cover.labels.short(name), "setting": scenario.target, "learnable": None}
     if verdict is None:
-        return target | {"samples": [sample(cover, comparer, None)]}
+        return target | {"samples": [sample(cover, comparer, None, None)]}
     outcomes, question = outcomes_of(scenario), cover.question | {"target": name}
     curve = {"after": theory_targets.CURVE_SENTENCES, "runs": theory_targets.CURVE_RUNS, "seed": cover.seed}
-    starts = [(None, ""), *theory_targets.telling_starts(outcomes, verdict.model)]
+    starts = [(None, None), *theory_targets.telling_starts(outcomes, verdict.model)]
     return target | {
         **theory_targets.judged_target(scenario, verdict),
         "curves": theory_targets.sampled_curve(outcomes, cover.seed),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from triggerlab.commands.report.detail import sample_ending
 from triggerlab.commands.report.plan import Coverage
 from triggerlab.commands.trace.command import trace
 from triggerlab.core.learner import Event
@@ -12,6 +13,7 @@ from triggerlab.spaces.theory.conditions import Setting, differences
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import evenly_spaced
 from triggerlab.support.errors import listing
+from triggerlab.views.layout import FATES
 from triggerlab.views.report.page import Data
 
 _SENTENCES = 3_000
@@ -43,14 +45,16 @@ class Comparer:
         return re.sub(whole_names, lambda found: self.called(found[0]), text) if names else text
 
 
-def sample(cover: Coverage, comparer: Comparer, start: Setting | None, fate: str = "") -> Data:
+def sample(cover: Coverage, comparer: Comparer, start: Setting | None, fate: int | None) -> Data:
     """With no `start`, the learner begins as it usually does."""
     learner, name = cover.learners[0], None if start is None else comparer.space.name_of(start)
     options: dict[str, Any] = cover.question | {"target": comparer.target} | ({"start": name} if name else {})
     options |= {"sentences": None if learner.thinned_trace else _SENTENCES, "seed": cover.seed}
     result = trace(comparer.space, **options)
     events, first = _telling(result.events), result.events[0]
-    label = f"{comparer.called(name)} ({fate})" if name else "no preference" if first.values else "a random start"
+    label = "no preference" if first.values else "a random start"
+    if name and fate is not None:
+        label = f"{comparer.called(name)} ({FATES[fate]})"
     earlier = [first.held, *(event.kept for event in events)]
     return {
         "start": name or "random",
@@ -59,7 +63,7 @@ def sample(cover: Coverage, comparer: Comparer, start: Setting | None, fate: str
         + (" It is shown by its likeliest grammar." if first.values else ""),
         "settings": [] if first.values else _settings(comparer.space, first.held),
         "steps": [_step(comparer, event, before) for event, before in zip(events, earlier)],
-        "ending": comparer.retold(result.verdict, _hypotheses(first.held, events[-1].kept)),
+        "ending": comparer.retold(sample_ending(result, fate), _hypotheses(first.held, events[-1].kept)),
         "command": cover.command("trace", **options),
     }
 

@@ -8,13 +8,13 @@ from triggerlab.analyses.traps import KINDS
 from triggerlab.commands.learnability import theory_words
 from triggerlab.commands.report.charts import drawn, line_chart
 from triggerlab.commands.report.detail import STATUSES, some_forms
-from triggerlab.spaces.theory.conditions import Setting, differences
+from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.neighbours import nearest
 from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.support.errors import counted, listing
+from triggerlab.support.errors import counted
 from triggerlab.views.document import percent
-from triggerlab.views.layout import AT_RISK, DOOMED, FATES, SAFE, SUCCESS, TRAP
+from triggerlab.views.layout import AT_RISK, DOOMED, SAFE, SUCCESS, TRAP
 from triggerlab.views.report.page import Data
 
 CURVE_SENTENCES = [10, 30, 100, 300, 1_000, 3_000, 10_000]
@@ -46,14 +46,14 @@ def sampled_curve(outcomes: Outcomes, seed: int) -> Data:
 
 
 @within_node_limit
-def telling_starts(outcomes: Outcomes, model: Setting) -> list[tuple[Setting, str]]:
+def telling_starts(outcomes: Outcomes, model: Setting) -> list[tuple[Setting, int]]:
     """For each fate, the start that is most like the target, so that a few differences explain its story."""
     moving = outcomes.starts & ~outcomes.stuck & ~outcomes.scenario.goal
     doomed = moving & outcomes.doomed
     starts = {
-        FATES[AT_RISK]: moving & outcomes.at_risk,
-        FATES[SAFE]: moving & outcomes.certain,
-        FATES[DOOMED]: doomed if doomed.satisfiable() else outcomes.doomed,
+        AT_RISK: moving & outcomes.at_risk,
+        SAFE: moving & outcomes.certain,
+        DOOMED: doomed if doomed.satisfiable() else outcomes.doomed,
     }
     return [(nearest(outcomes.sets, each, model), fate) for fate, each in starts.items() if each.satisfiable()]
 
@@ -92,17 +92,14 @@ def _nearest_trap(scenario: TheoryScenario, verdict: TheoryVerdict, kind: TrapKi
 
 
 def _family(scenario: TheoryScenario, verdict: TheoryVerdict, kind: TrapKind, number: int, family: TrapFamily) -> Data:
-    space, example = scenario.space, family.example
-    changes = differences(space.parameters, example.grammar, verdict.model)
-    condition = family.condition.spell(space.parameters)
+    example = family.example
     return {
         "title": f"{KINDS[kind.kind].capitalize()} family {number}",
         "size": counted(family.grammars, "grammar"),
         "fate": TRAP,
         "paragraphs": [
-            f"Every grammar that meets this condition is in a trap of this kind: {condition}.",
-            f"The nearest is {scenario.target_name} but with {listing(changes, most=len(changes))}: "
-            f"{theory_words.trap_reason(space, kind.kind, example)}.",
+            theory_words.family_sentences(scenario, verdict, family),
+            theory_words.nearest_member_sentence(scenario, verdict, kind.kind, family),
         ],
         **some_forms(
             "It fails on:" if example.failures else "", example.failures[:_FORMS_SHOWN], len(example.failures)

@@ -38,6 +38,7 @@ class Key:
 
     introduction: str
     tables: list[Table]  # of the parameters, and of the grammars that have names
+    words: dict[str, str]  # those of the forms, where a theory glosses them
     learners: dict[str, str]
     terms: dict[str, str]
 
@@ -53,6 +54,7 @@ class Page:
     key: Key
     targets: list[Data]
     first_target: int  # the position of the one that the page opens on
+    aliases: dict[str, str]  # other names by which the address may call a grammar, each with its own name
     sections: dict[str, Section] = field(default_factory=dict)
     parameters: list[Data] = field(default_factory=list)  # only where grammars are shown value by value
 
@@ -71,6 +73,7 @@ def render(page: Page, command: str) -> str:
         environment.tests[name] = lambda block, kind=kind: isinstance(block, kind)
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
     data = {"fates": FATES, "targets": page.targets, "firstTarget": page.first_target, "parameters": page.parameters}
+    data["aliases"] = list(page.aliases.items())
     figures = {name: section.data for name, section in page.sections.items()}
     return environment.get_template("page.html").render(
         page=page,

@@ -131,6 +131,6 @@ function lineChart(chart, width, overlay = () => null) {
     );
   return [
     plot(width, clamp(width * 0.5, 260, 380), { ...across, title: chart.across }, { ...up, title: chart.up }, marks),
-    legend(chart.lines.map((line, position) => [key(line, position), line.label])),
+    legend([...chart.lines.map((line, position) => [key(line, position), line.label]), ...(chart.keys ?? [])]),
   ];
 }

@@ -126,7 +126,10 @@ function drawDiagram(diagram, available) {
     states,
   );
   const fates = [...new Set(diagram.states.map((state) => state.fate))].sort();
-  const key = legend(fates.map((fate) => [fateKey(fate), data.fates[fate]]));
+  const key = legend([
+    ...fates.map((fate) => [fateKey(fate), data.fates[fate]]),
+    ...(edges.length ? [[lineKey("edge"), "neighbours, one parameter apart"]] : []),
+  ]);
   const names =
     layout.numbered &&
     html(

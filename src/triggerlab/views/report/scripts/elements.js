@@ -37,6 +37,9 @@ function legend(entries) {
   );
 }
 
+// For a legend: a short line of a kind that the style sheet names.
+const lineKey = (kind) => drawing(36, 14, {}, svg("line", { class: kind, x1: 0, x2: 36, y1: 7, y2: 7 }));
+
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
 // The corners of a regular polygon, the first of them `turn` of a side clockwise from the top.

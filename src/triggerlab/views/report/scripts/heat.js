@@ -86,8 +86,9 @@ function heatPicture(heat) {
   const [width, height, bands] = [heat.columns.length, heat.rows.length, bandsOf(heat)];
   const thinRow = clamp(THIN_ROWS_HEIGHT / (height - heat.rowOfTarget.length), 1, TALLEST_THIN_ROW);
   const cursor = html("div", { class: "cursor" });
-  const readout = fill(byId("heat-readout"), "Point at a cell, or use the arrow keys.");
+  const readout = byId("heat-readout");
   let [row, column] = [0, 0];
+  let kept = null; // the cell that was last chosen or reached by key, to which the cursor returns after a hover
 
   function moveTo(newRow, newColumn) {
     [row, column] = [clamp(newRow, 0, height - 1), clamp(newColumn, 0, width - 1)];
@@ -104,7 +105,13 @@ function heatPicture(heat) {
     const isMean = heat.averaging && " on average";
     fill(readout, `Source ${heat.columns[column]}, target ${heat.rows[row]}: `, chance, isMean);
   }
+  function returnToKept() {
+    if (kept) return moveTo(...kept);
+    cursor.remove();
+    fill(readout, "Point at a cell, or use the arrow keys.");
+  }
   function choose() {
+    kept = [row, column];
     if (targetOfRow(heat, row) >= 0) chooseTarget(targetOfRow(heat, row));
     else readout.append(". Its detail was left out; --target adds it.");
     reveal(byId("target-panel"), cursor);
@@ -119,13 +126,14 @@ function heatPicture(heat) {
     if (event.target !== event.currentTarget || !(step || isChoosingKey(event))) return;
     event.preventDefault();
     moveTo(row + (step?.[0] ?? 0), column + (step?.[1] ?? 0));
-    if (step) cursor.scrollIntoView({ block: "nearest" });
+    kept = [row, column];
+    if (step) uncover(cursor);
     else choose();
   }
   function bandElement(band) {
     const onclick = (event) => (point(band, event), choose());
     const onpointermove = (event) => point(band, event);
-    band.cells = html("div", { class: "cells", onclick, onpointermove }, bandCanvas(heat, band));
+    band.cells = html("div", { class: "cells", onclick, onpointermove, onpointerleave: returnToKept }, bandCanvas(heat, band));
     if (band.position < 0) {
       band.cells.style.height = `${band.count * thinRow}px`;
       return html("div", { class: "band" }, band.cells);
@@ -134,7 +142,11 @@ function heatPicture(heat) {
     return html("div", { class: "band choosable" }, button, band.cells);
   }
 
-  onTarget((_, position) => (row = heat.rowOfTarget[position]));
+  onTarget((_, position) => {
+    row = heat.rowOfTarget[position];
+    kept &&= [row, kept[1]];
+    returnToKept();
+  });
   const ramp = html("span", { class: "ramp", style: `background:linear-gradient(90deg,${shade(0)},${shade(1)})` });
   const label = "Heat map. The arrow keys move, and Enter or Space chooses a target.";
   return [

@@ -2,7 +2,8 @@
 
 typeset(document.querySelector("main"));
 document.querySelectorAll(".scroll").forEach(watchOverflow);
-measureNavigation(document.querySelector("nav"));
+new ResizeObserver(measureBar).observe(document.querySelector("nav"));
+keepFocusInView();
 
 showTargets();
 if (data.heat) showHeat(data.heat);

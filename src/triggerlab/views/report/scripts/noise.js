@@ -17,6 +17,7 @@ function showNoise(noise) {
       up: "chance of success",
       shares: true,
       lowestTop: own.low && 0.1,
+      keys: [[lineKey("marker"), "the chosen level"]],
     };
     return lineChart(chart, width, (x, y) => {
       const across = x(noise.levels[level]);
@@ -74,6 +75,10 @@ function showNoise(noise) {
   keepInAddress(
     "noise",
     () => (slider.valueAsNumber ? perCents[slider.valueAsNumber] : null),
-    (perCent) => ((slider.value = Math.max(perCents.indexOf(perCent), 0)), update()),
+    (perCent) => {
+      slider.value = Math.max(perCents.indexOf(perCent), 0);
+      update();
+      return perCents.includes(perCent);
+    },
   );
 }

@@ -105,14 +105,16 @@ function showSamples() {
     "start",
     () => (menu.selectedIndex ? sample.start : null),
     (start) => {
-      const named = target.samples.findIndex((each) => each.start === start);
+      const starts = target.samples.map((each) => each.start);
+      const named = positionOfGrammar(starts, start);
       menu.selectedIndex = Math.max(named, 0);
       begin();
+      return named >= 0;
     },
   );
   keepInAddress(
     "step",
     () => (heard ? String(heard) : null),
-    (count) => goTo(parseInt(count) || 0),
+    (count) => (goTo(parseInt(count) || 0), String(heard) === count),
   );
 }

@@ -34,7 +34,7 @@ function makeChoosable(element, label, choose) {
 }
 
 // Each way to explore a target gives what is chosen in it, as `read` and `restore` for the address.
-function exploreDiagram(diagram) {
+function exploreDiagram(diagram, note) {
   const panel = byId("explanation");
   const nameOf = (arrow) => arrow.ends.map((state) => diagram.states[state].name).join(" → ");
   // A trap is the most telling state to open on, and failing that the start of some move.
@@ -99,16 +99,19 @@ function exploreDiagram(diagram) {
       makeChoosable(drawn.arrows[k], `${nameOf(each)}, ${each.label}`, () => choose(each.ends[0], k)),
     );
     show(state, arrow);
-    return drawn.parts;
+    return [drawn.parts, note];
   });
   return {
     read: () =>
       arrow !== null ? nameOf(diagram.arrows[arrow]) : state === opening ? null : diagram.states[state].name,
     restore(name) {
-      const namedArrow = diagram.arrows.findIndex((each) => nameOf(each) === name);
-      const namedState = diagram.states.findIndex((each) => each.name === name);
+      const names = diagram.states.map((each) => each.name);
+      const ends = name?.split(" → ").map((end) => positionOfGrammar(names, end));
+      const namedArrow = diagram.arrows.findIndex((each) => nameOf(each) === name || `${each.ends}` === `${ends}`);
+      const namedState = positionOfGrammar(names, name);
       if (namedArrow >= 0) show(diagram.arrows[namedArrow].ends[0], namedArrow);
       else show(namedState >= 0 ? namedState : opening);
+      return namedArrow >= 0 || namedState >= 0;
     },
   };
 }
@@ -134,8 +137,10 @@ function exploreTraps({ heading, traps }, drawFates) {
   return {
     read: () => (chosen ? traps[chosen].title : null),
     restore(title) {
-      const named = traps.findIndex((trap) => trap.title === title);
+      const titles = traps.map((trap) => trap.title);
+      const named = positionOfGrammar(titles, title);
       show(Math.max(named, 0));
+      return named >= 0;
     },
   };
 }
@@ -150,10 +155,11 @@ function showTargets() {
     if (!target.verdict) return;
     for (const part of ["status", "verdict", "why", "outlook", "command"])
       if (byId(`target-${part}`)) fill(byId(`target-${part}`), target[part]);
+    const note = html("p", { class: "note" }, target.doomedNote);
     const drawFates = (width) =>
-      target.fateBars ? drawFateBars(target.fateBars, width) : fateCountTable(target.fateCounts);
+      target.fateBars ? [drawFateBars(target.fateBars, width), note] : fateCountTable(target.fateCounts);
     byId("diagram-guide").hidden = !target.diagram;
-    explored = target.diagram ? exploreDiagram(target.diagram) : exploreTraps(target.traps, drawFates);
+    explored = target.diagram ? exploreDiagram(target.diagram, note) : exploreTraps(target.traps, drawFates);
     paint(byId("curves"), (width) => lineChart(target.curves, width));
   });
   menu.addEventListener("change", () => chooseTarget(menu.selectedIndex));
@@ -162,8 +168,10 @@ function showTargets() {
     "target",
     () => (menu.selectedIndex === data.firstTarget ? null : data.targets[menu.selectedIndex].name),
     (name) => {
-      const named = data.targets.findIndex((target) => target.name === name);
+      const names = data.targets.map((target) => target.name);
+      const named = positionOfGrammar(names, name);
       chooseTarget(named >= 0 ? named : data.firstTarget);
+      return named >= 0;
     },
   );
   keepInAddress(

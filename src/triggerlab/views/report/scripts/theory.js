@@ -2,6 +2,7 @@
 
 // Counts differ by many powers of ten, so a bar grows with the number of digits.
 function fateCountTable(counts) {
+  const caption = "Starts, by their fate";
   const most = Math.max(...counts.map((each) => each.digits));
   const row = ({ fate, count, share, digits }) =>
     html(
@@ -13,7 +14,7 @@ function fateCountTable(counts) {
     );
   return (
     counts.length > 0 && [
-      html("table", { class: "bars fates" }, html("caption", {}, "Starts, by their fate"), counts.map(row)),
+      scrolling(caption, html("table", { class: "bars fates" }, html("caption", {}, caption), counts.map(row))),
       html(
         "p",
         { class: "note" },
