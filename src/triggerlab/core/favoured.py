@@ -55,6 +55,4 @@ def _read_one(parameters: Sequence[Parameter], text: str) -> tuple[int, int, flo
     share = read_share(f"The share in --start {text}", share_text)
     if not 0 <= share <= 1:
         raise TriggerlabError(f"The share in --start {text} must be from 0 to 1.")
-    if share < 1 and len(parameters[parameter].values) == 1:
-        raise TriggerlabError(f"In --start, {text!r} leaves a share to other values, and there are none. Leave it out.")
     return parameter, value, share
