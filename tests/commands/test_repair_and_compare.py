@@ -202,6 +202,18 @@ def test_a_cure_is_said_with_the_glosses_of_its_parameters():
     )
 
 
+def test_a_long_cure_is_said_after_the_verdict_and_before_the_table():
+    result = tl.repair("stress-qi", target=["6", "8"])
+    verdict, *paragraphs, _, _ = result.blocks()
+    briefs = re.findall(r"for (\d+), start with (\d+) default values", verdict)
+    assert briefs
+    for (target, count), paragraph in zip(briefs, paragraphs, strict=True):
+        cure = result.cures.filter(target=target, kind="default")["cure"].item()
+        assert paragraph.startswith(f"For {target}, start with")
+        assert sorted(re.findall(r"’ \((\w+=\w)\)", paragraph)) == sorted(re.findall(r"\w+=\w", cure))
+        assert cure.count("=") == int(count)
+
+
 def test_a_learnable_space_needs_no_repair():
     assert "nothing to repair" in tl.repair("v2", learner="tla:greedy=no").verdict
 

@@ -466,7 +466,7 @@ def test_a_user_s_glosses_are_in_the_key_as_typed(visit, quick, tmp_path):
 def test_the_doomed_of_the_figure_add_up_to_the_verdict_s(visit, v2_report, quick, window):
     page = visit(v2_report, **window)
     assert "2 are doomed" in page.inner_text("#target-verdict")
-    assert "the verdict counts 2 doomed: 1 in traps and 1 outside them" in page.inner_text("#diagram")
+    assert "the verdict counts 2 doomed: 1 trapped already, and 1 not yet" in page.inner_text("#diagram")
 
     def language(setting):  # a learner with A=1 hears ‘a’ and may set B=1, but can then do no more
         return ["a", "b"] if "1" not in setting.values() else ["a"] if setting["A"] + setting["B"] == "11" else ["c"]
@@ -476,7 +476,9 @@ def test_the_doomed_of_the_figure_add_up_to_the_verdict_s(visit, v2_report, quic
     counts = dict(re.findall(r"(\w+) \((\d+)\)", page.inner_text("#diagram .legend")))
     total = int(counts["doomed"]) + int(counts["trap"])
     assert f"{total} are doomed" in page.inner_text("#target-verdict")
-    assert f"{total} doomed: {counts['trap']} in traps and {counts['doomed']} outside" in page.inner_text("#diagram")
+    assert f"{total} doomed: {counts['trap']} trapped already, and {counts['doomed']} not" in page.inner_text(
+        "#diagram"
+    )
 
 
 def test_a_safe_learner_that_has_not_yet_learned_is_said_to_be_certain_to(visit, quick, window, monkeypatch):

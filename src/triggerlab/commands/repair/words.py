@@ -18,6 +18,7 @@ from triggerlab.views.wording import agreeing, stopping_remark, target_phrase
 
 _ROWS_SHOWN = 28
 _CURES_NAMED = 3
+_VALUES_IN_A_LIST = 2  # a cure with more has a paragraph to itself
 _HARMED_NAMED = 4
 _TARGETS_NAMED = 8
 
@@ -34,8 +35,9 @@ def repair_blocks(found: CuresFound, cures: pl.DataFrame, example: ListedScenari
     opening = f"In {space}, {subject} {agreeing(len(names), 'is', 'are')} unlearnable by {learner}."
     if not found.cures:
         return [f"{opening} None of the cures tried helps.{remark}"]
-    advice = _advice(found, labels, example.space.parameters)
-    return [f"{opening} {advice}{remark}", _cure_table(found, cures), _legend(found, example)]
+    parameters = example.space.parameters
+    verdict = f"{opening} {_advice(found, labels, parameters)}{remark}"
+    return [verdict, *_long_cures(found, labels, parameters), _cure_table(found, cures), _legend(found, example)]
 
 
 def cure_in_words(cure: Cure, parameters: Sequence[Parameter]) -> str:
@@ -158,15 +160,13 @@ def _effect(score: Score) -> str:
 
 
 def _separate_cures(found: CuresFound, labels: Labels, parameters: Sequence[Parameter]) -> str:
-    cured = [best for name, best in found.best.items() if name and best.score.certain]
+    cured = _certain_cures(found)
     if not cured:
         return f"One at a time, none of the {len(found.unlearnable)} is made learnable by the cures tried."
     some = "each" if len(cured) == len(found.unlearnable) else f"{len(cured)} of the {len(found.unlearnable)}"
     opening = f"One at a time, {some} can be made learnable"
     if len(cured) <= _CURES_NAMED:
-        each = "; ".join(
-            f"for {labels.short(best.target or '')}, {cure_in_words(best.cure, parameters)}" for best in cured
-        )
+        each = "; ".join(f"for {labels.short(best.target or '')}, {_in_brief(best.cure, parameters)}" for best in cured)
         return f"{opening}. Of the cures found, these harm the fewest targets: {each}."
     widest, served = max(found.cured.items(), key=lambda each: len(each[1]))
     if len(served) == 1:
@@ -175,3 +175,27 @@ def _separate_cures(found: CuresFound, labels: Labels, parameters: Sequence[Para
     return (
         f"{opening}. Of the cures found, the one that cures most ({named}) is to {cure_in_words(widest, parameters)}."
     )
+
+
+def _certain_cures(found: CuresFound) -> list[ScoredCure]:
+    """The best cure of each target that it makes learnable."""
+    return [best for name, best in found.best.items() if name and best.score.certain]
+
+
+def _is_long(cure: Cure, parameters: Sequence[Parameter]) -> bool:
+    return len(cure.values) > _VALUES_IN_A_LIST and has_glosses(parameters, cure.values)
+
+
+def _in_brief(cure: Cure, parameters: Sequence[Parameter]) -> str:
+    if _is_long(cure, parameters):
+        return f"start with {len(cure.values)} default values"
+    return cure_in_words(cure, parameters)
+
+
+def _long_cures(found: CuresFound, labels: Labels, parameters: Sequence[Parameter]) -> list[str]:
+    """In full, those that the verdict gives in brief."""
+    cured = _certain_cures(found)
+    if len(found.unlearnable) == 1 or len(cured) > _CURES_NAMED:
+        return []
+    long = [best for best in cured if _is_long(best.cure, parameters)]
+    return [f"For {labels.short(best.target or '')}, {cure_in_words(best.cure, parameters)}." for best in long]

@@ -118,7 +118,7 @@ def _doomed_note(solution: SolvedChain, verdict: Verdict, fate: Array) -> str:
         return ""
     return (
         f"A start in a trap is doomed too, so the verdict counts {verdict.doomed:,} doomed: "
-        f"{inside:,} in traps and {outside:,} outside them."
+        f"{inside:,} trapped already, and {outside:,} not yet."
     )
 
 
