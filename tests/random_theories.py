@@ -7,7 +7,7 @@ from itertools import product
 SITES = ("X", "Y")
 
 
-def random_theory(seed, *, weights=False):
+def random_theory(seed, *, weights=False, silence=False):
     """The text of a theory. Its parameters may be many-valued or suspended, and its items may move."""
     rng = random.Random(seed)
     sizes = [rng.choice([2, 2, 2, 3, 4]) for _ in range(rng.randint(2, 5))]
@@ -27,6 +27,7 @@ def random_theory(seed, *, weights=False):
 
     def item(level):
         name = rng.choice([*"abcd", *(f"N{lower}" for lower in range(level + 1, 4)), "_", "[+f]"])
+        name = f"{{{name}}}" if silence and name != "_" and rng.random() < 0.3 else name
         name += f">{rng.choice(SITES)}" if rng.random() < 0.1 else ""
         return f"({name})" if rng.random() < 0.15 else name
 
@@ -38,6 +39,8 @@ def random_theory(seed, *, weights=False):
         line += f" ; if {condition(len(sizes))}" if rng.random() < 0.8 else ""
         line += f" ; reversed if {condition(len(sizes))}" if rng.random() < 0.6 else ""
         lines.append(line + (f" ; weight {rng.choice([2, 3, 0.5])}" if weights and rng.random() < 0.5 else ""))
+    if silence:  # what moves may land inside the silent phrase or outside it, and may take a silent phrase along
+        lines += ["N0 -> <X> (<Y>) {M}", "M -> (<Y>) m Carrier>X | m N1 N2", "Carrier -> k N2 | l {N2}"]
     if rng.random() < 0.5:
         lines.append(f"move c, N1 to {rng.choice(SITES)} ; if {condition(len(sizes))}")
     return "\n".join(lines)
@@ -63,6 +66,8 @@ def brute_language(theory, setting):
             found = list(derivations(item.symbol))
         else:
             found = [([item.symbol] if item.symbol else [], [], 1)]
+        if item.silent:
+            found = [([], moving, weight) for _, moving, weight in found]
         allowed = [move.site for move in theory.movements.get(item.symbol, ()) if move.condition.holds(setting)]
         sites = [item.moves_to] if item.moves_to else allowed
         moved = [([], [*moving, (site, words)], weight) for site in sites for words, moving, weight in found]

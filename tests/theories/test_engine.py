@@ -10,8 +10,10 @@ from scipy.stats import chisquare
 
 from triggerlab.spaces.theory import chart, order, sets, tables
 from triggerlab.spaces.theory.best_fit import best_fitting
+from triggerlab.spaces.theory.conditions import OneGrammar
 from triggerlab.spaces.theory.flat import flattened, sampler_of, set_contains
 from triggerlab.spaces.theory.formulas import families_in, formula_for
+from triggerlab.spaces.theory.languages import licensing_more
 from triggerlab.spaces.theory.listing import listed
 from triggerlab.spaces.theory.loading import theory_space, unlisted
 from triggerlab.spaces.theory.reading import read_theory
@@ -36,6 +38,23 @@ def test_listed_languages_and_weights_are_those_of_every_derivation(seed, monkey
         weights = np.ones(len(expected)) if space.weights is None else space.weights[space.entries_of(number)]
         assert dict(zip(space.language(space.names[number]), weights)) == expected
         assert unlisted(theory, "random").weighted_language(setting) == expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_what_leaves_a_silent_phrase_is_pronounced_in_every_use_of_the_chart(seed):
+    theory = theory_of(seed, silence=True)
+    space, large = listed(theory, "random"), unlisted(theory, "random")
+    for number in (0, len(space) - 1):
+        setting = space.settings[number].tolist()
+        expected = sorted(brute_language(theory.written, setting))
+        some = expected[:: 1 + len(expected) // 10]
+        assert {"k", "k d", "l d"} <= set(expected)
+        assert space.language(space.names[number]) == list(large.weighted_language(setting)) == expected
+        assert all(large.sets.contains(licensers, setting) for licensers in large.licensers(some))
+        assert {derivation.form for derivation in theory.derivations(setting, some)} == set(some)
+        assert {form for form, _ in theory.structures(setting)} == set(expected)
+        assert licensing_more(theory.written, OneGrammar(setting), expected, OneGrammar(setting).everything) == 0
+        assert licensing_more(theory.written, OneGrammar(setting), expected[1:], OneGrammar(setting).everything) != 0
 
 
 @pytest.mark.parametrize("seed", range(15))

@@ -95,3 +95,11 @@ def test_the_nearest_licenser_is_counted_in_changes_and_not_in_what_they_suspend
 def test_a_value_is_said_by_its_gloss_only_where_the_gloss_says_it(line, value, words):
     parameters = read_theory(f"parameter {line}", "mine.theory").parameters
     assert values_in_words(parameters, {0: parameters[0].code(value)}) == words
+
+
+def test_sluicing_leaves_the_wh_word(tmp_path):
+    path = tmp_path / "sluicing.theory"
+    path.write_text("parameter Ellipsis\nClause -> <Wh> IP\nClause -> <Wh> {IP} ; if Ellipsis\nIP -> S V who>Wh")
+    assert tl.load(path).language("Ellipsis=yes") == ["who", "who S V"]
+    steps = tl.show(path, grammar="Ellipsis=yes", form="who").table
+    assert steps["action"].to_list() == ["The rules build a tree", "who moves to Wh", "IP is silent"]

@@ -10,19 +10,22 @@ A `Spelling` can write marks into the strings, so that trees and derivations com
 """
 
 import gc
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from triggerlab.spaces.theory.conditions import GrammarSet, Universe
+from triggerlab.spaces.theory.conditions import ALWAYS, GrammarSet, Universe
 from triggerlab.spaces.theory.joining import Joiner
 from triggerlab.spaces.theory.landing import Sites, filled
 from triggerlab.spaces.theory.limits import StringBudget
 from triggerlab.spaces.theory.numbered import NumberedSets
 from triggerlab.spaces.theory.pieces import NOTHING, Group, Shape, Weight, merged
 from triggerlab.spaces.theory.spelling import Spelling
-from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
+from triggerlab.spaces.theory.written import Item, Movement, Production, WrittenTheory
 
 MOST_STRINGS = 6_000_000  # built on the way, in all
 
@@ -35,6 +38,26 @@ class Derived(NamedTuple, Generic[Set]):
     texts: list[str]
     grammars: Set
     weight: Weight
+
+
+class _Context(NamedTuple):
+    """Where a phrase is pronounced, or would be."""
+
+    silent: bool = False
+    silent_sites: frozenset[str] = frozenset()  # those above it that are inside a silent phrase
+
+    def expansions(self, rule: Production) -> Iterator[tuple[tuple[Item, ...], "_Context"]]:
+        """The rule's items, and their context. An optional site that would change it is taken both ways."""
+        changing = rule.sites - self.silent_sites if self.silent else rule.sites & self.silent_sites
+        choices = [
+            (replace(item, optional=False), Item()) if item.optional and item.site in changing else (item,)
+            for item in rule.items
+        ]
+        for items in product(*choices):
+            yield items, _Context(self.silent, self.silent_sites ^ (changing & {item.site for item in items}))
+
+    def inside(self, item: Item) -> "_Context":
+        return _Context(self.silent or item.silent, self.silent_sites)
 
 
 def derive(
@@ -81,40 +104,55 @@ class _Chart:
         self.theory, self.sets, self.joiner = theory, sets, joiner
         self.weighted, self.spelling = weighted, spelling
         self.sites = Sites(theory)
-        self.built: dict[tuple[str, bool], list[Group]] = {}  # for each symbol, pronounced or silent
+        self.built: dict[tuple[str, _Context], list[Group]] = {}
 
     def build(self) -> list[Group]:
         needed = self._needed()
         for symbol in self.theory.bottom_up:
-            for silent in (False, True):
-                if (symbol, silent) in needed:
-                    rules = self.theory.rules_of[symbol]
-                    groups = (group for rule in rules for group in self._apply(rule, silent))
-                    self.built[symbol, silent] = merged(groups, self.sets.either)
-        return self.built[self.theory.start, False]
+            for context in needed[symbol]:
+                groups = (group for rule in self.theory.rules_of[symbol] for group in self._apply(rule, context))
+                self.built[symbol, context] = merged(groups, self.sets.either)
+        return self.built[self.theory.start, _Context()]
 
-    def _needed(self) -> set[tuple[str, bool]]:
-        """The symbols that can be reached by rules that some grammar has."""
-        needed = {(self.theory.start, False)}
+    def _needed(self) -> dict[str, dict[_Context, None]]:
+        """The contexts in which each symbol can be reached, by rules that some grammar has."""
+        needed: dict[str, dict[_Context, None]] = defaultdict(dict, {self.theory.start: {_Context(): None}})
         for symbol in reversed(self.theory.bottom_up):
-            for silent in (False, True):
-                if (symbol, silent) in needed:
-                    rules = [rule for rule in self.theory.rules_of[symbol] if self.sets.meeting(rule.condition)]
-                    needed.update((item.symbol, silent or item.silent) for rule in rules for item in rule.items)
+            for outer, rule in product(needed[symbol], self.theory.rules_of[symbol]):
+                for part, context in self._parts(rule, outer):
+                    needed[part][context] = None
         return needed
 
-    def _apply(self, rule: Production, silent: bool) -> Iterator[Group]:
+    def _parts(self, rule: Production, outer: _Context) -> Iterator[tuple[str, _Context]]:
+        for items, context in outer.expansions(rule):
+            if not self.sets.meeting(rule.condition):  # asked each time, so that the budget counts the expansions
+                return
+            for item in items:
+                yield from ((item.symbol, self._at(site, context).inside(item)) for site, _ in self._places(item))
+
+    def _places(self, item: Item) -> list[Movement]:
+        """The sites at which an item may end up. The one with no name is its own place."""
+        return [Movement(item.moves_to, ALWAYS), *self.theory.movements_of(item)]
+
+    def _at(self, site: str, context: _Context) -> _Context:
+        """An item that moves is silent only if its landing site is."""
+        if not site or self.theory.movers_stay_silent:
+            return context
+        return _Context(site in context.silent_sites, context.silent_sites)
+
+    def _apply(self, rule: Production, outer: _Context) -> Iterator[Group]:
         """All that one rule makes."""
         sets = self.sets
         holding = sets.meeting(rule.condition)
         if not holding:
             return
         reversing = sets.both(holding, sets.meeting(rule.reversal)) if len(rule.items) > 1 else 0
-        readings = [self._readings(item, silent) for item in rule.items]
-        orders = [(sets.without(holding, reversing), readings), (reversing, readings[::-1])]
-        for grammars, ordered in orders:
-            if grammars:
-                yield from self._phrases(rule, self._sequences(rule, grammars, ordered), silent)
+        for items, context in outer.expansions(rule):
+            readings = [self._readings(item, context) for item in items]
+            orders = [(sets.without(holding, reversing), readings), (reversing, readings[::-1])]
+            for grammars, ordered in orders:
+                if grammars:
+                    yield from self._phrases(rule, self._sequences(rule, grammars, ordered), context.silent)
 
     def _sequences(self, rule: Production, grammars: int, readings: list[list[Group]]) -> list[Group]:
         """Each way to take a reading of each item in turn, in these grammars."""
@@ -142,26 +180,26 @@ class _Chart:
                 group = Group(group.shape, group.grammars, kept(pieces))
             yield group
 
-    def _readings(self, item: Item, silent: bool) -> list[Group]:
+    def _readings(self, item: Item, context: _Context) -> list[Group]:
         """All that can stand in an item's place."""
-        groups = self._in_place(item, silent)
-        readings = list(self._moved(item, groups, item.moves_to, self.sets.all) if item.moves_to else groups)
-        for movement in self.theory.movements_of(item):
-            readings.extend(self._moved(item, groups, movement.site, self.sets.meeting(movement.condition)))
+        readings: list[Group] = []
+        for site, condition in self._places(item):
+            groups = self._contents(item, self._at(site, context))
+            readings.extend(self._moved(item, groups, site, self.sets.meeting(condition)) if site else groups)
         if item.optional:
             readings.append(Group(Shape(), self.sets.all, [NOTHING]))
         return readings
 
-    def _in_place(self, item: Item, silent: bool) -> list[Group]:
+    def _contents(self, item: Item, context: _Context) -> list[Group]:
         spelling = self.spelling
         if item.site:
             return [Group(Shape(holes=(item.site,)), self.sets.all, [(spelling.site(item.site), ())])]
         if item.symbol in self.theory.rules_of:
-            groups = self.built[item.symbol, silent or item.silent]
+            groups = self.built[item.symbol, context.inside(item)]
         else:
-            word = spelling.word(item.symbol, silent or item.silent) if item.symbol else ""
+            word = spelling.word(item.symbol, context.inside(item).silent) if item.symbol else ""
             groups = [Group(Shape(), self.sets.all, self.joiner.kept([(word, ())]))]
-        if silent or not item.silent:
+        if context.silent or not item.silent:
             return groups
         return [
             Group(shape, grammars, [(spelling.silenced(item, text), moving) for text, moving in pieces])

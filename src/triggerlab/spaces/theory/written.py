@@ -113,6 +113,7 @@ class WrittenTheory:
     glosses: tuple[Gloss, ...]
     numbered: bool  # whether a grammar's name is its setting read as a number
     doubts: tuple[str, ...]  # notices on how lines were read
+    movers_stay_silent: bool = False  # on leaving a silent phrase. Only for a simulation that began before 0.3.0
 
     @property
     def start(self) -> str:
