@@ -49,6 +49,8 @@ def noisy_speech(space, target, noise):
 
 def tla_matrix(space, heard, frozen=()):
     languages = {name: set(space.language(name)) for name in space.names}
+    taken = [{space.setting(name)[parameter.name] for name in space.names} - {"*"} for parameter in space.parameters]
+    free = sum(len(values) > 1 for values in taken)
     matrix = []
     for source in space.names:
         row = dict.fromkeys(space.names, Fraction(0))
@@ -56,7 +58,7 @@ def tla_matrix(space, heard, frozen=()):
             options = [other for other in space.names if differences(space, source, other) == [parameter.name]]
             for other in options * (parameter.name not in frozen):
                 mass = sum(heard.get(form, 0) for form in languages[other] - languages[source])
-                row[other] += Fraction(mass) / len(space.parameters) / len(options)
+                row[other] += Fraction(mass) / free / len(options)
         row[source] = 1 - sum(row.values())
         matrix.append(list(row.values()))
     return matrix

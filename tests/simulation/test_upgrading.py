@@ -14,6 +14,7 @@ import pytest
 import triggerlab as tl
 from triggerlab.simulation.jobs import Job
 from triggerlab.simulation.journal import Journal
+from triggerlab.spaces.theory import speakers
 
 STORED = Path(__file__).parent / "version-1"
 RANKING = "WSP,FtNonfinal,Iambic,Parse,FootBin,WFL,WFR,Main-L,Main-R,AFL,AFR,Nonfinal"
@@ -132,6 +133,26 @@ def test_a_summary_takes_in_the_stored_runs(name, rows, column, error):
 def test_the_old_defaults_are_kept_and_named(name, kept):
     shutil.copy(STORED / f"{name}.unfinished", JOURNAL)
     assert kept in " ".join(resume(name).notices)
+
+
+@pytest.mark.parametrize(
+    ("name", "notice"),
+    [
+        ("pinned", "a move may pick a parameter that has one value"),
+        ("large-pinned", "a move may pick a parameter that has one value"),
+        ("sluicing", "what moves out of a silent phrase stays silent"),
+        ("large-sluicing", "what moves out of a silent phrase stays silent"),
+    ],
+)
+def test_an_old_definition_is_kept_and_named(name, notice):
+    shutil.copy(STORED / f"{name}.unfinished", JOURNAL)
+    assert notice in " ".join(resume(name).notices)
+
+
+def test_noise_that_is_a_sample_may_be_another_one(monkeypatch):
+    monkeypatch.setattr(speakers, "_MOST_STRINGS", 1)
+    shutil.copy(STORED / "large-noise.unfinished", JOURNAL)
+    assert "another sample of speakers" in " ".join(resume("large-noise").notices)
 
 
 def test_a_new_column_is_empty_for_the_runs_that_were_kept(monkeypatch):

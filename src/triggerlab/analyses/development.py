@@ -112,10 +112,11 @@ def settings_of(scenario: Scenario, grammars: Array, place: int) -> Array:
 
 
 def _aims(scenario: Scenario) -> list[_Aim]:
-    """A parameter that is suspended in the target has no value to aim at."""
-    assert has_parameters(scenario.space)
-    values = enumerate(zip(scenario.space.parameters, target_setting(scenario).tolist()))
-    return [_Aim(place, parameter, code) for place, (parameter, code) in values if code != SUSPENDED]
+    """A parameter that is suspended in the target has no value to aim at, and a pinned one has no other."""
+    space, target = scenario.space, target_setting(scenario).tolist()
+    assert has_parameters(space)
+    places = [place for place in space.free_parameters if target[place] != SUSPENDED]
+    return [_Aim(place, space.parameters[place], target[place]) for place in places]
 
 
 def _curve(scenario: Scenario, aim: _Aim, runs: Runs) -> Array:

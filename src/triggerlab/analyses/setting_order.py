@@ -8,8 +8,7 @@ import numpy as np
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.core.situation import Situation
 from triggerlab.core.weight_columns import SET, WEIGHT
-from triggerlab.learners.needs import parameters_in
-from triggerlab.spaces.capabilities import in_listed_space
+from triggerlab.spaces.capabilities import has_parameters, in_listed_space
 from triggerlab.support.arrays import Array, Mask
 
 
@@ -26,12 +25,14 @@ def setting_order(situation: Situation, final: Array, details: Mapping[str, Arra
 
     `final` and `details` are as in `Runs`. The list is empty for a learner that does not set parameters.
     """
-    if not any(name.startswith(SET) for name in details):
+    space = situation.space
+    if not (has_parameters(space) and any(name.startswith(SET) for name in details)):
         return []
     settings = situation.space.settings[final] if in_listed_space(situation) else final
     models = _model_settings(situation)
     rows = []
-    for place, parameter in enumerate(parameters_in(situation)):
+    for place in space.free_parameters:
+        parameter = space.parameters[place]
         times = details[SET + parameter.name]
         is_set = ~np.isnan(times)
         right = wrong = None

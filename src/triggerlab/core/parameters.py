@@ -1,7 +1,7 @@
 """Parameters, and settings of them as people type and read them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -50,6 +50,15 @@ def find_parameter(parameters: Sequence[Parameter], name: str) -> int:
 def find_parameters(parameters: Sequence[Parameter], names: Sequence[str]) -> list[int]:
     """Those in a spec's list, such as P1+P3, where a name may have a + of its own."""
     return find_joined(names, partial(find_parameter, parameters))
+
+
+def free_parameters(values_in_use: Sequence[Collection[int]]) -> list[int]:
+    """The parameters in which some two grammars differ, given the values that each one takes. The others are *pinned*.
+
+    A space of one grammar keeps them all, so as to have some.
+    """
+    free = [parameter for parameter, values in enumerate(values_in_use) if len({*values} - {SUSPENDED}) > 1]
+    return free or list(range(len(values_in_use)))
 
 
 def spell_settings(parameters: Sequence[Parameter], settings: Array) -> list[str]:

@@ -1,23 +1,26 @@
-"""Finishing a simulation that an earlier release began, under that release's defaults."""
+"""Finishing a simulation that an earlier release began, under that release's defaults and definitions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from triggerlab.core.learner import Learner
-from triggerlab.core.space import GrammarSpace
+from triggerlab.core.scenario import Scenario
 from triggerlab.simulation.jobs import Budget, Job
 from triggerlab.simulation.journal import Journal, journal_path
-from triggerlab.spaces.capabilities import has_tableaux
+from triggerlab.spaces.capabilities import has_diagrams, has_rules, has_tableaux, is_listed
+from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.errors import counted, listing
 from triggerlab.support.parallel import Pool
 from triggerlab.support.version import VERSION
 
-AnySpace = TypeVar("AnySpace", bound=GrammarSpace)
+AnySpace: TypeAlias = Space | RankingSpace | TheorySpace
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,12 @@ class EarlierRun:
         """What the same specs meant then."""
         return [learner.as_in(self.version) for learner in given]
 
-    def space(self, today: AnySpace) -> AnySpace | RankingSpace:
-        """The first release left Praat's escapes as they stood, and its stored runs have those names."""
+    def space(self, today: AnySpace) -> AnySpace:
+        """What the same file meant then."""
         if self.version == "0.1.0" and has_tableaux(today) and today.rankings.tableaux.escaped:
-            return today.rankings.with_escapes()
+            return today.rankings.with_escapes()  # it left Praat's escapes as they stood, and its runs have those names
+        if self.version in ("0.1.0", "0.2.0"):
+            return _with_pinned_moves(_with_silent_movers(today))
         return today
 
     def budgets(self, today: list[Budget], *, runs: object, sentences: object, after: object) -> list[Budget]:
@@ -53,12 +58,45 @@ class EarlierRun:
             for number, budget in enumerate(today)
         ]
 
-    def notice(self, learners: Sequence[Learner], budgets: Sequence[Budget]) -> str:
+    def notices(
+        self, learners: Sequence[Learner], budgets: Sequence[Budget], scenarios: Sequence[Scenario]
+    ) -> list[str]:
         settings = [
             f"{learner.spec} for {counted(budget.runs, 'run')} of up to {counted(budget.sentences, 'sentence')}"
             for learner, budget in zip(learners, budgets)
         ]
-        return f"triggerlab {self.version} began this simulation, and its settings were kept: {listing(settings)}."
+        notices = [f"triggerlab {self.version} began this simulation, and its settings were kept: {listing(settings)}."]
+        space = scenarios[0].space
+        if (is_listed(space) or has_diagrams(space)) and space.moves_pick_pinned:
+            notices.append("As in that release, a move may pick a parameter that has one value in all grammars.")
+        if has_rules(space) and space.theory.written.movers_stay_silent:
+            notices.append("As in that release, what moves out of a silent phrase stays silent.")
+        if self.version == "0.2.0" and any(scenario.noise_notices for scenario in scenarios):
+            notices.append("The runs that it finished may have had another sample of speakers as their noise.")
+        return notices
+
+
+def _with_pinned_moves(space: AnySpace) -> AnySpace:
+    if (is_listed(space) or has_diagrams(space)) and len(space.free_parameters) < len(space.parameters):
+        return replace(space, moves_pick_pinned=True)
+    return space
+
+
+def _with_silent_movers(space: AnySpace) -> AnySpace:
+    if has_rules(space) and _may_move_in_silence(space.theory.written):
+        from triggerlab.spaces.theory.loading import space_of
+
+        return space_of(replace(space.theory.written, movers_stay_silent=True), space.name)
+    return space
+
+
+def _may_move_in_silence(theory: WrittenTheory) -> bool:
+    with_movers: set[str] = set()
+    for symbol in theory.bottom_up:
+        items = [item for rule in theory.rules_of[symbol] for item in rule.items]
+        if any(item.moves_to or theory.movements_of(item) or item.symbol in with_movers for item in items):
+            with_movers.add(symbol)
+    return any(item.silent and item.symbol in with_movers for rule in theory.rules for item in rule.items)
 
 
 def earlier_run(output: Path) -> EarlierRun | None:

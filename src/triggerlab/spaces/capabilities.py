@@ -26,6 +26,10 @@ class HasParameters(GrammarSpace, Protocol):
     @property
     def parameters(self) -> tuple[Parameter, ...]: ...
 
+    @property
+    def free_parameters(self) -> list[int]:
+        """The places of those that are not pinned to one value."""
+
 
 class HasTableaux(GrammarSpace, Protocol):
     @property

@@ -64,7 +64,8 @@ class NeighbourMoves:
         self.region = self.sets.legal  # the grammars whose moves are followed
         self.budget = NodeBudget(MOST_WORK)
         self._content = self.sets.intersection(self.heard)
-        self._proposals = [theory.changes[parameter] for parameter in reversed(self.sets.order)]  # the lowest first
+        lowest_first = sorted(theory.free_parameters, key=self.sets.order.index, reverse=True)
+        self._proposals = [theory.changes[parameter] for parameter in lowest_first]
         self._gains: dict[Grammars, list[Grammars]] = {licensers: [] for licensers in self.heard}
         self.changes = [change for change in map(self._kept, self._proposals) if change.pairs.satisfiable()]
         self._legal_nodes = self.sets.legal.node_count()

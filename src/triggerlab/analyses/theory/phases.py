@@ -36,14 +36,14 @@ class TheoryPhase:
 
 def phases_of(scenario: TheoryScenario, allowed: ErrorDrivenMoves) -> list[TheoryPhase]:
     space, schedule = scenario.space, scenario.schedule
-    frozen = find_parameters(space.parameters, allowed.frozen)
+    frozen = set(find_parameters(space.parameters, allowed.frozen)).intersection(space.free_parameters)
     boundaries = sorted({allowed.frozen_until, *(before for before, _ in schedule)})
     phases = []
     for first, end in pairwise(boundaries):
         environment = [environment for before, environment in schedule if before <= first][-1]
         heard = dict.fromkeys(scenario.licensers(environment.forms))
         moves = NeighbourMoves(space.theory, heard, allowed.leniency)
-        if first < allowed.frozen_until:  # any learner may try a frozen parameter, and so stay as it is
+        if frozen and first < allowed.frozen_until:  # any learner may try a frozen parameter, and so stay as it is
             phases.append(TheoryPhase(moves.without(frozen), end - first, space.sets.nothing))
         else:
             phases.append(TheoryPhase(moves, end - first, moves.restless))

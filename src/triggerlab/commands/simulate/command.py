@@ -83,7 +83,7 @@ def simulate(
     budgets, reductions = budgets_for(study, runs, sentences, times, development=development)
     if earlier:
         budgets = earlier.budgets(budgets, runs=runs, sentences=sentences, after=times)
-        reductions = (earlier.notice(study.learners, budgets),)
+        reductions = tuple(earlier.notices(study.learners, budgets, study.scenarios))
 
     total = len(study.targets) * sum(budget.runs for budget in budgets)
     needs_every_run = shown in _FROM_EVERY_RUN

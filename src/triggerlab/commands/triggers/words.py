@@ -8,7 +8,7 @@ import polars as pl
 from triggerlab.analyses.languages.equivalence import Structures
 from triggerlab.analyses.languages.overlap import Languages
 from triggerlab.commands.triggers.tables import TriggerTables
-from triggerlab.core.space import GrammarSpace
+from triggerlab.spaces.capabilities import HasParameters
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
@@ -64,8 +64,9 @@ def subset_blocks(tables: TriggerTables) -> list[Block]:
     return [opening, Table(next(tables.subset_frames()), total_rows=total)] if total else [opening]
 
 
-def verdict(space: GrammarSpace, summary: pl.DataFrame, labels: Labels) -> str:
-    values = summary.filter(pl.col("value") != "*")
+def verdict(space: HasParameters, summary: pl.DataFrame, labels: Labels) -> str:
+    free = [space.parameters[place].name for place in space.free_parameters]  # the others need no trigger
+    values = summary.filter(pl.col("value") != "*", pl.col("parameter").is_in(free))
     missing = values.filter(pl.col("global_triggers") == 0)
     found = f"{values.height - missing.height:,} of " if missing.height else "all "
     scope = f"In {space.name}, {found}{counted(values.height, 'parameter value')}"

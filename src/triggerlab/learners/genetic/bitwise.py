@@ -75,21 +75,21 @@ def bitwise_simulator(breeding: Breeding, scenario: ListedScenario) -> Simulator
 
 def _applies(breeding: Breeding, scenario: ListedScenario) -> bool:
     space = scenario.space
-    binary = all(len(parameter.values) == 2 for parameter in space.parameters) and not has_tableaux(space)
+    binary = not has_tableaux(space) and all(len(space.parameters[each].values) == 2 for each in space.free_parameters)
     return (
         breeding.population == 2
         and breeding.sample <= _MOST_SAMPLE
         and all(chance == 0 or chance >= _LEAST_CHANCE for chance in (breeding.mutation, breeding.crossover))
         and binary
-        and _FEWEST_PARAMETERS <= len(space.parameters) <= _MOST_PARAMETERS
-        and not (space.settings == SUSPENDED).any()
+        and _FEWEST_PARAMETERS <= len(space.free_parameters) <= _MOST_PARAMETERS
+        and not (space.genes.strings == SUSPENDED).any()
         and not scenario.later
     )
 
 
 def _tables(breeding: Breeding, scenario: ListedScenario) -> BitwiseTables:
-    count = len(scenario.space.parameters)
-    settings = scenario.space.settings @ (1 << np.arange(count)[::-1])
+    count = len(scenario.space.free_parameters)
+    settings = scenario.space.genes.strings @ (1 << np.arange(count)[::-1])
     grammar_of = np.full(2**count, _ILLEGAL, np.int32)
     grammar_of[settings] = np.arange(len(settings))
     mutation, crossover = round(breeding.mutation * _ONE), round(breeding.crossover * _ONE)

@@ -92,7 +92,8 @@ class ListedScenario(Scenario):
         return self.space.change_phrase(before[0], after[0])
 
     def gene_name(self, place: int) -> str:
-        return f"rank {place + 1}" if self.space.genes.are_orders else self.space.parameters[place].name
+        space = self.space
+        return f"rank {place + 1}" if space.genes.are_orders else space.parameters[space.free_parameters[place]].name
 
     def names_of(self, grammars: Array) -> list[str]:
         return self.space.names_of(grammars.ravel())

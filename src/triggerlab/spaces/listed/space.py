@@ -13,7 +13,15 @@ from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.derivation import Theory
 from triggerlab.core.forms import NumberedForms
-from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting, setting_change, spell_settings, written_out
+from triggerlab.core.parameters import (
+    SUSPENDED,
+    Parameter,
+    free_parameters,
+    read_setting,
+    setting_change,
+    spell_settings,
+    written_out,
+)
 from triggerlab.spaces.listed.genes import Genes, genes_of
 from triggerlab.spaces.listed.moves import Moves, moves_between
 from triggerlab.support.arrays import Array, Mask, first_equal
@@ -51,6 +59,7 @@ class Space(NumberedForms):
     spellings: Spellings | None = None
     word_of: Array | None = None  # where forms are ways to say a word: each form's word, numbered
     stress_of: Array | None = None  # forms x syllables, int8: 2 main, 1 secondary, 0 none or past the end
+    moves_pick_pinned: bool = False  # only for a simulation that began before 0.3.0
 
     def __len__(self) -> int:
         return len(self.settings)
@@ -198,13 +207,22 @@ class Space(NumberedForms):
         return np.diff(self.licensed.indptr)
 
     @cached_property
+    def free_parameters(self) -> list[int]:
+        """Those that a move picks from."""
+        if self.moves_pick_pinned:
+            return list(range(len(self.parameters)))
+        greatest = self.settings.max(axis=0)
+        least = np.where(self.settings == SUSPENDED, greatest, self.settings).min(axis=0)
+        return free_parameters(np.column_stack([least, greatest]).tolist())
+
+    @cached_property
     def moves(self) -> Moves:
-        return moves_between(self.settings, len(self.parameters))
+        return moves_between(self.settings, len(self.free_parameters))
 
     @cached_property
     def genes(self) -> Genes:
         """What a crossover cuts and joins."""
-        return genes_of(self.settings)
+        return genes_of(self.settings[:, self.free_parameters])
 
     @cached_property
     def by_form(self) -> csc_array:

@@ -26,6 +26,7 @@ class CompiledTheory(NamedTuple):
     width: int
     gene_count: int
     sets: Sampler
+    free: Array  # the parameters that a move picks from, which are the genes too
     frozen: Array  # parameters
     has_one_grammar: bool
 
@@ -43,7 +44,7 @@ class CompiledTheory(NamedTuple):
 
     def propose_move(self, grammar: Array, stream: Array, workspace: NearestSearch, out: Array) -> bool:
         """A new value may bring suspended parameters into play. It then has a neighbour for each way to set them."""
-        parameter = below(stream, self.width)
+        parameter = self.free[below(stream, len(self.free))]
         if grammar[parameter] == SUSPENDED:
             return False
         copy_grammar(grammar, workspace.setting)
@@ -83,7 +84,7 @@ class CompiledTheory(NamedTuple):
         return False
 
     def cross(self, head: Array, tail: Array, cut: int, stream: Array, workspace: NearestSearch, out: Array) -> None:
-        splice(head, tail, cut, False, workspace.setting)
+        splice(head, tail, self.free[cut], False, workspace.setting)
         if not self.offer_fits(0.0, stream, workspace, out):
             copy_grammar(head, out)
 
@@ -100,12 +101,19 @@ class CompiledTheory(NamedTuple):
 
 
 def compiled_theory(
-    sets: "GrammarSets", licensers: "Sequence[Grammars]", starts: "Grammars", goal: "Grammars", *, frozen: list[int]
+    sets: "GrammarSets",
+    licensers: "Sequence[Grammars]",
+    starts: "Grammars",
+    goal: "Grammars",
+    *,
+    free: list[int],
+    frozen: list[int],
 ) -> CompiledTheory:
     return CompiledTheory(
         width=len(sets.order),
-        gene_count=len(sets.order),
+        gene_count=len(free),
         sets=sampler_of(sets, [sets.legal, starts, goal, *licensers]),
+        free=np.array(free, np.int64),
         frozen=np.array(frozen, np.int64),
         has_one_grammar=sets.count(sets.legal) == 1,
     )

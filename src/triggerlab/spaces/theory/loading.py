@@ -13,9 +13,13 @@ from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.errors import TriggerlabError, listing
 
 
-@within_node_limit
 def theory_space(text: str, name: str) -> Space | TheorySpace:
-    theory = RuleTheory(read_theory(text, name))
+    return space_of(read_theory(text, name), name)
+
+
+@within_node_limit
+def space_of(written: WrittenTheory, name: str) -> Space | TheorySpace:
+    theory = RuleTheory(written)
     if not theory.table.count(theory.table.legal):
         lines = listing([str(ban.line) for ban in theory.written.bans], last="or", most=12)
         raise TriggerlabError(f"{name} has no legal grammar. Loosen or delete the `illegal` on line {lines}.")

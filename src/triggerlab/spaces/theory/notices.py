@@ -27,7 +27,7 @@ _MOST_STRINGS = 2_000_000  # every load pays for the checks
 def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
     """`space` is the theory listed, if it can be."""
     written = theory.written
-    attested = theory.table.attested_values()
+    attested = theory.attested_values
     kinds: list[Iterable[str]] = [
         written.doubts,
         _illegal_names(written),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from triggerlab.core.derivation import Derivation
+from triggerlab.core.parameters import free_parameters
 from triggerlab.spaces.theory.chart import derive
 from triggerlab.spaces.theory.conditions import OneGrammar
 from triggerlab.spaces.theory.languages import form_of
@@ -62,6 +63,16 @@ class RuleTheory:
     @cached_property
     def table(self) -> GrammarTable[Any]:
         return BitTable(self.written) if fits_in_bits(self.written) else DiagramTable(self.sets)
+
+    @cached_property
+    @within_node_limit
+    def attested_values(self) -> list[set[int]]:
+        """For each parameter, the values that some legal grammar has."""
+        return self.table.attested_values()
+
+    @property
+    def free_parameters(self) -> list[int]:
+        return free_parameters(self.attested_values)
 
     def derivations(self, setting: Sequence[int], forms: Collection[str] | None = None) -> Iterator[Derivation]:
         from triggerlab.spaces.theory.derivations import derivations_of

@@ -76,7 +76,7 @@ class TheoryScenario(Scenario):
         return setting_change(self.space.parameters, before, after)
 
     def gene_name(self, place: int) -> str:
-        return self.space.parameters[place].name
+        return self.space.parameters[self.space.free_parameters[place]].name
 
     # What is heard
 
@@ -212,7 +212,7 @@ class TheoryScenario(Scenario):
         if parsing:
             licensers = [each & sets.legal for each in licensers]
         frozen = find_parameters(self.space.parameters, freeze)
-        return compiled_theory(sets, licensers, self.starts, self.goal, frozen=frozen)
+        return compiled_theory(sets, licensers, self.starts, self.goal, free=self.space.free_parameters, frozen=frozen)
 
     # For learners that draw the parameters in the order of the file
 

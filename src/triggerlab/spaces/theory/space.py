@@ -32,6 +32,7 @@ class TheorySpace(NumberedForms):
     notices: tuple[str, ...] = ()
     why_unlisted: str = ""
     forms: Sequence[str] = ()  # not all of them, which are too many: only those that `with_forms` has numbered
+    moves_pick_pinned: bool = False  # only for a simulation that began before 0.3.0
 
     def __repr__(self) -> str:
         return f"<TheorySpace {self.name}: {self.dimensions}>"
@@ -42,6 +43,11 @@ class TheorySpace(NumberedForms):
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         return self.theory.written.parameters
+
+    @property
+    def free_parameters(self) -> list[int]:
+        """Those that a move picks from."""
+        return list(range(len(self.parameters))) if self.moves_pick_pinned else self.theory.free_parameters
 
     @property
     def sets(self) -> "GrammarSets":
