@@ -70,3 +70,11 @@ def test_maxent_finds_the_weights_of_greatest_likelihood():
     space = from_marks({"w": {"x": [0, 1], "y": [1, 0]}}, {("w", "x"): 8, ("w", "y"): 2})
     runs = tl.simulate(space, learner="maxent", runs=20, sentences=40_000, seed=1).runs
     assert (runs["value A"] - runs["value B"]).mean() == pytest.approx(np.log(4), abs=0.03)
+
+
+@pytest.mark.parametrize(("update", "expected"), [("magri", [50, 40]), ("symmetric", [49, 39])])
+def test_a_harmonically_bounded_form_is_treated_as_in_praat(update, expected):
+    space = starting_from(from_marks({"w": {"heard": [1, 1], "own": [0, 0]}}, {("w", "heard"): 1}), [50, 40])
+    learner = f"gla:noise=0,plasticity=1,update={update}"
+    runs = tl.simulate(space, learner=learner, start="file", runs=1, sentences=1, seed=1).runs
+    assert list(runs.select("value A", "value B").row(0)) == expected

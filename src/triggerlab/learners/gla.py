@@ -4,7 +4,7 @@ Constraints are ranked by their values plus noise. On an error, those that prefe
 plasticity, and those that prefer the learner's own winner fall by it.
 
 Under Magri's update, only those fall that stand above every constraint which prefers what was heard. If L fall and
-W rise, each rises by L / (W + 1) of the plasticity, so that the values sink on the whole.
+W rise, each rises by L / (W + 1) of the plasticity, so that the values sink on the whole. If none can rise, none falls.
 """
 
 from dataclasses import dataclass, replace
@@ -35,12 +35,20 @@ class GlaRule(NamedTuple):
             return SAME
         step = self.plasticity.after(heard)
         if self.magri:
+            if not self.can_promote(state):
+                return SAME
             self.update_as_magri(state, step)
         else:
             for constraint in range(len(state.values)):
                 state.values[constraint] += step * self.evaluator.preference(state, constraint)
         self.evaluator.space.demote_fixed(state.values, step)
         return CHANGED
+
+    def can_promote(self, state: ValueState) -> bool:
+        promoted = 0
+        for constraint in range(len(state.values)):
+            promoted += self.evaluator.preference(state, constraint) > 0
+        return promoted > 0
 
     def update_as_magri(self, state: ValueState, step: float) -> None:
         promoted, demoted = 0, 0
