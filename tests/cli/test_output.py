@@ -31,6 +31,22 @@ def test_csv_and_json_hold_the_whole_table_at_full_precision(tmp_path):
         assert read(tmp_path / f"pairs.{ending}").equals(frame)
 
 
+def test_what_is_infinite_is_told_from_what_is_missing(tmp_path):
+    tableaux = tmp_path / "tableaux.csv"
+    tableaux.write_text(",,,Up,Down,Idle\nx,a,1,,,\n,b,,1,,\ny,a,1,,1,\n,b,,,,\n")
+    fit = tl.weigh(tableaux, negative=True)
+    assert [row["weight"] for row in json.loads(fit.text("json"))] == ["Infinity", "-Infinity", None]
+    assert [line.split(",")[1] for line in fit.text("csv").splitlines()[1:]] == ["inf", "-inf", ""]
+    assert [line.split("|")[2].strip() for line in fit.text("markdown").splitlines()[2:]] == ["inf", "-inf", ""]
+    for format, infinity in {"table": "∞", "html": "∞", "latex": r"\infty"}.items():
+        assert fit.text(format).count(infinity) == 2
+    fit.save(tmp_path / "fit.parquet")
+    assert pl.read_parquet(tmp_path / "fit.parquet")["weight"].to_list() == [float("inf"), float("-inf"), None]
+    fit.save(tmp_path / "fit.xlsx")
+    sheet = CalamineWorkbook.from_path(tmp_path / "fit.xlsx").get_sheet_by_index(0, load_merged_cells=False)
+    assert [row[1] for row in sheet.to_python()[1:]] == ["inf", "-inf", ""]
+
+
 def test_an_empty_table_keeps_its_header():
     assert run("learnability v2 --target L1 --traps --format csv").out.startswith("target,trap,kind,probability")
     assert json.loads(run("learnability v2 --target L1 --traps --format json").out) == []

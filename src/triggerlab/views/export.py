@@ -1,6 +1,7 @@
 """A table as data: whole, at full precision, and written a piece at a time where the format allows."""
 
 import io
+import json
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -78,8 +79,18 @@ def _write_json(pieces: Iterable[pl.DataFrame], stream: TextIO) -> None:
     for position, piece in enumerate(piece for piece in pieces if piece.height):
         if position:
             stream.write(",\n")
-        stream.write(piece.write_ndjson().rstrip("\n").replace("\n", ",\n"))
+        stream.write(",\n".join(_json_objects(piece)))
     stream.write("]\n")
+
+
+def _json_objects(frame: pl.DataFrame) -> list[str]:
+    """JSON has no infinite number, and Polars would write null. So it is text, which most languages can convert."""
+    objects = frame.write_ndjson().rstrip("\n").split("\n")
+    for column in frame.select(cs.float()):
+        for row in column.is_infinite().arg_true():
+            cells = json.loads(objects[row]) | {column.name: "Infinity" if column[row] > 0 else "-Infinity"}
+            objects[row] = json.dumps(cells, ensure_ascii=False, separators=(",", ":"))
+    return objects
 
 
 def write_binary(frames: Iterable[pl.DataFrame], format: str, path: Path) -> None:
