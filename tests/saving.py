@@ -14,9 +14,9 @@ def write(folder, content, name="file.csv"):
     return path
 
 
-def write_workbook(path, *sheets, prepare=lambda *worksheets: None):
+def write_workbook(path, *sheets, names=(), prepare=lambda *worksheets: None):
     with xlsxwriter.Workbook(path, {"strings_to_formulas": False}) as book:
-        worksheets = [book.add_worksheet() for _ in sheets]
+        worksheets = [book.add_worksheet(name) for name in names or [None] * len(sheets)]
         for worksheet, rows in zip(worksheets, sheets):
             for number, cells in enumerate(rows):
                 worksheet.write_row(number, 0, cells)

@@ -104,6 +104,32 @@ def test_what_is_passed_over_is_named(tmp_path):
     assert "Of 2 worksheets" in read_input(book).note
 
 
+def test_any_worksheet_can_be_named(tmp_path):
+    sheets = {
+        "My space": [["grammar", "P", "form"], ["A", 0, "a"], ["B", 1, "b"]],
+        "Early": [["form"], ["a"]],
+        "1400": [["form"], ["b"]],
+        "Links": [["listener", "speaker"], ["town", "port"], ["port", "port"]],
+        "Speakers": [["node", "grammar"], ["town", "A"], ["port", "B"]],
+    }
+    book = write_workbook(
+        tmp_path / "study.xlsx", *sheets.values(), names=sheets, prepare=lambda *worksheets: worksheets[1].hide()
+    )
+    space = f"{book}:my space"
+    assert list(tl.load(space).names) == ["A", "B"]
+    assert read_input(f"{book}:Early").weights == {"a": 1}
+    mixed = tl.learnability(space, target="B", input=[f"{book}:Early:0.25", f"B={book}:1400:0.75"])
+    assert mixed.scenario["input"] == {"B": f"25% {book}:Early and 75% {book}:1400"}
+    assert "1400" in tl.corpus([f"{book}:Early", f"{book}:1400"], space=space).text("csv")
+    history = tl.change(space, population=f"{book}:Speakers", network=f"{book}:Links", generations=1).table
+    assert set(history["node"]) == {"town", "port"}
+    assert "is also being read" in run("show", space, "--forms", "-o", book).err
+    with pytest.raises(tl.TriggerlabError, match=r"no worksheet 'Erly'\. Did you mean Early"):
+        tl.learnability(space, input=f"{book}:Erly")
+    with pytest.raises(tl.TriggerlabError, match="not a workbook"):
+        read_input(f"{write(tmp_path, 'form', 'text.xlsx')}:Early")
+
+
 def test_the_languages_of_rankings_do_not_pass_for_their_tableaux(tmp_path):
     tl.show(pl.DataFrame(TABLEAUX), forms=True).save(tmp_path / "x.csv")
     assert "file of tableaux itself" in run("learnability", tmp_path / "x.csv").err

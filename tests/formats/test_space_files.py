@@ -91,7 +91,7 @@ def test_a_workbook_may_hold_notes_a_space_and_an_input(tmp_path):
     book = write_workbook(tmp_path / "a.xlsx", [["Read me"]], heard, space)
     assert read_space(book).names == ["0", "1"]
     assert read_input(book).weights == {"x": 3}
-    with pytest.raises(TriggerlabError, match=r"'Sheet1' and .*'Sheet2'. Hide all but one"):
+    with pytest.raises(TriggerlabError, match=r"'Sheet1' and .*'Sheet2'. Name one, as in .*xlsx:Sheet1"):
         read_space(write_workbook(book, space, space))
 
 

@@ -34,9 +34,11 @@ def _read(path: str | os.PathLike[str], *, needed: tuple[str, ...], optional: tu
     headings = ",".join([*optional, *needed, amount])
     with file.blamed():
         headed = [(header, sheet) for sheet in read_sheets(file) if (header := find_header(sheet, needed))]
-        if len(headed) != 1:
-            problem = "Several sheets" if headed else "No row"
-            raise TriggerlabError(f"{problem} of {os.fspath(path)} could be the header. Give one, such as {headings}.")
+        if not headed:
+            raise TriggerlabError(f"No row of {file} could be the header. Give one, such as {headings}.")
+        if len(headed) > 1:
+            example = f"{file}:{headed[0][1].name}"
+            raise TriggerlabError(f"Several sheets of {file} have such a table. Name one, as in {example}.")
         table = table_under(*headed[0])
         if missing := [heading for heading in needed if heading not in table.columns]:
             raise table.fault(f"no column is headed `{missing[0]}`. Use a header like {headings}.")

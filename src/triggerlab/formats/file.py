@@ -4,6 +4,7 @@ import gzip
 import io
 import math
 import os
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,15 +20,17 @@ MOST_BYTES = 2**30
 _BYTES_A_READ = 2**24
 _OPENING = 2**14
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
+_WITH_SHEET = re.compile(r"(?P<book>.+\.(xls[xmb]?|ods)(\.gz)?):(?P<sheet>[^:]+)", re.IGNORECASE)
 
 
 class File:
     """What the user should know about how it was read gathers in `notices`."""
 
     def __init__(self, path: str | os.PathLike[str], data: bytes | None = None) -> None:
-        """With `data`, nothing is on disk and `path` is only what to call it."""
+        """`BOOK.xlsx:SHEET` is one worksheet. With `data`, nothing is on disk and `path` is only what to call it."""
         self._path = os.fspath(path)
-        self.data = _read_bytes(self._path) if data is None else data
+        on_disk, self.sheet = split_sheet(self._path)
+        self.data = _read_bytes(on_disk) if data is None else data
         self.notices: list[str] = []
 
     def __fspath__(self) -> str:
@@ -86,6 +89,12 @@ class File:
 def ending_of(path: str | os.PathLike[str]) -> str:
     """Such as '.conllu', whether or not '.gz' follows."""
     return Path(os.fspath(path).casefold().removesuffix(".gz")).suffix
+
+
+def split_sheet(name: str) -> tuple[str, str | None]:
+    """The file on disk, and the worksheet that follows its name, if one does."""
+    parts = _WITH_SHEET.fullmatch(name)
+    return (parts["book"], parts["sheet"]) if parts and not os.access(name, os.F_OK) else (name, None)
 
 
 def as_file(source: str | os.PathLike[str]) -> File:

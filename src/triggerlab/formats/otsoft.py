@@ -6,6 +6,7 @@ Each later row has an input (blank: as above), a candidate, a frequency and viol
 
 import math
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -30,13 +31,15 @@ from triggerlab.formats.tableau_columns import (
     columns_under,
     heads_frequencies,
     is_out_of_order,
+    result_columns,
 )
+from triggerlab.formats.tableau_sheet import bare_tableaux
 from triggerlab.formats.violations import read_violations, violations_in
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.spaces.rankings.tableaux import SILENCE, check_tableaux_size
 from triggerlab.support.errors import TriggerlabError, listing
 
-_FOOTER = "[end of tableaux]"  # OT-Help's settings follow it
+_OTWORKPLACE_TABLEAUX = ".vt"  # how the name of that worksheet ends; the others are worked out from it
 
 
 class _Row(NamedTuple):
@@ -54,7 +57,7 @@ def has_tableaux(sheet: Sheet) -> bool:
         return False
     if any(cells[FIRST_CONSTRAINT] and not any(cells[:FIRST_CONSTRAINT]) for cells in rows[:3]):
         return True
-    sheet = _without_title(sheet)
+    sheet, _ = bare_tableaux(sheet)
     header, *below = (cells for _, cells in islice(sheet.rows(), MOST_TITLE_ROWS))
     if is_out_of_order(header):
         return True  # so that the refusal says how to order them
@@ -73,20 +76,29 @@ def read_otsoft(path: str | os.PathLike[str], sheets: list[Sheet] | None = None)
         raise TriggerlabError(f"{path} holds fixed rankings. Give it with its tableaux, as in TABLEAUX:fixed={path}.")
     if not sheets:
         raise TriggerlabError(f"{path} has no constraints. Name them in row 1, from the fourth column on.")
+    chosen = [sheet for sheet in sheets if sheet.name.casefold().endswith(_OTWORKPLACE_TABLEAUX)]
+    chosen = chosen or (list(filter(has_tableaux, sheets)) if len(sheets) > 1 else []) or sheets
+    if len(chosen) > 1:
+        example = f"{path}:{chosen[0].name}" + (f":fixed={path}:{fixed_tables[0].name}" if fixed_tables else "")
+        names = listing([repr(sheet.name) for sheet in chosen])
+        raise TriggerlabError(f"{path} has tableaux on the worksheets {names}. Name one, as in {example}.")
+    space = _space(Path(path).name, chosen[0])
     if len(sheets) > 1:
-        raise TriggerlabError(f"{path} has tableaux on {len(sheets)} worksheets. Save each in a file of its own.")
-    space = _space(Path(path).name, sheets[0])
+        notice = f"Tableaux were read only from {chosen[0].source}. To read another, name it as in {path}:SHEET."
+        space = replace(space, notices=(notice, *space.notices))
     for table in fixed_tables:
         space = with_fixed_table(space, table)
     return space
 
 
 def _space(name: str, sheet: Sheet) -> RankingSpace:
-    sheet, footer_notices = _without_footer(_without_title(sheet))
+    sheet, notices = bare_tableaux(sheet)
     columns, long_names, short_names, body = _split(sheet)
     constraints = _constraints(body, columns, short_names)
+    if results := [constraints.pop(column) for column in result_columns(long_names) if column in constraints]:
+        notices.append(f"In {body.source}, the results of an earlier fit are not read: {listing(results)}.")
     check_tableaux_size(body.source, constraints=len(constraints), candidates=len(body))
-    given = [_tableau(body, rows) for rows in _grouped(body, _rows(body, columns, constraints))]
+    given = [_tableau(body, rows) for rows in _grouped(body, list(_rows(body, columns, constraints)), notices)]
     names = list(constraints.values())
     tableaux = tableaux_from(body.source, names, given, partial(fault, body.source))
     return RankingSpace(
@@ -97,7 +109,7 @@ def _space(name: str, sheet: Sheet) -> RankingSpace:
         ),
         notices=(
             *_on_frequencies(body, long_names[FREQUENCY]),
-            *footer_notices,
+            *notices,
             *notices_on(body.source, tableaux, given),
         ),
     )
@@ -110,24 +122,7 @@ def _on_frequencies(body: Sheet, heading: str) -> list[str]:
     return [f"In {body.source}, the third column, {heading!r}, is read as the frequencies. {advice}"]
 
 
-# The rows around the tableaux
-
-
-def _without_title(sheet: Sheet) -> Sheet:
-    """From the first row that could name two constraints."""
-    filled = sum((column[:MOST_TITLE_ROWS] != BLANK).astype(np.int16) for column in sheet.columns[FIRST_CONSTRAINT:])
-    return sheet.only(slice(int(np.argmax(np.asarray(filled) >= 2)), None))
-
-
-def _without_footer(sheet: Sheet) -> tuple[Sheet, tuple[str, ...]]:
-    words, first_rows, _ = sheet.labels(INPUT)
-    ends = [int(row) for word, row in zip(words, first_rows) if word.casefold() == _FOOTER and row]
-    if not ends:
-        return sheet, ()
-    footer = [" ".join(filter(None, cells)) for _, cells in sheet.only(slice(ends[0] + 1, None)).rows()]
-    unread = [line for line in footer if line.casefold() != "[minimal weight] 1"]  # which is ours too
-    notice = f"In {sheet.source}, what follows {_FOOTER} is not used: {listing(unread, most=4)}."
-    return sheet.only(slice(ends[0])), (notice,) if unread else ()
+# The header
 
 
 def _split(sheet: Sheet) -> tuple[Columns, list[str], list[str], Sheet]:
@@ -215,29 +210,62 @@ def _numbers(body: Sheet, column: int | None) -> list[float]:
     return [math.nan] * len(body) if column is None else read_weights(body, column).tolist()
 
 
-def _grouped(body: Sheet, rows: Iterator[_Row]) -> Iterator[list[_Row]]:
-    """Each tableau's rows. An input begins a tableau, unless the row above names it too."""
-    group: list[_Row] = []
+def _grouped(body: Sheet, rows: list[_Row], notices: list[str]) -> list[list[_Row]]:
+    """Each tableau's rows. Where every row names its input they may come in any order, as in maxent.ot."""
+    runs = list(_runs(body, rows))
+    if all(row.input for row in rows):
+        runs_of: dict[str, list[list[_Row]]] = {}
+        for run in runs:
+            runs_of.setdefault(run[0].input, []).append(run)
+        scattered = {word: its for word, its in runs_of.items() if len(its) > 1 and not _are_tableaux(its)}
+        if doubtful := [word for word, its in scattered.items() if all(len(_names(run)) > 1 for run in its)]:
+            notices.append(
+                f"In {body.source}, the rows of {listing(doubtful)} stand apart, and are read as one tableau. "
+                "If they are homophones, give each its own name."
+            )
+        for first, *others in scattered.values():
+            for run in others:
+                first += run
+                run.clear()
+    return [trial for run in runs if run for trial in _trials(run)]
+
+
+def _runs(body: Sheet, rows: list[_Row]) -> Iterator[list[_Row]]:
+    """An input begins a run of rows, unless the row above names it too."""
+    run: list[_Row] = []
     for row in rows:
-        if not group and not row.input:
+        if not run and not row.input:
             raise fault(
                 body.source, row.candidate.row, "the first candidate has no input. Give it in the first column."
             )
-        if group and row.input not in ("", group[-1].input):
-            yield from _trials(group)
-            group = []
-        group.append(row)
-    yield from _trials(group)
+        if run and row.input not in ("", run[-1].input):
+            yield run
+            run = []
+        run.append(row)
+    if run:
+        yield run
+
+
+def _are_tableaux(runs: list[list[_Row]]) -> bool:
+    """Whether each run of one input is whole, being a trial or a homophone: it has rivals, and one of them recurs."""
+    names = [_names(run) for run in runs]
+    return all(len(each) > 1 for each in names) and bool(set.intersection(*names))
+
+
+def _names(rows: list[_Row]) -> set[str]:
+    return {row.candidate.name for row in rows}
 
 
 def _trials(rows: list[_Row]) -> list[list[_Row]]:
-    """Where every row names its input, one tableau may be given several times running, once for each trial."""
-    if not all(row.input for row in rows) or len({row.candidate.name for row in rows}) == len(rows):
-        return [rows] if rows else []
-    size = len({row.candidate.identity for row in rows})
-    trials = [rows[start : start + size] for start in range(0, len(rows), size)]
-    complete = all(len({row.candidate.identity for row in trial}) == size for trial in trials)
-    return trials if complete else [rows]
+    """Where every row names its input, each candidate may be given several times, once for each trial."""
+    if not all(row.input for row in rows) or len(_names(rows)) == len(rows):
+        return [rows]
+    trials: dict[int, list[_Row]] = {}
+    times = Counter[object]()
+    for row in rows:
+        times[row.candidate.identity] += 1
+        trials.setdefault(times[row.candidate.identity], []).append(row)
+    return list(trials.values()) if len(set(times.values())) == 1 else [rows]
 
 
 def _tableau(body: Sheet, rows: list[_Row]) -> Tableau:

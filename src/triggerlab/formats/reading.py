@@ -126,7 +126,7 @@ def _table(
         return None
     if len(found) > 1:
         sources = listing([sheet.source for _, sheet in found])
-        raise TriggerlabError(f"There are tables of forms in {sources}. Hide all but one sheet, or save one as CSV.")
+        raise TriggerlabError(f"There are tables of forms in {sources}. Name one, as in {file}:{found[0][1].name}.")
     header, sheet = found[0]
     if len(sheets) > 1:
         file.notices.append(f"Of {len(sheets)} worksheets, only this one was read: {sheet.source}.")

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 
 INPUT, CANDIDATE, FREQUENCY, FIRST_CONSTRAINT = range(4)
 
-_FREQUENCY_HEADING = re.compile(r"freq|count|token|weight|prob|observ|attest|win|^[fnp#%]$", re.IGNORECASE)
+_FREQUENCY_HEADING = re.compile(r"freq|count|token|weight|prob|observ|attest|win|^opt|^[fnp#%]$", re.IGNORECASE)
 _INPUT_HEADINGS = ("input", "inputs", "ur")
 _CANDIDATE_HEADINGS = ("output", "outputs", "candidate", "candidates", "sr")
+_PREDICTED = r"predicted(.?(prob|probability))?"
+_BESIDE_PREDICTED = r"observed(.?(prob|probability))?|error|harmony"
 _HEADINGS = {
     "hidden": r"hidden(.?(structure|parse|representation|form)s?)?|hr|full.?structure",
     "overt": r"(surface|overt)(.?form)?",
@@ -52,9 +54,21 @@ def is_out_of_order(header: list[str]) -> bool:
     """Whether the headings show that the first two columns are not the input and the candidate."""
     if header[INPUT].casefold() in _INPUT_HEADINGS + _CANDIDATE_HEADINGS and _role(header[CANDIDATE]) == "frequency":
         return True
-    inputs = [column for column, heading in enumerate(header) if heading.casefold() in _INPUT_HEADINGS]
+    inputs = [column for column, heading in enumerate(header) if heads_inputs(heading)]
     outputs = [column for column, heading in enumerate(header) if heading.casefold() in _CANDIDATE_HEADINGS]
     return bool(inputs and outputs) and not (INPUT in inputs and CANDIDATE in outputs)
+
+
+def result_columns(header: list[str]) -> list[int]:
+    """The predictions that maxent.ot adds after the constraints, and the columns that go with them."""
+    if not any(re.fullmatch(_PREDICTED, heading, re.IGNORECASE) for heading in header):
+        return []
+    pattern = re.compile(f"{_PREDICTED}|{_BESIDE_PREDICTED}", re.IGNORECASE)
+    return [column for column, heading in enumerate(header) if pattern.fullmatch(heading)]
+
+
+def heads_inputs(heading: str) -> bool:
+    return heading.casefold() in _INPUT_HEADINGS
 
 
 def heads_frequencies(heading: str) -> bool:

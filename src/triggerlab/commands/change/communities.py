@@ -75,8 +75,10 @@ def _tables_and_grammars(space: Space, population: Population | TableLike) -> tu
 
 def _is_table(space: Space, given: object) -> bool:
     if isinstance(given, str):
+        from triggerlab.formats.file import split_sheet
+
         is_name = given == EVERY_TARGET or given in space.names or given in space.aliases
-        return not is_name and os.path.isfile(given)  # noqa: PTH113
+        return not is_name and os.path.isfile(split_sheet(given)[0])  # noqa: PTH113
     return isinstance(given, os.PathLike) or is_frame(given)
 
 

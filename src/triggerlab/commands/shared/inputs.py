@@ -156,7 +156,8 @@ def _read_text(text: str, space: GrammarSpace) -> Source:
         return _read_source(Path(text), space)
     if is_grammar(text, space):
         return Source(_speech_of(text, space))
-    if ending := _ENDING.fullmatch(text):
+    ends_in_a_file = any(_is_file(text[equals.end() :]) for equals in re.finditer("=", text))
+    if not ends_in_a_file and (ending := _ENDING.fullmatch(text)):
         return _with_ending(_read_text(ending["rest"], space), ending)
     for equals in reversed(list(re.finditer("=", text))):  # the longest target first, since NS begins NS=no
         target, source = text[: equals.start()].strip(), text[equals.end() :].strip()
@@ -197,6 +198,12 @@ def _names_a_source(key: str, space: GrammarSpace) -> bool:
 
 def _is_file(text: str) -> bool:
     try:
-        return Path(text).exists() and not Path(text).is_dir()
+        if Path(text).exists():
+            return not Path(text).is_dir()
     except (OSError, ValueError):
         return False
+    if ":" not in text:
+        return False
+    from triggerlab.formats.sheets.reading import names_worksheet
+
+    return names_worksheet(text)

@@ -13,7 +13,7 @@ _SEPARATORS = "\t;,|"
 _BYTES_A_BLOCK = 2**23
 _SAMPLE = 2**16
 _DECLARED_SEPARATOR = rb'"?sep=([\t -~])[^\n\w]*(?=\n)'  # as Excel reads it
-_SPACED_HEADER = r'(?=.*"forms?")"[^"]*"( "[^"]*")+'  # as R's write.table writes it
+_SPACED_HEADER = r'(?=.*"(forms?|input)")"[^"]*"( "[^"]*")+'  # as R's write.table writes it
 _PADDING = rb"(?: |\xc2\xa0)*+"  # spaces and no-break spaces
 _INSIDE_QUOTES = rb'[^"]*+(?:""[^"]*+)*+'
 

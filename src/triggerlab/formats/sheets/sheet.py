@@ -41,6 +41,7 @@ class Sheet:
     texts: list[str]
     separator: str = ""  # none in a worksheet
     points_are_decimal: bool = False  # whether 1.234 cannot be over a thousand
+    name: str = ""  # of a worksheet
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -1,7 +1,8 @@
-"""The visible worksheets of an Excel workbook."""
+"""The worksheets of an Excel workbook: the one that is named, or else those that are visible."""
 
 import zipfile
 import zlib
+from dataclasses import replace
 from io import BytesIO
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -18,7 +19,7 @@ from python_calamine import (
 from triggerlab.formats.file import File, check_size
 from triggerlab.formats.sheets.formulas import uncalculated_cells
 from triggerlab.formats.sheets.sheet import THOUSANDS_POINT, Sheet, check_extent, fault, sheet_of
-from triggerlab.support.errors import TriggerlabError, check_limits
+from triggerlab.support.errors import TriggerlabError, check_limits, unknown
 
 MOST_WORKSHEET_CELLS = 20_000_000  # every cell up to the last one that is filled becomes a Python object
 _DAMAGE = (
@@ -31,15 +32,11 @@ def read_workbook(file: File) -> list[Sheet]:
     try:
         archive = _archive(file)
         book = CalamineWorkbook.from_filelike(BytesIO(file.data))
-        names = [
-            sheet.name
-            for sheet in book.sheets_metadata
-            if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
-        ]
+        names = _names_to_read(file, book)
         sheets = []
         for name in names:
             source = f"{file}, sheet {name!r}" if len(names) > 1 else str(file)
-            sheets.append(_worksheet(source, book, name))
+            sheets.append(replace(_worksheet(source, book, name), name=name))
             if archive and "xl/workbook.xml" in archive.namelist():  # as in xlsx, but not ods or xlsb
                 _require_results(source, archive, name)
         return sheets
@@ -47,6 +44,28 @@ def read_workbook(file: File) -> list[Sheet]:
         raise TriggerlabError(
             f"{file} is damaged, or is not an Excel workbook ({error}). Save its table as .xlsx or CSV."
         ) from error
+
+
+def has_sheet(file: File, name: str) -> bool:
+    try:
+        names = CalamineWorkbook.from_filelike(BytesIO(file.data)).sheet_names
+    except _DAMAGE:  # which reading it will report
+        return False
+    return bool(_called(name, names))
+
+
+def _names_to_read(file: File, book: CalamineWorkbook) -> list[str]:
+    worksheets = {sheet.name: sheet.visible for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet}
+    if file.sheet is None:
+        return [name for name, visible in worksheets.items() if visible == SheetVisibleEnum.Visible]
+    if named := _called(file.sheet, list(worksheets)):
+        return named
+    raise unknown("worksheet", file.sheet, worksheets, f"Correct it in {file}.")
+
+
+def _called(wanted: str, names: list[str]) -> list[str]:
+    """Case does not count, as in Excel."""
+    return [name for name in names if name.strip().casefold() == wanted.strip().casefold()][:1]
 
 
 def _archive(file: File) -> zipfile.ZipFile | None:
