@@ -49,6 +49,15 @@ def languages(space):
         ("move V to C", 11, "Put <C> in a rule"),
         ("word V", 7, "Give the meaning after a #"),
         ("word V: the verb", 7, "as in `word Art  # An article`"),
+        ("parameters", 1, "No line starts with 'parameters'. Did you mean parameter?"),
+        ("parameters A, B", 1, "Did you mean parameter?"),
+        ("illegalNS", 1, "Did you mean illegal?"),
+        ("I' -> V Adv ; if NS order", 21, "`order` cannot stand here"),
+        ("I' -> V Adv ; if NS andNS", 21, "`andNS` cannot stand here"),
+        ("I' -> V Adv ; ifNS", 15, "After a semicolon comes `if ...`"),
+        ("I' -> V Adv ; weight2", 15, "Did you mean weight?"),
+        ("draw V aspect", 8, "`aspect` cannot stand here"),
+        ("move V topic", 8, "`topic` cannot stand here"),
         ("paramter A", 1, "Did you mean parameter?"),
         ("parameter NS", 11, "already a parameter, on line 2"),
         ("parameter A ; if A", 18, "only on those above it"),
@@ -85,6 +94,29 @@ def test_an_error_gives_the_line_the_column_and_the_fix(line, column, fix):
 def test_a_likely_mistake_gets_one_notice(lines, notice):
     [given] = theory_space(SMALL + lines, "mine.theory").notices
     assert notice in given
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "I' -> V Adv | V EAdv\nEAdv -> Very Soon",
+        "I' -> V Adv | V AdvP\nAdvP -> Very Soon",
+        "I' -> V Subjects | Subjects V",
+        "I' -> V Subjects\nword Subjects  # Several of them",
+    ],
+)
+def test_a_word_and_a_phrase_that_are_both_in_use_get_no_notice(lines):
+    assert not theory_space(SMALL + lines, "mine.theory").notices
+
+
+def test_a_word_is_still_doubted_beside_a_phrase_that_nothing_uses():
+    notices = theory_space(SMALL + "I' -> V Adv | Adv V\nAdvP -> Very Soon", "mine.theory").notices
+    assert "Adv has no rule, so it is a word. Did you mean AdvP?" in notices[0]
+
+
+def test_a_name_may_begin_with_a_keyword():
+    text = "parameter order, notable, android, +V2\nS -> to iffy ; if(order)or notable and android\nS -> as ; if+V2"
+    assert theory_space(text, "mine.theory").language("order,+V2") == ["as", "to iffy"]
 
 
 def test_grammars_with_no_forms_are_named_by_their_condition():

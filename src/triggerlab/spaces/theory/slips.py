@@ -1,5 +1,6 @@
 """Words in a theory's rules that were probably meant as something else."""
 
+from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -24,11 +25,15 @@ def doubtful_words(theory: WrittenTheory) -> Iterator[tuple[Production, Item, st
     """Each at its first use, with what to write instead."""
     unused = sorted(theory.rules_of.keys() - theory.reachable)
     unseen = theory.words
+    uses = Counter(item.symbol for rule in theory.rules for item in rule.items)
+    uses.update([*theory.movements, *(word for gloss in theory.glosses for word in gloss.words)])
     for rule in theory.rules:
         for item in rule.items:
             if item.symbol in unseen:
                 unseen.remove(item.symbol)
-                if advice := _other_notation(theory, item.symbol) or _misspelling(theory, rule, item.symbol, unused):
+                # A word that the file has more than once is meant, unless a phrase that is like it goes unused.
+                phrases = unused if uses[item.symbol] > 1 else list(theory.rules_of)
+                if advice := _other_notation(theory, item.symbol) or _misspelling(rule, item.symbol, phrases, unused):
                     yield rule, item, advice
 
 
@@ -43,17 +48,19 @@ def _other_notation(theory: WrittenTheory, word: str) -> str:
     return _MEANT.get(word, "")
 
 
-def _misspelling(theory: WrittenTheory, rule: Production, word: str, unused: list[str]) -> str:
+def _misspelling(rule: Production, word: str, phrases: list[str], unused: list[str]) -> str:
     if word.startswith("["):
         return ""
     # In `Det -> det` or `Noun -> Noun1 | Noun2`, the likeness is meant.
-    alike = [symbol for symbol in theory.rules_of if symbol != rule.symbol and _is_slip(word, symbol)]
+    alike = [symbol for symbol in phrases if symbol != rule.symbol and _is_slip(word, symbol)]
     meant = alike or get_close_matches(word, unused, 1, 0.75)
     return f"Did you mean {meant[0]}?" if meant else ""
 
 
 def _is_slip(word: str, symbol: str) -> bool:
     """Whether they differ only in case, or in one letter that is added, dropped, changed or swapped with the next."""
+    if _adds_a_capital(word, symbol) or _adds_a_capital(symbol, word):
+        return False
     first, second = word.casefold(), symbol.casefold()
     if first == second:
         return True
@@ -65,3 +72,8 @@ def _is_slip(word: str, symbol: str) -> bool:
         first, second = first[:-1], second[:-1]
     is_one_slip = max(len(first), len(second)) == 1 or (len(first) == 2 and first == second[::-1])
     return is_one_slip and (first + second).isalpha()  # numbers and primes tell symbols apart on purpose
+
+
+def _adds_a_capital(name: str, longer: str) -> bool:
+    """As AdvP and EAdv do to Adv, which is how linguists name related things."""
+    return (longer[:-1] == name and longer[-1].isupper()) or (longer[1:] == name and longer[:2].isupper())

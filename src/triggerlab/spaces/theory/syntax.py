@@ -16,6 +16,7 @@ KEYWORDS = ("parameter", "word", "illegal", "grammar", "move", "draw", "hide", "
 
 _ARROW = re.compile("-?->|→")
 _OTHER_ARROW = re.compile(r"\s*(?P<symbol>[^\s=:>?]+)\s*(?P<arrow>=+>|-+ +>|:*=|[>:?])")
+_WORD = re.compile(r"\w+")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 
 _TOKEN_NAMES = {"NAME": "a name", "$END": "the end of the line"}
@@ -42,7 +43,7 @@ def _parse(line: Line) -> Tree[Token]:
     if not is_rule:
         _check_arrow(line)
     try:
-        return _parser().parse(line.text, start="rule" if is_rule else "statement")
+        return _parse_whole_words(line.text, "rule" if is_rule else "statement")
     except UnexpectedCharacters as error:
         problem = "A feature is written in square brackets with no space inside, as in [+WH]."
         raise line.error(error.column, problem) from None
@@ -57,6 +58,16 @@ def _parse(line: Line) -> Tree[Token]:
         if not is_rule and line.text.split()[0].casefold() not in KEYWORDS:
             column = len(line.text) - len(line.text.lstrip()) + 1
         raise line.error(column, problem or _surprise(found, expected)) from None
+
+
+def _parse_whole_words(text: str, start: str) -> Tree[Token]:
+    """Where no name can stand, Lark would find a keyword at the start of a longer word, such as `or` in `order`."""
+    parser = _parser().parse_interactive(text, start=start)
+    for token in parser.iter_parse():
+        word = _WORD.match(text, token.start_pos or 0)
+        if token.type != "NAME" and word and word[0] != token:
+            raise UnexpectedToken(token.update("NAME", word[0]), parser.accepts())
+    return parser.feed_eof()
 
 
 def _check_arrow(line: Line) -> None:
