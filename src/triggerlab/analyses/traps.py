@@ -12,7 +12,7 @@ from triggerlab.core.learner import NoChainError
 from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.support.arrays import Array, Mask, Number
+from triggerlab.support.arrays import Array, Mask, Number, rising_order
 
 KINDS = ("superset", "local maximum", "archipelago", "unrefuted")
 SUPERSET, LOCAL_MAXIMUM, ARCHIPELAGO, UNREFUTED = range(4)
@@ -98,7 +98,7 @@ def sort_traps(
 
 def examine(solution: SolvedChain, traps: Traps, most: int | None = None) -> list[Trap]:
     """The traps in detail, those that catch the most first."""
-    positions = np.argsort(-traps.caught, kind="stable")[:most]
+    positions = rising_order(-traps.caught)[:most]
     return [_examined(solution, traps, position) for position in positions.tolist()]
 
 
