@@ -60,6 +60,9 @@ def _run(application: Callable[..., object], words: Sequence[str]) -> None:
     except TriggerlabError as error:
         print_notice(f"Error: {error}")
         sys.exit(2)
+    except MemoryError:
+        print_notice("Error: The job ran out of memory. Lower --workers, or raise a limit such as `ulimit -v`.")
+        sys.exit(1)
 
 
 @contextmanager

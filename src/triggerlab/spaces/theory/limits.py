@@ -35,13 +35,15 @@ def too_tangled() -> TooLargeError:
 
 
 def within_node_limit(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    """For any function that makes diagrams. When OxiDD's table of nodes is full, it raises a kind of MemoryError."""
+    """For any function that makes diagrams. When OxiDD's table of nodes is full, it raises a DDMemoryError."""
 
     @wraps(function)
     def guarded(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
         try:
             return function(*arguments, **options)
-        except MemoryError:
-            raise too_tangled() from None
+        except MemoryError as error:
+            if type(error).__name__ == "DDMemoryError":  # by name, since a small theory never loads OxiDD
+                raise too_tangled() from None
+            raise
 
     return guarded

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +25,7 @@ from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.spaces.theory.speakers import FORMS_A_SPEAKER, SPEAKERS_SAMPLED, Community, community, every_form
 from triggerlab.spaces.theory.triggers import form_classes
 from triggerlab.support.arrays import Array, shares
-from triggerlab.support.caching import cached_property
+from triggerlab.support.caching import cached_property, lru_cache_per_object
 from triggerlab.support.errors import TriggerlabError
 
 
@@ -252,7 +251,7 @@ class TheoryScenario(Scenario):
 # A study asks for these again for each learner and each level of noise.
 
 
-@lru_cache(maxsize=16)
+@lru_cache_per_object(maxsize=16)
 def _successes(theory: RuleTheory, target: Setting, success: str) -> Grammars:
     space, sets = TheorySpace(name=theory.written.source, theory=theory), theory.sets
     language = list(space.weighted_language(target))
@@ -262,18 +261,18 @@ def _successes(theory: RuleTheory, target: Setting, success: str) -> Grammars:
     return supersets & ~licensing_more(theory.written, sets, language, supersets)
 
 
-@lru_cache(maxsize=16)
+@lru_cache_per_object(maxsize=16)
 def _farthest(theory: RuleTheory, grammars: Grammars) -> Grammars:
     return farthest_from(theory.sets, grammars)
 
 
-@lru_cache(maxsize=2)
+@lru_cache_per_object(maxsize=1)
 @within_node_limit
 def _legal_as_declared(theory: RuleTheory) -> Diagram:
     return flattened(theory.sets_as_declared, [theory.sets_as_declared.legal])
 
 
-@lru_cache(maxsize=4)
+@lru_cache_per_object(maxsize=4)
 @within_node_limit
 def _as_declared(theory: RuleTheory, roots: tuple[Grammars, ...]) -> Diagram:
     return flattened(theory.sets_as_declared, reordered(theory.sets, roots, theory.sets_as_declared))

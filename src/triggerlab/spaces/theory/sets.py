@@ -4,6 +4,9 @@ A parameter's value is a binary number in a few variables, and suspension is one
 stands a twin, for the value after a move.
 """
 
+import gc
+import mmap
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
 from operator import and_, or_
@@ -18,6 +21,8 @@ from triggerlab.spaces.theory.order import diagram_order
 from triggerlab.spaces.theory.written import WrittenTheory
 
 _CACHE_ENTRIES = 2**18
+_STACK_BYTES = 2**25  # for a manager's thread. OxiDD's own 1 GiB soon fills a job's address space on a cluster
+_BYTES_A_NODE = 32  # twice what a manager reserves for one, which leaves room for its threads
 
 Grammars: TypeAlias = BDDFunction  # a set of them: & intersects, | unites and ~ complements
 
@@ -29,7 +34,7 @@ class GrammarSets:
         self.theory = theory
         self.order = list(order or diagram_order(theory))
         self.values = [theory.values_of(parameter) for parameter in range(len(theory.parameters))]
-        self.manager = BDDManager(MOST_NODES, _CACHE_ENTRIES, 1)
+        self.manager = _new_manager()
         self.everything, self.nothing = self.manager.true(), self.manager.false()
         self.variables: dict[int, range] = {}  # each one's twin is the next number
         self.parameter_of: list[int] = []  # by variable
@@ -148,3 +153,21 @@ class GrammarSets:
             for bit, variable in enumerate(reversed(self.variables[parameter]))
         )
         return self.intersection(literals)
+
+
+def _new_manager() -> BDDManager:
+    """OxiDD ends the whole process if it cannot reserve its memory, so we first see that it can."""
+    os.environ.setdefault("OXIDD_STACK_SIZE", str(_STACK_BYTES))
+    if not _has_room():
+        gc.collect()  # managers that are no longer used may be waiting in cycles
+        if not _has_room():
+            raise MemoryError("There is no room for a theory's decision diagrams.")
+    return BDDManager(MOST_NODES, _CACHE_ENTRIES, 1)
+
+
+def _has_room() -> bool:
+    try:
+        mmap.mmap(-1, MOST_NODES * _BYTES_A_NODE + _STACK_BYTES).close()
+    except OSError:
+        return False
+    return True
