@@ -64,7 +64,9 @@ def test_the_verdict_on_forty_explains_each_kind_of_trap_and_says_what_is_sample
     assert "sampled from 200 runs" in ran.err
     for kind in ("2,040 supersets", "651,264 local maxima", "8,192 archipelagos"):
         assert f"There are {kind}. The nearest is" in ran.prose
-    assert "Any start is doomed without ‘A wh-item must be fronted’ (WHM=no); or with ‘Not and Never" in ran.prose
+    dooming = re.search(r"Any start is doomed (.+?)\. ", ran.prose)[1].split("; or ")
+    assert "without ‘A wh-item must be fronted’ (WHM=no)" in dooming
+    assert "with ‘The first object may be silent’ (NullObject=yes)" in dooming
     assert "english but with ‘A numeral follows its noun’ (NumLast=yes) and ‘A numeral takes" in ran.prose
 
 
