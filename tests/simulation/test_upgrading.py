@@ -45,6 +45,7 @@ SECOND_RELEASE = {
     "hg": (STORED / "codas.txt", {"learner": "hg", "sentences": 20}),
     "maxent": (STORED / "codas.txt", {"learner": "maxent", "sentences": 20}),
     "magri": (STORED / "bounded.txt", {"learner": "gla:update=magri", "sentences": 50, "runs": 120}),
+    "parses": (STORED / "feet.OTGrammar", {"input": STORED / "iambs.PairDistribution", "learner": "edcd"}),
     "own-weights": ("v2", {"target": "L5", "learner": f"{STORED / 'rewarding.py'}:Rewarding", "sentences": 50}),
     "stages": ("v2", {"target": "L5", "input": ["L8", "L5@10"], "sentences": 30}),
     "pinned": (STORED / "pinned.theory", {"target": "german", "sentences": 100}),

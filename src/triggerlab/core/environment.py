@@ -75,6 +75,8 @@ class Input:
     source: str = "the input"
     note: str = ""  # what was used and what was skipped, for the reader
     vocabulary: frozenset[str] | None = None  # if it can show only some words, as a treebank can
+    # If it names hidden structure: the same weights, by form and parse. A parse that is not named is "".
+    parses: Mapping[tuple[str, str], float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         values = np.fromiter(self.weights.values(), float)

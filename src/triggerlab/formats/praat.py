@@ -71,7 +71,7 @@ def read_praat(path: str | os.PathLike[str]) -> RankingSpace:
 
 
 def read_praat_input(path: str | os.PathLike[str]) -> Input:
-    """The forms of a PairDistribution, or of a Distributions with one column."""
+    """The forms of a PairDistribution, or of a Distributions with one column. A candidate in full names its parse."""
     stream = PraatText(as_file(path))
     if stream.kind not in _INPUTS:
         raise TriggerlabError(
@@ -80,12 +80,16 @@ def read_praat_input(path: str | os.PathLike[str]) -> Input:
         )
     rows = list(_pairs(stream) if stream.kind == "PairDistribution" else _distribution(stream))
     stream.end("row")
-    overt_forms = [overt for _, overt in _split_all([output for _, output, _ in rows])]
     weights: dict[str, float] = defaultdict(float)
-    for (word, _, weight), overt in zip(rows, overt_forms):
-        weights[_shown(overt) if word is None else f"{_shown(word)} -> {_shown(overt)}"] += weight
+    parses: dict[tuple[str, str], float] = defaultdict(float)
+    for (word, _, weight), (structure, overt) in zip(rows, _split_all([output for _, output, _ in rows])):
+        form = _shown(overt) if word is None else f"{_shown(word)} -> {_shown(overt)}"
+        weights[form] += weight
+        if weight:
+            parses[form, "" if structure == overt else _shown(structure)] += weight
     heard = {form: weight for form, weight in weights.items() if weight}
-    return Input(heard, str(path), f"{counted(len(heard), 'form')} with a weight, from a Praat {stream.kind}.")
+    note = f"{counted(len(heard), 'form')} with a weight, from a Praat {stream.kind}."
+    return Input(heard, str(path), note, parses=dict(parses))
 
 
 def _unsupported(stream: PraatText, feature: str, fix: str) -> TriggerlabError:

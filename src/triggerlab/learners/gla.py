@@ -7,8 +7,8 @@ Under Magri's update, only those fall that stand above every constraint which pr
 W rise, each rises by L / (W + 1) of the plasticity, so that the values sink on the whole. If none can rise, none falls.
 """
 
-from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple, Self
+from dataclasses import asdict, dataclass, replace
+from typing import Literal, NamedTuple
 
 from triggerlab.core.rule import CHANGED, SAME
 from triggerlab.core.settings import setting
@@ -29,13 +29,14 @@ class GlaRule(NamedTuple):
     evaluator: Ranker
     plasticity: Plasticity
     magri: bool
+    always_demotes: bool
 
     def hear(self, state: ValueState, form: int, heard: int, stream: Array) -> int:
         if not self.evaluator.errs(state, form, stream):
             return SAME
         step = self.plasticity.after(heard)
         if self.magri:
-            if not self.can_promote(state):
+            if not (self.always_demotes or self.can_promote(state)):
                 return SAME
             self.update_as_magri(state, step)
         else:
@@ -80,6 +81,7 @@ class Gla(GradualLearner):
 
     name = "gla"
     source = "Boersma and Hayes 2001; rrip and eip from Jarosz 2013"
+    _always_demotes = False
 
     update: Literal["symmetric", "magri"] = setting("symmetric", "magri: promote less than is demoted")
 
@@ -88,14 +90,20 @@ class Gla(GradualLearner):
 
     def rule(self, situation: Situation, speech: Speech) -> GlaRule:
         plasticity = plasticity_over(speech.sentences, self.plasticity)
-        return GlaRule(self.evaluator(situation, speech), plasticity, self.update == "magri")
+        return GlaRule(self.evaluator(situation, speech), plasticity, self.update == "magri", self._always_demotes)
 
-    def as_in(self, version: str) -> Self:
+    def as_in(self, version: str) -> "Gla":
         if version == "0.1.0" and self.plasticity == "falling":
             return replace(self, plasticity=_FIRST_RELEASE_PLASTICITY)
-        return self
+        return _AlwaysDemoting(**asdict(self)) if version == "0.2.0" else self
 
     @property
     def stream_name(self) -> str:
         """A seed gives `plasticity=0.1` the runs that it gave when that was the default."""
         return replace(self, plasticity="falling").spec if self.plasticity == _FIRST_RELEASE_PLASTICITY else self.spec
+
+
+class _AlwaysDemoting(Gla):
+    """To finish what 0.2.0 began: under Magri's update, constraints fell even where none could rise."""
+
+    _always_demotes = True

@@ -37,6 +37,8 @@ class EarlierRun:
 
     def space(self, today: AnySpace) -> AnySpace:
         """What the same file meant then."""
+        if self.version == "0.2.0" and has_tableaux(today) and not is_listed(today):
+            return replace(today.rankings, hears_parses=False)  # it heard only the overt form of a Praat pair
         if self.version == "0.1.0" and has_tableaux(today) and today.rankings.tableaux.escaped:
             return today.rankings.with_escapes()  # it left Praat's escapes as they stood, and its runs have those names
         if self.version in ("0.1.0", "0.2.0"):

@@ -12,7 +12,7 @@ from triggerlab.commands.rank.arguments import Arguments
 from triggerlab.commands.shared.loading import InputLike, SpaceLike
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.commands.shared.tableaux import load_tableaux, notices_of
+from triggerlab.commands.shared.tableaux import load_tableaux, notices_of, with_input
 from triggerlab.commands.shared.winners import Winners, chosen_winners, conflict_sentence, conflict_table
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError
@@ -37,8 +37,8 @@ def rank(
     The winners are the candidates with a frequency, in the file or in `input`; or those of the `target` ranking.
     The result has `.strata`, `.conflict`, `.arguments` and `.unnecessary`, and its figure is the Hasse diagram.
     """
-    loaded = load_tableaux(space, "rank")
-    wanted = chosen_winners(loaded, input, target, winners)
+    loaded, heard = with_input(load_tableaux(space, "rank"), input)
+    wanted = chosen_winners(loaded, heard, target, winners)
     return Rank(
         space=loaded,
         winners=wanted,

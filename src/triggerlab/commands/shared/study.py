@@ -36,6 +36,7 @@ from triggerlab.spaces.capabilities import has_diagrams, has_parameters, has_rul
 from triggerlab.spaces.kinds import as_listed, default_targets, scenario_type
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.rankings.named_parses import with_named_parses
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.spaces.unshown import as_shown_by
 from triggerlab.support.errors import TriggerlabError, listing
@@ -146,6 +147,8 @@ def plan(
     names = target_names(given["target"]) or owners(sources)
     if not names and (own := _own_input(loaded)) and not _opens_with_input(sources):
         sources.insert(0, Source(own))
+    if has_tableaux(loaded) and any(source.heard.parses for source in sources):
+        loaded, sources = _hearing_parses(loaded, sources)
     noise = read_share("--noise", given["noise"])
     conditions = read_conditions(learners, noise, vary)
     shared: dict[str, Any] = {
@@ -221,6 +224,13 @@ def one_count(after: Counts) -> int:
 def _own_input(space: GrammarSpace) -> Input | None:
     """The frequencies that a file of tableaux came with."""
     return space.rankings.input if has_tableaux(space) and not is_listed(space) else None
+
+
+def _hearing_parses(space: Any, sources: list[Source]) -> tuple[Any, list[Source]]:
+    """A space of rankings, listed or not, with a form for each parse that the sources tell apart."""
+    rankings, inputs = with_named_parses(space.rankings, [source.heard for source in sources])
+    sources = [replace(source, heard=heard) for source, heard in zip(sources, inputs)]
+    return as_listed(rankings) if is_listed(space) else rankings, sources
 
 
 def _read_start(start: str | int) -> str:

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.commands.shared.loading import InputLike, SpaceLike, load, load_input
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.core.environment import Input
 from triggerlab.spaces.capabilities import has_tableaux
 from triggerlab.spaces.rankings.demotion import FIXED, WinnerLoserPairs
+from triggerlab.spaces.rankings.named_parses import with_named_parses
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, Mask
@@ -26,6 +27,15 @@ def load_tableaux(space: SpaceLike, asked: str) -> RankingSpace:
             f"{loaded.name} has parameters, not constraints. `{asked}` takes an OTSoft or Praat file."
         )
     return loaded.rankings
+
+
+def with_input(space: RankingSpace, input: InputLike | None) -> tuple[RankingSpace, Input | None]:
+    """The input, loaded, and the space with a form for each parse that it tells apart."""
+    heard = load_input(input, space)
+    if heard is None:
+        return space, None
+    space, [heard] = with_named_parses(space, [heard])
+    return space, heard
 
 
 def model_named(model: str, known: Sequence[str]) -> str:

@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.rankings.strata import Conflict, commonest
-from triggerlab.commands.shared.loading import InputLike, load_input
 from triggerlab.commands.shared.tableaux import form_frequencies, pairs_table
 from triggerlab.core.environment import Input
 from triggerlab.spaces.rankings.names import SAVED, has_saved_ranking
@@ -41,7 +40,7 @@ class Winners:
 
 
 def chosen_winners(
-    space: RankingSpace, input: InputLike | None, target: str | None, asked: str | None, naming: str = "--target"
+    space: RankingSpace, input: Input | None, target: str | None, asked: str | None, naming: str = "--target"
 ) -> Winners:
     """`asked` is the kind of winner, if one was given, and `naming` is the option that names a ranking."""
     kind = "attested" if asked is None else asked.strip().casefold()
@@ -51,7 +50,7 @@ def chosen_winners(
         raise TriggerlabError("--target and --input each say which candidates win. Give one of them.")
     if target is not None and asked is not None:
         raise TriggerlabError("--winners chooses among attested forms, and --target takes a ranking's. Give one.")
-    heard = None if target else load_input(input, space) or space.input
+    heard = None if target else input or space.input
     if heard:
         frequencies = form_frequencies(space, heard)
         attested = frequencies > 0 if kind == "attested" else commonest(space, frequencies)

@@ -8,10 +8,11 @@ import numpy as np
 from triggerlab.analyses.rankings.strata import fit_forms, fit_winners
 from triggerlab.analyses.weighted.harmonic import weigh_forms, weigh_winners
 from triggerlab.analyses.weighted.maxent import MaxentFit, Status, fit_maxent
-from triggerlab.commands.shared.loading import InputLike, load_input
-from triggerlab.commands.shared.tableaux import form_frequencies, model_named, notices_of
+from triggerlab.commands.shared.loading import InputLike
+from triggerlab.commands.shared.tableaux import form_frequencies, model_named, notices_of, with_input
 from triggerlab.commands.shared.winners import chosen_winners
 from triggerlab.commands.show.printed import PrintedTableaux, RankedTableaux, WeightedTableaux
+from triggerlab.core.environment import Input
 from triggerlab.spaces.rankings.escapes import in_letters
 from triggerlab.spaces.rankings.names import SAVED, read_weights
 from triggerlab.spaces.rankings.space import RankingSpace
@@ -28,7 +29,9 @@ def printed_tableaux(
     record: dict[str, Any],
 ) -> PrintedTableaux:
     """Without a grammar, it is the one that fits the attested forms; failing those, the one that was saved."""
-    tableaux, heard = space.tableaux, load_input(input, space) or space.input
+    words = _words(space, form)
+    space, input = with_input(space, input)
+    tableaux, heard = space.tableaux, input or space.input
     if isinstance(grammar, Mapping):
         grammar = ",".join(f"{name}={weight}" for name, weight in grammar.items())
     model = model_named(model, ("ot", "hg", "maxent")) if model else _implied_model(space, grammar)
@@ -36,7 +39,7 @@ def printed_tableaux(
         grammar = SAVED
     if grammar is not None and input is not None and model != "maxent":
         raise TriggerlabError("--grammar and --input each say which candidates win. Give one of them.")
-    fields: dict[str, Any] = {"space": space, "words": _words(space, form), "scenario": {**record, "model": model}}
+    fields: dict[str, Any] = {"space": space, "words": words, "scenario": {**record, "model": model}}
     notices = notices_of(space, heard)
     if model == "ot":
         strata = _fitted_strata(space, input) if grammar is None else [[each] for each in space.find(grammar)]
@@ -73,7 +76,7 @@ def _words(space: RankingSpace, form: str | None) -> Array:
     return space.word_of[[space.form_numbers[form]]]
 
 
-def _fitted_strata(space: RankingSpace, input: InputLike | None) -> list[list[int]]:
+def _fitted_strata(space: RankingSpace, input: Input | None) -> list[list[int]]:
     winners = chosen_winners(space, input, None, "attested", naming="--grammar")
     fit, _ = (fit_forms if winners.heard else fit_winners)(space, winners.chosen)
     if fit is None:
@@ -84,7 +87,7 @@ def _fitted_strata(space: RankingSpace, input: InputLike | None) -> list[list[in
     return fit.strata
 
 
-def _least_weights(space: RankingSpace, input: InputLike | None) -> Array:
+def _least_weights(space: RankingSpace, input: Input | None) -> Array:
     winners = chosen_winners(space, input, None, "attested", naming="--grammar")
     fit, _ = (weigh_forms if winners.heard else weigh_winners)(space, winners.chosen)
     if fit is None:

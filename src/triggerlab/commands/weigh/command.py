@@ -8,14 +8,22 @@ import numpy as np
 
 from triggerlab.analyses.weighted.harmonic import weigh_forms, weigh_winners
 from triggerlab.analyses.weighted.maxent import RESTARTS, Prior, fit_maxent
-from triggerlab.commands.shared.loading import InputLike, SpaceLike, load_input, several
+from triggerlab.commands.shared.loading import InputLike, SpaceLike, several
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.study import chosen_seed, seed_notice
-from triggerlab.commands.shared.tableaux import form_frequencies, load_tableaux, model_named, notices_of, number_for
+from triggerlab.commands.shared.tableaux import (
+    form_frequencies,
+    load_tableaux,
+    model_named,
+    notices_of,
+    number_for,
+    with_input,
+)
 from triggerlab.commands.shared.winners import chosen_winners
 from triggerlab.commands.weigh.harmonic import HarmonicWeights
 from triggerlab.commands.weigh.maxent import MaxentWeights
 from triggerlab.commands.weigh.result import Weights
+from triggerlab.core.environment import Input
 from triggerlab.spaces.rankings.names import constraint_called
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array
@@ -47,16 +55,17 @@ def weigh(
     `.combinations`, `.frequencies` and `.omissions`. Harmonic Grammar adds `.consistent` and `.conflict`.
     """
     loaded, model = load_tableaux(space, "weigh"), model_named(model, ("maxent", "hg"))
+    loaded, heard = with_input(loaded, input)
     if model == "hg":
         for_maxent = {"sigma": several(sigma), "mu": several(mu), "negative": negative, "drop": drop}
         for_maxent |= {"frequencies": frequencies, "restarts": restarts is not None, "seed": seed is not None}
         _refuse_options(for_maxent, "maxent")
-        return _least_weights(loaded, input, target, winners)
+        return _least_weights(loaded, heard, target, winners)
 
     _refuse_options({"target": target, "winners": winners is not None}, "hg")
     if frequencies and drop:
         raise TriggerlabError("--frequencies and --drop each choose the table. Give one of them.")
-    heard = load_input(input, loaded) or loaded.input
+    heard = heard or loaded.input
     if heard is None:
         raise TriggerlabError(
             f"{loaded.name} does not say how often its candidates are attested. Give them frequencies, or use --input."
@@ -85,7 +94,7 @@ def weigh(
 
 
 def _least_weights(
-    space: RankingSpace, input: InputLike | None, target: str | None, winners: str | None
+    space: RankingSpace, input: Input | None, target: str | None, winners: str | None
 ) -> HarmonicWeights:
     wanted = chosen_winners(space, input, target, winners)
     return HarmonicWeights(

@@ -36,6 +36,7 @@ class RankingSpace(NumberedForms):
     description: str = ""
     notices: tuple[str, ...] = ()  # what the user should know about how its file was read
     stress_of: Array | None = None  # as in Space; only where winners that tie sound alike
+    hears_parses: bool = True  # those that an input names. Simulations that 0.2.0 began did not
 
     def __repr__(self) -> str:
         return f"<RankingSpace {self.name}: {self.dimensions}>"
