@@ -107,9 +107,7 @@ def test_what_a_person_reads(line, words):
     ("line", "words"),
     [
         ("show v2 --derive", '--grammar "L1"'),
-        ("show v2 --grammar L5 --form 'V V'", "No grammar of v2 licenses 'V V'"),
         ("show v2 --grammar L5 --derive --forms", "without --derive"),
-        ("show v2 --form 'S V X'", "Did you mean"),
         ("show ot-metrics --forms", "typology"),
         ("triggers ot-metrics", "typology"),
         ("triggers v2 --subsets --pairs", "a table of its own"),

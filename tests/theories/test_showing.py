@@ -103,3 +103,32 @@ def test_sluicing_leaves_the_wh_word(tmp_path):
     assert tl.load(path).language("Ellipsis=yes") == ["who", "who S V"]
     steps = tl.show(path, grammar="Ellipsis=yes", form="who").table
     assert steps["action"].to_list() == ["The rules build a tree", "who moves to Wh", "IP is silent"]
+
+
+@pytest.mark.parametrize(
+    ("unlicensed", "licensed", "hint"),
+    [
+        ("v2 --grammar L5 --form 'V V'", "v2 --grammar L5 --form 'O V S'", "Did you mean ‘S V’"),
+        ("v2 --form 'S V Avd'", "v2 --form 'S V'", "There is no word 'Avd'. Did you mean Adv"),
+        ("forty --grammar english --form 'N N'", "forty --grammar english --form 'FRAG N Adj Art'", ""),
+        ("forty --form 'N N'", "forty --form 'FRAG N Adj Art'", ""),
+        ("stress-qi --grammar 1 --form 222", "stress-qi --grammar 1 --form 02", ""),
+    ],
+)
+def test_that_no_grammar_licenses_a_form_is_an_answer_with_the_usual_columns(unlicensed, licensed, hint):
+    ran = run(f"show {unlicensed}")
+    assert ran.status == 0
+    assert ran.prose.startswith(f"No grammar of {unlicensed.split()[0]} licenses ‘")
+    assert hint in ran.prose
+    none, some = (run(f"show {line} --format csv") for line in (unlicensed, licensed))
+    assert none.out.splitlines()[0] == some.out.splitlines()[0]
+    assert all(row.get("licensers", "0") == "0" and row.get("licensed", "false") == "false" for row in none.rows)
+
+
+def test_a_table_of_languages_says_whether_a_grammar_licenses_a_form(tmp_path):
+    path = tmp_path / "two.csv"
+    path.write_text("grammar,P,form\nA,0,a\nB,1,b\n")
+    answers = {form: tl.show(path, grammar="A", form=form) for form in "abc"}
+    assert [each.table["licensed"].item() for each in answers.values()] == [True, False, False]
+    assert answers["b"].verdict.endswith("does not license ‘b’.")
+    assert answers["c"].verdict.startswith("No grammar of")

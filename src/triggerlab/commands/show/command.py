@@ -12,16 +12,18 @@ from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.study import space_record
 from triggerlab.commands.shared.tableaux import load_tableaux
 from triggerlab.commands.shared.targets import grammar_text
+from triggerlab.commands.show.answers import shown_licensing, shown_unlicensed
 from triggerlab.commands.show.derivations import derived
 from triggerlab.commands.show.listed import ShownGrammar, ShownLanguages, ShownLicensers, ShownSpace
 from triggerlab.commands.show.rankings import ShownRanking, ShownTableaux
 from triggerlab.commands.show.result import Shown
 from triggerlab.commands.show.theories import shown_theory
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import has_diagrams, has_rules, has_tableaux, is_listed
+from triggerlab.spaces.capabilities import has_diagrams, has_parses, has_rules, has_tableaux, is_listed
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.theory.lines import straightened
-from triggerlab.support.errors import TriggerlabError, unknown
+from triggerlab.support.errors import TriggerlabError
+from triggerlab.views.wording import grammar_phrase
 
 
 @command
@@ -60,7 +62,8 @@ def show(
 def _shown(
     loaded: GrammarSpace, grammar: str | int | Mapping[str, Any] | None, form: str | None, forms: bool, derive: bool
 ) -> Shown:
-    derive = derive or (grammar is not None and form is not None)
+    has_trees = has_parses(loaded) or has_tableaux(loaded)
+    derive = derive or (has_trees and grammar is not None and form is not None)
     grammar = None if grammar is None else grammar_text(grammar)
     form = None if form is None else _tidy(loaded, form)
     record = {**space_record(loaded), "grammar": grammar, "form": form, "forms": forms, "derive": derive}
@@ -81,11 +84,14 @@ def _shown(
         if not forms and form is None:
             return ShownTableaux(space=rankings, scenario=record)
     listed = as_listed(loaded)
+    if grammar is not None and form is not None:
+        return shown_licensing(listed, grammar_phrase(listed, listed.find(grammar)), listed.language(grammar), record)
     if grammar is not None:
         return ShownGrammar(space=listed, grammars=np.array([listed.find(grammar)]), scenario=record)
     if form is not None:
         if form not in listed.form_numbers:
-            raise unknown(f"form of {listed.name} spelled", form, listed.forms, "--forms lists them.")
+            no_rows = ShownSpace(space=listed, grammars=np.arange(1), scenario=record).table.clear()
+            return shown_unlicensed(listed, no_rows, listed.forms, record)
         licensers = listed.licensers_of(listed.form_numbers[form])
         return ShownLicensers(space=listed, grammars=licensers, condition=_condition(listed, form), scenario=record)
     return (ShownLanguages if forms else ShownSpace)(space=listed, grammars=np.arange(len(listed)), scenario=record)

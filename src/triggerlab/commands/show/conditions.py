@@ -1,14 +1,13 @@
 """What `show --form` gives where there are rules: the condition under which a form is licensed."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from typing import Any
 
 import polars as pl
 
 from triggerlab.commands.shared.columns import count_column
+from triggerlab.commands.show.answers import shown_unlicensed
 from triggerlab.commands.show.result import Shown
 from triggerlab.spaces.capabilities import HasRules
 from triggerlab.spaces.theory.conditions import ALWAYS, differences
@@ -16,11 +15,8 @@ from triggerlab.spaces.theory.explanations import Licensing, licensing_of
 from triggerlab.spaces.theory.neighbours import nearest
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace
-from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
+from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note
-
-_PART = re.compile(r"\[[^\]]*\]|[^\s\[]+")  # a word, or a feature
-_MOST_COMPARED = 20_000
 
 
 def condition_sentence(theory: RuleTheory, licensing: Licensing) -> str:
@@ -91,7 +87,9 @@ def shown_rejection(space: HasRules, grammar: str, setting: Sequence[int], recor
     theory = space.theory
     licensing = licensing_of(theory, record["form"])
     if not licensing.size:
-        raise unlicensed(space, record["form"], space.language(record["grammar"]))
+        rejected = pl.DataFrame({"grammar": [record["grammar"]], "licensed": [False]})
+        rows = rejected.hstack(_no_condition(record["form"])).with_columns(nearest=pl.lit(None, pl.String))
+        return shown_unlicensed(space, rows, space.language(record["grammar"]), record)
     licenser = nearest(theory.sets, licensing.grammars, setting)
     changes = differences(theory.written.parameters, licenser, setting)
     return ShownRejection(
@@ -102,18 +100,12 @@ def shown_rejection(space: HasRules, grammar: str, setting: Sequence[int], recor
 def shown_condition(space: TheorySpace, record: dict[str, Any]) -> Shown:
     licensing = licensing_of(space.theory, record["form"])
     if not licensing.size:
-        raise unlicensed(space, record["form"])
+        return shown_unlicensed(space, _no_condition(record["form"]), [], record)
     named = [name for name, setting in space.aliases.items() if space.sets.contains(licensing.grammars, setting)]
     return ShownCondition(theory=space.theory, licensing=licensing, aliases=named, scenario=record)
 
 
-def unlicensed(space: HasRules, form: str, language: Sequence[str] = ()) -> TriggerlabError:
-    """The error for a form that no grammar licenses, with a word that is unknown or else a form that is close."""
-    words = space.theory.written.words
-    opening = f"No grammar of {space.name} licenses {form!r}."
-    known = {part for word in words for part in _PART.findall(word)}
-    if strange := [part for part in _PART.findall(form) if part not in known]:
-        return TriggerlabError(f"{opening} {unknown('word', strange[0], sorted(known))}")
-    close = [repr(each) for each in get_close_matches(form, language[:_MOST_COMPARED])]
-    advice = f"Did you mean {listing(close, last='or')}?" if close else "--grammar alone lists a grammar's forms."
-    return TriggerlabError(f"{opening} {advice}")
+def _no_condition(form: str) -> pl.DataFrame:
+    """The row of a form that no grammar licenses."""
+    row = {"form": form, "licensers": 0, "condition": None, "whole_condition": True}
+    return pl.DataFrame([row], schema_overrides={"condition": pl.String})

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from triggerlab.commands.show.answers import respelled, shown_licensing
 from triggerlab.commands.show.result import Shown
 from triggerlab.core.derivation import Derivation
 from triggerlab.core.space import GrammarSpace
@@ -16,7 +17,7 @@ from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.listed import derivations_under
 from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.support.errors import TriggerlabError, counted, unknown
+from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.document import Block, Note, Verbatim
 from triggerlab.views.trees import bracketed, draw_derivation
 from triggerlab.views.wording import grammar_phrase
@@ -49,9 +50,14 @@ def derived(space: GrammarSpace, grammar: str | None, form: str | None, record: 
         deriver = _by_tableaux(space.rankings, grammar)
     else:
         deriver = _by_rules(as_listed(space), grammar)
-    forms = space.language(grammar)
-    if form is not None:
-        forms = _meant(deriver, forms, form)
+    language = space.language(grammar)
+    forms = (
+        language
+        if form is None
+        else _meant(deriver, language, form) or _meant(deriver, language, respelled(space, form))
+    )
+    if form is not None and not forms:
+        return shown_licensing(space, deriver.name, language, record)
     title = f"In {space.name}, {deriver.name}"
     return Derivations(title=title, forms=forms, derive=deriver.derivations, scenario=record)
 
@@ -106,9 +112,7 @@ def _meant(deriver: _Deriver, language: list[str], text: str) -> list[str]:
     """The form that was typed or, where forms are ways to say a word, those of the word that was."""
     if text in language:
         return [text]
-    if found := [form for form in language if deriver.word_of(form) == text]:
-        return found
-    raise unknown(f"form of {deriver.name} spelled", text, language, "--grammar alone lists its forms.")
+    return [form for form in language if deriver.word_of(form) == text]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
