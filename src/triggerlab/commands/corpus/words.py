@@ -7,7 +7,7 @@ import numpy as np
 from triggerlab.analyses.corpus import CorpusFit
 from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.capabilities import has_parameters, is_listed
-from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.arrays import Array, Mask, first_greatest
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import percent
 from triggerlab.views.wording import agreeing, grammar_phrase, noise_phrase, time_phrase
@@ -129,7 +129,7 @@ def _names(
 
 def fate(space: GrammarSpace, fit: CorpusFit, learner: str, shares: Array, after: int, noise: float) -> str:
     leading = fit.best | fit.tied
-    fitting, favourite = shares[leading].sum(), int(shares.argmax())
+    fitting, favourite = shares[leading].sum(), first_greatest(shares)
     if shares[~leading].any():  # a sum of floats may round up to 1
         fitting = min(float(fitting), np.nextafter(1, 0))
     best = agreeing(leading.sum(), "the best fit", "a best fit")
