@@ -193,6 +193,8 @@ def test_it_can_be_interrupted_again(monkeypatch):
 @pytest.mark.parametrize("change", [{"sentences": 500}, {"learner": "gla:plasticity=1"}, {"learner": ["gla", "edcd"]}])
 def test_other_options_are_still_refused(change):
     shutil.copy(STORED / "gla.unfinished", JOURNAL)
-    with pytest.raises(tl.TriggerlabError, match=f"differs from this one in --{next(iter(change))}"):
+    with pytest.raises(
+        tl.TriggerlabError, match=f"differs from this one in --{next(iter(change))}.* 0.1.0, which began"
+    ):
         resume("gla", **change)
     assert JOURNAL.read_bytes() == (STORED / "gla.unfinished").read_bytes()

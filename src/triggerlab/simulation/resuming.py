@@ -67,9 +67,13 @@ def resumed(accumulator: Accumulator, journal: Journal, description: dict[str, A
     if not same_release:  # a learner's streams are named by the spec that it had then
         description = {**description, "learner": [job.scenarios[number].learner.stream_name for number in job.examples]}
     if changed := differences(stored, description):
+        since = (
+            f" If those are unchanged, triggerlab {stored['version']}, which began it, read them otherwise: the "
+            "changelog says how to finish it."
+        )
         raise TriggerlabError(
             f"The run in {journal.path} differs from this one in {listing(changed)}. Resume it with the same options "
-            "and files, or delete it to start again."
+            f"and files, or delete it to start again.{'' if same_release else since}"
         )
     if not same_release:
         add_new_columns(job, journal)
