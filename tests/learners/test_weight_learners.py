@@ -382,7 +382,7 @@ def test_a_learner_with_nothing_to_set_stops_at_once():
 def test_the_order_tells_right_from_wrong_and_counts_an_unset_parameter_as_last():
     details = {"set P1": [1, np.nan, np.nan], "set P2": [np.nan] * 3, "set P3": [50, 70, 90]}
     details |= {"weight P1=1": [1, 0.5, 0.5], "weight P2=1": [0.5] * 3, "weight P3=1": [1, 0, 0]}
-    case = scenario(listed([[0, 0, 0], [1, 0, 1]], "ab"), "variational")
+    case = scenario(listed([[0, 0, 0], [1, 1, 1]], "ab"), "variational")
     assert setting_order(case, np.array([1, 0, 0]), {name: np.array(each) for name, each in details.items()}) == [
         ("P3", 2 / 3, 1 / 3, 70, 1),
         ("P1", 0, 1 / 3, 1, 1 / 3),
