@@ -10,7 +10,7 @@ from operator import and_, or_
 
 from oxidd.bdd import BDDFunction, BDDManager
 
-from triggerlab.spaces.theory.languages import language_of, licensers_of, licensing_more
+from triggerlab.spaces.theory.deriving.languages import language_of, licensers_of, licensing_more
 from triggerlab.spaces.theory.written import WrittenTheory
 
 

@@ -8,16 +8,18 @@ import pytest
 from random_theories import brute_language, legal_settings, random_theory
 from scipy.stats import chisquare
 
-from triggerlab.spaces.theory import chart, order, sets, tables
-from triggerlab.spaces.theory.best_fit import best_fitting
 from triggerlab.spaces.theory.conditions import OneGrammar
-from triggerlab.spaces.theory.flat import flattened, sampler_of, set_contains
-from triggerlab.spaces.theory.formulas import families_in, formula_for
-from triggerlab.spaces.theory.languages import licensing_more
+from triggerlab.spaces.theory.deriving import chart
+from triggerlab.spaces.theory.deriving.languages import licensing_more
 from triggerlab.spaces.theory.listing import listed
 from triggerlab.spaces.theory.loading import theory_space, unlisted
-from triggerlab.spaces.theory.reading import read_theory
+from triggerlab.spaces.theory.reading.statements import read_theory
 from triggerlab.spaces.theory.rules import RuleTheory
+from triggerlab.spaces.theory.sets import diagrams as sets
+from triggerlab.spaces.theory.sets import order, tables
+from triggerlab.spaces.theory.sets.best_fit import best_fitting
+from triggerlab.spaces.theory.sets.flat import flattened, sampler_of, set_contains
+from triggerlab.spaces.theory.sets.formulas import families_in, formula_for
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.streams import new_stream, open_stream
 

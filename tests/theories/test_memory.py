@@ -9,8 +9,8 @@ import pytest
 from running import run
 
 import triggerlab as tl
-from triggerlab.spaces.theory import sets
 from triggerlab.spaces.theory.loading import theory_space
+from triggerlab.spaces.theory.sets import diagrams as sets
 
 LARGE = f"parameter {', '.join(f'P{n}' for n in range(22))}\nS -> a b ; reversed if P0\nS -> c ; if P1"
 

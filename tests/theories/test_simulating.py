@@ -18,9 +18,9 @@ from triggerlab.learners.catalogue import parse_learner
 from triggerlab.learners.driver import driver_for, simulator_for
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.theory import speakers
-from triggerlab.spaces.theory.flat import members_among
 from triggerlab.spaces.theory.loading import theory_space, unlisted
 from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.spaces.theory.sets.flat import members_among
 from triggerlab.support.kernels import Kernel
 
 SEEDS = 0, 9, 16, 17  # each has many-valued and suspended parameters

@@ -28,7 +28,7 @@ from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import Array, Mask, first_equal, numbers, rows_of
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.theory.sets import Grammars
+    from triggerlab.spaces.theory.sets.diagrams import Grammars
 
 SIGNIFICANCE = 0.05
 
@@ -174,7 +174,7 @@ def _ranking_fit(space: RankingSpace, heard: Input, exact: bool) -> CorpusFit:
 
 @within_node_limit
 def _theory_fit(space: TheorySpace, heard: Input, exact: bool) -> CorpusFit:
-    from triggerlab.spaces.theory.best_fit import best_fitting
+    from triggerlab.spaces.theory.sets.best_fit import best_fitting
 
     sets, total = space.sets, sum(heard.weights.values())
     licensers = space.licensers(list(heard.weights))

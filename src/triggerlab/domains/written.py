@@ -9,7 +9,7 @@ import numpy as np
 
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.theory.listing import listed, unlistable
-from triggerlab.spaces.theory.reading import read_theory
+from triggerlab.spaces.theory.reading.statements import read_theory
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace
 

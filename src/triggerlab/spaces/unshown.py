@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.capabilities import has_diagrams, has_tableaux, is_listed
 from triggerlab.spaces.listed.space import Space, licensing
-from triggerlab.spaces.theory.languages import WORDLESS
+from triggerlab.spaces.theory.deriving.languages import WORDLESS
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from triggerlab.analyses.theory.moves import NeighbourMoves, NodeBudget
 from triggerlab.analyses.theory.outcomes import NeighbourOutcomes
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import measuring
 

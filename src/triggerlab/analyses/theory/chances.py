@@ -20,10 +20,10 @@ from triggerlab.core.runs import Batch
 from triggerlab.core.speech import Speech, drawn_speech
 from triggerlab.learners.driver import simulator_for
 from triggerlab.simulation.tallies import wilson
-from triggerlab.spaces.theory.flat import flattened, members_among, set_contains
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets import Grammars
+from triggerlab.spaces.theory.sets.diagrams import Grammars
+from triggerlab.spaces.theory.sets.flat import flattened, members_among, set_contains
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.kernels import inlined, kernel

@@ -15,7 +15,7 @@ from triggerlab.analyses.theory.outcomes import outcomes_of
 from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets import Grammars
+from triggerlab.spaces.theory.sets.diagrams import Grammars
 from triggerlab.support.arrays import evenly_spaced
 from triggerlab.support.progress import tracked
 

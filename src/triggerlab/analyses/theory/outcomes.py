@@ -9,7 +9,7 @@ from triggerlab.core.learner import ErrorDrivenMoves, NoChainError
 from triggerlab.learners.catalogue import LEARNERS, learner_class
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets import Grammars
+from triggerlab.spaces.theory.sets.diagrams import Grammars
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import listing
 from triggerlab.support.progress import measuring

@@ -8,7 +8,7 @@ from triggerlab.analyses.theory.moves import NeighbourMoves
 from triggerlab.core.learner import ErrorDrivenMoves
 from triggerlab.core.parameters import find_parameters
 from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets import Grammars
+from triggerlab.spaces.theory.sets.diagrams import Grammars
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.languages import licensing_more
+from triggerlab.spaces.theory.deriving.languages import licensing_more
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.spaces.theory.triggers import form_classes

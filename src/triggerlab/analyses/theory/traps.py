@@ -8,11 +8,11 @@ from triggerlab.analyses.theory.archipelagos import TrapSet, find_archipelagos
 from triggerlab.analyses.theory.outcomes import NeighbourOutcomes, Outcomes
 from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, SUPERSET, UNREFUTED, likeliest_form
 from triggerlab.spaces.theory.conditions import ParameterCondition, Setting
-from triggerlab.spaces.theory.formulas import families_in
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.neighbours import nearest
 from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets import Grammars
+from triggerlab.spaces.theory.sets.diagrams import Grammars
+from triggerlab.spaces.theory.sets.formulas import families_in
+from triggerlab.spaces.theory.sets.neighbours import nearest
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from triggerlab.analyses.theory.chances import Chance, chances_after, long_run_c
 from triggerlab.analyses.theory.outcomes import outcomes_of
 from triggerlab.analyses.theory.traps import TrapKind, trap_kinds, trapped
 from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.formulas import Family, families_in
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.spaces.theory.sets.formulas import Family, families_in
 
 FAMILIES = 4  # of doomed starts, and of each kind of trap
 

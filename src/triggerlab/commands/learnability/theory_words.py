@@ -11,8 +11,8 @@ from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, NOUNS, SUPERSE
 from triggerlab.commands.learnability.words import FORMS_SHOWN, GLOSSARY, ROWS_SHOWN, unlearnable_clause
 from triggerlab.commands.shared.study import Study
 from triggerlab.spaces.theory.conditions import ALWAYS, differing_values
-from triggerlab.spaces.theory.formulas import Family
 from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.spaces.theory.sets.formulas import Family
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, percent, whole, without_blanks

@@ -10,8 +10,8 @@ from triggerlab.commands.report.charts import drawn, line_chart
 from triggerlab.commands.report.detail import STATUSES, some_forms
 from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.neighbours import nearest
 from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.spaces.theory.sets.neighbours import nearest
 from triggerlab.support.errors import counted
 from triggerlab.views.document import percent
 from triggerlab.views.layout import AT_RISK, DOOMED, SAFE, SUCCESS, TRAP

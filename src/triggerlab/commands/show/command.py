@@ -21,7 +21,7 @@ from triggerlab.commands.show.theories import shown_theory
 from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.capabilities import has_diagrams, has_parses, has_rules, has_tableaux, is_listed
 from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.theory.lines import straightened
+from triggerlab.spaces.theory.reading.lines import straightened
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.wording import grammar_phrase
 

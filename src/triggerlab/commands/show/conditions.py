@@ -12,8 +12,8 @@ from triggerlab.commands.show.result import Shown
 from triggerlab.spaces.capabilities import HasRules
 from triggerlab.spaces.theory.conditions import ALWAYS, differences
 from triggerlab.spaces.theory.explanations import Licensing, licensing_of
-from triggerlab.spaces.theory.neighbours import nearest
 from triggerlab.spaces.theory.rules import RuleTheory
+from triggerlab.spaces.theory.sets.neighbours import nearest
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note

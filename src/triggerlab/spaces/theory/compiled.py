@@ -9,13 +9,13 @@ from triggerlab.core.compiled import copy_grammar, same_grammar
 from triggerlab.core.diagram import EMPTY
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.genes import splice
-from triggerlab.spaces.theory.flat import Sampler, sampler_of, set_contains
-from triggerlab.spaces.theory.nearest import NearestSearch, new_nearest_search
+from triggerlab.spaces.theory.sets.flat import Sampler, sampler_of, set_contains
+from triggerlab.spaces.theory.sets.nearest import NearestSearch, new_nearest_search
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import below, uniform
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+    from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
 
 _LEGAL, _STARTS, _GOAL, _FIRST_FORM = range(4)  # the sets of the diagram. Each form's licensers follow
 

@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from triggerlab.spaces.theory.formulas import Formula, formula_for
-from triggerlab.spaces.theory.languages import licensers_of
+from triggerlab.spaces.theory.deriving.languages import licensers_of
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.sets import Grammars
+from triggerlab.spaces.theory.sets.diagrams import Grammars
+from triggerlab.spaces.theory.sets.formulas import Formula, formula_for
 
 
 class Licensing(NamedTuple):

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from triggerlab.core.parameters import spell_settings
 from triggerlab.spaces.listed.space import MOST_GRAMMARS, MOST_PAIRS, Space
-from triggerlab.spaces.theory.chart import Derived
-from triggerlab.spaces.theory.languages import all_forms, language_of
+from triggerlab.spaces.theory.deriving.chart import Derived
+from triggerlab.spaces.theory.deriving.languages import all_forms, language_of
 from triggerlab.spaces.theory.names import GrammarNames
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.written import WrittenTheory

@@ -6,7 +6,7 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.listing import listed
 from triggerlab.spaces.theory.notices import notices_on
-from triggerlab.spaces.theory.reading import read_theory
+from triggerlab.spaces.theory.reading.statements import read_theory
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.spaces.theory.written import WrittenTheory

@@ -9,7 +9,7 @@ import numpy as np
 
 from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, read_setting, spell_settings, written_out
 from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.lines import straightened
+from triggerlab.spaces.theory.reading.lines import straightened
 from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.errors import TriggerlabError
 

@@ -7,15 +7,15 @@ import numpy as np
 
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.theory.chart import derive
 from triggerlab.spaces.theory.conditions import ALWAYS, And
-from triggerlab.spaces.theory.formulas import formula_for
-from triggerlab.spaces.theory.languages import WORDLESS, licensers_of
+from triggerlab.spaces.theory.deriving.chart import derive
+from triggerlab.spaces.theory.deriving.languages import WORDLESS, licensers_of
+from triggerlab.spaces.theory.deriving.marks import mark
+from triggerlab.spaces.theory.deriving.spelling import Spelling
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.marks import mark
+from triggerlab.spaces.theory.reading.slips import doubtful_words
 from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.slips import doubtful_words
-from triggerlab.spaces.theory.spelling import Spelling
+from triggerlab.spaces.theory.sets.formulas import formula_for
 from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
 from triggerlab.support.arrays import rows_of
 from triggerlab.support.errors import TooLargeError, counted, listing

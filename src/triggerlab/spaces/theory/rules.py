@@ -7,11 +7,11 @@ import numpy as np
 
 from triggerlab.core.derivation import Derivation
 from triggerlab.core.parameters import free_parameters
-from triggerlab.spaces.theory.chart import derive
 from triggerlab.spaces.theory.conditions import OneGrammar
-from triggerlab.spaces.theory.languages import form_of
+from triggerlab.spaces.theory.deriving.chart import derive
+from triggerlab.spaces.theory.deriving.languages import form_of
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.tables import BitTable, DiagramTable, GrammarTable, fits_in_bits
+from triggerlab.spaces.theory.sets.tables import BitTable, DiagramTable, GrammarTable, fits_in_bits
 from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_property
@@ -19,8 +19,8 @@ from triggerlab.support.caching import cached_property
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from triggerlab.spaces.theory.neighbours import ParameterChange
-    from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+    from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
+    from triggerlab.spaces.theory.sets.neighbours import ParameterChange
 
 
 class RuleTheory:
@@ -34,7 +34,7 @@ class RuleTheory:
 
     @cached_property
     def sets(self) -> "GrammarSets":
-        from triggerlab.spaces.theory.sets import GrammarSets
+        from triggerlab.spaces.theory.sets.diagrams import GrammarSets
 
         return GrammarSets(self.written)
 
@@ -46,14 +46,14 @@ class RuleTheory:
     @cached_property
     def sets_as_declared(self) -> "GrammarSets":
         """Diagrams that test the parameters in the order of the file, for learners that draw them in that order."""
-        from triggerlab.spaces.theory.sets import GrammarSets
+        from triggerlab.spaces.theory.sets.diagrams import GrammarSets
 
         return GrammarSets(self.written, range(len(self.written.parameters)))
 
     @cached_property
     @within_node_limit
     def changes(self) -> "list[ParameterChange]":
-        from triggerlab.spaces.theory.neighbours import changes_of
+        from triggerlab.spaces.theory.sets.neighbours import changes_of
 
         return changes_of(self.sets)
 
@@ -75,21 +75,21 @@ class RuleTheory:
         return free_parameters(self.attested_values)
 
     def derivations(self, setting: Sequence[int], forms: Collection[str] | None = None) -> Iterator[Derivation]:
-        from triggerlab.spaces.theory.derivations import derivations_of
+        from triggerlab.spaces.theory.deriving.derivations import derivations_of
 
         return derivations_of(self.written, list(map(int, setting)), forms)
 
     def structures(self, setting: Sequence[int]) -> Iterator[tuple[str, Hashable]]:
-        from triggerlab.spaces.theory.marks import only_words
-        from triggerlab.spaces.theory.structures import Brackets
+        from triggerlab.spaces.theory.deriving.marks import only_words
+        from triggerlab.spaces.theory.deriving.structures import Brackets
 
         for derived in derive(self.written, OneGrammar(setting), spelling=Brackets(self.written.drawing)):
             yield from ((form_of(only_words(text)), text) for text in derived.texts)
 
     def all_structures(self, settings: Array) -> "tuple[csr_array, list[str]]":
         """The same for all the legal grammars at once, in the order given: grammars x structures, and their forms."""
-        from triggerlab.spaces.theory.marks import only_words
-        from triggerlab.spaces.theory.structures import Brackets
+        from triggerlab.spaces.theory.deriving.marks import only_words
+        from triggerlab.spaces.theory.deriving.structures import Brackets
 
         table = self.table
         found = derive(self.written, table.universe, among=table.legal, spelling=Brackets(self.written.drawing))

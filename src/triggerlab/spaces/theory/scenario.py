@@ -12,15 +12,15 @@ from triggerlab.core.environment import Environment, Input
 from triggerlab.core.parameters import find_parameters, setting_change
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import NO_OTHER_GRAMMARS, no_foreign_forms
-from triggerlab.spaces.theory.best_fit import best_fitting
 from triggerlab.spaces.theory.compiled import CompiledTheory, compiled_theory
 from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.flat import flattened, reordered
-from triggerlab.spaces.theory.languages import licensing_more
+from triggerlab.spaces.theory.deriving.languages import licensing_more
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.neighbours import farthest_from
 from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.sets import Grammars
+from triggerlab.spaces.theory.sets.best_fit import best_fitting
+from triggerlab.spaces.theory.sets.diagrams import Grammars
+from triggerlab.spaces.theory.sets.flat import flattened, reordered
+from triggerlab.spaces.theory.sets.neighbours import farthest_from
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.spaces.theory.speakers import FORMS_A_SPEAKER, SPEAKERS_SAMPLED, Community, community, every_form
 from triggerlab.spaces.theory.triggers import form_classes

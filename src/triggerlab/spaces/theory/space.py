@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any, Self
 from triggerlab.core.forms import NumberedForms
 from triggerlab.core.parameters import Parameter
 from triggerlab.spaces.theory.conditions import Setting, Test
-from triggerlab.spaces.theory.languages import language_of, licensers_of
+from triggerlab.spaces.theory.deriving.languages import language_of, licensers_of
+from triggerlab.spaces.theory.deriving.pieces import Weight
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.names import GrammarNames
-from triggerlab.spaces.theory.pieces import Weight
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError, as_typed, check_limits, counted, unknown
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+    from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
     from triggerlab.spaces.theory.written import WrittenTheory
 
 MOST_NEIGHBOURS = 100_000
@@ -149,7 +149,7 @@ class TheorySpace(NumberedForms):
 
     @within_node_limit
     def neighbours_of(self, setting: Sequence[int]) -> list[Setting]:
-        from triggerlab.spaces.theory.neighbours import neighbours_of
+        from triggerlab.spaces.theory.sets.neighbours import neighbours_of
 
         around = neighbours_of(self.sets, setting)
         limits = [(self.sets.count(around), MOST_NEIGHBOURS, "neighbours")]

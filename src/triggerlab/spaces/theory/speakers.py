@@ -11,12 +11,12 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.flat import sampler_of
-from triggerlab.spaces.theory.languages import all_forms, language_of, licensers_of
+from triggerlab.spaces.theory.deriving.languages import all_forms, language_of, licensers_of
+from triggerlab.spaces.theory.deriving.pieces import Weight
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.pieces import Weight
 from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
+from triggerlab.spaces.theory.sets.flat import sampler_of
 from triggerlab.support.arrays import shares
 from triggerlab.support.caching import lru_cache_per_object
 from triggerlab.support.errors import TooLargeError

@@ -6,8 +6,8 @@ import numpy as np
 
 from triggerlab.spaces.listed.triggers import AMBIGUOUS, IRRELEVANT
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.neighbours import ParameterChange
-from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
+from triggerlab.spaces.theory.sets.neighbours import ParameterChange
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import Array
 

@@ -5,9 +5,9 @@ They are the last trees of `derivations`, but written as brackets while the char
 
 from collections.abc import Iterable
 
-from triggerlab.spaces.theory.derivations import SILENCE, TRACE
-from triggerlab.spaces.theory.marks import mark
-from triggerlab.spaces.theory.spelling import Spelling
+from triggerlab.spaces.theory.deriving.derivations import SILENCE, TRACE
+from triggerlab.spaces.theory.deriving.marks import mark
+from triggerlab.spaces.theory.deriving.spelling import Spelling
 from triggerlab.spaces.theory.written import Drawing, Item, Production
 
 _DAUGHTER = mark("")  # before each tree that has no mother yet

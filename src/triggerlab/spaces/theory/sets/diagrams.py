@@ -17,7 +17,7 @@ from oxidd.bdd import BDDFunction, BDDManager
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.limits import MOST_NODES, too_tangled, within_node_limit
-from triggerlab.spaces.theory.order import diagram_order
+from triggerlab.spaces.theory.sets.order import diagram_order
 from triggerlab.spaces.theory.written import WrittenTheory
 
 _CACHE_ENTRIES = 2**18

@@ -8,11 +8,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from triggerlab.core.derivation import Derivation, Stage, Tree
-from triggerlab.spaces.theory.chart import derive
 from triggerlab.spaces.theory.conditions import NEVER, OneGrammar
-from triggerlab.spaces.theory.languages import form_of, pieces_of
-from triggerlab.spaces.theory.marks import mark, marks_in, only_marks, only_words
-from triggerlab.spaces.theory.spelling import HOLE, Spelling
+from triggerlab.spaces.theory.deriving.chart import derive
+from triggerlab.spaces.theory.deriving.languages import form_of, pieces_of
+from triggerlab.spaces.theory.deriving.marks import mark, marks_in, only_marks, only_words
+from triggerlab.spaces.theory.deriving.spelling import HOLE, Spelling
 from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
 
 TRACE, SILENCE = "t", "∅"

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from triggerlab.spaces.theory.chart import Derived, derive
 from triggerlab.spaces.theory.conditions import GrammarSet, OneGrammar, Universe
-from triggerlab.spaces.theory.pieces import Weight
+from triggerlab.spaces.theory.deriving.chart import Derived, derive
+from triggerlab.spaces.theory.deriving.pieces import Weight
 from triggerlab.spaces.theory.written import WrittenTheory
 
 WORDLESS = "∅"  # the form of a derivation in which nothing is pronounced

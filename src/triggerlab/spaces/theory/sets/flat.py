@@ -13,7 +13,7 @@ from triggerlab.support.kernels import inlined
 from triggerlab.support.streams import below, uniform
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+    from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
 
 _WHOLE = 2.0**1000  # so that one setting of 200 parameters, with 100 values each, still has a share that floats hold
 

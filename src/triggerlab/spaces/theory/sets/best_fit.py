@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from triggerlab.core.situation import ROUNDING
-from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
 from triggerlab.support.errors import TooLargeError
 
 MOST_STEPS = 2_000_000

@@ -21,7 +21,7 @@ from triggerlab.spaces.theory.conditions import (
     Test,
 )
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
 
 _MOST_TERMS = 12
 _EXAMPLES_GIVEN = 3

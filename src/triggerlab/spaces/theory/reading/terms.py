@@ -2,7 +2,7 @@
 
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.spaces.theory.conditions import And, Not, Or, ParameterCondition, Test
-from triggerlab.spaces.theory.lines import Line, Parsed
+from triggerlab.spaces.theory.reading.lines import Line, Parsed
 from triggerlab.support.errors import listing, unknown
 
 _AFFIRMATIVE = {"yes", "y", "on", "true", "+", "plus", "1"}

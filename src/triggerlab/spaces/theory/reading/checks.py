@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from graphlib import CycleError
 
-from triggerlab.spaces.theory.lines import Line
+from triggerlab.spaces.theory.reading.lines import Line
 from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
 from triggerlab.support.errors import check_limits, unknown
 

@@ -8,10 +8,10 @@ from re import fullmatch
 from typing import Any, NamedTuple
 
 from triggerlab.core.parameters import SUSPENDED_MARKS, Parameter
-from triggerlab.spaces.theory.checks import check_rules
 from triggerlab.spaces.theory.conditions import NO_AND_YES, And, Or, ParameterCondition
-from triggerlab.spaces.theory.lines import Line, Name, Parsed, lines_of
-from triggerlab.spaces.theory.terms import Terms
+from triggerlab.spaces.theory.reading.checks import check_rules
+from triggerlab.spaces.theory.reading.lines import Line, Name, Parsed, lines_of
+from triggerlab.spaces.theory.reading.terms import Terms
 from triggerlab.spaces.theory.written import (
     Ban,
     Drawing,
@@ -66,7 +66,7 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
 def _parsed(line: Line, outlines: Mapping[str, list[Any]]) -> Parsed:
     if line.text in outlines:
         return Parsed.of(outlines[line.text])
-    from triggerlab.spaces.theory.syntax import outline_of
+    from triggerlab.spaces.theory.reading.syntax import outline_of
 
     return Parsed.of(outline_of(line))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
-from triggerlab.spaces.theory.lines import Line
+from triggerlab.spaces.theory.reading.lines import Line
 from triggerlab.support.errors import listing
 
 MOST_NESTING = 50

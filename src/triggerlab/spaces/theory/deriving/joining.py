@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
+from triggerlab.spaces.theory.deriving.numbered import NumberedSets
+from triggerlab.spaces.theory.deriving.pieces import Group, Piece, Shape, by_shape, by_text
+from triggerlab.spaces.theory.deriving.spelling import HOLE
 from triggerlab.spaces.theory.limits import StringBudget
-from triggerlab.spaces.theory.numbered import NumberedSets
-from triggerlab.spaces.theory.pieces import Group, Piece, Shape, by_shape, by_text
-from triggerlab.spaces.theory.spelling import HOLE
 
 OTHER = "\1"  # stands for every string that is no part of a wanted form
 

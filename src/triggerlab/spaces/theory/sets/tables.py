@@ -18,7 +18,7 @@ from triggerlab.support.arrays import Array, offsets_of
 from triggerlab.support.caching import cached_property
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+    from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
 
 MOST_BITS = 2**13
 _ENTRIES_AT_ONCE = 2**22
@@ -117,7 +117,7 @@ class DiagramTable:
 
     def columns(self, sets: "Sequence[Grammars]") -> csc_array:
         """Every path through each set's diagram is followed, in step with the same path through the legal grammars."""
-        from triggerlab.spaces.theory.flat import flattened
+        from triggerlab.spaces.theory.sets.flat import flattened
 
         settings, next_rows, final_rows = self._unfolded
         diagram, sizes = flattened(self.universe, sets), [self.count(each) for each in sets]
@@ -137,7 +137,7 @@ class DiagramTable:
     @cached_property
     def _unfolded(self) -> tuple[Array, list[Array], Array]:
         """The legal grammars as a trie: their settings, each level's rows by value, and each leaf's grammar."""
-        from triggerlab.spaces.theory.flat import flattened
+        from triggerlab.spaces.theory.sets.flat import flattened
 
         sets = self.universe
         diagram = flattened(sets, [self.legal])

@@ -14,7 +14,7 @@ from oxidd.util import BooleanOperator
 
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.sets import Grammars, GrammarSets
+from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
 

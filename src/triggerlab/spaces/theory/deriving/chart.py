@@ -19,12 +19,12 @@ from itertools import product
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from triggerlab.spaces.theory.conditions import ALWAYS, GrammarSet, Universe
-from triggerlab.spaces.theory.joining import Joiner
-from triggerlab.spaces.theory.landing import Sites, filled
+from triggerlab.spaces.theory.deriving.joining import Joiner
+from triggerlab.spaces.theory.deriving.landing import Sites, filled
+from triggerlab.spaces.theory.deriving.numbered import NumberedSets
+from triggerlab.spaces.theory.deriving.pieces import NOTHING, Group, Shape, Weight, merged
+from triggerlab.spaces.theory.deriving.spelling import Spelling
 from triggerlab.spaces.theory.limits import StringBudget
-from triggerlab.spaces.theory.numbered import NumberedSets
-from triggerlab.spaces.theory.pieces import NOTHING, Group, Shape, Weight, merged
-from triggerlab.spaces.theory.spelling import Spelling
 from triggerlab.spaces.theory.written import Item, Movement, Production, WrittenTheory
 
 MOST_STRINGS = 6_000_000  # built on the way, in all

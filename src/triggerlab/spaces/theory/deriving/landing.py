@@ -1,7 +1,7 @@
 """Landing sites: which a moving item could still reach, and filling those of a rule."""
 
-from triggerlab.spaces.theory.pieces import Group, Shape
-from triggerlab.spaces.theory.spelling import HOLE
+from triggerlab.spaces.theory.deriving.pieces import Group, Shape
+from triggerlab.spaces.theory.deriving.spelling import HOLE
 from triggerlab.spaces.theory.written import Production, WrittenTheory
 
 _MOST_PATHS = 32
