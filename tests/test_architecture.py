@@ -36,9 +36,11 @@ def test_no_message_names_a_learner():
     name = re.compile(rf"(Use|use|as|--learner|or|and|with) `?({names})\b")
     found = []
     for path in SOURCE.rglob("*.py"):
-        if {"help.py", "options.py", "replication", "reproduce", *LEARNERS}.isdisjoint({*path.parts, path.stem}):
+        if {"options.py", "replication", "reproduce", *LEARNERS}.isdisjoint({*path.parts, path.stem}):
             tree = ast.parse(path.read_text(encoding="utf-8"))
             docstrings = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}
-            texts = [node for node in ast.walk(tree) if isinstance(node, ast.Constant) and id(node) not in docstrings]
+            code = [part for part in tree.body if not ast.unparse(part).startswith(("OPTIONS =", "EXAMPLES ="))]
+            nodes = [node for part in code for node in ast.walk(part)]
+            texts = [node for node in nodes if isinstance(node, ast.Constant) and id(node) not in docstrings]
             found += [(path.name, node.value) for node in texts if name.search(str(node.value))]
     assert found == []

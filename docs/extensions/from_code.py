@@ -3,7 +3,6 @@
 import inspect
 import re
 from collections.abc import Iterable, Sequence
-from importlib import import_module
 from typing import get_args, get_type_hints
 
 from sphinx.application import Sphinx
@@ -11,10 +10,9 @@ from sphinx.pycode import ModuleAnalyzer
 
 import triggerlab as tl
 from triggerlab.cli.application import COMMANDS
-from triggerlab.cli.binding import bind
+from triggerlab.cli.binding import bind, examples_of, options_of
 from triggerlab.commands.shared.attributes import OF_SOME_RESULTS
 from triggerlab.commands.shared.options import Option
-from triggerlab.commands.shared.public import options_of
 
 _MARK = re.compile(r"^<!-- from the code: (?P<part>\w+)(?P<names>.*) -->$", re.M)
 
@@ -33,8 +31,8 @@ def filled(page: str) -> str:
 
 def commands() -> str:
     pieces = []
-    for panel, names in COMMANDS.items():
-        pieces += [f"## {panel}", *map(_command, names)]
+    for panel, summaries in COMMANDS.items():
+        pieces += [f"## {panel}", *(_command(name, summary) for name, summary in summaries.items())]
     return "\n\n".join(pieces)
 
 
@@ -92,8 +90,7 @@ def _meaning(kind: type, name: str) -> str | None:
     return inspect.getdoc(getattr(kind, name)) if hasattr(kind, name) else None
 
 
-def _command(name: str) -> str:
-    words = import_module(f"triggerlab.commands.{name}.help")
+def _command(name: str, summary: str) -> str:
     options = options_of(name)
     usage, rows = f"triggerlab {name}", []
     for key, parameter in inspect.signature(bind(name)).parameters.items():
@@ -103,10 +100,10 @@ def _command(name: str) -> str:
         rows.append([f"`{_spelled(key, option)}`", _plain(option.help) + _default(parameter.default)])
     pieces = [
         f"### `{name}`",
-        _plain(inspect.getdoc(words) or ""),
+        _plain(summary),
         f"Type `{usage} [OPTIONS]`, or in Python call {{py:func}}`triggerlab.{name}`.",
         _table(["Option", "Meaning"], rows),
-        "\n".join(["```sh", *(f"triggerlab {example}" for example in words.EXAMPLES), "```"]),
+        "\n".join(["```sh", *(f"triggerlab {example}" for example in examples_of(name)), "```"]),
     ]
     return "\n\n".join(pieces)
 

@@ -9,7 +9,7 @@ from running import run
 
 import triggerlab as tl
 from triggerlab.cli.application import COMMANDS
-from triggerlab.commands.shared.public import options_of
+from triggerlab.cli.binding import options_of
 
 NAMES = [name for names in COMMANDS.values() for name in names]
 SPACE = "grammar,p,form\nA,0,a\nB,1,b\n"

@@ -15,8 +15,7 @@ from triggerlab.spaces.theory.listing import listed
 from triggerlab.spaces.theory.loading import theory_space, unlisted
 from triggerlab.spaces.theory.reading.statements import read_theory
 from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.sets import diagrams as sets
-from triggerlab.spaces.theory.sets import order, tables
+from triggerlab.spaces.theory.sets import diagrams, order, tables
 from triggerlab.spaces.theory.sets.best_fit import best_fitting
 from triggerlab.spaces.theory.sets.flat import flattened, sampler_of, set_contains
 from triggerlab.spaces.theory.sets.formulas import families_in, formula_for
@@ -125,7 +124,7 @@ def test_counts_are_exact_and_diagrams_do_not_depend_on_the_order_of_declaration
 
 
 def test_a_full_table_of_nodes_is_a_refusal(monkeypatch):
-    monkeypatch.setattr(sets, "MOST_NODES", 2000)
+    monkeypatch.setattr(diagrams, "MOST_NODES", 2000)
     theory = RuleTheory(read_theory(chains(20, range(20)), "chains"))
     with pytest.raises(TooLargeError, match="limit of"):
         _ = theory.sets_as_declared.legal

@@ -10,7 +10,7 @@ from running import run
 
 import triggerlab as tl
 from triggerlab.spaces.theory.loading import theory_space
-from triggerlab.spaces.theory.sets import diagrams as sets
+from triggerlab.spaces.theory.sets import diagrams
 
 LARGE = f"parameter {', '.join(f'P{n}' for n in range(22))}\nS -> a b ; reversed if P0\nS -> c ; if P1"
 
@@ -51,14 +51,14 @@ def test_no_cache_keeps_a_theorys_diagrams_alive():
     tl.simulate(space, noise=0.1, start="farthest", **options)
     tl.simulate(space, learner="expectation", **options)
     tl.learnability(space, target="P0", seed=1)
-    diagrams = [weakref.ref(space.theory.sets), weakref.ref(space.theory.sets_as_declared)]
+    managers = [weakref.ref(space.theory.sets), weakref.ref(space.theory.sets_as_declared)]
     del space
     gc.collect()
-    assert [each() for each in diagrams] == [None, None]
+    assert [each() for each in managers] == [None, None]
 
 
 def test_a_lack_of_memory_is_not_blamed_on_the_nodes(tmp_path, monkeypatch):
-    monkeypatch.setattr(sets, "_has_room", lambda: False)
+    monkeypatch.setattr(diagrams, "_has_room", lambda: False)
     (tmp_path / "large.theory").write_text(LARGE)
     ran = run("show", tmp_path / "large.theory")
     assert ran.status == 1

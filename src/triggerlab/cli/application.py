@@ -1,17 +1,43 @@
 """The commands, as a Typer application. Only the one that is asked for gets loaded."""
 
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from triggerlab.support.version import VERSION
 
+# The panels of --help. The summaries stand here so that listing the commands loads none of them.
 COMMANDS = {
-    "What is there": ("spaces", "learners", "show", "triggers", "smoothness", "typology", "rank", "weigh"),
-    "What gets learned": ("learnability", "chain", "repair", "compare", "noise", "change", "corpus"),
-    "Simulate, teach and check": ("simulate", "trace", "report", "reproduce"),
+    "What is there": {
+        "spaces": "List the built-in spaces, with their settings and sources.",
+        "learners": "The built-in learners, with their settings and sources.",
+        "show": "Describe a space: its parameters, grammars, neighbours, languages and derivations.",
+        "triggers": "Which forms reveal which parameter values? Also subsets and equivalent grammars.",
+        "smoothness": "Do neighbouring grammars have more similar languages than other grammars do?",
+        "typology": "List the distinct languages, with how many grammars give each. Exact.",
+        "rank": "For a tableau file: the strata that fit its winners, or the rows that conflict.",
+        "weigh": "For a tableau file: fit MaxEnt weights to its frequencies, or find the least Harmonic "
+        "Grammar weights.",
+    },
+    "What gets learned": {
+        "learnability": "Is each target learnable, how surely and how fast, and if not, why? Exact.",
+        "chain": "One target's Markov chain: matrix, closed classes, convergence and state diagram.",
+        "repair": "Cures for unlearnable targets, and what each one harms.",
+        "compare": "What a change of theory does: which traps the second space gains and loses.",
+        "noise": "Success against the level of noise, and the best level.",
+        "change": "How a population's grammars change when each generation learns from the last.",
+        "corpus": "Which grammars fit each treebank or attested pattern, and where do learners who hear it end up?",
+    },
+    "Simulate, teach and check": {
+        "simulate": "How often do simulated learners succeed, and after how many sentences? Repeat --learner "
+        "to compare them.",
+        "trace": "One learner, sentence by sentence: what it heard, tried and kept, and why.",
+        "report": "The main analyses on one interactive page, which opens offline and can be projected, "
+        "printed or emailed.",
+        "reproduce": "Each figure of Turkel's thesis and Marcolli's slides, beside ours. Exits 1 if an expected "
+        "match fails.",
+    },
 }
 EXAMPLES = ("learnability v2", "chain v2 --target english --plot chain.png", "report v2 -o v2.html")
 
@@ -27,17 +53,14 @@ def build(asked: str | None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_top_level)
-    known = any(asked in names for names in COMMANDS.values())
-    for panel, names in COMMANDS.items():
-        for name in [name for name in names if name == asked or not known]:
-            module = import_module(f"triggerlab.commands.{name}.help")
-            add = app.command(name, help=module.__doc__, epilog=_examples(module.EXAMPLES), rich_help_panel=panel)
-            if known:
-                from triggerlab.cli.binding import bind
+    for panel, summaries in COMMANDS.items():
+        for name, summary in summaries.items():
+            if name == asked:
+                from triggerlab.cli.binding import bind, examples_of
 
-                add(bind(name))
+                app.command(name, help=summary, epilog=_examples(examples_of(name)))(bind(name))
             else:
-                add(lambda: None)
+                app.command(name, help=summary, rich_help_panel=panel)(lambda: None)
     return app
 
 

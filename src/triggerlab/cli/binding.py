@@ -1,12 +1,13 @@
 """A command, made from the public function of the same name.
 
 The function's signature gives the options and their defaults, so the two cannot drift apart. The
-command's `help.py` gives the words: its docstring, EXAMPLES, and OPTIONS of its own.
+function's file gives the words: EXAMPLES, and OPTIONS of its own.
 """
 
 import inspect
 import sys
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, get_args, get_type_hints
 
@@ -15,7 +16,7 @@ import typer
 import triggerlab
 from triggerlab.cli.notices import print_notice
 from triggerlab.commands.shared.options import Option
-from triggerlab.commands.shared.public import as_taken, options_of
+from triggerlab.commands.shared.public import as_taken
 from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result
 from triggerlab.commands.shared.sources import refuse_overwriting
 from triggerlab.support.errors import TriggerlabError, unknown
@@ -41,6 +42,15 @@ def bind(name: str) -> Callable[..., None]:
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
+
+
+def examples_of(name: str) -> tuple[str, ...]:
+    return import_module(getattr(triggerlab, name).__module__).EXAMPLES
+
+
+def options_of(name: str) -> dict[str, Option]:
+    """The shared options, and a command's own."""
+    return getattr(triggerlab, name).options
 
 
 def _output_options(kind: type[Result]) -> list[str]:

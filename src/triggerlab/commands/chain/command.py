@@ -14,6 +14,7 @@ from triggerlab.analyses.traps import Traps, find_traps
 from triggerlab.commands.chain import tables, words
 from triggerlab.commands.chain.dot import dot
 from triggerlab.commands.shared.loading import SpaceLike
+from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
@@ -32,8 +33,18 @@ if TYPE_CHECKING:
 _CURVE_SHOWN = (10, 30, 100, 300, 1_000)
 _EXACT_CURVE_SHOWN = (10, 30)  # fractions soon outgrow a line
 
+EXAMPLES = (
+    "chain v2 --target L5",
+    "chain v2 --target L5 --explain L1:L2",
+    "chain v2 --target german --plot chain.png -o chain.dot",
+)
+OPTIONS = {
+    "explain": option(str, "A:B", "The forms and the arithmetic behind the move from A to B."),
+    "confidence": option(str, "X", "Count the sentences until this share of learners has succeeded."),
+}
 
-@command
+
+@command(OPTIONS)
 def chain(
     space: SpaceLike,
     *,

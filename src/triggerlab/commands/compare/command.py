@@ -18,6 +18,7 @@ from triggerlab.commands.compare import words
 from triggerlab.commands.compare.tables import comparison_table
 from triggerlab.commands.shared.columns import as_floats
 from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_listed
+from triggerlab.commands.shared.options import argument
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
@@ -33,8 +34,14 @@ from triggerlab.views.panels import Panels
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+EXAMPLES = ("compare v2 v2-with-null-subjects.csv", "compare stress-qi:syllables=2-5 stress-qi")
+OPTIONS = {
+    "a": argument("A", "The space before the change."),
+    "b": argument("B", "The space after it."),
+}
 
-@command
+
+@command(OPTIONS)
 def compare(
     a: SpaceLike,
     b: SpaceLike,

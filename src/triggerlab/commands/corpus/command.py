@@ -8,6 +8,7 @@ from triggerlab.commands.corpus.inputs import load_corpora
 from triggerlab.commands.corpus.result import Corpus, Holders
 from triggerlab.commands.shared.conditions import learner_titles
 from triggerlab.commands.shared.loading import InputLike, Several, SpaceLike, load, load_learners, several
+from triggerlab.commands.shared.options import argument, flag, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.scenario_options import Counts, Learners, ScenarioOptions
 from triggerlab.commands.shared.study import plan, sentence_counts, space_record
@@ -23,8 +24,32 @@ from triggerlab.support.progress import tracked
 from triggerlab.support.specs import read_share
 from triggerlab.views.labels import Labels
 
+EXAMPLES = (
+    "corpus en_pud.conllu",
+    "corpus de_pud.conllu --after 50 --after 300 --plot fit.png",
+    "corpus childes.conllu --space colag --where speaker_role=Mother",
+    "corpus treebanks -o fits.csv",
+    "corpus patterns.csv --by language --space stress",
+    "corpus en_pud.conllu --forms -o counts.csv",
+)
+OPTIONS = {
+    "file": argument(
+        "FILE...", "CoNLL-U treebanks, tables of forms, or folders of them. Each is fitted by itself.", repeatable=True
+    ),
+    "space": option(
+        str, "SPACE", "The grammars to fit. Its words decide if a treebank gives forms like v2's or colag's.", "--space"
+    ),
+    "where": option(
+        list[str],
+        "TEST",
+        'Use only the sentences, or rows, whose metadata pass this test: speaker_role=Mother, or "speaker_age<24".',
+    ),
+    "by": option(str, "KEY", "Fit each part of a file by itself: each value of this column, or of this metadata."),
+    "forms": flag("--forms", "A row for each form heard, with its weight and how many grammars license it."),
+}
 
-@command
+
+@command(OPTIONS)
 def corpus(
     file: Several[InputLike],
     *,

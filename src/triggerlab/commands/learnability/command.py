@@ -16,6 +16,7 @@ from triggerlab.commands.learnability.tables import LearnabilityTables
 from triggerlab.commands.learnability.theories import TheoryLearnability, check_options, theory_learnability
 from triggerlab.commands.shared.conditions import Vary
 from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.commands.shared.options import SIMULATION, flag, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
@@ -30,8 +31,22 @@ from triggerlab.views.panels import Panels
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+EXAMPLES = (
+    "learnability v2",
+    "learnability v2 --pairs --exact",
+    "learnability v2 --vary noise=0,0.05,0.1,0.2 --after 300 --plot noise.png",
+    "learnability colag --target english --traps",
+    "learnability forty --target english --seed 1",
+    "learnability my-space.csv --after 100 --noise 5% --plot heat.png",
+)
+OPTIONS = {
+    "pairs": flag("--pairs", "A row for each source and target."),
+    "traps": flag("--traps", "A row for each trap: its kind, what it catches, what it fails on and why it holds."),
+    "runs": option(str, "R", "In a theory too large to list: how many learners to sample (1,000).", panel=SIMULATION),
+}
 
-@command
+
+@command(OPTIONS)
 def learnability(
     space: SpaceLike,
     *,

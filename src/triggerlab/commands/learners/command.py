@@ -12,8 +12,10 @@ from triggerlab.core.settings import spell_value
 from triggerlab.learners.catalogue import EXAMPLE_SPEC, LEARNERS, learner_class
 from triggerlab.views.document import Block, Note, Table
 
+EXAMPLES = ("learners", "learners --format json")
 
-@command
+
+@command()
 def learners() -> "Learners":
     """What each built-in learner does, its settings with their defaults, and its source."""
     return Learners(kinds=[learner_class(name) for name in LEARNERS])

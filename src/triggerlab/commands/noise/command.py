@@ -15,6 +15,7 @@ from triggerlab.commands.noise import words as view
 from triggerlab.commands.shared.columns import unvaried
 from triggerlab.commands.shared.inputs import Inputs
 from triggerlab.commands.shared.loading import Several, SpaceLike, load, load_learners, several
+from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import (
@@ -46,8 +47,18 @@ if TYPE_CHECKING:
 _USUAL_SENTENCES = 300
 _MOST_SIMULATED_UNASKED = 64
 
+EXAMPLES = (
+    "noise v2 --plot noise.png",
+    "noise v2 --target L5 --after 300 --after 3000",
+    "noise colag --target english --noise-model foreign",
+)
+OPTIONS = {
+    "noise": option(list[str], "X", "A level to try, as 0.08 or 8%. Repeatable; by default 0 to 50% in steps of 1%."),
+    "start": option(str, "S", "As in learnability; by default farthest, or random where that has no meaning."),
+}
 
-@command
+
+@command(OPTIONS)
 def noise(
     space: SpaceLike,
     *,

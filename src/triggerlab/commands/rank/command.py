@@ -10,6 +10,7 @@ import polars as pl
 from triggerlab.analyses.rankings.strata import Conflict, Fit, Strata, fit_forms, fit_winners
 from triggerlab.commands.rank.arguments import Arguments
 from triggerlab.commands.shared.loading import InputLike, SpaceLike
+from triggerlab.commands.shared.options import argument, flag, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.tableaux import load_tableaux, notices_of, with_input
@@ -22,8 +23,24 @@ from triggerlab.views.panels import Panels
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+EXAMPLES = (
+    "rank tableaux.txt",
+    "rank tableaux.xlsx --winners commonest",
+    "rank tableaux.txt --arguments --plot hasse.pdf",
+    "rank ot-metrics --input stress-patterns.csv",
+)
+OPTIONS = {
+    "space": argument("FILE", "An OTSoft or Praat file, ot-metrics, or script.py:name."),
+    "input": option(str, "FILE", "The attested forms, as a table or a PairDistribution, instead of the file's own."),
+    "target": option(str, "RANKING", "Take this ranking's winners instead."),
+    "winners": option(
+        str, "W", "attested (the default): every form with a frequency; commonest: each input's most frequent."
+    ),
+    "arguments": flag("--arguments", "The rankings that the winners require, with a winner and loser for each."),
+}
 
-@command
+
+@command(OPTIONS)
 def rank(
     space: SpaceLike,
     *,

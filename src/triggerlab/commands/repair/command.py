@@ -13,6 +13,7 @@ from triggerlab.analyses.repair import CuresFound, find_cures
 from triggerlab.commands.repair import words as view
 from triggerlab.commands.repair.theories import TheoryRepair, theory_repair
 from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, one_count, plan
@@ -44,8 +45,11 @@ _SCHEMA = {
     "probability_before": pl.Float64,
 }
 
+EXAMPLES = ("repair v2", "repair colag --target english", "repair forty", "repair my-space.csv --until 200")
+OPTIONS = {"until": option(str, "M", "How many sentences a maturation freeze lasts.")}
 
-@command
+
+@command(OPTIONS)
 def repair(
     space: SpaceLike,
     *,

@@ -10,6 +10,7 @@ from triggerlab.commands.report.page import page_of
 from triggerlab.commands.report.plan import Coverage, cover, cover_listed, cover_theory
 from triggerlab.commands.report.sections import RUNS, SENTENCES
 from triggerlab.commands.shared.loading import SpaceLike, several
+from triggerlab.commands.shared.options import OUTPUT, SIMULATION, Option, option
 from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
@@ -24,8 +25,28 @@ from triggerlab.views.document import Block, Note
 from triggerlab.views.export import format_of
 from triggerlab.views.report.page import Page, render
 
+EXAMPLES = (
+    "report v2 -o v2.html",
+    "report colag --target english --target german -o colag.html",
+    "report stress-qi --learner tla --learner variational --seed 1 -o stress.html",
+)
+OPTIONS = {
+    "target": option(list[str], "G", "A target to show in detail; by default all, or a few in a large space."),
+    "learner": option(list[str], "SPEC", "The page follows the first, and compares it with any others."),
+    "population": option(list[str], "G", "Where language change begins: a grammar, or L5:0.7,L6:0.3."),
+    "runs": option(str, "R", "How many learners to simulate for each target; by default 100.", panel=SIMULATION),
+    "sentences": option(str, "M", "The most that one hears; by default 10,000 in the comparison.", panel=SIMULATION),
+    "output": Option(
+        names=("--output", "-o"),
+        metavar="FILE",
+        help="The .html file to write. The command line requires it.",
+        panel=OUTPUT,
+        if_missing="A report is a web page. Say where to write it, as in -o report.html.",
+    ),
+}
 
-@command
+
+@command(OPTIONS)
 def report(
     space: SpaceLike,
     *,

@@ -11,6 +11,7 @@ import polars as pl
 from triggerlab.analyses.noise import NoiseCurves
 from triggerlab.commands.reproduce.words import reproduction_blocks
 from triggerlab.commands.shared.loading import load_listed
+from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result
 from triggerlab.replication.findings import FAILED, Chapter
@@ -27,8 +28,11 @@ from triggerlab.views.export import delimited
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+EXAMPLES = ("reproduce", "reproduce -o thesis")
+OPTIONS = {"output": option(str, "DIR", "Write the tables and figures to this folder.", "--output", "-o")}
 
-@command
+
+@command(OPTIONS)
 def reproduce(*, output: str | os.PathLike[str] | None = None) -> "Reproduction":
     """Recompute the tables, figures and counts of Turkel (1997) and Marcolli (2015).
 

@@ -4,7 +4,6 @@ import functools
 import inspect
 import textwrap
 from collections.abc import Callable, Mapping
-from importlib import import_module
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -21,12 +20,17 @@ _COLLECTIONS = (list, tuple, set, frozenset, range, np.ndarray)
 _DOCSTRING_WIDTH = 100
 
 
-def command(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
-    """The function of a command, whose words are in the `help.py` beside it.
+def command(
+    own_options: Mapping[str, Option] | None = None,
+) -> Callable[[Callable[Arguments, Returned]], Callable[Arguments, Returned]]:
+    """Mark the function of a command, which has the shared options and perhaps some of its own.
 
     If it takes `**options: Unpack[ScenarioOptions]`, its signature lists those, and it is given all of them.
     """
-    options = options_of(function.__name__)
+    return lambda function: _checking(function, {**SHARED, **(own_options or {})})
+
+
+def _checking(function: Callable[Arguments, Returned], options: dict[str, Option]) -> Callable[Arguments, Returned]:
     signature = _with_scenario_options(inspect.signature(function))
 
     @functools.wraps(function)
@@ -42,14 +46,9 @@ def command(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retu
         return function(*bound.args, **bound.kwargs)
 
     checked.__signature__ = _without_types(signature)  # type: ignore[attr-defined]
+    checked.options = options  # type: ignore[attr-defined]
     checked.__doc__ = _docstring(function, {name: options[name] for name in signature.parameters})
     return checked
-
-
-def options_of(name: str) -> dict[str, Option]:
-    """The shared options, and a command's own."""
-    words = import_module(f"triggerlab.commands.{name}.help")
-    return {**SHARED, **getattr(words, "OPTIONS", {})}
 
 
 def as_taken(name: str, option: Option, value: Any) -> Any:

@@ -11,6 +11,7 @@ import polars as pl
 from triggerlab.analyses.outcomes import with_worst_start
 from triggerlab.commands.shared.conditions import Vary
 from triggerlab.commands.shared.loading import SpaceLike, load, load_learners, several
+from triggerlab.commands.shared.options import SIMULATION, flag
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
@@ -45,8 +46,26 @@ _MOST_RUNS_HELD = 2_000_000
 _MOST_RUNS_IN_A_FRAME = 200_000_000
 _FROM_EVERY_RUN = ("each", "order")  # the tables that are made from rows, not from tallies
 
+EXAMPLES = (
+    "simulate v2 --learner genetic --seed 1",
+    "simulate colag --learner tla --learner variational --plot learners.png",
+    "simulate v2 --target L5 --learner variational --vary rate=0.005,0.02,0.08 --plot rates.png",
+    "simulate colag --target german --learner variational --order",
+    "simulate colag --target english --learner variational --development --plot curves.png",
+    "simulate colag --target english --runs 1e8 --each -o runs.parquet --resume",
+)
+OPTIONS = {
+    "each": flag("--each", "A row for each run."),
+    "order": flag("--order", "For each parameter: how often it is set right and wrong, and after how many sentences."),
+    "development": flag(
+        "--development",
+        "For each parameter over time: the mean weight of the target's value, or the share of learners that hold it.",
+    ),
+    "resume": flag("--resume", "Carry on with the unfinished run that was writing to -o.", SIMULATION),
+}
 
-@command
+
+@command(OPTIONS)
 def simulate(
     space: SpaceLike,
     *,

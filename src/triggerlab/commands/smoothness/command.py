@@ -12,6 +12,7 @@ from triggerlab.analyses.languages.smoothness import mean_distances
 from triggerlab.analyses.rankings.smoothness import WholeSpace, ranking_smoothness, whole_space_smoothness
 from triggerlab.commands.shared.columns import number_column
 from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
@@ -30,8 +31,18 @@ from triggerlab.views.panels import Panels
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+EXAMPLES = (
+    "smoothness stress-qi:syllables=2-7",
+    "smoothness stress --measure gds --plot smooth.png",
+    "smoothness ot-metrics --seed 1",
+)
+OPTIONS = {
+    "measure": option(str, "M", "mdt (the default where forms are words), gds (for stress) or jaccard (any space)."),
+    "samples": option(str, "N", "How many non-neighbours to draw, where rankings are too many to list."),
+}
 
-@command
+
+@command(OPTIONS)
 def smoothness(
     space: SpaceLike,
     *,

@@ -9,8 +9,10 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.domains.catalogue import SPACES
 from triggerlab.views.document import Block, Note, Table
 
+EXAMPLES = ("spaces", "spaces --format markdown")
 
-@command
+
+@command()
 def spaces() -> "Spaces":
     """What each built-in space describes, its settings with their defaults, and its source."""
     return Spaces()

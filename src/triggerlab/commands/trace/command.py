@@ -10,6 +10,7 @@ import polars as pl
 from triggerlab.analyses.outcomes import with_worst_start
 from triggerlab.commands.shared.inputs import check_all_heard
 from triggerlab.commands.shared.loading import Several, SpaceLike, several
+from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
@@ -33,8 +34,18 @@ if TYPE_CHECKING:
 DEFAULT_SENTENCES = 1_000
 _COLUMNS = ("sentence", "heard", "held", "tried", "kept", "success", "why")
 
+EXAMPLES = (
+    "trace v2 --target L5 --seed 1",
+    'trace v2 --target L5 --start L1 --hear "S V O" --hear "Adv S V"',
+    "trace v2 --target german --learner variational --plot weights.png",
+)
+OPTIONS = {
+    "hear": option(list[str], "FORM", "The sentences to hear, in order: repeat it, or put commas between them."),
+    "sentences": option(str, "M", "The most sentences to follow: 1,000, or a slow learner's own default."),
+}
 
-@command
+
+@command(OPTIONS)
 def trace(
     space: SpaceLike,
     *,

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.commands.shared.options import flag
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Targets, space_record
@@ -21,8 +22,21 @@ from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Block
 from triggerlab.views.labels import labels_in
 
+EXAMPLES = (
+    "triggers v2",
+    "triggers colag --forms -o classes.csv",
+    "triggers v2 --pairs --target english",
+    "triggers forty --target japanese",
+    "triggers stress-qi --forms --target 1",
+)
+OPTIONS = {
+    "forms": flag("--forms", "A row for each form: the value it triggers, * if ambiguous, ~ if irrelevant."),
+    "pairs": flag("--pairs", "Local triggers for each source and target; with --forms, a row for each."),
+    "subsets": flag("--subsets", "A row for each two grammars of which one's language is inside the other's."),
+}
 
-@command
+
+@command(OPTIONS)
 def triggers(
     space: SpaceLike, *, target: Targets = None, forms: bool = False, pairs: bool = False, subsets: bool = False
 ) -> "Triggers | TheoryTriggers":

@@ -1,6 +1,7 @@
 """`typology`: the distinct languages of a space, and how many grammars give each."""
 
 from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.commands.shared.options import flag, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.study import space_record
 from triggerlab.commands.shared.tableaux import load_tableaux, model_named
@@ -8,8 +9,21 @@ from triggerlab.commands.typology.results import ListedTypology, RankedTypology,
 from triggerlab.spaces.capabilities import has_tableaux, is_listed
 from triggerlab.spaces.kinds import as_listed
 
+EXAMPLES = (
+    "typology stress-qi",
+    "typology ot-metrics -o languages.csv",
+    "typology tableaux.txt --forms",
+    "typology tableaux.txt --model hg",
+)
+OPTIONS = {
+    "forms": flag("--forms", "A row for each form of each language."),
+    "model": option(
+        str, "M", "For tableaux. ot ranks the constraints; hg weighs them, and marks what no ranking gives."
+    ),
+}
 
-@command
+
+@command(OPTIONS)
 def typology(space: SpaceLike, *, forms: bool = False, model: str = "ot") -> Typology:
     """The distinct languages, from the one that most grammars give. It is exact, however many rankings there are.
 
