@@ -52,14 +52,11 @@ def beside_plain(name: str, path: Path, target: str, *, has_peer: bool = True) -
     import triggerlab as tl
     from triggerlab.analyses.theory.outcomes import outcomes_of
     from triggerlab.commands.shared.study import plan
-    from triggerlab.spaces.theory.space import _language
 
     def ours() -> dict[str, int]:
-        _language.cache_clear()
         return tl.learnability(path, target=target, seed=1).summary.row(0, named=True)
 
     def our_counts() -> None:
-        _language.cache_clear()
         [scenario] = plan(path, simulated=True, target=target).scenarios
         outcomes = outcomes_of(scenario)
         for grammars in (outcomes.doomed, outcomes.at_risk, outcomes.supersets, outcomes.local_maxima):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import combinations, product
 from math import prod
 
@@ -17,6 +16,7 @@ from triggerlab.spaces.capabilities import has_tableaux
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.errors import listing
 
 NOISE_LEVELS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)  # per cent
@@ -170,7 +170,7 @@ def _addition_phrase(space: Space, target: int, form: int) -> str:
     return f"{phrase}, at the mean weight of {'each one’s' if others else 'its'} forms"
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner(keep=2)
 def _with_form(space: Space, target: int, form: int) -> Space:
     gainers, offsets = _gainers(space, target), space.licensed.indptr
     places = offsets[gainers] + space.forms_of(target).searchsorted(form)
@@ -181,9 +181,7 @@ def _with_form(space: Space, target: int, form: int) -> Space:
     if weights is not None:
         means = [weights[space.entries_of(grammar)].mean() for grammar in gainers.tolist()]
         weights = np.insert(weights.astype(float), places, means)
-    changed = replace(space, licensed=licensed, weights=weights, theory=None)
-    vars(changed)["moves"] = space.moves  # they follow from the settings alone, and take long to find
-    return changed
+    return replace(space, licensed=licensed, weights=weights, theory=None)
 
 
 def _single_values(space: Space) -> Iterator[tuple[int, int]]:

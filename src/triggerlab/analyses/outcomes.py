@@ -22,7 +22,7 @@ from triggerlab.markov.reach import Reach
 from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, Mask, Number, first_greatest, numbers, shares
-from triggerlab.support.caching import cached_property
+from triggerlab.support.caching import CacheOwner, cached_on_owner, cached_property
 from triggerlab.support.errors import TriggerlabError
 
 
@@ -33,8 +33,11 @@ class FirstSuccess(NamedTuple):
     weighted_sentences: Array
 
 
-class SolvedChain:
-    """`chain` and `scenario` are those that hold for ever, once the `phases` are over."""
+class SolvedChain(CacheOwner):
+    """`chain` and `scenario` are those that hold for ever, once the `phases` are over.
+
+    Solutions for other starts share all that is cached, so whatever depends on the start takes it as an argument.
+    """
 
     def __init__(self, scenario: ListedScenario) -> None:
         self.scenario = scenario.at_last_stage()
@@ -47,8 +50,6 @@ class SolvedChain:
         """The same chains for learners who start elsewhere, with all that is solved so far."""
         other = copy(self)
         other.scenario = replace(self.scenario, start=start)
-        for depends_on_start in ("_fixed_start", "visited"):
-            vars(other).pop(depends_on_start, None)
         return other
 
     @cached_property
@@ -74,8 +75,9 @@ class SolvedChain:
 
     def start(self, after: int | None = None) -> Array:
         """The distribution over states before the first sentence."""
-        return self.start_among(self.sources(after)) if self.scenario.start == "worst" else self._fixed_start
+        return self.start_among(self.sources(after))
 
+    @cached_on_owner(keep=1)
     def start_among(self, grammars: Mask) -> Array:
         return self.states.beginning(shares(grammars, self.scenario.exact))
 
@@ -184,10 +186,14 @@ class SolvedChain:
         """The chance of ending in each closed class."""
         return self.chain.absorption(_carried_forward(self.phases, self.start()))
 
-    @cached_property
+    @property
     def visited(self) -> Mask:
         """The states that a learner from any allowed start may be in after the phases."""
-        allowed = self._joined(self.states.beginning(self.scenario.starts), forward=True)
+        return self._visited_from(self.scenario.starts)
+
+    @cached_on_owner(keep=1)
+    def _visited_from(self, starts: Mask) -> Mask:
+        allowed = self._joined(self.states.beginning(starts), forward=True)
         return allowed if allowed.all() else self.chain.reachable(allowed)
 
     @property
@@ -199,10 +205,6 @@ class SolvedChain:
         if self.states.label:
             return self.states.label(state)
         return " + ".join(self.scenario.space.names_of(self.states.holds[state]))
-
-    @cached_property
-    def _fixed_start(self) -> Array:
-        return self.start_among(self.scenario.starts)
 
     @cached_property
     def _reach(self) -> Reach:

@@ -20,7 +20,7 @@ class Environment:
     forms: Array
     chances: Array
     parts: tuple[tuple[Number, "Environment"], ...] = ()  # if it is a mixture: each share and what it is of
-    memo: dict[Any, Any] = field(default_factory=dict, repr=False)  # lets mixtures reuse work done on their parts
+    memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)  # for mixtures to reuse work on parts
 
     @property
     def exact(self) -> bool:

@@ -3,9 +3,10 @@
 Each kind of space has a subclass, which works these out in its own way.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, Self, TypeVar
 
 from triggerlab.core.compiled import CompiledSpace
 from triggerlab.core.environment import Environment, Input, mixture
@@ -20,9 +21,21 @@ NOISE_MODELS = ("speakers", "foreign")
 NO_OTHER_GRAMMARS = "Noise comes from other grammars, and there are none here. Use a larger space, or no noise."
 ROUNDING = 1e-13  # sums of chances that are equal on paper may differ in their last bits
 
+Value = TypeVar("Value")
+
 
 def no_foreign_forms(target: str) -> TriggerlabError:
     return TriggerlabError(f"{target} licenses every form, so no noise is foreign to it. Use --noise-model speakers.")
+
+
+def same_at_any_noise(method: Callable[[Any], Value]) -> "cached_property[Value]":
+    """A cached property that the levels of a sweep share, since it is worked out in their situation without noise."""
+
+    @wraps(method)
+    def shared(situation: "Situation") -> Value:
+        return getattr(situation._noiseless, method.__name__) if situation._noiseless else method(situation)
+
+    return cached_property(shared)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -37,8 +50,7 @@ class Situation:
     input: Input | None = None
     later: tuple[tuple[int, Input], ...] = ()  # after each rising number of sentences, the input that takes over
     stopping: bool = True  # if not, every learner hears every sentence
-
-    _free_of_noise: ClassVar[tuple[str, ...]] = ("signal", "goal")
+    _noiseless: "Situation | None" = field(default=None, init=False, repr=False)  # only `at_noise` hands it on
 
     def __post_init__(self) -> None:
         if self.success not in SUCCESSES:
@@ -101,8 +113,8 @@ class Situation:
     def at_noise(self, level: float) -> Self:
         """The same at another level of noise, sharing the work that does not depend on it."""
         other = replace(self, noise=level)
-        shared = [*self._free_of_noise, "background"] if level else self._free_of_noise
-        vars(other).update({name: getattr(self, name) for name in shared})
+        noiseless = replace(self, noise=0.0) if self.noise else self
+        object.__setattr__(other, "_noiseless", self._noiseless or noiseless)
         return other
 
     def _with_noise(self, signal: Environment) -> Environment:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Protocol, TypeAlias
 
+from triggerlab.support.caching import Cache
+
 # A grammar's number in a listed space. Elsewhere it is spelled out, as a ranking or as a setting of the parameters.
 Grammar: TypeAlias = int | tuple[int, ...]
 
@@ -25,6 +27,10 @@ class GrammarSpace(Protocol):
     @property
     def can_be_listed(self) -> bool:
         """Whether its grammars are few enough for `kinds.as_listed`."""
+
+    @property
+    def cache(self) -> Cache:
+        """For tables that many scenarios share, and that should be freed with the space."""
 
     @property
     def forms(self) -> Sequence[str]: ...

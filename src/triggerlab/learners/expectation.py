@@ -72,7 +72,10 @@ class Expectation(ParameterWeightLearner):
     rate: float = setting(0.1, "how far the weights move towards the posterior")
 
     def update(self, situation: Situation, speech: Speech, choices: Choices) -> ExpectationUpdate:
-        licensers = licenser_edges(with_diagrams(situation).licenser_diagram(speech.forms), choices)
+        diagram = with_diagrams(situation).licenser_diagram(speech.forms)
+        licensers = situation.space.cache.call(
+            licenser_edges, diagram, choices
+        )  # under noise, every target has the same
         return ExpectationUpdate(float(self.rate), licensers)
 
     def account(self, situation: Situation, step: Step) -> tuple[str, str]:

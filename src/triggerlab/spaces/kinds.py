@@ -47,9 +47,7 @@ def _listed_targets(space: Space) -> list[Grammar]:
 def _listed_rankings(space: RankingSpace) -> Space:
     from triggerlab.spaces.rankings.listed import list_rankings
 
-    if "listing" not in vars(space):
-        vars(space)["listing"] = list_rankings(space)
-    return vars(space)["listing"]
+    return list_rankings(space)
 
 
 @default_targets.register

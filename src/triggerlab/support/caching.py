@@ -1,11 +1,16 @@
-"""Caches that belong to one object, and are freed with it."""
+"""Caches that belong to one object, and are freed with it. No module keeps a space alive."""
 
 import functools
-import weakref
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+import hashlib
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any, TypeVar, TypeVarTuple
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+import numpy as np
+
+Arguments = TypeVarTuple("Arguments")
+Result = TypeVar("Result")
 
 if TYPE_CHECKING:
     cached_property = functools.cached_property
@@ -20,19 +25,70 @@ else:
             return instance.__dict__.setdefault(self.attrname, self.func(instance))
 
 
-def lru_cache_per_object(maxsize: int) -> Callable[[Function], Function]:
-    """As `lru_cache`, but each first argument has its own, which does not keep that argument alive."""
+class Cache:
+    """The latest results of some functions, by their arguments. Nobody may change a result."""
 
-    def decorate(function: Function) -> Function:
-        caches: weakref.WeakKeyDictionary[Any, Callable[..., Any]] = weakref.WeakKeyDictionary()
+    def __init__(self) -> None:
+        self._results: dict[Hashable, dict[Hashable, Any]] = {}  # for each function, the latest last
+        self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        """Another process gets an empty one."""
+        return Cache, ()
+
+    def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """The function's result, which is reused if its last call here had equal arguments."""
+        return self._result(function, arguments, lambda: function(*arguments), keep=1)
+
+    def _result(self, function: Hashable, arguments: object, compute: Callable[[], Result], keep: int) -> Result:
+        key = _key(arguments)
+        with self._lock:
+            results = self._results.setdefault(function, {})
+            if key in results:
+                results[key] = results.pop(key)
+                return results[key]
+        result = compute()
+        with self._lock:
+            results[key] = result
+            if len(results) > keep:
+                del results[next(iter(results))]
+        return result
+
+
+def _key(argument: Any) -> Hashable:
+    """An array counts by what it holds now, even within a tuple."""
+    if isinstance(argument, np.ndarray):
+        assert not argument.dtype.hasobject, "it holds only addresses"
+        return argument.dtype, argument.shape, hashlib.sha256(np.ascontiguousarray(argument).data).digest()
+    return tuple(map(_key, argument)) if isinstance(argument, tuple) else argument
+
+
+class CacheOwner:
+    """An object that never changes, and so can keep what is worked out from it. `replace` hands none of that on."""
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache()
+
+
+Owner = TypeVar("Owner", bound=CacheOwner)
+
+
+def cached_on_owner(
+    keep: int,
+) -> Callable[[Callable[[Owner, *Arguments], Result]], Callable[[Owner, *Arguments], Result]]:
+    """As `lru_cache`, but the first argument holds the results, and the others may be arrays."""
+
+    def decorate(function: Callable[[Owner, *Arguments], Result]) -> Callable[[Owner, *Arguments], Result]:
         @functools.wraps(function)
-        def cached(owner: Any, *arguments: Any) -> Any:
-            if owner not in caches:
-                reference = weakref.ref(owner)
-                caches[owner] = functools.lru_cache(maxsize)(lambda *others: function(reference(), *others))
-            return caches[owner](*arguments)
+        def cached(owner: Owner, /, *arguments: *Arguments) -> Result:
+            return owner.cache._result(function, arguments, lambda: function(owner, *arguments), keep)
 
-        return cast(Function, cached)
+        return cached
 
     return decorate
+
+
+def fields_of(dataclass: Any) -> dict[str, Any]:
+    """For `__getstate__`, to leave out all that has been cached."""
+    return {field.name: getattr(dataclass, field.name) for field in fields(dataclass)}

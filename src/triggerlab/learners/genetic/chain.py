@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache, reduce
+from functools import cache, reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from triggerlab.spaces.listed.genes import next_fit, splice
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, number, numbers, rows_of
+from triggerlab.support.caching import cached_on_owner
 
 MOST_STATES = 5_000
 MOST_TERMS = 10_000_000
@@ -38,7 +39,7 @@ class Breeding(NamedTuple):
 def genetic_process(genetic: Breeding, scenario: ListedScenario) -> Process:
     _check_size(genetic, scenario)
     states = States(holds=tuples_of(len(scenario.space), genetic.population), needs_all=True)
-    offspring = _offspring(genetic, scenario.space, scenario.exact)
+    offspring = _offspring(scenario.space, genetic, scenario.exact)
 
     def chain_hearing(heard: Sequence[Environment]) -> MarkovChain:
         return _selection(genetic, scenario, states.holds, heard).then(offspring).chain()
@@ -99,8 +100,8 @@ def score_chances(sample: int, scenario: ListedScenario, heard: Environment | No
     return ways * np.vander(licensed, sample + 1, increasing=True) * np.vander(failed, sample + 1)
 
 
-@lru_cache(maxsize=2)
-def _offspring(genetic: Breeding, space: Space, exact: bool) -> Flows:
+@cached_on_owner(keep=2)
+def _offspring(space: Space, genetic: Breeding, exact: bool) -> Flows:
     """From parents to children. It is the same for every target. An odd parent out only mutates."""
     moves, rate = space.moves, number(genetic.mutation, exact)
     moved = Flows(len(space), rows_of(moves.offsets), moves.to, 1 / numbers(moves.odds, exact))

@@ -5,13 +5,13 @@ candidate is wrongly left out. A winner is then found in full precision. MaxEnt 
 good to about seven digits.
 """
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, lowest_bit, offsets_of
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.vectors import LANES, choose, load, marked, spread, store
 
 _ROUNDING = 2.0**-22  # twice the precision of a 32-bit float, for each term of a sum
@@ -60,7 +60,7 @@ class Shortlist(NamedTuple):
         return count
 
 
-@lru_cache(maxsize=1)
+@cached_on_owner(keep=1)
 def shortlist_of(tableaux: Tableaux) -> Shortlist:
     first_block = offsets_of(-(-np.diff(tableaux.offsets) // LANES))
     within = np.arange(len(tableaux.candidates)) - tableaux.offsets[tableaux.input_of]

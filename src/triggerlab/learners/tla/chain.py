@@ -5,7 +5,6 @@ that it licenses and the first does not.
 """
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from triggerlab.core.process import States
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask, first_equal_rows, is_exact, number, numbers, rows_of
+from triggerlab.support.caching import cached_on_owner
 
 MOST_GRAMMARS_TO_PAIR = 4_096
 
@@ -42,8 +42,8 @@ def proposals(variant: Variant, space: Space, frozen: tuple[int, ...], exact: bo
     return source[allowed], proposal[allowed], 1 / numbers(space.moves.odds[allowed], exact)
 
 
-@lru_cache(maxsize=4)
-def plain_branches(variant: Variant, space: Space, frozen: tuple[int, ...], exact: bool) -> Branches:
+@cached_on_owner(keep=4)
+def plain_branches(space: Space, variant: Variant, frozen: tuple[int, ...], exact: bool) -> Branches:
     source, proposal, chance = proposals(variant, space, frozen, exact)
     branches = _branches(variant, space, np.arange(len(space)), source, proposal, chance)
     return replace(branches, error_driven=True)

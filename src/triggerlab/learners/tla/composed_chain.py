@@ -6,7 +6,7 @@ and a past. All that matters of the past is which grammars license the last form
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
 import numpy as np
 from scipy.sparse import csc_array
@@ -21,6 +21,7 @@ from triggerlab.learners.tla.informed import INFORMED
 from triggerlab.learners.tla.informed_chain import proposals_among
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask, number, numbers
+from triggerlab.support.caching import cached_on_owner
 
 MOST_STATES = 50_000
 MOST_BRANCHES = 20_000_000
@@ -113,11 +114,11 @@ class Composition:
         return np.unpackbits(packed, count=len(self.space), bitorder="little").astype(bool)
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner(keep=2)
 def composed(
-    variant: Variant, space: Space, heard: bytes, frozen: tuple[int, ...], exact: bool
+    space: Space, variant: Variant, forms: Array, frozen: tuple[int, ...], exact: bool
 ) -> tuple[States, Branches, Branches | None]:
-    """The states, the mature branches and the young ones, for these int32 forms. Noise levels share them."""
+    """The states, the mature branches and the young ones, for these forms. Noise levels share them."""
     width = len(space) ** variant.hypotheses
     choices = int(np.diff(space.moves.offsets).max()) if variant.propose == "neighbour" else len(space)
     fan = (1 + choices) ** variant.hypotheses if variant.leniency else 1 + choices * variant.hypotheses
@@ -127,7 +128,7 @@ def composed(
     if width > MOST_STATES:
         raise refusal
     classes: dict[int, list[int]] = {}
-    for form in np.frombuffer(heard, np.int32).tolist():
+    for form in forms.tolist():
         classes.setdefault(_bitset(space.licensers_of(form), len(space)), []).append(form)
         if len(classes) > room:
             raise refusal

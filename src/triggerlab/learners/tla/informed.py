@@ -4,7 +4,6 @@ Among the grammars that license the form, `nearest` picks one with the fewest ch
 with the fewest forms, which is a Subset Principle with no memory. Ties are broken uniformly.
 """
 
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from triggerlab.core.compiled import CompiledSpace, Workspace
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, count_bits, offsets_of
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.kernels import kernel
 from triggerlab.support.streams import below
 
@@ -36,7 +36,7 @@ class Costs(NamedTuple):
         return cost
 
     def least_cost(self, grammar: int, licensers: Array) -> tuple[int, int]:
-        """And how many of the licensers have it."""
+        """The least cost of proposing any of the licensers, and how many of them have that cost."""
         least, tied = 2**62, 0
         for licenser in licensers:
             cost = self.cost(grammar, licenser)
@@ -81,14 +81,10 @@ def informed_proposals(space: Space, propose: str, forms: Array) -> InformedProp
     return InformedProposals(_costs(space, propose), forms, space.by_form.indptr, space.by_form.indices)
 
 
+@cached_on_owner(keep=4_096)  # many targets hear the same forms
 def cheapest_licensers(space: Space, propose: str, licensers: Array) -> tuple[Array, Array, Array]:
     """For a chain: each grammar that fails on a form, each licenser that it may propose, and how many those are."""
-    return _cheapest_licensers(space, propose, licensers.astype(np.int32).tobytes())
-
-
-@lru_cache(maxsize=4_096)  # many targets hear the same forms
-def _cheapest_licensers(space: Space, propose: str, packed: bytes) -> tuple[Array, Array, Array]:
-    costs, licensers = _costs(space, propose), np.frombuffer(packed, np.int32).copy()
+    costs, licensers = _costs(space, propose), licensers.astype(np.int32)
     sources = np.setdiff1d(np.arange(len(space), dtype=np.int32), licensers)
     if propose == "smallest" and len(licensers):  # the same for every source
         licensers = licensers[costs.sizes[licensers] == costs.sizes[licensers].min()]
@@ -111,7 +107,7 @@ def _pair_with_cheapest(costs: Costs, sources: Array, licensers: Array) -> tuple
     return paired_sources, proposals
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner(keep=2)
 def _costs(space: Space, propose: str) -> Costs:
     if propose == "smallest":
         no_values = np.zeros((len(space), 0), np.uint64)

@@ -1,7 +1,5 @@
 """The chain of a TLA with informed proposals, which depend on the form as well as on the grammar."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from triggerlab.core.branches import Branches
@@ -11,6 +9,7 @@ from triggerlab.learners.tla.chain import Variant, keep_frozen_values
 from triggerlab.learners.tla.informed import cheapest_licensers
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, numbers
+from triggerlab.support.caching import cached_on_owner
 
 MOST_COMPARISONS = 10**10  # of a grammar with a licenser
 MOST_BRANCHES = 30_000_000
@@ -25,10 +24,9 @@ def proposals_among(
     return source[allowed], proposal[allowed], 1 / numbers(odds[allowed], exact)
 
 
-@lru_cache(maxsize=2)
-def informed_branches(variant: Variant, space: Space, heard: bytes, frozen: tuple[int, ...], exact: bool) -> Branches:
-    """For these int32 forms."""
-    classes = alike_forms(space, np.frombuffer(heard, np.int32))
+@cached_on_owner(keep=2)
+def informed_branches(space: Space, variant: Variant, forms: Array, frozen: tuple[int, ...], exact: bool) -> Branches:
+    classes = alike_forms(space, forms)
     licensers = [space.licensers_of(form) for form in classes.examples.tolist()]
     if len(space) * sum(map(len, licensers)) > MOST_COMPARISONS:
         raise NoChainError.too_large(variant.spec, space.name, exact=False)

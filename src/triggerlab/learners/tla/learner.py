@@ -6,8 +6,6 @@ The plain learner's chain is all that the main job needs, so the simulators are 
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, Self, cast
 
-import numpy as np
-
 from triggerlab.core.branches import Branches
 from triggerlab.core.environment import Environment
 from triggerlab.core.learner import ErrorDrivenMoves, Learner, NoChainError, Step
@@ -163,9 +161,7 @@ class Tla(Learner):
         if len(listed.space) * len(speech.forms) > _MOST_BITS_TO_SKIP:
             return None
         rule = self.rule(listed, speech)
-        quicker = skipping(
-            rule, listed.licensed_bits(speech.forms), listed.space.moves if self.propose == "neighbour" else None
-        )
+        quicker = skipping(rule, listed, speech.forms, only_neighbours=self.propose == "neighbour")
         return Driver(self, listed, speech, quicker, self.stop_rule(listed, rule)).simulate
 
     def _goes_by_class(self, listed: ListedScenario) -> bool:
@@ -182,17 +178,16 @@ class Tla(Learner):
         if not self.plain:
             from triggerlab.learners.tla.composed_chain import composed
 
-            return composed(variant, space, forms.astype(np.int32).tobytes(), frozen, exact)
+            return composed(space, variant, forms, frozen, exact)
         if self.propose in INFORMED:
-            heard = forms.astype(np.int32).tobytes()
-            initial = informed_branches(variant, space, heard, frozen, exact) if frozen else None
-            return States.of_grammars(len(space)), informed_branches(variant, space, heard, (), exact), initial
+            initial = informed_branches(space, variant, forms, frozen, exact) if frozen else None
+            return States.of_grammars(len(space)), informed_branches(space, variant, forms, (), exact), initial
         if self._goes_by_class(listed) and listed.success_only:
             states = lumped_states(listed, environment, frozen)
             initial = lumped_branches(variant, space, states, frozen) if frozen else None
             return states, lumped_branches(variant, space, states, ()), initial
-        initial = plain_branches(variant, space, frozen, exact) if frozen else None
-        return States.of_grammars(len(space)), plain_branches(variant, space, (), exact), initial
+        initial = plain_branches(space, variant, frozen, exact) if frozen else None
+        return States.of_grammars(len(space)), plain_branches(space, variant, (), exact), initial
 
     def _chain_is_cheap(self, listed: ListedScenario) -> bool:
         proposals = len(listed.space.moves.to) if self.propose == "neighbour" else len(listed.space) ** 2

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.guards import EVERYTHING
+from triggerlab.core.guards import EVERYTHING, heard_bits
 from triggerlab.core.rule import SAME, STUCK
 from triggerlab.learners.tla.rule import TlaRule, TlaState
-from triggerlab.spaces.listed.moves import Moves
+from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, has_bit
-from triggerlab.support.reuse import reusing_last
+from triggerlab.support.caching import cached_on_owner
 
 
 class SkippingState(NamedTuple):
@@ -55,15 +56,17 @@ class SkippingRule(NamedTuple):
         return STUCK
 
 
-def skipping(rule: TlaRule, licensed: Array, moves: Moves | None) -> SkippingRule:
-    """`moves` are all that it may propose, if it proposes only neighbours."""
-    return SkippingRule(rule, licensed, _unsettling(licensed, None if rule.leniency else moves))
+def skipping(rule: TlaRule, listed: ListedScenario, forms: Array, *, only_neighbours: bool) -> SkippingRule:
+    """`only_neighbours` says whether they are all that it proposes."""
+    unsettling = _unsettling(listed.space, forms, only_neighbours and not rule.leniency)
+    return SkippingRule(rule, listed.licensed_bits(forms), unsettling)
 
 
-@reusing_last
-def _unsettling(licensed: Array, moves: Moves | None) -> Array:
-    """For each grammar, the forms that it fails on. Given `moves`, only those that one of them would license."""
-    if moves is None:
+@cached_on_owner(keep=1)  # under noise, every target hears the same forms
+def _unsettling(space: Space, forms: Array, needs_neighbour: bool) -> Array:
+    """For each grammar, the forms that it fails on. If it `needs_neighbour`, only those that one would license."""
+    licensed, moves = heard_bits(space.by_form, forms), space.moves
+    if not needs_neighbour:
         return licensed[EVERYTHING] & ~licensed
     nearby = np.zeros_like(licensed)  # the forms that some neighbour licenses
     counts = np.diff(moves.offsets)

@@ -1,6 +1,5 @@
 """Lanes for binary parameters, few enough that a table can have a row for every way the dice may fall."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from triggerlab.learners.weights.choices import ROOT, binary_outcomes
 from triggerlab.learners.weights.grammars import numbered_grammars
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.vectors import LANES, Vector, load, look_up, spread
 
 MOST_PARAMETERS = 21
@@ -57,7 +57,7 @@ def dice_table(space: Space, coverage: Array, *, redraws: bool) -> DiceTable:
     return DiceTable(as_chances(coverage)[grammars], choosing, bool((choosing == len(choosing) - 1).all()))
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner(keep=2)
 def _outcomes_of_throws(space: Space, redraws: bool) -> tuple[Array, Array]:
     """For each throw, the grammar that it gives or else -1, and the parameters that had a choice."""
     choices, grammars = numbered_grammars(space, redraws)

@@ -6,7 +6,6 @@ import numpy as np
 
 from triggerlab.core.diagram import EMPTY, END, Diagram, distinct_rows
 from triggerlab.support.arrays import Array, offsets_of
-from triggerlab.support.reuse import reusing_last
 
 UNSET = -1
 _DISPUTED = -2
@@ -77,7 +76,6 @@ class Agreement(NamedTuple):
         return Search(np.arange(count) == END, np.zeros(count, bool))
 
 
-@reusing_last
 def agreement_in(licensers: Diagram) -> Agreement:
     roots, class_of = np.unique(licensers.roots, return_inverse=True)
     waiting = np.column_stack([np.arange(len(roots)), roots])  # rows of a class and a node

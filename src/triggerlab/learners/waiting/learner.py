@@ -83,8 +83,9 @@ class Waiting(Learner):
         for parameter in favoured_values(parameters, situation.start):
             defaults[parameter] = self._default(parameters, parameter, situation.start)
         choices, grammars = grammars_in(situation, redraws=True)
+        licensers = with_diagrams(situation).licenser_diagram(forms, strict=True)
         return WaitingRule(
-            agreement=agreement_in(with_diagrams(situation).licenser_diagram(forms, strict=True)),
+            agreement=situation.space.cache.call(agreement_in, licensers),
             defaults=defaults,
             may_stop=may_stop,
             space=situation.compiled_space(forms[:1]),

@@ -1,6 +1,5 @@
 """From a value for each parameter to the grammar that has those values, in a listed space and in any other."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from triggerlab.spaces.capabilities import GivesDiagrams, gives_diagrams, in_lis
 from triggerlab.spaces.listed.diagrams import legal_diagram, paths_of
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.kernels import inlined, kernel
 
@@ -86,7 +86,7 @@ def with_diagrams(situation: Situation) -> GivesDiagrams:
     return situation
 
 
-@lru_cache(maxsize=4)
+@cached_on_owner(keep=2)
 def numbered_grammars(space: Space, redraws: bool) -> tuple[Choices, NumberedGrammars]:
     choices = choices_in(legal_diagram(space), space.parameters, redraws=redraws)
     paths = paths_of(space)

@@ -12,7 +12,6 @@ from triggerlab.core.diagram import EMPTY, END, Diagram, distinct_rows
 from triggerlab.learners.weights.choices import ROOT, Choices
 from triggerlab.support.arrays import Array, offsets_of
 from triggerlab.support.errors import TooLargeError
-from triggerlab.support.reuse import reusing_last
 
 PARENT, CHILD, CHOICE, VALUE = range(4)
 MOST_PAIRS = 50_000_000
@@ -28,7 +27,6 @@ class LicenserEdges(NamedTuple):
     nodes: int
 
 
-@reusing_last
 def licenser_edges(licensers: Diagram, choices: Choices) -> LicenserEdges:
     roots, which = np.unique(licensers.roots, return_inverse=True)
     product = _reduced(choices, *_paired(licensers._replace(roots=roots), choices))

@@ -1,6 +1,5 @@
 """A listed space's grammars, and the licensers of its forms, as decision diagrams."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,8 +8,8 @@ from triggerlab.core.diagram import EMPTY, END, Diagram, distinct_rows
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import MOST_GRAMMARS, Space
 from triggerlab.support.arrays import Array, Mask, first_equal, rows_of
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.errors import TooLargeError
-from triggerlab.support.reuse import reusing_last
 
 
 class Paths(NamedTuple):
@@ -24,7 +23,7 @@ class Paths(NamedTuple):
     grammar: Array
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner(keep=1)
 def paths_of(space: Space) -> Paths:
     settings, grammar = space.settings, np.arange(len(space), dtype=np.int32)
     for parameter in np.flatnonzero((settings == SUSPENDED).any(axis=0)).tolist():
@@ -49,13 +48,13 @@ def _suspended_by_later_values(settings: Array, parameter: int) -> Mask:
     return suspended & np.isin(prefix, prefix[~suspended])
 
 
-@lru_cache(maxsize=2)
+@cached_on_owner(keep=1)
 def legal_diagram(space: Space) -> Diagram:
     count = len(paths_of(space).grammar)
     return _diagram_of(space, paths_of(space).settings, np.array([0, count]), np.arange(count))
 
 
-@reusing_last
+@cached_on_owner(keep=1)  # under noise, every target hears the same forms
 def licenser_diagram(space: Space, forms: Array, strict: bool) -> Diagram:
     """If `strict`, each grammar has the one path of its setting."""
     order = np.lexsort(space.settings.T[::-1]) if strict else None

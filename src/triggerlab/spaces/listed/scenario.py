@@ -12,7 +12,7 @@ from triggerlab.core.environment import Environment, mixture
 from triggerlab.core.guards import bits_in, coverage, heard_bits
 from triggerlab.core.parameters import find_parameters
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING, no_foreign_forms
+from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING, no_foreign_forms, same_at_any_noise
 from triggerlab.spaces.listed.compiled import CompiledList, compiled_list
 from triggerlab.spaces.listed.diagrams import legal_diagram, licenser_diagram
 from triggerlab.spaces.listed.space import Space
@@ -33,8 +33,6 @@ class ListedScenario(Scenario):
     heard: Environment | None = None  # replaces speakers and input alike, as when a population changes
     success_only: bool = False  # if no more is asked, grammars that act alike may share a state
 
-    _free_of_noise = ("signal", "goal", "models", "starts")
-
     @property
     def target_name(self) -> str:
         return "input" if self.target is None else self.space.names[self.target]
@@ -44,6 +42,7 @@ class ListedScenario(Scenario):
         return super().allows_stopping and self.heard is None
 
     def at_noise(self, level: float) -> Self:
+        """Where the targets share their noise, too little is left for the levels to share to be worth keeping."""
         noisy = replace(self, noise=level)
         return noisy if noisy.shares_noise else super().at_noise(level)
 
@@ -98,7 +97,7 @@ class ListedScenario(Scenario):
     def names_of(self, grammars: Array) -> list[str]:
         return self.space.names_of(grammars.ravel())
 
-    @cached_property
+    @same_at_any_noise
     def models(self) -> Mask:
         """The target, or without one the grammars that license the most input."""
         if self.target is not None:
@@ -121,14 +120,14 @@ class ListedScenario(Scenario):
         best[grammars] = (covered == covered.max())[kind]
         return best
 
-    @cached_property
+    @same_at_any_noise
     def goal(self) -> Mask:
         """The grammars that count as success. Among mixed speakers there is no target, so none does."""
         if self.heard is not None:
             return np.zeros(len(self.space), bool)
         return self.models if self.target is None else self.space.successes(self.target, self.success)
 
-    @cached_property
+    @same_at_any_noise
     def signal(self) -> Environment:
         if self.heard is not None:
             return self.heard
@@ -137,7 +136,7 @@ class ListedScenario(Scenario):
         assert self.target is not None
         return speaker(self.space, self.target, self.exact)
 
-    @cached_property
+    @same_at_any_noise
     def background(self) -> Environment:
         if self.models.all():
             raise TriggerlabError(NO_OTHER_GRAMMARS)
@@ -158,7 +157,7 @@ class ListedScenario(Scenario):
         covered = self.space.by_form[:, self.signal.forms].sum(axis=1)
         return bool((covered[self.goal] == len(self.signal.forms)).all())
 
-    @cached_property
+    @same_at_any_noise
     def starts(self) -> Mask:
         """The grammars that a learner starts from, each as likely. Analyses narrow 'worst' to one of them."""
         if self.start in ("random", "worst") or not self.learner.starts_from_grammar:

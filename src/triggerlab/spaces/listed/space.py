@@ -25,6 +25,7 @@ from triggerlab.core.parameters import (
 from triggerlab.spaces.listed.genes import Genes, genes_of
 from triggerlab.spaces.listed.moves import Moves, moves_between
 from triggerlab.support.arrays import Array, Mask, first_equal
+from triggerlab.support.caching import Cache, CacheOwner, fields_of
 from triggerlab.support.errors import TriggerlabError, as_typed, check_limits, counted, listing, unknown
 
 MOST_GRAMMARS = 2**20
@@ -42,7 +43,7 @@ class Spellings(Protocol):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Space(NumberedForms):
+class Space(NumberedForms, CacheOwner):
     """Grammars, each a setting of the parameters with a language of forms."""
 
     name: str
@@ -60,6 +61,7 @@ class Space(NumberedForms):
     word_of: Array | None = None  # where forms are ways to say a word: each form's word, numbered
     stress_of: Array | None = None  # forms x syllables, int8: 2 main, 1 secondary, 0 none or past the end
     moves_pick_pinned: bool = False  # only for a simulation that began before 0.3.0
+    _moves_cache: Cache = field(default_factory=Cache)  # `replace` hands it on, as moves depend only on the settings
 
     def __len__(self) -> int:
         return len(self.settings)
@@ -217,7 +219,7 @@ class Space(NumberedForms):
 
     @cached_property
     def moves(self) -> Moves:
-        return moves_between(self.settings, len(self.free_parameters))
+        return self._moves_cache.call(moves_between, self.settings, len(self.free_parameters))
 
     @cached_property
     def genes(self) -> Genes:
@@ -259,7 +261,7 @@ class Space(NumberedForms):
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out what a cluster's worker can work out faster than it can receive it."""
-        return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
+        return fields_of(self)
 
 
 def licensing(grammars: Array, forms: Array, shape: tuple[int, int]) -> csr_array:

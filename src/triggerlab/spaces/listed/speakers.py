@@ -1,15 +1,13 @@
 """What the speakers of listed grammars say."""
 
-from functools import lru_cache
-
 import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.environment import Environment
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, first_equal, is_exact, numbers, shares
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.errors import TriggerlabError, as_typed
-from triggerlab.support.reuse import reusing_last
 
 
 def speaker(space: Space, grammar: int, exact: bool = False) -> Environment:
@@ -21,7 +19,7 @@ def speaker(space: Space, grammar: int, exact: bool = False) -> Environment:
     return Environment(forms[weights > 0], shares(weights[weights > 0], exact))
 
 
-@lru_cache(maxsize=1)
+@cached_on_owner(keep=1)
 def all_speakers(space: Space) -> Environment:
     """What is heard among equally many speakers of each grammar."""
     return community(space, shares(np.ones(len(space))))
@@ -46,7 +44,7 @@ def community(space: Space, population: Array) -> Environment:
     return Environment.of(heard)
 
 
-@reusing_last
+@cached_on_owner(keep=1)
 def form_likelihoods(space: Space, forms: Array) -> tuple[Array, csc_array]:
     """Each form's class, and grammars x classes: the chance that a speaker says any one form of the class."""
     distinct, which = np.unique(forms, return_inverse=True)
@@ -59,7 +57,7 @@ def form_likelihoods(space: Space, forms: Array) -> tuple[Array, csc_array]:
     return class_of[which], csc_array((chances, licensers.indices, licensers.indptr), shape=licensers.shape)
 
 
-@lru_cache(maxsize=1)
+@cached_on_owner(keep=1)
 def _chances_by_form(space: Space) -> csc_array:
     assert space.weights is not None
     totals = np.add.reduceat(space.weights, space.licensed.indptr[:-1])

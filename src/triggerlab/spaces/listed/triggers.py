@@ -4,13 +4,12 @@ A form is a global trigger for a value if every grammar that licenses it has tha
 ambiguous if changing the parameter can gain or lose it, and irrelevant if not (Sakas and Fodor 2012).
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask, rows_of
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import tracked
 
@@ -20,7 +19,7 @@ MOST_COMPARISONS = 5 * 10**9
 _ENTRIES_A_BLOCK = 2**23
 
 
-@lru_cache(maxsize=1)
+@cached_on_owner(keep=1)
 def form_classes(space: Space) -> Array:
     """Parameters x forms: the value that the form triggers, or AMBIGUOUS or IRRELEVANT."""
     count = len(space.parameters)

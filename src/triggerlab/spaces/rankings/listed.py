@@ -23,6 +23,7 @@ from triggerlab.spaces.rankings.names import Ranking, ranking_change, read_ranki
 from triggerlab.spaces.rankings.space import MOST_LISTED_CONSTRAINTS, RankingSpace, swaps_of
 from triggerlab.spaces.rankings.spellings import FormNumbers
 from triggerlab.support.arrays import Array, Mask, offsets_of
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.errors import TooLargeError, counted
 
 _MOST_CANDIDATES_SHOWN = 8
@@ -111,6 +112,7 @@ def _free_pairs(space: RankingSpace) -> tuple[Array, Array]:
     return first, second
 
 
+@cached_on_owner(keep=1)
 def list_rankings(space: RankingSpace) -> ListedRankings:
     if not space.can_be_listed:
         raise TooLargeError(

@@ -8,7 +8,7 @@ import numpy as np
 
 from triggerlab.core.environment import Environment
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.situation import ROUNDING
+from triggerlab.core.situation import ROUNDING, same_at_any_noise
 from triggerlab.spaces.rankings.compiled import CompiledRankings, frozen_pairs, licensable
 from triggerlab.spaces.rankings.goal import Goal
 from triggerlab.spaces.rankings.names import Ranking, ranking_change, read_ranking
@@ -83,7 +83,7 @@ class RankingScenario(Scenario):
         named = () if self.start in ("random", "others") else read_ranking(self.space.tableaux, self.start)
         return np.array(named, np.int32)
 
-    @cached_property
+    @same_at_any_noise
     def signal(self) -> Environment:
         if self.input is not None:
             return self.input.environment(self.space.form_numbers)
@@ -94,7 +94,7 @@ class RankingScenario(Scenario):
         words = self.space.word_of[self.signal.forms[self.signal.forms != self.space.outside]]
         return self.input is not None and len(np.unique(words)) < len(words)
 
-    @cached_property
+    @same_at_any_noise
     def goal(self) -> Goal:
         space, anything = self.space, np.empty(0, np.int32)
         if self.target is None:
@@ -116,7 +116,7 @@ class RankingScenario(Scenario):
             loss += np.diff(space.sounds.indptr) - shared
         return Goal(loss, 0.0, np.array(self.target, np.int32) if self.success == "grammar" else anything)
 
-    @cached_property
+    @same_at_any_noise
     def background(self) -> Environment:
         """The speech of every other ranking, in equal shares."""
         space, typology = self.space, self.space.typology

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import factorial
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,6 +20,7 @@ from triggerlab.spaces.rankings.spellings import FormNumbers
 from triggerlab.spaces.rankings.survivors import Typology, typology_of
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, offsets_of
+from triggerlab.support.caching import CacheOwner
 from triggerlab.support.errors import TriggerlabError, counted, listing
 
 MOST_LISTED_CONSTRAINTS = 8
@@ -28,7 +28,7 @@ _MOST_LISTED_IF_FIXED = 20  # constraints, so that a ranking's place in dictiona
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class RankingSpace(NumberedForms):
+class RankingSpace(NumberedForms, CacheOwner):
     """Every ranking of some constraints that keeps the fixed ones. A ranking's language is its winners' overt forms."""
 
     name: str
@@ -165,10 +165,6 @@ class RankingSpace(NumberedForms):
     @cached_property
     def typology(self) -> Typology:
         return typology_of(self.tableaux, self.name)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A cluster's worker lists the rankings itself, if it must."""
-        return {name: value for name, value in vars(self).items() if name != "listing"}
 
 
 def swaps_of(rankings: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from triggerlab.spaces.rankings.fixed import FixedRankings
 from triggerlab.support.arrays import Array, offsets_of, rows_of
+from triggerlab.support.caching import CacheOwner
 from triggerlab.support.errors import check_limits
 
 MOST_CONSTRAINTS = 200
@@ -21,7 +22,7 @@ _MOST_PRUNING_ROUNDS = 512
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Tableaux:
+class Tableaux(CacheOwner):
     """Input i has candidates offsets[i] to offsets[i + 1]. Each overt form belongs to one input."""
 
     constraints: tuple[str, ...]

@@ -14,7 +14,7 @@ from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.sets.tables import BitTable, DiagramTable, GrammarTable, fits_in_bits
 from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.arrays import Array
-from triggerlab.support.caching import cached_property
+from triggerlab.support.caching import CacheOwner, cached_property
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from triggerlab.spaces.theory.sets.neighbours import ParameterChange
 
 
-class RuleTheory:
+class RuleTheory(CacheOwner):
     """The `Theory` of a space that a theory file defines. Diagrams are made, and their library loaded, on first use."""
 
     def __init__(self, written: WrittenTheory) -> None:

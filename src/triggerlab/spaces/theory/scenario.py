@@ -1,7 +1,6 @@
 """A scenario in a theory whose grammars are never listed. Its goal and its starts are decision diagrams."""
 
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -25,7 +24,7 @@ from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.spaces.theory.speakers import FORMS_A_SPEAKER, SPEAKERS_SAMPLED, Community, community, every_form
 from triggerlab.spaces.theory.triggers import form_classes
 from triggerlab.support.arrays import Array, shares
-from triggerlab.support.caching import cached_property, lru_cache_per_object
+from triggerlab.support.caching import cached_on_owner, cached_property, fields_of
 from triggerlab.support.errors import TriggerlabError
 
 
@@ -35,6 +34,8 @@ class TheoryScenario(Scenario):
 
     space: TheorySpace
     target: Setting | None  # None with an `input`: whichever grammars license the most of it
+    given_starts: Grammars | None = None  # in place of those that `start` describes
+    until: Grammars | None = None  # in place of the goal. A learner is stopped as a success on entering it
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,7 +54,7 @@ class TheoryScenario(Scenario):
             object.__setattr__(self, "space", space.with_forms([*self.space.forms, *noisy]))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
+        return fields_of(self)
 
     # Names
 
@@ -158,6 +159,8 @@ class TheoryScenario(Scenario):
     @cached_property
     @within_node_limit
     def clean(self) -> bool:
+        if self.until is not None:
+            return True
         return not self.noise and (self.input is None or not (self.goal & ~self.content).satisfiable())
 
     # Success and starts
@@ -176,6 +179,8 @@ class TheoryScenario(Scenario):
     @within_node_limit
     def goal(self) -> Grammars:
         """The grammars that count as success."""
+        if self.until is not None:
+            return self.until
         if self.target is None or self.success == "grammar":
             return self.models
         return _successes(self.space.theory, self.target, self.success)
@@ -185,6 +190,8 @@ class TheoryScenario(Scenario):
     def starts(self) -> Grammars:
         """The grammars that a learner starts from, each as likely. Analyses narrow 'worst' to one of them."""
         sets = self.space.sets
+        if self.given_starts is not None:
+            return self.given_starts
         if self.start in ("random", "worst") or not self.learner.starts_from_grammar:
             return sets.legal
         if self.start == "others":
@@ -197,9 +204,7 @@ class TheoryScenario(Scenario):
 
     def running(self, *, starts: Grammars, until: Grammars) -> Self:
         """The same learner, started evenly in one set of grammars, and stopped as a success on entering another."""
-        other = copy(self)
-        vars(other).update(starts=starts, goal=until, clean=True)
-        return other
+        return replace(self, given_starts=starts, until=until)
 
     # For rules
 
@@ -251,7 +256,7 @@ class TheoryScenario(Scenario):
 # A study asks for these again for each learner and each level of noise.
 
 
-@lru_cache_per_object(maxsize=16)
+@cached_on_owner(keep=16)
 def _successes(theory: RuleTheory, target: Setting, success: str) -> Grammars:
     space, sets = TheorySpace(name=theory.written.source, theory=theory), theory.sets
     language = list(space.weighted_language(target))
@@ -261,18 +266,18 @@ def _successes(theory: RuleTheory, target: Setting, success: str) -> Grammars:
     return supersets & ~licensing_more(theory.written, sets, language, supersets)
 
 
-@lru_cache_per_object(maxsize=16)
+@cached_on_owner(keep=16)
 def _farthest(theory: RuleTheory, grammars: Grammars) -> Grammars:
     return farthest_from(theory.sets, grammars)
 
 
-@lru_cache_per_object(maxsize=1)
+@cached_on_owner(keep=1)
 @within_node_limit
 def _legal_as_declared(theory: RuleTheory) -> Diagram:
     return flattened(theory.sets_as_declared, [theory.sets_as_declared.legal])
 
 
-@lru_cache_per_object(maxsize=4)
+@cached_on_owner(keep=4)
 @within_node_limit
 def _as_declared(theory: RuleTheory, roots: tuple[Grammars, ...]) -> Diagram:
     return flattened(theory.sets_as_declared, reordered(theory.sets, roots, theory.sets_as_declared))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Self
 
 from triggerlab.core.forms import NumberedForms
@@ -14,12 +13,11 @@ from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.names import GrammarNames
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.support.arrays import Array
-from triggerlab.support.caching import cached_property
+from triggerlab.support.caching import Cache, cached_on_owner, cached_property, fields_of
 from triggerlab.support.errors import TriggerlabError, as_typed, check_limits, counted, unknown
 
 if TYPE_CHECKING:
     from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
-    from triggerlab.spaces.theory.written import WrittenTheory
 
 MOST_NEIGHBOURS = 100_000
 
@@ -38,7 +36,11 @@ class TheorySpace(NumberedForms):
         return f"<TheorySpace {self.name}: {self.dimensions}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name in self.__dataclass_fields__}
+        return fields_of(self)
+
+    @property
+    def cache(self) -> Cache:
+        return self.theory.cache
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
@@ -145,7 +147,7 @@ class TheorySpace(NumberedForms):
         return [Test(number, value).spell(self.parameters) for number, value in enumerate(setting) if value > 0]
 
     def weighted_language(self, setting: Sequence[int]) -> dict[str, Weight]:
-        return _language(self.theory.written, tuple(setting))
+        return _language(self.theory, tuple(setting))
 
     @within_node_limit
     def neighbours_of(self, setting: Sequence[int]) -> list[Setting]:
@@ -188,6 +190,6 @@ class TheorySpace(NumberedForms):
         return {setting: name for name, setting in reversed(self.aliases.items())}
 
 
-@lru_cache(maxsize=8)
-def _language(theory: "WrittenTheory", setting: Setting) -> dict[str, Weight]:
-    return language_of(theory, setting)
+@cached_on_owner(keep=8)
+def _language(theory: RuleTheory, setting: Setting) -> dict[str, Weight]:
+    return language_of(theory.written, setting)

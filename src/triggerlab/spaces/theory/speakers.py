@@ -18,7 +18,7 @@ from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
 from triggerlab.spaces.theory.sets.flat import sampler_of
 from triggerlab.support.arrays import shares
-from triggerlab.support.caching import lru_cache_per_object
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import tracked
 from triggerlab.support.streams import new_stream, open_stream
@@ -39,7 +39,7 @@ class Community(NamedTuple):
     sampled: bool
 
 
-@lru_cache_per_object(maxsize=1)
+@cached_on_owner(keep=1)
 @within_node_limit
 def every_form(theory: RuleTheory) -> FormClasses | None:
     """All of a theory's forms, if they are few. A grammar has each at the weight of its heaviest derivation only."""
@@ -59,7 +59,7 @@ def every_form(theory: RuleTheory) -> FormClasses | None:
     return classes
 
 
-@lru_cache_per_object(maxsize=8)
+@cached_on_owner(keep=8)
 @within_node_limit
 def community(theory: RuleTheory, speakers: Grammars) -> Community:
     """Equally many speakers of each of these legal grammars."""
@@ -116,7 +116,7 @@ def _parse(theory: RuleTheory, forms: list[str]) -> None:
         theory.known_licensers.update(zip(some, licensers_of(theory.written, theory.sets, some)))
 
 
-@lru_cache_per_object(maxsize=4 * SPEAKERS_SAMPLED)  # as a rule every target has the same sample
+@cached_on_owner(keep=4 * SPEAKERS_SAMPLED)  # as a rule every target has the same sample
 def _sentences_of(theory: RuleTheory, setting: Setting, seed: int) -> list[str]:
     """Spread evenly through the language in alphabetical order, which varies less than independent draws do."""
     language = language_of(theory.written, setting)

@@ -19,6 +19,7 @@ from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.limits import MOST_NODES, too_tangled, within_node_limit
 from triggerlab.spaces.theory.sets.order import diagram_order
 from triggerlab.spaces.theory.written import WrittenTheory
+from triggerlab.support.caching import CacheOwner
 
 _CACHE_ENTRIES = 2**18
 _STACK_BYTES = 2**25  # for a manager's thread. OxiDD's own 1 GiB soon fills a job's address space on a cluster
@@ -27,7 +28,7 @@ _BYTES_A_NODE = 32  # twice what a manager reserves for one, which leaves room f
 Grammars: TypeAlias = BDDFunction  # a set of them: & intersects, | unites and ~ complements
 
 
-class GrammarSets:
+class GrammarSets(CacheOwner):
     """One theory's diagrams. They cannot be pickled: another process makes its own."""
 
     def __init__(self, theory: WrittenTheory, order: Sequence[int] | None = None) -> None:

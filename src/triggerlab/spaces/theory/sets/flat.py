@@ -8,7 +8,7 @@ import numpy as np
 from triggerlab.core.diagram import EMPTY, END, Diagram
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.support.arrays import Array, Mask
-from triggerlab.support.caching import lru_cache_per_object
+from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.kernels import inlined
 from triggerlab.support.streams import below, uniform
 
@@ -97,7 +97,7 @@ def sampler_of(sets: "GrammarSets", roots: "Sequence[Grammars]") -> Sampler:
     return _sampler_of(sets, tuple(roots))
 
 
-@lru_cache_per_object(maxsize=4)  # a study has the same sets for each learner, and at each level of noise
+@cached_on_owner(keep=4)  # a study has the same sets for each learner, and at each level of noise
 def _sampler_of(sets: "GrammarSets", roots: "tuple[Grammars, ...]") -> Sampler:
     diagram = flattened(sets, roots)
     choices = np.array([len(values) for values in sets.values], np.int32)
