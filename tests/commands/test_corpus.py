@@ -10,7 +10,7 @@ from running import run
 from saving import write
 
 import triggerlab as tl
-from triggerlab.spaces.theory.loading import unlisted
+from triggerlab.spaces.theory.loading import unlisted_space
 
 HEARD = {"S V O": 50, "Adv S V": 20, "S Aux V": 25, "O V S": 4, "V V": 1}
 
@@ -168,7 +168,7 @@ VP -> O V ; if OV=1
 def test_a_theory_fits_alike_whether_or_not_it_is_listed(tmp_path, heard):
     listed = tl.load(write(tmp_path, THEORY, "order.theory"))
     expected = tl.corpus(heard, space=listed, after=0).best.row(0, named=True)
-    result = tl.corpus(heard, space=unlisted(listed.theory, listed.name))
+    result = tl.corpus(heard, space=unlisted_space(listed.theory, listed.name))
     assert result.best["coverage"].to_list() == [expected["coverage"]]
     assert result.summary["grammar"][0] in expected["best"]
     assert result.fits[0].best_count == len(expected["best"])
@@ -181,7 +181,7 @@ def test_a_large_tie_is_told_by_what_it_agrees_on_and_how_the_named_grammars_do(
         write(tmp_path, rules + "grammar plain\ngrammar far: P1, P2\ngrammar near: P0, P1, P2", "six.theory")
     )
     result = tl.corpus(
-        {"b a0": 50, "a1 b": 30, "b a2": 20}, space=space if is_listed else unlisted(space.theory, "six")
+        {"b a0": 50, "a1 b": 30, "b a2": 20}, space=space if is_listed else unlisted_space(space.theory, "six")
     )
     assert "They agree on P0=yes, P1=no and P2=yes." in result.verdict
     assert "Of the named grammars, near licenses 70%, plain 30% and far 20%." in result.verdict

@@ -7,7 +7,7 @@ from saving import write
 
 import triggerlab as tl
 from triggerlab.formats.reading import read_input, read_space
-from triggerlab.spaces.theory.loading import theory_space, unlisted
+from triggerlab.spaces.theory.loading import theory_space, unlisted_space
 from triggerlab.spaces.unshown import as_shown_by
 from triggerlab.support.errors import TriggerlabError
 
@@ -243,7 +243,7 @@ grammar marked: Agreement, Particle
 @pytest.mark.parametrize("is_listed", [True, False])
 def test_nothing_is_concluded_from_words_that_a_treebank_cannot_show(tmp_path, is_listed):
     space = theory_space(MARKED, "marked")
-    space = space if is_listed else unlisted(space.theory, "marked")
+    space = space if is_listed else unlisted_space(space.theory, "marked")
     path = write(tmp_path, sentence("nsubj root obj") * 9, "a.conllu")
     result = tl.corpus(path, space=space)
     assert result.best["agreed"].to_list() == [["OV=no"]]
@@ -256,7 +256,7 @@ def test_nothing_is_concluded_from_words_that_a_treebank_cannot_show(tmp_path, i
 @pytest.mark.parametrize("seed", range(6))
 def test_a_feature_that_cannot_be_shown_is_left_out_of_every_language(seed):
     space = theory_space(random_theory(seed) + "\nN1 -> a [+f] | [+f]>X b ; if P1=v0", "random")
-    small, large = (as_shown_by(each, set("abcdes")) for each in (space, unlisted(space.theory, "random")))
+    small, large = (as_shown_by(each, set("abcdes")) for each in (space, unlisted_space(space.theory, "random")))
     for name in space.names:
         expected = sorted({form.replace("[+f]", "").strip() or "∅" for form in space.language(name)})
         assert small.language(name) == large.language(name) == expected

@@ -6,13 +6,13 @@ from collections import Counter
 import pytest
 
 import triggerlab as tl
-from triggerlab.spaces.theory.loading import unlisted
+from triggerlab.spaces.theory.loading import unlisted_space
 from triggerlab.views.layout import DOOMED, FATES, TRAP
 
 
 @pytest.fixture(scope="module")
 def theory():
-    return unlisted(tl.load("v2").theory, "v2", "It is not listed.")
+    return unlisted_space(tl.load("v2").theory, "v2", "It is not listed.")
 
 
 @pytest.fixture(scope="module")

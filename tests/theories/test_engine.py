@@ -11,8 +11,8 @@ from scipy.stats import chisquare
 from triggerlab.spaces.theory.conditions import OneGrammar
 from triggerlab.spaces.theory.deriving import chart
 from triggerlab.spaces.theory.deriving.languages import licensing_more
-from triggerlab.spaces.theory.listing import listed
-from triggerlab.spaces.theory.loading import theory_space, unlisted
+from triggerlab.spaces.theory.listing import listed_space
+from triggerlab.spaces.theory.loading import theory_space, unlisted_space
 from triggerlab.spaces.theory.reading.statements import read_theory
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets import diagrams, order, tables
@@ -32,19 +32,19 @@ def test_listed_languages_and_weights_are_those_of_every_derivation(seed, monkey
     if seed % 2:
         monkeypatch.setattr(tables, "MOST_BITS", 0)
     theory = theory_of(seed, weights=True)
-    space = listed(theory, "random")
+    space = listed_space(theory, "random")
     assert list(map(tuple, space.settings.tolist())) == legal_settings(theory.written)
     for number, setting in list(enumerate(space.settings.tolist()))[:: 1 + len(space) // 12]:
         expected = brute_language(theory.written, setting)
         weights = np.ones(len(expected)) if space.weights is None else space.weights[space.entries_of(number)]
         assert dict(zip(space.language(space.names[number]), weights)) == expected
-        assert unlisted(theory, "random").weighted_language(setting) == expected
+        assert unlisted_space(theory, "random").weighted_language(setting) == expected
 
 
 @pytest.mark.parametrize("seed", range(12))
 def test_what_leaves_a_silent_phrase_is_pronounced_in_every_use_of_the_chart(seed):
     theory = theory_of(seed, silence=True)
-    space, large = listed(theory, "random"), unlisted(theory, "random")
+    space, large = listed_space(theory, "random"), unlisted_space(theory, "random")
     for number in (0, len(space) - 1):
         setting = space.settings[number].tolist()
         expected = sorted(brute_language(theory.written, setting))
@@ -61,7 +61,7 @@ def test_what_leaves_a_silent_phrase_is_pronounced_in_every_use_of_the_chart(see
 @pytest.mark.parametrize("seed", range(15))
 def test_licensers_neighbours_and_formulas_agree_with_the_list(seed):
     theory = theory_of(seed)
-    space, large = listed(theory, "random"), unlisted(theory, "random")
+    space, large = listed_space(theory, "random"), unlisted_space(theory, "random")
     settings = list(map(tuple, space.settings.tolist()))
     assert large.size == len(space)
     forms = space.forms[:: 1 + len(space.forms) // 8]
@@ -88,7 +88,7 @@ def test_licensers_neighbours_and_formulas_agree_with_the_list(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_derivations_and_structures_give_the_language(seed):
     theory = theory_of(seed)
-    space = listed(theory, "random")
+    space = listed_space(theory, "random")
     setting, language = space.settings[-1], space.language(space.names[-1])
     assert {derivation.form for derivation in theory.derivations(setting)} == set(language)
     assert {derivation.form for derivation in theory.derivations(setting, language[:2])} == set(language[:2])
@@ -139,7 +139,7 @@ def test_a_huge_language_is_refused_before_it_is_built():
 
 
 def test_a_very_rare_form_still_decides_the_best_fit():
-    grammars = unlisted(theory_of(0), "random").sets
+    grammars = unlisted_space(theory_of(0), "random").sets
     one = grammars.only(grammars.first(grammars.legal))
     others = grammars.legal & ~one
     assert others.satisfiable()
@@ -160,7 +160,7 @@ def test_work_on_sets_and_sites_counts_toward_the_limit(rules, monkeypatch):
     monkeypatch.setattr(chart, "MOST_STRINGS", 30_000)
     parameters = ", ".join(f"P{n}" for n in range(12))
     with pytest.raises(TooLargeError, match="30,000 strings"):
-        listed(RuleTheory(read_theory(f"parameter {parameters}\n{rules}", "wide")), "wide")
+        listed_space(RuleTheory(read_theory(f"parameter {parameters}\n{rules}", "wide")), "wide")
 
 
 def test_diagrams_stay_small_whatever_the_order_of_the_rules():

@@ -58,6 +58,8 @@ def languages(space):
         ("I' -> V Adv ; weight2", 15, "Did you mean weight?"),
         ("draw V aspect", 8, "`aspect` cannot stand here"),
         ("move V topic", 8, "`topic` cannot stand here"),
+        ("parameter A ; default yse", 23, "Did you mean yes?"),
+        ("I' -> V ; default yes", 19, "Only a parameter"),
         ("paramter A", 1, "Did you mean parameter?"),
         ("parameter NS", 11, "already a parameter, on line 2"),
         ("parameter A ; if A", 18, "only on those above it"),
@@ -158,6 +160,14 @@ def test_a_word_document_is_told_to_be_saved_as_text(name, tmp_path):
 def test_not_in_a_grammar_line_leaves_a_parameter_unset_or_suspended():
     space = theory_space("parameter A\nparameter B ; if A\ngrammar one: A, not B\ngrammar two: not A, not B", "mine")
     assert [space.setting(name)["B"] for name in ("one", "two")] == ["no", "*"]
+
+
+def test_a_grammar_line_gives_a_parameter_that_it_leaves_out_its_default():
+    parameters = "parameter A ; default no\nparameter B ; if A ; default yes\nparameter C: x, y, z ; default z\n"
+    space = theory_space(parameters + "grammar one\ngrammar two: A\ngrammar three: A, not B, C=x", "mine")
+    assert [parameter.default for parameter in space.parameters] == [0, 1, 2]
+    settings = [" ".join(space.setting(name).values()) for name in ("one", "two", "three", "A=yes")]
+    assert settings == ["no * z", "yes yes z", "yes no x", "yes yes z"]
 
 
 def test_the_command_line_points_at_the_mistake(tmp_path):

@@ -7,7 +7,7 @@ from random_theories import random_theory
 from running import run
 
 import triggerlab as tl
-from triggerlab.spaces.theory.loading import theory_space, unlisted
+from triggerlab.spaces.theory.loading import theory_space, unlisted_space
 
 RULES = "R -> p q ; reversed if a=1\nR -> r s ; reversed if b=1\n"
 TWO_BITS = f"parameter a: 0, 1\nparameter b: 0, 1\n{RULES}"
@@ -36,7 +36,7 @@ def test_digits_and_marked_values_name_a_grammar_at_any_size(count):
 def test_a_spelling_means_the_same_whether_or_not_the_theory_is_listed(seed):
     rng = random.Random(seed)
     space = theory_space(random_theory(seed) + "\nnumber grammars\ngrammar mine’s", "random")
-    large = unlisted(space.theory, "random")
+    large = unlisted_space(space.theory, "random")
     for name, setting in zip(space.names, space.settings.tolist()):
         digits = large.spell(setting)
         assert (
@@ -52,7 +52,7 @@ def test_a_spelling_means_the_same_whether_or_not_the_theory_is_listed(seed):
 
 def test_digits_that_are_values_are_never_read_as_positions():
     space = theory_space(f"parameter a: 1, 2, 10\nparameter b: 1, 2, 10\n{RULES}", "bounds")
-    large = unlisted(space.theory, "bounds")
+    large = unlisted_space(space.theory, "bounds")
     assert space.setting("11") == large.setting("11") == {"a": "1", "b": "1"}
     for setting in map(tuple, space.settings.tolist()):
         assert large.find(large.spell(setting)) == setting
@@ -105,7 +105,7 @@ def test_a_frozen_parameter_may_have_a_plus_in_its_name(typed, plain):
         text = "".join(f"parameter {name}\nR -> a{k} b ; reversed if {name}\n" for k, name in enumerate(names))
         space = theory_space(text, "plus")
         options = {"target": "111", "start": "001", "learner": f"tla:freeze={freeze},until=5", "after": 6}
-        doomed = tl.learnability(unlisted(space.theory, "plus"), runs=1, **options).summary["doomed"].item()
+        doomed = tl.learnability(unlisted_space(space.theory, "plus"), runs=1, **options).summary["doomed"].item()
         tl.simulate(space, runs=1, **options)
         return tl.learnability(space, exact=True, **options).summary["probability"].item(), doomed
 
@@ -130,7 +130,7 @@ def test_a_parameter_named_like_a_column_of_ours_comes_back_from_a_space_file(tm
 
 def test_a_parameter_called_target_is_not_taken_for_a_column_of_grammars():
     space = theory_space("parameter target\nR -> p q ; reversed if target\ngrammar g", "t")
-    for shown in (space, unlisted(space.theory, "t")):
+    for shown in (space, unlisted_space(space.theory, "t")):
         for table in (tl.show(shown).table, tl.show(shown, grammar="g").table):
             assert "parameter target" in table.columns
             assert "label" not in table.columns

@@ -4,7 +4,7 @@ import pytest
 
 import triggerlab as tl
 from triggerlab.domains.written import shipped_text
-from triggerlab.spaces.theory.loading import theory_space, unlisted
+from triggerlab.spaces.theory.loading import theory_space, unlisted_space
 
 V2 = "\n".join(line for line in shipped_text("v2").splitlines() if not line.startswith("grammar"))
 PLAIN = f"{V2}\ngrammar german: P3=1\ngrammar english: P2=1\n"
@@ -25,7 +25,7 @@ def plain():
 
 @pytest.fixture(scope="module", params=["listed", "unlisted"])
 def either(request, pinned):
-    return pinned if request.param == "listed" else unlisted(pinned.theory, "pinned")
+    return pinned if request.param == "listed" else unlisted_space(pinned.theory, "pinned")
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +65,7 @@ def test_a_table_with_a_constant_column_loses_no_moves():
 def test_a_learner_that_must_move_cannot_idle_on_it(is_listed, learner, tmp_path):
     """The first sentence is sure to move it from the target to a superset, which it never leaves."""
     space = theory_space("parameter P, X\nillegal X\nS -> a\nS -> b ; if P", "small")
-    space = space if is_listed else unlisted(space.theory, "small")
+    space = space if is_listed else unlisted_space(space.theory, "small")
     (tmp_path / "stray.csv").write_text("form\nb\n")
     inputs = [tmp_path / "stray.csv", "P=no@2"]
     verdict = tl.learnability(space, target="P=no", start="P=no", learner=learner, input=inputs, seed=1).summary

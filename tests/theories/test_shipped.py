@@ -12,7 +12,7 @@ from triggerlab.domains.written import OUTLINES, shipped_text, shipped_theory
 from triggerlab.simulation.descriptions import _contents, _digest
 from triggerlab.spaces.theory.notices import notices_on
 from triggerlab.spaces.theory.reading.lines import lines_of
-from triggerlab.spaces.theory.reading.syntax import outline_of
+from triggerlab.spaces.theory.reading.parser import outline_of
 from triggerlab.views.trees import bracketed
 
 

@@ -18,7 +18,7 @@ from triggerlab.learners.catalogue import parse_learner
 from triggerlab.learners.driver import driver_for, simulator_for
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.theory import speakers
-from triggerlab.spaces.theory.loading import theory_space, unlisted
+from triggerlab.spaces.theory.loading import theory_space, unlisted_space
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.sets.flat import members_among
 from triggerlab.support.kernels import Kernel
@@ -42,7 +42,7 @@ S -> e y ; reversed if E
 @cache
 def both(seed):
     space = theory_space(random_theory(seed, weights=True), "random")
-    return space, unlisted(space.theory, "random")
+    return space, unlisted_space(space.theory, "random")
 
 
 def scenarios(seed, spec, **options):

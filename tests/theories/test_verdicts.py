@@ -22,7 +22,7 @@ from triggerlab.commands.shared.loading import load
 from triggerlab.commands.shared.study import plan
 from triggerlab.learners.catalogue import parse_learner
 from triggerlab.spaces.listed import triggers as listed_triggers
-from triggerlab.spaces.theory.loading import theory_space, unlisted
+from triggerlab.spaces.theory.loading import theory_space, unlisted_space
 from triggerlab.spaces.theory.scenario import TheoryScenario
 from triggerlab.spaces.theory.triggers import form_classes
 
@@ -31,7 +31,7 @@ TLA = parse_learner("tla")
 
 def both(seed):
     space = theory_space(random_theory(seed), "random")
-    return space, unlisted(space.theory, "random")
+    return space, unlisted_space(space.theory, "random")
 
 
 def members(large, grammars):

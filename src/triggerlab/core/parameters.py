@@ -20,6 +20,7 @@ class Parameter:
     name: str
     values: tuple[str, ...] = ("0", "1")
     meaning: str = ""
+    default: int | None = None  # the position of its default value, if its theory gives it one
 
     def code(self, text: str) -> int | None:
         """The value that `text` spells, in any case or by its first letter if that is unambiguous."""

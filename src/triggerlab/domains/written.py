@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.theory.listing import listed, unlistable
+from triggerlab.spaces.theory.listing import listed_space, why_unlistable
 from triggerlab.spaces.theory.reading.statements import read_theory
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace
@@ -30,7 +30,7 @@ def shipped_text(name: str) -> str:
 
 def v2() -> Space:
     """Its forms are numbered grammar by grammar, from the shortest clause up. Stored simulations rely on that."""
-    space = listed(shipped_theory("v2"), "v2")
+    space = listed_space(shipped_theory("v2"), "v2")
 
     def place(form: int) -> tuple[int, bool, bool, int, bool, str]:
         words = space.forms[form].split()
@@ -43,9 +43,9 @@ def v2() -> Space:
 
 
 def colag() -> Space:
-    return replace(listed(shipped_theory("colag"), "colag"), description="")
+    return replace(listed_space(shipped_theory("colag"), "colag"), description="")
 
 
 def forty() -> TheorySpace:
     theory = shipped_theory("forty")
-    return TheorySpace(name="forty", theory=theory, why_unlisted=unlistable(theory, "forty"))
+    return TheorySpace(name="forty", theory=theory, why_unlisted=why_unlistable(theory, "forty"))

@@ -22,7 +22,7 @@ from triggerlab.commands.show.theories import shown_theory
 from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.capabilities import has_diagrams, has_parses, has_rules, has_tableaux, is_listed
 from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.theory.reading.lines import straightened
+from triggerlab.spaces.theory.reading.lines import plain_text
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.wording import grammar_phrase
 
@@ -133,4 +133,4 @@ def _tidy(space: GrammarSpace, form: str) -> str:
     if form in space.form_numbers:
         return form
     form = normalize("NFC", " ".join(form.split()))
-    return straightened(form).replace(" [", "[") if has_rules(space) else form
+    return plain_text(form).replace(" [", "[") if has_rules(space) else form

@@ -20,7 +20,7 @@ _MANY_GRAMMARS = 2**13
 _LANGUAGES_SAMPLED = 5
 
 
-def unlistable(theory: RuleTheory, name: str) -> str:
+def why_unlistable(theory: RuleTheory, name: str) -> str:
     """Why a theory cannot be listed, as far as that shows before any form is derived."""
     if not theory.written.rules:
         return f"{name} has no rules, and so no forms."
@@ -30,10 +30,10 @@ def unlistable(theory: RuleTheory, name: str) -> str:
     return ""
 
 
-def listed(theory: RuleTheory, name: str) -> Space:
+def listed_space(theory: RuleTheory, name: str) -> Space:
     """If the theory cannot be listed, the error gives the reason."""
     written, table = theory.written, theory.table
-    if reason := unlistable(theory, name):
+    if reason := why_unlistable(theory, name):
         raise TooLargeError(reason)
     size = table.count(table.legal)
     too_many_pairs = TooLargeError(f"{name} has over {MOST_PAIRS:,} grammar-form pairs, too many to list.")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.listing import listed
+from triggerlab.spaces.theory.listing import listed_space
 from triggerlab.spaces.theory.notices import notices_on
 from triggerlab.spaces.theory.reading.statements import read_theory
 from triggerlab.spaces.theory.rules import RuleTheory
@@ -24,16 +24,16 @@ def space_of(written: WrittenTheory, name: str) -> Space | TheorySpace:
         lines = listing([str(ban.line) for ban in theory.written.bans], last="or", most=12)
         raise TriggerlabError(f"{name} has no legal grammar. Loosen or delete the `illegal` on line {lines}.")
     try:
-        space = listed(theory, name)
+        space = listed_space(theory, name)
     except TriggerlabError as refusal:
-        large = unlisted(theory, name, str(refusal))
+        large = unlisted_space(theory, name, str(refusal))
         _refuse_shadowed(theory.written, [each for each in large.aliases if large.spellings.spells_another(each)])
         return replace(large, notices=notices_on(theory, None))
     _refuse_shadowed(theory.written, [each for each, grammar in space.aliases.items() if space.find(each) != grammar])
     return replace(space, notices=notices_on(theory, space))
 
 
-def unlisted(theory: RuleTheory, name: str, reason: str = "") -> TheorySpace:
+def unlisted_space(theory: RuleTheory, name: str, reason: str = "") -> TheorySpace:
     return TheorySpace(name=name, theory=theory, description=theory.written.description, why_unlisted=reason)
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, read_setting, spell_settings, written_out
 from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.reading.lines import straightened
-from triggerlab.spaces.theory.written import WrittenTheory
+from triggerlab.spaces.theory.reading.lines import plain_text
+from triggerlab.spaces.theory.written import WrittenTheory, complete_setting
 from triggerlab.support.errors import TriggerlabError
 
 _DIGITS = "0123456789*"  # SUSPENDED picks the last
@@ -24,7 +24,7 @@ class GrammarNames:
 
     def values_in(self, text: str) -> dict[int, int] | None:
         """The values that a name, '0110*', a number or 'NS,head=last' fixes, or None if the text is none of these."""
-        text, parameters = straightened(text), self.written.parameters
+        text, parameters = plain_text(text), self.written.parameters
         if named := self._named(text):
             if objection := self.written.objection(named):
                 raise self.illegal(text, objection)
@@ -36,7 +36,7 @@ class GrammarNames:
         )
 
     def completed(self, fixed: Mapping[int, int]) -> Setting:
-        """As in the file, the parameters that are left out have their first values, or are suspended."""
+        """As in the file, the parameters that are left out have their defaults or first values, or are suspended."""
         return self.written.completed(fixed)
 
     def illegal(self, text: str, objection: str) -> TriggerlabError:
@@ -80,7 +80,7 @@ class GrammarNames:
             number, digit = divmod(number, len(parameter.values))
             if digit:
                 marked[place] = digit
-        setting = self.completed(marked)
+        setting = complete_setting(self.written.applies, [0] * len(self.written.parameters), marked)
         return None if number or self.written.objection(setting) else dict(enumerate(setting))
 
     def _named(self, text: str) -> Setting | None:

@@ -10,10 +10,9 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.theory.conditions import ALWAYS, And
 from triggerlab.spaces.theory.deriving.chart import derive
 from triggerlab.spaces.theory.deriving.languages import WORDLESS, licensers_of
-from triggerlab.spaces.theory.deriving.marks import mark
-from triggerlab.spaces.theory.deriving.spelling import Spelling
+from triggerlab.spaces.theory.deriving.writers import FormWriter, tag
 from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.reading.slips import doubtful_words
+from triggerlab.spaces.theory.reading.misspellings import doubtful_words
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets.formulas import formula_for
 from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
@@ -60,8 +59,8 @@ def _on_rules(theory: RuleTheory, space: Space | None, attested: list[set[int]])
     ]
 
 
-class _OneRuleMarked(Spelling):
-    """It writes no words, and may mark any use of a rule. A string of one mark is a derivation that uses the rule."""
+class _RuleTagger(FormWriter):
+    """It writes no words, and may tag any use of a rule. A string of one tag is a derivation that uses the rule."""
 
     writes_phrases = True
 
@@ -69,7 +68,7 @@ class _OneRuleMarked(Spelling):
         return ""
 
     def phrase(self, rule: Production, text: str, silent: bool) -> Iterable[str]:
-        return (text,) if text else (text, mark(str(rule.number)))
+        return (text,) if text else (text, tag(str(rule.number)))
 
     def trace(self, item: Item, site: str, text: str) -> str:
         return text
@@ -81,9 +80,9 @@ class _OneRuleMarked(Spelling):
 def _rules_in_use(theory: RuleTheory) -> tuple[Any, set[int]]:
     """The grammars that have any form, and the numbers of the rules with which some legal grammar derives one."""
     table = theory.table
-    number_of = {mark(str(rule.number)): rule.number for rule in theory.written.rules}
-    wanted, spelling = {"", *number_of}.__contains__, _OneRuleMarked()
-    found = derive(theory.written, table.universe, wanted=wanted, spelling=spelling, most_strings=_MOST_STRINGS)
+    number_of = {tag(str(rule.number)): rule.number for rule in theory.written.rules}
+    wanted, writer = {"", *number_of}.__contains__, _RuleTagger()
+    found = derive(theory.written, table.universe, wanted=wanted, writer=writer, most_strings=_MOST_STRINGS)
     speaking, used = table.nothing, set[int]()
     for texts, grammars, _ in found:
         if "" in texts:
@@ -174,8 +173,8 @@ def _idle_parameters(theory: RuleTheory, used: set[int], space: Space | None, va
 def _silent_grammars(theory: RuleTheory, speaking: Any) -> Iterator[str]:
     written, table = theory.written, theory.table
     if count := table.count(table.legal & ~speaking):
-        sets, spelling = theory.sets, _OneRuleMarked()
-        found = derive(written, sets, wanted=lambda text: not text, spelling=spelling)
+        sets, writer = theory.sets, _RuleTagger()
+        found = derive(written, sets, wanted=lambda text: not text, writer=writer)
         formula = formula_for(sets, ~sets.union(derived.grammars for derived in found))
         lead = ": any with" if formula.is_whole else ", such as any with"
         which = "" if formula.condition == ALWAYS else f"{lead} {formula.condition.spell(written.parameters)}"

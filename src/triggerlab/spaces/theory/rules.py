@@ -80,19 +80,17 @@ class RuleTheory(CacheOwner):
         return derivations_of(self.written, list(map(int, setting)), forms)
 
     def structures(self, setting: Sequence[int]) -> Iterator[tuple[str, Hashable]]:
-        from triggerlab.spaces.theory.deriving.marks import only_words
-        from triggerlab.spaces.theory.deriving.structures import Brackets
+        from triggerlab.spaces.theory.deriving.writers import TreeWriter, only_words
 
-        for derived in derive(self.written, OneGrammar(setting), spelling=Brackets(self.written.drawing)):
+        for derived in derive(self.written, OneGrammar(setting), writer=TreeWriter(self.written.drawing)):
             yield from ((form_of(only_words(text)), text) for text in derived.texts)
 
     def all_structures(self, settings: Array) -> "tuple[csr_array, list[str]]":
         """The same for all the legal grammars at once, in the order given: grammars x structures, and their forms."""
-        from triggerlab.spaces.theory.deriving.marks import only_words
-        from triggerlab.spaces.theory.deriving.structures import Brackets
+        from triggerlab.spaces.theory.deriving.writers import TreeWriter, only_words
 
         table = self.table
-        found = derive(self.written, table.universe, among=table.legal, spelling=Brackets(self.written.drawing))
+        found = derive(self.written, table.universe, among=table.legal, writer=TreeWriter(self.written.drawing))
         set_of = np.repeat(np.arange(len(found)), [len(derived.texts) for derived in found])
         rows = np.empty(len(settings), np.int64)
         rows[np.lexsort(settings.T)] = np.lexsort(table.settings.T)

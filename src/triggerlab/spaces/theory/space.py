@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from triggerlab.core.forms import NumberedForms
 from triggerlab.core.parameters import Parameter
-from triggerlab.spaces.theory.conditions import Setting, Test
+from triggerlab.spaces.theory.conditions import Setting, Test, differing_values
+from triggerlab.spaces.theory.deriving.entries import Weight
 from triggerlab.spaces.theory.deriving.languages import language_of, licensers_of
-from triggerlab.spaces.theory.deriving.pieces import Weight
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.names import GrammarNames
 from triggerlab.spaces.theory.rules import RuleTheory
@@ -143,8 +143,9 @@ class TheorySpace(NumberedForms):
         return self.spellings.spell(setting)
 
     def marked_values(self, setting: Sequence[int]) -> list[str]:
-        """Its values other than first values, as a `grammar` line would give them."""
-        return [Test(number, value).spell(self.parameters) for number, value in enumerate(setting) if value > 0]
+        """Its values other than defaults and first values, as a `grammar` line would give them."""
+        marked = differing_values(setting, self.theory.written.usual_values)
+        return [Test(number, value).spell(self.parameters) for number, value in marked.items()]
 
     def weighted_language(self, setting: Sequence[int]) -> dict[str, Weight]:
         return _language(self.theory, tuple(setting))

@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from triggerlab.spaces.theory.conditions import Setting
+from triggerlab.spaces.theory.deriving.entries import Weight
 from triggerlab.spaces.theory.deriving.languages import all_forms, language_of, licensers_of
-from triggerlab.spaces.theory.deriving.pieces import Weight
 from triggerlab.spaces.theory.limits import within_node_limit
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets

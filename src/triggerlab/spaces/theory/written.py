@@ -198,9 +198,14 @@ class WrittenTheory:
                 affected.add(later)
         return sorted(affected - {parameter})
 
+    @property
+    def usual_values(self) -> list[int]:
+        """What a `grammar` line gives each parameter that it leaves out: its default, or else its first value."""
+        return [parameter.default or 0 for parameter in self.parameters]
+
     def completed(self, fixed: Mapping[int, int]) -> Setting:
-        """The setting in which each parameter that is not fixed has its first value, or is suspended."""
-        return completed(self.applies, fixed)
+        """The setting in which each parameter that is not fixed has its usual value, or is suspended."""
+        return complete_setting(self.applies, self.usual_values, fixed)
 
     def objection(self, setting: Sequence[int]) -> str:
         """Why a setting is not a legal grammar, or nothing if it is one."""
@@ -229,8 +234,9 @@ class WrittenTheory:
         return listing([spell_value(self.parameters[number], setting[number]) for number in deciding], most=100)
 
 
-def completed(applies: Sequence[ParameterCondition], fixed: Mapping[int, int]) -> Setting:
+def complete_setting(applies: Sequence[ParameterCondition], usual: Sequence[int], fixed: Mapping[int, int]) -> Setting:
+    """Each parameter that is not fixed has its usual value where it applies."""
     setting: list[int] = []
     for parameter, condition in enumerate(applies):
-        setting.append(fixed.get(parameter, 0 if condition.holds(setting) else SUSPENDED))
+        setting.append(fixed.get(parameter, usual[parameter] if condition.holds(setting) else SUSPENDED))
     return tuple(setting)

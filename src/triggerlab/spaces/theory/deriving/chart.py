@@ -6,7 +6,7 @@ Its uses differ only in what they give it.
 - With one grammar, it finds that grammar's language.
 - Told to keep only the pieces of some wanted forms, it finds all the grammars that license each, however many.
 
-A `Spelling` can write marks into the strings, so that trees and derivations come out of it too.
+A `FormWriter` can write marks into the strings, so that trees and derivations come out of it too.
 """
 
 import gc
@@ -19,11 +19,9 @@ from itertools import product
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from triggerlab.spaces.theory.conditions import ALWAYS, GrammarSet, Universe
-from triggerlab.spaces.theory.deriving.joining import Joiner
-from triggerlab.spaces.theory.deriving.landing import Sites, filled
-from triggerlab.spaces.theory.deriving.numbered import NumberedSets
-from triggerlab.spaces.theory.deriving.pieces import NOTHING, Group, Shape, Weight, merged
-from triggerlab.spaces.theory.deriving.spelling import Spelling
+from triggerlab.spaces.theory.deriving.entries import NOTHING, Group, Joiner, Shape, Weight, merged
+from triggerlab.spaces.theory.deriving.semirings import NumberedSets
+from triggerlab.spaces.theory.deriving.writers import HOLE, FormWriter
 from triggerlab.spaces.theory.limits import StringBudget
 from triggerlab.spaces.theory.written import Item, Movement, Production, WrittenTheory
 
@@ -68,7 +66,7 @@ def derive(
     wanted: Callable[[str], bool] | None = None,
     others: bool = False,
     weighted: bool = False,
-    spelling: Spelling | None = None,
+    writer: FormWriter | None = None,
     most_strings: int | None = None,
 ) -> list[Derived[Set]]:
     """Every string that some grammar derives, `among` these.
@@ -81,7 +79,7 @@ def derive(
     sets = NumberedSets(universe, universe.everything if among is None else among, budget)
     joiner = Joiner(sets, wanted, others, budget)
     with _collector_paused():
-        groups = _Chart(theory, sets, joiner, weighted, spelling or Spelling()).build()
+        groups = _Chart(theory, sets, joiner, weighted, writer or FormWriter()).build()
     return [Derived([text for text, _ in pieces], sets.sets[number], shape.weight) for shape, number, pieces in groups]
 
 
@@ -99,10 +97,10 @@ def _collector_paused() -> Iterator[None]:
 
 class _Chart:
     def __init__(
-        self, theory: WrittenTheory, sets: NumberedSets[Any], joiner: Joiner, weighted: bool, spelling: Spelling
+        self, theory: WrittenTheory, sets: NumberedSets[Any], joiner: Joiner, weighted: bool, writer: FormWriter
     ) -> None:
         self.theory, self.sets, self.joiner = theory, sets, joiner
-        self.weighted, self.spelling = weighted, spelling
+        self.weighted, self.writer = weighted, writer
         self.sites = Sites(theory)
         self.built: dict[tuple[str, _Context], list[Group]] = {}
 
@@ -167,7 +165,7 @@ class _Chart:
 
     def _phrases(self, rule: Production, groups: list[Group], silent: bool) -> Iterator[Group]:
         """The finished phrases, with the rule's own landing sites filled."""
-        kept, phrase = self.joiner.kept, self.spelling.phrase
+        kept, phrase = self.joiner.kept, self.writer.phrase
         can_fill = cache(partial(self.sites.can_fill, rule))
         for group in groups:
             if rule.sites:
@@ -175,7 +173,7 @@ class _Chart:
                     continue
                 shape, grammars, pieces = filled(group)
                 group = Group(shape, grammars, kept(pieces))
-            if self.spelling.writes_phrases:
+            if self.writer.writes_phrases:
                 pieces = [(written, moving) for text, moving in group.pieces for written in phrase(rule, text, silent)]
                 group = Group(group.shape, group.grammars, kept(pieces))
             yield group
@@ -191,24 +189,65 @@ class _Chart:
         return readings
 
     def _contents(self, item: Item, context: _Context) -> list[Group]:
-        spelling = self.spelling
+        writer = self.writer
         if item.site:
-            return [Group(Shape(holes=(item.site,)), self.sets.all, [(spelling.site(item.site), ())])]
+            return [Group(Shape(holes=(item.site,)), self.sets.all, [(writer.site(item.site), ())])]
         if item.symbol in self.theory.rules_of:
             groups = self.built[item.symbol, context.inside(item)]
         else:
-            word = spelling.word(item.symbol, context.inside(item).silent) if item.symbol else ""
+            word = writer.word(item.symbol, context.inside(item).silent) if item.symbol else ""
             groups = [Group(Shape(), self.sets.all, self.joiner.kept([(word, ())]))]
         if context.silent or not item.silent:
             return groups
         return [
-            Group(shape, grammars, [(spelling.silenced(item, text), moving) for text, moving in pieces])
+            Group(shape, grammars, [(writer.silenced(item, text), moving) for text, moving in pieces])
             for shape, grammars, pieces in groups
         ]
 
     def _moved(self, item: Item, groups: list[Group], site: str, allowed: int) -> Iterator[Group]:
-        trace, carried = self.spelling.trace, self.spelling.carried
+        trace, carried = self.writer.trace, self.writer.carried
         for shape, grammars, pieces in groups:
             if site not in shape.moving and (both := self.sets.both(grammars, allowed)):
                 leaving = [(trace(item, site, text), (*moving, carried(text))) for text, moving in pieces]
                 yield Group(shape._replace(moving=(*shape.moving, site)), both, leaving)
+
+
+_MOST_PATHS = 32
+
+
+class Sites:
+    def __init__(self, theory: WrittenTheory) -> None:
+        # For each symbol, the sets of landing sites that can stand above it together.
+        above: dict[str, set[frozenset[str]]] = {symbol: set() for symbol in theory.rules_of}
+        above[theory.start].add(frozenset())
+        for symbol in reversed(theory.bottom_up):
+            if len(above[symbol]) > _MOST_PATHS:
+                above[symbol] = {frozenset().union(*above[symbol])}  # too generous, which only costs time
+            for rule in theory.rules_of[symbol]:
+                for item in rule.items:
+                    if item.symbol in above:
+                        above[item.symbol].update(sites | rule.sites for sites in above[symbol])
+        self._above = above
+
+    def could_land(self, rule: Production, moving: tuple[str, ...]) -> bool:
+        """Whether each moving item could have a site to itself, in this rule or above it."""
+        sites = set(moving)
+        return len(sites) == len(moving) and self._stand_above(rule, sites - rule.sites)
+
+    def can_fill(self, rule: Production, shape: Shape) -> bool:
+        """Whether each site of a whole phrase gets an item, and the other moving items could land higher up."""
+        moving, holes = set(shape.moving), set(shape.holes)
+        return holes <= moving and self._stand_above(rule, moving - holes)
+
+    def _stand_above(self, rule: Production, sites: set[str]) -> bool:
+        return any(sites <= above for above in self._above[rule.symbol])
+
+
+def filled(group: Group) -> Group:
+    """The pieces with each of their holes filled by the item that was on its way there."""
+    (moving, holes, weight), grammars, pieces = group
+    for site in holes:
+        place = moving.index(site)
+        moving = moving[:place] + moving[place + 1 :]
+        pieces = [(text.replace(HOLE, texts[place], 1), texts[:place] + texts[place + 1 :]) for text, texts in pieces]
+    return Group(Shape(moving, (), weight), grammars, pieces)

@@ -11,36 +11,42 @@ from triggerlab.core.derivation import Derivation, Stage, Tree
 from triggerlab.spaces.theory.conditions import NEVER, OneGrammar
 from triggerlab.spaces.theory.deriving.chart import derive
 from triggerlab.spaces.theory.deriving.languages import form_of, pieces_of
-from triggerlab.spaces.theory.deriving.marks import mark, marks_in, only_marks, only_words
-from triggerlab.spaces.theory.deriving.spelling import HOLE, Spelling
+from triggerlab.spaces.theory.deriving.writers import (
+    HOLE,
+    SILENCE,
+    TRACE,
+    FormWriter,
+    only_tags,
+    only_words,
+    tag,
+    tags_in,
+)
 from triggerlab.spaces.theory.written import Item, Production, WrittenTheory
 
-TRACE, SILENCE = "t", "∅"
-
-# A mark is one of these characters, and then a name.
+# A tag is one of these characters, and then a name.
 _PHRASE, _WORD, _SITE, _MOVED, _SILENT, _END = "(", "=", "<", ">", "{", ")"
 
 
-class _Recorded(Spelling):
+class _DerivationWriter(FormWriter):
     writes_phrases = True
 
     def word(self, word: str, silent: bool) -> str:
-        return mark(_WORD + word) + super().word(word, silent)
+        return tag(_WORD + word) + super().word(word, silent)
 
     def phrase(self, rule: Production, text: str, silent: bool) -> Iterable[str]:
-        return (mark(f"{_PHRASE}{rule.number}") + text + mark(_END),)
+        return (tag(f"{_PHRASE}{rule.number}") + text + tag(_END),)
 
     def silenced(self, item: Item, text: str) -> str:
-        return text if item.symbol == TRACE else mark(_SILENT + item.symbol) + text + mark(_END)
+        return text if item.symbol == TRACE else tag(_SILENT + item.symbol) + text + tag(_END)
 
     def trace(self, item: Item, site: str, text: str) -> str:
-        return mark(f"{_MOVED}{site} {'' if item.moves_to else item.symbol}") + only_marks(text) + mark(_END)
+        return tag(f"{_MOVED}{site} {'' if item.moves_to else item.symbol}") + only_tags(text) + tag(_END)
 
     def carried(self, text: str) -> str:
         return only_words(text)
 
     def site(self, name: str) -> str:
-        return mark(_SITE + name) + HOLE
+        return tag(_SITE + name) + HOLE
 
 
 @dataclass(eq=False)
@@ -62,7 +68,7 @@ def derivations_of(
     forms = None if forms is None else set(forms)
     pieces = pieces_of(theory, forms or ())
     wanted = None if forms is None else lambda text: only_words(text) in pieces
-    found = derive(theory, OneGrammar(setting), wanted=wanted, spelling=_Recorded())
+    found = derive(theory, OneGrammar(setting), wanted=wanted, writer=_DerivationWriter())
     for form, text in sorted((form_of(only_words(text)), text) for derived in found for text in derived.texts):
         if forms is None or form in forms:
             yield Derivation(form, tuple(_Steps(theory, setting, _read(text)).stages()))
@@ -70,7 +76,7 @@ def derivations_of(
 
 def _read(text: str) -> _Node:
     path = [_Node(_PHRASE, "")]
-    for written in marks_in(text):
+    for written in tags_in(text):
         if written == _END:
             path.pop()
             continue

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from triggerlab.spaces.theory.conditions import GrammarSet, OneGrammar, Universe
 from triggerlab.spaces.theory.deriving.chart import Derived, derive
-from triggerlab.spaces.theory.deriving.pieces import Weight
+from triggerlab.spaces.theory.deriving.entries import Weight
 from triggerlab.spaces.theory.written import WrittenTheory
 
 WORDLESS = "∅"  # the form of a derivation in which nothing is pronounced

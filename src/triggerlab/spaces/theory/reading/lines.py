@@ -35,7 +35,7 @@ class Line:
         return f"    {shown}\n    {' ' * (column - 1 - first)}^"
 
 
-def straightened(text: str) -> str:
+def plain_text(text: str) -> str:
     """With plain primes, hyphens and arrows, so that a name typed in a command is the name that the file has."""
     return normalize("NFC", text).translate(_TYPED)
 
@@ -44,7 +44,7 @@ def lines_of(text: str, source: str) -> list[Line]:
     lines = []
     for number, raw in enumerate(normalize("NFC", text).splitlines(), 1):
         code, _, comment = raw.partition("#")
-        code = straightened(code).rstrip()
+        code = plain_text(code).rstrip()
         if "->" not in code and "→" not in code:
             code = _WINGDINGS_ARROW.sub(r"\1→", code)
         lines.append(Line(source, number, code, comment.strip()))

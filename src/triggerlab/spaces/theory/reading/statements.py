@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from triggerlab.core.parameters import SUSPENDED_MARKS, Parameter
 from triggerlab.spaces.theory.conditions import NO_AND_YES, And, Or, ParameterCondition
 from triggerlab.spaces.theory.reading.checks import check_rules
+from triggerlab.spaces.theory.reading.conditions import ConditionReader
 from triggerlab.spaces.theory.reading.lines import Line, Name, Parsed, lines_of
-from triggerlab.spaces.theory.reading.terms import Terms
 from triggerlab.spaces.theory.written import (
     Ban,
     Drawing,
@@ -21,7 +21,7 @@ from triggerlab.spaces.theory.written import (
     NamedGrammar,
     Production,
     WrittenTheory,
-    completed,
+    complete_setting,
 )
 from triggerlab.support.errors import TriggerlabError, check_limits, unknown
 
@@ -39,15 +39,15 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
     # Parameters come first and rules second, so that other lines may mention them from anywhere in the file.
     for line, tree in sorted(parsed, key=lambda pair: (pair[1].kind != "parameter", pair[1].kind != "rule")):
         reader.line = line
-        reader.terms.is_complete = tree.kind != "parameter"
+        reader.conditions.is_complete = tree.kind != "parameter"
         getattr(reader, f"read_{tree.kind}")(*tree.children)
-    if not reader.terms.parameters:
+    if not reader.conditions.parameters:
         raise TriggerlabError(f"{source} has no parameters. Add a line such as `parameter head: first, last`.")
     theory = WrittenTheory(
         source=source,
         text=text,
         description=" ".join(line.comment for line in takewhile(lambda line: line.comment and not line.text, lines)),
-        parameters=tuple(reader.terms.parameters),
+        parameters=tuple(reader.conditions.parameters),
         applies=tuple(reader.applies),
         parameter_lines=tuple(reader.parameter_lines),
         bans=tuple(reader.bans),
@@ -57,7 +57,7 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
         drawing=reader.drawing,
         glosses=tuple(reader.glosses),
         numbered=reader.numbered,
-        doubts=tuple(reader.terms.doubts.values()),
+        doubts=tuple(reader.conditions.doubts.values()),
     )
     check_rules(theory, lines)
     return theory
@@ -66,7 +66,7 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
 def _parsed(line: Line, outlines: Mapping[str, list[Any]]) -> Parsed:
     if line.text in outlines:
         return Parsed.of(outlines[line.text])
-    from triggerlab.spaces.theory.reading.syntax import outline_of
+    from triggerlab.spaces.theory.reading.parser import outline_of
 
     return Parsed.of(outline_of(line))
 
@@ -85,7 +85,7 @@ class _Reader:
     line: Line
 
     def __init__(self) -> None:
-        self.terms = Terms()
+        self.conditions = ConditionReader()
         self.applies: list[ParameterCondition] = []
         self.parameter_lines: list[int] = []
         self.bans: list[Ban] = []
@@ -99,18 +99,20 @@ class _Reader:
     def read_parameter(self, names: Parsed, *rest: Parsed) -> None:
         given = [token for part in rest if part.kind == "names" for token in part.children]
         self._check_values(given)
-        condition = self._clauses([part for part in rest if part.kind != "names"]).condition
+        values = tuple(map(str, given)) or NO_AND_YES
+        default = self._default([part for part in rest if part.kind == "default"], values)
+        condition = self._clauses([part for part in rest if part.kind not in ("names", "default")]).condition
         meaning = self.line.comment if len(names.children) == 1 else ""
         for name in names.children:
             if name in ("and", "or", "not", "if"):
                 raise self._error(name, f"`{name}` is a word of conditions. Give the parameter another name.")
-            if name in self.terms.numbers:
-                earlier = self.parameter_lines[self.terms.numbers[name]]
+            if name in self.conditions.numbers:
+                earlier = self.parameter_lines[self.conditions.numbers[name]]
                 raise self._error(name, f"{name} is already a parameter, on line {earlier}. Rename or delete one.")
-            self.terms.declare(Parameter(str(name), tuple(map(str, given)) or NO_AND_YES, meaning))
+            self.conditions.declare(Parameter(str(name), values, meaning, default))
             self.applies.append(condition)
             self.parameter_lines.append(self.line.number)
-        declared = len(self.terms.parameters)
+        declared = len(self.conditions.parameters)
         limits = [(declared, MOST_PARAMETERS, "parameters"), (len(given), MOST_VALUES, "values on a line")]
         check_limits(self.line.source, limits, "Use a part of the theory.")
 
@@ -127,16 +129,18 @@ class _Reader:
     def read_grammar(self, names: Parsed, values: Parsed | None = None) -> None:
         given: dict[int, int | None] = {}  # `not NS` is None, since it leaves NS its first value or suspended
         for part in values.children if values else []:
-            test = self.terms.test(self.line, part)
+            test = self.conditions.test(self.line, part)
             value = test.value if part.kind == "test" else None
             if given.setdefault(test.parameter, value) != value:
                 raise self._error(part, f"This gives {part.children[0]} a second value. Keep one.")
         fixed = {parameter: value for parameter, value in given.items() if value is not None}
+        usual = [0 if number in given else each.default or 0 for number, each in enumerate(self.conditions.parameters)]
+        setting = complete_setting(self.applies, usual, fixed)
         for name in names.children:
             if name in self.named:
                 earlier = self.named[name].line
                 raise self._error(name, f"{name} already names a grammar, on line {earlier}. Rename or delete one.")
-            self.named[str(name)] = NamedGrammar(str(name), completed(self.applies, fixed), self.line.number)
+            self.named[str(name)] = NamedGrammar(str(name), setting, self.line.number)
 
     def read_rule(self, symbol: Name, *rest: Parsed) -> None:
         if symbol in _NOTHING:
@@ -187,7 +191,7 @@ class _Reader:
     def _check_semicolon(self, items: tuple[Item, ...]) -> None:
         """`A -> B if NS` is well formed, with the words `if` and `NS`, but is surely not what was meant."""
         for item, following in pairwise(items):
-            could_be_tested = following.symbol in self.terms.numbers or following.symbol == "not"
+            could_be_tested = following.symbol in self.conditions.numbers or following.symbol == "not"
             starts_condition = item.symbol == "if" and could_be_tested
             starts_reversal = item.symbol == "reversed" and following.symbol == "if"
             starts_weight = item.symbol == "weight" and fullmatch(r"[0-9.]+", following.symbol)
@@ -205,6 +209,16 @@ class _Reader:
                 raise self._error(value, f"`{value}` marks a suspended parameter. Give the value another name.")
             seen.add(value)
 
+    def _default(self, clauses: list[Parsed], values: tuple[str, ...]) -> int | None:
+        if not clauses:
+            return None
+        if len(clauses) > 1:
+            raise self._error(clauses[1], "A line has one `default`. Delete one.")
+        [value] = clauses[0].children
+        if value not in values:
+            raise self._error(value, str(unknown("value", str(value), values)))
+        return values.index(value)
+
     def _clauses(self, clauses: Iterable[Parsed], of_rule: bool = False) -> _Clauses:
         conditions: list[ParameterCondition] = []
         reversals: list[ParameterCondition] = []
@@ -213,6 +227,8 @@ class _Reader:
             if clause.kind == "condition":
                 conditions.append(self._condition(clause.children[0]))
                 continue
+            if clause.kind == "default":
+                raise self._error(clause, "Only a parameter can have `default`. Delete it here.")
             word = "reversed if" if clause.kind == "reversal" else "weight"
             if not of_rule:
                 raise self._error(clause, f"Only a rule can have `{word}`. Delete it here.")
@@ -231,7 +247,7 @@ class _Reader:
         return Fraction(text)
 
     def _condition(self, tree: Parsed) -> ParameterCondition:
-        return self.terms.condition(self.line, tree)
+        return self.conditions.condition(self.line, tree)
 
     def _used(self, symbols: Parsed) -> list[str]:
         """Some symbols, each of which must stand in a rule."""

@@ -9,7 +9,7 @@ _AFFIRMATIVE = {"yes", "y", "on", "true", "+", "plus", "1"}
 _NEGATIVE = {"no", "n", "off", "false", "-", "minus", "0"}
 
 
-class Terms:
+class ConditionReader:
     def __init__(self) -> None:
         self.parameters: list[Parameter] = []
         self.numbers: dict[str, int] = {}

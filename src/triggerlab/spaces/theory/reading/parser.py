@@ -94,9 +94,9 @@ def _surprise(found: str, expected: set[str]) -> str:
 def _clause_advice(before: str, found: str, expected: set[str]) -> str:
     """For mistakes in conditions and after semicolons, which any line may have."""
     if "REVERSED" in expected:
-        close = get_close_matches(found.casefold(), ["if", "reversed", "weight"], 1)
+        close = get_close_matches(found.casefold(), ["if", "reversed", "weight", "default"], 1)
         guess = f" Did you mean {close[0]}?" if close else ""
-        return f"After a semicolon comes `if ...`, `reversed if ...` or `weight 3`.{guess}"
+        return f"After a semicolon comes `if ...`, `reversed if ...`, `weight 3` or `default yes`.{guess}"
     if found == "," and re.search(r"; *weight +[0-9]+$", before):
         return "Write a weight with a point, as in 0.5."
     if "AND" not in expected:
@@ -107,7 +107,7 @@ def _clause_advice(before: str, found: str, expected: set[str]) -> str:
         return "For a value that a parameter lacks, write `not head=last`."
     if found in _CONDITION_WORDS:
         return f"Write `{_CONDITION_WORDS[found]}` for `{found}` in a condition."
-    if found in ("if", "reversed", "weight"):
+    if found in ("if", "reversed", "weight", "default"):
         return f"Put a semicolon before `{found}`."
     if before.count("(") > before.count(")") and found in ("", ";"):
         return "A parenthesis is still open. Add `)`."
