@@ -222,7 +222,7 @@ def test_a_trap_that_lacks_only_unheard_forms_is_unrefuted_and_no_superset(tmp_p
     ]
     assert result.summary["caught_by_unrefuted", "caught_by_superset"].row(0) == ("1/2", "1/4")
     said = " ".join(result.text().split())
-    assert "Last=no,Drop=no is an unrefuted grammar" in said
+    assert "german but with Last=no is an unrefuted grammar" in said
     assert "‘S V That S O V’ would refute it" in said
 
 

@@ -286,4 +286,4 @@ def test_a_new_trap_is_explained_under_its_own_targets_name(tmp_path, target):
     (tmp_path / "a.theory").write_text(before)
     (tmp_path / "b.theory").write_text(before + "parameter NS\nIP -> VP ; if NS")
     said = " ".join(tl.compare(tmp_path / "a.theory", tmp_path / "b.theory", target=target).text().split())
-    assert "Why not japanese? OV=yes,NS=yes is a superset" in said
+    assert "Why not japanese? japanese but with NS=yes is a superset" in said

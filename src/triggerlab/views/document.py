@@ -1,15 +1,22 @@
 """What a result says to a person, apart from how it is drawn: paragraphs, tables and verbatim text."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any, Protocol, TypeAlias, TypeVar
+from itertools import islice
+from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
 import polars as pl
 
 Shown = TypeVar("Shown", covariant=True)
 
+MOST_ROWS = 64  # a table with more is long, and only its start is shown
+MOST_ITEMS = 8  # in a list
+
+_ROWS_OF_A_LONG_TABLE = 24
+_MOST_KEYS = 3
+_LONGEST_LIST = 80  # characters
 _LONGEST_FRACTION = 15  # characters
 
 
@@ -27,13 +34,20 @@ class Medium(Protocol[Shown]):
 
 @dataclass(frozen=True)
 class Table:
+    """It shortens itself, and says so. On a screen it has the lines that the rest of its document leaves.
+
+    One that an option asked for is shortened only `if long`, which is past MOST_ROWS. A paper always has every row.
+    """
+
     frame: pl.DataFrame
     title: str = ""
     headings: Mapping[str, str] = field(default_factory=dict)  # by default, the column's name with spaces
     formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # by default, `spell`
-    most_rows: int = 50
-    total_rows: int | None = None  # if `frame` is only the start of the table
+    most_rows: int | None = None
+    total_rows: int | None = None  # if `frame` is only the start of the table. MOST_ROWS rows are enough
     left_out: tuple[str, ...] = ()  # columns of the whole table that a paper should not have either
+    shorten: Literal["to fit", "if long", "never"] = "to fit"
+    labels: Mapping[str, Callable[[str], str]] = field(default_factory=dict)  # for columns that hold names
 
     def shown_in(self, medium: Medium[Shown]) -> Shown:
         return medium.table(self)
@@ -47,11 +61,31 @@ class Table:
         return [kind.is_numeric() or name in self.formats for name, kind in self.frame.schema.items()]
 
     @property
-    def cells(self) -> list[list[str]]:
-        return self.spelled(self.frame.head(self.most_rows))
+    def is_long(self) -> bool:
+        return self._all_rows > MOST_ROWS
 
-    def spelled(self, rows: pl.DataFrame) -> list[list[str]]:
-        spellers = [self.formats.get(name, spell) for name in self.frame.columns]
+    @property
+    def gives_way(self) -> bool:
+        """Whether it gives up rows so that its document fits a screen."""
+        return self.most_rows is None and (self.shorten == "to fit" or (self.shorten == "if long" and self.is_long))
+
+    @property
+    def rows_shown(self) -> int:
+        if self.most_rows is not None:
+            return min(self.most_rows, self.frame.height)
+        is_cut = self.is_long and self.shorten != "never"
+        return min(_ROWS_OF_A_LONG_TABLE, self.frame.height) if is_cut else self.frame.height
+
+    def first(self, rows: int) -> "Table":
+        return replace(self, frame=self.frame.head(rows), total_rows=self._all_rows)
+
+    @property
+    def cells(self) -> list[list[str]]:
+        """Those of the rows that are shown."""
+        return self.spell_rows(self.frame.head(self.rows_shown))
+
+    def spell_rows(self, rows: pl.DataFrame) -> list[list[str]]:
+        spellers = [self.formats.get(name) or self.labels.get(name, spell) for name in self.frame.columns]
         return [
             ["" if value is None else speller(value) for speller, value in zip(spellers, row)]
             for row in rows.iter_rows()
@@ -59,9 +93,12 @@ class Table:
 
     @property
     def omission(self) -> str:
-        total = self.total_rows or self.frame.height
-        shown = min(self.most_rows, self.frame.height)
+        shown, total = self.rows_shown, self._all_rows
         return f"{shown:,} of {total:,} rows. --format csv gives them all." if total > shown else ""
+
+    @property
+    def _all_rows(self) -> int:
+        return self.total_rows or self.frame.height
 
 
 @dataclass(frozen=True)
@@ -98,6 +135,32 @@ def tables_in(blocks: Iterable[Block]) -> list[Table]:
 def with_tables(blocks: Iterable[Block], change: Callable[[Table], Table]) -> list[Block]:
     """The same document, with each of its tables changed."""
     return [change(block) if isinstance(block, Table) else block for block in blocks]
+
+
+def key_count(rows: Sequence[Sequence[str]]) -> int:
+    """How many columns it takes, from the first, to tell the rows apart. A table in parts repeats them."""
+    distinct = (count for count in range(1, _MOST_KEYS) if len({tuple(row[:count]) for row in rows}) == len(rows))
+    return next(distinct, _MOST_KEYS)
+
+
+def short_list(items: Iterable[str], total: int | None = None, *, last: str = "and") -> str:
+    """'a, b and c', or as many as fill a line and then 'and 40 more'.
+
+    With `total`, the items may come one by one, and only the first few are taken.
+    """
+    if total is None:
+        total = len(items := list(items))
+    shown = list(islice(items, MOST_ITEMS))
+    while len(shown) > 1 and (len(", ".join(shown)) > _LONGEST_LIST or len(shown) == MOST_ITEMS < total):
+        shown.pop()
+    # Semicolons keep apart items that are lists themselves, such as 'english but with NS=yes and OPT=no'.
+    are_lists = any(mark in item for item in shown for mark in (", ", " and ", " with "))
+    parts = [*shown, f"{total - len(shown):,} more"] if total > len(shown) else shown
+    if len(parts) < 2:
+        return "".join(parts)
+    if are_lists:
+        return f"{'; '.join(parts[:-1])}; {last} {parts[-1]}"
+    return f"{', '.join(parts[:-1])} {last} {parts[-1]}"
 
 
 def fraction(value: str | Fraction, decimal: Callable[[float], str]) -> str:
@@ -160,6 +223,11 @@ def mean(value: Any) -> str:
 def rate(value: float) -> str:
     """A simulated share, to three places. It reads 0 or 1 only if it is."""
     return f"{value:.3f}" if 0.001 <= value <= 0.999 or value in (0, 1) else chance(value)
+
+
+def median(sentences: float) -> str:
+    """A median number of sentences. Between two whole numbers, it is the later: by then half have succeeded."""
+    return f"{math.ceil(sentences):,}"
 
 
 def halves(median: float) -> str:

@@ -58,7 +58,7 @@ def write_text(frames: Iterable[pl.DataFrame], format: str, stream: TextIO) -> N
         from triggerlab.views.markup import markdown
 
         whole = gathered(frames, format)
-        table = Table(whole, headings={name: name for name in whole.columns}, most_rows=whole.height)
+        table = Table(whole, headings={name: name for name in whole.columns}, shorten="never")
         print(markdown(table), file=stream)
     elif format == "json":
         _write_json(_slices(frames), stream)

@@ -1,23 +1,33 @@
-"""A document in a terminal. Everything is passed as literal text, so nothing in a name is read as markup."""
+"""A document in a terminal, on one screen. Everything is literal text, so nothing in a name is read as markup."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
-from rich import box
+from rich.cells import cell_len, chop_cells
 from rich.console import Console
-from rich.table import Table as RichTable
 from rich.text import Text
 
 from triggerlab.support.errors import printable
-from triggerlab.views.document import Block, Table, shown_in
+from triggerlab.views.document import Block, Table, key_count, shown_in
 
-_WIDEST_PROSE = 100
-_PIPED_WIDTH = 120
+SCREEN_LINES, SCREEN_WIDTH = 30, 100
+
+_FEWEST_ROWS, _FEWEST_LINES = 3, 11  # a table keeps this much, even if the screen is full
+_NARROWEST_TEXT = 16
+_GAP = "  "  # between columns
 _PLAIN_SIGNS = str.maketrans(
     {"→": "->", "−": "-", "≈": "~", "─": "-", "│": "|", "├": "|", "└": "`"}
     | {"☞": ">", "░": ".", "┆": ":", "┤": "|", "┼": "+", "┬": "+", "┴": "+", "┌": "+", "┐": "+"}
 )
+_WORD = re.compile(r"\s*\S+")
+_PART_OF_A_NAME = re.compile(r".+?(?:,(?=\D)|>>|$)")  # a setting may break after a comma, and a ranking after >>
+
+
+class Line(NamedTuple):
+    text: str
+    style: str = ""
 
 
 def literal(text: str, style: str = "") -> Text:
@@ -31,51 +41,133 @@ def encodable(text: str, encoding: str) -> str:
     return text.translate(_PLAIN_SIGNS).encode(encoding, "backslashreplace").decode(encoding)
 
 
-def print_document(blocks: Iterable[Block], stream: TextIO) -> None:
+def print_document(blocks: Sequence[Block], stream: TextIO) -> None:
     console = Console(file=stream, highlight=False)
-    if not console.is_terminal:
-        console.width = max(console.width, _PIPED_WIDTH)
-    for position, block in enumerate(blocks):
+    screen = _Screen(console.width if console.is_terminal else max(console.width, SCREEN_WIDTH), console.encoding)
+    for position, lines in enumerate(screen.fit(blocks)):
         if position:
             console.print()
-        shown_in(block, _Terminal(console, paragraph_style="" if position else "bold"))
+        is_verdict = not position and isinstance(blocks[0], str)
+        for line in lines:
+            console.print(Text(line.text, style="bold" if is_verdict else line.style), soft_wrap=True)
 
 
 @dataclass(frozen=True)
-class _Terminal:
-    console: Console
-    paragraph_style: str
+class _Screen:
+    width: int
+    encoding: str
 
-    def paragraph(self, text: str) -> None:
-        self._prose(text, self.paragraph_style)
+    def fit(self, blocks: Sequence[Block]) -> list[list[Line]]:
+        """Each block's lines. Tables that may be shortened share the lines that the other blocks leave."""
+        drawn = [shown_in(block, self) for block in blocks]
+        tables = {place: each for place, each in enumerate(blocks) if isinstance(each, Table) and each.gives_way}
+        while tables and sum(map(len, drawn)) + len(drawn) - 1 > SCREEN_LINES:
+            tallest = max(tables, key=lambda place: len(drawn[place]))
+            table = tables.pop(tallest)
+            if table.rows_shown > _FEWEST_ROWS and len(drawn[tallest]) > _FEWEST_LINES:
+                tables[tallest] = table.first(table.rows_shown - 1)
+                drawn[tallest] = self.table(tables[tallest])
+        return drawn
 
-    def note(self, text: str) -> None:
-        self._prose(text, "dim")
+    def paragraph(self, text: str) -> list[Line]:
+        return self._prose(text, "")
 
-    def verbatim(self, text: str) -> None:
-        self.console.print(self._literal(text), soft_wrap=True)
+    def note(self, text: str) -> list[Line]:
+        return self._prose(text, "dim")
 
-    def table(self, table: Table) -> None:
-        if table.title:
-            self._prose(table.title, "bold")
-        grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for heading, numeric in zip(table.header, table.numeric):
-            grid.add_column(self._literal(heading), justify="right" if numeric else "left", overflow="fold")
-        for row in table.cells:
-            grid.add_row(*map(self._literal, row))
-        self._trimmed(grid, self.console.width)
-        if table.omission:
-            self.note(table.omission)
+    def verbatim(self, text: str) -> list[Line]:
+        return list(map(Line, self._printed(text).split("\n")))
 
-    def _literal(self, text: str, style: str = "") -> Text:
-        return literal(encodable(text, self.console.encoding), style)
+    def table(self, table: Table) -> list[Line]:
+        rows = table.cells
+        texts = zip(table.header, *rows)
+        columns = [_Column(list(map(self._printed, each)), numeric) for each, numeric in zip(texts, table.numeric)]
+        lines = self._prose(table.title, "bold") if table.title else []
+        for position, part in enumerate(_parts(columns, key_count(rows), self.width)):
+            lines += [Line("")] * bool(position) + self._grid(part)
+        return lines + (self.note(table.omission) if table.omission else [])
 
-    def _prose(self, text: str, style: str) -> None:
-        self._trimmed(self._literal(text, style), min(self.console.width, _WIDEST_PROSE))
+    def _grid(self, columns: Sequence["_Column"]) -> list[Line]:
+        widths = _widths(columns, self.width)
+        heading, *rows = zip(*(column.padded(width) for column, width in zip(columns, widths)))
+        lines = [Line(text, "bold") for text in _side_by_side(heading, widths, at_foot=True)]
+        lines.append(Line(self._printed("─") * _total(widths)))
+        return lines + [Line(text) for row in rows for text in _side_by_side(row, widths)]
 
-    def _trimmed(self, drawing: Text | RichTable, width: int) -> None:
-        """Without the spaces that Rich leaves at the ends of lines."""
-        for segments in self.console.render_lines(drawing, self.console.options.update_width(width), pad=False):
-            line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
-            line.rstrip()
-            self.console.print(line, soft_wrap=True)
+    def _prose(self, text: str, style: str) -> list[Line]:
+        return [Line(line, style) for line in wrap(self._printed(text), min(self.width, SCREEN_WIDTH))]
+
+    def _printed(self, text: str) -> str:
+        return encodable(printable(text).expandtabs(), self.encoding)
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """Lines that break between words. Only a word that is wider than a whole line is cut."""
+    if "\n" in text:
+        return [line for part in text.split("\n") for line in wrap(part, width)]
+    if cell_len(text) <= width:
+        return [text.rstrip()]
+    lines = [""]
+    for word in _WORD.findall(text):
+        for piece in [word] if cell_len(word.lstrip()) <= width else _PART_OF_A_NAME.findall(word):
+            if cell_len(lines[-1] + piece) <= width:
+                lines[-1] += piece
+            else:
+                lines += chop_cells(piece.lstrip(), width)
+    return list(filter(None, lines))
+
+
+class _Column:
+    def __init__(self, texts: list[str], numeric: bool) -> None:
+        """The heading comes first."""
+        self.texts, self.numeric = texts, numeric
+        heading, *cells = [max(map(cell_len, text.split("\n"))) for text in texts]
+        pieces = (piece for text in texts for word in text.split() for piece in _PART_OF_A_NAME.findall(word))
+        longest_piece = max(map(cell_len, pieces), default=1)
+        self.width_of_cells = max([longest_piece, *cells])
+        self.widest = max(self.width_of_cells, heading)
+        self.narrowest = max(longest_piece, min(self.width_of_cells, _NARROWEST_TEXT))
+
+    def padded(self, width: int) -> list[list[str]]:
+        """The lines of each text."""
+
+        def pad(line: str) -> str:
+            spaces = " " * (width - cell_len(line))
+            return spaces + line if self.numeric else line + spaces
+
+        return [list(map(pad, wrap(text, width))) for text in self.texts]
+
+
+def _parts(columns: Sequence[_Column], keys: int, width: int) -> Iterator[list[_Column]]:
+    """A table that is too wide goes on below, with its first `keys` columns again if they leave room."""
+    repeated = list(columns[:keys])
+    while len(repeated) > 1 and _total([each.narrowest for each in repeated]) > width * 0.6:
+        repeated.pop()
+    part = list(repeated)
+    for column in columns[len(repeated) :]:
+        if len(part) > len(repeated) and _total([each.narrowest for each in (*part, column)]) > width:
+            yield part
+            part = list(repeated)
+        part.append(column)
+    if part:
+        yield part
+
+
+def _widths(columns: Sequence[_Column], width: int) -> list[int]:
+    """Headings are wrapped first, then the widest cells. Words are cut only if two columns have no room otherwise."""
+    widths = [min(column.widest, width) for column in columns]
+    for floors in ([each.width_of_cells for each in columns], [each.narrowest for each in columns], [2] * len(columns)):
+        while _total(widths) > width and (loose := [place for place, low in enumerate(floors) if widths[place] > low]):
+            widths[max(loose, key=widths.__getitem__)] -= 1
+    return widths
+
+
+def _total(widths: Sequence[int]) -> int:
+    return sum(widths) + len(_GAP) * (len(widths) - 1)
+
+
+def _side_by_side(cells: Sequence[list[str]], widths: Sequence[int], *, at_foot: bool = False) -> list[str]:
+    height = max(map(len, cells))
+    blanks = [[" " * width] * (height - len(cell)) for cell, width in zip(cells, widths)]
+    filled = [blank + cell if at_foot else cell + blank for cell, blank in zip(cells, blanks)]
+    return [_GAP.join(parts).rstrip() for parts in zip(*filled)]

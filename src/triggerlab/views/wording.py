@@ -9,8 +9,8 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import percent
+from triggerlab.support.errors import counted
+from triggerlab.views.document import percent, short_list
 from triggerlab.views.labels import labels_in, labels_of
 
 _STARTS = {
@@ -78,15 +78,13 @@ def stopping_remark(scenario: Scenario) -> str:
 
 
 def grammar_list(space: Space, grammars: Array, most: int = 6, last: str = "and") -> str:
-    return _list_of(labels_in(space).shorts(space.names_of(grammars[:most])), len(grammars), most, last)
+    first = grammars if len(grammars) <= most else grammars[: most - 1]
+    return labels_in(space).listing(space.names_of(first), len(grammars), last=last)
 
 
 def form_list(space: Space, forms: Array, most: int = 4) -> str:
-    return _list_of([f"‘{space.spell_form(form)}’" for form in forms[:most].tolist()], len(forms), most, "and")
-
-
-def _list_of(first: Sequence[str], total: int, most: int, last: str) -> str:
-    return listing([*first, *[""] * (total - len(first))], most=most, last=last)
+    first = forms if len(forms) <= most else forms[: most - 1]
+    return short_list([f"‘{space.spell_form(form)}’" for form in first.tolist()], len(forms))
 
 
 def some_of(first: Sequence[str], total: int) -> str | None:
@@ -119,7 +117,8 @@ def trap_reason(space: Space, trap: Trap) -> str:
         return "a neighbour licenses a form that it fails on, but this learner never makes that move"
     if not len(trap.neighbours):
         return "it has no neighbour to move to"
-    neighbours = grammar_list(space, trap.neighbours, last="or")
+    are_settings = "=" in space.names[0]  # which are too long to list
+    neighbours = "" if are_settings else f" ({grammar_list(space, trap.neighbours, last='or')})"
     if trap.kind == ARCHIPELAGO:
-        return f"its grammars lead only to one another, since no outside neighbour ({neighbours}) mends any error"
-    return f"no neighbour ({neighbours}) licenses any form that it fails on"
+        return f"its grammars lead only to one another, since no outside neighbour{neighbours} mends any error"
+    return f"no neighbour{neighbours} licenses any form that it fails on"

@@ -147,7 +147,7 @@ def cover_listed(asked: Coverage) -> ListedCoverage:
 
     def spelled(grammars: list[int]) -> list[str] | None:
         if grammars != everyone:
-            return labels.shorts(listed.names[grammar] for grammar in grammars)
+            return [labels.typed(listed.names[grammar]) for grammar in grammars]
         # Without a target, a tableau file's own winners would be heard.
         return [EVERY_TARGET] if has_tableaux(loaded) and loaded.rankings.input else None
 

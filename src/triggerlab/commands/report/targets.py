@@ -52,7 +52,7 @@ def _summary_of(scenario: ListedScenario) -> tuple[Verdict, Array]:
 
 
 def _detail_of(cover: ListedCoverage, scenario: ListedScenario) -> Data:
-    question: dict[str, Any] = cover.question | {"target": cover.labels.short(scenario.target_name)}
+    question: dict[str, Any] = cover.question | {"target": cover.labels.typed(scenario.target_name)}
     result = chain(cover.space, **question)
     return {
         **target_detail(result.solution, " ".join([result.outlook, *result.notices]), cover.labels),
@@ -87,8 +87,8 @@ def _sample_length(solution: SolvedChain) -> int:
 
 def _sample(cover: ListedCoverage, solution: SolvedChain, start: int | None, fate: int) -> Data:
     state = int(solution.entries[start or 0])
-    name = solution.state_name(state) if start is None else cover.labels.short(cover.space.names[start])
-    options: dict[str, Any] = cover.question | {"target": cover.labels.short(solution.scenario.target_name)}
+    name = solution.state_name(state) if start is None else cover.labels.typed(cover.space.names[start])
+    options: dict[str, Any] = cover.question | {"target": cover.labels.typed(solution.scenario.target_name)}
     options |= {} if start is None else {"start": name}
     options |= {"sentences": _sample_length(solution), "seed": cover.seed}
     result = trace(cover.space, **options)

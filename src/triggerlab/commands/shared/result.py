@@ -2,10 +2,11 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, TextIO
+from typing import TYPE_CHECKING, Any, ClassVar, TextIO, TypeVar
 
 import polars as pl
 
@@ -22,6 +23,8 @@ from triggerlab.views.terminal import encodable, print_document
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+SomeResult = TypeVar("SomeResult", bound="Result")
 
 FIGURE_ENDINGS = {".png": "png", ".svg": "svg", ".pdf": "pdf"}
 
@@ -130,3 +133,8 @@ class Result(metaclass=OffersNamedAttributes):
         from triggerlab.views.markup import notebook_html
 
         return notebook_html([*self._document(), *self.notices])
+
+
+def whole_table(make: Callable[[SomeResult], pl.DataFrame]) -> "cached_property[pl.DataFrame]":
+    """A result's table, as an attribute. It is made once, and gets the `label` of each target."""
+    return cached_property(wraps(make)(lambda result: result.labels.added(make(result))))

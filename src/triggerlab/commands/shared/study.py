@@ -116,7 +116,7 @@ class Study(Generic[Kind]):
         self.require_one_learner()
         if len(self.targets) > 1:
             raise TriggerlabError(
-                f'This command needs exactly one target, as in --target "{self.grammar_labels.short(self.targets[0])}".'
+                f'This command needs exactly one target, as in --target "{self.grammar_labels.typed(self.targets[0])}".'
             )
         return self.scenarios[0]
 

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from triggerlab.support.errors import one_line
-from triggerlab.views.document import Block, Table, shown_in, tables_in
+from triggerlab.views.document import Block, Table, key_count, shown_in, tables_in
 from triggerlab.views.latex.escaping import latex_text, with_font_advice
 from triggerlab.views.latex.fitting import LINE, Column, Layout, layouts, lines_of, pieces_of, width_of
 
 _LINES_A_PAGE = 30
-_MOST_KEYS = 3
 _COMMENT_WIDTH = 110
 _NEEDS_LONGTABLE = r"% This goes on over pages, so it must not be in a float. In the preamble: \usepackage{longtable}"
 _ADVICE_ON_OPTIONS = re.compile(r"\.? --\w.*")
@@ -38,24 +37,18 @@ class _Paper:
         return ""
 
     def table(self, table: Table) -> str:
-        rows = table.spelled(table.frame)
+        rows = table.spell_rows(table.frame)
         columns = [
             Column.of(_typeset(heading, False), [_typeset(row[place], numeric) for row in rows], numeric)
             for place, (heading, numeric) in enumerate(zip(table.header, table.numeric))
         ]
-        parts = ["\n\\par\\medskip\n".join(map(_tabular, layouts(columns, _key_count(rows))))]
+        parts = ["\n\\par\\medskip\n".join(map(_tabular, layouts(columns, key_count(rows))))]
         title = _ADVICE_ON_OPTIONS.sub("", table.title)
         if title:
             parts.insert(0, _visible(title) + r"\nopagebreak\smallskip" if self.has_several else self.paragraph(title))
         if (table.total_rows or 0) > len(rows):
             parts.append(_visible(f"These are {len(rows):,} of {table.total_rows:,} rows."))
         return "\n".join([*parts, r"\par\bigskip"] if self.has_several else parts)
-
-
-def _key_count(rows: list[list[str]]) -> int:
-    """How many columns it takes, from the first, to tell the rows apart."""
-    distinct = (count for count in range(1, _MOST_KEYS) if len({tuple(row[:count]) for row in rows}) == len(rows))
-    return next(distinct, _MOST_KEYS)
 
 
 def _visible(text: str) -> str:
