@@ -84,7 +84,7 @@ def test_a_tree_has_its_leaves_in_a_line():
         ("show v2 --form 'V S'", "licensed by 2 of the 8 grammars"),
         ("show v2 --grammar german --derive", "O1 Aux S O2 t V t"),
         ("show stress --grammar latin --form LLCL", "derives ‘LLCL 0020’"),
-        ("show colag", "12 of 3,072 rows"),
+        ("show colag", "4 of 3,072 rows"),
         ("show colag --grammar japanese --derive", "These are 3 of them"),
         ("show ot-metrics", "12 constraints, 62 inputs, 15,344 candidates"),
         ("triggers v2", "all 6 parameter values have a global trigger"),
@@ -189,3 +189,11 @@ def test_stress_structures_are_the_same_one_at_a_time():
     plain = replace(space, theory=SimpleNamespace(structures=space.theory.structures))
     for target in None, "latin":
         assert tl.triggers(space, target=target).forms.equals(tl.triggers(plain, target=target).forms)
+
+
+def test_parameters_that_would_fill_the_screen_have_a_view_of_their_own():
+    assert "--parameters describes each" in run("show forty").prose
+    assert len(run("show forty --parameters --format csv").rows) == 40
+    values = tl.show("v2", grammar="german", parameters=True).table
+    assert dict(values.select("parameter", "value").rows()) == tl.load("v2").setting("german")
+    assert run("show ot-metrics --parameters").status == run("show v2 --parameters --forms").status == 2

@@ -30,6 +30,8 @@ class HasParameters(GrammarSpace, Protocol):
     def free_parameters(self) -> list[int]:
         """The places of those that are not pinned to one value."""
 
+    def setting(self, grammar: str) -> dict[str, str]: ...
+
 
 class HasTableaux(GrammarSpace, Protocol):
     @property

@@ -47,6 +47,7 @@ class Table:
     total_rows: int | None = None  # if `frame` is only the start of the table. MOST_ROWS rows are enough
     left_out: tuple[str, ...] = ()  # columns of the whole table that a paper should not have either
     shorten: Literal["to fit", "if long", "never"] = "to fit"
+    advice: str = "--format csv gives them all."  # on how to see the rows that are left out
     labels: Mapping[str, Callable[[str], str]] = field(default_factory=dict)  # for columns that hold names
 
     def shown_in(self, medium: Medium[Shown]) -> Shown:
@@ -94,7 +95,7 @@ class Table:
     @property
     def omission(self) -> str:
         shown, total = self.rows_shown, self._all_rows
-        return f"{shown:,} of {total:,} rows. --format csv gives them all." if total > shown else ""
+        return f"{shown:,} of {total:,} rows. {self.advice}" if total > shown else ""
 
     @property
     def _all_rows(self) -> int:

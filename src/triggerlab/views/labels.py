@@ -112,6 +112,10 @@ class Labels:
             for column, spell in table.labels.items()
         )
 
+    def describes(self, name: str) -> bool:
+        """Whether a grammar is called by its values, so that they need not be given beside it."""
+        return bool(self._description(name))
+
     def _description(self, name: str) -> str:
         """Its values, unless it has a name, or was typed more briefly."""
         description = self.settings.describe(name) if self.settings and name not in self.aliases else ""

@@ -14,7 +14,8 @@ from triggerlab.views.document import Block, Table, key_count, shown_in
 
 SCREEN_LINES, SCREEN_WIDTH = 30, 100
 
-_FEWEST_ROWS, _FEWEST_LINES = 3, 11  # a table keeps this much, even if the screen is full
+_SMALL_TABLE = 12  # lines. It is never shortened
+_FEWEST_ROWS, _FEWEST_LINES = 3, 8  # what a larger one keeps, even if the screen is full
 _NARROWEST_TEXT = 16
 _GAP = "  "  # between columns
 _PLAIN_SIGNS = str.maketrans(
@@ -61,6 +62,7 @@ class _Screen:
         """Each block's lines. Tables that may be shortened share the lines that the other blocks leave."""
         drawn = [shown_in(block, self) for block in blocks]
         tables = {place: each for place, each in enumerate(blocks) if isinstance(each, Table) and each.gives_way}
+        tables = {place: table for place, table in tables.items() if len(drawn[place]) > _SMALL_TABLE}
         while tables and sum(map(len, drawn)) + len(drawn) - 1 > SCREEN_LINES:
             tallest = max(tables, key=lambda place: len(drawn[place]))
             table = tables.pop(tallest)

@@ -10,7 +10,7 @@ from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted
-from triggerlab.views.document import percent, short_list
+from triggerlab.views.document import MOST_ITEMS, percent, short_list
 from triggerlab.views.labels import labels_in, labels_of
 
 _STARTS = {
@@ -77,7 +77,7 @@ def stopping_remark(scenario: Scenario) -> str:
     return f" Here {spec} is stopped from outside at its first success; left to run, it could lose it again."
 
 
-def grammar_list(space: Space, grammars: Array, most: int = 6, last: str = "and") -> str:
+def grammar_list(space: Space, grammars: Array, most: int = MOST_ITEMS, last: str = "and") -> str:
     first = grammars if len(grammars) <= most else grammars[: most - 1]
     return labels_in(space).listing(space.names_of(first), len(grammars), last=last)
 

@@ -13,11 +13,11 @@ from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.study import space_record
 from triggerlab.commands.shared.tableaux import load_tableaux
 from triggerlab.commands.shared.targets import grammar_text
-from triggerlab.commands.show.answers import shown_licensing, shown_unlicensed
-from triggerlab.commands.show.derivations import derived
+from triggerlab.commands.show.derivations import shown_derivations
 from triggerlab.commands.show.listed import ShownGrammar, ShownLanguages, ShownLicensers, ShownSpace
+from triggerlab.commands.show.parameters import shown_parameters
 from triggerlab.commands.show.rankings import ShownRanking, ShownTableaux
-from triggerlab.commands.show.result import Shown
+from triggerlab.commands.show.result import ShowResult, shown_licensing, shown_unlicensed
 from triggerlab.commands.show.theories import shown_theory
 from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.capabilities import has_diagrams, has_parses, has_rules, has_tableaux, is_listed
@@ -40,6 +40,7 @@ OPTIONS = {
     ),
     "form": option(str, "F", "The grammars that license this form; with --grammar, how it does or why it does not."),
     "forms": flag("--forms", "Every language, as a space file that you can edit and load."),
+    "parameters": flag("--parameters", "Every parameter, with its values and meaning; with --grammar, its value."),
     "derive": flag("--derive", "The trees and steps by which --grammar makes its forms."),
     "tableaux": flag("--tableaux", "Tableaux for a paper, as text, .tex or .html. --form chooses one input's."),
     "model": option(
@@ -56,18 +57,23 @@ def show(
     grammar: str | int | Mapping[str, Any] | None = None,
     form: str | None = None,
     forms: bool = False,
+    parameters: bool = False,
     derive: bool = False,
     tableaux: bool = False,
     model: str | None = None,
     input: InputLike | None = None,
-) -> Shown:
+) -> ShowResult:
     """Describe a space, or one `grammar` of it, or the grammars that license one `form`.
 
     `forms` gives the languages as a space file. `derive` gives a grammar's trees and steps, for one `form` or all.
     For a form that the grammar rejects, a space that is written as rules says under what condition it is licensed.
-    `tableaux` gives tableaux for a paper, under a ranking or weights.
+    `parameters` gives every parameter, and `tableaux` gives tableaux for a paper, under a ranking or weights.
     """
     loaded = load(space)
+    if parameters:
+        if forms or derive or tableaux or any(each is not None for each in (form, model, input)):
+            raise TriggerlabError("--parameters is a view of its own. Use it alone, or with --grammar.")
+        return shown_parameters(loaded, None if grammar is None else grammar_text(grammar))
     if tableaux:
         from triggerlab.commands.show.tableaux import printed_tableaux
 
@@ -79,12 +85,12 @@ def show(
     if model is not None or input is not None:
         raise TriggerlabError("--model and --input say what --tableaux shows. Add --tableaux, or leave them out.")
     text = loaded.theory.written.text if has_rules(loaded) else None
-    return replace(_shown(loaded, grammar, form, forms, derive), notices=loaded.notices, theory_text=text)
+    return replace(_result(loaded, grammar, form, forms, derive), notices=loaded.notices, theory_text=text)
 
 
-def _shown(
+def _result(
     loaded: GrammarSpace, grammar: str | int | Mapping[str, Any] | None, form: str | None, forms: bool, derive: bool
-) -> Shown:
+) -> ShowResult:
     has_trees = has_parses(loaded) or has_tableaux(loaded)
     derive = derive or (has_trees and grammar is not None and form is not None)
     grammar = None if grammar is None else grammar_text(grammar)
@@ -93,7 +99,7 @@ def _shown(
     if forms and (derive or form is not None):
         raise TriggerlabError("--forms gives whole languages. Use it without --derive and --form.")
     if derive:
-        return derived(loaded, grammar, form, record)
+        return shown_derivations(loaded, grammar, form, record)
     if form is not None and has_diagrams(loaded):
         from triggerlab.commands.show.conditions import shown_condition
 

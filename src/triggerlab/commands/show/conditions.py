@@ -7,8 +7,7 @@ from typing import Any
 import polars as pl
 
 from triggerlab.commands.shared.columns import count_column
-from triggerlab.commands.show.answers import shown_unlicensed
-from triggerlab.commands.show.result import Shown
+from triggerlab.commands.show.result import ShowResult, shown_unlicensed
 from triggerlab.spaces.capabilities import HasRules
 from triggerlab.spaces.theory.conditions import ALWAYS, differences
 from triggerlab.spaces.theory.explanations import Licensing, licensing_of
@@ -16,7 +15,7 @@ from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets.neighbours import nearest
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Block, Note
+from triggerlab.views.document import Block, Note, short_list
 
 
 def condition_sentence(theory: RuleTheory, licensing: Licensing) -> str:
@@ -30,7 +29,7 @@ def condition_sentence(theory: RuleTheory, licensing: Licensing) -> str:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ShownCondition(Shown):
+class ShownCondition(ShowResult):
     """One row: how many grammars license the form, and their condition."""
 
     theory: RuleTheory
@@ -43,7 +42,7 @@ class ShownCondition(Shown):
 
     def blocks(self) -> list[Block]:
         form, condition = self.scenario["form"], condition_sentence(self.theory, self.licensing)
-        named = [Note(f"Among them: {listing(self.aliases, most=20)}.")] if self.aliases else []
+        named = [Note(f"Among them: {short_list(self.aliases)}.")] if self.aliases else []
         return [f"‘{form}’ is licensed by {self._share()}. {condition}", *named]
 
     @property
@@ -83,7 +82,7 @@ class ShownRejection(ShownCondition):
         return {**rejected, **super()._row(), "nearest": ",".join(self.changes)}
 
 
-def shown_rejection(space: HasRules, grammar: str, setting: Sequence[int], record: dict[str, Any]) -> Shown:
+def shown_rejection(space: HasRules, grammar: str, setting: Sequence[int], record: dict[str, Any]) -> ShowResult:
     theory = space.theory
     licensing = licensing_of(theory, record["form"])
     if not licensing.size:
@@ -97,7 +96,7 @@ def shown_rejection(space: HasRules, grammar: str, setting: Sequence[int], recor
     )
 
 
-def shown_condition(space: TheorySpace, record: dict[str, Any]) -> Shown:
+def shown_condition(space: TheorySpace, record: dict[str, Any]) -> ShowResult:
     licensing = licensing_of(space.theory, record["form"])
     if not licensing.size:
         return shown_unlicensed(space, _no_condition(record["form"]), [], record)

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from triggerlab.commands.show.answers import respelled, shown_licensing
-from triggerlab.commands.show.result import Shown
+from triggerlab.commands.show.result import ShowResult, own_spelling, shown_licensing
 from triggerlab.core.derivation import Derivation
 from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.capabilities import HasRules, has_diagrams, has_parses, has_rules, has_tableaux, is_listed
@@ -19,6 +18,7 @@ from triggerlab.spaces.rankings.listed import derivations_under
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.document import Block, Note, Verbatim
+from triggerlab.views.labels import labels_in
 from triggerlab.views.trees import bracketed, draw_derivation
 from triggerlab.views.wording import grammar_phrase
 
@@ -36,7 +36,7 @@ class _Deriver(NamedTuple):
     word_of: Callable[[str], str | None]  # where forms are ways to say a word
 
 
-def derived(space: GrammarSpace, grammar: str | None, form: str | None, record: dict[str, Any]) -> Shown:
+def shown_derivations(space: GrammarSpace, grammar: str | None, form: str | None, record: dict[str, Any]) -> ShowResult:
     if not has_parses(space) and not has_tableaux(space):
         raise TriggerlabError(
             f"{space.name} lists its forms and has no rules that derive them. "
@@ -54,7 +54,7 @@ def derived(space: GrammarSpace, grammar: str | None, form: str | None, record: 
     forms = (
         language
         if form is None
-        else _meant(deriver, language, form) or _meant(deriver, language, respelled(space, form))
+        else _forms_meant(deriver, language, form) or _forms_meant(deriver, language, own_spelling(space, form))
     )
     if form is not None and not forms:
         return shown_licensing(space, deriver.name, language, record)
@@ -68,10 +68,10 @@ def _example(space: GrammarSpace) -> str:
     return space.example if has_diagrams(space) else as_listed(space).names[0]
 
 
-def _by_written_rules(space: HasRules, grammar: str, form: str | None, record: dict[str, Any]) -> Shown:
+def _by_written_rules(space: HasRules, grammar: str, form: str | None, record: dict[str, Any]) -> ShowResult:
     if has_diagrams(space):
         setting = space.find(grammar)
-        name = space.name_of(setting)
+        name = labels_in(space).phrase(space.name_of(setting))
     else:
         listed = as_listed(space)
         setting = listed.settings[listed.find(grammar)].tolist()
@@ -108,7 +108,7 @@ def _by_rules(space: Space, grammar: str) -> _Deriver:
     )
 
 
-def _meant(deriver: _Deriver, language: list[str], text: str) -> list[str]:
+def _forms_meant(deriver: _Deriver, language: list[str], text: str) -> list[str]:
     """The form that was typed or, where forms are ways to say a word, those of the word that was."""
     if text in language:
         return [text]
@@ -116,7 +116,7 @@ def _meant(deriver: _Deriver, language: list[str], text: str) -> list[str]:
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Derivations(Shown):
+class Derivations(ShowResult):
     """A row for each step of each derivation, with its trees in brackets."""
 
     title: str

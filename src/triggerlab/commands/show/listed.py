@@ -8,22 +8,24 @@ import numpy as np
 import polars as pl
 
 from triggerlab.commands.shared.space_columns import in_pieces, joined, setting_columns, text_column
-from triggerlab.commands.show.result import Shown
+from triggerlab.commands.show.parameters import parameter_summary
+from triggerlab.commands.show.result import ShowResult
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.formats.space_table import NOT_PARAMETERS
+from triggerlab.spaces.capabilities import has_tableaux
 from triggerlab.spaces.listed.space import Space
+from triggerlab.spaces.theory.conditions import spell_value
 from triggerlab.support.arrays import Array, rows_of, spans
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Block, Note, Table, without_blanks
+from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, Block, Note, Table, without_blanks
+from triggerlab.views.labels import Labels, labels_in
 from triggerlab.views.wording import grammar_list, grammar_phrase
 
-ROWS_SHOWN = 64
-_ROWS_SAMPLED = 12
-FORMS_SAMPLED = 24
+_LONGEST_SETTING = 32  # characters
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ShownSpace(Shown):
+class ShownSpace(ShowResult):
     """A row a grammar."""
 
     space: Space
@@ -44,35 +46,53 @@ class ShownSpace(Shown):
 
     def blocks(self) -> list[Block]:
         space = self.space
-        notes = ["Neighbours differ in exactly one parameter."]
-        if (space.settings == SUSPENDED).any():
-            notes.append("A * marks a suspended parameter, which never counts as a difference.")
+        grammars = self._grammar_table("Grammars")
+        notes = ["Neighbours differ in exactly one parameter."] if "neighbours" in grammars.frame else []
+        if "values" in grammars.frame:
+            notes.append("The values given are those other than first values.")
+        elif "neighbours" in grammars.frame and (space.settings == SUSPENDED).any():
+            notes.append("A * marks a suspended parameter.")
         notes.append("--grammar G shows one language" + (", and --derive its trees." if space.theory else "."))
         if self.theory_text is not None:
             notes.append("-o FILE.theory writes its rules.")
         return [
             f"{space.name} has {space.dimensions}. {space.description}".strip(),
-            parameter_table(space.parameters),
-            self._grammar_table("Grammars"),
+            parameter_summary(space),
+            grammars,
             Note(" ".join(notes)),
         ]
 
     def _grammar_table(self, title: str) -> Table:
-        """All the grammars, or of many those with aliases and then the first."""
+        """Of many grammars, those with aliases come first."""
         space, grammars = self.space, self.grammars
-        if len(grammars) > ROWS_SHOWN:
-            grammars = grammars[np.argsort(~np.isin(grammars, list(self._aliases)), kind="stable")[:_ROWS_SAMPLED]]
-        rows = pl.DataFrame(
-            {
-                "grammar": space.names[grammar],
-                "setting": None if space.spell(grammar) == space.names[grammar] else space.spell(grammar),
-                "aliases": self._aliases.get(grammar),
-                "forms": int(space.sizes[grammar]),
-                "neighbours": grammar_list(space, np.sort(space.moves.to[space.moves_of(grammar)]), 9) or None,
-            }
-            for grammar in grammars.tolist()
-        )
-        return Table(without_blanks(rows), title, most_rows=ROWS_SHOWN, total_rows=len(self.grammars))
+        if len(grammars) > MOST_ITEMS:
+            grammars = grammars[np.argsort(~np.isin(grammars, list(self._aliases)), kind="stable")]
+        labels = labels_in(space)
+        are_long = any(labels.describes(name) for name in space.names_of(grammars[-MOST_ROWS:]))
+        are_long |= len(space.spell(0)) > _LONGEST_SETTING and not has_tableaux(space)
+        rows = [
+            self._row_by_values(each, labels) if are_long else self._row(each) for each in grammars[:MOST_ROWS].tolist()
+        ]
+        return Table(without_blanks(pl.DataFrame(rows)), title, total_rows=len(grammars))
+
+    def _row(self, grammar: int) -> dict[str, object]:
+        space = self.space
+        return {
+            "grammar": space.names[grammar],
+            "setting": None if space.spell(grammar) == space.names[grammar] else space.spell(grammar),
+            "aliases": self._aliases.get(grammar),
+            "forms": int(space.sizes[grammar]),
+            "neighbours": grammar_list(space, np.sort(space.moves.to[space.moves_of(grammar)])) or None,
+        }
+
+    def _row_by_values(self, grammar: int, labels: Labels) -> dict[str, object]:
+        space, name = self.space, self.space.names[grammar]
+        values = [spell_value(each, code) for each, code in zip(space.parameters, space.settings[grammar]) if code > 0]
+        return {
+            "grammar": labels.title(name),
+            "forms": int(space.sizes[grammar]),
+            "values": None if labels.describes(name) else ", ".join(values),
+        }
 
     @cached_property
     def _names(self) -> pl.Series:
@@ -110,14 +130,18 @@ class ShownLanguages(ShownSpace):
     def blocks(self) -> list[Block]:
         space, total = self.space, self.space.licensed.nnz
         opening = f"{space.name} has {space.dimensions}. Add -o FILE.csv to save its languages as a space file."
-        if len(space) > ROWS_SHOWN or space.sizes.max() > ROWS_SHOWN or space.weights is not None:
-            shown = ROWS_SHOWN if total <= ROWS_SHOWN else FORMS_SAMPLED
-            return [opening, Table(next(self.frames()), most_rows=shown, total_rows=total)]
+        are_few = max(len(space), space.sizes.max()) <= MOST_ROWS and len(space.spell(0)) <= _LONGEST_SETTING
+        if not are_few or space.weights is not None:
+            rows = next(self.frames()).select(pl.selectors.by_name("grammar", "form", "weight", require_all=False))
+            return [
+                opening,
+                Table(rows, total_rows=total, shorten="if long", labels={"grammar": labels_in(space).short}),
+            ]
         languages = joined(text_column(space.forms), space.licensed.indices, space.licensed.indptr)
         settings = setting_columns(space, self.grammars, NOT_PARAMETERS)
         return [
             opening,
-            Table(pl.DataFrame({"grammar": self._names, **settings, "forms": languages}), most_rows=len(space)),
+            Table(pl.DataFrame({"grammar": self._names, **settings, "forms": languages}), shorten="if long"),
         ]
 
 
@@ -128,14 +152,19 @@ class ShownGrammar(ShownLanguages):
         twins = np.setdiff1d(np.flatnonzero(space.language_of == space.language_of[grammar]), [grammar])
         sentences = [
             f"In {space.name}, {grammar_phrase(space, grammar)} licenses {counted(space.sizes[grammar], 'form')}.",
-            f"Its neighbours: {grammar_list(space, neighbours, 16)}." if len(neighbours) else "It has no neighbours.",
+            f"Its neighbours: {grammar_list(space, neighbours)}." if len(neighbours) else "It has no neighbours.",
         ]
         if len(twins):
             sentences.append(f"With the same language: {grammar_list(space, twins)}.")
         language = self.table.select(pl.selectors.by_name("form", "weight", require_all=False))
-        shown = ROWS_SHOWN if language.height <= ROWS_SHOWN else FORMS_SAMPLED
-        values = parameter_table(space.parameters, space.settings[grammar].tolist())
-        return [" ".join(sentences), values, Table(language, most_rows=shown)]
+        values = parameter_summary(space, space.names[grammar])
+        return [" ".join(sentences), values, language_table(language, self.scenario["forms"])]
+
+
+def language_table(language: pl.DataFrame, asked_for: bool) -> Table:
+    if asked_for or language.height > MOST_ROWS:
+        return Table(language, shorten="if long")
+    return Table(language, advice="--forms gives them all.")
 
 
 def parameter_table(parameters: Sequence[Parameter], setting: Sequence[int] | None = None) -> Table:
@@ -146,4 +175,4 @@ def parameter_table(parameters: Sequence[Parameter], setting: Sequence[int] | No
         values = {"value": [parameter.spell(code) for parameter, code in zip(parameters, setting)]}
     meanings = {"meaning": [p.meaning for p in parameters]} if any(p.meaning for p in parameters) else {}
     frame = pl.DataFrame({"parameter": [parameter.name for parameter in parameters], **values, **meanings})
-    return Table(frame, most_rows=len(parameters))
+    return Table(frame, shorten="never")

@@ -8,19 +8,17 @@ import polars as pl
 
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.tableaux import violations_table
-from triggerlab.commands.show.result import Shown
+from triggerlab.commands.show.result import ShowResult
 from triggerlab.spaces.rankings.names import Ranking
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.document import MOST_ROWS, Block, Note, Table
 
-_ROWS_SHOWN = 64
-_INPUTS_SAMPLED = 12
 _WIDEST_TABLEAU = 70  # characters of constraint names
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ShownTableaux(Shown):
+class ShownTableaux(ShowResult):
     """A row a candidate, with its violations."""
 
     space: RankingSpace
@@ -32,7 +30,7 @@ class ShownTableaux(Shown):
         space, tableaux = self.space, self.space.tableaux
         spelled_out = zip(space.constraints, tableaux.long_names or space.constraints)
         constraints = [name if name == full else f"{name} ({full})" for name, full in spelled_out]
-        small = len(tableaux.candidates) <= _ROWS_SHOWN and len(" ".join(space.constraints)) <= _WIDEST_TABLEAU
+        small = len(tableaux.candidates) <= MOST_ROWS and len(" ".join(space.constraints)) <= _WIDEST_TABLEAU
         return [
             f"{space.name} has {space.dimensions}. {space.description}".strip(),
             f"Constraints: {listing(constraints, most=len(constraints))}.{self._fixed}",
@@ -55,20 +53,18 @@ class ShownTableaux(Shown):
         marks = dict.fromkeys(
             frame.columns[-len(self.space.constraints) :], lambda count: f"{count:.10g}" if count else "·"
         )
-        return Table(frame, "Violations", {name: name for name in marks}, marks, most_rows=_ROWS_SHOWN)
+        return Table(frame, "Violations", {name: name for name in marks}, marks)
 
     @property
     def _inputs(self) -> Table:
         tableaux = self.space.tableaux
         counts = {"candidates": np.diff(tableaux.offsets), "forms": np.bincount(tableaux.word_of)}
         frame = pl.DataFrame({"input": text_column(tableaux.inputs), **counts})
-        return Table(
-            frame if frame.height <= 2 * _INPUTS_SAMPLED else frame.head(_INPUTS_SAMPLED), total_rows=frame.height
-        )
+        return Table(frame, advice="--form with --tableaux shows any one.")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ShownRanking(Shown):
+class ShownRanking(ShowResult):
     """A row a winner."""
 
     space: RankingSpace
@@ -93,6 +89,8 @@ class ShownRanking(Shown):
         hidden = len(space.tableaux.candidates) > len(space.forms)
         return [
             f"In {space.name}, {space.name_of(self.ranking)} licenses {size}.",
-            Table(winners if hidden else winners.drop("form"), most_rows=_ROWS_SHOWN),
+            Table(
+                winners if hidden else winners.drop("form"), shorten="if long" if self.scenario["forms"] else "to fit"
+            ),
             Note("--derive shows which constraints rule out the other candidates."),
         ]

@@ -1,16 +1,28 @@
-"""What all of `show`'s results share: where a space has a theory file, that file can be written out."""
+"""What all of `show`'s results share, and the plainest of them: whether a form is licensed."""
 
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, TextIO
+from difflib import get_close_matches
+from typing import Any, ClassVar, TextIO
+
+import polars as pl
 
 from triggerlab.commands.shared.result import Result
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.core.space import GrammarSpace
+from triggerlab.spaces.capabilities import has_rules
+from triggerlab.support.errors import TriggerlabError, listing, unknown
+from triggerlab.views.document import Block, Note
 
 THEORY = "theory"
+_PART = re.compile(r"\[[^\]]*\]|[^\s\[]+")  # a word, or a feature
+_MOST_COMPARED = 20_000
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Shown(Result):
+class ShowResult(Result):
+    """Where the space has a theory file, that file can be written out."""
+
     theory_text: str | None = None
 
     endings: ClassVar[dict[str, str]] = {**Result.endings, ".theory": THEORY}
@@ -25,3 +37,50 @@ class Shown(Result):
             )
         else:
             stream.write(self.theory_text)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ShownAnswer(ShowResult):
+    answer: str
+    rows: pl.DataFrame
+    advice: str = ""
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        yield self.rows
+
+    def blocks(self) -> list[Block]:
+        return [self.answer, Note(self.advice)] if self.advice else [self.answer]
+
+
+def shown_unlicensed(
+    space: GrammarSpace, rows: pl.DataFrame, others: Sequence[str], record: dict[str, Any]
+) -> ShowResult:
+    """For a form that no grammar licenses. It may be a slip for one of the `others`."""
+    answer = f"No grammar of {space.name} licenses ‘{record['form']}’."
+    return ShownAnswer(answer=answer, rows=rows, advice=_advice(space, record["form"], others), scenario=record)
+
+
+def shown_licensing(space: GrammarSpace, grammar: str, language: Sequence[str], record: dict[str, Any]) -> ShowResult:
+    """Whether one grammar licenses the form, in a space that has no rules to say why."""
+    form = own_spelling(space, record["form"])
+    rows = pl.DataFrame({"grammar": [record["grammar"]], "licensed": [form in language], "form": [form]})
+    if form not in space.form_numbers:
+        return shown_unlicensed(space, rows, language, record)
+    verb = "licenses" if form in language else "does not license"
+    advice = "--form alone gives the grammars that do." if form not in language else ""
+    return ShownAnswer(answer=f"In {space.name}, {grammar} {verb} ‘{form}’.", rows=rows, advice=advice, scenario=record)
+
+
+def own_spelling(space: GrammarSpace, form: str) -> str:
+    """As the space spells it, since a form of tableaux may be typed in several ways."""
+    return space.forms[space.form_numbers[form]] if form in space.form_numbers else form
+
+
+def _advice(space: GrammarSpace, form: str, others: Sequence[str]) -> str:
+    """A word that is unknown, or else the forms that are close."""
+    if has_rules(space):
+        known = {part for word in space.theory.written.words for part in _PART.findall(word)}
+        if strange := [part for part in _PART.findall(form) if part not in known]:
+            return str(unknown("word", strange[0], sorted(known)))
+    close = [f"‘{each}’" for each in get_close_matches(form, others[:_MOST_COMPARED])]
+    return f"Did you mean {listing(close, last='or')}?" if close else ""

@@ -6,18 +6,18 @@ from typing import Any
 
 import polars as pl
 
-from triggerlab.commands.show.listed import FORMS_SAMPLED, ROWS_SHOWN, parameter_table
-from triggerlab.commands.show.result import Shown
+from triggerlab.commands.show.listed import language_table
+from triggerlab.commands.show.parameters import parameter_summary
+from triggerlab.commands.show.result import ShowResult
 from triggerlab.formats.space_table import NOT_PARAMETERS, parameter_heading
-from triggerlab.spaces.theory.conditions import ALWAYS, Setting
+from triggerlab.spaces.theory.conditions import Setting
 from triggerlab.spaces.theory.space import TheorySpace
-from triggerlab.support.errors import TriggerlabError, counted, listing
-from triggerlab.views.document import Block, Note, Table
+from triggerlab.support.errors import TriggerlabError, counted
+from triggerlab.views.document import Block, Note, Table, short_list, without_blanks
+from triggerlab.views.labels import labels_in
 
-_NAMED_SHOWN = 100
 
-
-def shown_theory(space: TheorySpace, grammar: str | None, forms: bool, record: dict[str, Any]) -> Shown:
+def shown_theory(space: TheorySpace, grammar: str | None, forms: bool, record: dict[str, Any]) -> ShowResult:
     if grammar is not None:
         return ShownSetting(space=space, setting=space.find(grammar), scenario=record)
     if forms:
@@ -35,13 +35,13 @@ def _setting_columns(space: TheorySpace, settings: list[Setting], taken: list[st
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ShownTheory(Shown):
+class ShownTheory(ShowResult):
     """A row for each named grammar."""
 
     space: TheorySpace
 
     def frames(self) -> Iterator[pl.DataFrame]:
-        checked = self._checked()
+        checked = self._named_grammars()
         settings = [grammar.setting for grammar in self.space.theory.written.named]
         yield checked.select("grammar").with_columns(
             *checked.drop("grammar"), **_setting_columns(self.space, settings, checked.columns)
@@ -50,22 +50,21 @@ class ShownTheory(Shown):
     def blocks(self) -> list[Block]:
         space, written = self.space, self.space.theory.written
         opening = f"{space.name} has {space.dimensions}. {self._check()} {space.description}"
-        blocks: list[Block] = [" ".join(opening.split()), self._parameters()]
+        blocks: list[Block] = [" ".join(opening.split()), parameter_summary(space)]
         if written.bans:
-            bans = pl.DataFrame({"illegal": [ban.condition.spell(space.parameters) for ban in written.bans]})
-            blocks.append(Table(bans, most_rows=ROWS_SHOWN))
+            bans = [ban.condition.spell(space.parameters) for ban in written.bans]
+            blocks.append(f"Illegal: {'; '.join(bans)}.")
         if written.named:
             values = [", ".join(space.marked_values(grammar.setting)) for grammar in written.named]
-            rows = self._checked().with_columns(
+            rows = self._named_grammars().with_columns(
                 legal=pl.when("legal").then(pl.lit("yes")).otherwise(pl.lit("no")), values=pl.Series(values)
             )
-            shown = rows.select(column.name for column in rows if column.null_count() < rows.height)
-            blocks.append(Table(shown.sort("legal", maintain_order=True), "Named grammars", most_rows=_NAMED_SHOWN))
+            blocks.append(Table(without_blanks(rows).sort("legal", maintain_order=True), "Named grammars"))
         advice = "--grammar G shows one language, and --form F the condition under which a form is licensed."
         note = "The values given are those other than first values." if written.named else ""
         return [*blocks, Note(f"{space.why_unlisted} {note} {advice if written.rules else ''}".replace("  ", " "))]
 
-    def _checked(self) -> pl.DataFrame:
+    def _named_grammars(self) -> pl.DataFrame:
         space, written = self.space, self.space.theory.written
         rows = []
         for grammar in written.named:
@@ -82,7 +81,7 @@ class ShownTheory(Shown):
             return ""
         if illegal := [grammar.name for grammar in named if grammar.name not in legal]:
             verb = "is" if len(illegal) == 1 else "are"
-            return f"Of its {counted(len(named), 'named grammar')}, {listing(illegal)} {verb} not legal."
+            return f"Of its {counted(len(named), 'named grammar')}, {short_list(illegal)} {verb} not legal."
         if len(named) == 1:
             return "Its named grammar is legal."
         distinct = len(set(legal.values()))
@@ -91,17 +90,9 @@ class ShownTheory(Shown):
         )
         return f"Its {len(named):,} named grammars are legal, and {ending}."
 
-    def _parameters(self) -> Table:
-        space = self.space
-        table = parameter_table(space.parameters)
-        applies = [None if each == ALWAYS else each.spell(space.parameters) for each in space.theory.written.applies]
-        if not any(applies):
-            return table
-        return Table(table.frame.insert_column(2, pl.Series("applies if", applies)), most_rows=len(applies))
-
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class ShownSetting(Shown):
+class ShownSetting(ShowResult):
     """A row for each form of one grammar, as in a space file. With no rules, it is the one row of its values."""
 
     space: TheorySpace
@@ -116,12 +107,12 @@ class ShownSetting(Shown):
 
     def blocks(self) -> list[Block]:
         space, language = self.space, self._language()
-        name, values = space.name_of(self.setting), parameter_table(space.parameters, self.setting)
+        name = labels_in(space).phrase(space.name_of(self.setting))
+        values = parameter_summary(space, space.name_of(self.setting))
         if not space.theory.written.rules:
             return [f"In {space.name}, {name} is a legal grammar. {space.why_unlisted}", values]
-        shown = ROWS_SHOWN if language.height <= ROWS_SHOWN else FORMS_SAMPLED
         opening = f"In {space.name}, {name} licenses {counted(language.height, 'form')}."
-        return [opening, values, Table(language, most_rows=shown)]
+        return [opening, values, language_table(language, self.scenario["forms"])]
 
     def _language(self) -> pl.DataFrame:
         language = self.space.weighted_language(self.setting)
