@@ -42,11 +42,16 @@ def test_a_result_is_reused_just_when_the_owner_and_arguments_are_the_same():
 
 
 def test_an_array_counts_by_what_it_holds_now():
-    cache, forms = Cache(), np.arange(4)
-    assert cache.call(np.sum, (forms, forms)) == 12
+    doubled, owner, forms = cached_on_owner(keep=2)(lambda _, forms: 2 * forms), CacheOwner(), np.arange(2)
+    assert doubled(owner, forms).tolist() == [0, 2]
     forms[0] = 1
-    assert cache.call(np.sum, (forms, forms)) == 14
-    assert cache.call(np.shape, forms) != cache.call(np.shape, forms.reshape(2, 2))
+    assert doubled(owner, forms).tolist() == [2, 2]
+    assert doubled(owner, forms[None]).tolist() == [[2, 2]]
+
+
+def test_a_call_is_not_mistaken_for_one_whose_argument_was_freed():
+    cache = Cache()
+    assert [cache.call(sum, [number]) for number in range(5)] == [0, 1, 2, 3, 4]
 
 
 def test_another_process_gets_none_of_the_results():

@@ -26,7 +26,8 @@ _MOST_MOVES_A_TASK = 2_000_000
 _FEWEST_TASKS = 64  # for even shares among the cores, and an early estimate of the time
 _TOO_SMALL_TO_SHARE = 2_000  # grammars in all
 
-_all_but_target = attrgetter(*(each.name for each in fields(ListedScenario) if each.name not in ("target", "learner")))
+_CHOICES = [each.name for each in fields(ListedScenario) if each.init]
+_all_but_target = attrgetter(*(name for name in _CHOICES if name not in ("target", "learner")))
 
 
 def solve_each(

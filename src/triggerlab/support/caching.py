@@ -26,7 +26,7 @@ else:
 
 
 class Cache:
-    """The latest results of some functions, by their arguments. Nobody may change a result."""
+    """The latest results of some functions, by their arguments. Nobody may change either."""
 
     def __init__(self) -> None:
         self._results: dict[Hashable, dict[Hashable, Any]] = {}  # for each function, the latest last
@@ -37,11 +37,12 @@ class Cache:
         return Cache, ()
 
     def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
-        """The function's result, which is reused if its last call here had equal arguments."""
-        return self._result(function, arguments, lambda: function(*arguments), keep=1)
+        """The function's result, which is reused if its last call here was on the very same objects."""
+        # The arguments are kept too, so that no other object can take the `id` of one.
+        result, _ = self._result(function, tuple(map(id, arguments)), lambda: (function(*arguments), arguments), keep=1)
+        return result
 
-    def _result(self, function: Hashable, arguments: object, compute: Callable[[], Result], keep: int) -> Result:
-        key = _key(arguments)
+    def _result(self, function: Hashable, key: Hashable, compute: Callable[[], Result], keep: int) -> Result:
         with self._lock:
             results = self._results.setdefault(function, {})
             if key in results:
@@ -56,11 +57,11 @@ class Cache:
 
 
 def _key(argument: Any) -> Hashable:
-    """An array counts by what it holds now, even within a tuple."""
+    """An array counts by what it holds now."""
     if isinstance(argument, np.ndarray):
         assert not argument.dtype.hasobject, "it holds only addresses"
         return argument.dtype, argument.shape, hashlib.sha256(np.ascontiguousarray(argument).data).digest()
-    return tuple(map(_key, argument)) if isinstance(argument, tuple) else argument
+    return argument
 
 
 class CacheOwner:
@@ -82,7 +83,7 @@ def cached_on_owner(
     def decorate(function: Callable[[Owner, *Arguments], Result]) -> Callable[[Owner, *Arguments], Result]:
         @functools.wraps(function)
         def cached(owner: Owner, /, *arguments: *Arguments) -> Result:
-            return owner.cache._result(function, arguments, lambda: function(owner, *arguments), keep)
+            return owner.cache._result(function, tuple(map(_key, arguments)), lambda: function(owner, *arguments), keep)
 
         return cached
 
