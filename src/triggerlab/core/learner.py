@@ -20,11 +20,6 @@ RuleType = TypeVar("RuleType")
 class NoChainError(TriggerlabError):
     """The learner has no exact chain here: it has none at all, or it is too large. It can still be simulated."""
 
-    @classmethod
-    def too_large(cls, spec: str, space: str, *, exact: bool) -> Self:
-        manner = " in fractions" if exact else ""
-        return cls(f"The chain of {spec} on {space} is too large to solve{manner}. Use `simulate`.")
-
 
 class Step(NamedTuple, Generic[RuleType]):
     """One sentence of a trace, for a learner to explain."""

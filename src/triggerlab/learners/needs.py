@@ -25,8 +25,18 @@ def check_needs(learner: Learner, space: GrammarSpace) -> None:
 def listed_situation(learner: Learner, situation: Situation) -> ListedScenario:
     """For a learner's chain, and for a learner that `needs_listing`."""
     if not in_listed_space(situation):
-        raise NoChainError.too_large(learner.spec, situation.space.name, exact=False)
+        raise NoChainError(
+            f"The chain of {learner.spec} on {situation.space.name} is too large to solve. Use `simulate`."
+        )
     return situation
+
+
+def check_chain_size(spec: str, space: GrammarSpace, count: float, most: int, what: str) -> None:
+    """Refuse a learner's chain that has too many of something. Call it before they are made."""
+    if count > most:
+        raise NoChainError(
+            f"The chain of {spec} on {space.name} is too large to solve: it takes over {most:,} {what}. Use `simulate`."
+        )
 
 
 def parameters_in(situation: Situation) -> tuple[Parameter, ...]:

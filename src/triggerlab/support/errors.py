@@ -1,4 +1,4 @@
-"""Errors that a user can correct. Each message names the cause and the fix."""
+"""Errors that a user can correct, and limits on the size of a job. Each message names the cause and the fix."""
 
 import difflib
 from collections.abc import Iterable, Sequence
@@ -21,6 +21,18 @@ def check_limits(source: str, limits: Iterable[tuple[int, int, str]], advice: st
     for count, most, noun in limits:
         if count > most:
             raise TooLargeError(f"{source} has {count:,} {noun} or more, and the limit is {most:,}. {advice}")
+
+
+class WorkBudget:
+    """For a job whose size shows only as it goes. Work is counted, not timed, so all machines refuse alike."""
+
+    def __init__(self, most: int, refusal: str) -> None:
+        self.most, self.spent, self._refusal = most, 0, refusal
+
+    def spend(self, work: int) -> None:
+        self.spent += work
+        if self.spent > self.most:
+            raise TooLargeError(self._refusal)
 
 
 def unknown(kind: str, name: str, known: Iterable[str], advice: str = "") -> TriggerlabError:

@@ -18,7 +18,7 @@ from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
 from triggerlab.spaces.theory.sets.neighbours import ParameterChange
 from triggerlab.support.caching import cached_property
-from triggerlab.support.errors import TooLargeError
+from triggerlab.support.errors import TooLargeError, WorkBudget
 from triggerlab.support.progress import Estimate
 
 MOST_WORK = 40_000_000  # diagram nodes gone through, in following the moves toward one target
@@ -32,11 +32,13 @@ _ADVICE = "Use `simulate`, or fix some parameters with `illegal` lines."
 _Step: TypeAlias = Callable[[ParameterChange, Grammars], Grammars]
 
 
-class NodeBudget:
-    """Work is counted and never timed, so that a theory is answered or refused alike on every machine."""
+class NodeBudget(WorkBudget):
+    """The work of following moves, in the nodes of the diagrams that they lead to."""
 
     def __init__(self, most: int) -> None:
-        self.most, self.spent, self.steps = most, 0, 0
+        refusal = f"Following a learner's moves through this theory takes over {most:,} steps, which is the limit."
+        super().__init__(most, f"{refusal} {_ADVICE}")
+        self.steps = 0
 
     def forecast(self) -> Estimate:
         return Estimate(self.most / _WORK_A_SECOND, "up to")
@@ -47,12 +49,7 @@ class NodeBudget:
         if self.steps % _STEPS_A_COUNT:
             return 0
         nodes = grammars.node_count()
-        self.spent += _STEPS_A_COUNT * (nodes + _LEAST_STEP)
-        if self.spent > self.most:
-            raise TooLargeError(
-                f"Following a learner's moves through this theory takes over {self.most:,} steps, which is the "
-                f"limit. {_ADVICE}"
-            )
+        self.spend(_STEPS_A_COUNT * (nodes + _LEAST_STEP))
         return nodes
 
 

@@ -16,7 +16,7 @@ from triggerlab.analyses.weighted.simplex import FEASIBLE, conflict_at, first_ve
 from triggerlab.spaces.rankings.demotion import WinnerLoserPairs, fixed_margins, winner_loser_pairs
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask
-from triggerlab.support.errors import TooLargeError
+from triggerlab.support.errors import WorkBudget
 
 _MOST_PAIRS_SEARCHED = 300  # for a smallest conflict
 _MOST_NODES = 2_000
@@ -114,7 +114,8 @@ class _Parses:
         self._parses = [each[~wrong[each]] for each in tableaux.contenders]
         leaders = np.flatnonzero(wrong & (tableaux.leader_of == np.arange(len(wrong))))
         self._rivals = np.split(leaders, leaders.searchsorted(tableaux.offsets[1:-1]))
-        self._name, self._programmes = space.name, 0
+        refusal = f"Searching the hidden structures of {space.name} takes too long. Give fewer forms, or use MaxEnt."
+        self._budget = WorkBudget(_MOST_PROGRAMMES, refusal)
 
     def least_weights(self, words: list[int]) -> tuple[Array | None, list[int]]:
         """The weights, if there are any, and the words that the search needed."""
@@ -128,7 +129,7 @@ class _Parses:
                 return vertex.weights, sorted(needed)
             needed.add(word)
             for parse in self._parses[word]:
-                self._count_programme()
+                self._budget.spend(1)
                 more = np.vstack([rows, self._margins(word, parse)])
                 after, outcome = solved(more, vertex)
                 if outcome == FEASIBLE:
@@ -144,10 +145,3 @@ class _Parses:
         """By how much the best parse of the attested form beats every other form."""
         best_rival = (self._violations[self._rivals[word]] @ weights).min(initial=1e300)
         return best_rival - (self._violations[self._parses[word]] @ weights).min(initial=np.inf)
-
-    def _count_programme(self) -> None:
-        self._programmes += 1
-        if self._programmes > _MOST_PROGRAMMES:
-            raise TooLargeError(
-                f"Searching the hidden structures of {self._name} takes too long. Give fewer forms, or use MaxEnt."
-            )

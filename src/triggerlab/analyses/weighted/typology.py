@@ -21,12 +21,11 @@ from triggerlab.analyses.weighted.simplex import (
 from triggerlab.spaces.rankings.demotion import fixed_margins
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TooLargeError
+from triggerlab.support.errors import TooLargeError, WorkBudget
 from triggerlab.support.kernels import kernel
 from triggerlab.support.progress import measuring
 
-# Work is counted, not timed, so that a job is refused on every machine or on none. A step is a cell of a programme.
-MOST_STEPS = 6_000_000_000
+MOST_STEPS = 6_000_000_000  # a step is a cell of a programme
 MOST_WINNERS = 20_000_000  # languages x inputs
 _STEPS_A_PROGRAMME = 2_000
 
@@ -37,23 +36,23 @@ class HarmonicTypology(NamedTuple):
 
 
 def harmonic_typology(tableaux: Tableaux, name: str) -> HarmonicTypology:
-    search = _Search(tableaux, name)
+    refusal = (
+        f"The weights of {name} give too many languages to list them all. Use fewer inputs or constraints; "
+        "`weigh --model hg` tells whether they give one language."
+    )
+    search = _Search(tableaux, WorkBudget(MOST_STEPS, refusal))
     languages: dict[bytes, Array] = {}
     for winners, weights in search.languages():
         languages.setdefault(tableaux.outcome_of[winners].tobytes(), weights)
         if len(languages) * len(winners) > MOST_WINNERS:
-            raise search.refusal
+            raise TooLargeError(refusal)
     winners = np.frombuffer(b"".join(languages), tableaux.outcome_of.dtype).reshape(len(languages), -1)
     return HarmonicTypology(winners, np.array(list(languages.values())).round(9))
 
 
 class _Search:
-    def __init__(self, tableaux: Tableaux, name: str) -> None:
-        self.refusal = TooLargeError(
-            f"The weights of {name} give too many languages to list them all. Use fewer inputs or constraints; "
-            "`weigh --model hg` tells whether they give one language."
-        )
-        self._violations, self._steps = tableaux.violations, 0
+    def __init__(self, tableaux: Tableaux, budget: WorkBudget) -> None:
+        self._violations, self._budget = tableaux.violations, budget
         width = len(tableaux.constraints)
         opening = np.vstack([np.eye(width), fixed_margins(tableaux)])
         self._rows = np.vstack([opening, np.zeros((sum(map(len, tableaux.contenders)), width))])
@@ -90,9 +89,7 @@ class _Search:
     def _extensions(self, first_row: int, vertex: Vertex, contenders: Array) -> list[tuple[int, Vertex]]:
         """The contenders that can win together with the rows before `first_row`, each with its vertex."""
         rows, count = self._rows[: first_row + len(contenders) - 1], len(contenders)
-        self._steps += count * (rows.size + _STEPS_A_PROGRAMME)
-        if self._steps > MOST_STEPS:
-            raise self.refusal
+        self._budget.spend(count * (rows.size + _STEPS_A_PROGRAMME))
         bases, inverses = np.repeat(vertex.basis[None], count, 0), np.repeat(vertex.inverse[None], count, 0)
         outcomes = np.empty(count, np.int64)
         profiles = self._violations[contenders].astype(float)

@@ -11,9 +11,9 @@ import numpy as np
 
 from triggerlab.core.environment import Environment
 from triggerlab.core.guards import coverage, failure_rates
-from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import Phase, Process, States
 from triggerlab.learners.finite.flows import Flows, summed, tuples_of
+from triggerlab.learners.needs import check_chain_size
 from triggerlab.markov import MarkovChain
 from triggerlab.spaces.listed.genes import next_fit, splice
 from triggerlab.spaces.listed.scenario import ListedScenario
@@ -57,14 +57,14 @@ def genetic_process(genetic: Breeding, scenario: ListedScenario) -> Process:
 
 def _check_size(genetic: Breeding, scenario: ListedScenario) -> None:
     space, population = scenario.space, genetic.population
-    states, matings, scorings = len(space) ** population, population**population, (genetic.sample + 1) ** population
-    if states <= MOST_STATES:
-        mutants = (1 + int(np.diff(space.moves.offsets).max())) ** population
-        children = min(states, mutants * space.genes.strings.shape[1] ** (population // 2))
-        terms = max(states * matings * children, (states + matings) * scorings * population)
-        if terms <= (MOST_EXACT_TERMS if scenario.exact else MOST_TERMS):
-            return
-    raise NoChainError.too_large(genetic.spec, space.name, exact=scenario.exact)
+    states = len(space) ** population
+    check_chain_size(genetic.spec, space, states, MOST_STATES, "states")
+    matings, scorings = population**population, (genetic.sample + 1) ** population
+    mutants = (1 + int(np.diff(space.moves.offsets).max())) ** population
+    children = min(states, mutants * space.genes.strings.shape[1] ** (population // 2))
+    terms = max(states * matings * children, (states + matings) * scorings * population)
+    most, what = (MOST_EXACT_TERMS, "terms in fractions") if scenario.exact else (MOST_TERMS, "terms")
+    check_chain_size(genetic.spec, space, terms, most, what)
 
 
 def _selection(genetic: Breeding, scenario: ListedScenario, holds: Array, heard: Sequence[Environment]) -> Flows:

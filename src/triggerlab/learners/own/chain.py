@@ -4,14 +4,15 @@ import threading
 import weakref
 from collections.abc import Hashable
 from copy import copy
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csc_array
 
 from triggerlab.core.branches import Branches
 from triggerlab.core.guards import NOTHING
-from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import Process, States
+from triggerlab.learners.needs import check_chain_size
 from triggerlab.learners.own.answers import Answer, Asker, Definition, spell_state
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
@@ -74,27 +75,23 @@ class _Answers:
     def _explore(self, forms: list[int], heard: int, most: int) -> list[int]:
         """The states that these forms can lead to: the first ones, and then the rest in a fixed order."""
         grammars = len(self.asker.space)
+        check_size = partial(check_chain_size, self.asker.rule.spec, self.asker.space)
         frontier = list(range(grammars))
         reached, moves = set(frontier), 0
         while frontier:
             further, questions = len(reached) - grammars, len(reached) * heard
-            self._require(further <= MOST_FURTHER_STATES, f"over {MOST_FURTHER_STATES:,} states beyond its first ones")
-            self._require(questions <= most, f"over {most:,} pairs of a state and a form")
+            check_size(further, MOST_FURTHER_STATES, "states beyond its first ones")
+            check_size(questions, most, "pairs of a state and a form")
             found: set[int] = set()
             for form in forms:
                 for answer in self._answers(frontier, form):
                     found.update(self.moves[answer][0])
                     moves += len(self.moves[answer][0])
-                self._require(moves <= MOST_MOVES, f"over {MOST_MOVES:,} moves")
+                check_size(moves, MOST_MOVES, "moves")
             frontier = list(found - reached)
             reached |= found
         further_states = sorted(reached - set(range(grammars)), key=lambda state: self.asker.rank(self.states[state]))
         return [*range(grammars), *further_states]
-
-    def _require(self, holds: bool, excess: str) -> None:
-        if not holds:
-            rule, space = self.asker.rule, self.asker.space
-            raise NoChainError(f"{rule.spec} has {excess} on {space.name}, too many to solve exactly. Use `simulate`.")
 
     def _answers(self, states: list[int], form: int) -> list[int]:
         column = self.by_form.get(form, np.zeros(0, np.int32))

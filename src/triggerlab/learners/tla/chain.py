@@ -12,9 +12,9 @@ import numpy as np
 from triggerlab.core.branches import Branches
 from triggerlab.core.environment import Environment
 from triggerlab.core.guards import EVERYTHING, bits_in
-from triggerlab.core.learner import NoChainError
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.process import States
+from triggerlab.learners.needs import check_chain_size
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask, first_equal_rows, is_exact, number, numbers, rows_of
@@ -70,11 +70,7 @@ def _distant_proposals(
     variant: Variant, space: Space, grammars: Array, frozen: tuple[int, ...], exact: bool
 ) -> tuple[Array, Array, Array]:
     """As `proposals`, among some grammars, where any other may be proposed."""
-    if len(grammars) > MOST_GRAMMARS_TO_PAIR:
-        raise NoChainError(
-            f"{variant.spec} links every pair of grammars, which is exact only up to {MOST_GRAMMARS_TO_PAIR:,} "
-            "of them. Use `simulate`."
-        )
+    check_chain_size(variant.spec, space, len(grammars), MOST_GRAMMARS_TO_PAIR, "grammars, all linked to each other")
     source, proposal = (grammars[places] for places in np.nonzero(~np.eye(len(grammars), dtype=bool)))
     allowed = keep_frozen_values(space, source, proposal, frozen)
     # Among a form's licensers, the chance depends on the form: see `rivals`.

@@ -6,16 +6,16 @@ and a past. All that matters of the past is which grammars license the last form
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 from scipy.sparse import csc_array
 
 from triggerlab.core.branches import Branches
 from triggerlab.core.guards import NOTHING
-from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import States
 from triggerlab.learners.finite.flows import Flows, summed, tuples_of
+from triggerlab.learners.needs import check_chain_size
 from triggerlab.learners.tla.chain import Variant, proposals
 from triggerlab.learners.tla.informed import INFORMED
 from triggerlab.learners.tla.informed_chain import proposals_among
@@ -122,19 +122,19 @@ def composed(
     width = len(space) ** variant.hypotheses
     choices = int(np.diff(space.moves.offsets).max()) if variant.propose == "neighbour" else len(space)
     fan = (1 + choices) ** variant.hypotheses if variant.leniency else 1 + choices * variant.hypotheses
-    most_branches = MOST_EXACT_BRANCHES if exact else MOST_BRANCHES
-    room = min(most_branches // (width * fan), _MOST_RECOLLECTIONS // (variant.memory or 1))  # for pasts x classes
-    refusal = NoChainError.too_large(variant.spec, space.name, exact=exact)
-    if width > MOST_STATES:
-        raise refusal
+    most, moves = (MOST_EXACT_BRANCHES, "moves in fractions") if exact else (MOST_BRANCHES, "possible moves")
+
+    def check_size(pasts: int, classes: int) -> None:
+        check = partial(check_chain_size, variant.spec, space)
+        check(pasts * width, MOST_STATES, "states")
+        check(pasts * classes * width * fan, most, moves)
+        check(pasts * classes * (variant.memory or 1), _MOST_RECOLLECTIONS, "remembered forms")
+
     classes: dict[int, list[int]] = {}
     for form in forms.tolist():
         classes.setdefault(_bitset(space.licensers_of(form), len(space)), []).append(form)
-        if len(classes) > room:
-            raise refusal
-    pasts = _pasts(classes, ((1 << len(space)) - 1,) * variant.memory, min(MOST_STATES // width, room // len(classes)))
-    if pasts is None:
-        raise refusal
+        check_size(1, len(classes))
+    pasts = _pasts(classes, ((1 << len(space)) - 1,) * variant.memory, check_size)
     composition = Composition(variant, space, exact, classes, pasts)
     return composition.states, composition.branches(()), composition.branches(frozen) if frozen else None
 
@@ -143,8 +143,10 @@ def _bitset(grammars: Array, size: int) -> int:
     return int.from_bytes(np.packbits(np.bincount(grammars, minlength=size), bitorder="little").tobytes(), "little")
 
 
-def _pasts(classes: dict[int, list[int]], blank: Past, most: int) -> dict[Past, tuple[int, ...]] | None:
-    """Every past that can arise, or None if there are more than `most`."""
+def _pasts(
+    classes: dict[int, list[int]], blank: Past, check_size: Callable[[int, int], None]
+) -> dict[Past, tuple[int, ...]]:
+    """Every past that can arise, with the fewest forms that lead to it."""
     stories: dict[Past, tuple[int, ...]] = {blank: ()}
     waiting = [blank]
     for past in waiting:
@@ -152,8 +154,7 @@ def _pasts(classes: dict[int, list[int]], blank: Past, most: int) -> dict[Past, 
             if (later := _after(past, licensers)) not in stories:
                 stories[later] = (*stories[past], forms[0])
                 waiting.append(later)
-        if len(stories) > most:
-            return None
+        check_size(len(stories), len(classes))
     return stories
 
 

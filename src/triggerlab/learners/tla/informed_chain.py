@@ -3,8 +3,8 @@
 import numpy as np
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.learner import NoChainError
 from triggerlab.learners.finite.alike_forms import alike_forms, branches_by_class
+from triggerlab.learners.needs import check_chain_size
 from triggerlab.learners.tla.chain import Variant, keep_frozen_values
 from triggerlab.learners.tla.informed import cheapest_licensers
 from triggerlab.spaces.listed.space import Space
@@ -28,14 +28,13 @@ def proposals_among(
 def informed_branches(space: Space, variant: Variant, forms: Array, frozen: tuple[int, ...], exact: bool) -> Branches:
     classes = alike_forms(space, forms)
     licensers = [space.licensers_of(form) for form in classes.examples.tolist()]
-    if len(space) * sum(map(len, licensers)) > MOST_COMPARISONS:
-        raise NoChainError.too_large(variant.spec, space.name, exact=False)
+    comparisons = len(space) * sum(map(len, licensers))
+    check_chain_size(variant.spec, space, comparisons, MOST_COMPARISONS, "comparisons of grammars")
     parts, count = [], 0
     for each in licensers:
         parts.append(proposals_among(variant, space, each, frozen, exact))
         count += len(parts[-1][0])
-        if count > MOST_BRANCHES:
-            raise NoChainError.too_large(variant.spec, space.name, exact=False)
+        check_chain_size(variant.spec, space, count, MOST_BRANCHES, "possible moves")
     source, to, chance = map(np.concatenate, zip(*parts))
     heard_class = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
     return branches_by_class(len(space), classes, source=source, heard=heard_class, to=to, chance=chance)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self, cast
 
 from triggerlab.core.branches import Branches
 from triggerlab.core.environment import Environment
-from triggerlab.core.learner import ErrorDrivenMoves, Learner, NoChainError, Step
+from triggerlab.core.learner import ErrorDrivenMoves, Learner, Step
 from triggerlab.core.parameters import find_parameters
 from triggerlab.core.process import Phase, Process, States
 from triggerlab.core.runs import Simulator
@@ -17,7 +17,7 @@ from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
 from triggerlab.core.speech import Speech, drawn_speech
 from triggerlab.learners.finite.alike_forms import heard_by_class
-from triggerlab.learners.needs import listed_situation
+from triggerlab.learners.needs import check_chain_size, listed_situation
 from triggerlab.learners.tla.chain import Variant, lumped_branches, lumped_states, plain_branches
 from triggerlab.learners.tla.explanation import explanation
 from triggerlab.learners.tla.informed import INFORMED, NearestInDiagram, informed_proposals
@@ -171,8 +171,9 @@ class Tla(Learner):
     def _branches(self, listed: ListedScenario, environment: Environment) -> tuple[States, Branches, Branches | None]:
         """The states, their branches, and those that hold instead while a parameter is frozen."""
         space, forms, exact = listed.space, environment.forms, listed.exact
-        if self.propose in ("any", "parsing") and len(space) ** 2 * len(forms) > MOST_PAIRS_TIMES_FORMS:
-            raise NoChainError.too_large(self.spec, space.name, exact=False)
+        if self.propose in ("any", "parsing"):
+            work = len(space) ** 2 * len(forms)
+            check_chain_size(self.spec, space, work, MOST_PAIRS_TIMES_FORMS, "pairs of grammars times forms")
         variant = Variant(self.spec, self.propose, self.leniency, self.memory, self.hypotheses)
         frozen = tuple(find_parameters(space.parameters, self.freeze))
         if not self.plain:

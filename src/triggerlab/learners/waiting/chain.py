@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import Process, States
 from triggerlab.learners.finite.alike_forms import AlikeForms, branches_by_class
+from triggerlab.learners.needs import check_chain_size
 from triggerlab.learners.waiting.agreement import UNSET
 from triggerlab.learners.waiting.rule import WaitingRule, WaitingState
 from triggerlab.learners.waiting.words import values_phrase
@@ -23,8 +23,7 @@ def waiting_process(rule: WaitingRule, classes: AlikeForms, scenario: ListedScen
     grammars: list[list[int]] = []
     successors: list[int] = []
     while frontier := rows[len(grammars) :]:
-        if len(rows) * heard > MOST_BRANCHES:
-            raise NoChainError.too_large(scenario.learner.spec, space.name, exact=False)
+        check_chain_size(scenario.learner.spec, space, len(rows) * heard, MOST_BRANCHES, "possible moves")
         held, later = np.empty((len(frontier), 1), np.int32), np.empty((len(frontier), heard, len(blank)), np.int32)
         _follow.for_work(30 * later.size)(rule, rule.new_state(), np.array(frontier), held, later)
         grammars += held.tolist()

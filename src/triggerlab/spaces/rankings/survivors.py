@@ -17,9 +17,8 @@ from triggerlab.spaces.rankings.demotion import demote, winner_loser_pairs
 from triggerlab.spaces.rankings.fixed import Ranking
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TooLargeError
+from triggerlab.support.errors import WorkBudget
 
-# Work is counted, not timed, so that a job is refused on every machine or on none.
 # A step is one constraint applied to one input's survivors, where the answer is already known.
 MOST_STEPS = 120_000_000
 _STEPS_A_STATE, _STEPS_A_BOUND, _STEPS_A_NARROWING, _STEPS_A_NEW_SET, _STEPS_A_MEMBER = 16, 3, 30, 100, 10
@@ -48,7 +47,7 @@ class Survivors(dict[int, tuple[int, ...]]):
         self._contenders = [contenders.tolist() for contenders in tableaux.contenders]
         self._outcome_of = tableaux.outcome_of.tolist()
         self._superiors = tableaux.fixed.superiors
-        self._width, self._refusal, self._steps = len(tableaux.constraints), refusal, 0
+        self._width, self._budget = len(tableaux.constraints), WorkBudget(MOST_STEPS, refusal)
         self._levels = cache(lambda word: _levels(tableaux.violations[self._contenders[word]]))
         self.everyone = tuple(self._number(word, 2 ** len(row) - 1) for word, row in enumerate(self._contenders))
 
@@ -64,14 +63,14 @@ class Survivors(dict[int, tuple[int, ...]]):
 
     def budget_for(self, state: State, times: int = 1) -> None:
         """Count the work of narrowing a state. Counting it as soon as it is certain makes a refusal quick."""
-        self._spend(times * self._width * (len(state) + _STEPS_A_STATE))
+        self._budget.spend(times * self._width * (len(state) + _STEPS_A_STATE))
 
     def __missing__(self, number: int) -> tuple[int, ...]:
         word, alive = self._keys[number]
         if self.sizes[number] == 1:
             self[number] = (number,) * self._width
         else:
-            self._spend(self._width * _STEPS_A_NARROWING)
+            self._budget.spend(self._width * _STEPS_A_NARROWING)
             kept = [next(filter(None, map(alive.__and__, levels))) for levels in self._levels(word)]
             self[number] = tuple([self._number(word, each) for each in kept])
         return self[number]
@@ -79,7 +78,7 @@ class Survivors(dict[int, tuple[int, ...]]):
     def _number(self, word: int, alive: int) -> int:
         """Survivors that all sound alike have nothing left to decide, and count as one set however they came about."""
         if (word, alive) not in self._numbers:
-            self._spend(_STEPS_A_NEW_SET + _STEPS_A_MEMBER * alive.bit_count())
+            self._budget.spend(_STEPS_A_NEW_SET + _STEPS_A_MEMBER * alive.bit_count())
             contenders, members, rest = self._contenders[word], [], alive
             while rest:
                 members.append(contenders[rest.bit_length() - 1])
@@ -96,11 +95,6 @@ class Survivors(dict[int, tuple[int, ...]]):
                 self.sizes.append(len(members))
             self._numbers[word, alive] = self._numbers[key]
         return self._numbers[word, alive]
-
-    def _spend(self, steps: int) -> None:
-        self._steps += steps
-        if self._steps > MOST_STEPS:
-            raise TooLargeError(self._refusal)
 
 
 def _levels(violations: Array) -> list[list[int]]:

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 
 from triggerlab.core.situation import ROUNDING
 from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
-from triggerlab.support.errors import TooLargeError
+from triggerlab.support.errors import WorkBudget
 
 MOST_STEPS = 2_000_000
+_REFUSAL = "Finding the grammars that fit the most of this input takes too long. Give a --target."
 
 
 def best_fitting(sets: GrammarSets, shares: Mapping[Grammars, float]) -> Grammars:
     """`shares` says how much of the input each set of licensers stands for."""
-    best, least_lost, steps = sets.nothing, float("inf"), 0
+    best, least_lost = sets.nothing, float("inf")
+    budget = WorkBudget(MOST_STEPS, _REFUSAL)
     branches = [(sets.legal, 0.0, sorted(shares, key=shares.__getitem__, reverse=True))]
     while branches:
         grammars, lost, undecided = branches.pop()
@@ -19,14 +21,12 @@ def best_fitting(sets: GrammarSets, shares: Mapping[Grammars, float]) -> Grammar
         for licensers in undecided:
             if lost > least_lost * (1 + ROUNDING):
                 break
-            steps += 1
+            budget.spend(1)
             licensing = grammars & licensers
             if not licensing.satisfiable():
                 lost += shares[licensers]
             elif licensing != grammars:
                 dividing.append(licensers)
-        if steps > MOST_STEPS:
-            raise TooLargeError("Finding the grammars that fit the most of this input takes too long. Give a --target.")
         if lost > least_lost * (1 + ROUNDING):
             continue
         if dividing:
