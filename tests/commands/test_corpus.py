@@ -185,7 +185,7 @@ def test_a_large_tie_is_told_by_what_it_agrees_on_and_how_the_named_grammars_do(
     )
     assert "They agree on P0=yes, P1=no and P2=yes." in result.verdict
     assert "Of the named grammars, near licenses 70%, plain 30% and far 20%." in result.verdict
-    assert ("5 more tie" if is_listed else "8 grammars tie") in result.verdict
+    assert "8 grammars tie" in result.verdict
     assert result.best["agreed"].to_list() == [["P0=yes", "P1=no", "P2=yes"]]
     if not is_listed:
         assert result.summary["grammar", "coverage"].rows() == [

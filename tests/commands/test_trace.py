@@ -86,7 +86,7 @@ def test_weights_are_shown_drawn_and_ordered():
     [axes] = result.plot().axes
     drawn = {f"weight {line.get_label()}": list(line.get_ydata()) for line in axes.lines}
     assert drawn == result.steps.select("^weight .*$").to_dict(as_series=False)
-    assert "The order in which parameters were set" in result.text()
+    assert "in the order in which parameters were set" in result.text()
 
 
 def test_the_figure_follows_the_grammar():
@@ -101,7 +101,8 @@ def test_rankings_too_many_to_list(learner):
     space = ot_metrics()
     result = tl.trace(space, target=",".join(space.constraints), learner=learner, sentences=8, seed=1)
     assert set(result.steps["heard"]) <= set(space.language(",".join(space.constraints)))
-    assert "Long names of grammars are left out" in " ".join(result.text().split())
+    assert "".join(result.steps["tried"].drop_nulls()[0].split()).partition(">>")[0] in "".join(result.text().split())
+    assert " tried " in result.text()
 
 
 def test_listed_rankings_are_told_as_swaps():

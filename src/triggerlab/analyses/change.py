@@ -40,7 +40,7 @@ class Variants:
     def grammars(self, variant: int) -> Array:
         return np.flatnonzero(self.of_grammar == variant)
 
-    def namesake(self, variant: int) -> int:
+    def representative(self, variant: int) -> int:
         """The grammar that it is called after: the founders' commonest, or one with an alias, or else the first."""
         aliased = set(self.space.aliases.values())
         return max(self.grammars(variant).tolist(), key=lambda grammar: (self.founders[grammar], grammar in aliased))
@@ -49,7 +49,7 @@ class Variants:
         """The parameter's name, and the value that this variant is."""
         assert self.parameter is not None
         parameter = self.space.parameters[self.parameter]
-        return parameter.name, parameter.spell(self.space.settings[self.namesake(variant), self.parameter])
+        return parameter.name, parameter.spell(self.space.settings[self.representative(variant), self.parameter])
 
     def shares(self, history: Array) -> Array:
         """With variants in place of grammars on the last axis. A share is exactly 1 if nobody else speaks."""

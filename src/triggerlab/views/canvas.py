@@ -1,6 +1,6 @@
 """Where a result is drawn: on a new figure in the house style, or on the user's own axes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec
 
@@ -9,12 +9,17 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.figure_style import STYLE, new_figure, plain
 from triggerlab.views.panels import Panels
+from triggerlab.views.terminal import wrap
 
 P = ParamSpec("P")
+
+_WIDEST_LEGEND, _WIDEST_AXIS_LABEL, _USUAL_NAME = 44, 60, 24  # characters
+_INCHES_A_CHARACTER = 0.06
 
 
 class Canvas:
@@ -41,7 +46,7 @@ class Canvas:
         return self.panels(1, width, height)[0]
 
     def title(self, text: str) -> None:
-        self.figure.suptitle(plain(text), x=0.01, ha="left")
+        self.figure.suptitle(plain(text), x=0.01, ha="left", wrap=True)
 
     def legend(self, handles: Iterable[Artist], names: Iterable[str], place: str = "right center", **look: Any) -> None:
         look["loc"] = f"outside {place}"
@@ -57,7 +62,16 @@ class Canvas:
         self.figure.supxlabel(plain(text), fontsize=9, wrap=True)
 
     def finish(self) -> None:
-        """Called when all is drawn."""
+        """Make room for long names of grammars, which would otherwise squeeze the panels to nothing."""
+        for legend in filter(None, [*self.figure.legends, *(axes.get_legend() for axes in self.drawn_on)]):
+            for text in legend.get_texts():
+                text.set_text("\n".join(wrap(text.get_text(), _WIDEST_LEGEND)))
+        for axes in self.drawn_on:
+            axes.title.set_wrap(True)
+            axes.set_ylabel("\n".join(wrap(axes.get_ylabel(), _WIDEST_AXIS_LABEL)))
+        sideways = [text for axes in self.drawn_on for text in axes.get_yticklabels()]
+        upright = [text for axes in self.drawn_on for text in axes.get_xticklabels() if text.get_rotation() == 90]
+        self.figure.set_size_inches(self.figure.get_size_inches() + np.array([_overhang(sideways), _overhang(upright)]))
 
 
 class _UsersCanvas(Canvas):
@@ -102,6 +116,11 @@ class _UsersCanvas(Canvas):
 
     def footnote(self, text: str) -> None:
         self.own[0].annotate(plain(text), (0.5, 0), xycoords="axes fraction", ha="center", va="top", size="small")
+
+
+def _overhang(ticks: Sequence[Text]) -> float:
+    """The inches that the longest of some names needs, beyond those that a figure's size allows for."""
+    return _INCHES_A_CHARACTER * max([0, *(len(text.get_text()) - _USUAL_NAME for text in ticks)])
 
 
 def drawing(draw: Callable[Concatenate[Canvas, P], None]) -> Callable[Concatenate[Panels, P], Figure]:

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
+import numpy as np
 import polars as pl
 
 Shown = TypeVar("Shown", covariant=True)
 
 MOST_ROWS = 64  # a table with more is long, and only its start is shown
+SMALL_TABLE = 16  # rows. A larger one may be shortened, so what matters most should be sorted to its top
 MOST_ITEMS = 8  # in a list
 
 _ROWS_OF_A_LONG_TABLE = 24
@@ -43,10 +45,11 @@ class Table:
     title: str = ""
     headings: Mapping[str, str] = field(default_factory=dict)  # by default, the column's name with spaces
     formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)  # by default, `spell`
-    most_rows: int | None = None
+    most_rows: int | None = None  # set by a screen that has no room for more
     total_rows: int | None = None  # if `frame` is only the start of the table. MOST_ROWS rows are enough
     left_out: tuple[str, ...] = ()  # columns of the whole table that a paper should not have either
     shorten: Literal["to fit", "if long", "never"] = "to fit"
+    evenly: bool = False  # whether it keeps an even selection of its rows, with the last, and not just the first ones
     advice: str = "--format csv gives them all."  # on how to see the rows that are left out
     labels: Mapping[str, Callable[[str], str]] = field(default_factory=dict)  # for columns that hold names
 
@@ -77,13 +80,11 @@ class Table:
         is_cut = self.is_long and self.shorten != "never"
         return min(_ROWS_OF_A_LONG_TABLE, self.frame.height) if is_cut else self.frame.height
 
-    def first(self, rows: int) -> "Table":
-        return replace(self, frame=self.frame.head(rows), total_rows=self._all_rows)
-
     @property
     def cells(self) -> list[list[str]]:
         """Those of the rows that are shown."""
-        return self.spell_rows(self.frame.head(self.rows_shown))
+        last = self.frame.height if self.evenly else self.rows_shown
+        return self.spell_rows(self.frame[np.linspace(0, last - 1, self.rows_shown).round().astype(int)])
 
     def spell_rows(self, rows: pl.DataFrame) -> list[list[str]]:
         spellers = [self.formats.get(name) or self.labels.get(name, spell) for name in self.frame.columns]
@@ -229,11 +230,6 @@ def rate(value: float) -> str:
 def median(sentences: float) -> str:
     """A median number of sentences. Between two whole numbers, it is the later: by then half have succeeded."""
     return f"{math.ceil(sentences):,}"
-
-
-def halves(median: float) -> str:
-    """A median of whole numbers."""
-    return f"{median:,.1f}".removesuffix(".0")
 
 
 def without_blanks(frame: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,8 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
+from triggerlab.views.terminal import wrap
+
 P = ParamSpec("P")
 R = TypeVar("R")
 
@@ -19,6 +21,7 @@ BLACK, GREY, PALE = "#1A1A1A", "#767676", "#D9D9D9"
 COLOURS = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY, BLACK, GREY)
 HEAT = "cividis"
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+_LONGEST_TICK = 100  # characters
 _MARKERS = "os^DvPX"
 
 STYLE: Any = {
@@ -79,9 +82,17 @@ def series(position: int, *, markers: bool = False) -> dict[str, Any]:
 def name_ticks(axis: Axis, names: Sequence[str], most: int = 24) -> None:
     """Label positions 0, 1, ... with names: all of them, or an even selection."""
     positions = np.arange(0, len(names), -(-len(names) // most))
-    labels = [plain(name if len(name) <= 28 else name[:27] + "…") for name in (names[k] for k in positions.tolist())]
+    labels = [plain(_cut_between_words(names[position])) for position in positions.tolist()]
     crowded = axis.axis_name == "x" and sum(len(label) + 1 for label in labels) > 50  # type: ignore[attr-defined]
-    axis.set_ticks(positions, labels, rotation=90 if crowded else 0, fontsize=8 if len(labels) > 12 else None)
+    is_small = len(labels) > 12 or max(map(len, labels)) > 28
+    axis.set_ticks(positions, labels, rotation=90 if crowded else 0, fontsize=8 if is_small else None)
+
+
+def _cut_between_words(name: str) -> str:
+    if len(name) <= _LONGEST_TICK:
+        return name
+    first, *_ = wrap(name, _LONGEST_TICK)
+    return f"{first}…"
 
 
 @styled

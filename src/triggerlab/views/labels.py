@@ -19,14 +19,15 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.theory.conditions import Setting, differing_values, spell_value
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.errors import TriggerlabError, listing
-from triggerlab.views.document import Note, Table, short_list
+from triggerlab.views.document import MOST_ITEMS, Note, Table, short_list
 from triggerlab.views.glosses import values_in_words
 
 LABEL = "label"
 _TARGET_COLUMNS = ("target", "grammar")
 _OTHER_COLUMNS = ("source", "destination", "trap", "final", "held", "tried", "kept", "subset", "superset", "states")
 NAMING_COLUMNS = (LABEL, "learner", *_TARGET_COLUMNS, *_OTHER_COLUMNS)  # a parameter's column must be called otherwise
-_LONGEST_CODE = 16  # characters of a name that is only digits or letters, in an aside or in a heading
+LONGEST_HEADING = 20  # characters of a name that may head a column
+_LONGEST_CODE = 16  # characters of a name that is only digits or letters, or stands in an aside
 _LONGEST_SETTING = 24  # characters, where there is no named grammar to describe it from
 _BETWEEN_NAMES = re.compile(r"(, | \+ )")  # in the name of a group of grammars, or of a state that holds several
 
@@ -112,6 +113,12 @@ class Labels:
             for column, spell in table.labels.items()
         )
 
+    def beside(self, name: str, other: str, called: str) -> str:
+        """For a cell that must say just which grammar it is: from `other`, which is `called` so, if that is briefer."""
+        if not (self.settings and self.describes(name)):
+            return self.short(name)
+        return self.settings.describe_exactly(name, other, called)
+
     def describes(self, name: str) -> bool:
         """Whether a grammar is called by its values, so that they need not be given beside it."""
         return bool(self._description(name))
@@ -139,11 +146,21 @@ class LongSettings:
         """'english but with NS=yes', or 'NS=yes and OPT=yes'. It is empty for any text but such a grammar's name."""
         if (setting := self._setting_called(name)) is None:
             return ""
+        return self._spell(*self._from_nearest(setting))
+
+    def describe_exactly(self, name: str, other: str, called: str) -> str:
+        """With too many values to give them all, it is the name itself."""
+        setting, model = self._setting_called(name) or (), self._setting_called(other)
         nearest, changes = self._from_nearest(setting)
-        values = listing([spell_value(self.space.parameters[place], code) for place, code in changes.items()])
+        if model and 0 < len(_changes(setting, model)) < len(changes):
+            nearest, changes = called, _changes(setting, model)
+        return self._spell(nearest, changes) if len(changes) <= MOST_ITEMS else name
+
+    def _spell(self, nearest: str, changes: Mapping[int, int]) -> str:
+        values = [spell_value(self.space.parameters[place], code) for place, code in changes.items()]
         if nearest:
-            return f"{nearest} but with {values}" if values else ""
-        return values or "all first values"
+            return f"{nearest} but with {listing(values, most=MOST_ITEMS)}" if values else ""
+        return listing(values, most=MOST_ITEMS) or "all first values"
 
     def phrase(self, name: str, *, glossed: bool) -> str:
         nearest, changes = self._from_nearest(self._setting_called(name) or ())
@@ -193,7 +210,7 @@ def _changes(setting: Setting, model: Setting) -> dict[int, int]:
 
 def brief_headings(texts: Sequence[str]) -> tuple[list[str], list[Note]]:
     """Headings for some columns. Long ones are numbered instead, and come with a key to print below the table."""
-    long = dict.fromkeys(text for text in texts if len(text) > _LONGEST_CODE)
+    long = dict.fromkeys(text for text in texts if len(text) > LONGEST_HEADING)
     marks = {text: f"[{number}]" for number, text in enumerate(long, 1)}
     key = "; ".join(f"{mark} {text}" for text, mark in marks.items())
     return [marks.get(text, text) for text in texts], [Note(f"{key}.")] if key else []

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TextIO
 
 from rich.cells import cell_len, chop_cells
@@ -14,7 +14,7 @@ from triggerlab.views.document import Block, Table, key_count, shown_in
 
 SCREEN_LINES, SCREEN_WIDTH = 30, 100
 
-_SMALL_TABLE = 12  # lines. It is never shortened
+_LINES_NEVER_CUT = 12  # a table of no more lines is left whole
 _FEWEST_ROWS, _FEWEST_LINES = 3, 8  # what a larger one keeps, even if the screen is full
 _NARROWEST_TEXT = 16
 _GAP = "  "  # between columns
@@ -62,12 +62,12 @@ class _Screen:
         """Each block's lines. Tables that may be shortened share the lines that the other blocks leave."""
         drawn = [shown_in(block, self) for block in blocks]
         tables = {place: each for place, each in enumerate(blocks) if isinstance(each, Table) and each.gives_way}
-        tables = {place: table for place, table in tables.items() if len(drawn[place]) > _SMALL_TABLE}
+        tables = {place: table for place, table in tables.items() if len(drawn[place]) > _LINES_NEVER_CUT}
         while tables and sum(map(len, drawn)) + len(drawn) - 1 > SCREEN_LINES:
             tallest = max(tables, key=lambda place: len(drawn[place]))
             table = tables.pop(tallest)
             if table.rows_shown > _FEWEST_ROWS and len(drawn[tallest]) > _FEWEST_LINES:
-                tables[tallest] = table.first(table.rows_shown - 1)
+                tables[tallest] = replace(table, most_rows=table.rows_shown - 1)
                 drawn[tallest] = self.table(tables[tallest])
         return drawn
 
@@ -126,9 +126,12 @@ class _Column:
         heading, *cells = [max(map(cell_len, text.split("\n"))) for text in texts]
         pieces = (piece for text in texts for word in text.split() for piece in _PART_OF_A_NAME.findall(word))
         longest_piece = max(map(cell_len, pieces), default=1)
-        self.width_of_cells = max([longest_piece, *cells])
-        self.widest = max(self.width_of_cells, heading)
-        self.narrowest = max(longest_piece, min(self.width_of_cells, _NARROWEST_TEXT))
+        of_cells = max([longest_piece, *cells])
+        on_two_lines = next((width for width in range(of_cells, heading) if len(wrap(texts[0], width)) <= 2), of_cells)
+        self.widest = max(of_cells, heading)
+        self.narrowest = max(longest_piece, min(of_cells, _NARROWEST_TEXT))
+        # As room runs out: its heading takes two lines, its cells wrap, its heading takes more, its words are cut.
+        self.floors = (on_two_lines, on_two_lines if on_two_lines > of_cells else self.narrowest, self.narrowest, 2)
 
     def padded(self, width: int) -> list[list[str]]:
         """The lines of each text."""
@@ -156,9 +159,9 @@ def _parts(columns: Sequence[_Column], keys: int, width: int) -> Iterator[list[_
 
 
 def _widths(columns: Sequence[_Column], width: int) -> list[int]:
-    """Headings are wrapped first, then the widest cells. Words are cut only if two columns have no room otherwise."""
+    """The widest column gives way first, down to each of its floors in turn."""
     widths = [min(column.widest, width) for column in columns]
-    for floors in ([each.width_of_cells for each in columns], [each.narrowest for each in columns], [2] * len(columns)):
+    for floors in zip(*(column.floors for column in columns)):
         while _total(widths) > width and (loose := [place for place, low in enumerate(floors) if widths[place] > low]):
             widths[max(loose, key=widths.__getitem__)] -= 1
     return widths

@@ -10,7 +10,7 @@ import polars as pl
 
 from triggerlab.analyses.change import Variants
 from triggerlab.analyses.generations import Acquisition, Simulated, Solved, follow, has_exact_outcomes
-from triggerlab.commands.change import words as view
+from triggerlab.commands.change import words
 from triggerlab.commands.change.communities import MOST_SHARES, TableLike, read_communities
 from triggerlab.commands.shared.conditions import Condition, Vary, condition_columns
 from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_listed, several
@@ -201,17 +201,17 @@ class Change(Result):
     def blocks(self) -> list[Block]:
         runs, shares = self.scenario["runs"], self._variant_shares
         if self._varies:
-            verdict = view.varied_verdict(self.variants, self.conditions, shares, runs)
+            verdict = words.varied_verdict(self.variants, self.conditions, shares, runs)
             last = np.array([each[-1] for each in shares])
-            table = view.share_table(self._varied_columns(), self.variants, last, "The last generation")
+            tables = words.share_blocks(self._varied_columns(), self.variants, last, "The last generation")
         else:
-            verdict = view.verdict(self.variants, shares[0], runs)
-            table = view.generation_table(self.variants, shares[0])
-        legend = view.legend(self.variants, self.conditions[0].given, self.scenario, self.seed)
+            verdict = words.verdict(self.variants, shares[0], runs)
+            tables = [words.generation_table(self.variants, shares[0])]
+        legend = words.legend(self.variants, self.conditions[0].given, self.scenario, self.seed)
         if not self.nodes:
-            return [verdict, table, legend]
-        by_node = [] if self._varies else [view.node_table(self.variants, self.nodes, self.node_histories[0][-1])]
-        return [f"{verdict} {view.node_note(self.nodes, self.learning)}", table, *by_node, legend]
+            return [verdict, *tables, legend]
+        by_node = [] if self._varies else words.node_blocks(self.variants, self.nodes, self.node_histories[0][-1])
+        return [f"{verdict} {words.node_note(self.nodes, self.learning)}", *tables, *by_node, legend]
 
     def plot(self, ax: Panels = None) -> "Figure":
         """The shares of the leading variants over the generations; if a value varies, of the founders' at each."""
@@ -228,7 +228,7 @@ class Change(Result):
     @cached_property
     def lines(self) -> dict[str, Array]:
         """What a chart draws: the shares of the leading variants and of all others, in the first condition."""
-        return view.leading_shares(self.variants, self._variant_shares[0])
+        return words.leading_shares(self.variants, self._variant_shares[0])
 
     @cached_property
     def _variant_shares(self) -> list[Array]:

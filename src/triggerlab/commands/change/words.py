@@ -1,7 +1,7 @@
 """A population's history in words and a table. `shares` has a row a generation and a column a variant."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,16 +13,13 @@ from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Note, Table, chance, percent
-from triggerlab.views.labels import labels_in
+from triggerlab.views.document import MOST_ITEMS, Block, Note, Table, chance, percent, short_list
+from triggerlab.views.labels import LONGEST_HEADING, brief_headings, labels_in
 from triggerlab.views.wording import noise_phrase, start_phrase
 
 OTHERS = "all others"
-_VARIANTS_SHOWN = 8
-_FIRST_SHOWN = 4
-_EVENLY_SHOWN = 7
-_TIED_NAMED = 4
-_CONDITIONS_WORDED = 4
+_FIRST_GENERATIONS, _LATER_GENERATIONS = 4, 7  # in the table
+_FEW = 4  # variants, or conditions, that a verdict can speak of one by one
 
 _SMALLEST_LEAD = 0.1  # of the population; below it, which language is commonest says little
 
@@ -35,14 +32,14 @@ def verdict(variants: Variants, shares: Array, runs: int | None) -> str:
 def varied_verdict(
     variants: Variants, conditions: Sequence[Condition], histories: Sequence[Array], runs: int | None
 ) -> str:
-    if len(conditions) <= _CONDITIONS_WORDED:
+    if len(conditions) <= _FEW:
         lines = [f"{each.title}: {verdict(variants, shares, runs)}" for each, shares in zip(conditions, histories)]
         return "\n".join(lines)
     outcomes = Counter(_leader_phrase(variants, shares[-1], runs) for shares in histories)
     parts = [f"{outcome} in {count:,}" for outcome, count in outcomes.most_common()]
     opening = "In simulation, after" if runs else "After"
     generations = counted(len(histories[0]) - 1, "generation")
-    return f"{opening} {generations}, of the {len(conditions):,} combinations of values, {listing(parts, most=5)}."
+    return f"{opening} {generations}, of the {len(conditions):,} combinations of values, {short_list(parts)}."
 
 
 def _leader_phrase(variants: Variants, generation: Array, runs: int | None) -> str:
@@ -71,14 +68,14 @@ def _outcome(variants: Variants, shares: Array, runs: int | None) -> str:
         leads = "still leads" if len(founders) == 1 else "leads"
         return f"{variant_phrase(variants, leader)} {leads}, going {course(leader)}."
     shifts = _changed_values(variants, founder, leader) if variants.parameter is None else []
-    consequence = f" That changes {listing(shifts, most=5)}." if shifts else ""
+    consequence = f" That changes {listing(shifts)}." if shifts else ""
     return f"{decline}, and {variant_phrase(variants, leader)} leads with {percent(last[leader])}.{consequence}"
 
 
 def _tie(variants: Variants, tied: list[int], generation: Array, *, simulated: bool) -> str:
     who = f"{len(tied)} {variants.kind}s"
-    if len(tied) <= _TIED_NAMED:
-        who = listing([variant_phrase(variants, variant) for variant in tied])
+    if len(tied) <= _FEW:
+        who = short_list([variant_phrase(variants, variant) for variant in tied])
     least, most = percent(generation[tied].min()), percent(generation[tied].max())
     amount = f"{most} each" if least == most else f"{least} to {most}"
     return f"{who} tie for the lead{', within sampling error' if simulated else ''}, with {amount}"
@@ -100,17 +97,19 @@ def variant_phrase(variants: Variants, variant: int) -> str:
     """'P3=1', or 'L5 (SVO-V2)', or for a language with several grammars, 'the language of english (611)'."""
     if variants.parameter is not None:
         return "=".join(variants.value(variant))
-    grammar = labels_in(variants.space, variants.typed).phrase(variants.space.names[variants.namesake(variant)])
+    grammar = labels_in(variants.space, variants.typed).phrase(variants.space.names[variants.representative(variant)])
     return f"the language of {grammar}" if len(variants.grammars(variant)) > 1 else grammar
 
 
-def leading_shares(variants: Variants, shares: Array, *, aliases: bool = True) -> dict[str, Array]:
+def leading_shares(
+    variants: Variants, shares: Array, *, aliases: bool = True, most: int = MOST_ITEMS
+) -> dict[str, Array]:
     """The variants whose share is ever largest, in the space's order and by label, and then all others together."""
     peaks = shares.max(axis=0).round(9)
     by_rank = np.argsort(-peaks, kind="stable").tolist()
     # Whatever the verdict names is shown.
-    named = [*leading(shares[0])[:1], *leading(shares[-1])[:_TIED_NAMED]]
-    shown = sorted(list(dict.fromkeys([*named, *by_rank]))[:_VARIANTS_SHOWN])
+    named = [*leading(shares[0])[:1], *leading(shares[-1])[:_FEW]]
+    shown = sorted(list(dict.fromkeys([*named, *by_rank]))[:most])
     columns = {_heading(variants, variant, aliases=aliases): shares[:, variant] for variant in shown}
     if len(shown) < len(variants):
         columns[OTHERS] = np.delete(shares, shown, axis=1).sum(axis=1)
@@ -120,17 +119,23 @@ def leading_shares(variants: Variants, shares: Array, *, aliases: bool = True) -
 def _heading(variants: Variants, variant: int, *, aliases: bool) -> str:
     if variants.parameter is not None:
         return variant_phrase(variants, variant)
-    grammar, equivalents = variants.namesake(variant), len(variants.grammars(variant)) - 1
+    grammar, equivalents = variants.representative(variant), len(variants.grammars(variant)) - 1
     labels = labels_in(variants.space, variants.typed)
     name = (labels.title if aliases else labels.short)(variants.space.names[grammar])
     return f"{name} +{equivalents}" if equivalents else name
 
 
-def generation_table(variants: Variants, shares: Array) -> Table:
-    """The first generations, and an even selection of the rest."""
-    evenly = np.linspace(0, len(shares) - 1, _EVENLY_SHOWN).round().astype(int)
-    generations = np.union1d(np.arange(min(len(shares), _FIRST_SHOWN)), evenly)
-    return share_table(pl.DataFrame({"generation": generations}), variants, shares, rows=generations)
+def generation_table(variants: Variants, shares: Array) -> Block:
+    """The first generations, and an even selection of the rest. Languages with long names get a row each."""
+    evenly = np.linspace(0, len(shares) - 1, _LATER_GENERATIONS).round().astype(int)
+    generations = np.union1d(np.arange(min(len(shares), _FIRST_GENERATIONS)), evenly)
+    if not _are_long(leading_shares(variants, shares, aliases=False)):
+        return share_blocks(pl.DataFrame({"generation": generations}), variants, shares, rows=generations)[0]
+    leaders = leading_shares(variants, shares, aliases=False, most=_FEW + 2)
+    fewer = np.union1d(generations[:2], evenly[::3]).tolist()
+    columns = {f"{generation:,}": [each[generation] for each in leaders.values()] for generation in fewer}
+    frame = pl.DataFrame({variants.kind: list(leaders), **columns})
+    return Table(frame, "Shares, by generation", formats=dict.fromkeys(columns, chance), shorten="never")
 
 
 def node_note(nodes: Sequence[str], learning: Mask) -> str:
@@ -141,20 +146,26 @@ def node_note(nodes: Sequence[str], learning: Mask) -> str:
     return f"These are means over the {learning.sum():,} communities{which}."
 
 
-def node_table(variants: Variants, nodes: Sequence[str], last: Array) -> Table:
+def node_blocks(variants: Variants, nodes: Sequence[str], last: Array) -> list[Block]:
     """`last` is nodes x grammars."""
-    return share_table(pl.DataFrame({"node": nodes}), variants, variants.shares(last), "The last generation")
+    return share_blocks(pl.DataFrame({"node": nodes}), variants, variants.shares(last), "The last generation")
 
 
-def share_table(
+def share_blocks(
     labels: pl.DataFrame, variants: Variants, shares: Array, title: str = "", rows: Array | slice = slice(None)
-) -> Table:
-    """`labels` says what each of the `rows` of `shares` is."""
+) -> list[Block]:
+    """A table, and the key to any headings that are too long. `labels` says what each of the `rows` of `shares` is."""
     leaders = leading_shares(variants, shares, aliases=False)
+    if _are_long(leaders):
+        leaders = leading_shares(variants, shares, aliases=False, most=_FEW)
+    headings, key = brief_headings(list(leaders))
     columns = {f"share of {name}": values[rows] for name, values in leaders.items()}
-    return Table(
-        labels.hstack(pl.DataFrame(columns)), title, dict(zip(columns, leaders)), dict.fromkeys(columns, chance)
-    )
+    frame = labels.hstack(pl.DataFrame(columns))
+    return [Table(frame, title, dict(zip(columns, headings)), dict.fromkeys(columns, chance)), *key]
+
+
+def _are_long(names: Iterable[str]) -> bool:
+    return max(map(len, names)) > LONGEST_HEADING
 
 
 def legend(variants: Variants, learner: Learner, options: Mapping[str, Any], seed: int | None) -> Note:

@@ -1,16 +1,26 @@
 """`corpus`: which grammars fit some real inputs, and where learners who hear them end up."""
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import zip_longest
+from typing import TYPE_CHECKING
 
-from triggerlab.analyses.corpus import fit_to, holders
+import numpy as np
+import polars as pl
+
+from triggerlab.analyses.corpus import CorpusFit, fit_to, holders
 from triggerlab.analyses.outcomes import is_solvable
+from triggerlab.commands.corpus import words
 from triggerlab.commands.corpus.inputs import load_corpora
-from triggerlab.commands.corpus.result import Corpus, Holders
+from triggerlab.commands.shared.columns import number_column, unvaried
 from triggerlab.commands.shared.conditions import learner_titles
 from triggerlab.commands.shared.loading import InputLike, Several, SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.options import argument, flag, option
 from triggerlab.commands.shared.public import command
+from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import Counts, Learners, ScenarioOptions
+from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import plan, sentence_counts, space_record
 from triggerlab.core.environment import Input
 from triggerlab.core.space import GrammarSpace
@@ -19,10 +29,17 @@ from triggerlab.spaces.capabilities import numbers_covering
 from triggerlab.spaces.kinds import as_listed
 from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.unshown import as_shown_by
+from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.progress import tracked
 from triggerlab.support.specs import read_share
+from triggerlab.views.document import MOST_ITEMS, SMALL_TABLE, Block, Note, Table, chance, percent, spell
 from triggerlab.views.labels import Labels
+from triggerlab.views.panels import Panels
+from triggerlab.views.wording import start_phrase, time_phrase
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 EXAMPLES = (
     "corpus en_pud.conllu",
@@ -47,6 +64,7 @@ OPTIONS = {
     "by": option(str, "KEY", "Fit each part of a file by itself: each value of this column, or of this metadata."),
     "forms": flag("--forms", "A row for each form heard, with its weight and how many grammars license it."),
 }
+Holders = dict[tuple[str, int], Array]  # for a learner and a number of sentences, the share that holds each grammar
 
 
 @command(OPTIONS)
@@ -63,7 +81,7 @@ def corpus(
     after: Counts = 300,
     exact: bool = False,
     forms: bool = False,
-) -> Corpus:
+) -> "Corpus":
     """How much of each treebank (or other input) each grammar licenses, and the exact chance of ending up with it.
 
     The result has `.summary`, `.best` and `.forms`; the flag `forms` chooses whether the first or the last is printed.
@@ -131,3 +149,193 @@ def _holders(scenarios: list[ListedScenario], times: list[int]) -> Holders:
         for scenario in filter(is_solvable, scenarios)
         for after, shares in holders(scenario, times).items()
     }
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Corpus(Result):
+    space: GrammarSpace
+    fits: list[CorpusFit]
+    held: list[Holders]  # for each fit
+    shows_forms: bool
+
+    @cached_property
+    def summary(self) -> pl.DataFrame:
+        """A row a grammar, for each input, learner and number of sentences."""
+        learners, times = self.scenario["learner"], self.scenario["after"]
+        conditions = [(spec, after) for spec in learners for after in times] if any(self.held) else [(None, None)]
+        frames = []
+        for fit, held in zip(self.fits, self.held):
+            grammars = _grammar_rows(fit)
+            for condition in conditions:
+                learner, after = condition
+                shares = held.get(condition, np.full(grammars.height, np.nan))  # type: ignore[arg-type]
+                labels = {"learner": pl.lit(learner, pl.String), "after": pl.lit(after, pl.Int64)}
+                frames.append(grammars.with_columns(**labels, probability=number_column(shares, fit.exact)))
+        order = ["input", "grammar", "coverage", "learner", "after", "probability"]
+        table = pl.concat(frames).select(*order, pl.exclude(order))
+        unused = unvaried(learner=len(learners), after=len(times)) if any(self.held) else order[3:]
+        return table.drop(*unused, *self._unvaried_input)
+
+    @cached_property
+    def best(self) -> pl.DataFrame:
+        """A row an input: its best grammars, their coverage, the values they share, and whether they generate it."""
+        return pl.concat(_best_row(self.space, fit) for fit in self.fits)
+
+    @cached_property
+    def forms(self) -> pl.DataFrame:
+        """A row a form, commonest first: its weight, and how many grammars license it. It is itself an input table."""
+        return pl.concat(map(_form_rows, self.fits)).drop(self._unvaried_input)
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        return iter([self.forms if self.shows_forms else self.summary])
+
+    def blocks(self) -> list[Block]:
+        verdict = self._verdict()
+        formats = {"share": percent, "weight": spell}
+        if self.shows_forms:
+            return [
+                verdict,
+                Table(self.forms, headings={"best_fit": "in the best fit"}, formats=formats, shorten="if long"),
+            ]
+        legend = words.legend(self.space, self.fits)
+        if len(self.fits) > 1:
+            return [
+                verdict,
+                _input_table(self.space, self.fits, self.best),
+                Note(f"{legend} --format csv gives every grammar for each input."),
+            ]
+
+        shown = [_grammar_table(self.space, self.fits[0], self._labelled_holders())]
+        misses = self.forms.filter(~pl.col("best_fit"), pl.col("weight") > 0).drop("best_fit")
+        if misses.height:
+            headings, advice = {"grammars": "grammars with it"}, "--forms lists every form."
+            shown.append(Table(misses, "What the best fit fails on", headings, formats, advice=advice))
+        if self.held[0]:
+            start = start_phrase(self.scenario["start"])
+            legend += f" Last comes the exact chance that a learner holds that grammar, from {start}."
+        return [verdict, *shown, Note(legend)]
+
+    def plot(self, ax: Panels = None) -> "Figure":
+        """Each grammar's coverage, beside where learners end up; or for several inputs, each one's best coverage."""
+        from triggerlab.commands.corpus.figure import corpus_figure, inputs_figure
+
+        if len(self.fits) > 1:
+            labels = [words.best_names(self.space, fit) for fit in self.fits]
+            coverage = np.array([float(fit.coverage.max()) for fit in self.fits])
+            interval = self.best["coverage_low"].to_numpy(), self.best["coverage_high"].to_numpy()
+            return inputs_figure(ax, words.short_sources(self.fits), labels, coverage, interval)
+        fit, shown = self.fits[0], _shown_grammars(self.fits[0], self._labelled_holders(), SMALL_TABLE)
+        low, high = fit.interval
+        return corpus_figure(
+            ax,
+            [words.grammar_name(self.space, fit, grammar) for grammar in shown.tolist()],
+            fit.coverage[shown].astype(float),
+            (low[shown], high[shown]),
+            {label: shares[shown].astype(float) for label, shares in self._labelled_holders().items()},
+            grammars=len(fit.grammars),
+        )
+
+    @property
+    def _unvaried_input(self) -> list[str]:
+        return unvaried(input=len(self.fits))
+
+    def _verdict(self) -> str:
+        if len(self.fits) > 1:
+            return words.several_verdict(self.space, self.fits)
+        fit, last = self.fits[0], self.scenario["after"][-1]
+        fates = [
+            words.fate(self.space, fit, spec, shares, after, self.scenario["noise"])
+            for (spec, after), shares in self.held[0].items()
+            if after == last
+        ]
+        return " ".join([words.verdict(self.space, fit), *fates])
+
+    def _labelled_holders(self) -> dict[str, Array]:
+        is_compared = len(self.scenario["learner"]) > 1
+        return {
+            f"{self.labels.learner(spec)} {time_phrase(after)}" if is_compared else time_phrase(after): shares
+            for (spec, after), shares in self.held[0].items()
+        }
+
+
+def _grammar_rows(fit: CorpusFit) -> pl.DataFrame:
+    low, high = fit.interval
+    columns = {
+        "grammar": text_column(fit.grammars),
+        "coverage": number_column(fit.coverage, fit.exact),
+        "coverage_low": number_column(low, exact=False),
+        "coverage_high": number_column(high, exact=False),
+        "best": fit.best,
+        "tied": fit.tied,
+    }
+    return pl.DataFrame(columns).select(pl.lit(fit.heard.source).alias("input"), pl.all())
+
+
+def _form_rows(fit: CorpusFit) -> pl.DataFrame:
+    columns = {
+        "form": text_column(list(fit.heard.weights)),
+        "weight": fit.weights,
+        "share": fit.weights / fit.weights.sum(),
+        "grammars": fit.licensers,
+        "best_fit": fit.in_best,
+    }
+    rows = pl.DataFrame({name: column for name, column in columns.items() if column is not None})
+    rows = rows.sort("weight", descending=True, maintain_order=True)
+    return rows.select(pl.lit(fit.heard.source).alias("input"), pl.all())
+
+
+def _best_row(space: GrammarSpace, fit: CorpusFit) -> pl.DataFrame:
+    best, tied = np.flatnonzero(fit.best).tolist(), np.flatnonzero(fit.tied).tolist()
+    leader = _grammar_rows(fit)[best[0] if best else 0]
+    return leader.select(
+        "input",
+        pl.lit(fit.sentences, pl.Float64).cast(pl.Int64, strict=False).alias("sentences"),
+        pl.lit(bool(fit.complete.any())).alias("generated"),
+        *("coverage", "coverage_low", "coverage_high"),
+        pl.Series("best", [[fit.grammars[grammar] for grammar in best]], pl.List(pl.String)),
+        pl.Series("tied", [[fit.grammars[grammar] for grammar in tied]], pl.List(pl.String)),
+        pl.Series("agreed", [words.agreed_values(space, fit)], pl.List(pl.String)),
+    )
+
+
+def _shown_grammars(fit: CorpusFit, held: dict[str, Array], most: int) -> Array:
+    """A few grammars, by coverage: the best, the best with names, and those that learners most often end up with."""
+    by_coverage = np.argsort(-fit.coverage, kind="stable")
+    favourites = np.argsort(-np.max(list(held.values()), axis=0), kind="stable").tolist() if held else []
+    queues = [by_coverage[:most].tolist(), favourites[:most], words.named_by_coverage(fit)[:most]]
+    in_turn = (grammar for row in zip_longest(*queues) for grammar in row if grammar is not None)
+    return by_coverage[np.isin(by_coverage, list(dict.fromkeys(in_turn))[:most])]
+
+
+def _grammar_table(space: GrammarSpace, fit: CorpusFit, held: dict[str, Array]) -> Table:
+    """`held` has, under each heading, the share of learners that hold each grammar."""
+    shown = _shown_grammars(fit, held, MOST_ITEMS).tolist()
+    columns = {
+        "grammar": text_column([words.grammar_name(space, fit, grammar) for grammar in shown]),
+        "coverage": number_column(fit.coverage[shown], fit.exact),
+    }
+    if fit.sentences is not None:
+        columns["95% interval"] = text_column([words.interval(fit, grammar) for grammar in shown])
+    columns["fit"] = text_column(["best" if fit.best[each] else "tied" if fit.tied[each] else "" for each in shown])
+    columns |= {label: number_column(shares[shown], fit.exact) for label, shares in held.items()}
+    formats = dict.fromkeys(["coverage", *held], chance)
+    return Table(pl.DataFrame(columns), formats=formats, total_rows=len(fit.grammars))
+
+
+def _input_table(space: GrammarSpace, fits: list[CorpusFit], best: pl.DataFrame) -> Table:
+    """`best` has each fit's `_best_row`."""
+    columns = {
+        "input": text_column(words.short_sources(fits)),
+        "heard": best["sentences"],
+        "best fit": text_column([words.best_names(space, fit) for fit in fits]),
+        "coverage": best["coverage"],
+        "95% interval": text_column([words.interval(fit, int(fit.best.argmax())) for fit in fits]),
+        "best named": text_column([words.best_named(fit) for fit in fits]),
+        "fails most on": text_column([words.commonest_miss(fit) for fit in fits]),
+    }
+    filled = {heading: column for heading, column in columns.items() if column.is_not_null().any()}
+    return Table(
+        pl.DataFrame(filled),
+        formats={"coverage": chance},
+        advice="-o FILE.tex gives them all, and so does `.best` in Python.",
+    )

@@ -1,5 +1,6 @@
 """What `corpus` says about a fit."""
 
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -9,20 +10,19 @@ from triggerlab.core.space import GrammarSpace
 from triggerlab.spaces.capabilities import has_parameters, is_listed
 from triggerlab.support.arrays import Array, Mask, first_greatest
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import percent
-from triggerlab.views.wording import agreeing, grammar_phrase, noise_phrase, time_phrase
+from triggerlab.views.document import MOST_ITEMS, percent, short_list
+from triggerlab.views.labels import labels_in
+from triggerlab.views.wording import agreeing, noise_phrase, time_phrase
 
 _FORMS_NAMED = 3
 _GRAMMARS_NAMED = 4
 _NAMED_COMPARED = 6
-_VALUES_NAMED = 64
 _SERIOUS_GAP = 0.1  # if no grammar licenses this much of the input, that matters more than which fits best
 
 
 def grammar_name(space: GrammarSpace, fit: CorpusFit, grammar: int) -> str:
-    if is_listed(space):
-        return grammar_phrase(space, grammar)
-    return fit.grammars[grammar].replace(">>", " >> ")  # so that a long ranking breaks between constraints
+    labels, name = labels_in(space), fit.grammars[grammar]
+    return labels.short(name) if labels.describes(name) else labels.phrase(name)
 
 
 def verdict(space: GrammarSpace, fit: CorpusFit) -> str:
@@ -36,7 +36,9 @@ def verdict(space: GrammarSpace, fit: CorpusFit) -> str:
     if (missed & ~unlicensed).any() and fit.best.any():
         best = np.flatnonzero(fit.best)
         count = fit.best_count or len(best)
-        subject = _names(space, fit, best, brief=True) if is_listed(space) else agreeing(count, "That one", "They")
+        subject = _names(space, fit, best, brief=True)
+        if not is_listed(space) or any(labels_in(space).describes(fit.grammars[each]) for each in best[:MOST_ITEMS]):
+            subject = agreeing(count, "That one", "They") if not fit.tied.any() else "The best of them"
         fails = ("also " if unlicensed.any() else "") + agreeing(count, "fails", "fail")
         sentences.append(f"{subject} {fails} on {_forms(fit, missed & ~unlicensed, 'and')}.")
     return " ".join(sentences) + _named_fits(fit)
@@ -83,7 +85,7 @@ def _winners(space: GrammarSpace, fit: CorpusFit) -> str:
 def _agreement(space: GrammarSpace, fit: CorpusFit) -> str:
     """Of many grammars that tie, what the input does settle."""
     values = agreed_values(space, fit)
-    return f" They agree on {listing(values, most=_VALUES_NAMED)}." if values and _is_large_tie(fit) else ""
+    return f" They agree on {listing(values, most=len(values))}." if values and _is_large_tie(fit) else ""
 
 
 def agreed_values(space: GrammarSpace, fit: CorpusFit) -> list[str]:
@@ -122,9 +124,14 @@ def _names(
 ) -> str:
     if is_listed(space) and len(grammars) > most:  # of many, those with a name such as English are named
         grammars = grammars[np.argsort(~np.isin(grammars, list(space.aliases.values())), kind="stable")]
-    first = grammars[:most].tolist()
-    names = [fit.grammars[each] if brief else grammar_name(space, fit, each) for each in first]
-    return listing([*names, *[""] * (len(grammars) - len(first))], most=most)
+    labels = labels_in(space)
+    named = list(takewhile(lambda each: not labels.describes(fit.grammars[each]), grammars[:most].tolist()))
+    if len(grammars) > 1 and len(named) < min(most, len(grammars)):  # several descriptions would fill the verdict
+        others = counted(len(grammars) - len(named), "other grammar" if named else "grammar")
+        return listing([*labels.shorts(fit.grammars[each] for each in named), others])
+    first = grammars[: most if len(grammars) <= most else most - 1].tolist()
+    names = [labels.short(fit.grammars[each]) if brief else grammar_name(space, fit, each) for each in first]
+    return short_list(names, len(grammars))
 
 
 def fate(space: GrammarSpace, fit: CorpusFit, learner: str, shares: Array, after: int, noise: float) -> str:
@@ -148,7 +155,7 @@ def several_verdict(space: GrammarSpace, fits: list[CorpusFit]) -> str:
     if len(missed) < len(fits):
         return (
             f"{space.name} generates {len(fits) - len(missed):,} of the {len(fits):,} inputs. No one grammar licenses "
-            f"all of {listing(missed, last='or', most=6)}."
+            f"all of {short_list(missed, last='or')}."
         )
     coverage = [float(fit.coverage.max()) for fit in fits]
     worst, best = int(np.argmin(coverage)), int(np.argmax(coverage))

@@ -11,13 +11,13 @@ import polars as pl
 from triggerlab.analyses.many_scenarios import refuse_if_long, too_many_targets
 from triggerlab.analyses.noise import LEVELS, NoiseCurves, simulated_curves, solved_curves, work_of_curve
 from triggerlab.analyses.outcomes import is_solvable
-from triggerlab.commands.noise import words as view
+from triggerlab.commands.noise import words
 from triggerlab.commands.shared.columns import unvaried
 from triggerlab.commands.shared.inputs import Inputs
 from triggerlab.commands.shared.loading import Several, SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
-from triggerlab.commands.shared.result import Result
+from triggerlab.commands.shared.result import Result, whole_table
 from triggerlab.commands.shared.study import (
     Counts,
     Learners,
@@ -97,7 +97,7 @@ def noise(
     levels = sorted({read_share("--noise", level) for level in several(noise)}) or list(LEVELS)
     times, count = sentence_counts(after) or [_USUAL_SENTENCES], read_count("--runs", runs, least=1)
     drawn = chosen_seed(seed)
-    solvable = [_solvable(scenarios, levels, times[-1], chosen=study.chosen) for scenarios in study.columns]
+    solvable = [_solvable_scenarios(scenarios, levels, times[-1], chosen=study.chosen) for scenarios in study.columns]
     with Pool(workers, scheduler).holding(study.scenarios[0].space) as pool:
         curves = [
             solved_curves(listed, levels, times, pool)
@@ -129,7 +129,9 @@ def _usual_start(space: GrammarSpace, learners: list[Learner], *, has_target: bo
     return "random" if has_input or has_own_input else "farthest"
 
 
-def _solvable(scenarios: list[Scenario], levels: list[float], after: int, *, chosen: bool) -> list[ListedScenario]:
+def _solvable_scenarios(
+    scenarios: list[Scenario], levels: list[float], after: int, *, chosen: bool
+) -> list[ListedScenario]:
     """One learner's scenarios if they can be solved, or else none. What is too long or has no meaning is refused."""
     example = scenarios[0]
     if example.learner.needs_tableaux and example.varies:
@@ -152,7 +154,7 @@ class Noise(Result):
     times: list[int]
     curves: list[NoiseCurves]  # one a learner
 
-    @cached_property
+    @whole_table
     def summary(self) -> pl.DataFrame:
         """A row for each target and level. Simulated rows have `runs` and a 95% interval."""
         frames = []
@@ -168,17 +170,17 @@ class Noise(Result):
                 **({"runs": curves.runs, "probability_low": low, "probability_high": high} if self.sampled else {}),
             }
             frames.append(pl.DataFrame(columns).drop(self._unvaried))
-        return self.labels.added(pl.concat(frames, how="vertical_relaxed"))
+        return pl.concat(frames, how="vertical_relaxed")
 
-    @cached_property
+    @whole_table
     def best(self) -> pl.DataFrame:
         """The best of the levels tried, for each target, and for their mean."""
         rows: list[dict[str, object]] = []
         for learner, curves in self._by_learner.items():
             rows += self._best_rows(learner, self._targets, curves)
             if len(self._targets) > 1:
-                rows += self._best_rows(learner, [view.MEAN], curves.overall)
-        frame = self.labels.added(pl.DataFrame(rows).drop(self._unvaried))
+                rows += self._best_rows(learner, [words.MEAN], curves.overall)
+        frame = pl.DataFrame(rows).drop(self._unvaried)
         return frame if self.sampled else frame.drop("probability_low", "probability_high")
 
     @property
@@ -191,13 +193,13 @@ class Noise(Result):
     def blocks(self) -> list[Block]:
         targets = self.labels.shorts(self._targets)
         verdicts = [
-            view.verdict(self.study.space.name, learner, targets, self.levels, self.times[-1], curves)
+            words.verdict(self.study.space.name, learner, targets, self.levels, self.times[-1], curves)
             for learner, curves in self._by_learner.items()
         ]
         return [
             "\n".join(verdicts),
-            view.best_table(self.best, self.levels[0]),
-            view.legend(self.study.learners, self.curves, self.levels, self.scenario["start"], self.seed),
+            words.best_table(self.best, self.levels[0]),
+            words.legend(self.study.learners, self.curves, self.levels, self.scenario["start"], self.seed),
         ]
 
     def plot(self, ax: Panels = None) -> "Figure":

@@ -9,13 +9,11 @@ from triggerlab.analyses.noise import NoiseCurves
 from triggerlab.core.learner import Learner
 from triggerlab.core.rule import Stop
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Note, Table, chance, percent
+from triggerlab.views.document import MOST_ITEMS, SMALL_TABLE, Note, Table, chance, percent, short_list
 from triggerlab.views.wording import start_phrase, time_phrase
 
 MEAN = "(mean)"
-_ROWS_SHOWN = 20
-_TARGETS_NAMED = 8
-_FEW_NAMED = 4
+_FEW_TARGETS = 4
 
 
 def verdict(
@@ -25,12 +23,14 @@ def verdict(
     helped = list(compress(targets, curves.helps[:, -1]))
     noise = f"more noise than {percent(levels[0])}" if levels[0] else "noise"
     if helped:
-        which = listing(helped) if len(helped) <= _TARGETS_NAMED else f"{len(helped):,} of the {len(targets):,} targets"
+        which = short_list(helped) if len(helped) <= MOST_ITEMS else f"{len(helped):,} of the {len(targets):,} targets"
         claim = f"{noise} helps {learner} to learn {which}"
     elif len(levels) == 1:
         claim = f"{learner} hears {percent(levels[0])} noise"
     else:
-        which = listing(targets, last="or") if len(targets) <= _FEW_NAMED else f"any of the {len(targets):,} targets"
+        which = (
+            short_list(targets, last="or") if len(targets) <= _FEW_TARGETS else f"any of the {len(targets):,} targets"
+        )
         helps = "clearly help" if curves.runs else "help"
         claim = f"{noise} does not {helps} {learner} to learn {which}, at the levels tried"
     return f"In {space}, {time_phrase(after)}, {claim}. {_trend(levels, curves)}"
@@ -55,11 +55,11 @@ def best_table(best: pl.DataFrame, lowest_level: float) -> Table:
         "probability_high": "to",
     }
     formats = {**dict.fromkeys(headings, chance), "best_noise": percent}
-    if best.height <= _ROWS_SHOWN:
+    if best.height <= SMALL_TABLE:
         return Table(best, "", headings, formats)
     gain = pl.col("probability") - pl.col("at_lowest_noise")
     ranked = best.sort(pl.col("target") != MEAN, -gain.round(12), maintain_order=True)
-    return Table(ranked, "Where noise helps most", headings, formats, _ROWS_SHOWN)
+    return Table(ranked, "Where noise helps most", headings, formats)
 
 
 def legend(

@@ -1,6 +1,7 @@
 """`reproduce`: each published figure beside ours."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,36 +10,43 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from triggerlab.analyses.noise import NoiseCurves
-from triggerlab.commands.reproduce.words import reproduction_blocks
 from triggerlab.commands.shared.loading import load_listed
-from triggerlab.commands.shared.options import option
+from triggerlab.commands.shared.options import flag, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result
-from triggerlab.replication.findings import FAILED, Chapter
+from triggerlab.replication.findings import FAILED, MATCH, REMARK, Chapter
 from triggerlab.replication.genetic import reproduce_genetic
 from triggerlab.replication.learnability import reproduce_learnability
 from triggerlab.replication.noise import noise_curves, reproduce_noise
 from triggerlab.replication.smoothness import reproduce_smoothness
 from triggerlab.replication.spaces import reproduce_spaces
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.support.files import replacing
-from triggerlab.views.document import Block
+from triggerlab.views.document import Block, Note, Table
 from triggerlab.views.export import delimited
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-EXAMPLES = ("reproduce", "reproduce -o thesis")
-OPTIONS = {"output": option(str, "DIR", "Write the tables and figures to this folder.", "--output", "-o")}
+EXAMPLES = ("reproduce", "reproduce --details", "reproduce -o thesis")
+OPTIONS = {
+    "details": flag("--details", "Every figure, and a remark on each that differs."),
+    "output": option(str, "DIR", "Write the tables and figures to this folder.", "--output", "-o"),
+}
+_SOURCES = (
+    "Tables, figures and text are from Turkel (1997), On Triggered Learning; the slides are Marcolli "
+    "(2015), Language Acquisition: Parameter Setting. All of our figures are exact. A sampled median "
+    "matches if it lies where 99% of samples of its size would."
+)
 
 
 @command(OPTIONS)
-def reproduce(*, output: str | os.PathLike[str] | None = None) -> "Reproduction":
+def reproduce(*, details: bool = False, output: str | os.PathLike[str] | None = None) -> "Reproduction":
     """Recompute the tables, figures and counts of Turkel (1997) and Marcolli (2015).
 
     `output` is a folder for the tables and figures.
     """
-    folder = None if output is None else _made(Path(output))
+    folder = None if output is None else _make_folder(Path(output))
     v2, stress = load_listed("v2"), load_listed("stress-qi")
     curves = noise_curves(v2)
     chapters = [
@@ -49,7 +57,7 @@ def reproduce(*, output: str | os.PathLike[str] | None = None) -> "Reproduction"
         reproduce_genetic(v2),
     ]
     notices = (f"Wrote the tables and figures to {folder}",) if folder else ()
-    result = Reproduction(chapters=chapters, curves=curves, notices=notices)
+    result = Reproduction(chapters=chapters, curves=curves, scenario={"details": details}, notices=notices)
     if folder:
         result.save_all(folder)
     return result
@@ -88,7 +96,18 @@ class Reproduction(Result):
         yield self.summary
 
     def blocks(self) -> list[Block]:
-        return reproduction_blocks(self.summary, self.chapters)
+        counts = Counter(self.summary["status"])
+        failures = f"{counts[FAILED]} should match and do not" if counts[FAILED] else "none fails"
+        where = "given below" if self.scenario["details"] else "that --details gives"
+        verdict = (
+            f"Of {counted(counts.total(), 'published figure')}, {counts[MATCH]} match, {counts[REMARK]} differ for "
+            f"reasons {where}, and {failures}."
+        )
+        if self.scenario["details"]:
+            remarks = [f"{subject}. {remark}" for each in self.chapters for subject, remark in each.remarks.items()]
+            return [verdict, Table(self.summary, shorten="never"), *remarks, Note(_SOURCES)]
+        unmatched_first = self.summary.sort(pl.col("status") == MATCH, maintain_order=True)
+        return [verdict, Table(unmatched_first, advice="--details gives them all."), Note(_SOURCES)]
 
     def save_all(self, folder: Path) -> None:
         """Write the summary and each table as CSV, and each figure as PNG, SVG and PDF."""
@@ -103,7 +122,7 @@ class Reproduction(Result):
                     save_figure(figure, draft)
 
 
-def _made(folder: Path) -> Path:
+def _make_folder(folder: Path) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -17,11 +17,6 @@ def text_column(texts: Sequence[str | None]) -> pl.Series:
     return pl.Series(texts, dtype=pl.String)
 
 
-def breakable(column: str) -> pl.Expr:
-    """Names of rankings, spaced so that a narrow table breaks them between constraints."""
-    return pl.col(column).str.replace_all(">>", " >> ", literal=True)
-
-
 def joined(names: pl.Series, entries: Array, offsets: Array) -> pl.Series:
     """For each row of a flat array, its entries' names with commas between; null if it has none."""
     rows = pl.DataFrame({"row": rows_of(offsets), "name": names.gather(entries)})

@@ -1,8 +1,8 @@
 """`simulate`: how often learners succeed and how many sentences they need, by running them."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -10,10 +10,10 @@ import polars as pl
 
 from triggerlab.analyses.outcomes import with_worst_start
 from triggerlab.commands.shared.conditions import Vary
-from triggerlab.commands.shared.loading import SpaceLike, load, load_learners, several
+from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.options import SIMULATION, flag
 from triggerlab.commands.shared.public import command
-from triggerlab.commands.shared.result import Result
+from triggerlab.commands.shared.result import Result, whole_table
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
 from triggerlab.commands.shared.study import (
     Counts,
@@ -27,11 +27,15 @@ from triggerlab.commands.simulate import words
 from triggerlab.commands.simulate.budgets import budgets_for
 from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.core.scenario import Scenario
+from triggerlab.core.space import GrammarSpace
 from triggerlab.simulation.accumulator import Accumulator, sample_size
+from triggerlab.simulation.descriptions import describe
 from triggerlab.simulation.jobs import Budget, Job, Observer, run_job
 from triggerlab.simulation.journal import Journal
+from triggerlab.simulation.resuming import resumed, unfinished
 from triggerlab.simulation.upgrading import earlier_run
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, unknown
+from triggerlab.support.files import check_writable
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block
 from triggerlab.views.export import ENDINGS, MOST_ROWS, format_of
@@ -87,7 +91,7 @@ def simulate(
     """Run learners on each target, and count how often they succeed and after how many sentences.
 
     The result has `.summary` and `.runs`. The flags `each`, `order` and `development` choose another table to print
-    or write. With `output`, work is saved as it is done, so that `resume` can finish an interrupted job.
+    or write. With `output`, work is save_result as it is done, so that `resume` can finish an interrupted job.
     """
     if resume and not output:
         raise TriggerlabError("--resume finishes a run that was writing to a file. Give that file with -o.")
@@ -135,17 +139,15 @@ def simulate(
         run_job(job, pool, accumulator.receive)
         return result_of(accumulator, store)
 
-    from triggerlab.commands.simulate.storing import run_stored, stored_options
-
-    def saved(accumulator: Accumulator, journal: Journal) -> Simulation:
+    def save_result(accumulator: Accumulator, journal: Journal) -> Simulation:
         result = result_of(accumulator, journal)
         result.save(output, format)
         result.tables.store = None  # it is about to be deleted
         return result
 
-    described = stored_options(study, learners, shown)
-    result, done = run_stored(
-        job, study.space, described, pool, Path(output), saved, resume=resume, seeded=seed is not None
+    described = _stored_options(study, learners, shown)
+    result, done = _run_stored(
+        job, study.space, described, pool, Path(output), save_result, resume=resume, seeded=seed is not None
     )
     return replace(result, notices=(*result.notices, *words.resumption(done, asked=resume)))
 
@@ -195,46 +197,88 @@ def _check_format(format: str | None, rows: int) -> None:
         raise TooLargeError(f"{rows:,} rows are too many for {format}, which takes {MOST_ROWS[format]:,}. Use csv.")
 
 
+def _run_stored(
+    job: Job,
+    space: GrammarSpace,
+    options: Mapping[str, object],
+    pool: Pool,
+    output: Path,
+    save: Callable[[Accumulator, Journal], "Simulation"],
+    *,
+    resume: bool,
+    seeded: bool,
+) -> tuple["Simulation", int]:
+    """Run a job that saves its work beside its output as it goes. Stored work must have had the same `options`.
+
+    It returns what `save` gives, and how many runs were finished before.
+    """
+    check_writable(output)
+    with unfinished(output, resume) as journal:
+        if (stored := journal.description) and not seeded:
+            job = replace(job, seed=stored["seed"])
+        accumulator = Accumulator(job, journal)
+        finished = resumed(accumulator, journal, describe(job, space, **options))
+        run_job(job, pool, accumulator.receive, finished=finished)
+        return save(accumulator, journal), sum(span.runs for span in finished)
+
+
+def _stored_options(study: Study[Scenario], learners: Sequence[LearnerLike], shown: str) -> dict[str, object]:
+    """What decides the result besides the job itself. An option that an earlier release lacked is None if unused."""
+    return {
+        "each": shown == "each",
+        "order": shown == "order" or None,
+        "development": shown == "development" or None,
+        "vary": [each.values_phrase for each in study.conditions] if study.varied else None,
+        "script": _script_digests(learners),
+    }
+
+
+def _script_digests(learners: Sequence[LearnerLike]) -> list[str]:
+    """A digest of each script that defines a learner."""
+    paths = [spec.rpartition(".py:")[0] for spec in learners if isinstance(spec, str) and ".py:" in spec]
+    return [hashlib.sha256(Path(f"{path}.py").read_bytes()).hexdigest() for path in paths]
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Simulation(Result):
     tables: SimulationTables
     shown: str
 
-    @property
+    @whole_table
     def summary(self) -> pl.DataFrame:
         """A row for each target and learner. The interval is Wilson's at 95%; the median is over successful runs."""
-        return self.labels.added(self.tables.summary)
+        return self.tables.summary
 
-    @cached_property
+    @whole_table
     def runs(self) -> pl.DataFrame:
         """A row a run. Runs that were too many to keep are done again, with the same outcome."""
         if (total := self.summary["runs"].sum()) > _MOST_RUNS_IN_A_FRAME:
             raise TooLargeError(f"{total:,} runs are too many for one frame. Use each=True and output='runs.parquet'.")
-        return self.labels.added(pl.concat(self.tables.run_frames()))
+        return pl.concat(self.tables.run_frames())
 
-    @property
+    @whole_table
     def checkpoints(self) -> pl.DataFrame:
         """Success after equal numbers of sentences: those in `after`, or a standard series in a comparison."""
-        return self.labels.added(self.tables.checkpoints)
+        return self.tables.checkpoints
 
-    @property
+    @whole_table
     def order(self) -> pl.DataFrame:
         """For each target and learner, the parameters from the first set to the last, over every run."""
         if self.shown != "order":
             raise TriggerlabError("Give order=True for the order over every run, or use `.setting_order`.")
-        return self.labels.added(self.tables.order)
+        return self.tables.order
 
-    @property
+    @whole_table
     def development(self) -> pl.DataFrame:
         """The mean weight of each of the target's values, or the share of learners that hold it, over time."""
         if self.shown != "development":
             raise TriggerlabError("Development is followed only if it is asked for. Give development=True.")
-        return self.labels.added(self.tables.development)
+        return self.tables.development
 
-    @property
+    @whole_table
     def setting_order(self) -> pl.DataFrame:
         """As `order`, for learners with weights, over each target's first runs. It need not be asked for."""
-        return self.labels.added(self.tables.setting_order)
+        return self.tables.setting_order
 
     @property
     def fits(self) -> dict[str, "RankingFit"]:

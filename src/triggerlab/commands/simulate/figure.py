@@ -9,8 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
-from triggerlab.commands.simulate.development_figure import development_figure
-from triggerlab.commands.simulate.order_figure import order_figure, varied_order_figure
+from triggerlab.commands.simulate.parameter_figures import development_figure, order_figure, varied_order_figure
 from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.simulation.tables import pooled
 from triggerlab.support.errors import TriggerlabError, counted

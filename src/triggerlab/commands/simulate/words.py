@@ -1,54 +1,72 @@
-"""A simulation in words and tables."""
+"""A simulation in words and tables: its success and speed, and how each parameter is set."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
 
-from triggerlab.commands.shared.conditions import NOISE
+from triggerlab.commands.shared.conditions import NOISE, Condition
 from triggerlab.commands.shared.varied_words import varied_verdict
-from triggerlab.commands.simulate.parameter_words import development_blocks, order_blocks
 from triggerlab.commands.simulate.tables import SimulationTables
+from triggerlab.core.learner import Learner
 from triggerlab.core.rule import Stop
 from triggerlab.core.scenario import Scenario
 from triggerlab.simulation.tables import pooled
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Block, Note, Table, halves, percent, rate, without_blanks
+from triggerlab.views.document import (
+    MOST_ITEMS,
+    MOST_ROWS,
+    SMALL_TABLE,
+    Block,
+    Note,
+    Table,
+    median,
+    percent,
+    rate,
+    short_list,
+    without_blanks,
+)
+from triggerlab.views.labels import Labels
 from triggerlab.views.wording import kinship_phrase, noise_phrase, start_phrase, stopping_remark, target_phrase
 
 if TYPE_CHECKING:
     from triggerlab.analyses.rankings.fit import RankingFit
 
-_ROWS_SHOWN = 64
-_HARDEST_SHOWN = 8
-_RUNS_SHOWN = 20
-_LONGEST_NAME = 30
+_LONGEST_ASIDE = 60  # characters
+_MOST_WITH_INTERVALS = 3  # learners, side by side
+_ALL_FITS = "--format latex gives them all, and so does `.fits` in Python."
 _HEADINGS = {"interval": "95% interval", "median": "median sentences if successful"}
 _FORMATS: dict[str, Callable[[Any], str]] = {"success": rate, "interval": str, "median": str}
+_ORDER_HEADINGS = {"median_sentences": "median sentences if set", "share_set": "set"}
+_ORDER_FORMATS = {"set_right": rate, "set_wrong": rate, "share_set": rate, "median_sentences": median}
 
 
 def simulation_blocks(tables: SimulationTables, shown: str) -> list[Block]:
     """The verdict, the table that is `shown`, and what it rests on."""
     blocks: list[Block] = [verdict(tables)]
     described: list[str] = []
+    advice = ""
     if shown == "each":
         blocks += run_blocks(next(tables.run_frames()), tables.summary)
     elif shown == "order":
-        blocks += order_blocks(tables, tables.order)
+        blocks += order_blocks(tables, tables.order, asked_for=True)
     elif shown == "development":
         blocks += development_blocks(tables)
     elif tables.study.varied:
         blocks += varied_blocks(tables)
     else:
-        checkpoints = tables.study.grammar_labels.relabelled(tables.checkpoints)
-        blocks += [*summary_blocks(tables.summary), *checkpoint_blocks(checkpoints)]
-        if len(tables.study.targets) == 1:
-            blocks += [*order_blocks(tables, tables.setting_order), *fit_blocks(tables.fits)]
-            described = [*tables.setting_order["learner"], *tables.fits]
-        elif any(each.value_name and not each.needs_tableaux for each in tables.study.learners):
-            blocks.append(Note("--order gives the order in which each target's parameters are set."))
-    return [*blocks, legend(tables, described)]
+        study = tables.study
+        blocks += [*summary_blocks(tables.summary), *checkpoint_blocks(tables.checkpoints, study.grammar_labels)]
+        if len(study.scenarios) == 1 or (len(study.targets) == 1 and tables.setting_order.height <= MOST_ITEMS):
+            blocks += order_blocks(tables, tables.setting_order, asked_for=False)
+            described = [*tables.setting_order["learner"]]
+        elif any(each.value_name and not each.needs_tableaux for each in study.learners):
+            advice = "--order gives the order in which parameters are set."
+        blocks += fit_blocks(tables.fits)
+        described += tables.fits
+    return [*blocks, Note(f"{legend(tables, described)} {advice}".strip())]
 
 
 def resumption(done: int, *, asked: bool) -> list[str]:
@@ -90,7 +108,7 @@ def _equivalents_remark(tables: SimulationTables, numbers: list[int]) -> str:
     remark = f" Of {among}, {others.total():,} ended on another grammar {kinship_phrase(scenarios[0])}"
     [(commonest, _)] = others.most_common(1)
     commonest = tables.study.grammar_labels.short(commonest)
-    if len(scenarios) > 1 or len(commonest) > _LONGEST_NAME:
+    if len(scenarios) > 1 or len(commonest) > _LONGEST_ASIDE:
         return f"{remark}."
     return f"{remark} ({'most often ' if len(others) > 1 else ''}{commonest})."
 
@@ -114,71 +132,78 @@ def varied_blocks(tables: SimulationTables) -> list[Block]:
         columns[f"after {after:,}"] = pl.Series([rate(share) for share in reached["success"]])
     title = "Over all targets. --format csv gives each target" if several_targets else ""
     frame = without_blanks(_without_constant(pl.DataFrame(columns), "learner"))
-    return [Table(frame, title, _HEADINGS, _FORMATS, _ROWS_SHOWN)]
+    return [Table(frame, title, _HEADINGS, _FORMATS)]
 
 
 def summary_blocks(summary: pl.DataFrame) -> list[Block]:
     judged = summary.drop_nulls("success")
     if judged.is_empty():
         return []
-    learners, long = judged["learner"].n_unique(), judged.height > _ROWS_SHOWN
+    long = judged.height > SMALL_TABLE and judged["target"].n_unique() > 1
     if long:
         order = judged.with_columns(mean=pl.col("success").mean().over("target"))
         judged = order.sort("mean", maintain_order=True)
     frame = judged.select("target", "learner", "runs", "success").with_columns(
         interval=_intervals(judged), median=_medians(judged), timed_out=judged["timed_out"]
     )
-    table = Table(
-        without_blanks(_without_constant(frame, "learner")),
-        "The hardest targets" if long else "",
-        _HEADINGS,
-        _FORMATS,
-        most_rows=_HARDEST_SHOWN * learners if long else frame.height,
-    )
-    return [table]
+    shown = without_blanks(_without_constant(frame, "learner"))
+    return [Table(shown, "The hardest targets" if long else "", _HEADINGS, _FORMATS)]
 
 
 def run_blocks(first_runs: pl.DataFrame, summary: pl.DataFrame) -> list[Block]:
-    frame = first_runs.head(_RUNS_SHOWN).select(first_runs.columns[: first_runs.columns.index("timed_out") + 1])
-    table = Table(frame, most_rows=_RUNS_SHOWN, total_rows=int(summary["runs"].sum()))
+    frame = first_runs.head(MOST_ROWS).select(first_runs.columns[: first_runs.columns.index("timed_out") + 1])
+    table = Table(frame, total_rows=int(summary["runs"].sum()))
     more = first_runs.columns[frame.width :]
-    return [table, *([Note(f"--format csv also has the columns {listing(more, most=4)}.")] if more else [])]
+    return [table, *([Note(f"--format csv also has the columns {short_list(more)}.")] if more else [])]
 
 
-def checkpoint_blocks(checkpoints: pl.DataFrame) -> list[Block]:
+def checkpoint_blocks(checkpoints: pl.DataFrame, labels: Labels) -> list[Block]:
     if checkpoints.is_empty():
         return []
     totals = pooled(checkpoints, "after", "learner").sort("after", maintain_order=True)
-    cells = [
-        f"{rate(share)} ({rate(low)} to {rate(high)})"
-        for share, low, high in totals["success", "success_low", "success_high"].rows()
-    ]
+    intervals = _intervals(totals)
+    has_room = totals["learner"].n_unique() <= _MOST_WITH_INTERVALS
+    cells = [rate(share) + f" ({interval})" * has_room for share, interval in zip(totals["success"], intervals)]
     frame = totals.with_columns(cell=pl.Series(cells)).pivot("learner", index="after", values="cell")
-    specs = {spec: spec for spec in frame.columns[1:]}
-    scope = ", over all targets" if checkpoints["target"].n_unique() > 1 else ""
-    title = f"Success after equal numbers of sentences{scope} (95% interval)"
-    table = Table(frame, title, {"after": "sentences", **specs}, most_rows=frame.height)
-    blank = Note("A blank is past that learner's limit. Give --sentences to set one limit for all.")
-    return [table, blank] if any(column.has_nulls() for column in frame) else [table]
+    specs = {spec: labels.learner(spec) for spec in frame.columns[1:]}
+    title = "Success after equal numbers of sentences"
+    title += ", over all targets" if checkpoints["target"].n_unique() > 1 else ""
+    title += " (95% interval)" if has_room else ""
+    if any(column.has_nulls() for column in frame):
+        title += ". A blank is past that learner's limit"
+    return [
+        Table(
+            frame,
+            title,
+            {"after": "sentences", **specs},
+            dict.fromkeys(specs, str),
+            evenly=True,
+            advice="--plot draws them all.",
+        )
+    ]
 
 
 def fit_blocks(fits: Mapping[str, "RankingFit"]) -> list[Block]:
     blocks: list[Block] = []
     for spec, fit in fits.items():
         frequencies, title = fit.frequencies, f"Frequencies that {spec} predicts for each input"
-        if frequencies.height > _ROWS_SHOWN:
+        if frequencies.height > SMALL_TABLE:
             gap = (pl.col("observed") - pl.col("predicted")).abs()
-            frequencies = frequencies.sort(gap, descending=True, maintain_order=True).head(_RUNS_SHOWN)
-            title += f": the {_RUNS_SHOWN} worst fits of {fit.frequencies.height:,} forms"
+            frequencies = frequencies.sort(gap, descending=True, maintain_order=True)
+            title += ", from the worst fit"
         rates = dict.fromkeys(("observed", "predicted"), rate)
         points = dict.fromkeys(("value", "value_sd"), "{:.2f}".format)
         headings = {"value": "mean value", "value_sd": "sd over runs"}
-        blocks.append(Table(frequencies, title, formats=rates, most_rows=frequencies.height))
-        blocks.append(Table(fit.values, f"Ranking values that {spec} learned", headings, points, fit.values.height))
+        blocks.append(Table(frequencies, title, formats=rates, advice=_ALL_FITS))
+        blocks.append(
+            Table(
+                fit.values, f"Ranking values that {spec} learned", headings, points, advice=_ALL_FITS, shorten="if long"
+            )
+        )
     return blocks
 
 
-def legend(tables: SimulationTables, described: Sequence[str]) -> Note:
+def legend(tables: SimulationTables, described: Sequence[str]) -> str:
     """The learners that are `described` have tables of their own, which rest on each target's first runs."""
     summary, first = tables.summary, tables.study.scenarios[0]
     limits = summary.unique("learner", maintain_order=True)["learner", "sentence_limit"]
@@ -198,7 +223,7 @@ def legend(tables: SimulationTables, described: Sequence[str]) -> Note:
     size = tables.accumulator.sample_size
     if any(spec in described and runs > size for spec, runs in summary["learner", "runs"].rows()):
         parts.append(f"Parameters and constraints are described from the first {counted(size, 'run')} of a target.")
-    return Note(" ".join(parts))
+    return " ".join(parts)
 
 
 def _unstopped_phrase(tables: SimulationTables) -> str:
@@ -230,8 +255,8 @@ def _sentence(scenario: Scenario, rows: pl.DataFrame, fit: "RankingFit | None") 
     outcome = f"in {percent(total['success'])} of {runs}{noise_phrase(scenario.noise)} ({interval})"
     if rows.height > 1:
         return f"Over {rows.height:,} targets, {spec} succeeded {outcome}.{_extremes(rows['success'])}"
-    median = rows["median_sentences"][0]
-    speed = "" if median is None else f" Successful runs took a median of {halves(median)} sentences."
+    sentences = rows["median_sentences"][0]
+    speed = "" if sentences is None else f" Successful runs took a median of {median(sentences)} sentences."
     return f"{spec} learned {target_phrase(scenario)} {outcome}.{speed}"
 
 
@@ -248,9 +273,9 @@ def _intervals(rows: pl.DataFrame) -> pl.Series:
 
 def _medians(summary: pl.DataFrame) -> pl.Series:
     cells: list[str | None] = []
-    for median, successes, timed_out in summary["median_sentences", "successes", "timed_out"].rows():
-        if median is not None:
-            cells.append(halves(median))
+    for sentences, successes, timed_out in summary["median_sentences", "successes", "timed_out"].rows():
+        if sentences is not None:
+            cells.append(median(sentences))
         else:
             cells.append("timed out" if successes and timed_out else None)
     return pl.Series(cells, dtype=pl.String)
@@ -258,3 +283,78 @@ def _medians(summary: pl.DataFrame) -> pl.Series:
 
 def _without_constant(frame: pl.DataFrame, column: str) -> pl.DataFrame:
     return frame.drop(column) if frame[column].n_unique() == 1 else frame
+
+
+def order_blocks(tables: SimulationTables, order: pl.DataFrame, *, asked_for: bool) -> list[Block]:
+    """A table for each of the first few scenarios."""
+    blocks: list[Block] = []
+    for condition, target, rows in _first_scenarios(tables, order):
+        shown = without_blanks(rows if rows["set_right"].has_nulls() else rows.drop("share_set"))
+        title = f"The order in which {condition.title} sets parameters, on {target}"
+        blocks.append(
+            Table(
+                shown,
+                title,
+                _ORDER_HEADINGS,
+                _ORDER_FORMATS,
+                shorten="if long" if asked_for else "to fit",
+                advice="--order --format csv gives them all.",
+            )
+        )
+    if not blocks:
+        return []
+    notes = []
+    if len(blocks) == MOST_ITEMS < tables.labels.height:
+        notes.append("--order --format csv gives every target and learner.")
+    if order["set_wrong"].sum():
+        notes.append("Wrong means unlike the target's own value, which may still give its language.")
+    if (order["share_set"] < 1).any():
+        notes.append("The order is by the median over all runs. A run that leaves a parameter unset counts it as last.")
+    specs = set(order["learner"])
+    without_threshold = [each.spec for each in tables.study.learners if each.stops is not Stop.WHEN_DONE]
+    if holders := [spec for spec in without_threshold if spec in specs]:
+        notes.append(
+            f"For {listing(holders)}, a parameter counts as set since its value in the grammar held last changed."
+        )
+    return [*blocks, Note(" ".join(notes))] if notes else blocks
+
+
+def development_blocks(tables: SimulationTables) -> list[Block]:
+    """For the first few scenarios: a row a parameter, and a column for each of a few numbers of sentences."""
+    blocks: list[Block] = []
+    for condition, target, curves in _first_scenarios(tables, tables.development):
+        counts = curves["sentences"].unique().sort()
+        shown = counts if len(counts) <= MOST_ITEMS else _round_numbers(counts)
+        rows = curves.filter(pl.col("sentences").is_in(shown.to_list()))
+        frame = without_blanks(rows.pivot("sentences", index=["parameter", "value"], values="mean"))
+        headings = {str(count): f"{count:,}" for count in shown}
+        title = f"{condition.title} on {target}: {measure_phrase(condition.learner)}, by sentences heard"
+        blocks.append(Table(frame, title, headings, dict.fromkeys(headings, "{:.3f}".format), shorten="if long"))
+    rest = "the whole curves" if tables.labels.height <= MOST_ITEMS else "every target and learner"
+    return [*blocks, Note(f"--format csv gives {rest}, with 95% intervals. A run that has stopped stays as it is.")]
+
+
+def _first_scenarios(tables: SimulationTables, table: pl.DataFrame) -> Iterator[tuple[Condition, str, pl.DataFrame]]:
+    """The condition and target of each, and its rows of the table without their labels."""
+    study = tables.study
+    rows_of = table.partition_by(tables.labels.columns, as_dict=True, include_key=False)
+    present = [number for number, labels in enumerate(tables.labels.rows()) if labels in rows_of]
+    for number in present[:MOST_ITEMS]:
+        yield study.condition_of[number], target_phrase(study.scenarios[number]), rows_of[tables.labels.row(number)]
+
+
+def measure_phrase(learner: Learner) -> str:
+    if learner.needs_tableaux:
+        return f"the mean {learner.value_name} of each constraint"
+    if learner.value_name:
+        return f"the mean {learner.value_name} of the target's value"
+    return "the share that hold the target's value"
+
+
+def _round_numbers(counts: pl.Series) -> pl.Series:
+    """The first, the last and the powers of ten; or an even selection, if there are few of those."""
+    powers = [10**power for power in range(1, 19)]
+    chosen = counts.filter(counts.is_in([counts[0], *powers, counts[-1]]))
+    if len(chosen) > MOST_ITEMS // 2:
+        return chosen
+    return counts.gather(np.linspace(0, len(counts) - 1, MOST_ITEMS).round().astype(int))

@@ -6,15 +6,18 @@ from matplotlib.axes import Axes
 
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import BLUE, GREY, PALE, VERMILION, name_ticks, plain
+from triggerlab.views.labels import Labels
 
 _MOST_NAMED = 48
 _LABELS = {"mdt": "MDT", "gds": "GDS", "jaccard": "Jaccard distance"}
 
 
 @drawing
-def smoothness_figure(canvas: Canvas, summary: pl.DataFrame, space: str, measure: str) -> None:
+def smoothness_figure(canvas: Canvas, summary: pl.DataFrame, labels: Labels, space: str, measure: str) -> None:
     """A few grammars stand side by side; many make a cloud."""
-    few = summary.height <= _MOST_NAMED and summary["grammar"].str.len_chars().max() <= 16  # type: ignore[operator]
+    few = summary.height <= _MOST_NAMED
+    if few:
+        summary = summary.with_columns(grammar=pl.Series(labels.shorts(summary["grammar"])))
     axes = canvas.axes() if few else canvas.axes(5.6, 5.8)
     (_side_by_side if few else _cloud)(axes, summary, _LABELS[measure])
     axes.set_title(plain(f"{space}: {summary['smooth'].sum():,} of {summary.height:,} grammars are smooth"))

@@ -1,10 +1,12 @@
 """`trace`: one learner, sentence by sentence."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
 
+import numpy as np
 import polars as pl
 
 from triggerlab.analyses.outcomes import with_worst_start
@@ -16,13 +18,13 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
 from triggerlab.commands.shared.study import chosen_seed, plan, seed_notice
 from triggerlab.commands.trace import words
-from triggerlab.commands.trace.script import scripted
 from triggerlab.core.learner import Event
 from triggerlab.core.scenario import Scenario
+from triggerlab.core.space import GrammarSpace
 from triggerlab.learners import tracing
-from triggerlab.spaces.capabilities import in_listed_space
+from triggerlab.spaces.capabilities import has_diagrams, in_listed_space, numbers_covering
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.errors import TriggerlabError, as_typed, unknown
 from triggerlab.support.specs import read_count
 from triggerlab.support.streams import stream_key
 from triggerlab.views.document import Block
@@ -62,7 +64,7 @@ def trace(
     study = plan(space, simulated=True, **options)
     scenario, script = study.single, None
     if texts:
-        scenario, script = scripted(scenario, texts)
+        scenario, script = _read_script(scenario, texts)
     count = _sentence_count(scenario, sentences, script)
     if in_listed_space(scenario) and scenario.learner.starts_from_grammar:
         scenario = with_worst_start(scenario)
@@ -97,6 +99,36 @@ def _sentence_count(scenario: Scenario, asked: int | str | None, script: Array |
     return limit
 
 
+def _read_script(scenario: Scenario, texts: Sequence[str]) -> tuple[Scenario, Array]:
+    """The scenario in which the sentences of --hear are heard, and their numbers there."""
+    if scenario.noise:
+        raise TriggerlabError("--hear gives every sentence, so there is none for --noise to change. Leave one out.")
+    if scenario.later or (scenario.input is not None and scenario.target is not None):
+        raise TriggerlabError("--hear gives every sentence, so none would come from --input. Leave one out.")
+    forms = [form for text in texts for form in _forms_in(text, scenario.space)]
+    space = scenario.space
+    if has_diagrams(space):  # it numbers only the forms that may be heard
+        scenario = replace(scenario, space=space.with_forms([*space.forms, *forms]))
+    return scenario, np.array([scenario.space.form_numbers[form] for form in forms], np.int32)
+
+
+def _forms_in(text: str, space: GrammarSpace) -> list[str]:
+    """One form, or several with commas or semicolons between them."""
+    if text.strip() in numbers_covering(space, [text.strip()]):
+        return [text.strip()]
+    forms = [" ".join(part.split()) for part in re.split(";" if ";" in text else ",", text)]
+    known = numbers_covering(space, forms)
+    for form in forms:
+        if form not in known and has_diagrams(space):
+            advice = f"`show {as_typed(space.name)} --grammar G --forms` lists those of a grammar."
+            raise TriggerlabError(f"No grammar of {space.name} licenses {form!r}. {advice}")
+        if form not in known:
+            raise unknown(
+                f"form of {space.name} that reads", form, known, f"`show {as_typed(space.name)} --forms` lists them."
+            )
+    return forms
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Trace(Result):
     followed: Scenario
@@ -114,7 +146,8 @@ class Trace(Result):
         yield self.steps
 
     def blocks(self) -> list[Block]:
-        return words.trace_blocks(self.followed, self.events, self.steps.select(_COLUMNS), self.seed)
+        steps, is_scripted = self.steps.select(_COLUMNS), bool(self.scenario["hear"])
+        return words.trace_blocks(self.followed, self.events, steps, self.seed, is_scripted=is_scripted)
 
     def plot(self, ax: Panels = None) -> "Figure":
         from triggerlab.commands.trace.figure import trace_figure

@@ -16,7 +16,6 @@ from triggerlab.views.wording import noise_phrase, target_phrase
 
 _MOST_NAMES = 24
 _NAMES_A_COLUMN = 20
-_LONGEST_NAME = 28
 
 
 @drawing
@@ -36,14 +35,14 @@ def trace_figure(canvas: Canvas, scenario: Scenario, events: Sequence[Event]) ->
 
 
 def _draw_grammars(axes: Axes, events: Sequence[Event], labels: Labels) -> None:
-    held = labels.shorts([events[0].held, *(event.kept for event in events)])
+    held = [events[0].held, *(event.kept for event in events)]
     level = {name: position for position, name in enumerate(dict.fromkeys(held))}
     sentences, levels = np.array([0, *(event.sentence for event in events)]), np.array([level[name] for name in held])
     changes = np.flatnonzero(np.diff(levels, prepend=-1)).tolist()
     dots = changes if len(changes) <= 100 else []
     axes.plot(sentences, levels, drawstyle="steps-post", color=BLUE, marker="o", markevery=dots, label="grammar held")
-    if len(level) <= _MOST_NAMES and max(map(len, level)) <= _LONGEST_NAME:
-        name_ticks(axes.yaxis, list(level))
+    if len(level) <= _MOST_NAMES:
+        name_ticks(axes.yaxis, labels.shorts(level))
         axes.set_ylabel("Grammar held")
     else:
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))

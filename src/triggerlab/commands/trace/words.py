@@ -1,6 +1,9 @@
 """One learner's history, for a person."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,13 +13,13 @@ from triggerlab.analyses.traps import Prospect, prospect_from
 from triggerlab.core.learner import Event
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.errors import TriggerlabError, counted
-from triggerlab.views.document import Block, Note, Table
-from triggerlab.views.labels import labels_of
+from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, SMALL_TABLE, Block, Note, Table, median, without_blanks
+from triggerlab.views.labels import Labels, labels_of
 from triggerlab.views.wording import kinship_phrase, noise_phrase, stopping_remark, target_phrase
 
-_MOST_ROWS = 40
-_FIRST_ROWS = 5
-_LONGEST_NAME = 30
+_LONGEST_NAME = 16
+_SETTING = re.compile(r"\S+=\S*[^\s,;]")
+_MOST_VALUES_IN_FULL = 14
 
 PROSPECTS: dict[Prospect, str] = {
     "certain": "From there it is certain to learn it in the end, with more sentences.",
@@ -25,11 +28,18 @@ PROSPECTS: dict[Prospect, str] = {
 }
 
 
-def trace_blocks(scenario: Scenario, events: Sequence[Event], steps: pl.DataFrame, seed: int | None) -> list[Block]:
+def trace_blocks(
+    scenario: Scenario, events: Sequence[Event], steps: pl.DataFrame, seed: int | None, *, is_scripted: bool
+) -> list[Block]:
     last = events[-1]
-    blocks: list[Block] = [verdict(scenario, events), *history(steps)]
+    blocks: list[Block] = [
+        verdict(scenario, events),
+        _history(scenario, steps, is_weighted=bool(last.values), is_scripted=is_scripted),
+    ]
     if last.values:
-        blocks += _constraint_values(scenario, last) if scenario.learner.needs_tableaux else _weights(scenario, last)
+        blocks.append(
+            _constraint_values(scenario, last) if scenario.learner.needs_tableaux else _weights(scenario, last)
+        )
     heard = counted(last.sentence, "sentence")
     return [*blocks, Note(f"One simulated learner, over {heard}, with seed {seed}. `simulate` runs many.")]
 
@@ -37,7 +47,9 @@ def trace_blocks(scenario: Scenario, events: Sequence[Event], steps: pl.DataFram
 def verdict(scenario: Scenario, events: Sequence[Event]) -> str:
     first, last, target = events[0], events[-1], target_phrase(scenario)
     labels = labels_of([scenario])
-    held, kept = labels.short(first.held), labels.short(last.kept)
+    held, kept = (
+        labels.phrase(name) if labels.describes(name) else labels.short(name) for name in (first.held, last.kept)
+    )
     # A learner with weights or values starts from those, not from a grammar.
     learner = scenario.learner.spec if first.values else f"Starting from {held}, {scenario.learner.spec}"
     noise, heard = noise_phrase(scenario.noise), counted(last.sentence, "sentence")
@@ -66,51 +78,79 @@ def _equivalence(scenario: Scenario, successful: str) -> str:
     return f" That is not the target itself, but another grammar {kinship_phrase(scenario)}." if is_other else ""
 
 
-def history(steps: pl.DataFrame) -> list[Block]:
-    """Every step of a short history. Of a long one, the first, the last and those that change something."""
-    shown, notes = steps, []
-    if len(steps) > _MOST_ROWS:
-        row = pl.int_range(pl.len())
-        shown = steps.filter((pl.col("held") != pl.col("kept")) | (row < _FIRST_ROWS) | (row == pl.len() - 1))
-        which = "the first few, the last, and every change of grammar"
-        if len(shown) > _MOST_ROWS:
-            shown = shown[np.linspace(0, len(shown) - 1, _MOST_ROWS).round().astype(int)]
-            which = "the first, the last, and an even selection of the changes of grammar"
-        notes.append(f"{len(shown)} of {len(steps):,} rows: {which}. --format csv gives them all.")
-    lengths = shown.select(pl.col("held", "tried", "kept").str.len_chars().fill_null(0).max()).row(0, named=True)
-    if max(lengths.values()) > _LONGEST_NAME:
-        notes.append("Long names of grammars are left out here, and are in the CSV.")
-    hidden = [name for name, length in lengths.items() if not 0 < length <= _LONGEST_NAME]
-    return [Table(shown.drop("success", *hidden)), *([Note(" ".join(notes))] if notes else [])]
+def _history(scenario: Scenario, steps: pl.DataFrame, *, is_weighted: bool, is_scripted: bool) -> Table:
+    """Every step of a short history. Of a long one, the first, the last and those that change the grammar."""
+    shown, advice = steps, "--format csv gives them all."
+    if steps.height > (MOST_ROWS if is_scripted else SMALL_TABLE):
+        row, changes = pl.int_range(pl.len()), steps["held"] != steps["kept"]
+        first_steps = max(1, MOST_ITEMS - int(changes.sum()))
+        shown = steps.filter(changes | (row < first_steps) | (row == pl.len() - 1))
+        advice = f"Later ones are changes of grammar, and the last. {advice}"
+    if shown.height > MOST_ROWS:
+        shown = shown[np.linspace(0, shown.height - 1, MOST_ROWS).round().astype(int)]
+    labels = labels_of([scenario])
+    names = {name for row in shown.select("held", "tried", "kept").rows() for name in row if name}
+    if max(len(labels.short(name)) for name in names) > _LONGEST_NAME:
+        rows = [_step_in_brief(step, labels, is_weighted=is_weighted) for step in shown.rows(named=True)]
+        shown = pl.DataFrame(rows, shown.schema).drop("held", *["kept"] * is_weighted)
+    frame = without_blanks(shown.drop("success"))
+    return Table(
+        frame, total_rows=steps.height, shorten="if long" if is_scripted else "to fit", evenly=True, advice=advice
+    )
 
 
-def _constraint_values(scenario: Scenario, last: Event) -> list[Block]:
+def _step_in_brief(step: dict[str, Any], labels: Labels, *, is_weighted: bool) -> dict[str, Any]:
+    """Where names are long, a row gives just one in full. The grammar held is the one that was last kept."""
+    held, tried, kept, why = step["held"], step["tried"], step["kept"], step["why"]
+    hypotheses = held.split(" + ")
+    for number, hypothesis in enumerate(hypotheses, 1):
+        why = why.replace(hypothesis, f"hypothesis {number}" if len(hypotheses) > 1 else "the grammar")
+    outcome = "the same" if kept == held else "the one tried" if kept == tried else labels.beside(kept, held, "as held")
+    return step | {
+        "tried": tried and labels.beside(tried, "" if is_weighted else held, "as held"),
+        "kept": outcome,
+        "why": _SETTING.sub(lambda name: labels.short(name[0]), why),
+    }
+
+
+def _constraint_values(scenario: Scenario, last: Event) -> Table:
     """From the top down."""
     kind = scenario.learner.value_name
     values = pl.DataFrame({"constraint": list(last.values), kind: list(last.values.values())})
     title = "Final weights" if scenario.learner.weighs else "Final ranking values"
-    return [Table(values.sort(kind, descending=True, maintain_order=True), title)]
+    return _value_table(values.sort(kind, descending=True, maintain_order=True), title)
 
 
-def _weights(scenario: Scenario, last: Event) -> list[Block]:
-    """The order in which parameters were set, and the final weights."""
+def _weights(scenario: Scenario, last: Event) -> Table:
+    """The final weights, in the order in which their parameters were set."""
     kind = scenario.learner.value_name
-    weights = Table(pl.DataFrame({"value": list(last.values), kind: list(last.values.values())}), f"Final {kind}s")
     details = {name: np.array([number]) for name, number in last.details.items()}
     order = setting_order(scenario, np.array([scenario.space.find(last.kept)]), details)
+    weights = pl.DataFrame({"value": list(last.values), kind: list(last.values.values())})
     if not order:
-        return [weights]
+        return _value_table(weights, f"Final {kind}s")
     times = pl.DataFrame(
         {
             "parameter": [each.parameter for each in order],
-            "set at sentence": [round(each.median_sentences or 0) if each.share_set else None for each in order],
+            "set at sentence": [median(each.median_sentences or 0) if each.share_set else "not set" for each in order],
             "rightly": [_rightly(each) for each in order],
         },
-        schema_overrides={"set at sentence": pl.Int64, "rightly": pl.String},
+        schema_overrides={"rightly": pl.String},
     )
-    all_set = all(each.share_set for each in order)
-    unset = [] if all_set else [Note("A parameter with no sentence was not set by the end.")]
-    return [Table(times, "The order in which parameters were set"), *unset, weights]
+    owners = [
+        max((name for name in times["parameter"] if value.startswith(f"{name}=")), key=len, default=None)
+        for value in last.values
+    ]
+    weights = weights.with_columns(parameter=pl.Series(owners, dtype=pl.String))
+    frame = times.join(weights, "parameter", "right", maintain_order="left_right").select(
+        *weights.columns[:2], *times.columns[1:]
+    )
+    table = _value_table(without_blanks(frame), f"Final {kind}s, in the order in which parameters were set")
+    return replace(table, formats={"set at sentence": str})
+
+
+def _value_table(frame: pl.DataFrame, title: str) -> Table:
+    return Table(frame, title, shorten="never" if frame.height <= _MOST_VALUES_IN_FULL else "to fit")
 
 
 def _rightly(time: SettingTime) -> str | None:
