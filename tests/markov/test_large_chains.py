@@ -37,7 +37,7 @@ def rates(bits, usual, **unusual):
 @pytest.fixture
 def low_limits(monkeypatch):
     """Treat two thousand states as a giant component is treated, so that dense elimination cannot step in."""
-    monkeypatch.setattr("triggerlab.markov.large._LARGEST_DENSE", 400)
+    monkeypatch.setattr("triggerlab.markov.solver._LARGEST_DENSE", 400)
     monkeypatch.setattr("triggerlab.markov.censoring._SMALL_ENOUGH", 100)
 
 

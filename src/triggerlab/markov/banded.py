@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.markov.extended import Extended, add, add_product, divide, extended, extended_zeros, in_floats
 from triggerlab.markov.graph import Components
+from triggerlab.markov.numbers import Extended, add, add_product, divide, extended, extended_zeros, in_floats
 from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.arrays import offsets_of
 from triggerlab.support.kernels import kernel

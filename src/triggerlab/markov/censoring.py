@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from triggerlab.markov.metastable import clustered
+from triggerlab.markov.metastable import in_small_cluster
 from triggerlab.markov.subchains import Method, MethodFailedError, MethodFor, check_stays, cut_out, with_killing
 from triggerlab.markov.transitions import Transitions
 
@@ -75,8 +75,8 @@ def censor_sparsely(subchain: Transitions, method_for: MethodFor, most_states: i
 
 def censor_clusters(subchain: Transitions, method_for: MethodFor) -> Censored:
     """Censor each small metastable cluster down to one state, and then the clusters of those, until none is left."""
-    stages, rest = _in_rounds(subchain, lambda subchain: _cheap_and_apart(subchain, clustered(subchain)))
-    if not stages or clustered(rest).any():
+    stages, rest = _in_rounds(subchain, lambda subchain: _cheap_and_apart(subchain, in_small_cluster(subchain)))
+    if not stages or in_small_cluster(rest).any():
         raise MethodFailedError
     return Censored(stages, method_for(rest))
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from triggerlab.markov.krylov import STRETCH, Propagator, propagator
 from triggerlab.markov.numbers import check_fraction_work, runner
-from triggerlab.markov.squaring import ALWAYS_SQUARED, Powers
 from triggerlab.markov.subchains import MethodFailedError
 from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.arrays import is_exact
@@ -29,6 +28,11 @@ _SETTLED = 1e-10
 _APPROXIMATION = (_MOST_STRETCHES + 1) * _SETTLED
 _WORK_OF_A_CALL = 10**8  # between two reports of progress
 
+_ALWAYS_SQUARED = 64  # states
+_SLOW_BELOW = 1e-290  # arithmetic on numbers much smaller than this is very slow, so large matrices drop them
+_UNCHANGED = 1e-14  # relatively, in every entry
+_MOST_ENTRIES = 2.5e8  # in all the powers together: 2 GB
+
 
 class Evolution:
     """`at` may be asked in increasing order, or as in a bisection. `limit` gives a vector's long-run average."""
@@ -43,7 +47,7 @@ class Evolution:
         self._stay = transitions.staying()
         self._work = len(transitions.chances) + transitions.size  # of one step
         self._known = {0: vector}
-        self._powers = Powers(transitions)
+        self._powers = _Powers(transitions)
         self._propagators: list[Propagator] = []
         self._can_propagate = True
         self._settled_at = math.inf
@@ -53,7 +57,7 @@ class Evolution:
             return self._past_underflow()
         begun = max(known for known in self._known if known <= steps)
         earlier = self._known[begun]
-        vector = self._advanced(earlier, begun, steps)
+        vector = self._advance(earlier, begun, steps)
         self._known = {begun: earlier, steps: vector}
         if is_exact(vector):
             return vector
@@ -78,34 +82,34 @@ class Evolution:
             )
         return self._limit
 
-    def _advanced(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
+    def _advance(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
         steps = end - begun
         if is_exact(vector):
             steps_in_all = float(min(end, _MOST_WORK))
             check_fraction_work(
                 self._transitions.chances, 2.0 * self._work * steps_in_all, steps_in_all, f"Step {end:,.15g}"
             )
-            return self._stepped(vector, steps)
+            return self._take_steps(vector, steps)
         if len(vector) <= _LARGEST_SQUARED:
             if self._is_worth_squaring(steps):
                 return self._powers.apply(vector, steps, forward=self._forward)
-            return self._stepped(vector, steps)
+            return self._take_steps(vector, steps)
         if self._can_propagate and end > max(8 * _STEPS_BEFORE_KRYLOV, _WORK_OF_KRYLOV / self._work):
             try:
-                return self._propagated(end)
+                return self._propagate_to(end)
             except MethodFailedError:
                 self._can_propagate = False
-        return self._stepped_until_settled(vector, begun, end)
+        return self._step_until_settled(vector, begun, end)
 
     def _is_worth_squaring(self, steps: int) -> bool:
         size = self._transitions.size
-        if size <= ALWAYS_SQUARED or steps > _MOST_STEPS:
+        if size <= _ALWAYS_SQUARED or steps > _MOST_STEPS:
             return True
         squaring = self._powers.squarings_for(steps) * size**3 / 20  # matrix products are quick for their size
         applying = steps.bit_length() * size**2
         return squaring + applying < steps * self._work
 
-    def _stepped(self, vector: np.ndarray, steps: int) -> np.ndarray:
+    def _take_steps(self, vector: np.ndarray, steps: int) -> np.ndarray:
         offsets, destinations, chances = self._transitions
         step = runner(_step, vector, steps * self._work)
         calls = range(0, steps, _WORK_OF_A_CALL // self._work + 1)
@@ -114,7 +118,7 @@ class Evolution:
             step(offsets, destinations, chances, self._stay, vector, min(calls.step, steps - done), self._forward)
         return vector
 
-    def _stepped_until_settled(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
+    def _step_until_settled(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
         most = int(min(_MOST_STEPS, _MOST_WORK / self._work))
         # A job that is too long unless the chain settles gets only a short trial.
         trial = min(most, max(_STEPS_BEFORE_KRYLOV, most // 20))
@@ -122,7 +126,7 @@ class Evolution:
         with measuring("Following the chain", last - begun) as meter:
             while begun < last and begun < self._settled_at:
                 steps = min(last - begun, max(begun, 64), 10 * _WORK_OF_A_CALL // self._work + 1)
-                vector = self._stepped(vector, steps)
+                vector = self._take_steps(vector, steps)
                 begun += steps
                 meter.advance(steps)
                 if (end - begun) * self._work > _WORK_OF_KRYLOV / 4:
@@ -134,7 +138,7 @@ class Evolution:
             )
         return vector if begun == end else self._limit
 
-    def _propagated(self, steps: int) -> np.ndarray:
+    def _propagate_to(self, steps: int) -> np.ndarray:
         reached = self._propagators[-1].end if self._propagators else _STEPS_BEFORE_KRYLOV
         stretches = math.ceil(math.log(steps / reached, STRETCH))
         with measuring("Following the chain", max(stretches, 1)) as meter:
@@ -151,7 +155,7 @@ class Evolution:
         if self._propagators:
             vector = self._propagators[-1].at(begun)
         else:
-            vector = self._stepped_until_settled(self._first, 0, begun)
+            vector = self._step_until_settled(self._first, 0, begun)
         self._note_if_settled(vector, begun)
         if begun >= self._settled_at:
             return
@@ -199,3 +203,51 @@ def _step(
                 for entry in entries(offsets, state):
                     spare[np.uint32(destinations[entry])] += share * chances[entry]
         vector[:] = spare
+
+
+class _Powers:
+    """The matrices of 1, 2, 4 ... steps, each made when it is first needed."""
+
+    def __init__(self, transitions: Transitions) -> None:
+        self._transitions = transitions
+        self._powers: list[np.ndarray] = []
+        self._converged = False
+        is_small = transitions.size <= _ALWAYS_SQUARED
+        self._least_entry = 0.0 if is_small else _SLOW_BELOW
+        # A step may lose an entry too small to keep for each state. Over this many steps, that is under 1e-12 in all.
+        self.most_steps = 10**307 if is_small else 10**274
+
+    def squarings_for(self, steps: int) -> int:
+        """How many more squarings these steps may need."""
+        return 0 if self._converged else max(steps.bit_length() - len(self._powers), 0)
+
+    def apply(self, vector: np.ndarray, steps: int, *, forward: bool) -> np.ndarray:
+        squarings = self.squarings_for(steps)
+        for _ in tracked(range(squarings), squarings, "Following the chain"):
+            self._add_power()
+            if self._converged:
+                break
+        last = len(self._powers) - 1
+        for bit in range(steps.bit_length()):
+            if steps >> bit & 1:
+                power = self._powers[min(bit, last)]
+                vector = vector @ power if forward else power @ vector
+        return vector
+
+    def _add_power(self) -> None:
+        if not self._powers:
+            self._powers.append(self._transitions.as_dense() + np.diag(self._transitions.staying()))
+            return
+        power = self._powers[-1]
+        if len(self._powers) * power.size > _MOST_ENTRIES:
+            raise TooLargeError(
+                f"This chain of {len(power):,} states has not settled after 2^{len(self._powers) - 1} steps, and "
+                "cannot be followed further. Ask for fewer steps, or for the long run."
+            )
+        square = power @ power
+        # Left alone, the rounding in a row's sum would double with each squaring.
+        square /= square.sum(axis=1, keepdims=True)
+        square[square < self._least_entry] = 0
+        # An exit still in use doubles its entry, however rare it is, so it is never taken for convergence.
+        self._converged = bool((abs(square - power) <= _UNCHANGED * power).all())
+        self._powers.append(square)

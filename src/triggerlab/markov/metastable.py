@@ -28,7 +28,7 @@ def metastable_states(subchain: Transitions) -> tuple[np.ndarray, np.ndarray]:
     return doubtful[metastable[:-1]], components.label[metastable] * apart
 
 
-def clustered(subchain: Transitions) -> np.ndarray:
+def in_small_cluster(subchain: Transitions) -> np.ndarray:
     """Whether each state is in one of the small closed clusters themselves."""
     components = find_components(_strong_transitions(subchain, _FAIRLY_WEAK))
     sizes = np.diff(components.bounds)[components.label]

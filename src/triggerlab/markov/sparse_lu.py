@@ -39,9 +39,9 @@ class SparseLU:
             raise MethodFailedError from singular
 
     def solve(self, vector: np.ndarray, *, forward: bool) -> np.ndarray:
-        return by_sign(lambda gains: self._proven(gains, forward), vector)
+        return by_sign(lambda gains: self._solve_and_prove(gains, forward), vector)
 
-    def _proven(self, gains: np.ndarray, forward: bool) -> np.ndarray:
+    def _solve_and_prove(self, gains: np.ndarray, forward: bool) -> np.ndarray:
         inner = self._inner.T if forward else self._inner
 
         def estimate(wanted: np.ndarray) -> np.ndarray:

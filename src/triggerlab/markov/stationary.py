@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from triggerlab.markov.extended import Extended, in_floats
 from triggerlab.markov.graph import Decomposition, find_components
-from triggerlab.markov.numbers import OutOfRangeError, converted, zeros
+from triggerlab.markov.numbers import Extended, OutOfRangeError, in_floats, in_kind_of, zeros
 from triggerlab.markov.solver import FAR_FROM_UNDERFLOW, LEAST_TRUSTED, UNDERFLOW_GAIN, Solver
 from triggerlab.markov.transitions import Transitions
 from triggerlab.support.arrays import is_exact
@@ -30,7 +29,7 @@ def stationary_shares(transitions: Transitions, decomposition: Decomposition) ->
     closed_class = decomposition.closed_class
     closed = closed_class >= 0
     if not np.diff(transitions.offsets)[closed].any():
-        return converted(closed, transitions.chances)
+        return in_kind_of(closed, transitions.chances)
     anchors = _busiest(transitions.in_floats(), closed_class)
     departures = transitions.stopped_at(~anchors)
     start = zeros(transitions.size, transitions.chances)
@@ -38,7 +37,7 @@ def stationary_shares(transitions: Transitions, decomposition: Decomposition) ->
     tours = transitions.stopped_at(anchors | ~closed)
     solver = Solver(tours, find_components(tours))
     try:
-        times = _times(solver, start, closed & ~anchors) + converted(anchors, start)
+        times = _times(solver, start, closed & ~anchors) + in_kind_of(anchors, start)
     except OutOfRangeError:
         times = _scaled_times(solver.extended.forward(start), anchors, closed_class)
     return times / class_totals(decomposition, times)[closed_class]
@@ -59,7 +58,7 @@ def _times(solver: Solver, start: np.ndarray, toured: np.ndarray) -> np.ndarray:
 
 
 def _scaled_times(times: Extended, anchors: np.ndarray, closed_class: np.ndarray) -> np.ndarray:
-    """The same as floats, in a unit for each class that is near its longest time."""
+    """The times of tours as floats, in a unit for each class that is near its longest time."""
     mantissas = np.where(anchors, 1.0, times.mantissas)
     exponents = np.where(anchors, 0, times.exponents)
     units = np.zeros(closed_class.max() + 2, np.int64)  # the last is for the transient states
