@@ -1,13 +1,14 @@
-"""What a learner hears: a distribution over forms."""
+"""What a learner hears: an `Input` of forms as text, and in a space an `Environment`, a distribution over them."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from triggerlab.support.arrays import Array, Number, is_exact, number, numbers
+from triggerlab.support.arrays import Array, Number, is_exact, number, numbers, shares
 from triggerlab.support.errors import TriggerlabError
 
 _LEAST_CHANCE = float(np.finfo(float).tiny)  # below this, floats lose digits and then become 0
@@ -49,7 +50,7 @@ def mixture(main: Environment, other: Environment, share: float) -> Environment:
     """`other` takes this share of the sentences, and `main` the rest."""
     minor = number(share, main.exact)
     if other not in main.memo:  # a sweep mixes the same two at every level
-        main.memo[other] = _aligned(main, other)
+        main.memo[other] = _align(main, other)
     forms, main_chances, other_chances = main.memo[other]
     if not main.exact and share and share * other.chances.min() < _LEAST_CHANCE:
         raise TriggerlabError(f"Noise of {share:.3g} is too rare for floating point. Raise it, or use 0.")
@@ -59,7 +60,7 @@ def mixture(main: Environment, other: Environment, share: float) -> Environment:
     return Environment(forms, heard / heard.sum(), parts=((1 - minor, main), (minor, other)))
 
 
-def _aligned(main: Environment, other: Environment) -> tuple[Array, Array, Array]:
+def _align(main: Environment, other: Environment) -> tuple[Array, Array, Array]:
     """The forms that either has, and their chances in each."""
     chances = np.zeros((2, max(main.forms[-1], other.forms[-1]) + 1), main.chances.dtype)
     chances[0, main.forms], chances[1, other.forms] = main.chances, other.chances
@@ -111,3 +112,28 @@ def _check_range(weights: Array, source: str) -> None:
             f"The weights in {source} run from {weights.min():.3g} to {weights.max():.3g}, too wide a range for "
             "floating point. Bring them within a factor of 1e300, or add --exact where the command has it."
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Mixture(Input):
+    """An input that is made of others, as a bilingual child's is. Each takes its share, whatever its file counts."""
+
+    parts: tuple[tuple[float, Input], ...] = ()
+
+    @classmethod
+    def of(cls, parts: Sequence[tuple[float, Input]], source: str) -> Self:
+        weights: dict[str, float] = defaultdict(float)
+        for share, part in parts:
+            total = sum(part.weights.values())
+            for form, weight in part.weights.items():
+                weights[form] += share * (weight / total)
+        return cls(dict(weights), source, parts=tuple(parts))
+
+    def environment(self, form_numbers: Mapping[str, int], exact: bool = False) -> Environment:
+        """From the parts, since `weights` has been rounded."""
+        part_shares = shares(np.array([share for share, _ in self.parts]), exact)
+        heard = np.zeros(len(form_numbers) + 1, part_shares.dtype)
+        for share, (_, part) in zip(part_shares, self.parts):
+            environment = part.environment(form_numbers, exact)
+            heard[environment.forms] += share * environment.chances
+        return Environment.of(heard)

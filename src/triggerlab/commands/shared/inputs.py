@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias, cast
 
 from triggerlab.commands.shared.loading import InputLike, is_grammar, load_input, several
-from triggerlab.core.environment import Input
-from triggerlab.core.mixtures import Mixture
+from triggerlab.core.environment import Input, Mixture
 from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.spaces.capabilities import has_diagrams, is_listed, numbers_covering
 from triggerlab.support.errors import TriggerlabError, counted, listing
