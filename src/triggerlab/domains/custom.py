@@ -44,7 +44,7 @@ def define_space(
             A grammar with no name goes by its setting.
         aliases: More names, each with the name or setting of its grammar. A setting may be text or a dict.
     """
-    described = _described(name, parameters)
+    described = _read_parameters(name, parameters)
     rows = legal_settings(name, parameters, legal, suspended)
     codes = np.array(rows, np.int16)
     spelled = spell_settings(described, codes)
@@ -54,7 +54,7 @@ def define_space(
             "Whether a parameter is suspended must depend only on parameters that are not."
         )
     languages = ((label, forms(setting_of(parameters, row))) for label, row in zip(spelled, rows))
-    texts, licensed, weights = _gathered(name, languages)
+    texts, licensed, weights = _gather_languages(name, languages)
     if callable(names):
         labels = [str(names(setting_of(parameters, row))).strip() for row in rows]
         renamings: Mapping[str, NameOrSetting] = {}
@@ -63,10 +63,10 @@ def define_space(
     space = Space(
         name=name, parameters=described, settings=codes, names=labels, forms=texts, licensed=licensed, weights=weights
     )
-    return named(space, renamings, aliases or {})
+    return with_names(space, renamings, aliases or {})
 
 
-def named(space: Space, names: Mapping[str, NameOrSetting], aliases: Mapping[str, NameOrSetting]) -> Space:
+def with_names(space: Space, names: Mapping[str, NameOrSetting], aliases: Mapping[str, NameOrSetting]) -> Space:
     """The space with these names and aliases, each given with a setting or an earlier name."""
     labels = list(space.names)
     for label, grammar in names.items():
@@ -88,7 +88,7 @@ def named(space: Space, names: Mapping[str, NameOrSetting], aliases: Mapping[str
     return replace(space, aliases=dict(extra))
 
 
-def _described(name: str, parameters: Values) -> tuple[Parameter, ...]:
+def _read_parameters(name: str, parameters: Values) -> tuple[Parameter, ...]:
     if not isinstance(parameters, Mapping) or not parameters:
         raise TriggerlabError(f"{name} needs parameters with their values, such as {{'head': ['first', 'last']}}.")
     check_size(name, parameters=len(parameters))
@@ -112,7 +112,7 @@ def _parameter(source: str, name: str, values: Sequence[Any]) -> Parameter:
     return Parameter(name, texts)
 
 
-def _gathered(source: str, languages: Iterable[tuple[str, Any]]) -> tuple[list[str], csr_array, Array | None]:
+def _gather_languages(source: str, languages: Iterable[tuple[str, Any]]) -> tuple[list[str], csr_array, Array | None]:
     """The forms in order of appearance, the `licensed` matrix, and its weights if any differ from 1."""
     numbers: dict[str, int] = {}
     columns, weights, offsets = array("i"), array("d"), [0]

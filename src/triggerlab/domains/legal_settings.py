@@ -76,7 +76,7 @@ class _Search:
         row = tuple(codes[0] for codes in region)
         setting = setting_of(self._parameters, row)
         self.tried += 1
-        is_legal, consulted = _watched(self._legal, setting) if self._legal else (True, set())
+        is_legal, consulted = _verdict_and_grounds(self._legal, setting) if self._legal else (True, set())
         if not is_legal:
             return _differing(region, [name in consulted for name in self._parameters])
         grammar = self._add(row, setting)
@@ -118,7 +118,7 @@ class _WatchedSetting(Mapping[str, Any]):
         return repr(dict(self))
 
 
-def _watched(legal: Callable[[Any], object], setting: Setting) -> tuple[bool, Collection[str]]:
+def _verdict_and_grounds(legal: Callable[[Any], object], setting: Setting) -> tuple[bool, Collection[str]]:
     """The verdict on a setting, and the parameters that it rests on."""
     watched = _WatchedSetting(setting)
     try:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.domains.word_lengths import word_lengths
+from triggerlab.domains.stress import word_lengths
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.spaces.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import offsets_of

@@ -4,19 +4,19 @@
 `stress` is our reconstruction of the whole space, and has the 216 grammars that Turkel reports.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import product
 
 import numpy as np
 
 from triggerlab.core.parameters import Parameter
-from triggerlab.domains.custom import named
+from triggerlab.domains.custom import with_names
 from triggerlab.domains.legal_settings import Setting, legal_settings
 from triggerlab.domains.metrical import PARAMETERS, MetricalTheory
-from triggerlab.domains.word_lengths import word_lengths
 from triggerlab.spaces.listed.space import Space, licensing
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TooLargeError
+from triggerlab.support.errors import TooLargeError, TriggerlabError
 
 MOST_SYLLABLES = {"stress-qi": 30, "stress": 9}  # each further syllable triples the words of `stress`
 INSENSITIVE = ("P1", "P3", "P4", "P8A", "P8", "P10")
@@ -99,7 +99,7 @@ def _space(name: str, theory: MetricalTheory, settings: list[tuple[int, ...]], a
         word_of=word_of.astype(np.int32),
         stress_of=digits[pattern_of],
     )
-    return named(space, {}, aliases)
+    return with_names(space, {}, aliases)
 
 
 def _stress_patterns(theory: MetricalTheory, settings: list[tuple[int, ...]]) -> tuple[list[str], Array]:
@@ -108,3 +108,12 @@ def _stress_patterns(theory: MetricalTheory, settings: list[tuple[int, ...]]) ->
     numbers: dict[str, int] = {}
     pattern_of = np.array([numbers.setdefault(parsed.stresses, len(numbers)) for parsed in parses], np.int32)
     return list(numbers), pattern_of[chosen]
+
+
+def word_lengths(space: str, syllables: str) -> range:
+    """The lengths that a setting such as '5' or '2-7' asks for."""
+    match = re.fullmatch(r"([0-9]{1,9})(?: *[-–] *([0-9]{1,9}))?", syllables)
+    lengths = range(int(match[1]), int(match[2] or match[1]) + 1) if match else range(0)
+    if not lengths or lengths[0] < 2:
+        raise TriggerlabError(f"{space}:syllables is a length of 2 or more, or a range such as 2-7, not {syllables!r}.")
+    return lengths

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,6 @@ FOLDER = Path(__file__).with_name("theories")
 OUTLINES = FOLDER / "v2-outlines.json"
 
 
-@cache
 def shipped_theory(name: str) -> RuleTheory:
     return RuleTheory(read_theory(shipped_text(name), name, json.loads(OUTLINES.read_text(encoding="utf-8"))))
 
