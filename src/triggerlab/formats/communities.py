@@ -32,7 +32,7 @@ def _read(path: str | os.PathLike[str], *, needed: tuple[str, ...], optional: tu
     """Without a column of amounts, every row has 1."""
     file = as_file(path)
     headings = ",".join([*optional, *needed, amount])
-    with file.blamed():
+    with file.adding_notices_to_errors():
         headed = [(header, sheet) for sheet in read_sheets(file) if (header := find_header(sheet, needed))]
         if not headed:
             raise TriggerlabError(f"No row of {file} could be the header. Give one, such as {headings}.")

@@ -77,7 +77,7 @@ class File:
         )
 
     @contextmanager
-    def blamed(self) -> Iterator[None]:
+    def adding_notices_to_errors(self) -> Iterator[None]:
         """Add the notices to any refusal, since a wrong encoding may be its true cause."""
         try:
             yield
@@ -111,10 +111,10 @@ def _read_bytes(name: str) -> bytes:
         data = path.read_bytes()
     except OSError as error:
         raise TriggerlabError(f"Cannot read {name}: {error.strerror}. Check the name and the folder.") from error
-    return _gunzipped(name, data) if data.startswith(b"\x1f\x8b") else data
+    return _gunzip(name, data) if data.startswith(b"\x1f\x8b") else data
 
 
-def _gunzipped(name: str, packed: bytes) -> bytes:
+def _gunzip(name: str, packed: bytes) -> bytes:
     unpacked = io.BytesIO()
     try:
         with gzip.open(io.BytesIO(packed)) as stream:

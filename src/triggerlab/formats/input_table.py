@@ -9,8 +9,7 @@ from triggerlab.core.environment import Input
 from triggerlab.formats.selection import Criterion
 from triggerlab.formats.sheets.sheet import BLANK, Sheet
 from triggerlab.formats.sheets.weights import read_weights, require_weights
-from triggerlab.formats.table import FormTable
-from triggerlab.formats.weight_column import doubtful_weights, headed_as_weights, holds_numbers
+from triggerlab.formats.table import FormTable, doubtful_weights, headed_as_weights, holds_numbers
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 
@@ -26,7 +25,7 @@ def inputs_from_table(name: str, table: FormTable, where: Sequence[Criterion], b
     others = [column for column in table.others(["form"]) if column not in selecting]
     weight_column = _weight_column(table, others)
     unused = [column for column in others if column != weight_column]
-    body = _selected(table, where)
+    body = _select_rows(table, where)
     parts = {"": body}
     if by:
         values, _, value_of_row = body.labels(_column(table, by))
@@ -66,7 +65,7 @@ def _column(table: FormTable, key: str) -> int:
     return table.columns[key.casefold()]
 
 
-def _selected(table: FormTable, where: Sequence[Criterion]) -> Sheet:
+def _select_rows(table: FormTable, where: Sequence[Criterion]) -> Sheet:
     body = table.body
     for condition in where:
         column = _column(table, condition.key)

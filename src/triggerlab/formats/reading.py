@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 def read_space(path: str | os.PathLike[str]) -> "Space | RankingSpace | TheorySpace":
     """The space in a space file, a theory file, a CUNY CoLAG file, a Praat OTGrammar or an OTSoft file."""
     file = as_file(path)
-    with file.blamed():
+    with file.adding_notices_to_errors():
         space = _space(file)
     if not file.notices:
         return space
@@ -56,7 +56,7 @@ def read_parts(
     Without `by`, the whole file goes by the value ''.
     """
     file = as_file(path)
-    with file.blamed():
+    with file.adding_notices_to_errors():
         parts = _parts(file, space, where, by)
     return parts, list(dict.fromkeys(file.notices))
 

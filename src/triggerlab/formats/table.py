@@ -1,4 +1,4 @@
-"""The part of a sheet that lies under a header with a `form` or `forms` column."""
+"""The part of a sheet that lies under a header with a `form` or `forms` column, and which column has the weights."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -6,12 +6,17 @@ from itertools import islice, takewhile
 
 import numpy as np
 
-from triggerlab.formats.sheets.sheet import BLANK, Row, Sheet, fault
+from triggerlab.formats.sheets.sheet import BLANK, Row, Sheet, distinct, fault
 from triggerlab.support.errors import TriggerlabError, listing
 
 MOST_TITLE_ROWS = 50
 FORM_HEADINGS = ("form", "forms")
 REMARKS = ("notes", "note", "comment", "comments", "remark", "remarks")
+
+WEIGHT_HEADINGS = (
+    *("weight", "weights", "count", "counts", "frequency", "frequencies", "freq"),
+    *("tokens", "n", "probability", "share"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,3 +108,27 @@ def _counts_rows(body: Sheet) -> bool:
     """Whether the first column holds the row numbers that R and pandas write."""
     texts = body.texts_at(0, np.arange(len(body)))
     return all(map(str.isdecimal, texts)) and len(set(texts)) == len(texts)
+
+
+def headed_as_weights(table: FormTable) -> list[int]:
+    return [column for heading, column in table.columns.items() if heading in WEIGHT_HEADINGS]
+
+
+def distinct_texts(table: FormTable, column: int) -> list[str]:
+    """Those that are not blank."""
+    rows, _ = distinct(table.body.columns[column])
+    return [text for text in table.body.texts_at(column, rows) if text]
+
+
+def holds_numbers(table: FormTable, column: int) -> bool:
+    """Whether most of its distinct cells start like numbers."""
+    texts = distinct_texts(table, column)
+    numbers = sum(text.lstrip("-+.,")[:1].isdecimal() for text in texts)
+    return 2 * numbers > len(texts)
+
+
+def doubtful_weights(table: FormTable, columns: list[int]) -> TriggerlabError:
+    headings = listing([repr(table.heading(column)) for column in columns], last="or")
+    return table.fault(
+        f"the weights may be in {headings}. Head their column `weight`, and start any other such heading with #."
+    )

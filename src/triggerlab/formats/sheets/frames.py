@@ -58,12 +58,12 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
         if values.dtype.kind in "biuf":
             columns[str(heading)] = pl.Series(values, nan_to_null=True)
         else:
-            cells = [None if missing else _spelled(value) for value, missing in zip(values, column.isna())]
+            cells = [None if missing else _spell(value) for value, missing in zip(values, column.isna())]
             columns[str(heading)] = pl.Series(cells, dtype=pl.String)
     return pl.DataFrame(columns)
 
 
-def _spelled(value: object) -> str:
+def _spell(value: object) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)
 
 

@@ -88,8 +88,8 @@ def check_extent(source: str, rows: int, columns: int) -> None:
 
 def sheet_of(source: str, pieces: Iterable[pl.DataFrame], separator: str = "", *, points_are_decimal: bool) -> Sheet:
     """The sheet with these text cells, given a few rows at a time from row 1 on."""
-    categories, codes = _encoded(pieces)
-    texts, places = _tidied(categories.cast(pl.String), marked=bool(separator))
+    categories, codes = _encode(pieces)
+    texts, places = _tidy(categories.cast(pl.String), marked=bool(separator))
     category_codes = categories.to_physical().to_numpy()
     place_of_code = np.zeros(int(category_codes.max()) + 1, places.dtype)
     place_of_code[category_codes] = places
@@ -102,7 +102,7 @@ def sheet_of(source: str, pieces: Iterable[pl.DataFrame], separator: str = "", *
     return Sheet(source, numbers, columns, texts, separator, points_are_decimal).only(filled)
 
 
-def _encoded(pieces: Iterable[pl.DataFrame]) -> tuple[pl.Series, dict[str, list[Array]]]:
+def _encode(pieces: Iterable[pl.DataFrame]) -> tuple[pl.Series, dict[str, list[Array]]]:
     """The distinct spellings as categories, blank first, and each column's cells as Polars's codes for them."""
     # A text keeps its code for as long as a categorical series lives.
     categories = [pl.Series([""], dtype=pl.Categorical)]
@@ -123,7 +123,7 @@ def _encoded(pieces: Iterable[pl.DataFrame]) -> tuple[pl.Series, dict[str, list[
     return met[firsts], codes
 
 
-def _tidied(spellings: pl.Series, *, marked: bool) -> tuple[list[str], Array]:
+def _tidy(spellings: pl.Series, *, marked: bool) -> tuple[list[str], Array]:
     """Texts without the differences that nobody can see, and each spelling's place among them.
 
     These are padding, kinds and runs of spaces, Unicode normal forms and, if `marked`, the apostrophe before a formula.

@@ -1,11 +1,15 @@
 """The worksheets of an Excel workbook: the one that is named, or else those that are visible."""
 
+import posixpath
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import replace
 from io import BytesIO
 from typing import Any
+from xml.etree import ElementTree
 from xml.etree.ElementTree import ParseError
+from zipfile import ZipFile
 
 import polars as pl
 from python_calamine import (
@@ -17,7 +21,6 @@ from python_calamine import (
 )
 
 from triggerlab.formats.file import File, check_size
-from triggerlab.formats.sheets.formulas import uncalculated_cells
 from triggerlab.formats.sheets.sheet import THOUSANDS_POINT, Sheet, check_extent, fault, sheet_of
 from triggerlab.support.errors import TriggerlabError, check_limits, unknown
 
@@ -51,19 +54,19 @@ def has_sheet(file: File, name: str) -> bool:
         names = CalamineWorkbook.from_filelike(BytesIO(file.data)).sheet_names
     except _DAMAGE:  # which reading it will report
         return False
-    return bool(_called(name, names))
+    return bool(_sheets_called(name, names))
 
 
 def _names_to_read(file: File, book: CalamineWorkbook) -> list[str]:
     worksheets = {sheet.name: sheet.visible for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet}
     if file.sheet is None:
         return [name for name, visible in worksheets.items() if visible == SheetVisibleEnum.Visible]
-    if named := _called(file.sheet, list(worksheets)):
+    if named := _sheets_called(file.sheet, list(worksheets)):
         return named
     raise unknown("worksheet", file.sheet, worksheets, f"Correct it in {file}.")
 
 
-def _called(wanted: str, names: list[str]) -> list[str]:
+def _sheets_called(wanted: str, names: list[str]) -> list[str]:
     """Case does not count, as in Excel."""
     return [name for name in names if name.strip().casefold() == wanted.strip().casefold()][:1]
 
@@ -78,7 +81,7 @@ def _archive(file: File) -> zipfile.ZipFile | None:
 
 
 def _require_results(source: str, archive: zipfile.ZipFile, name: str) -> None:
-    if cell := next(uncalculated_cells(archive, name), None):
+    if cell := next(_uncalculated_cells(archive, name), None):
         raise TriggerlabError(
             f"In {source}, the formula in cell {cell} has never been calculated. Open the workbook in a spreadsheet, "
             "recalculate it and save it; or write the value itself."
@@ -110,7 +113,7 @@ def _worksheet(source: str, book: CalamineWorkbook, name: str) -> Sheet:
             raise fault(source, row_number, f"{problem} Correct it; type text such as +V2 with a ' before it.")
         typed = pl.Series([cell for cell in set(cells) if isinstance(cell, str)], dtype=pl.String)
         ambiguous |= typed.str.contains(THOUSANDS_POINT).any()
-        columns[str(place)] = pl.Series(_spelled(cells, kinds), dtype=pl.String)
+        columns[str(place)] = pl.Series(_spell_column(cells, kinds), dtype=pl.String)
     return sheet_of(source, [pl.DataFrame(columns)], points_are_decimal=not ambiguous)
 
 
@@ -119,7 +122,7 @@ def _check_cells(source: str, cells: int) -> None:
     check_limits(source, [(cells, MOST_WORKSHEET_CELLS, "cells")], advice)
 
 
-def _spelled(cells: tuple[object, ...], kinds: set[type]) -> list[str]:
+def _spell_column(cells: tuple[object, ...], kinds: set[type]) -> list[str]:
     if bool in kinds:  # True equals 1, so the two would share an entry below
         return list(map(_spell, cells))
     spellings = {cell: _spell(cell) for cell in set(cells)}
@@ -136,3 +139,37 @@ def _letters(column: int) -> str:
     """A column's name in a spreadsheet, from A for column 0."""
     before, last = divmod(column, 26)
     return (_letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def _uncalculated_cells(archive: ZipFile, sheet_name: str) -> Iterator[str]:
+    """The addresses, such as B3, of formulas that were never calculated, as in a workbook that a script wrote.
+
+    Calamine gives only saved results, so to it such a cell looks blank, or 0.
+    """
+    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+    xml = archive.read(_part_of(archive, book, sheet_name))
+    if b"/f>" not in xml and b":f>" not in xml:  # most worksheets have no formula, and parsing is slow
+        return
+    # Some libraries save 0 as every result, and ask the spreadsheet to calculate them on opening.
+    awaits_calculation = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
+    no_results = ("", "0") if awaits_calculation else ("",)
+    for _, element in ElementTree.iterparse(BytesIO(xml)):
+        if element.tag.endswith("}row"):
+            for cell in element.iterfind("{*}c[{*}f]"):
+                gives_text = cell.get("t") in ("str", "inlineStr")  # which may well be empty
+                if cell.findtext("{*}v", "") in no_results and not gives_text:
+                    yield cell.get("r", "?")
+            element.clear()
+
+
+def _part_of(archive: ZipFile, book: ElementTree.Element, sheet_name: str) -> str:
+    """Where a worksheet is in the archive."""
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    link_of = {
+        sheet.get("name"): value
+        for sheet in book.iterfind("{*}sheets/{*}sheet")
+        for key, value in sheet.items()
+        if key.endswith("}id")
+    }
+    return posixpath.join("/xl", targets[link_of[sheet_name]]).lstrip("/")
