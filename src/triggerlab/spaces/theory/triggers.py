@@ -1,15 +1,36 @@
-"""What a form tells a learner about each parameter, as in `spaces/listed/triggers.py`, without a list."""
+"""What a form tells a learner: which grammars license it, and what that says about each parameter.
+
+`spaces/listed/triggers.py` defines the classes of forms.
+"""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from triggerlab.spaces.listed.triggers import AMBIGUOUS, IRRELEVANT
+from triggerlab.spaces.theory.deriving.languages import licensers_of
 from triggerlab.spaces.theory.limits import within_node_limit
+from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
+from triggerlab.spaces.theory.sets.formulas import Formula, formula_for
 from triggerlab.spaces.theory.sets.neighbours import ParameterChange
 from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import Array
+
+
+class Licensing(NamedTuple):
+    grammars: Grammars
+    size: int
+    formula: Formula
+
+
+@within_node_limit
+def licensing_of(theory: RuleTheory, form: str) -> Licensing:
+    sets = theory.sets
+    [licensers] = licensers_of(theory.written, sets, [form])
+    grammars = licensers & sets.legal
+    return Licensing(grammars, sets.count(grammars), formula_for(sets, grammars))
 
 
 @within_node_limit
