@@ -95,3 +95,10 @@ def test_python_keeps_a_file_that_is_read(tmp_path):
     path.write_text(SPACE)
     with pytest.raises(tl.TriggerlabError, match="is also being read"):
         tl.simulate(path, output=str(path))
+
+
+@pytest.mark.parametrize("line", ["--help", "simulate --help"])
+def test_help_gives_no_type_for_a_flag(line):
+    said = run(line).out
+    assert "--help" in said
+    assert "bool" not in said.casefold()

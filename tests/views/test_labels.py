@@ -52,6 +52,13 @@ def test_labels_are_the_same_whether_or_not_the_theory_is_listed(verbs):
     assert labels_in(unlisted).shorts(unlisted.names_of(verbs.settings)) == labels_in(verbs).shorts(verbs.names)
 
 
+def test_a_description_can_be_typed(verbs):
+    unlisted = TheorySpace(name="verbs", theory=verbs.theory)
+    for grammar, label in enumerate(labels_in(verbs).shorts(verbs.names)):
+        assert verbs.find(label) == grammar
+        assert list(unlisted.find(label)) == verbs.settings[grammar].tolist()
+
+
 def test_short_names_and_other_text_stay(verbs):
     assert labels_in(tl.load("colag")).shorts(["611", "612"]) == ["english", "612"]
     assert labels_in(verbs).shorts(["input", "12345678", "a, b"]) == ["input", "12345678", "a, b"]

@@ -1,9 +1,10 @@
 """The commands, as a Typer application. Only the one that is asked for gets loaded."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
 from triggerlab.support.version import VERSION
 
@@ -11,7 +12,7 @@ from triggerlab.support.version import VERSION
 COMMANDS = {
     "What is there": {
         "spaces": "List the built-in spaces, with their settings and sources.",
-        "learners": "The built-in learners, with their settings and sources.",
+        "learners": "List the built-in learners, or give one's settings and source.",
         "show": "Describe a space: its parameters, grammars, neighbours, languages and derivations.",
         "triggers": "Which forms reveal which parameter values? Also subsets and equivalent grammars.",
         "smoothness": "Do neighbouring grammars have more similar languages than other grammars do?",
@@ -42,9 +43,29 @@ COMMANDS = {
 EXAMPLES = ("learnability v2", "chain v2 --target english --plot chain.png", "report v2 -o v2.html")
 
 
+class _BareFlags:
+    """Help says nothing of a flag's type. This is the one way to reach --help's own flag, which Typer adds."""
+
+    def get_params(self, ctx: Any) -> Any:
+        parameters = super().get_params(ctx)  # type: ignore[misc]
+        for parameter in parameters:
+            if getattr(parameter, "is_flag", False):
+                parameter.metavar = ""
+        return parameters
+
+
+class _Command(_BareFlags, TyperCommand):
+    pass
+
+
+class _Group(_BareFlags, TyperGroup):
+    pass
+
+
 def build(asked: str | None) -> typer.Typer:
     """The application, with full options for the command `asked` and a line of help for the others."""
     app = typer.Typer(
+        cls=_Group,
         help="Given these grammars, this input and this learner: what gets learned, how surely and how fast?",
         epilog=_examples(EXAMPLES),
         no_args_is_help=True,
@@ -58,7 +79,7 @@ def build(asked: str | None) -> typer.Typer:
             if name == asked:
                 from triggerlab.cli.binding import bind, examples_of
 
-                app.command(name, help=summary, epilog=_examples(examples_of(name)))(bind(name))
+                app.command(name, cls=_Command, help=summary, epilog=_examples(examples_of(name)))(bind(name))
             else:
                 app.command(name, help=summary, rich_help_panel=panel)(lambda: None)
     return app

@@ -14,7 +14,7 @@ from typing import Annotated, Any, get_args, get_type_hints
 import typer
 
 import triggerlab
-from triggerlab.cli.notices import print_notice
+from triggerlab.cli.progress import print_notice
 from triggerlab.commands.shared.options import Option
 from triggerlab.commands.shared.public import as_taken
 from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result

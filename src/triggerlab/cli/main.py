@@ -29,8 +29,7 @@ def program() -> None:
             # Imports make many objects and no garbage. Searching them, then and at exit, takes a fifth of a short job.
             gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             atexit.register(gc.freeze)
-            from triggerlab.cli.notices import show_log
-            from triggerlab.cli.progress import watching
+            from triggerlab.cli.progress import show_log, watching
 
             application = _application(sys.argv[1:])
         show_log()
@@ -52,7 +51,7 @@ def _application(words: Sequence[str]) -> Callable[..., object]:
 
 
 def _run(application: Callable[..., object], words: Sequence[str]) -> None:
-    from triggerlab.cli.notices import print_notice
+    from triggerlab.cli.progress import print_notice
 
     try:
         with _stdout_explained():

@@ -1,5 +1,9 @@
-"""How far a long job is, on stderr: a bar in a terminal, and a line anywhere else. A short job shows nothing."""
+"""What goes to stderr, so that stdout holds the result alone: notices, and how far a long job is.
 
+Progress is a bar in a terminal, and a line anywhere else. A short job shows none.
+"""
+
+import logging
 import sys
 import threading
 import time
@@ -7,8 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from triggerlab.cli.estimates import Estimator
-from triggerlab.cli.notices import print_aside
-from triggerlab.support.errors import counted
+from triggerlab.support.errors import counted, printable
 from triggerlab.support.progress import Estimate, Meter, current_meter, stopwatch
 
 _SECONDS_A_READING = 0.2
@@ -16,6 +19,29 @@ _SECONDS_WORTH_SHOWING = 4.5  # from the start of the command to the end of the 
 _SECONDS_OF_SILENCE = 4.5
 _LEAST_SECONDS_LEFT = 1.0
 _UNITS = (("year", 31_557_600), ("day", 86_400), ("hour", 3_600), ("minute", 60))
+
+
+def print_notice(text: str) -> None:
+    """After whatever has been written to stdout."""
+    sys.stdout.flush()
+    print_aside(text)
+
+
+def print_aside(text: str) -> None:
+    """At once, and from any thread."""
+    sys.stderr.write(printable(text) + "\n")
+
+
+def show_log() -> None:
+    """Print what the library says while it works, such as that it is compiling."""
+    log = logging.getLogger("triggerlab")
+    log.setLevel(logging.INFO)
+    log.addHandler(_Printer())
+
+
+class _Printer(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print_aside(record.getMessage())
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from triggerlab.learners.catalogue import EXAMPLE_SPEC, LEARNERS, learner_class
 from triggerlab.views.document import Block, Note, Table
 
 EXAMPLES = ("learners", "learners variational", "learners --format json")
-OPTIONS = {"name": argument("[NAME]", "One learner, to see its source, its defaults and what its settings mean.")}
+OPTIONS = {"name": argument("NAME", "One learner, to see its source, its defaults and what its settings mean.")}
 
 
 @command(OPTIONS)

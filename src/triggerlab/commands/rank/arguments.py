@@ -10,10 +10,7 @@ from triggerlab.commands.shared.tableaux import pairs_table
 from triggerlab.spaces.rankings.demotion import FIXED
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Block, Note, Table
-
-_MOST_IN_VERDICT = 8
-_ROWS_SHOWN = 100
+from triggerlab.views.document import MOST_ITEMS, Block, Note, Table
 
 
 class Arguments:
@@ -46,9 +43,9 @@ class Arguments:
 
     @property
     def unnecessary(self) -> list[str]:
-        return [self._space.constraints[constraint] for constraint in self._spare[0]]
+        return [self._space.constraints[constraint] for constraint in self._dispensable[0]]
 
-    def spelled(self, argument: Argument) -> str:
+    def spell(self, argument: Argument) -> str:
         """Such as 'A >> {B, C}' or '(C or D) >> E'."""
         above, below = ([self._space.constraints[constraint] for constraint in side] for side in argument)
         higher = above[0] if len(above) == 1 else f"({' or '.join(above)})"
@@ -57,7 +54,7 @@ class Arguments:
 
     def blocks(self, winners: str) -> list[Block]:
         if not self._from_the_top:
-            return [f"In {self._space.name}, every ranking gives {winners}.", self._needless]
+            return [f"In {self._space.name}, every ranking gives {winners}.", self._unnecessary_sentence]
         shown = self.table.select("above", "below", "input", "winner", "loser", "given")
         note = (
             "This is the skeletal basis: no argument follows from the others, and none repeats what transitivity gives."
@@ -68,36 +65,44 @@ class Arguments:
             note += " A pair under `given` rules out another constraint that prefers the winner."
         if self._fit.parsed:
             note += " The forms hide their structure: other ways to parse them may need other rankings."
-        table = Table(shown, most_rows=_ROWS_SHOWN)
-        return [self._verdict(winners), table, *self._disjunctions, self._needless, Note(f"{note} --plot draws it.")]
+        table = Table(shown, shorten="if long")
+        return [
+            self._verdict(winners),
+            table,
+            *self._disjunctions,
+            self._unnecessary_sentence,
+            Note(f"{note} --plot draws it."),
+        ]
 
     def _verdict(self, winners: str) -> str:
         parsed = ", parsed as below," if self._fit.parsed else ""
         opening = f"In {self._space.name}, a ranking gives {winners}{parsed} if and only if"
-        if len(self._from_the_top) > _MOST_IN_VERDICT:
+        if len(self._from_the_top) > MOST_ITEMS:
             return f"{opening} it meets {counted(len(self._from_the_top), 'argument')}."
-        return f"{opening} {'; '.join(map(self.spelled, self._from_the_top))}."
+        return f"{opening} {'; '.join(map(self.spell, self._from_the_top))}."
 
     @property
     def _disjunctions(self) -> list[str]:
         sentences = []
-        for argument in [each for each in self._from_the_top if len(each.above) > 1][:_MOST_IN_VERDICT]:
+        for argument in [each for each in self._from_the_top if len(each.above) > 1][:MOST_ITEMS]:
             above, below = ([self._space.constraints[constraint] for constraint in side] for side in argument)
-            sentences.append(f"At least one of {listing(above, most=99)} must outrank {listing(below, most=99)}.")
+            sentences.append(
+                f"At least one of {listing(above, most=len(above))} must outrank {listing(below, most=len(below))}."
+            )
         return [" ".join(sentences)] if sentences else []
 
     @property
-    def _needless(self) -> str:
-        names = listing(self.unnecessary, most=99)
+    def _unnecessary_sentence(self) -> str:
+        names = listing(self.unnecessary, most=len(self.unnecessary))
         if len(self.unnecessary) < 2:
             return f"{names} is not needed: the winners win without it." if names else "Every constraint is needed."
-        if self._spare[1]:
+        if self._dispensable[1]:
             without = "with neither" if len(self.unnecessary) == 2 else "even without them all"
             return f"{names} are not needed: the winners win {without}."
         return f"Any one of {names} can be left out, but not all of them together."
 
     @cached_property
-    def _spare(self) -> tuple[list[int], bool]:
+    def _dispensable(self) -> tuple[list[int], bool]:
         return unnecessary(self._fit.pairs, self._space.tableaux.fixed)
 
     def _pair(self, row: int) -> str:

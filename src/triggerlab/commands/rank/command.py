@@ -97,7 +97,7 @@ class Rank(Result):
     @property
     def most_informative(self) -> list[str]:
         """The same arguments with all that follows from them by transitivity."""
-        return [self._arguments.spelled(argument) for argument in self._arguments.bases.most_informative]
+        return [self._arguments.spell(argument) for argument in self._arguments.bases.most_informative]
 
     @property
     def unnecessary(self) -> list[str]:
@@ -144,7 +144,7 @@ class Rank(Result):
             note += " The forms hide their structure: these strata fit one way to parse them, and others may fit too."
         return [
             f"In {self.space.name}, {order} gives {self.winners.phrase}.",
-            Table(frame, most_rows=len(frame)),
+            Table(frame),
             Note(f"{note} --arguments shows which rankings the winners require."),
         ]
 
@@ -152,7 +152,7 @@ class Rank(Result):
         reason = "every constraint that prefers one of the winners also prefers one of the losers"
         blocks: list[Block] = [
             f"No ranking of {self.space.name} gives every winner. {conflict_sentence(self.space, conflict, reason)}",
-            Table(self.table, most_rows=self.table.height),
+            Table(self.table, shorten="if long"),
         ]
         if self.winners.varies:
             advice = (

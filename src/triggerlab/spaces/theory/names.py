@@ -25,7 +25,7 @@ class GrammarNames:
     def values_in(self, text: str) -> dict[int, int] | None:
         """The values that a name, '0110*', a number or 'NS,head=last' fixes, or None if the text is none of these."""
         text, parameters = plain_text(text), self.written.parameters
-        if named := self._named(text):
+        if named := self._named(text) or self._described(text):
             if objection := self.written.objection(named):
                 raise self.illegal(text, objection)
             return dict(enumerate(named))
@@ -82,6 +82,18 @@ class GrammarNames:
                 marked[place] = digit
         setting = complete_setting(self.written.applies, [0] * len(self.written.parameters), marked)
         return None if number or self.written.objection(setting) else dict(enumerate(setting))
+
+    def _described(self, text: str) -> Setting | None:
+        """The grammar that output calls 'english but with NS=yes'. What that brings into play has its first value."""
+        name, _, values = text.partition(" but with ")
+        parameters, model = self.written.parameters, self._named(name) if values else None
+        if not model or not (changes := read_setting(parameters, written_out(parameters, values))):
+            return None
+        setting = [changes.get(place, max(value, 0)) for place, value in enumerate(model)]
+        for place, applies in enumerate(self.written.applies):
+            if place not in changes and not applies.holds(setting):
+                setting[place] = SUSPENDED
+        return tuple(setting)
 
     def _named(self, text: str) -> Setting | None:
         named = {grammar.name: grammar.setting for grammar in self.written.named}
