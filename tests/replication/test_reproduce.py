@@ -4,7 +4,7 @@ import polars as pl
 from running import run
 
 import triggerlab as tl
-from triggerlab.replication import spaces
+from triggerlab.replication import chapters
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 
@@ -30,7 +30,7 @@ def test_exact_genetic_medians_equal_the_independently_computed_ones():
 
 
 def test_a_figure_that_stops_matching_fails_the_command(monkeypatch):
-    monkeypatch.setitem(spaces._FOOTNOTE_8, 3, "5.34")
+    monkeypatch.setitem(chapters._FOOTNOTE_8, 3, "5.34")
     ran = run("reproduce")
     assert ran.status == 1
     assert "1 should match and do not" in ran.prose

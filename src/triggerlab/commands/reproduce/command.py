@@ -14,12 +14,15 @@ from triggerlab.commands.shared.loading import load_listed
 from triggerlab.commands.shared.options import flag, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result
+from triggerlab.replication.chapters import (
+    noise_curves,
+    reproduce_genetic,
+    reproduce_learnability,
+    reproduce_noise,
+    reproduce_smoothness,
+    reproduce_spaces,
+)
 from triggerlab.replication.findings import FAILED, MATCH, REMARK, Chapter
-from triggerlab.replication.genetic import reproduce_genetic
-from triggerlab.replication.learnability import reproduce_learnability
-from triggerlab.replication.noise import noise_curves, reproduce_noise
-from triggerlab.replication.smoothness import reproduce_smoothness
-from triggerlab.replication.spaces import reproduce_spaces
 from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.support.files import replacing
 from triggerlab.views.document import Block, Note, Table
