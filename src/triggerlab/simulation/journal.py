@@ -39,7 +39,7 @@ class Journal:
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path
-        with self._explained():
+        with self._explaining_errors():
             # Polars draws the rows of a Parquet file from a thread of its own.
             database = sqlite3.connect(path.absolute() if path else "", timeout=0, check_same_thread=False)
             self._database = database
@@ -53,35 +53,35 @@ class Journal:
     @property
     def description(self) -> dict[str, Any] | None:
         """What the stored chunks are chunks of; None if there are none."""
-        with self._explained():
+        with self._explaining_errors():
             found = self._database.execute("SELECT description FROM job WHERE EXISTS (SELECT * FROM pieces)").fetchone()
             return found and json.loads(found[0])
 
     def begin(self, description: dict[str, Any]) -> None:
-        with self._explained(), self._database:
+        with self._explaining_errors(), self._database:
             self._database.execute("DELETE FROM job")
             self._database.execute("INSERT INTO job VALUES (?)", [json.dumps(description)])
 
     def add(self, chunks: Iterable[Chunk]) -> None:
-        with self._explained(), self._database:
-            self._database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", map(_encoded, chunks))
+        with self._explaining_errors(), self._database:
+            self._database.executemany("INSERT INTO pieces VALUES (?, ?, ?, ?, ?, ?)", map(_encode, chunks))
 
     def rewrite(self, chunk: Chunk) -> None:
         """Store other contents for a span that is already there."""
-        scenario, first, _, *contents = _encoded(chunk)
+        scenario, first, _, *contents = _encode(chunk)
         statement = "UPDATE pieces SET layout = ?, checksum = ?, data = ? WHERE scenario = ? AND first = ?"
-        with self._explained(), self._database:
+        with self._explaining_errors(), self._database:
             self._database.execute(statement, [*contents, scenario, first])
 
     def chunks(self) -> Iterator[Chunk]:
         """In order of scenario and run."""
-        with self._explained():
+        with self._explaining_errors():
             for *span, layout, checksum, data in self._database.execute(
                 "SELECT * FROM pieces ORDER BY scenario, first"
             ):
                 if checksum != _checksum(Span(*span), layout, data):
                     raise sqlite3.DatabaseError("a checksum is wrong")
-                yield _decoded(Span(*span), layout, data)
+                yield _decode(Span(*span), layout, data)
 
     def delete(self) -> None:
         self.close()
@@ -107,7 +107,7 @@ class Journal:
             )
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explaining_errors(self) -> Iterator[None]:
         name = self.path or "a temporary file"
         try:
             yield
@@ -123,7 +123,7 @@ class Journal:
             raise TriggerlabError(f"{name} cannot be resumed ({error}). Delete it to start again.") from error
 
 
-def _encoded(chunk: Chunk) -> tuple[Any, ...]:
+def _encode(chunk: Chunk) -> tuple[Any, ...]:
     span, tally, rows = chunk
     arrays = {
         "tally.counts": np.array([tally.successes, tally.timed_out, *tally.successes_at], np.int64),
@@ -136,7 +136,7 @@ def _encoded(chunk: Chunk) -> tuple[Any, ...]:
     return *span, layout, _checksum(span, layout, data), data
 
 
-def _decoded(span: Span, layout: str, data: bytes) -> Chunk:
+def _decode(span: Span, layout: str, data: bytes) -> Chunk:
     arrays, offset = {}, 0
     for name, kind, shape in json.loads(layout):
         arrays[name] = np.frombuffer(data, kind, math.prod(shape), offset).reshape(shape)

@@ -29,10 +29,9 @@ from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import GrammarSpace
 from triggerlab.simulation.accumulator import Accumulator, sample_size
-from triggerlab.simulation.descriptions import describe
 from triggerlab.simulation.jobs import Budget, Job, Observer, run_job
 from triggerlab.simulation.journal import Journal
-from triggerlab.simulation.resuming import resumed, unfinished
+from triggerlab.simulation.resuming import describe, resumed, unfinished
 from triggerlab.simulation.upgrading import earlier_run
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, unknown
 from triggerlab.support.files import check_writable
