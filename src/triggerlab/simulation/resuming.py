@@ -39,7 +39,7 @@ _ONE_FOR_EACH_LEARNER = ("target", "runs", "sentences", "after", "inputs", "nois
 
 
 @contextmanager
-def unfinished(output: Path, resume: bool) -> Iterator[Journal]:
+def open_journal(output: Path, resume: bool) -> Iterator[Journal]:
     """The journal beside `output`. It is deleted if the block finishes, or if it holds no work."""
     path = journal_path(output)
     if resume and output.exists() and not path.exists():
@@ -71,7 +71,7 @@ def _is_empty(journal: Journal) -> bool:
         return False
 
 
-def resumed(accumulator: Accumulator, journal: Journal, description: dict[str, Any]) -> list[Span]:
+def resume_into(accumulator: Accumulator, journal: Journal, description: dict[str, Any]) -> list[Span]:
     """Enter in the accumulator what the journal holds of this job, and say which spans those are."""
     job, stored = accumulator.job, journal.description
     if not stored:

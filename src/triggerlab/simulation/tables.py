@@ -22,7 +22,7 @@ _ROWS_A_FRAME = 2**16
 _UNJUDGED = pl.lit(None, pl.Boolean)
 
 
-def judged(scenario: Scenario) -> bool:
+def has_success(scenario: Scenario) -> bool:
     """Success means nothing to a learner of ranking values that hears several outputs for one input."""
     if not scenario.learner.needs_tableaux or scenario.input is None:
         return True
@@ -38,7 +38,7 @@ def rates(successes: pl.Series, runs: pl.Series) -> dict[str, pl.Series]:
     return {name: pl.Series(name, column, nan_to_null=True) for name, column in columns.items()}
 
 
-def pooled(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
+def pool_targets(frame: pl.DataFrame, *keys: str) -> pl.DataFrame:
     """Rows of a summary, added up over their targets."""
     groups = frame.drop_nulls("successes").group_by(keys, maintain_order=True)
     totals = groups.agg(pl.col("runs", "successes").sum())
@@ -135,7 +135,7 @@ def _median(accumulator: Accumulator, number: int) -> float | None:
 def _verdicts(job: Job) -> list[bool]:
     """Whether each scenario is judged. That depends only on its learner and what it hears."""
     keys = [(learner, id(each.input), id(each.later)) for learner, each in zip(job.learner_of, job.scenarios)]
-    answers = {key: judged(scenario) for key, scenario in dict(zip(keys, job.scenarios)).items()}
+    answers = {key: has_success(scenario) for key, scenario in dict(zip(keys, job.scenarios)).items()}
     return [answers[key] for key in keys]
 
 

@@ -30,7 +30,7 @@ class Histogram(NamedTuple):
         values = np.flatnonzero(counts != 0)
         return cls(values, counts[values])
 
-    def merged(self, other: "Histogram") -> "Histogram":
+    def merge(self, other: "Histogram") -> "Histogram":
         if not len(self.values) or not len(other.values):
             return self if len(self.values) else other
         if (largest := max(self.values[-1], other.values[-1])) <= _DENSE_UP_TO:
@@ -89,7 +89,7 @@ class Tally:
             successes=self.successes + other.successes,
             timed_out=self.timed_out + other.timed_out,
             successes_at=self.successes_at + other.successes_at,
-            sentences=self.sentences.merged(other.sentences),
+            sentences=self.sentences.merge(other.sentences),
             sums=None if self.sums is None else self.sums + other.sums,
         )
 

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from triggerlab.analyses.noise import NoiseCurves
-from triggerlab.simulation.tables import pooled
+from triggerlab.simulation.tables import pool_targets
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.views.document import percent
@@ -92,7 +92,7 @@ def smoothness_chart(summary: pl.DataFrame, labels: Labels) -> Data | None:
 
 
 def comparison_chart(checkpoints: pl.DataFrame) -> Data:
-    learners = pooled(checkpoints.filter(pl.col("after") > 0), "learner", "after").partition_by("learner")
+    learners = pool_targets(checkpoints.filter(pl.col("after") > 0), "learner", "after").partition_by("learner")
     lines = [
         {
             "label": rows["learner"][0],

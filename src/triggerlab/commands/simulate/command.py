@@ -31,7 +31,7 @@ from triggerlab.core.space import GrammarSpace
 from triggerlab.simulation.accumulator import Accumulator, sample_size
 from triggerlab.simulation.jobs import Budget, Job, Observer, run_job
 from triggerlab.simulation.journal import Journal
-from triggerlab.simulation.resuming import describe, resumed, unfinished
+from triggerlab.simulation.resuming import describe, open_journal, resume_into
 from triggerlab.simulation.upgrading import earlier_run
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, unknown
 from triggerlab.support.files import check_writable
@@ -212,11 +212,11 @@ def _run_stored(
     It returns what `save` gives, and how many runs were finished before.
     """
     check_writable(output)
-    with unfinished(output, resume) as journal:
+    with open_journal(output, resume) as journal:
         if (stored := journal.description) and not seeded:
             job = replace(job, seed=stored["seed"])
         accumulator = Accumulator(job, journal)
-        finished = resumed(accumulator, journal, describe(job, space, **options))
+        finished = resume_into(accumulator, journal, describe(job, space, **options))
         run_job(job, pool, accumulator.receive, finished=finished)
         return save(accumulator, journal), sum(span.runs for span in finished)
 

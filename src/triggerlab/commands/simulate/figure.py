@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter, StrMethodFormatter
 
 from triggerlab.commands.simulate.parameter_figures import development_figure, order_figure, varied_order_figure
 from triggerlab.commands.simulate.tables import SimulationTables
-from triggerlab.simulation.tables import pooled
+from triggerlab.simulation.tables import pool_targets
 from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import PALE, name_ticks, plain, series
@@ -50,7 +50,7 @@ def varied_figure(canvas: Canvas, tables: SimulationTables) -> None:
     rows, lines, scope = tables.summary.drop_nulls("success"), ["target", learner, *others], ""
     if rows.select(lines).n_unique() > _MOST_LINES:
         medians = rows.group_by(tables.condition_columns, maintain_order=True).agg(pl.col("median_sentences").median())
-        rows = pooled(rows, *tables.condition_columns).with_columns(medians["median_sentences"])
+        rows = pool_targets(rows, *tables.condition_columns).with_columns(medians["median_sentences"])
         lines, scope = [learner, *others], f", over {counted(len(tables.study.targets), 'target')}"
     timed = rows["median_sentences"].is_not_null().any()
     panels, labels = canvas.panels(2 if timed else 1, 10.4 if timed else 7.2, 4.2), tables.study.grammar_labels
@@ -132,7 +132,7 @@ def _by_rank(axes: Axes, learners: list[pl.DataFrame], column: str) -> None:
 
 
 def _curves(axes: Axes, checkpoints: pl.DataFrame) -> None:
-    for position, rows in enumerate(pooled(checkpoints, "learner", "after").partition_by("learner")):
+    for position, rows in enumerate(pool_targets(checkpoints, "learner", "after").partition_by("learner")):
         look = series(position, markers=True)
         axes.plot(rows["after"], rows["success"], **look)
         axes.fill_between(

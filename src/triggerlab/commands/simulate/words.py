@@ -13,7 +13,7 @@ from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.core.learner import Learner
 from triggerlab.core.rule import Stop
 from triggerlab.core.scenario import Scenario
-from triggerlab.simulation.tables import pooled
+from triggerlab.simulation.tables import pool_targets
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import (
     MOST_ITEMS,
@@ -79,7 +79,7 @@ def verdict(tables: SimulationTables) -> str:
     """A sentence for each learner."""
     study = tables.study
     if study.varied and not tables.summary["success"].has_nulls():
-        successes = pooled(tables.summary, *tables.condition_columns)["success"]
+        successes = pool_targets(tables.summary, *tables.condition_columns)["success"]
         return varied_verdict(study, successes.to_list(), "simulated success")
     sentences = []
     numbers = study.by_condition(range(len(study.scenarios)))
@@ -123,12 +123,12 @@ def varied_blocks(tables: SimulationTables) -> list[Block]:
     if summary.is_empty():
         return []
     several_targets = len(tables.study.targets) > 1
-    rows = pooled(summary, *conditions) if several_targets else summary
+    rows = pool_targets(summary, *conditions) if several_targets else summary
     columns = {**rows.select(*conditions, "runs", "success").to_dict(), "interval": _intervals(rows)}
     if not several_targets:
         columns |= {"median": _medians(rows), "timed_out": rows["timed_out"]}
     for after in tables.after:
-        reached = pooled(tables.checkpoints.filter(after=after), *conditions)
+        reached = pool_targets(tables.checkpoints.filter(after=after), *conditions)
         columns[f"after {after:,}"] = pl.Series([rate(share) for share in reached["success"]])
     title = "Over all targets. --format csv gives each target" if several_targets else ""
     frame = without_blanks(_without_constant(pl.DataFrame(columns), "learner"))
@@ -160,7 +160,7 @@ def run_blocks(first_runs: pl.DataFrame, summary: pl.DataFrame) -> list[Block]:
 def checkpoint_blocks(checkpoints: pl.DataFrame, labels: Labels) -> list[Block]:
     if checkpoints.is_empty():
         return []
-    totals = pooled(checkpoints, "after", "learner").sort("after", maintain_order=True)
+    totals = pool_targets(checkpoints, "after", "learner").sort("after", maintain_order=True)
     intervals = _intervals(totals)
     has_room = totals["learner"].n_unique() <= _MOST_WITH_INTERVALS
     cells = [rate(share) + f" ({interval})" * has_room for share, interval in zip(totals["success"], intervals)]
@@ -250,7 +250,7 @@ def _sentence(scenario: Scenario, rows: pl.DataFrame, fit: "RankingFit | None") 
         if fit is None:
             return f"{lead}. Give at most one --target to see them."
         return f"{lead}: over {runs} it misplaces {percent(fit.error)} of the mean input's outputs."
-    total = pooled(rows, "learner").row(0, named=True)
+    total = pool_targets(rows, "learner").row(0, named=True)
     interval = f"95% interval {percent(total['success_low'])} to {percent(total['success_high'])}"
     outcome = f"in {percent(total['success'])} of {runs}{noise_phrase(scenario.noise)} ({interval})"
     if rows.height > 1:
