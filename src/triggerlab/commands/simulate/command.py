@@ -181,7 +181,7 @@ def _observer(study: Study[Scenario], shown: str) -> Observer | None:
             check_can_develop(scenario)
         return observe_development
     if shown == "order":
-        from triggerlab.analyses.holding_times import check_can_order, observe_setting_times
+        from triggerlab.analyses.setting_order import check_can_order, observe_setting_times
 
         for scenario in study.grid[0]:
             check_can_order(scenario)
