@@ -1,15 +1,166 @@
-"""Reading a population's history: the variants that compete in it, and which of them lead."""
+"""Language change: each generation learns from the one before, and becomes the next.
 
-from dataclasses import dataclass
+In Niyogi and Berwick's (1995) model, children hear the whole population. On a network (Kodner and Cerezo Falco 2018),
+each community's children hear the mixture of the communities that it listens to. With one teacher (Griffiths and
+Kalish 2007), each child hears a single speaker from that mixture, so the generations are a Markov chain.
+
+A community is a few kinds of speaker. Each kind uses the grammars in some shares: just one grammar, as a rule, but a
+learner with weights speaks by its weights.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple, Protocol
 
 import numpy as np
+from scipy.sparse import csr_array, eye_array, vstack
 
+from triggerlab.analyses.outcomes import SolvedChain, is_solvable
+from triggerlab.core.environment import Environment, mixture
+from triggerlab.core.situation import NO_OTHER_GRAMMARS
+from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.spaces.listed.space import Space
-from triggerlab.support.arrays import Array
+from triggerlab.spaces.listed.speakers import community
+from triggerlab.support.arrays import Array, shares
+from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.normals import Z_95
+from triggerlab.support.parallel import Pool
+from triggerlab.support.progress import tracked
+from triggerlab.support.streams import stream_key
 
 _ROUNDING = 1e-9
+
+
+class SpeakerShares(NamedTuple):
+    shares: Array  # of the community, for each kind of speaker
+    usage: csr_array  # kinds x grammars
+
+    @classmethod
+    def of_grammars(cls, shares: Array) -> "SpeakerShares":
+        held = np.flatnonzero(shares)
+        return cls(shares[held], eye_array(len(shares), format="csr")[held])
+
+    @classmethod
+    def alike(cls, usage: Array) -> "SpeakerShares":
+        return cls(np.ones(1), csr_array(usage[None]))
+
+    @property
+    def speech(self) -> Array:
+        """Each grammar's share of all that is said."""
+        return self.shares @ self.usage
+
+
+class Acquisition(Protocol):
+    """From those whom children hear to what the children grow up to speak. `labels` say which children they are."""
+
+    def children(self, heard: SpeakerShares, labels: tuple[Hashable, ...]) -> SpeakerShares: ...
+
+
+def follow(founders: Array, listening: csr_array, count: int, acquisition: Acquisition) -> Array:
+    """Generations 0 to `count` x nodes x grammars. A node that listens to nobody stays as it is."""
+    communities = [SpeakerShares.of_grammars(each) for each in founders]
+    history = [founders]
+    for generation in tracked(range(1, count + 1), count, "Raising generations"):
+        adults, communities = communities, list(communities)
+        for node in tracked(range(len(adults)), len(adults), "Raising generations"):
+            row = slice(*listening.indptr[node : node + 2])
+            if listening.data[row].any():
+                heard = _mix(listening.data[row], [adults[speaker] for speaker in listening.indices[row]])
+                labels = (generation, node) if len(adults) > 1 else (generation,)
+                communities[node] = acquisition.children(heard, labels)
+        history.append(np.array([each.speech for each in communities]))
+    return np.array(history)
+
+
+def among(scenario: ListedScenario, population: Array) -> ListedScenario:
+    """What a population's children hear. Under noise, each speaker gives that share to the other grammars equally."""
+    if scenario.noise:
+        if len(population) == 1:
+            raise TriggerlabError(NO_OTHER_GRAMMARS)
+        strangers = np.maximum(1 - population, 0) / (len(population) - 1)
+        population = (1 - scenario.noise) * population + scenario.noise * strangers
+    heard = community(scenario.space, population)
+    if slips := scenario.learner.speech_errors:
+        heard = mixture(heard, Environment.of(np.ones(len(scenario.space.forms))), slips)
+    return replace(scenario, heard=heard, noise=0.0)
+
+
+def has_exact_outcomes(scenario: ListedScenario, after: int) -> bool:
+    hearing_all = among(scenario, shares(np.ones(len(scenario.space))))
+    return is_solvable(hearing_all) or scenario.learner.outcomes_after(hearing_all, after) is not None
+
+
+@dataclass(frozen=True, eq=False)
+class ExactAcquisition:
+    """Infinitely many children a generation."""
+
+    scenario: ListedScenario
+    after: int
+    one_teacher: bool
+    _pupils: dict[int, csr_array] = field(default_factory=dict)  # for a teacher of each grammar
+
+    def children(self, heard: SpeakerShares, labels: tuple[Hashable, ...]) -> SpeakerShares:
+        speech = heard.speech
+        if not self.one_teacher:
+            return SpeakerShares.of_grammars(self._outcomes(speech))
+        teachers = np.flatnonzero(speech).tolist()
+        new = [teacher for teacher in teachers if teacher not in self._pupils]
+        for teacher in tracked(new, len(new), "Raising generations"):
+            self._pupils[teacher] = csr_array(self._outcomes(shares(self.scenario.space.only(teacher)))[None])
+        return SpeakerShares.of_grammars(speech[teachers] @ vstack([self._pupils[teacher] for teacher in teachers]))
+
+    def _outcomes(self, speech: Array) -> Array:
+        childhood = among(self.scenario, speech)
+        known = childhood.learner.outcomes_after(childhood, self.after)
+        return SolvedChain(childhood).grammar_shares(self.after) if known is None else known
+
+
+@dataclass(frozen=True, eq=False)
+class SimulatedAcquisition:
+    """`runs` children in each community and generation, so chance drift adds to the change."""
+
+    scenario: ListedScenario
+    after: int
+    one_teacher: bool
+    runs: int
+    seed: int
+    pool: Pool
+    stream: str  # children who differ only in a varied value share their random numbers
+
+    def children(self, heard: SpeakerShares, labels: tuple[Hashable, ...]) -> SpeakerShares:
+        if not self.one_teacher:
+            return self._raise_children([heard.speech], [self.runs], labels)
+        generator = np.random.default_rng(int(stream_key(self.seed, "teachers", *labels)))
+        pupils = generator.multinomial(self.runs, shares(heard.shares))
+        chosen = np.flatnonzero(pupils)
+        return self._raise_children(list(heard.usage[chosen].toarray()), pupils[chosen].tolist(), labels)
+
+    def _raise_children(self, speeches: list[Array], counts: list[int], labels: tuple[Hashable, ...]) -> SpeakerShares:
+        """That many children hear each speech."""
+        from triggerlab.analyses.simulated import kept_runs
+        from triggerlab.simulation.rows import each_run
+
+        learner, size = self.scenario.learner, len(self.scenario.space)
+        childhoods = [among(self.scenario, speech) for speech in speeches]
+        grown = kept_runs(
+            childhoods, counts, sentences=self.after, seed=self.seed, pool=self.pool, labels=labels, stream=self.stream
+        )
+        if not learner.speaks_by_weights:
+            finals = np.concatenate([runs.final for runs in grown])
+            return SpeakerShares.of_grammars(np.bincount(finals, minlength=size) / self.runs)
+        if not self.one_teacher:  # nobody will hear them apart
+            return SpeakerShares.alike(np.asarray(learner.speech_shares(self.scenario, grown[0])))
+        usage = [learner.speech_shares(self.scenario, child) for runs in grown for child in each_run(runs)]
+        return SpeakerShares(shares(np.ones(self.runs)), csr_array(np.array(usage)))
+
+
+def _mix(weights: Array, communities: list[SpeakerShares]) -> SpeakerShares:
+    kinds = np.concatenate([weight * each.shares for weight, each in zip(weights, communities)])
+    return SpeakerShares(kinds, csr_array(vstack([each.usage for each in communities])))
+
+
+# Reading a population's history: the variants that compete in it, and which of them lead.
 
 
 @dataclass(frozen=True, eq=False)

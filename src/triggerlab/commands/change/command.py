@@ -8,8 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.change import Variants
-from triggerlab.analyses.generations import Acquisition, Simulated, Solved, follow, has_exact_outcomes
+from triggerlab.analyses.change import (
+    Acquisition,
+    ExactAcquisition,
+    SimulatedAcquisition,
+    Variants,
+    follow,
+    has_exact_outcomes,
+)
 from triggerlab.commands.change import words
 from triggerlab.commands.change.communities import MOST_SHARES, TableLike, read_communities
 from triggerlab.commands.shared.conditions import Condition, Vary, condition_columns
@@ -107,9 +113,9 @@ def change(
     with Pool(workers, None if exact else scheduler).holding(listed) as pool:
         stream = study.conditions[0].given.stream_name
         for scenario in tracked(study.scenarios, len(study.scenarios), "Raising generations"):
-            acquisition: Acquisition = Solved(scenario, heard, one_teacher)
+            acquisition: Acquisition = ExactAcquisition(scenario, heard, one_teacher)
             if not exact:
-                acquisition = Simulated(scenario, heard, one_teacher, children, drawn, pool, stream)
+                acquisition = SimulatedAcquisition(scenario, heard, one_teacher, children, drawn, pool, stream)
             histories.append(follow(communities.founders, communities.listening, count, acquisition))
 
     record = {key: value for key, value in study.record.items() if key not in ("target", "success", "input")}
