@@ -11,8 +11,7 @@ from scipy.sparse import csr_array
 
 import triggerlab as tl
 from triggerlab.analyses.languages import overlap
-from triggerlab.analyses.languages.measures import stress_distance
-from triggerlab.analyses.languages.smoothness import mean_distances
+from triggerlab.analyses.languages.smoothness import mean_distances, stress_distance
 from triggerlab.spaces.kinds import as_listed
 
 

@@ -6,18 +6,28 @@ those of all the other grammars.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from triggerlab.analyses.languages.measures import jaccard, stress_distance
 from triggerlab.analyses.languages.overlap import Languages, languages_in, shared_counts
 from triggerlab.spaces.listed.space import Space, licensing
 from triggerlab.support.arrays import Array, Mask, first_equal, rows_of
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.progress import tracked
+
+if TYPE_CHECKING:
+    from triggerlab.spaces.rankings.space import RankingSpace
 
 # Means that are equal on paper may differ in their last bits.
 _TIE = 1e-12
+
+MEASURES = {
+    "mdt": "the share of words that two grammars say differently",
+    "gds": "the distance between main stresses plus the differences in secondary stress, for the mean word",
+    "jaccard": "the share of two grammars' forms that only one of them licenses",
+}
+MAIN_STRESS = 2
 
 
 @dataclass(frozen=True)
@@ -48,7 +58,8 @@ def mean_distances(space: Space, measure: str, grammars: Array | None = None) ->
     wanted = wanted[np.argsort(row_of_grammar[sources[wanted]], kind="stable")]
     from_row, to_language = row_of_grammar[sources[wanted]], languages.of[moves.to[wanted]]
     totals, steps, done = np.empty(len(rows)), np.empty(len(wanted)), 0
-    for block in _DISTANCES[measure](languages, rows):
+    blocks_of = {"jaccard": _jaccard, "mdt": _mdt, "gds": _gds}[measure]
+    for block in blocks_of(languages, rows):
         totals[done : done + len(block)] = block @ languages.counts
         span = slice(*from_row.searchsorted([done, done + len(block)]))
         steps[span] = block[from_row[span] - done, to_language[span]]
@@ -105,4 +116,31 @@ def _by_word(languages: Languages) -> tuple[Array, Array]:
     return licensed.indices[order], np.append(np.flatnonzero(np.diff(slots[order], prepend=-1)), len(order))
 
 
-_DISTANCES = {"jaccard": _jaccard, "mdt": _mdt, "gds": _gds}
+# How different two languages are. Each function compares arrays element by element.
+
+
+def measure_for(space: "Space | RankingSpace", asked: str | None) -> str:
+    """The measure that was asked for, if the space has what it needs; by default mdt, or else jaccard."""
+    plainest = "jaccard" if space.word_of is None else "mdt"
+    measure = plainest if asked is None else asked.strip().casefold()
+    if measure not in MEASURES:
+        raise unknown("measure", measure, MEASURES)
+    if measure == "mdt" and space.word_of is None:
+        raise TriggerlabError(f"mdt compares how words are said, and {space.name} has no words. Use --measure jaccard.")
+    if measure == "gds" and space.stress_of is None:
+        raise TriggerlabError(f"gds compares stress patterns, and {space.name} has none. Use --measure {plainest}.")
+    return measure
+
+
+def jaccard(shared: Array, first_size: Array, second_size: Array) -> Array:
+    return 1 - shared / (first_size + second_size - shared)
+
+
+def stress_distance(first: Array, second: Array) -> Array:
+    """How far apart the main stresses are, plus the syllables that differ where neither form has main stress.
+
+    The last axis is the syllables, as in `stress_of`.
+    """
+    first_main, second_main = first == MAIN_STRESS, second == MAIN_STRESS
+    secondary = (first != second) & ~first_main & ~second_main
+    return np.abs(first_main.argmax(axis=-1) - second_main.argmax(axis=-1)) + secondary.sum(axis=-1)

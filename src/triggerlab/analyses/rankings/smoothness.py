@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.languages.measures import jaccard, stress_distance
+from triggerlab.analyses.languages.smoothness import jaccard, stress_distance
 from triggerlab.spaces.rankings.names import Ranking
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask

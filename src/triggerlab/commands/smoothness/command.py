@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.languages.measures import MEASURES, measure_for
-from triggerlab.analyses.languages.smoothness import mean_distances
+from triggerlab.analyses.languages.smoothness import MEASURES, mean_distances, measure_for
 from triggerlab.analyses.rankings.smoothness import WholeSpace, ranking_smoothness, whole_space_smoothness
 from triggerlab.commands.shared.columns import number_column
 from triggerlab.commands.shared.loading import SpaceLike, load
