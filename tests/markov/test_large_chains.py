@@ -1,5 +1,6 @@
 """Large components against closed forms, and against small chains that they lump to by symmetry."""
 
+from functools import partial
 from math import comb
 
 import numpy as np
@@ -9,6 +10,7 @@ from sample_chains import line, with_stays
 from scipy import sparse
 
 from triggerlab.markov import MarkovChain
+from triggerlab.markov.censoring import censor_clusters, censor_sparsely
 from triggerlab.markov.dense import Dense
 from triggerlab.markov.iteration import Iteration
 from triggerlab.markov.numbers import fractions
@@ -91,6 +93,21 @@ def test_clusters_within_clusters(orders, low_limits):
     subchain, outward = cut_out(chain.moves, corners[1:-1])
     expected = Dense(subchain).solve(outward @ (corners == 0), forward=False)
     np.testing.assert_allclose(chain.reach(corners == 0).probability[1:-1], expected, rtol=1e-9)
+
+
+@pytest.mark.parametrize("forward", [False, True])
+@pytest.mark.parametrize("censor", [censor_clusters, partial(censor_sparsely, most_states=400)])
+def test_censoring_nested_clusters_agrees_with_elimination(censor, forward, low_limits):
+    """Pairs within fours, which are joined in a ring and at random. The last four are outside."""
+    states, firsts = np.arange(804), np.arange(0, 804, 4)
+    sources = np.concatenate([states, states, firsts, firsts])
+    random = np.random.default_rng(0)
+    destinations = np.concatenate([states ^ 1, states ^ 2, np.roll(firsts, 1), random.permutation(firsts)])
+    chances = np.repeat([0.5, 1e-6, 1e-13], [804, 804, 402]) * random.uniform(0.5, 1, len(sources))
+    subchain, _ = cut_out(with_stays(sparse.coo_array((chances, (sources, destinations)))).moves, states[:-4])
+    gains = random.random(800)
+    expected = Dense(subchain).solve(gains, forward=forward)
+    np.testing.assert_allclose(censor(subchain, SubchainSolver).solve(gains, forward=forward), expected, rtol=1e-9)
 
 
 @pytest.mark.parametrize("size", [200, 1000, 20_000])
