@@ -73,9 +73,8 @@ class Expectation(ParameterWeightLearner):
 
     def update(self, situation: Situation, speech: Speech, choices: Choices) -> ExpectationUpdate:
         diagram = with_diagrams(situation).licenser_diagram(speech.forms)
-        licensers = situation.space.cache.call(
-            licenser_edges, diagram, choices
-        )  # under noise, every target has the same
+        # Under noise, every target has the same diagram.
+        licensers = situation.space.cache.call(licenser_edges, diagram, choices)
         return ExpectationUpdate(float(self.rate), licensers)
 
     def account(self, situation: Situation, step: Step) -> tuple[str, str]:
