@@ -16,9 +16,8 @@ import typer
 import triggerlab
 from triggerlab.cli.progress import print_notice
 from triggerlab.commands.shared.options import Option
-from triggerlab.commands.shared.public import as_taken
+from triggerlab.commands.shared.public import as_taken, refuse_overwriting
 from triggerlab.commands.shared.result import FIGURE_ENDINGS, Result
-from triggerlab.commands.shared.sources import refuse_overwriting
 from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.files import check_writable
 from triggerlab.views.export import BINARY_FORMATS, format_of

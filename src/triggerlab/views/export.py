@@ -4,7 +4,9 @@ import io
 import json
 import math
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TextIO
 
 import polars as pl
@@ -13,7 +15,6 @@ import polars.selectors as cs
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 from triggerlab.support.formulas import FORMULA
 from triggerlab.views.document import Table
-from triggerlab.views.parquet import write_parquet
 
 ENDINGS = {
     ".txt": "table",
@@ -32,6 +33,7 @@ MOST_ROWS = {"markdown": 100_000, "latex": 100_000, "xlsx": 1_000_000}
 _ROWS_A_WRITE = 200_000
 _LONGEST_EXCEL_CELL = 32_767
 _LEAST_ROUNDED_BY_EXCEL = 10**15
+_ROWS_A_GROUP = 2**17
 
 
 def format_of(path: str | Path, endings: dict[str, str]) -> str:
@@ -57,7 +59,7 @@ def write_text(frames: Iterable[pl.DataFrame], format: str, stream: TextIO) -> N
     if format == "markdown":
         from triggerlab.views.markup import markdown
 
-        whole = gathered(frames, format)
+        whole = whole_frame(frames, format)
         table = Table(whole, headings={name: name for name in whole.columns}, shorten="never")
         print(markdown(table), file=stream)
     elif format == "json":
@@ -96,9 +98,9 @@ def _json_objects(frame: pl.DataFrame) -> list[str]:
 def write_binary(frames: Iterable[pl.DataFrame], format: str, path: Path) -> None:
     if format == "parquet":
         # Parquet has no integers of 128 bits, and other programs would read them as bytes.
-        write_parquet((frame.cast({pl.Int128: pl.Decimal(38, 0)}) for frame in frames), path)
+        _write_parquet((frame.cast({pl.Int128: pl.Decimal(38, 0)}) for frame in frames), path)
     else:
-        path.write_bytes(_workbook(gathered(frames, format)))
+        path.write_bytes(_workbook(whole_frame(frames, format)))
 
 
 def _workbook(table: pl.DataFrame) -> bytes:
@@ -120,10 +122,47 @@ def _workbook(table: pl.DataFrame) -> bytes:
     return packed.getvalue()
 
 
-def gathered(frames: Iterable[pl.DataFrame], format: str) -> pl.DataFrame:
+def whole_frame(frames: Iterable[pl.DataFrame], format: str) -> pl.DataFrame:
     pieces, rows = [], 0
     for frame in frames:
         pieces.append(frame)
         if (rows := rows + frame.height) > MOST_ROWS[format]:
             raise TooLargeError(f"This table has over {MOST_ROWS[format]:,} rows, too many for {format}. Use csv.")
     return pl.concat(pieces)
+
+
+def _write_parquet(frames: Iterable[pl.DataFrame], path: Path) -> None:
+    """A row group at a time. The bytes depend on the rows alone, not on how they were cut into frames."""
+    groups = _row_groups(frames)
+    first = next(groups)
+    try:
+        if first.height < _ROWS_A_GROUP:
+            first.write_parquet(path)
+        else:
+            _write_through_files(chain([first], groups), path)
+    except pl.exceptions.ComputeError as error:
+        if "os error" in str(error):  # Polars reports a full disk as an error of its own
+            raise OSError(str(error).rpartition(": ")[2]) from error
+        raise
+
+
+def _write_through_files(groups: Iterable[pl.DataFrame], path: Path) -> None:
+    """Polars streams only from files, so each group waits in one, on the disk that is to hold the whole."""
+    with TemporaryDirectory(prefix=".", dir=path.parent if path.is_file() else None) as folder:
+        parts = []
+        for number, group in enumerate(groups):
+            parts.append(Path(folder, f"{number}.arrow"))
+            group.write_ipc(parts[-1], compression="lz4")
+        pl.scan_ipc(parts, glob=False).sink_parquet(path, row_group_size=_ROWS_A_GROUP)
+
+
+def _row_groups(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    waiting, rows = [], 0
+    for frame in frames:
+        waiting.append(frame)
+        rows += frame.height
+        while rows >= _ROWS_A_GROUP:
+            whole = pl.concat(waiting, rechunk=False)
+            yield whole.head(_ROWS_A_GROUP).rechunk()
+            waiting, rows = [whole.slice(_ROWS_A_GROUP)], rows - _ROWS_A_GROUP
+    yield pl.concat(waiting, rechunk=True)

@@ -5,8 +5,9 @@ from fractions import Fraction
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.transitions import Term, Transition
 from triggerlab.support.arrays import Number
-from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import fraction, spell
+from triggerlab.support.errors import counted
+from triggerlab.views.document import fraction, short_list, spell
+from triggerlab.views.labels import labels_of
 
 _LARGEST_DENOMINATOR = 100_000
 
@@ -21,7 +22,7 @@ def simplest(value: Number) -> str:
 
 def arithmetic(solution: SolvedChain, step: Transition) -> str:
     """The sum behind an entry, and what its factors are."""
-    source, destination = solution.state_name(step.source), solution.state_name(step.destination)
+    source, destination = _names(solution, [step.source, step.destination])
     entry, total = f"P({source} → {destination})", simplest(step.probability)
     if step.source == step.destination:
         return _staying(solution, step.source, f"{entry} = ", total)
@@ -47,7 +48,7 @@ def _mass(solution: SolvedChain, term: Term) -> str:
 
 def _factors(solution: SolvedChain, step: Transition, terms: list[Term]) -> str:
     space, branches = solution.scenario.space, solution.process.branches
-    source, destination = solution.state_name(step.source), solution.state_name(step.destination)
+    source, destination = _names(solution, [step.source, step.destination])
     if len(terms) > 1 or not solution.states.are_grammars or branches is None or branches.rivals is not None:
         return "Each product is the chance of trying the move, times the chance of a form that lets it through."
     forms = terms[0].forms.tolist()
@@ -63,8 +64,12 @@ def _factors(solution: SolvedChain, step: Transition, terms: list[Term]) -> str:
 def _staying(solution: SolvedChain, state: int, opening: str, total: str) -> str:
     moves = solution.chain.moves
     row = slice(*moves.offsets[state : state + 2])
-    chances, names = moves.chances[row], [solution.state_name(other) for other in moves.destinations[row]]
+    chances, names = moves.chances[row], _names(solution, moves.destinations[row].tolist())
     if not names:
         return f"{opening}1: no form heard moves the learner."
     taken = " − ".join(map(simplest, chances)) if len(names) <= 6 else simplest(chances.sum())
-    return f"{opening}1 − {taken} = {total}: what is left after the moves to {listing(names)}."
+    return f"{opening}1 − {taken} = {total}: what is left after the moves to {short_list(names)}."
+
+
+def _names(solution: SolvedChain, states: list[int]) -> list[str]:
+    return labels_of([solution.scenario]).shorts(map(solution.state_name, states))

@@ -6,8 +6,8 @@ from triggerlab.analyses.convergence import Pace
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.transitions import Transition
 from triggerlab.support.errors import counted
-from triggerlab.views.document import Block, Note, Table, chance, percent
-from triggerlab.views.labels import Labels
+from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, Block, Note, Table, chance, percent
+from triggerlab.views.labels import Labels, brief_headings
 from triggerlab.views.transitions import arithmetic, simplest
 from triggerlab.views.wording import equivalents_remark, noise_phrase, start_phrase, stopping_remark, target_phrase
 
@@ -16,7 +16,6 @@ PHASES_NOTICE = (
     "Curves and times include what comes before."
 )
 _LARGEST_MATRIX_SHOWN = 10
-_ROWS_SHOWN = 10
 _FORMATS = {"probability": chance}
 
 
@@ -45,27 +44,33 @@ def _many(sentences: int) -> str:
 def matrix_table(states: list[str], transitions: pl.DataFrame, labels: Labels) -> Table:
     """A small chain's whole matrix, or a large one's first moves."""
     if len(states) > _LARGEST_MATRIX_SHOWN:
-        moves = transitions.filter(pl.col("source") != pl.col("destination")).head(_ROWS_SHOWN)
+        moves = transitions.filter(pl.col("source") != pl.col("destination")).head(MOST_ROWS)
         return Table(moves, "Moves", formats=_FORMATS, total_rows=transitions.height)
     entries = {(source, to): simplest(value) for source, to, value in transitions.iter_rows()}
     columns = {f"to {to}": [entries.get((source, to), "·") for source in states] for to in states}
-    return Table(
-        pl.DataFrame({"from": labels.shorts(states), **columns}),
-        "The chance of each move, from row to column",
-        headings=dict(zip(columns, labels.shorts(states))),
-        formats=dict.fromkeys(columns, str),
-    )
+    names = labels.shorts(states)
+    headings, _ = brief_headings(names)  # the rows are the key to them
+    rows = [name if name == heading else f"{heading} {name}" for name, heading in zip(names, headings)]
+    frame, title = pl.DataFrame({"from": rows, **columns}), "The chance of each move, from row to column"
+    return Table(frame, title, dict(zip(columns, headings)), dict.fromkeys(columns, str), shorten="never")
 
 
-def outcome_tables(closed_classes: pl.DataFrame, curve: pl.DataFrame, start: str) -> list[Table]:
-    origin = f"from {start_phrase(start)}"
-    title = f"Closed classes, and the chance of ending in each {origin}"
-    if closed_classes.height > _ROWS_SHOWN:
-        title += f": the likeliest {_ROWS_SHOWN} of {closed_classes.height:,}"
-    return [
-        Table(closed_classes.head(_ROWS_SHOWN), title, formats=_FORMATS),
-        Table(curve, f"The chance of holding a successful grammar, {origin}", formats=_FORMATS, most_rows=curve.height),
-    ]
+def class_table(closed_classes: pl.DataFrame, members: list[list[str]], start: str, labels: Labels) -> Table:
+    """`members` has the names of each class's states. Only those in the rows that are shown get labels."""
+    numbered = closed_classes.with_columns(states=pl.int_range(pl.len()).cast(pl.String))
+    title = f"Closed classes, and the chance of ending in each from {start_phrase(start)}"
+    advice = "-o FILE.tex gives them all, and so does `.closed_classes` in Python."
+    states = {"states": lambda number: labels.listing(members[int(number)])}
+    return Table(numbered, title, formats=_FORMATS, advice=advice, labels=states)
+
+
+def curve_table(curve: pl.DataFrame, start: str) -> Table:
+    """A few numbers of sentences stand side by side."""
+    title = f"The chance of holding a successful grammar, from {start_phrase(start)}"
+    if curve.height > MOST_ITEMS:
+        return Table(curve, title, formats=_FORMATS, shorten="never")
+    chances = {f"{sentences:,}": [value] for sentences, value in curve.rows()}
+    return Table(pl.DataFrame({"sentences": ["probability"], **chances}), title, formats=dict.fromkeys(chances, chance))
 
 
 def decay_note(rate: float) -> Note:
@@ -84,5 +89,5 @@ def decay_note(rate: float) -> Note:
 def explanation(solution: SolvedChain, step: Transition, terms: pl.DataFrame) -> list[Block]:
     """The sum behind one entry, and its forms if it has any."""
     forms = terms.drop("source", "destination").drop_nulls()
-    table = Table(forms, formats=dict.fromkeys(("heard", "tried", "probability"), simplest))
+    table = Table(forms, formats=dict.fromkeys(("heard", "tried", "probability"), simplest), shorten="if long")
     return [arithmetic(solution, step), table] if forms.height else [arithmetic(solution, step)]

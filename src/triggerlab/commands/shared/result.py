@@ -2,8 +2,8 @@
 
 import io
 import sys
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TextIO, TypeVar
@@ -11,12 +11,19 @@ from typing import TYPE_CHECKING, Any, ClassVar, TextIO, TypeVar
 import polars as pl
 
 from triggerlab.commands.shared.attributes import OffersNamedAttributes, offered
-from triggerlab.commands.shared.whole_rows import with_every_row
 from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.support.files import replacing
 from triggerlab.support.version import VERSION
-from triggerlab.views.document import Block, Note, with_tables
-from triggerlab.views.export import BINARY_FORMATS, ENDINGS, TEXT_FORMATS, format_of, write_binary, write_text
+from triggerlab.views.document import Block, Note, Table, tables_in, with_tables
+from triggerlab.views.export import (
+    BINARY_FORMATS,
+    ENDINGS,
+    TEXT_FORMATS,
+    format_of,
+    whole_frame,
+    write_binary,
+    write_text,
+)
 from triggerlab.views.labels import Labels
 from triggerlab.views.panels import Panels
 from triggerlab.views.terminal import encodable, print_document
@@ -86,7 +93,7 @@ class Result(metaclass=OffersNamedAttributes):
         elif format == "latex":
             from triggerlab.views.latex.tables import latex_document
 
-            blocks = with_tables(with_every_row(self.blocks(), self.frames), self.labels.readable)
+            blocks = with_tables(_with_every_row(self.blocks(), self.frames), self.labels.readable)
             print(latex_document(blocks), file=stream)
         else:
             write_text(self._labelled_frames(), format, stream)
@@ -138,3 +145,21 @@ class Result(metaclass=OffersNamedAttributes):
 def whole_table(make: Callable[[SomeResult], pl.DataFrame]) -> "cached_property[pl.DataFrame]":
     """A result's table, as an attribute. It is made once, and gets the `label` of each target."""
     return cached_property(wraps(make)(lambda result: result.labels.added(make(result))))
+
+
+def _with_every_row(blocks: list[Block], frames: Callable[[], Iterable[pl.DataFrame]]) -> list[Block]:
+    """For a paper, from the result's whole table in `frames`. A document with no table of its own gets that one."""
+    if not tables_in(blocks):
+        return [*blocks, Table(whole_frame(frames(), "latex"))]
+    return with_tables(blocks, lambda table: _with_all_rows(table, frames))
+
+
+def _with_all_rows(table: Table, frames: Callable[[], Iterable[pl.DataFrame]]) -> Table:
+    if table.total_rows is None or table.total_rows <= table.frame.height:
+        return table
+    whole = whole_frame(frames(), "latex").drop(table.left_out, strict=False)
+    if whole.height != table.total_rows:  # it is the start of some other table
+        return table
+    alike = [name for name, kind in table.frame.schema.items() if whole.schema.get(name) == kind]
+    formats = {name: speller for name, speller in table.formats.items() if name in alike}
+    return replace(table, frame=whole[alike] if alike == table.frame.columns else whole, title="", formats=formats)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from triggerlab.support.errors import one_line
 from triggerlab.views.document import Block, Table, key_count, shown_in, tables_in
-from triggerlab.views.latex.escaping import latex_text, with_font_advice
 from triggerlab.views.latex.fitting import LINE, Column, Layout, layouts, lines_of, pieces_of, width_of
 
 _LINES_A_PAGE = 30
@@ -15,6 +14,26 @@ _COMMENT_WIDTH = 110
 _NEEDS_LONGTABLE = r"% This goes on over pages, so it must not be in a float. In the preamble: \usepackage{longtable}"
 _ADVICE_ON_OPTIONS = re.compile(r"\.? --\w.*")
 _MINUS = re.compile(r"(?<![\w.])-(?=\d)")
+_MATHEMATICS = {
+    **{"α": "alpha", "β": "beta", "γ": "gamma", "μ": "mu", "σ": "sigma", "φ": "varphi", "χ": "chi", "ω": "omega"},
+    **{"◇": "diamond", "→": "rightarrow", "≫": "gg", "≈": "approx", "≤": "leq", "≥": "geq", "∞": "infty"},
+    **{"∅": "emptyset", "≻": "succ"},
+}
+_ESCAPES = str.maketrans(
+    {
+        **{special: "\\" + special for special in "&%$#_{}"},
+        **{"^": r"\^{}", "~": r"\textasciitilde{}", "\\": r"\textbackslash{}"},
+        **{"<": r"\ensuremath{<}", ">": r"\ensuremath{>}", "−": r"\ensuremath{-}"},
+        **{symbol: rf"\ensuremath{{\{name}}}" for symbol, name in _MATHEMATICS.items()},
+        # These would be read as options of the line break before them.
+        **{"[": "{[}", "]": "{]}", "*": "{*}"},
+        # These would turn into other characters.
+        **{"|": r"\textbar{}", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}"},
+    }
+)
+_DASH_LIGATURE = re.compile(r"-(?=-)")
+_BEYOND_PDFLATEX = re.compile(r"[^\0-\x7f¡-©¬-º¼-ÏÑ-Ýß-ïñ-ýÿ‘’“”–—…]")
+_UNICODE_ADVICE = "% Some characters here may need XeLaTeX or LuaLaTeX, and a font that has them."
 
 
 def latex_document(blocks: Sequence[Block]) -> str:
@@ -120,3 +139,12 @@ def _breakable(text: str) -> str:
 def _row(cells: Sequence[str]) -> str:
     """After \\raggedright, the usual two backslashes would end a line of the cell, and not the row."""
     return " & ".join(cells) + (r" \tabularnewline" if cells[-1].startswith(r"\raggedright") else r" \\")
+
+
+def latex_text(text: str) -> str:
+    return _DASH_LIGATURE.sub(r"-\\/", one_line(text).translate(_ESCAPES))
+
+
+def with_font_advice(source: str) -> str:
+    printed = (line for line in source.split("\n") if not line.startswith("%"))
+    return f"{_UNICODE_ADVICE}\n{source}" if any(map(_BEYOND_PDFLATEX.search, printed)) else source
