@@ -1,7 +1,6 @@
 """How simulated learners stand on each parameter as they hear more sentences."""
 
 from collections.abc import Iterable, Sequence
-from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.core.runs import Batch, Runs, Simulator
 from triggerlab.core.scenario import Scenario
 from triggerlab.simulation.tallies import wilson
-from triggerlab.spaces.capabilities import has_parameters, has_tableaux, in_listed_space, is_listed
+from triggerlab.spaces.capabilities import has_parameters, has_tableaux
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 
@@ -56,7 +55,7 @@ def check_can_develop(scenario: Scenario) -> None:
             f"--development follows parameters or ranking values, and {scenario.learner.spec} has neither in "
             f"{space.name}. Use --after for its success over time."
         )
-    if scenario.target is None and not is_listed(space):
+    if scenario.target is None and not space.can_be_listed:
         raise TriggerlabError("--development follows the target's values. Give a --target as well as the --input.")
 
 
@@ -97,23 +96,9 @@ def development_table(scenario: Scenario, checkpoints: Sequence[int], runs: int,
     return pl.DataFrame(columns, nan_to_null=True)
 
 
-def target_setting(scenario: Scenario) -> Array:
-    """The target's values, or without a target those of the first grammar that fits the input best."""
-    if not in_listed_space(scenario):
-        return np.array(scenario.target)
-    models = copy(scenario).models  # on a copy, so that what it caches is freed
-    return scenario.space.settings[models.argmax()]
-
-
-def settings_of(scenario: Scenario, grammars: Array, place: int) -> Array:
-    """The value of one parameter in each of some grammars, as a simulator gives them."""
-    space = scenario.space
-    return space.settings[:, place][grammars] if is_listed(space) else grammars[..., place]
-
-
 def _aims(scenario: Scenario) -> list[_Aim]:
     """A parameter that is suspended in the target has no value to aim at, and a pinned one has no other."""
-    space, target = scenario.space, target_setting(scenario).tolist()
+    space, target = scenario.space, scenario.model_settings()[0].tolist()
     assert has_parameters(space)
     places = [place for place in space.free_parameters if target[place] != SUSPENDED]
     return [_Aim(place, space.parameters[place], target[place]) for place in places]
@@ -128,7 +113,7 @@ def _curve(scenario: Scenario, aim: _Aim, runs: Runs) -> Array:
     if given:  # of two values, only one has its weight reported
         return 1 - np.sum(given, axis=0)
     assert runs.grammar_at is not None
-    return settings_of(scenario, runs.grammar_at, aim.place) == aim.code
+    return scenario.values_of(runs.grammar_at, aim.place) == aim.code
 
 
 def _sums(curve: Array) -> list[Array]:

@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.analyses.development import settings_of
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.core.runs import Batch, Runs, Simulator
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import Situation
 from triggerlab.core.weight_columns import SET, WEIGHT
 from triggerlab.learners.needs import parameters_in
-from triggerlab.spaces.capabilities import has_parameters, in_listed_space
+from triggerlab.spaces.capabilities import has_parameters
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 
@@ -61,7 +60,7 @@ def _last_changes(scenario: Scenario, grammars: Array) -> Array:
     before, after = grammars[run, heard], grammars[run, heard + 1]
     times = np.zeros((len(parameters_in(scenario)), len(grammars)))
     for place, row in enumerate(times):
-        changed = settings_of(scenario, before, place) != settings_of(scenario, after, place)
+        changed = scenario.values_of(before, place) != scenario.values_of(after, place)
         np.maximum.at(row, run[changed], heard[changed] + 1)
     return times
 
@@ -82,8 +81,7 @@ def setting_order(situation: Situation, final: Array, details: Mapping[str, Arra
     space = situation.space
     if not (has_parameters(space) and any(name.startswith(SET) for name in details)):
         return []
-    settings = situation.space.settings[final] if in_listed_space(situation) else final
-    models = _model_settings(situation)
+    models = situation.model_settings()
     rows = []
     for place in space.free_parameters:
         parameter = space.parameters[place]
@@ -91,20 +89,13 @@ def setting_order(situation: Situation, final: Array, details: Mapping[str, Arra
         is_set = ~np.isnan(times)
         right = wrong = None
         if len(models):
-            is_right = _matches(_values_set(parameter, settings[:, place], details), models[:, place])
+            is_right = _matches(_values_set(parameter, situation.values_of(final, place), details), models[:, place])
             right, wrong = float((is_set & is_right).mean()), float((is_set & ~is_right).mean())
         median = float(np.median(times[is_set])) if is_set.any() else None
         row = SettingTime(parameter.name, right, wrong, median, float(is_set.mean()))
         rows.append((np.median(np.where(is_set, times, np.inf)), row))
     rows.sort(key=lambda pair: (pair[0], -pair[1].share_set))
     return [row for _, row in rows]
-
-
-def _model_settings(situation: Situation) -> Array:
-    """A row for the target, or without one for each grammar that fits the input best, where those are listed."""
-    if in_listed_space(situation):
-        return situation.space.settings[situation.models]
-    return np.array([] if situation.target is None else [situation.target])
 
 
 def _values_set(parameter: Parameter, held: Array, details: Mapping[str, Array]) -> Array:

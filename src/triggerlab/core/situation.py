@@ -8,7 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Self, TypeVar
 
+import numpy as np
+
 from triggerlab.core.compiled import CompiledSpace
+from triggerlab.core.diagram import Diagram
 from triggerlab.core.environment import Environment, Input, mixture
 from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.support.arrays import Array
@@ -100,18 +103,18 @@ class Situation:
         return stages
 
     def with_target(self, target: Grammar, given_name: str = "") -> Self:
-        """The same for another target, which does not inherit the name that was given for this one."""
+        """This situation with another target, which does not inherit the name that was given for this one."""
         return replace(self, target=target, given_name=given_name)
 
     def at_last_stage(self) -> Self:
-        """The same once the input has stopped changing."""
+        """This situation once the input has stopped changing."""
         if not self.later:
             return self
         _, last = self.later[-1]
         return replace(self, input=last, later=(), stopping=False)
 
     def at_noise(self, level: float) -> Self:
-        """The same at another level of noise, sharing the work that does not depend on it."""
+        """This situation at another level of noise, sharing the work that does not depend on it."""
         other = replace(self, noise=level)
         noiseless = replace(self, noise=0.0) if self.noise else self
         object.__setattr__(other, "_noiseless", self._noiseless or noiseless)
@@ -176,4 +179,29 @@ class Situation:
 
     def gene_name(self, place: int) -> str:
         """What stands at this place of the strings that a crossover cuts."""
+        raise NotImplementedError
+
+    # Where the space has parameters
+
+    def values_of(self, grammars: Array, parameter: int) -> Array:
+        """The value of one parameter in each of some grammars, as `Runs` gives them."""
+        return grammars[..., parameter]
+
+    def model_settings(self) -> Array:
+        """A row for the target, or without one for each grammar that fits the input best, where those are listed."""
+        return np.array([] if self.target is None else [self.target])
+
+    def legal_diagram(self) -> Diagram:
+        """The legal settings. A parameter that a path skips may have any value, but is not suspended."""
+        raise NotImplementedError
+
+    def licenser_diagram(self, forms: Array, *, strict: bool = False) -> Diagram:
+        """A set for each form: the grammars that license it.
+
+        Unless `strict`, it may have illegal settings too, and give every value to a suspended parameter.
+        """
+        raise NotImplementedError
+
+    def trigger_classes(self, forms: Array) -> Array:
+        """Parameters x forms: the value that the form is a global trigger for, or AMBIGUOUS or IRRELEVANT."""
         raise NotImplementedError

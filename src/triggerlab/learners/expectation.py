@@ -14,7 +14,6 @@ from triggerlab.core.speech import Speech
 from triggerlab.learners.weights.chances import Chances, new_chances, weigh_choices
 from triggerlab.learners.weights.child import LEAST_WEIGHT, Child
 from triggerlab.learners.weights.choices import Choices
-from triggerlab.learners.weights.grammars import with_diagrams
 from triggerlab.learners.weights.learner import ParameterWeightLearner
 from triggerlab.learners.weights.licensers import LicenserEdges, licenser_edges
 from triggerlab.learners.weights.posterior import Posterior, add_posterior, new_posterior
@@ -72,7 +71,7 @@ class Expectation(ParameterWeightLearner):
     rate: float = setting(0.1, "how far the weights move towards the posterior")
 
     def update(self, situation: Situation, speech: Speech, choices: Choices) -> ExpectationUpdate:
-        diagram = with_diagrams(situation).licenser_diagram(speech.forms)
+        diagram = situation.licenser_diagram(speech.forms)
         # Under noise, every target has the same diagram.
         licensers = situation.space.cache.call(licenser_edges, diagram, choices)
         return ExpectationUpdate(float(self.rate), licensers)

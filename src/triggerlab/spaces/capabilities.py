@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Protocol, TypeGuard
 
 from triggerlab.core.derivation import Theory
-from triggerlab.core.diagram import Diagram
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
@@ -16,7 +15,6 @@ from triggerlab.spaces.listed.space import Space
 from triggerlab.spaces.rankings.space import RankingSpace
 from triggerlab.spaces.theory.rules import RuleTheory
 from triggerlab.spaces.theory.space import TheorySpace
-from triggerlab.support.arrays import Array
 
 if TYPE_CHECKING:
     from triggerlab.spaces.theory.scenario import TheoryScenario
@@ -49,22 +47,6 @@ class HasRules(HasParameters, Protocol):
     @property
     def theory(self) -> RuleTheory:
         """What its theory file says."""
-
-
-class GivesDiagrams(Protocol):
-    """A situation whose sets of grammars can be had as decision diagrams over the parameters."""
-
-    def legal_diagram(self) -> Diagram:
-        """The legal settings. A parameter that a path skips may have any value, but is not suspended."""
-
-    def licenser_diagram(self, forms: Array, *, strict: bool = False) -> Diagram:
-        """A set for each form: the grammars that license it.
-
-        Unless `strict`, it may have illegal settings too, and give every value to a suspended parameter.
-        """
-
-    def trigger_classes(self, forms: Array) -> Array:
-        """Parameters x forms: the value that the form is a global trigger for, or AMBIGUOUS or IRRELEVANT."""
 
 
 def is_listed(space: GrammarSpace) -> TypeGuard[Space]:
@@ -112,7 +94,3 @@ def in_listed_space(situation: Situation) -> TypeGuard[ListedScenario]:
 
 def in_theory(situation: Situation) -> "TypeGuard[TheoryScenario]":
     return has_diagrams(situation.space)
-
-
-def gives_diagrams(situation: Situation) -> TypeGuard[GivesDiagrams]:
-    return hasattr(situation, "legal_diagram")

@@ -19,7 +19,6 @@ from triggerlab.learners.variational.lanes import Rewards
 from triggerlab.learners.variational.lockstep import lockstep_simulator
 from triggerlab.learners.weights.child import Child
 from triggerlab.learners.weights.choices import Choices
-from triggerlab.learners.weights.grammars import with_diagrams
 from triggerlab.learners.weights.learner import ParameterWeightLearner
 from triggerlab.spaces.listed.triggers import AMBIGUOUS, IRRELEVANT
 from triggerlab.support.arrays import Array
@@ -109,5 +108,5 @@ class Variational(ParameterWeightLearner):
         """Forms x parameters. A form that no grammar licenses is irrelevant to all."""
         known = forms != situation.space.outside
         classes = np.full((len(forms), len(parameters_in(situation))), IRRELEVANT)
-        classes[known] = with_diagrams(situation).trigger_classes(forms[known]).T
+        classes[known] = situation.trigger_classes(forms[known]).T
         return classes

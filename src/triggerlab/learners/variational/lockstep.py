@@ -34,7 +34,6 @@ from triggerlab.learners.variational.lanes import (
 from triggerlab.learners.variational.minor_weights import new_minor_weights
 from triggerlab.learners.variational.single_lane import single_lane
 from triggerlab.learners.weights.child import Child
-from triggerlab.learners.weights.grammars import with_diagrams
 from triggerlab.learners.weights.rule import WeightRule
 from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.scenario import ListedScenario
@@ -100,7 +99,7 @@ def _wide_layout(situation: Situation, rule: WeightRule, rewards: Rewards) -> Ca
     parameters, heard = parameters_in(situation), situation.environment
     if any(len(parameter.values) != 2 for parameter in parameters):
         return None
-    licensers = with_diagrams(situation).licenser_diagram(heard.forms)
+    licensers = situation.licenser_diagram(heard.forms)
     diagram = wide_lanes.dice_diagram(licensers, heard.chances, rule.choices)
     return None if diagram is None else lambda _: wide_lanes.wide_lanes(diagram, rewards, len(parameters))
 

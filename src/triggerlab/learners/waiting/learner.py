@@ -19,7 +19,7 @@ from triggerlab.learners.waiting.agreement import UNSET, agreement_in
 from triggerlab.learners.waiting.chain import waiting_process
 from triggerlab.learners.waiting.rule import WaitingRule, WaitingState
 from triggerlab.learners.waiting.words import values_phrase
-from triggerlab.learners.weights.grammars import grammars_in, with_diagrams
+from triggerlab.learners.weights.grammars import grammars_in
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 
@@ -83,7 +83,7 @@ class Waiting(Learner):
         for parameter in favoured_values(parameters, situation.start):
             defaults[parameter] = self._default(parameters, parameter, situation.start)
         choices, grammars = grammars_in(situation, redraws=True)
-        licensers = with_diagrams(situation).licenser_diagram(forms, strict=True)
+        licensers = situation.licenser_diagram(forms, strict=True)
         return WaitingRule(
             agreement=situation.space.cache.call(agreement_in, licensers),
             defaults=defaults,

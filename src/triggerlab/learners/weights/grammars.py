@@ -10,12 +10,11 @@ from triggerlab.core.situation import Situation
 from triggerlab.learners.needs import parameters_in
 from triggerlab.learners.weights.chances import Chances, beats, new_chances, weigh_choices
 from triggerlab.learners.weights.choices import ROOT, Choices, choices_in, earlier_paths
-from triggerlab.spaces.capabilities import GivesDiagrams, gives_diagrams, in_listed_space
+from triggerlab.spaces.capabilities import in_listed_space
 from triggerlab.spaces.listed.diagrams import legal_diagram, paths_of
 from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_on_owner
-from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.kernels import inlined, kernel
 
 
@@ -76,14 +75,8 @@ Grammars = NumberedGrammars | SpelledGrammars
 def grammars_in(situation: Situation, *, redraws: bool) -> tuple[Choices, Grammars]:
     if in_listed_space(situation):
         return numbered_grammars(situation.space, redraws)
-    choices = choices_in(with_diagrams(situation).legal_diagram(), parameters_in(situation), redraws=redraws)
+    choices = choices_in(situation.legal_diagram(), parameters_in(situation), redraws=redraws)
     return choices, SpelledGrammars(situation.width)
-
-
-def with_diagrams(situation: Situation) -> GivesDiagrams:
-    if not gives_diagrams(situation):
-        raise TriggerlabError(f"The grammars of {situation.space.name} cannot be drawn a parameter at a time.")
-    return situation
 
 
 @cached_on_owner(keep=2)

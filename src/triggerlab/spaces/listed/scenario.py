@@ -1,6 +1,7 @@
 """A scenario in a space whose grammars are listed."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Self
@@ -71,6 +72,12 @@ class ListedScenario(Scenario):
         bits = self.licensed_bits(forms)
         frozen = find_parameters(space.parameters, freeze)
         return compiled_list(space, forms, bits, self.starts, self.goal, frozen=frozen, crossing=crossing)
+
+    def values_of(self, grammars: Array, parameter: int) -> Array:
+        return self.space.settings[:, parameter][grammars]
+
+    def model_settings(self) -> Array:
+        return self.space.settings[copy(self).models]  # on a copy, so that what it caches is freed
 
     def legal_diagram(self) -> Diagram:
         return legal_diagram(self.space)
