@@ -143,7 +143,7 @@ class CorpusFit:
 
 
 def fit_to(space: GrammarSpace, heard: Input, exact: bool = False) -> CorpusFit:
-    """It needs no learner and no chain."""
+    """How much of an input each grammar licenses. That needs no learner and no chain."""
     if is_listed(space):
         by_form = space.by_form[:, _form_numbers(space, heard)]
         licensers = np.diff(by_form.indptr)

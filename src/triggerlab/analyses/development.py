@@ -22,7 +22,7 @@ _MOST_POINTS = 60
 _EVEN_POINTS = 20
 
 
-class _Aim(NamedTuple):
+class _TargetValue(NamedTuple):
     """One parameter, and the value that the target has."""
 
     place: int
@@ -34,14 +34,14 @@ def development_points(limit: int, changes: list[int]) -> list[int]:
     """Round numbers of sentences up to the limit, close enough for a linear axis or a logarithmic one."""
     decades = np.log10(limit)
     spaced = 10 ** np.arange(0, decades, max(1 / _POINTS_A_DECADE, decades / _MOST_POINTS))
-    points = {0, *changes, *(_rounded(count) for count in spaced)}
-    points |= {_rounded(count) for count in np.linspace(0, limit, _EVEN_POINTS + 1)}
+    points = {0, *changes, *(_round(count) for count in spaced)}
+    points |= {_round(count) for count in np.linspace(0, limit, _EVEN_POINTS + 1)}
     for change in changes:
-        points |= {_rounded(change + count) for count in spaced[::2] if count < change}
+        points |= {_round(change + count) for count in spaced[::2] if count < change}
     return sorted({point for point in points if point < limit} | {limit})
 
 
-def _rounded(count: float) -> int:
+def _round(count: float) -> int:
     """To two significant digits."""
     return round(float(f"{count:.2g}"))
 
@@ -65,7 +65,7 @@ def observe_development(scenario: Scenario, simulator: Simulator, batch: Batch) 
     if scenario.learner.needs_tableaux:
         curves: Iterable[Array] = runs.values_at.values()
     else:
-        curves = (_curve(scenario, aim, runs) for aim in _aims(scenario))
+        curves = (_curve(scenario, target, runs) for target in _target_values(scenario))
     sums = [_sums(curve) for curve in curves]
     return runs, np.reshape(sums, (len(sums), 2, len(batch.checkpoints)))
 
@@ -80,9 +80,9 @@ def development_table(scenario: Scenario, checkpoints: Sequence[int], runs: int,
         names = list(space.rankings.constraints)
         values = [None] * len(names)
     else:
-        aims = _aims(scenario)
-        names = [aim.parameter.name for aim in aims]
-        values = [aim.parameter.values[aim.code] for aim in aims]
+        targets = _target_values(scenario)
+        names = [target.parameter.name for target in targets]
+        values = [target.parameter.values[target.code] for target in targets]
         low, high = low.clip(0, 1), high.clip(0, 1)
     curve_of = np.arange(len(names)).repeat(len(checkpoints))
     columns = {
@@ -96,24 +96,24 @@ def development_table(scenario: Scenario, checkpoints: Sequence[int], runs: int,
     return pl.DataFrame(columns, nan_to_null=True)
 
 
-def _aims(scenario: Scenario) -> list[_Aim]:
+def _target_values(scenario: Scenario) -> list[_TargetValue]:
     """A parameter that is suspended in the target has no value to aim at, and a pinned one has no other."""
     space, target = scenario.space, scenario.model_settings()[0].tolist()
     assert has_parameters(space)
     places = [place for place in space.free_parameters if target[place] != SUSPENDED]
-    return [_Aim(place, space.parameters[place], target[place]) for place in places]
+    return [_TargetValue(place, space.parameters[place], target[place]) for place in places]
 
 
-def _curve(scenario: Scenario, aim: _Aim, runs: Runs) -> Array:
+def _curve(scenario: Scenario, target: _TargetValue, runs: Runs) -> Array:
     """Runs x checkpoints: the weight of the target's value, or whether it is held."""
-    weights = [runs.values_at.get(f"{aim.parameter.name}={value}") for value in aim.parameter.values]
-    own, given = weights[aim.code], [each for each in weights if each is not None]
+    weights = [runs.values_at.get(f"{target.parameter.name}={value}") for value in target.parameter.values]
+    own, given = weights[target.code], [each for each in weights if each is not None]
     if own is not None:
         return own
     if given:  # of two values, only one has its weight reported
         return 1 - np.sum(given, axis=0)
     assert runs.grammar_at is not None
-    return scenario.values_of(runs.grammar_at, aim.place) == aim.code
+    return scenario.values_of(runs.grammar_at, target.place) == target.code
 
 
 def _sums(curve: Array) -> list[Array]:

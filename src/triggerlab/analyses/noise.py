@@ -66,7 +66,7 @@ def solved_curves(
         # A case a level, so that even one target uses every core and shows its progress.
         cases = [(scenario, level) for scenario in unstopped for level in levels]
         chances = list(solve_cases(partial(_at_level, times=times), cases, scenarios, pool, _ACTIVITY))
-    return NoiseCurves(_arranged(chances, len(levels), len(times)))
+    return NoiseCurves(_arrange(chances, len(levels), len(times)))
 
 
 def simulated_curves(
@@ -78,7 +78,7 @@ def simulated_curves(
     unstopped = [replace(scenario, stopping=False) for scenario in scenarios]
     noisy = [scenario.at_noise(level) for scenario in unstopped for level in levels]
     tallies = tally_runs(noisy, runs=runs, sentences=times[-1], checkpoints=times, seed=seed, pool=pool)
-    successes = _arranged([tally.successes_at for tally in tallies], len(levels), len(times))
+    successes = _arrange([tally.successes_at for tally in tallies], len(levels), len(times))
     return NoiseCurves(successes / runs, runs)
 
 
@@ -86,7 +86,7 @@ def work_of_curve(scenario: ListedScenario, levels: Sequence[float], after: int)
     return len(levels) * work_of(replace(scenario, stopping=False, success_only=True).at_noise(levels[-1]), after)
 
 
-def _arranged(values: Sequence[object], levels: int, times: int) -> Array:
+def _arrange(values: Sequence[object], levels: int, times: int) -> Array:
     """From values in order of target, level and time, to targets x times x levels."""
     return np.array(values).reshape(-1, levels, times).transpose(0, 2, 1)
 

@@ -49,7 +49,7 @@ def find_parameter(parameters: Sequence[Parameter], name: str) -> int:
 
 
 def find_parameters(parameters: Sequence[Parameter], names: Sequence[str]) -> list[int]:
-    """Those in a spec's list, such as P1+P3, where a name may have a + of its own."""
+    """The places of the parameters in a spec's list, such as P1+P3, where a name may have a + of its own."""
     return find_joined(names, partial(find_parameter, parameters))
 
 
@@ -75,7 +75,7 @@ def spell_settings(parameters: Sequence[Parameter], settings: Array) -> list[str
 
 
 def setting_change(parameters: Sequence[Parameter], before: Array, after: Array) -> str:
-    """Such as 'changing P3 to 1'."""
+    """A move in words, such as 'changing P3 to 1'."""
     changed = np.flatnonzero((before != after) & (before != SUSPENDED) & (after != SUSPENDED)).tolist()
     values = [f"{parameters[place].name} to {parameters[place].spell(after[place])}" for place in changed]
     return f"changing {listing(values, most=4)}"

@@ -170,11 +170,11 @@ class Situation:
         return self.names_of(grammar[None])[0]
 
     def short_name(self, grammar: Array, hypothesis: int | None) -> str:
-        """For running text. Where names are too long for that, it is 'the ranking' or 'ranking 2', say."""
+        """A name for running text. Where names are too long for that, it is 'the ranking' or 'ranking 2', say."""
         return self.name_of(grammar)
 
     def change_phrase(self, before: Array, after: Array) -> str:
-        """Such as 'changing P3 to 1', or 'raising A above B'."""
+        """A move in words, such as 'changing P3 to 1', or 'raising A above B'."""
         raise NotImplementedError
 
     def gene_name(self, place: int) -> str:

@@ -27,7 +27,7 @@ def shipped_text(name: str) -> str:
 
 
 def v2() -> Space:
-    """Its forms are numbered grammar by grammar, from the shortest clause up. Stored simulations rely on that."""
+    """The forms are numbered grammar by grammar, from the shortest clause up. Stored simulations rely on that."""
     space = listed_space(shipped_theory("v2"), "v2")
 
     def place(form: int) -> tuple[int, bool, bool, int, bool, str]:

@@ -275,7 +275,7 @@ def _parameter(spelled: Sheet, column: int, name: str) -> tuple[Parameter, Array
 
 
 def _gist(value: str) -> str:
-    """The same for spellings that probably mean one value: Yes and yes, 1 and 1.0, a hyphen and a dash."""
+    """One text for spellings that probably mean one value: Yes and yes, 1 and 1.0, a hyphen and a dash."""
     plain = unicodedata.normalize("NFKC", value).casefold().replace("−", "-").replace("–", "-")
     is_number = re.fullmatch(r"-?(0|[1-9][0-9]{0,8})([.,][0-9]{1,6})?(e[-+][0-9]{1,2})?", plain)  # 01 is not 1
     return str(float(plain.replace(",", "."))) if is_number else plain

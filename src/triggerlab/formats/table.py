@@ -44,7 +44,7 @@ def find_header(sheet: Sheet, headings: Collection[str] = FORM_HEADINGS) -> Row 
 
 
 def rows_above(header: Row, sheet: Sheet) -> list[Row]:
-    """Those that are too full to be titles."""
+    """The rows above the header that are too full to be titles."""
     above = takewhile(lambda row: row.number < header.number, sheet.rows())
     return [row for row in above if row.cells.count("") <= header.cells.count("") and len(row.cells) > 1]
 
@@ -115,7 +115,7 @@ def headed_as_weights(table: FormTable) -> list[int]:
 
 
 def distinct_texts(table: FormTable, column: int) -> list[str]:
-    """Those that are not blank."""
+    """The different texts in a column, apart from blanks."""
     rows, _ = distinct(table.body.columns[column])
     return [text for text in table.body.texts_at(column, rows) if text]
 

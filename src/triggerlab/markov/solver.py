@@ -100,7 +100,7 @@ class Solver:
 
     @cached_property
     def extended(self) -> BandedSolver:
-        """The same equations in numbers that neither underflow nor overflow."""
+        """A solver of the equations in numbers that neither underflow nor overflow."""
         band = find_band(self.transitions, self.components)
         if (widths_of(band) ** 2).sum() > _MOST_EXTENDED_WORK:
             raise OutOfRangeError
@@ -196,7 +196,7 @@ def _methods(subchain: Transitions) -> Iterator[Callable[[], Method]]:
 
 
 def _direct_methods(subchain: Transitions) -> Iterator[Callable[[], Method]]:
-    """Those that suit a chain like a line or a plane."""
+    """The methods that suit a chain like a line or a plane."""
     components = find_components(subchain)
     band = find_band(subchain, components)
     width = widths_of(band).max()

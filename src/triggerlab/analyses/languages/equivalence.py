@@ -81,7 +81,7 @@ def _parses_words(theory: Theory) -> TypeGuard[_ParsesWords]:
 
 
 def _word_structures(space: Space, theory: _ParsesWords) -> Structures:
-    """The same for all words at once. A language has one form a word, in the order of the words."""
+    """The structures of all words at once. A language has one form a word, in the order of the words."""
     parses, chosen = theory.parses(space.settings.tolist())
     pairs = space.licensed.indices.astype(np.int64) * len(parses) + chosen.ravel()
     distinct, structure_of = np.unique(pairs, return_inverse=True)

@@ -151,7 +151,7 @@ class TheoryScenario(Scenario):
     @cached_property
     @within_node_limit
     def including_target(self) -> Grammars:
-        """Those that license all of the `signal`, and the target's other forms too."""
+        """The grammars that license all of the `signal`, and the target's other forms too."""
         if self.target is None or self.input is None:
             return self.content
         return self.content & _successes(self.space.theory, self.target, "superset")
@@ -203,7 +203,7 @@ class TheoryScenario(Scenario):
         return self.space.matching(self.start)
 
     def running(self, *, starts: Grammars, until: Grammars) -> Self:
-        """The same learner, started evenly in one set of grammars, and stopped as a success on entering another."""
+        """This scenario with its learners started evenly in one set of grammars, and stopped on entering another."""
         return replace(self, given_starts=starts, until=until)
 
     # For rules

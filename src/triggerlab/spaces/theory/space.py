@@ -48,7 +48,7 @@ class TheorySpace(NumberedForms):
 
     @property
     def free_parameters(self) -> list[int]:
-        """Those that a move picks from."""
+        """The places of the parameters that a move picks from."""
         return list(range(len(self.parameters))) if self.moves_pick_pinned else self.theory.free_parameters
 
     @property
@@ -143,7 +143,7 @@ class TheorySpace(NumberedForms):
         return self.spellings.spell(setting)
 
     def marked_values(self, setting: Sequence[int]) -> list[str]:
-        """Its values other than defaults and first values, as a `grammar` line would give them."""
+        """A grammar's values other than defaults and first values, as a `grammar` line would give them."""
         marked = differing_values(setting, self.theory.written.usual_values)
         return [Test(number, value).spell(self.parameters) for number, value in marked.items()]
 
@@ -171,7 +171,7 @@ class TheorySpace(NumberedForms):
 
     @within_node_limit
     def licensed_among(self, forms: Iterable[str]) -> list[str]:
-        """Those of some forms that any grammar licenses."""
+        """The forms, of these, that some grammar licenses."""
         forms = list(forms)
         return [form for form, each in zip(forms, self.licensers(forms)) if (each & self.sets.legal).satisfiable()]
 
