@@ -87,7 +87,7 @@ class SolvedChain(CacheOwner):
         """The chance of holding a successful grammar."""
         if after is None:
             return self._long_run_success
-        phases, late = self.lived(after)
+        phases, late = self.phases_within(after)
         return self._bounded(_carried_back(phases, self.chain.mean_after(self.goal, late)))
 
     @cached_property
@@ -120,7 +120,7 @@ class SolvedChain(CacheOwner):
 
     def reached(self, after: int) -> Array:
         """The chance of having succeeded at some time within these sentences."""
-        phases, late = self.lived(after, stopping=True)
+        phases, late = self.phases_within(after, stopping=True)
         return _carried_back(phases, self.chain.absorbing(self.goal).mean_after(self.goal, late))
 
     # From the scenario's start
@@ -142,7 +142,7 @@ class SolvedChain(CacheOwner):
 
     def distribution(self, after: int | None = None) -> Array:
         """The distribution over states."""
-        phases, late = self.lived(after)
+        phases, late = self.phases_within(after)
         reached = _carried_forward(phases, self.start(after))
         return self.chain.long_run(reached) if after is None else self.chain.after(reached, late)
 
@@ -219,17 +219,17 @@ class SolvedChain(CacheOwner):
     def _recurrent(self) -> Mask:
         return self.chain.decomposition.closed_class >= 0
 
-    def lived(self, after: int | None, *, stopping: bool = False) -> tuple[list[Phase], int]:
+    def phases_within(self, after: int | None, *, stopping: bool = False) -> tuple[list[Phase], int]:
         """As much of the phases as these sentences fill, and how many steps are left over."""
         phases = self._stopping_phases if stopping else self.phases
         if after is None:
             return phases, 0
-        lived, remaining = [], after // self.process.sentences_a_step
+        within, remaining = [], after // self.process.sentences_a_step
         for phase in phases:
             steps = min(remaining, phase.steps)
-            lived.append(replace(phase, steps=steps))
+            within.append(replace(phase, steps=steps))
             remaining -= steps
-        return lived, remaining
+        return within, remaining
 
     def _joined(self, mask: Mask, *, forward: bool) -> Mask:
         """The states that a path through all the phases joins to the mask."""

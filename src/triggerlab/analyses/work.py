@@ -21,7 +21,7 @@ def work_of(scenario: ListedScenario, after: int | None = None) -> float:
     solution = SolvedChain(replace(scenario))  # a copy, so that what it caches is freed
     chain, branches = solution.chain, solution.process.branches
     a_pass = chain.size + len(chain.moves.chances)
-    phases, late = solution.lived(after)
+    phases, late = solution.phases_within(after)
     early = sum(phase.steps for phase in phases)
 
     building = _PASSES_A_SOLUTION * a_pass
