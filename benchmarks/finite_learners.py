@@ -12,9 +12,9 @@ from peers import scalar_learners
 
 import triggerlab as tl
 from triggerlab.core.runs import Batch
-from triggerlab.learners.catalogue import parse_learner
-from triggerlab.learners.driver import simulator_for
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.learning.catalogue import parse_learner
+from triggerlab.learning.driver import simulator_for
 
 TARGETS = ("english", "french", "german", "japanese")
 SENTENCES = 10_000

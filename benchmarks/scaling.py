@@ -10,7 +10,7 @@ from measure import best_time, command_cost, report
 import triggerlab as tl
 from triggerlab.commands.shared.study import plan
 from triggerlab.core.runs import Batch
-from triggerlab.learners.driver import simulator_for
+from triggerlab.learning.driver import simulator_for
 
 
 class Counting(tl.RuleLearner):

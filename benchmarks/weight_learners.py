@@ -11,7 +11,7 @@ from measure import best_time, command_cost, report
 from peers import scalar_learners, scalar_variants
 
 import triggerlab as tl
-from triggerlab.learners.catalogue import parse_learner
+from triggerlab.learning.catalogue import parse_learner
 
 TARGETS = "english", "french", "german", "japanese"
 PEER_SENTENCES = {"variational": 1_000_000, "expectation": 10_000}

@@ -7,8 +7,8 @@ from itertools import product
 from math import comb, prod
 
 import triggerlab as tl
-from triggerlab.learners.genetic.learner import Genetic
-from triggerlab.learners.tla.learner import Tla
+from triggerlab.learning.genetic.learner import Genetic
+from triggerlab.learning.tla.learner import Tla
 
 
 class Patient(tl.RuleLearner):

@@ -8,7 +8,7 @@ from scipy.special import bdtr, bdtrc
 
 import triggerlab as tl
 from triggerlab.core.environment import Input
-from triggerlab.spaces.kinds import as_listed
+from triggerlab.grammars.kinds import as_listed
 
 
 @cache

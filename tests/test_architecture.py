@@ -7,7 +7,7 @@ from pathlib import Path
 import grimp
 
 import triggerlab
-from triggerlab.learners.catalogue import LEARNERS
+from triggerlab.learning.catalogue import LEARNERS
 
 SOURCE = Path(triggerlab.__file__).parent
 
@@ -25,7 +25,7 @@ def test_only_the_catalogue_imports_a_learner():
     """Apart from its own files, and learners that build on it."""
     graph = grimp.build_graph("triggerlab", cache_dir=None)
     for name in LEARNERS:
-        importers = graph.find_downstream_modules(f"triggerlab.learners.{name}", as_package=True)
+        importers = graph.find_downstream_modules(f"triggerlab.learning.{name}", as_package=True)
         folders = {module.split(".")[2] for module in importers if ".replication" not in module}
         assert folders <= {*LEARNERS, "reproduce"}
 

@@ -10,8 +10,8 @@ from operator import and_, or_
 
 from oxidd.bdd import BDDFunction, BDDManager
 
-from triggerlab.spaces.theory.deriving.languages import language_of, licensers_of, licensing_more
-from triggerlab.spaces.theory.written import WrittenTheory
+from triggerlab.grammars.theory.deriving.languages import language_of, licensers_of, licensing_more
+from triggerlab.grammars.theory.written import WrittenTheory
 
 
 class Binary:

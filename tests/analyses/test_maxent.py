@@ -14,7 +14,7 @@ from scipy.special import logsumexp
 import triggerlab as tl
 from triggerlab.analyses.weighted import likelihood
 from triggerlab.analyses.weighted.maxent import Prior, fit_maxent
-from triggerlab.spaces.rankings.tableaux import Tableaux
+from triggerlab.grammars.rankings.tableaux import Tableaux
 
 FULL = TABLEAUX / "vary_full.txt"
 

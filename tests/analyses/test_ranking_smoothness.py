@@ -7,7 +7,7 @@ from sample_tableaux import from_marks, overt, random_marks
 import triggerlab as tl
 from triggerlab.analyses.languages.smoothness import mean_distances
 from triggerlab.analyses.rankings.smoothness import ranking_smoothness, whole_space_smoothness
-from triggerlab.spaces.kinds import as_listed
+from triggerlab.grammars.kinds import as_listed
 
 
 def stress_with_six_constraints():

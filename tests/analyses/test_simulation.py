@@ -7,9 +7,9 @@ from toys import Dice
 import triggerlab as tl
 from triggerlab.analyses.simulated import tally_runs
 from triggerlab.core.runs import Batch
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.simulation.scheduling import RunQueue, Span, gaps, paced_tasks, share_done
 from triggerlab.simulation.tallies import Histogram, wilson
-from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.parallel import Pool
 from triggerlab.support.streams import stream_key
 

@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 import triggerlab as tl
 from triggerlab.analyses.languages import overlap
 from triggerlab.analyses.languages.smoothness import mean_distances, stress_distance
-from triggerlab.spaces.kinds import as_listed
+from triggerlab.grammars.kinds import as_listed
 
 
 def check_by_definition(space, measure, distance, grammars=None):

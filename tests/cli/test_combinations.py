@@ -10,7 +10,7 @@ from itertools import product
 import pytest
 from running import run
 
-from triggerlab.learners.catalogue import LEARNERS
+from triggerlab.learning.catalogue import LEARNERS
 
 FILES = {
     "one.csv": "p,form\n0,a\n",

@@ -10,7 +10,7 @@ from running import run
 from saving import write
 
 import triggerlab as tl
-from triggerlab.spaces.theory.loading import unlisted_space
+from triggerlab.grammars.theory.loading import unlisted_space
 
 HEARD = {"S V O": 50, "Adv S V": 20, "S Aux V": 25, "O V S": 4, "V V": 1}
 

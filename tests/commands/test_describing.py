@@ -11,7 +11,7 @@ from sample_spaces import languages, random_space, reference, syllable_rankings
 
 import triggerlab as tl
 from triggerlab.core.derivation import Tree
-from triggerlab.spaces.kinds import as_listed
+from triggerlab.grammars.kinds import as_listed
 from triggerlab.views.trees import draw_trees
 
 

@@ -12,7 +12,7 @@ from running import run
 
 import triggerlab as tl
 from triggerlab.core.learner import NoChainError
-from triggerlab.spaces.listed import scenario as listed_scenario
+from triggerlab.grammars.listed import scenario as listed_scenario
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 

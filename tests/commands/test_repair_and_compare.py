@@ -13,7 +13,7 @@ from running import run
 
 import triggerlab as tl
 from triggerlab.core.learner import NoChainError
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 
 V2 = tl.load("v2")
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import triggerlab as tl
-from triggerlab.spaces.listed.moves import moves_between, overlapping_pair
+from triggerlab.grammars.listed.moves import moves_between, overlapping_pair
 from triggerlab.support.arrays import rows_of
 
 settings = st.lists(st.tuples(*[st.integers(-1, 2)] * 4), min_size=1, max_size=14, unique=True).map(

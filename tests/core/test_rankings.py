@@ -10,13 +10,13 @@ from sample_tableaux import from_marks, language, languages, optima, overt, rand
 
 import triggerlab as tl
 from triggerlab.core.environment import Input
-from triggerlab.learners.tla.learner import Tla
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.listed.moves import moves_between
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.rankings import survivors
-from triggerlab.spaces.rankings.goal import meets_goal
-from triggerlab.spaces.rankings.scenario import RankingScenario
+from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.listed.moves import moves_between
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.rankings import survivors
+from triggerlab.grammars.rankings.goal import meets_goal
+from triggerlab.grammars.rankings.scenario import RankingScenario
+from triggerlab.learning.tla.learner import Tla
 
 seeds = st.integers(0, 10**6)
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import triggerlab as tl
 from triggerlab.domains.legal_settings import legal_settings
-from triggerlab.spaces.listed import space as limits
+from triggerlab.grammars.listed import space as limits
 
 ORDER = {"head": ["first", "last"], "null": [False, True]}
 

@@ -13,8 +13,8 @@ from saving import write, write_workbook
 
 from triggerlab.formats.file import MOST_BYTES
 from triggerlab.formats.sheets.sheet import MOST_CELLS, MOST_COLUMNS, MOST_ROWS
-from triggerlab.spaces.listed.space import MOST_GRAMMARS, MOST_PAIRS, MOST_PARAMETERS, MOST_VALUES
-from triggerlab.spaces.rankings import tableaux
+from triggerlab.grammars.listed.space import MOST_GRAMMARS, MOST_PAIRS, MOST_PARAMETERS, MOST_VALUES
+from triggerlab.grammars.rankings import tableaux
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap on memory")
 

@@ -7,8 +7,8 @@ from saving import write
 
 import triggerlab as tl
 from triggerlab.formats.reading import read_input, read_space
-from triggerlab.spaces.theory.loading import theory_space, unlisted_space
-from triggerlab.spaces.unshown import as_shown_by
+from triggerlab.grammars.theory.loading import theory_space, unlisted_space
+from triggerlab.grammars.unshown import as_shown_by
 from triggerlab.support.errors import TriggerlabError
 
 

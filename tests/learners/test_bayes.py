@@ -8,7 +8,7 @@ import pytest
 from situations import awkward
 
 import triggerlab as tl
-from triggerlab.learners.bayes import Bayes
+from triggerlab.learning.bayes import Bayes
 
 
 @pytest.mark.parametrize("error", [Fraction(0), Fraction(1, 20)])

@@ -13,10 +13,10 @@ from situations import SITUATIONS, assert_plausible, rankings
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.commands.shared.loading import load_learner
 from triggerlab.core.runs import Batch
-from triggerlab.learners.driver import driver_for, simulator_for
-from triggerlab.learners.finite.jumps import jumps_along
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.rankings.scenario import RankingScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.rankings.scenario import RankingScenario
+from triggerlab.learning.driver import driver_for, simulator_for
+from triggerlab.learning.finite.jumps import jumps_along
 
 LEARNERS = [
     "tla",

@@ -15,11 +15,11 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.runs import Batch
-from triggerlab.learners.catalogue import LEARNERS, learner_class
-from triggerlab.learners.driver import driver_for, simulator_for
-from triggerlab.learners.needs import learners_for
-from triggerlab.learners.tracing import trace
-from triggerlab.spaces.kinds import scenario_type
+from triggerlab.grammars.kinds import scenario_type
+from triggerlab.learning.catalogue import LEARNERS, learner_class
+from triggerlab.learning.driver import driver_for, simulator_for
+from triggerlab.learning.needs import learners_for
+from triggerlab.learning.tracing import trace
 from triggerlab.support.kernels import Kernel
 
 KEY = np.uint64(7)

@@ -12,8 +12,8 @@ from plain_finite import Definitions
 import triggerlab as tl
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.learner import NoChainError
-from triggerlab.learners.catalogue import parse_learner
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.learning.catalogue import parse_learner
 from triggerlab.support.alias_tables import alias_tables
 from triggerlab.support.arrays import offsets_of, rows_of
 

@@ -5,10 +5,10 @@ import pytest
 
 import triggerlab as tl
 from triggerlab.core.runs import Batch
-from triggerlab.learners.catalogue import parse_learner
-from triggerlab.learners.driver import simulator_for
-from triggerlab.learners.variational import lanes, minor_weights
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.learning.catalogue import parse_learner
+from triggerlab.learning.driver import simulator_for
+from triggerlab.learning.variational import lanes, minor_weights
 from triggerlab.support import lane_streams, vectors
 from triggerlab.support.kernels import Kernel
 

@@ -9,9 +9,9 @@ import polars as pl
 import pytest
 
 import triggerlab as tl
-from triggerlab.learners.ndl.cues import Cues
-from triggerlab.learners.ndl.rules import READS, RULES
-from triggerlab.learners.ndl.tables import sides_of
+from triggerlab.learning.ndl.cues import Cues
+from triggerlab.learning.ndl.rules import READS, RULES
+from triggerlab.learning.ndl.tables import sides_of
 
 HEARD = [
     "Q Aux S Verb O1",

@@ -10,10 +10,10 @@ import triggerlab as tl
 from triggerlab.analyses.rankings.fit import ranking_fit
 from triggerlab.core.environment import Input
 from triggerlab.core.runs import Batch
-from triggerlab.learners.catalogue import parse_learner
-from triggerlab.learners.driver import simulator_for
-from triggerlab.learners.tracing import trace
-from triggerlab.spaces.rankings.scenario import RankingScenario
+from triggerlab.grammars.rankings.scenario import RankingScenario
+from triggerlab.learning.catalogue import parse_learner
+from triggerlab.learning.driver import simulator_for
+from triggerlab.learning.tracing import trace
 from triggerlab.support.normals import normal
 from triggerlab.support.streams import new_stream, open_stream, stream_key
 

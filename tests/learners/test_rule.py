@@ -11,8 +11,8 @@ from running import run
 
 import triggerlab as tl
 from triggerlab.core.learner import NoChainError
-from triggerlab.learners.catalogue import configured
-from triggerlab.learners.own import chain as rule_chain
+from triggerlab.learning.catalogue import configured
+from triggerlab.learning.own import chain as rule_chain
 from triggerlab.support.specs import split_spec
 
 

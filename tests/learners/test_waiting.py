@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import triggerlab as tl
-from triggerlab.learners.waiting.learner import Waiting
+from triggerlab.learning.waiting.learner import Waiting
 
 OPTIONS = {"learner": "waiting", "start": "WHM=1,ItoC=1,QInv=1"}
 

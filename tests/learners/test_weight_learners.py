@@ -16,13 +16,13 @@ from triggerlab.core.favoured import first_weights
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.runs import Batch
 from triggerlab.core.weight_columns import weights_in
-from triggerlab.learners import tracing
-from triggerlab.learners.catalogue import parse_learner
-from triggerlab.learners.driver import driver_for, simulator_for
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import Space, licensing
-from triggerlab.spaces.listed.speakers import community
+from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.space import Space, licensing
+from triggerlab.grammars.listed.speakers import community
+from triggerlab.learning import tracing
+from triggerlab.learning.catalogue import parse_learner
+from triggerlab.learning.driver import driver_for, simulator_for
 from triggerlab.support.errors import TriggerlabError
 
 KEY = np.uint64(2**63 + 11)

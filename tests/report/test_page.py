@@ -9,7 +9,7 @@ import pytest
 from sample_spaces import syllable_rankings
 
 import triggerlab as tl
-from triggerlab.spaces.kinds import as_listed
+from triggerlab.grammars.kinds import as_listed
 from triggerlab.views.document import percent
 
 PHONE = {"width": 390, "height": 700}

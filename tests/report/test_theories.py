@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 import triggerlab as tl
-from triggerlab.spaces.theory.loading import unlisted_space
+from triggerlab.grammars.theory.loading import unlisted_space
 from triggerlab.views.layout import DOOMED, FATES, TRAP
 
 

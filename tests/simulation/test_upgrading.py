@@ -12,9 +12,9 @@ import polars.selectors as cs
 import pytest
 
 import triggerlab as tl
+from triggerlab.grammars.theory import speakers
 from triggerlab.simulation.jobs import Job
 from triggerlab.simulation.journal import Journal
-from triggerlab.spaces.theory import speakers
 
 STORED = Path(__file__).parent / "version-1"
 RANKING = "WSP,FtNonfinal,Iambic,Parse,FootBin,WFL,WFR,Main-L,Main-R,AFL,AFR,Nonfinal"

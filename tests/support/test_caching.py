@@ -12,8 +12,8 @@ from sample_spaces import syllable_rankings
 
 import triggerlab as tl
 from triggerlab.domains import written
-from triggerlab.learners.catalogue import learner_class
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.learning.catalogue import learner_class
 from triggerlab.support.caching import Cache, CacheOwner, cached_on_owner
 
 

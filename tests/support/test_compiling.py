@@ -108,7 +108,7 @@ def test_every_kind_of_field_is_read_by_reference(view):
 def test_methods_of_one_name_take_equally_many_arguments():
     """Numba is told of a method by its name, once for all classes."""
     counts = defaultdict(dict)
-    for package in ("core", "spaces", "learners"):
+    for package in ("core", "grammars", "learning"):
         root = importlib.import_module(f"triggerlab.{package}")
         for found in pkgutil.walk_packages(root.__path__, f"{root.__name__}."):
             for kind in vars(importlib.import_module(found.name)).values():

@@ -8,17 +8,17 @@ import pytest
 from random_theories import brute_language, legal_settings, random_theory
 from scipy.stats import chisquare
 
-from triggerlab.spaces.theory.conditions import OneGrammar
-from triggerlab.spaces.theory.deriving import chart
-from triggerlab.spaces.theory.deriving.languages import licensing_more
-from triggerlab.spaces.theory.listing import listed_space
-from triggerlab.spaces.theory.loading import theory_space, unlisted_space
-from triggerlab.spaces.theory.reading.statements import read_theory
-from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.sets import diagrams, order, tables
-from triggerlab.spaces.theory.sets.best_fit import best_fitting
-from triggerlab.spaces.theory.sets.flat import flattened, sampler_of, set_contains
-from triggerlab.spaces.theory.sets.formulas import families_in, formula_for
+from triggerlab.grammars.theory.conditions import OneGrammar
+from triggerlab.grammars.theory.deriving import chart
+from triggerlab.grammars.theory.deriving.languages import licensing_more
+from triggerlab.grammars.theory.listing import listed_space
+from triggerlab.grammars.theory.loading import theory_space, unlisted_space
+from triggerlab.grammars.theory.reading.statements import read_theory
+from triggerlab.grammars.theory.rules import RuleTheory
+from triggerlab.grammars.theory.sets import diagrams, order, tables
+from triggerlab.grammars.theory.sets.best_fit import best_fitting
+from triggerlab.grammars.theory.sets.flat import flattened, sampler_of, set_contains
+from triggerlab.grammars.theory.sets.formulas import families_in, formula_for
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.streams import new_stream, open_stream
 

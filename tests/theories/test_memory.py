@@ -9,15 +9,15 @@ import pytest
 from running import run
 
 import triggerlab as tl
-from triggerlab.spaces.theory.loading import theory_space
-from triggerlab.spaces.theory.sets import diagrams
+from triggerlab.grammars.theory.loading import theory_space
+from triggerlab.grammars.theory.sets import diagrams
 
 LARGE = f"parameter {', '.join(f'P{n}' for n in range(22))}\nS -> a b ; reversed if P0\nS -> c ; if P1"
 
 UNDER_A_LIMIT = """
 import resource, sys
 import triggerlab as tl
-from triggerlab.spaces.theory.loading import theory_space
+from triggerlab.grammars.theory.loading import theory_space
 
 def analyse():
     space = theory_space(sys.argv[1], "large")

@@ -9,8 +9,8 @@ from random_theories import brute_language, random_theory
 from running import run
 
 import triggerlab as tl
-from triggerlab.spaces.theory import notices
-from triggerlab.spaces.theory.loading import theory_space
+from triggerlab.grammars.theory import notices
+from triggerlab.grammars.theory.loading import theory_space
 
 SMALL = """parameter head: first, last
 parameter NS

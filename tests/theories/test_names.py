@@ -7,7 +7,7 @@ from random_theories import random_theory
 from running import run
 
 import triggerlab as tl
-from triggerlab.spaces.theory.loading import theory_space, unlisted_space
+from triggerlab.grammars.theory.loading import theory_space, unlisted_space
 
 RULES = "R -> p q ; reversed if a=1\nR -> r s ; reversed if b=1\n"
 TWO_BITS = f"parameter a: 0, 1\nparameter b: 0, 1\n{RULES}"

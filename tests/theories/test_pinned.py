@@ -4,7 +4,7 @@ import pytest
 
 import triggerlab as tl
 from triggerlab.domains.written import shipped_text
-from triggerlab.spaces.theory.loading import theory_space, unlisted_space
+from triggerlab.grammars.theory.loading import theory_space, unlisted_space
 
 V2 = "\n".join(line for line in shipped_text("v2").splitlines() if not line.startswith("grammar"))
 PLAIN = f"{V2}\ngrammar german: P3=1\ngrammar english: P2=1\n"

@@ -9,10 +9,10 @@ import pytest
 
 import triggerlab as tl
 from triggerlab.domains.written import OUTLINES, shipped_text, shipped_theory
+from triggerlab.grammars.theory.notices import notices_on
+from triggerlab.grammars.theory.reading.lines import lines_of
+from triggerlab.grammars.theory.reading.parser import outline_of
 from triggerlab.simulation.resuming import _contents, _digest
-from triggerlab.spaces.theory.notices import notices_on
-from triggerlab.spaces.theory.reading.lines import lines_of
-from triggerlab.spaces.theory.reading.parser import outline_of
 from triggerlab.views.trees import bracketed
 
 

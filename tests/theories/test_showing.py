@@ -4,7 +4,7 @@ import pytest
 from running import run
 
 import triggerlab as tl
-from triggerlab.spaces.theory.reading.statements import read_theory
+from triggerlab.grammars.theory.reading.statements import read_theory
 from triggerlab.views.glosses import values_in_words
 
 

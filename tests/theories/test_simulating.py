@@ -14,13 +14,13 @@ import triggerlab as tl
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.environment import Input
 from triggerlab.core.runs import Batch
-from triggerlab.learners.catalogue import parse_learner
-from triggerlab.learners.driver import driver_for, simulator_for
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.theory import speakers
-from triggerlab.spaces.theory.loading import theory_space, unlisted_space
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets.flat import members_among
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.theory import speakers
+from triggerlab.grammars.theory.loading import theory_space, unlisted_space
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.sets.flat import members_among
+from triggerlab.learning.catalogue import parse_learner
+from triggerlab.learning.driver import driver_for, simulator_for
 from triggerlab.support.kernels import Kernel
 
 SEEDS = 0, 9, 16, 17  # each has many-valued and suspended parameters

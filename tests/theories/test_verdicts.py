@@ -20,11 +20,11 @@ from triggerlab.analyses.theory.traps import trap_kinds, trapped
 from triggerlab.analyses.traps import examine, find_traps
 from triggerlab.commands.shared.loading import load
 from triggerlab.commands.shared.study import plan
-from triggerlab.learners.catalogue import parse_learner
-from triggerlab.spaces.listed import triggers as listed_triggers
-from triggerlab.spaces.theory.loading import theory_space, unlisted_space
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.triggers import form_classes
+from triggerlab.grammars.listed import triggers as listed_triggers
+from triggerlab.grammars.theory.loading import theory_space, unlisted_space
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.triggers import form_classes
+from triggerlab.learning.catalogue import parse_learner
 
 TLA = parse_learner("tla")
 

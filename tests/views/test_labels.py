@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import triggerlab as tl
-from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.views.labels import brief_headings, labels_in
 
 VERBS = Path(__file__).parents[1] / "verbs.theory"

@@ -19,9 +19,9 @@ from scipy.sparse import csr_array, eye_array, vstack
 from triggerlab.analyses.outcomes import SolvedChain, is_solvable
 from triggerlab.core.environment import Environment, mixture
 from triggerlab.core.situation import NO_OTHER_GRAMMARS
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.listed.speakers import community
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.listed.speakers import community
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.normals import Z_95

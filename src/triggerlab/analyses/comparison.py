@@ -10,8 +10,8 @@ from triggerlab.analyses.many_scenarios import refuse_if_long, solve_languages
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import find_traps
 from triggerlab.core.parameters import SUSPENDED, Parameter
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 from triggerlab.support.parallel import Pool

@@ -19,16 +19,16 @@ from triggerlab.core.environment import Input
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.situation import ROUNDING
 from triggerlab.core.space import GrammarSpace
+from triggerlab.grammars.capabilities import has_diagrams, has_tableaux, is_listed
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.simulation.tallies import wilson
-from triggerlab.spaces.capabilities import has_diagrams, has_tableaux, is_listed
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.space import TheorySpace
 from triggerlab.support.arrays import Array, Mask, first_equal, numbers, rows_of
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.theory.sets.diagrams import Grammars
+    from triggerlab.grammars.theory.sets.diagrams import Grammars
 
 SIGNIFICANCE = 0.05
 
@@ -160,7 +160,7 @@ def fit_to(space: GrammarSpace, heard: Input, exact: bool = False) -> CorpusFit:
 
 
 def _ranking_fit(space: RankingSpace, heard: Input, exact: bool) -> CorpusFit:
-    from triggerlab.spaces.rankings.survivors import least_loss
+    from triggerlab.grammars.rankings.survivors import least_loss
 
     forms, weights = _form_numbers(space, heard), np.fromiter(heard.weights.values(), float)
     shares = np.bincount(forms, weights / weights.sum(), space.outside + 1)[:-1]
@@ -174,7 +174,7 @@ def _ranking_fit(space: RankingSpace, heard: Input, exact: bool) -> CorpusFit:
 
 @within_node_limit
 def _theory_fit(space: TheorySpace, heard: Input, exact: bool) -> CorpusFit:
-    from triggerlab.spaces.theory.sets.best_fit import best_fitting
+    from triggerlab.grammars.theory.sets.best_fit import best_fitting
 
     sets, total = space.sets, sum(heard.weights.values())
     licensers = space.licensers(list(heard.weights))

@@ -12,9 +12,9 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import examine, find_traps
 from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.spaces.capabilities import has_tableaux
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.capabilities import has_tableaux
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.errors import listing

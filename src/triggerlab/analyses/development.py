@@ -11,8 +11,8 @@ from scipy.special import stdtrit
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.core.runs import Batch, Runs, Simulator
 from triggerlab.core.scenario import Scenario
+from triggerlab.grammars.capabilities import has_parameters, has_tableaux
 from triggerlab.simulation.tallies import wilson
-from triggerlab.spaces.capabilities import has_parameters, has_tableaux
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 

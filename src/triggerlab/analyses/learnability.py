@@ -7,7 +7,7 @@ import numpy as np
 
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import KINDS, Traps, find_traps
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, Number
 
 Times = Sequence[int | None]  # numbers of sentences, or None for the long run

@@ -9,8 +9,8 @@ from typing import TypeVar
 
 from triggerlab.analyses.work import A_SECOND, work_of
 from triggerlab.core.scenario import Scenario
-from triggerlab.spaces.capabilities import in_listed_space
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.capabilities import in_listed_space
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked

@@ -12,7 +12,7 @@ from triggerlab.analyses.many_scenarios import distinct_scenarios, solve_cases, 
 from triggerlab.analyses.traps import KINDS, sort_traps
 from triggerlab.core.branches import Branches
 from triggerlab.core.side_by_side import Speakers, side_by_side
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.parallel import Pool
 

@@ -13,7 +13,7 @@ from triggerlab.analyses.many_scenarios import FEW_TARGETS, solve_cases, solve_l
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.work import work_of
 from triggerlab.core.scenario import Scenario
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool
 

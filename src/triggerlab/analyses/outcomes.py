@@ -16,11 +16,11 @@ from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import Phase
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import ROUNDING
+from triggerlab.grammars.capabilities import in_listed_space
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.markov.graph import find_components
 from triggerlab.markov.numbers import OutOfRangeError
 from triggerlab.markov.reach import Reach
-from triggerlab.spaces.capabilities import in_listed_space
-from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, Mask, Number, first_greatest, numbers, shares
 from triggerlab.support.caching import CacheOwner, cached_on_owner, cached_property
 from triggerlab.support.errors import TriggerlabError

@@ -11,8 +11,8 @@ import numpy as np
 from triggerlab.core.environment import Environment, Input
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.process import Phase, Process
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.markov import MarkovChain
-from triggerlab.spaces.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, Mask, rows_of
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import tracked

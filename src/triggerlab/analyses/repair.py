@@ -21,7 +21,7 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.trials import Score, Trial, effects_in, scores_in
 from triggerlab.analyses.work import work_of
 from triggerlab.core.learner import NoChainError
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, evenly_spaced
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.parallel import Pool

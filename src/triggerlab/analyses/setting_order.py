@@ -11,8 +11,8 @@ from triggerlab.core.runs import Batch, Runs, Simulator
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import Situation
 from triggerlab.core.weight_columns import SET, WEIGHT
-from triggerlab.learners.needs import parameters_in
-from triggerlab.spaces.capabilities import has_parameters
+from triggerlab.grammars.capabilities import has_parameters
+from triggerlab.learning.needs import parameters_in
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 

@@ -10,8 +10,8 @@ from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.guards import EVERYTHING, bits_in, failure_rates, guard_forms
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.scenario import Scenario
-from triggerlab.spaces.capabilities import in_listed_space
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.capabilities import in_listed_space
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, Mask, Number, rising_order
 
 KINDS = ("superset", "local maximum", "archipelago", "unrefuted")

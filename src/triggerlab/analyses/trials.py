@@ -6,7 +6,7 @@ from typing import NamedTuple
 from triggerlab.analyses.cures import Cure
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.learner import NoChainError
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.errors import TooLargeError
 
 NOTICEABLE_LOSS = 1e-4

@@ -8,7 +8,7 @@ import math
 from dataclasses import replace
 
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 
 A_SECOND = 1e9
 _MATRIX_SPEEDUP = 20  # of dense matrix products over loops

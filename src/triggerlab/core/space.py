@@ -1,4 +1,4 @@
-"""What every kind of space can do. What only some can is in `spaces/capabilities.py`."""
+"""What every kind of space can do. What only some can is in `grammars/capabilities.py`."""
 
 from collections.abc import Sequence
 from typing import Protocol, TypeAlias

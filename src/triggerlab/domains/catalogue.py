@@ -7,12 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.errors import TriggerlabError, unknown
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.rankings.space import RankingSpace
-    from triggerlab.spaces.theory.space import TheorySpace
+    from triggerlab.grammars.rankings.space import RankingSpace
+    from triggerlab.grammars.theory.space import TheorySpace
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from scipy.sparse import csr_array
 
 from triggerlab.core.parameters import SUSPENDED_MARKS, Parameter, grammar_text, spell_settings
 from triggerlab.domains.legal_settings import Setting, Values, legal_settings, setting_of
-from triggerlab.spaces.listed.moves import overlapping_pair
-from triggerlab.spaces.listed.space import Space, check_size
+from triggerlab.grammars.listed.moves import overlapping_pair
+from triggerlab.grammars.listed.space import Space, check_size
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 

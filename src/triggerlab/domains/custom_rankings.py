@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from triggerlab.domains.tableau_rows import Candidate, Tableau, tableaux_from, with_fixed
-from triggerlab.spaces.rankings.names import read_constraints
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS, SILENCE
+from triggerlab.grammars.rankings.names import read_constraints
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.tableaux import MOST_VIOLATIONS, SILENCE
 from triggerlab.support.errors import TriggerlabError
 
 Constraints = Mapping[str, Callable[[str, str], float]]

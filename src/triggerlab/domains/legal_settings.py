@@ -10,7 +10,7 @@ from itertools import product
 from typing import Any, TypeAlias
 
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.spaces.listed.space import MOST_GRAMMARS, check_size
+from triggerlab.grammars.listed.space import MOST_GRAMMARS, check_size
 from triggerlab.support.errors import TooLargeError, TriggerlabError, unknown
 
 Setting: TypeAlias = dict[str, Any]

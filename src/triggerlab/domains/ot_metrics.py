@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.domains.stress import word_lengths
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.tableaux import Tableaux
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import offsets_of
 from triggerlab.support.errors import TooLargeError
 

@@ -14,7 +14,7 @@ from triggerlab.core.parameters import Parameter
 from triggerlab.domains.custom import with_names
 from triggerlab.domains.legal_settings import Setting, legal_settings
 from triggerlab.domains.metrical import PARAMETERS, MetricalTheory
-from triggerlab.spaces.listed.space import Space, licensing
+from triggerlab.grammars.listed.space import Space, licensing
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 

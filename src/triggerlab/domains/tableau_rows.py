@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.spaces.rankings.tableaux import Tableaux, check_tableaux_size, compact
+from triggerlab.grammars.rankings.tableaux import Tableaux, check_tableaux_size, compact
 from triggerlab.support.arrays import Array, offsets_of
 from triggerlab.support.errors import TriggerlabError, listing
 

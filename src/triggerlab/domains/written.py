@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.theory.listing import listed_space, why_unlistable
-from triggerlab.spaces.theory.reading.statements import read_theory
-from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.theory.listing import listed_space, why_unlistable
+from triggerlab.grammars.theory.reading.statements import read_theory
+from triggerlab.grammars.theory.rules import RuleTheory
+from triggerlab.grammars.theory.space import TheorySpace
 
 FOLDER = Path(__file__).with_name("theories")
 

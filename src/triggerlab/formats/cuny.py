@@ -12,9 +12,9 @@ from triggerlab.domains.catalogue import built_in
 from triggerlab.domains.written import shipped_theory
 from triggerlab.formats.sheets.sheet import Sheet, distinct
 from triggerlab.formats.table import MOST_TITLE_ROWS
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.listed.space import Space, licensing
-from triggerlab.spaces.listed.speakers import community
+from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.listed.space import Space, licensing
+from triggerlab.grammars.listed.speakers import community
 from triggerlab.support.arrays import Array, rows_of, shares
 from triggerlab.support.errors import TriggerlabError, counted
 

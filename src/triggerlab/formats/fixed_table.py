@@ -11,10 +11,10 @@ from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.tableau_rows import with_fixed
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Sheet, fault
-from triggerlab.spaces.capabilities import has_tableaux
-from triggerlab.spaces.rankings.names import constraint_called
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.tableaux import MOST_CONSTRAINTS
+from triggerlab.grammars.capabilities import has_tableaux
+from triggerlab.grammars.rankings.names import constraint_called
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.tableaux import MOST_CONSTRAINTS
 from triggerlab.support.errors import TriggerlabError
 
 _YES, _NO = ("1", "1.0", "x", "true", "yes"), ("", "0", "0.0", "-", "false", "no")

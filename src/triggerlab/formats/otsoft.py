@@ -35,8 +35,8 @@ from triggerlab.formats.tableau_columns import (
 )
 from triggerlab.formats.tableau_sheet import bare_tableaux
 from triggerlab.formats.violations import read_violations, violations_in
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.tableaux import SILENCE, check_tableaux_size
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.tableaux import SILENCE, check_tableaux_size
 from triggerlab.support.errors import TriggerlabError, listing
 
 _OTWORKPLACE_TABLEAUX = ".vt"  # how the name of that worksheet ends; the others are worked out from it

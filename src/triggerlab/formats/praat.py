@@ -13,9 +13,9 @@ from triggerlab.core.environment import Input
 from triggerlab.domains.tableau_rows import Candidate, Tableau, notices_on, tableaux_from, with_fixed
 from triggerlab.formats.file import as_file
 from triggerlab.formats.praat_text import PraatText
-from triggerlab.spaces.rankings.escapes import in_letters, without_small_capitals
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS, SILENCE, check_tableaux_size
+from triggerlab.grammars.rankings.escapes import in_letters, without_small_capitals
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.tableaux import MOST_VIOLATIONS, SILENCE, check_tableaux_size
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, counted, listing
 

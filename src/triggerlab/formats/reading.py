@@ -19,12 +19,12 @@ from triggerlab.formats.table import FORM_HEADINGS, FormTable, find_header, is_r
 from triggerlab.formats.theory import is_theory, read_theory_file
 from triggerlab.formats.treebanks.conllu import is_treebank
 from triggerlab.formats.treebanks.reading import read_treebank
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.errors import TriggerlabError, listing
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.rankings.space import RankingSpace
-    from triggerlab.spaces.theory.space import TheorySpace
+    from triggerlab.grammars.rankings.space import RankingSpace
+    from triggerlab.grammars.theory.space import TheorySpace
 
 
 def read_space(path: str | os.PathLike[str]) -> "Space | RankingSpace | TheorySpace":

@@ -22,8 +22,8 @@ from triggerlab.formats.table import (
     headed_as_weights,
     holds_numbers,
 )
-from triggerlab.spaces.listed.moves import overlapping_pair
-from triggerlab.spaces.listed.space import Space, check_size, licensing
+from triggerlab.grammars.listed.moves import overlapping_pair
+from triggerlab.grammars.listed.space import Space, check_size, licensing
 from triggerlab.support.arrays import Array, offsets_of, rows_of
 
 _OWN_COLUMNS = ("grammar", "form", "forms", *REMARKS)

@@ -7,8 +7,8 @@ from triggerlab.formats.file import File
 from triggerlab.support.errors import TriggerlabError, check_limits
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.listed.space import Space
-    from triggerlab.spaces.theory.space import TheorySpace
+    from triggerlab.grammars.listed.space import Space
+    from triggerlab.grammars.theory.space import TheorySpace
 
 MOST_BYTES = 2**20
 
@@ -23,7 +23,7 @@ def is_theory(file: File) -> bool:
 
 
 def read_theory_file(file: File) -> "Space | TheorySpace":
-    from triggerlab.spaces.theory.loading import theory_space
+    from triggerlab.grammars.theory.loading import theory_space
 
     if file.data.startswith((b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0")):
         raise TriggerlabError(f"{file} is a word processor's document. Use Save As, and choose plain text in UTF-8.")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from triggerlab.formats.sheets.sheet import Sheet
-from triggerlab.spaces.rankings.tableaux import MOST_VIOLATIONS, compact
+from triggerlab.grammars.rankings.tableaux import MOST_VIOLATIONS, compact
 from triggerlab.support.arrays import Array
 
 _NUMBER = re.compile(r"([-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?)(?:/([1-9][0-9]*))?!?")

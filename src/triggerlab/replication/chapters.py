@@ -13,11 +13,11 @@ from triggerlab.analyses.languages.smoothness import Distances, mean_distances
 from triggerlab.analyses.noise import LEVELS, NoiseCurves, solved_curves
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.derivation import Derivation
-from triggerlab.learners.genetic.learner import Genetic
-from triggerlab.learners.tla.learner import Tla
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.space import Space
+from triggerlab.learning.genetic.learner import Genetic
+from triggerlab.learning.tla.learner import Tla
 from triggerlab.replication.findings import Chapter, Finding, expect, published_table, question
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import listing
 from triggerlab.support.parallel import Pool

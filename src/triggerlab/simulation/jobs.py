@@ -15,7 +15,7 @@ import numpy as np
 from triggerlab.core.learner import Learner
 from triggerlab.core.runs import Batch, Runs, Simulator
 from triggerlab.core.scenario import Scenario
-from triggerlab.learners.driver import simulator_for
+from triggerlab.learning.driver import simulator_for
 from triggerlab.simulation.pilot import time_of_batch
 from triggerlab.simulation.rows import first_rows
 from triggerlab.simulation.scheduling import (

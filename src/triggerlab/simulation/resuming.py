@@ -14,13 +14,13 @@ from triggerlab.core.environment import Input
 from triggerlab.core.runs import Runs
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import GrammarSpace
+from triggerlab.grammars.capabilities import has_rules, has_tableaux, is_listed
 from triggerlab.simulation.accumulator import Accumulator
 from triggerlab.simulation.jobs import Chunk, Job
 from triggerlab.simulation.journal import Journal, journal_path
 from triggerlab.simulation.rows import first_rows
 from triggerlab.simulation.scheduling import Span
 from triggerlab.simulation.upgrading import add_new_columns
-from triggerlab.spaces.capabilities import has_rules, has_tableaux, is_listed
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.files import is_stream
 from triggerlab.support.parallel import Pool

@@ -12,11 +12,11 @@ import polars as pl
 
 from triggerlab.core.runs import Runs
 from triggerlab.core.scenario import Scenario
+from triggerlab.grammars.capabilities import is_listed
 from triggerlab.simulation.accumulator import Accumulator
 from triggerlab.simulation.jobs import Chunk, Job
 from triggerlab.simulation.rows import joined
 from triggerlab.simulation.tallies import wilson
-from triggerlab.spaces.capabilities import is_listed
 
 _ROWS_A_FRAME = 2**16
 _UNJUDGED = pl.lit(None, pl.Boolean)

@@ -9,13 +9,13 @@ import numpy as np
 
 from triggerlab.core.learner import Learner
 from triggerlab.core.scenario import Scenario
+from triggerlab.grammars.capabilities import has_diagrams, has_rules, has_tableaux, is_listed
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.theory.space import TheorySpace
+from triggerlab.grammars.theory.written import WrittenTheory
 from triggerlab.simulation.jobs import Budget, Job
 from triggerlab.simulation.journal import Journal, journal_path
-from triggerlab.spaces.capabilities import has_diagrams, has_rules, has_tableaux, is_listed
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.theory.space import TheorySpace
-from triggerlab.spaces.theory.written import WrittenTheory
 from triggerlab.support.errors import counted, listing
 from triggerlab.support.parallel import Pool
 from triggerlab.support.version import VERSION
@@ -86,7 +86,7 @@ def _with_pinned_moves(space: AnySpace) -> AnySpace:
 
 def _with_silent_movers(space: AnySpace) -> AnySpace:
     if has_rules(space) and _may_move_in_silence(space.theory.written):
-        from triggerlab.spaces.theory.loading import space_of
+        from triggerlab.grammars.theory.loading import space_of
 
         return space_of(replace(space.theory.written, movers_stay_silent=True), space.name)
     return space

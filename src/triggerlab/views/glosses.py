@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from triggerlab.core.parameters import SUSPENDED, Parameter
-from triggerlab.spaces.theory.conditions import spell_value
+from triggerlab.grammars.theory.conditions import spell_value
 from triggerlab.support.errors import listing
 
 

@@ -14,10 +14,10 @@ import polars as pl
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import has_diagrams, has_tableaux, is_listed
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.theory.conditions import Setting, differing_values, spell_value
-from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.grammars.capabilities import has_diagrams, has_tableaux, is_listed
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.theory.conditions import Setting, differing_values, spell_value
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.views.document import MOST_ITEMS, Note, Table, short_list
 from triggerlab.views.glosses import values_in_words

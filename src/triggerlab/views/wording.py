@@ -6,8 +6,8 @@ import numpy as np
 
 from triggerlab.analyses.traps import ARCHIPELAGO, NOUNS, SUPERSET, UNREFUTED, Trap
 from triggerlab.core.scenario import Scenario
-from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.capabilities import has_tableaux, in_listed_space
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted
 from triggerlab.views.document import MOST_ITEMS, percent, short_list

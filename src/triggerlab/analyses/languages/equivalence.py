@@ -16,8 +16,8 @@ import numpy as np
 from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.derivation import Theory
-from triggerlab.spaces.capabilities import has_parses, has_rules, has_tableaux
-from triggerlab.spaces.listed.space import Space, licensing
+from triggerlab.grammars.capabilities import has_parses, has_rules, has_tableaux
+from triggerlab.grammars.listed.space import Space, licensing
 from triggerlab.support.arrays import Array, Mask, rows_of
 from triggerlab.support.progress import tracked
 

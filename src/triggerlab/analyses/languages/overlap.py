@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array, first_equal, offsets_of
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import tracked

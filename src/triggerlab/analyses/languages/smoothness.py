@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from triggerlab.analyses.languages.overlap import Languages, languages_in, shared_counts
-from triggerlab.spaces.listed.space import Space, licensing
+from triggerlab.grammars.listed.space import Space, licensing
 from triggerlab.support.arrays import Array, Mask, first_equal, rows_of
 from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.progress import tracked
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.rankings.space import RankingSpace
+    from triggerlab.grammars.rankings.space import RankingSpace
 
 # Means that are equal on paper may differ in their last bits.
 _TIE = 1e-12

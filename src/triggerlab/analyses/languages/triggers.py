@@ -10,7 +10,7 @@ import numpy as np
 
 from triggerlab.analyses.languages.overlap import Languages, shared_counts
 from triggerlab.core.guards import heard_bits
-from triggerlab.spaces.listed.space import MOST_PAIRS, Space
+from triggerlab.grammars.listed.space import MOST_PAIRS, Space
 from triggerlab.support.arrays import Array, Mask, count_bits, lowest_bit
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.kernels import kernel

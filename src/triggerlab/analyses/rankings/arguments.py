@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.spaces.rankings.demotion import FIXED, WinnerLoserPairs, demote
-from triggerlab.spaces.rankings.fixed import FixedRankings
+from triggerlab.grammars.rankings.demotion import FIXED, WinnerLoserPairs, demote
+from triggerlab.grammars.rankings.fixed import FixedRankings
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
 

@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from triggerlab.spaces.rankings.demotion import WinnerLoserPairs, demote
+from triggerlab.grammars.rankings.demotion import WinnerLoserPairs, demote
 from triggerlab.support.arrays import Mask
 
 _MOST_SEARCH_STEPS = 300_000

@@ -8,9 +8,9 @@ import polars as pl
 
 from triggerlab.core.runs import Runs
 from triggerlab.core.speech import drawn_speech
-from triggerlab.learners.rankings.learner import Evaluator, ValueLearner
-from triggerlab.learners.rankings.parsing import ValueState
-from triggerlab.spaces.rankings.scenario import RankingScenario
+from triggerlab.grammars.rankings.scenario import RankingScenario
+from triggerlab.learning.rankings.learner import Evaluator, ValueLearner
+from triggerlab.learning.rankings.parsing import ValueState
 from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import kernel
 from triggerlab.support.streams import new_stream, open_stream, stream_key

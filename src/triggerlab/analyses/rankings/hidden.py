@@ -6,9 +6,9 @@ so far gets it wrong.
 
 from functools import cache
 
-from triggerlab.spaces.rankings.fixed import Ranking
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.survivors import State, Survivors
+from triggerlab.grammars.rankings.fixed import Ranking
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.survivors import State, Survivors
 from triggerlab.support.arrays import Mask
 
 

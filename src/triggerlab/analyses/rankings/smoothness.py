@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.languages.smoothness import jaccard, stress_distance
-from triggerlab.spaces.rankings.names import Ranking
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.names import Ranking
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.normals import Z_95

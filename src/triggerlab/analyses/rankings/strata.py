@@ -7,8 +7,8 @@ import numpy as np
 
 from triggerlab.analyses.rankings.conflicts import smallest_conflict
 from triggerlab.analyses.rankings.hidden import ranking_or_conflict
-from triggerlab.spaces.rankings.demotion import WinnerLoserPairs, demote, winner_loser_pairs
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.demotion import WinnerLoserPairs, demote, winner_loser_pairs
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask
 
 Grammar = TypeVar("Grammar")

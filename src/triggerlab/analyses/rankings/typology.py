@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, rows_of
 
 _LARGEST_COUNT = 2**63 - 1

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from triggerlab.analyses.theory.moves import NeighbourMoves, NodeBudget
 from triggerlab.analyses.theory.outcomes import NeighbourOutcomes
-from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
+from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import measuring
 

@@ -18,12 +18,12 @@ from triggerlab.core.learner import State
 from triggerlab.core.rule import SAME, Rule
 from triggerlab.core.runs import Batch
 from triggerlab.core.speech import Speech, drawn_speech
-from triggerlab.learners.driver import simulator_for
+from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.sets.diagrams import Grammars
+from triggerlab.grammars.theory.sets.flat import flattened, members_among, set_contains
+from triggerlab.learning.driver import simulator_for
 from triggerlab.simulation.tallies import wilson
-from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets.diagrams import Grammars
-from triggerlab.spaces.theory.sets.flat import flattened, members_among, set_contains
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.kernels import inlined, kernel

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from triggerlab.analyses.many_scenarios import FEW_TARGETS
 from triggerlab.analyses.theory.defaults import Defaults, fewest_defaults
 from triggerlab.analyses.theory.outcomes import outcomes_of
-from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets.diagrams import Grammars
+from triggerlab.grammars.theory.conditions import Setting
+from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.sets.diagrams import Grammars
 from triggerlab.support.arrays import evenly_spaced
 from triggerlab.support.progress import tracked
 

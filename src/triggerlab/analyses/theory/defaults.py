@@ -7,8 +7,8 @@ value. What is left to decide depends only on the two sets that remain, so each 
 from typing import NamedTuple, TypeAlias
 
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
+from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
 
 MOST_STEPS = 100_000
 _TIES_KEPT = 24

@@ -14,9 +14,9 @@ from copy import copy
 from dataclasses import replace
 from typing import Self, TypeAlias
 
-from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.sets.diagrams import Grammars, GrammarSets
-from triggerlab.spaces.theory.sets.neighbours import ParameterChange
+from triggerlab.grammars.theory.rules import RuleTheory
+from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
+from triggerlab.grammars.theory.sets.neighbours import ParameterChange
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError, WorkBudget
 from triggerlab.support.progress import Estimate

@@ -6,10 +6,10 @@ It is `analyses/outcomes.py` without the probabilities: all of this follows from
 from triggerlab.analyses.theory.moves import NeighbourMoves
 from triggerlab.analyses.theory.phases import TheoryPhase, phases_of
 from triggerlab.core.learner import ErrorDrivenMoves, NoChainError
-from triggerlab.learners.catalogue import LEARNERS, learner_class
-from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets.diagrams import Grammars
+from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.sets.diagrams import Grammars
+from triggerlab.learning.catalogue import LEARNERS, learner_class
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import listing
 from triggerlab.support.progress import measuring

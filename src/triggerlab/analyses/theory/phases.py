@@ -7,8 +7,8 @@ from itertools import pairwise
 from triggerlab.analyses.theory.moves import NeighbourMoves
 from triggerlab.core.learner import ErrorDrivenMoves
 from triggerlab.core.parameters import find_parameters
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets.diagrams import Grammars
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.sets.diagrams import Grammars
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.deriving.languages import licensing_more
-from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.space import TheorySpace
-from triggerlab.spaces.theory.triggers import form_classes
+from triggerlab.grammars.theory.conditions import Setting
+from triggerlab.grammars.theory.deriving.languages import licensing_more
+from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.space import TheorySpace
+from triggerlab.grammars.theory.triggers import form_classes
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 

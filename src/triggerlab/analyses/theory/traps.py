@@ -7,12 +7,12 @@ import numpy as np
 from triggerlab.analyses.theory.archipelagos import TrapSet, find_archipelagos
 from triggerlab.analyses.theory.outcomes import NeighbourOutcomes, Outcomes
 from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, SUPERSET, UNREFUTED, likeliest_form
-from triggerlab.spaces.theory.conditions import ParameterCondition, Setting
-from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets.diagrams import Grammars
-from triggerlab.spaces.theory.sets.formulas import families_in
-from triggerlab.spaces.theory.sets.neighbours import nearest
+from triggerlab.grammars.theory.conditions import ParameterCondition, Setting
+from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.sets.diagrams import Grammars
+from triggerlab.grammars.theory.sets.formulas import families_in
+from triggerlab.grammars.theory.sets.neighbours import nearest
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from triggerlab.analyses.theory.chances import Chance, chances_after, long_run_chance
 from triggerlab.analyses.theory.outcomes import outcomes_of
 from triggerlab.analyses.theory.traps import TrapKind, trap_kinds, trapped
-from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets.formulas import Family, families_in
+from triggerlab.grammars.theory.conditions import Setting
+from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.sets.formulas import Family, families_in
 
 FAMILIES = 4  # of doomed starts, and of each kind of trap
 

@@ -13,8 +13,8 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 
 from triggerlab.analyses.rankings.strata import Conflict, Fit, wrong_winners
 from triggerlab.analyses.weighted.simplex import FEASIBLE, conflict_at, first_vertex, solved
-from triggerlab.spaces.rankings.demotion import WinnerLoserPairs, fixed_margins, winner_loser_pairs
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.demotion import WinnerLoserPairs, fixed_margins, winner_loser_pairs
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import WorkBudget
 

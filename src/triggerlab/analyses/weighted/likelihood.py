@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
-from triggerlab.spaces.rankings.tableaux import Tableaux
+from triggerlab.grammars.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, rows_of, spans
 
 _CELLS_A_BLOCK = 2**16  # so that a block of rows stays in the processor's cache

@@ -20,7 +20,7 @@ from triggerlab.analyses.weighted.identification import (
 )
 from triggerlab.analyses.weighted.likelihood import Likelihood, log_probabilities
 from triggerlab.analyses.weighted.maximum import Maximum, Objective, ascend, maximum
-from triggerlab.spaces.rankings.tableaux import Tableaux
+from triggerlab.grammars.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.progress import tracked
 

@@ -8,7 +8,7 @@ from scipy.linalg import solve_triangular
 from scipy.optimize import Bounds, LinearConstraint, minimize, nnls
 
 from triggerlab.analyses.weighted.likelihood import Likelihood
-from triggerlab.spaces.rankings.fixed import FixedRankings
+from triggerlab.grammars.rankings.fixed import FixedRankings
 from triggerlab.support.arrays import Array, Mask, first_least
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.progress import tracked

@@ -18,8 +18,8 @@ from triggerlab.analyses.weighted.simplex import (
     solved,
     too_delicate,
 )
-from triggerlab.spaces.rankings.demotion import fixed_margins
-from triggerlab.spaces.rankings.tableaux import Tableaux
+from triggerlab.grammars.rankings.demotion import fixed_margins
+from triggerlab.grammars.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, WorkBudget
 from triggerlab.support.kernels import kernel

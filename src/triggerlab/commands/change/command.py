@@ -26,8 +26,8 @@ from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, chosen_seed, one_count, plan, seed_notice
 from triggerlab.core.parameters import find_parameter
-from triggerlab.learners.catalogue import DEFAULT_LEARNER
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.space import Space
+from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool, Scheduler

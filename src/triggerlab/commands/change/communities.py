@@ -11,7 +11,7 @@ from scipy.sparse import csr_array, diags_array
 from triggerlab.commands.shared.loading import DataFrame, is_frame, several
 from triggerlab.commands.shared.population import Population, read_population
 from triggerlab.commands.shared.targets import EVERY_TARGET
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError, as_typed, listing, unknown
 

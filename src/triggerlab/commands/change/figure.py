@@ -8,7 +8,7 @@ from triggerlab.analyses.change import Variants, leading
 from triggerlab.commands.change.words import OTHERS, variant_phrase
 from triggerlab.commands.shared.conditions import Condition
 from triggerlab.core.settings import spell_value
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array, evenly_spaced
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import PALE, plain, series

@@ -24,7 +24,7 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
-from triggerlab.learners.catalogue import DEFAULT_LEARNER
+from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block

@@ -8,7 +8,7 @@ import polars as pl
 from triggerlab.analyses.comparison import Side
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.commands.learnability.words import why_unlearnable
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Note, Table, chance, percent

@@ -24,11 +24,11 @@ from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import plan, sentence_counts, space_record
 from triggerlab.core.environment import Input
 from triggerlab.core.space import GrammarSpace
-from triggerlab.learners.catalogue import DEFAULT_LEARNER
-from triggerlab.spaces.capabilities import numbers_covering
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.unshown import as_shown_by
+from triggerlab.grammars.capabilities import numbers_covering
+from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.unshown import as_shown_by
+from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.progress import tracked

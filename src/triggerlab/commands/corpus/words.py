@@ -7,7 +7,7 @@ import numpy as np
 
 from triggerlab.analyses.corpus import CorpusFit
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import has_parameters, is_listed
+from triggerlab.grammars.capabilities import has_parameters, is_listed
 from triggerlab.support.arrays import Array, Mask, first_greatest
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import MOST_ITEMS, percent, short_list

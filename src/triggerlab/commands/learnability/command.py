@@ -21,8 +21,8 @@ from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
 from triggerlab.commands.shared.study import Counts, Study, plan, sentence_counts
-from triggerlab.spaces.capabilities import has_diagrams
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.capabilities import has_diagrams
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block

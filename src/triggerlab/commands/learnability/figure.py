@@ -16,7 +16,7 @@ from triggerlab.analyses.traps import find_traps
 from triggerlab.commands.chain.figure import draw_fates
 from triggerlab.commands.learnability.tables import over_targets
 from triggerlab.commands.shared.study import Study
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted
 from triggerlab.support.parallel import Pool

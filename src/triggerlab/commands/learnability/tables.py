@@ -14,8 +14,8 @@ from triggerlab.analyses.traps import KINDS, Trap, examine, find_traps
 from triggerlab.commands.shared.columns import number_column
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Study
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool
 from triggerlab.views.wording import setting_phrase, some_of, trap_reason

@@ -16,7 +16,7 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Study, chosen_seed, seed_notice
 from triggerlab.core.scenario import Scenario
-from triggerlab.spaces.kinds import require_rules
+from triggerlab.grammars.kinds import require_rules
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from triggerlab.analyses.theory.verdicts import TheoryVerdict
-    from triggerlab.spaces.theory.scenario import TheoryScenario
-    from triggerlab.spaces.theory.space import TheorySpace
+    from triggerlab.grammars.theory.scenario import TheoryScenario
+    from triggerlab.grammars.theory.space import TheorySpace
 
 DEFAULT_RUNS = 1_000
 _FORMS_LISTED = 20
@@ -149,7 +149,7 @@ class TheoryLearnability(Result):
         Each of the `grammars` that meet the `condition` is in a trap of that kind, of which there are `traps` in all.
         """
         from triggerlab.commands.learnability.theory_words import trap_reason
-        from triggerlab.spaces.theory.conditions import differences
+        from triggerlab.grammars.theory.conditions import differences
 
         space = self.space
         rows = [

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from triggerlab.analyses.theory.chances import Chance
 from triggerlab.analyses.theory.verdicts import TheoryVerdict
 from triggerlab.commands.shared.study import Study
-from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.scenario import TheoryScenario
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import BLACK, GREEN, ORANGE, PALE, VERMILION, name_ticks
 from triggerlab.views.wording import time_phrase

@@ -10,10 +10,10 @@ from triggerlab.analyses.theory.verdicts import TheoryVerdict
 from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, NOUNS, SUPERSET, UNREFUTED
 from triggerlab.commands.learnability.words import FORMS_SHOWN, GLOSSARY, ROWS_SHOWN, unlearnable_clause
 from triggerlab.commands.shared.study import Study
-from triggerlab.spaces.theory.conditions import ALWAYS, differing_values
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets.formulas import Family
-from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.grammars.theory.conditions import ALWAYS, differing_values
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.sets.formulas import Family
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, percent, whole, without_blanks
 from triggerlab.views.glosses import values_in_words

@@ -12,7 +12,7 @@ from triggerlab.analyses.traps import KINDS, SUPERSET, UNREFUTED, Trap, examine,
 from triggerlab.commands.learnability.tables import LearnabilityTables, over_targets
 from triggerlab.commands.shared.varied_words import varied_verdict
 from triggerlab.core.scenario import Scenario
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import first_least, rising_order
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, mean, percent, without_blanks

@@ -10,7 +10,7 @@ from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.core.learner import Learner
 from triggerlab.core.settings import spell_value
-from triggerlab.learners.catalogue import EXAMPLE_SPEC, LEARNERS, learner_class
+from triggerlab.learning.catalogue import EXAMPLE_SPEC, LEARNERS, learner_class
 from triggerlab.views.document import Block, Note, Table
 
 EXAMPLES = ("learners", "learners variational", "learners --format json")

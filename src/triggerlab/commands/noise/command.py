@@ -31,9 +31,9 @@ from triggerlab.commands.shared.study import (
 from triggerlab.core.learner import Learner
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import GrammarSpace
-from triggerlab.learners.catalogue import DEFAULT_LEARNER
-from triggerlab.spaces.capabilities import has_tableaux, in_listed_space
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.capabilities import has_tableaux, in_listed_space
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.support.specs import read_count, read_share

@@ -7,8 +7,8 @@ import polars as pl
 from triggerlab.analyses.rankings.arguments import Argument, fusional_reduction, unnecessary
 from triggerlab.analyses.rankings.strata import Strata
 from triggerlab.commands.shared.tableaux import pairs_table
-from triggerlab.spaces.rankings.demotion import FIXED
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.demotion import FIXED
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import MOST_ITEMS, Block, Note, Table
 

@@ -15,7 +15,7 @@ from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.tableaux import load_tableaux, notices_of, with_input
 from triggerlab.commands.shared.winners import Winners, chosen_winners, conflict_sentence, conflict_table
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Block, Note, Table
 from triggerlab.views.panels import Panels

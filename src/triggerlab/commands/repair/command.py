@@ -17,9 +17,9 @@ from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, one_count, plan
-from triggerlab.learners.catalogue import DEFAULT_LEARNER
-from triggerlab.spaces.capabilities import has_diagrams
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.capabilities import has_diagrams
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
 from triggerlab.views.document import Block

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from triggerlab.analyses.theory.cures import DefaultCures
-    from triggerlab.spaces.theory.scenario import TheoryScenario
+    from triggerlab.grammars.theory.scenario import TheoryScenario
 
 
 def theory_repair(study: Study[Scenario]) -> "TheoryRepair":

@@ -2,7 +2,7 @@
 
 from triggerlab.analyses.theory.cures import DefaultCures
 from triggerlab.commands.repair.theory_words import ALL
-from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import PALE, SKY, name_ticks, plain
 

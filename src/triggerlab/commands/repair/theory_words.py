@@ -7,7 +7,7 @@ import polars as pl
 
 from triggerlab.analyses.theory.cures import DefaultCure, DefaultCures
 from triggerlab.core.parameters import Parameter
-from triggerlab.spaces.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.scenario import TheoryScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, Verbatim, whole
 from triggerlab.views.glosses import has_glosses, values_in_words

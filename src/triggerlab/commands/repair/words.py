@@ -9,7 +9,7 @@ from triggerlab.analyses.cures import Cure
 from triggerlab.analyses.repair import MOST_TARGETS, CuresFound, Harm, ScoredCure
 from triggerlab.analyses.trials import NOTICEABLE_LOSS, Score
 from triggerlab.core.parameters import Parameter
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, Table, chance, percent
 from triggerlab.views.glosses import has_glosses, values_in_words

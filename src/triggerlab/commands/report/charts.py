@@ -9,8 +9,8 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from triggerlab.analyses.noise import NoiseCurves
+from triggerlab.grammars.listed.space import Space
 from triggerlab.simulation.tables import pool_targets
-from triggerlab.spaces.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.views.document import percent
 from triggerlab.views.labels import Labels

@@ -15,8 +15,8 @@ from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, seed_notice, space_record
-from triggerlab.learners.catalogue import DEFAULT_LEARNER
-from triggerlab.spaces.capabilities import has_diagrams
+from triggerlab.grammars.capabilities import has_diagrams
+from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.errors import TooLargeError, unknown
 from triggerlab.support.files import check_writable, replacing
 from triggerlab.support.parallel import Pool

@@ -13,9 +13,9 @@ from triggerlab.core.parameters import Parameter
 from triggerlab.core.settings import spell_value
 from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.catalogue import entry_of
-from triggerlab.learners.catalogue import FULL_NAMES
-from triggerlab.spaces.capabilities import has_rules, has_tableaux
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.capabilities import has_rules, has_tableaux
+from triggerlab.grammars.listed.space import Space
+from triggerlab.learning.catalogue import FULL_NAMES
 from triggerlab.views.document import Table, without_blanks
 from triggerlab.views.labels import Labels
 from triggerlab.views.report.page import Key

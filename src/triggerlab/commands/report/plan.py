@@ -13,19 +13,19 @@ from triggerlab.commands.shared.scenario_options import DEFAULTS
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
 from triggerlab.core.learner import Learner
-from triggerlab.learners.catalogue import RANKING_RIVALS, RIVALS, THEORY_RIVALS
-from triggerlab.spaces.capabilities import has_diagrams, has_tableaux, in_listed_space
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.grammars.capabilities import has_diagrams, has_tableaux, in_listed_space
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.theory.space import TheorySpace
+from triggerlab.learning.catalogue import RANKING_RIVALS, RIVALS, THEORY_RIVALS
 from triggerlab.support.arrays import evenly_spaced
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool
 from triggerlab.views.labels import Labels, labels_in
 
 if TYPE_CHECKING:
-    from triggerlab.spaces.theory.scenario import TheoryScenario
+    from triggerlab.grammars.theory.scenario import TheoryScenario
 
 MOST_DETAILED = 64
 _MOST_DETAILED_UNASKED = 48

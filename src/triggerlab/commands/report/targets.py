@@ -15,7 +15,7 @@ from triggerlab.commands.report.detail import is_drawn, sample_ending, sample_hi
 from triggerlab.commands.report.key import TRAP_KINDS
 from triggerlab.commands.report.plan import ListedCoverage
 from triggerlab.commands.trace.command import trace
-from triggerlab.spaces.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.progress import tracked
 from triggerlab.views.document import Note

@@ -27,9 +27,9 @@ from triggerlab.commands.show.listed import parameter_table
 from triggerlab.commands.simulate.command import simulate
 from triggerlab.commands.triggers.command import triggers
 from triggerlab.core.learner import NoChainError
-from triggerlab.spaces.theory.conditions import differences
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.grammars.theory.conditions import differences
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.errors import listing
 from triggerlab.support.progress import tracked
 from triggerlab.views.document import Block, Note, Table

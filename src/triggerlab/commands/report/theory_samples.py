@@ -9,8 +9,8 @@ from triggerlab.commands.report.detail import sample_ending
 from triggerlab.commands.report.plan import Coverage
 from triggerlab.commands.trace.command import trace
 from triggerlab.core.learner import Event
-from triggerlab.spaces.theory.conditions import Setting, differences
-from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.grammars.theory.conditions import Setting, differences
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.arrays import evenly_spaced
 from triggerlab.support.errors import listing
 from triggerlab.views.layout import FATES

@@ -8,10 +8,10 @@ from triggerlab.analyses.traps import KINDS
 from triggerlab.commands.learnability import theory_words
 from triggerlab.commands.report.charts import drawn, line_chart
 from triggerlab.commands.report.detail import STATUSES, some_forms
-from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.limits import within_node_limit
-from triggerlab.spaces.theory.scenario import TheoryScenario
-from triggerlab.spaces.theory.sets.neighbours import nearest
+from triggerlab.grammars.theory.conditions import Setting
+from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.scenario import TheoryScenario
+from triggerlab.grammars.theory.sets.neighbours import nearest
 from triggerlab.support.errors import counted
 from triggerlab.views.document import percent
 from triggerlab.views.layout import AT_RISK, DOOMED, SAFE, SUCCESS, TRAP

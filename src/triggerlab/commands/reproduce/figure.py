@@ -7,8 +7,8 @@ from triggerlab.analyses.noise import LEVELS, NoiseCurves
 from triggerlab.commands.noise.figure import noise_figure
 from triggerlab.commands.shared.scenario_options import DEFAULTS
 from triggerlab.core.derivation import Derivation
+from triggerlab.grammars.listed.space import Space
 from triggerlab.replication.chapters import TIMES, figure_1
-from triggerlab.spaces.listed.space import Space
 from triggerlab.views.figure_style import new_figure, plain, styled
 from triggerlab.views.trees import draw_derivation
 

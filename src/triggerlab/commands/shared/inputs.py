@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias, cast
 from triggerlab.commands.shared.loading import InputLike, is_grammar, load_input, several
 from triggerlab.core.environment import Input, Mixture
 from triggerlab.core.space import Grammar, GrammarSpace
-from triggerlab.spaces.capabilities import has_diagrams, is_listed, numbers_covering
+from triggerlab.grammars.capabilities import has_diagrams, is_listed, numbers_covering
 from triggerlab.support.errors import TriggerlabError, counted, listing
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.views.document import percent

@@ -14,11 +14,11 @@ from triggerlab.core.learner import Learner
 from triggerlab.core.settings import Settings
 from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.catalogue import SPACES, built_in
-from triggerlab.learners.catalogue import DEFAULT_LEARNER, configured, parse_learner
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.theory.space import TheorySpace
+from triggerlab.learning.catalogue import DEFAULT_LEARNER, configured, parse_learner
 from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.specs import split_settings, split_spec
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from triggerlab.commands.shared.loading import Several, is_grammar, several
 from triggerlab.commands.shared.targets import EVERY_TARGET, refuse_clash
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.specs import read_share

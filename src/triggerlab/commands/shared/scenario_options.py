@@ -5,7 +5,7 @@ from typing import TypeAlias, TypedDict
 
 from triggerlab.commands.shared.inputs import Inputs
 from triggerlab.commands.shared.loading import LearnerLike, Several
-from triggerlab.learners.catalogue import DEFAULT_LEARNER
+from triggerlab.learning.catalogue import DEFAULT_LEARNER
 
 Targets: TypeAlias = Several[str | int | Mapping[str, object]] | None
 Learners: TypeAlias = Several[LearnerLike]

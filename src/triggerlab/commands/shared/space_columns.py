@@ -7,7 +7,7 @@ import polars as pl
 
 from triggerlab.core.parameters import Parameter
 from triggerlab.formats.space_table import parameter_heading
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array, offsets_of, rows_of
 
 _ROWS_A_FRAME = 250_000

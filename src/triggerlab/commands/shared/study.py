@@ -31,14 +31,14 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import STARTS
 from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.domains.catalogue import SPACES
-from triggerlab.learners.needs import check_needs
-from triggerlab.spaces.capabilities import has_diagrams, has_parameters, has_rules, has_tableaux, is_listed
-from triggerlab.spaces.kinds import as_listed, default_targets, scenario_type
-from triggerlab.spaces.listed.scenario import ListedScenario
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.named_parses import with_named_parses
-from triggerlab.spaces.theory.space import TheorySpace
-from triggerlab.spaces.unshown import as_shown_by
+from triggerlab.grammars.capabilities import has_diagrams, has_parameters, has_rules, has_tableaux, is_listed
+from triggerlab.grammars.kinds import as_listed, default_targets, scenario_type
+from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.rankings.named_parses import with_named_parses
+from triggerlab.grammars.theory.space import TheorySpace
+from triggerlab.grammars.unshown import as_shown_by
+from triggerlab.learning.needs import check_needs
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.support.streams import fresh_seed

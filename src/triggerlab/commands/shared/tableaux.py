@@ -8,11 +8,11 @@ import polars as pl
 from triggerlab.commands.shared.loading import InputLike, SpaceLike, load, load_input
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.core.environment import Input
-from triggerlab.spaces.capabilities import has_tableaux
-from triggerlab.spaces.rankings.demotion import FIXED, WinnerLoserPairs
-from triggerlab.spaces.rankings.named_parses import with_named_parses
-from triggerlab.spaces.rankings.space import RankingSpace
-from triggerlab.spaces.rankings.tableaux import Tableaux
+from triggerlab.grammars.capabilities import has_tableaux
+from triggerlab.grammars.rankings.demotion import FIXED, WinnerLoserPairs
+from triggerlab.grammars.rankings.named_parses import with_named_parses
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError, unknown
 

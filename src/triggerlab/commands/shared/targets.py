@@ -7,10 +7,10 @@ from triggerlab.commands.shared.loading import several
 from triggerlab.commands.shared.scenario_options import Targets
 from triggerlab.core.parameters import grammar_text
 from triggerlab.core.space import Grammar, GrammarSpace
-from triggerlab.spaces.capabilities import has_diagrams, is_listed
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.names import Ranking
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.capabilities import has_diagrams, is_listed
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.rankings.names import Ranking
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError
 
 EVERY_TARGET = "all"

@@ -8,8 +8,8 @@ import polars as pl
 from triggerlab.analyses.rankings.strata import Conflict, commonest
 from triggerlab.commands.shared.tableaux import form_frequencies, pairs_table
 from triggerlab.core.environment import Input
-from triggerlab.spaces.rankings.names import SAVED, has_saved_ranking
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.names import SAVED, has_saved_ranking
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import Mask
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 

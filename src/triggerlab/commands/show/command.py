@@ -20,9 +20,9 @@ from triggerlab.commands.show.rankings import ShownRanking, ShownTableaux
 from triggerlab.commands.show.result import ShowResult, shown_licensing, shown_unlicensed
 from triggerlab.commands.show.theories import shown_theory
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import has_diagrams, has_parses, has_rules, has_tableaux, is_listed
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.theory.reading.lines import plain_text
+from triggerlab.grammars.capabilities import has_diagrams, has_parses, has_rules, has_tableaux, is_listed
+from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.theory.reading.lines import plain_text
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.wording import grammar_phrase
 

@@ -8,12 +8,12 @@ import polars as pl
 
 from triggerlab.commands.shared.columns import count_column
 from triggerlab.commands.show.result import ShowResult, shown_unlicensed
-from triggerlab.spaces.capabilities import HasRules
-from triggerlab.spaces.theory.conditions import ALWAYS, differences
-from triggerlab.spaces.theory.rules import RuleTheory
-from triggerlab.spaces.theory.sets.neighbours import nearest
-from triggerlab.spaces.theory.space import TheorySpace
-from triggerlab.spaces.theory.triggers import Licensing, licensing_of
+from triggerlab.grammars.capabilities import HasRules
+from triggerlab.grammars.theory.conditions import ALWAYS, differences
+from triggerlab.grammars.theory.rules import RuleTheory
+from triggerlab.grammars.theory.sets.neighbours import nearest
+from triggerlab.grammars.theory.space import TheorySpace
+from triggerlab.grammars.theory.triggers import Licensing, licensing_of
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import Block, Note, short_list
 

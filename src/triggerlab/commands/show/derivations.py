@@ -11,11 +11,11 @@ import polars as pl
 from triggerlab.commands.show.result import ShowResult, own_spelling, shown_licensing
 from triggerlab.core.derivation import Derivation
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import HasRules, has_diagrams, has_parses, has_rules, has_tableaux, is_listed
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.listed import derivations_under
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.capabilities import HasRules, has_diagrams, has_parses, has_rules, has_tableaux, is_listed
+from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.rankings.listed import derivations_under
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.document import Block, Note, Verbatim
 from triggerlab.views.labels import labels_in

@@ -12,9 +12,9 @@ from triggerlab.commands.show.parameters import parameter_summary
 from triggerlab.commands.show.result import ShowResult
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.formats.space_table import NOT_PARAMETERS
-from triggerlab.spaces.capabilities import has_tableaux
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.theory.conditions import spell_value
+from triggerlab.grammars.capabilities import has_tableaux
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.theory.conditions import spell_value
 from triggerlab.support.arrays import Array, rows_of, spans
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, Block, Note, Table, without_blanks

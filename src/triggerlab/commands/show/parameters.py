@@ -7,8 +7,8 @@ import polars as pl
 
 from triggerlab.commands.show.result import ShowResult
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import HasParameters, has_parameters, has_rules
-from triggerlab.spaces.theory.conditions import ALWAYS
+from triggerlab.grammars.capabilities import HasParameters, has_parameters, has_rules
+from triggerlab.grammars.theory.conditions import ALWAYS
 from triggerlab.support.errors import TriggerlabError, counted, listing
 from triggerlab.views.document import Block, Table, without_blanks
 

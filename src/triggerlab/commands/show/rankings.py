@@ -9,8 +9,8 @@ import polars as pl
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.tableaux import violations_table
 from triggerlab.commands.show.result import ShowResult
-from triggerlab.spaces.rankings.names import Ranking
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.names import Ranking
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import MOST_ROWS, Block, Note, Table
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from triggerlab.commands.shared.result import Result
 from triggerlab.core.space import GrammarSpace
-from triggerlab.spaces.capabilities import has_rules
+from triggerlab.grammars.capabilities import has_rules
 from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.views.document import Block, Note
 

@@ -17,9 +17,9 @@ from triggerlab.commands.shared.tableaux import form_frequencies, model_named, n
 from triggerlab.commands.shared.winners import chosen_winners
 from triggerlab.commands.show.result import ShowResult
 from triggerlab.core.environment import Input
-from triggerlab.spaces.rankings.escapes import in_letters
-from triggerlab.spaces.rankings.names import SAVED, read_weights
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.escapes import in_letters
+from triggerlab.grammars.rankings.names import SAVED, read_weights
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask, spans
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing, unknown
 from triggerlab.views.document import Block, Note, Verbatim

@@ -10,8 +10,8 @@ from triggerlab.commands.show.listed import language_table
 from triggerlab.commands.show.parameters import parameter_summary
 from triggerlab.commands.show.result import ShowResult
 from triggerlab.formats.space_table import NOT_PARAMETERS, parameter_heading
-from triggerlab.spaces.theory.conditions import Setting
-from triggerlab.spaces.theory.space import TheorySpace
+from triggerlab.grammars.theory.conditions import Setting
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.document import Block, Note, Table, short_list, without_blanks
 from triggerlab.views.labels import labels_in

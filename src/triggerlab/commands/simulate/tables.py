@@ -82,7 +82,7 @@ class SimulationTables:
         if len(study.targets) > 1 or not any(learner.needs_tableaux for learner in study.learners):
             return {}
         from triggerlab.analyses.rankings.fit import ranking_fit
-        from triggerlab.learners.rankings.learner import with_rankings
+        from triggerlab.learning.rankings.learner import with_rankings
 
         seed = self.accumulator.job.seed
         fits = {}

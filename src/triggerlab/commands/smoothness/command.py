@@ -17,10 +17,10 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Targets, chosen_seed, seed_notice, space_record
 from triggerlab.commands.shared.targets import chosen_targets, target_names
-from triggerlab.spaces.capabilities import has_tableaux
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.capabilities import has_tableaux
+from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.errors import counted
 from triggerlab.support.specs import read_count
 from triggerlab.views.document import MOST_ITEMS, SMALL_TABLE, Block, Note, Table

@@ -21,8 +21,8 @@ from triggerlab.commands.trace import words
 from triggerlab.core.learner import Event
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import GrammarSpace
-from triggerlab.learners import tracing
-from triggerlab.spaces.capabilities import has_diagrams, in_listed_space, numbers_covering
+from triggerlab.grammars.capabilities import has_diagrams, in_listed_space, numbers_covering
+from triggerlab.learning import tracing
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, as_typed, unknown
 from triggerlab.support.specs import read_count

@@ -15,9 +15,9 @@ from triggerlab.commands.triggers import words
 from triggerlab.commands.triggers.local import LocalTriggerTable
 from triggerlab.commands.triggers.tables import TriggerTables
 from triggerlab.commands.triggers.theories import TheoryTriggers, theory_triggers
-from triggerlab.spaces.capabilities import has_diagrams
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.capabilities import has_diagrams
+from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Block
 from triggerlab.views.labels import labels_in

@@ -9,7 +9,7 @@ import polars as pl
 
 from triggerlab.analyses.languages.triggers import LocalTriggers, local_triggers
 from triggerlab.commands.shared.space_columns import in_pieces, text_column
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
 from triggerlab.support.progress import tracked

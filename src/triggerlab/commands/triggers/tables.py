@@ -12,8 +12,8 @@ from triggerlab.analyses.languages.overlap import Languages, languages_in
 from triggerlab.analyses.languages.triggers import proper_subsets, triggered_values
 from triggerlab.commands.shared.space_columns import in_pieces, joined, parameter_columns, text_column
 from triggerlab.core.parameters import Parameter
-from triggerlab.spaces.listed.space import MOST_PAIRS, Space
-from triggerlab.spaces.listed.triggers import AMBIGUOUS, form_classes
+from triggerlab.grammars.listed.space import MOST_PAIRS, Space
+from triggerlab.grammars.listed.triggers import AMBIGUOUS, form_classes
 from triggerlab.support.arrays import Array, Mask, rows_of, spans
 from triggerlab.support.errors import TooLargeError
 from triggerlab.views.labels import NAMING_COLUMNS, Labels

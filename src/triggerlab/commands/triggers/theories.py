@@ -14,7 +14,7 @@ from triggerlab.commands.shared.study import Targets, space_record
 from triggerlab.commands.shared.targets import chosen_targets, target_names
 from triggerlab.commands.triggers import words
 from triggerlab.commands.triggers.tables import class_columns, target_summary
-from triggerlab.spaces.kinds import default_targets, require_rules
+from triggerlab.grammars.kinds import default_targets, require_rules
 from triggerlab.support.errors import TooLargeError, counted
 from triggerlab.support.progress import tracked
 from triggerlab.views.document import Block, Note, Table
@@ -22,8 +22,8 @@ from triggerlab.views.labels import labels_in
 
 if TYPE_CHECKING:
     from triggerlab.analyses.theory.targets import TargetLanguage
-    from triggerlab.spaces.theory.conditions import Setting
-    from triggerlab.spaces.theory.space import TheorySpace
+    from triggerlab.grammars.theory.conditions import Setting
+    from triggerlab.grammars.theory.space import TheorySpace
 
 _ROWS_SHOWN = 120
 _FORMS_SAMPLED = 20

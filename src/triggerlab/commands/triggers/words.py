@@ -8,8 +8,8 @@ import polars as pl
 from triggerlab.analyses.languages.equivalence import Structures
 from triggerlab.analyses.languages.overlap import Languages
 from triggerlab.commands.triggers.tables import TriggerTables
-from triggerlab.spaces.capabilities import HasParameters
-from triggerlab.spaces.listed.space import Space
+from triggerlab.grammars.capabilities import HasParameters
+from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
 from triggerlab.views.document import Block, Note, Table

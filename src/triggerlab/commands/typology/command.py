@@ -17,11 +17,11 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import in_pieces, joined, text_column
 from triggerlab.commands.shared.study import space_record
 from triggerlab.commands.shared.tableaux import load_tableaux, model_named
-from triggerlab.spaces.capabilities import has_tableaux, is_listed
-from triggerlab.spaces.kinds import as_listed
-from triggerlab.spaces.listed.space import Space
-from triggerlab.spaces.rankings.names import spell_weights
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.capabilities import has_tableaux, is_listed
+from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.rankings.names import spell_weights
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import rows_of, spans
 from triggerlab.support.errors import counted
 from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, SMALL_TABLE, Block, Note, Table, percent

@@ -25,8 +25,8 @@ from triggerlab.commands.weigh.harmonic import HarmonicWeights
 from triggerlab.commands.weigh.maxent import MaxentWeights
 from triggerlab.commands.weigh.result import Weights
 from triggerlab.core.environment import Input
-from triggerlab.spaces.rankings.names import constraint_called
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.names import constraint_called
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.specs import read_count

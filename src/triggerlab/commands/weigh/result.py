@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from triggerlab.commands.shared.result import Result
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:

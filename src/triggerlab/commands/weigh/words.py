@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from triggerlab.analyses.weighted.maxent import MaxentFit, Status
-from triggerlab.spaces.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
 

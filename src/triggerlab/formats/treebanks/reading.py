@@ -11,7 +11,7 @@ from triggerlab.formats.selection import Criterion
 from triggerlab.formats.treebanks import colag, v2
 from triggerlab.formats.treebanks.clauses import Skipped
 from triggerlab.formats.treebanks.conllu import Sentence, read_sentences
-from triggerlab.spaces.capabilities import numbers_covering, words_of
+from triggerlab.grammars.capabilities import numbers_covering, words_of
 from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 
 _MAPPINGS = {"V": (v2.form_of, v2.WORDS), "Verb": (colag.form_of, colag.WORDS)}

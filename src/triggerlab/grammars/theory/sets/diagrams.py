@@ -1,0 +1,174 @@
+"""Sets of grammars as binary decision diagrams (Bryant 1986), which OxiDD holds.
+
+A parameter's value is a binary number in a few variables, and suspension is one more value. Beside each variable
+stands a twin, for the value after a move.
+"""
+
+import gc
+import mmap
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
+from operator import and_, or_
+from typing import TypeAlias
+
+from oxidd.bdd import BDDFunction, BDDManager
+
+from triggerlab.core.parameters import SUSPENDED
+from triggerlab.grammars.theory.conditions import Setting
+from triggerlab.grammars.theory.limits import MOST_NODES, too_tangled, within_node_limit
+from triggerlab.grammars.theory.sets.order import diagram_order
+from triggerlab.grammars.theory.written import WrittenTheory
+from triggerlab.support.caching import CacheOwner
+
+_CACHE_ENTRIES = 2**18
+_STACK_BYTES = 2**25  # for a manager's thread. OxiDD's own 1 GiB soon fills a job's address space on a cluster
+_BYTES_A_NODE = 32  # twice what a manager reserves for one, which leaves room for its threads
+
+Grammars: TypeAlias = BDDFunction  # a set of them: & intersects, | unites and ~ complements
+
+
+class GrammarSets(CacheOwner):
+    """One theory's diagrams. They cannot be pickled: another process makes its own."""
+
+    def __init__(self, theory: WrittenTheory, order: Sequence[int] | None = None) -> None:
+        self.theory = theory
+        self.order = list(order or diagram_order(theory))
+        self.values = [theory.values_of(parameter) for parameter in range(len(theory.parameters))]
+        self.manager = _new_manager()
+        self.everything, self.nothing = self.manager.true(), self.manager.false()
+        self.variables: dict[int, range] = {}  # each one's twin is the next number
+        self.parameter_of: list[int] = []  # by variable
+        for parameter in self.order:
+            added = self.manager.add_vars(2 * (len(self.values[parameter]) - 1).bit_length())
+            self.variables[parameter] = added[::2]
+            self.parameter_of.extend([parameter] * len(added))
+        self._having = {
+            (parameter, value, after): self._number(parameter, code, after)
+            for parameter in self.order
+            for code, value in enumerate(self.values[parameter])
+            for after in (False, True)
+        }
+        self._tidy_at = MOST_NODES // 16
+
+    # Making sets
+
+    def having(self, parameter: int, value: int, after: bool = False) -> Grammars:
+        """The settings with this value, now or `after` a move."""
+        return self._having.get((parameter, value, after), self.nothing)
+
+    @cached_property
+    @within_node_limit
+    def legal(self) -> Grammars:
+        place = {parameter: place for place, parameter in enumerate(self.order)}
+        top_down = sorted(self.theory.legality(), key=lambda demand: min(map(place.__getitem__, demand.mentioned())))
+        legal = self.everything
+        for demand in reversed(top_down):
+            legal &= demand.within(self)
+            self.tidy()
+        return legal
+
+    def only(self, setting: Sequence[int]) -> Grammars:
+        return self.intersection(self.having(parameter, setting[parameter]) for parameter in reversed(self.order))
+
+    def fitting(self, fixed: Mapping[int, int]) -> Grammars:
+        """The legal grammars that have these values of these parameters, or suspend them."""
+        return self.legal & self.intersection(self.matching(parameter, value) for parameter, value in fixed.items())
+
+    def matching(self, parameter: int, value: int) -> Grammars:
+        return self.having(parameter, value) | self.having(parameter, SUSPENDED)
+
+    def union(self, sets: Iterable[Grammars]) -> Grammars:
+        """Joined in pairs, so that a large result is not gone through once for each small part."""
+        parts = list(dict.fromkeys(sets)) or [self.nothing]
+        while len(parts) > 1:
+            parts = [reduce(or_, parts[first : first + 2]) for first in range(0, len(parts), 2)]
+        return parts[0]
+
+    def intersection(self, sets: Iterable[Grammars]) -> Grammars:
+        return reduce(and_, sets, self.everything)
+
+    def variables_of(self, parameters: Iterable[int], after: bool = False) -> Grammars:
+        """What `exists` and `forall` take, to range over these parameters."""
+        variables = sorted(variable for parameter in parameters for variable in self.variables[parameter])
+        return self.intersection(self.manager.var(variable + after) for variable in reversed(variables))
+
+    # Looking at sets. Those that are counted or listed must hold only legal grammars.
+
+    def count(self, grammars: Grammars) -> int:
+        variables = self.manager.num_vars()
+        return grammars.sat_count(variables) >> variables // 2
+
+    def contains(self, grammars: Grammars, setting: Sequence[int]) -> bool:
+        return (grammars & self.only(setting)).satisfiable()
+
+    def first(self, grammars: Grammars) -> Setting:
+        """One grammar of a set that is not empty, with first values wherever it can have them."""
+        return next(self.each(grammars))
+
+    def each(self, grammars: Grammars) -> Iterator[Setting]:
+        setting = [0] * len(self.order)
+
+        def below(node: Grammars, place: int) -> Iterator[Setting]:
+            if place == len(self.order):
+                yield tuple(setting)
+                return
+            parameter = self.order[place]
+            for value, child in zip(self.values[parameter], self.branches(node, parameter)):
+                if child.satisfiable():
+                    setting[parameter] = value
+                    yield from below(child, place + 1)
+
+        return below(grammars, 0)
+
+    def top_parameter(self, node: Grammars) -> int:
+        """The first parameter that a diagram tests. It must test one."""
+        variable = node.node_var()
+        assert variable is not None
+        return self.parameter_of[variable]
+
+    def branches(self, node: Grammars, parameter: int) -> list[Grammars]:
+        """What is left of a diagram under each value of a parameter. It must test no earlier one."""
+        nodes = [node]
+        for variable in self.variables[parameter]:
+            halves: list[Grammars] = []
+            for part in nodes:
+                cofactors = part.cofactors() if part.node_var() == variable else None
+                halves.extend(cofactors[::-1] if cofactors else (part, part))
+            nodes = halves
+        return nodes[: len(self.values[parameter])]
+
+    def tidy(self) -> None:
+        """Free the nodes that no set uses, if there are many. Long loops call it, so that only live sets count."""
+        if self.manager.approx_num_inner_nodes() > self._tidy_at:
+            self.manager.gc()
+            live = self.manager.num_inner_nodes()
+            if live > MOST_NODES // 2:
+                raise too_tangled()
+            self._tidy_at = live + max(live // 2, MOST_NODES // 16)
+
+    def _number(self, parameter: int, code: int, after: bool) -> Grammars:
+        """The settings in which a parameter's variables spell this number, most significant first."""
+        literals = (
+            self.manager.var(variable + after) if code >> bit & 1 else self.manager.not_var(variable + after)
+            for bit, variable in enumerate(reversed(self.variables[parameter]))
+        )
+        return self.intersection(literals)
+
+
+def _new_manager() -> BDDManager:
+    """OxiDD ends the whole process if it cannot reserve its memory, so we first see that it can."""
+    os.environ.setdefault("OXIDD_STACK_SIZE", str(_STACK_BYTES))
+    if not _has_room():
+        gc.collect()  # managers that are no longer used may be waiting in cycles
+        if not _has_room():
+            raise MemoryError("There is no room for a theory's decision diagrams.")
+    return BDDManager(MOST_NODES, _CACHE_ENTRIES, 1)
+
+
+def _has_room() -> bool:
+    try:
+        mmap.mmap(-1, MOST_NODES * _BYTES_A_NODE + _STACK_BYTES).close()
+    except OSError:
+        return False
+    return True
