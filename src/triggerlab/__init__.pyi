@@ -21,11 +21,11 @@ from .commands.typology.command import typology as typology
 from .commands.weigh.command import weigh as weigh
 from .domains.custom import define_space as define_space
 from .domains.custom_rankings import define_rankings as define_rankings
-from .learners.own.learner import RuleLearner as RuleLearner
-from .learners.own.weights import WeightLearner as WeightLearner
+from .grammars.listed.space import Space as Space
+from .grammars.rankings.space import RankingSpace as RankingSpace
+from .learning.own.learner import RuleLearner as RuleLearner
+from .learning.own.weights import WeightLearner as WeightLearner
 from .markov import MarkovChain as MarkovChain
-from .spaces.listed.space import Space as Space
-from .spaces.rankings.space import RankingSpace as RankingSpace
 from .support.errors import TooLargeError as TooLargeError
 from .support.errors import TriggerlabError as TriggerlabError
 
