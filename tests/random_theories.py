@@ -68,7 +68,7 @@ def brute_language(theory, setting):
             found = [([item.symbol] if item.symbol else [], [], 1)]
         if item.silent:
             found = [([], moving, weight) for _, moving, weight in found]
-        allowed = [move.site for move in theory.movements.get(item.symbol, ()) if move.condition.holds(setting)]
+        allowed = [move.site for move in item.moves if move.condition.holds(setting)]
         sites = [item.moves_to] if item.moves_to else allowed
         moved = [([], [*moving, (site, words)], weight) for site in sites for words, moving, weight in found]
         return (moved if item.moves_to else found + moved) + ([([], [], 1)] if item.optional else [])

@@ -6,9 +6,19 @@ from typing import Protocol
 
 
 @dataclass(frozen=True)
+class Link:
+    """One place in the chain of an item that has moved. All its places but the last are traces."""
+
+    chain: int  # the index that they share, from 1
+    step: int  # 0 where the rules put the item, and one more for each movement
+    site: str  # the landing site, after step 0
+
+
+@dataclass(frozen=True)
 class Tree:
     label: str
     children: tuple["Tree", ...] = ()
+    links: tuple[Link, ...] = ()  # more than one if what moved has no node of its own, but shares its only daughter's
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,12 @@ _NOUN_PHRASE_TERMS = {
     "accusative and ergative": "Cases that mark a transitive verb's object and its subject, or agent.",
     "classifier": "A word that must stand with a numeral, and that depends on the kind of thing counted.",
 }
+_EMBEDDING_TERMS = {
+    **_PHRASE_TERMS,
+    "T and C": "Two heads above the verb. T holds tense or an auxiliary, and C is at the top of the clause.",
+    "embedded clause": _NOUN_PHRASE_TERMS["embedded clause"],
+    "wh-word": "A question word, such as ‘what’.",
+}
 _STRESS_TERMS = {
     "foot": "A group of syllables, one of which is strong and so is stressed. That one is its head.",
     "binary and unbounded": "A binary foot has at most two syllables, and an unbounded one has any number.",
@@ -109,6 +115,19 @@ SPACES = {
         "Our own test of scale, and no claim about language",
         notation=_CLAUSES,
         terms=_NOUN_PHRASE_TERMS,
+    ),
+    "clause": BuiltIn(
+        "written.clause",
+        "Verb movement, verb second and long questions, with agreement",
+        "Our own example of a theory of the clause",
+        notation="A form is an order of words. Brackets after a word give its number, or its agreement.",
+        terms=_EMBEDDING_TERMS,
+    ),
+    "cinque": BuiltIn(
+        "written.cinque",
+        "The order of demonstrative, numeral, adjective and noun",
+        "Cinque (2005)",
+        notation="A form is the order of the words in one noun phrase.",
     ),
     "ot-metrics": BuiltIn(
         "ot_metrics.ot_metrics",

@@ -44,6 +44,14 @@ def colag() -> Space:
     return replace(listed_space(shipped_theory("colag"), "colag"), description="")
 
 
+def clause() -> Space:
+    return replace(listed_space(shipped_theory("clause"), "clause"), description="")
+
+
+def cinque() -> Space:
+    return replace(listed_space(shipped_theory("cinque"), "cinque"), description="")
+
+
 def forty() -> TheorySpace:
     theory = shipped_theory("forty")
     return TheorySpace(name="forty", theory=theory, why_unlisted=why_unlistable(theory, "forty"))

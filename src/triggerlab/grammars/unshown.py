@@ -16,9 +16,9 @@ from triggerlab.grammars.capabilities import has_diagrams, has_tableaux, is_list
 from triggerlab.grammars.listed.space import Space, licensing
 from triggerlab.grammars.theory.deriving.languages import WORDLESS
 from triggerlab.grammars.theory.limits import within_node_limit
+from triggerlab.grammars.theory.productions import Item
 from triggerlab.grammars.theory.rules import RuleTheory
 from triggerlab.grammars.theory.space import TheorySpace
-from triggerlab.grammars.theory.written import Item
 from triggerlab.support.errors import listing
 
 AnySpace = TypeVar("AnySpace", bound=GrammarSpace)

@@ -96,7 +96,7 @@ def _may_move_in_silence(theory: WrittenTheory) -> bool:
     with_movers: set[str] = set()
     for symbol in theory.bottom_up:
         items = [item for rule in theory.rules_of[symbol] for item in rule.items]
-        if any(item.moves_to or theory.movements_of(item) or item.symbol in with_movers for item in items):
+        if any(item.moves_to or item.moves or item.symbol in with_movers for item in items):
             with_movers.add(symbol)
     return any(item.silent and item.symbol in with_movers for rule in theory.rules for item in rule.items)
 

@@ -112,6 +112,26 @@ class Not(ParameterCondition):
 
 
 @dataclass(frozen=True)
+class Defined(ParameterCondition):
+    """A condition that a `define` line names."""
+
+    name: str
+    meaning: ParameterCondition
+
+    def within(self, universe: Universe[Set]) -> Set:
+        return self.meaning.within(universe)
+
+    def tests(self) -> Iterator[Test]:
+        return self.meaning.tests()
+
+    def deciding(self, setting: Sequence[int]) -> list[int]:
+        return self.meaning.deciding(setting)
+
+    def spell(self, parameters: Sequence[Parameter]) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
 class _Junction(ParameterCondition):
     parts: tuple[ParameterCondition, ...]
 

@@ -13,7 +13,7 @@ from triggerlab.grammars.theory.deriving.languages import all_forms, language_of
 from triggerlab.grammars.theory.names import GrammarNames
 from triggerlab.grammars.theory.rules import RuleTheory
 from triggerlab.grammars.theory.written import WrittenTheory
-from triggerlab.support.arrays import Array, offsets_of
+from triggerlab.support.arrays import Array, rows_of
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 
 _MANY_GRAMMARS = 2**13
@@ -24,6 +24,8 @@ def why_unlistable(theory: RuleTheory, name: str) -> str:
     """Why a theory cannot be listed, as far as that shows before any form is derived."""
     if not theory.written.rules:
         return f"{name} has no rules, and so no forms."
+    if theory.written.is_infinite:
+        return theory.written.why_infinite()
     size = theory.table.count(theory.table.legal)
     if size > MOST_GRAMMARS:
         return f"{name} has {size:,} grammars, and at most {MOST_GRAMMARS:,} can be listed."
@@ -76,18 +78,15 @@ def _languages(
     form_of = np.array([numbers[form] for derived in found for form in derived.texts], np.int32)
     set_of = np.repeat(np.arange(len(found)), [len(derived.texts) for derived in found])
     weight_of = np.array([derived.weight for derived in found], float)[set_of]
-    heaviest_first = np.lexsort((-weight_of, form_of))
+    by_form = np.argsort(form_of, kind="stable")
     sets = theory.table.columns([derived.grammars for derived in found])[order]
-    entries = sets[:, set_of[heaviest_first]].tocsr()
+    entries = sets[:, set_of[by_form]].tocsr()
     entries.sort_indices()
-    licensed, offsets = form_of[heaviest_first][entries.indices], entries.indptr
-    weights = weight_of[heaviest_first][entries.indices] if theory.written.is_weighted else None
-    if len(form_of) > len(forms):  # a grammar may have a form at several weights: the first, and heaviest, counts
-        grammar_of = np.repeat(np.arange(len(order), dtype=np.int32), np.diff(offsets))
-        is_first = np.r_[True, (licensed[1:] != licensed[:-1]) | (grammar_of[1:] != grammar_of[:-1])]
-        offsets = offsets_of(np.bincount(grammar_of[is_first], minlength=len(order))).astype(np.int32)
-        licensed = licensed[is_first]
-        weights = None if weights is None else weights[is_first]
+    licensed, offsets = form_of[by_form][entries.indices], entries.indptr
+    weights = weight_of[by_form][entries.indices] if theory.written.is_weighted else None
+    if weights is not None and theory.written.is_probabilistic:
+        speakers = rows_of(offsets)
+        weights /= np.bincount(speakers, weights)[speakers]
     return csr_array((np.ones(len(licensed), bool), licensed, offsets), shape=(len(order), len(forms))), weights
 
 

@@ -8,19 +8,19 @@ import numpy as np
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.theory.conditions import ALWAYS, And
-from triggerlab.grammars.theory.deriving.chart import derive
 from triggerlab.grammars.theory.deriving.languages import WORDLESS, licensers_of
-from triggerlab.grammars.theory.deriving.writers import FormWriter, tag
+from triggerlab.grammars.theory.deriving.usage import grammars_with_forms, rules_in_use
+from triggerlab.grammars.theory.judgements import failed_judgements
 from triggerlab.grammars.theory.limits import within_node_limit
-from triggerlab.grammars.theory.reading.misspellings import doubtful_words
+from triggerlab.grammars.theory.productions import Production, walk_up
+from triggerlab.grammars.theory.reading.misspellings import doubtful_brackets, doubtful_words
 from triggerlab.grammars.theory.rules import RuleTheory
 from triggerlab.grammars.theory.sets.formulas import formula_for
-from triggerlab.grammars.theory.written import Item, Production, WrittenTheory
+from triggerlab.grammars.theory.written import WrittenTheory
 from triggerlab.support.arrays import rows_of
 from triggerlab.support.errors import TooLargeError, counted, listing
 
 _MOST_OF_A_KIND = 10
-_MOST_STRINGS = 2_000_000  # every load pays for the checks
 
 
 def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
@@ -28,6 +28,7 @@ def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
     written = theory.written
     attested = theory.attested_values
     kinds: list[Iterable[str]] = [
+        _failed_judgements(written),
         written.doubts,
         _illegal_names(written),
         _fixed_parameters(written, attested),
@@ -50,50 +51,28 @@ def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
 def _on_rules(theory: RuleTheory, space: Space | None, attested: list[set[int]]) -> list[list[str]]:
     if not theory.written.rules:
         return []
-    speaking, used = _rules_in_use(theory)
+    used = rules_in_use(theory.written, theory.table.universe, theory.table.legal)
     varying = {number for number, values in enumerate(attested) if len(values - {SUSPENDED}) > 1}
     return [
         list(_idle_rules(theory, used)),
         list(_idle_parameters(theory, used, space, varying)),
-        list(_silent_grammars(theory, speaking)),
+        list(_silent_grammars(theory)),
     ]
-
-
-class _RuleTagger(FormWriter):
-    """It writes no words, and may tag any use of a rule. A string of one tag is a derivation that uses the rule."""
-
-    writes_phrases = True
-
-    def word(self, word: str, silent: bool) -> str:
-        return ""
-
-    def phrase(self, rule: Production, text: str, silent: bool) -> Iterable[str]:
-        return (text,) if text else (text, tag(str(rule.number)))
-
-    def trace(self, item: Item, site: str, text: str) -> str:
-        return text
-
-    def carried(self, text: str) -> str:
-        return ""
-
-
-def _rules_in_use(theory: RuleTheory) -> tuple[Any, set[int]]:
-    """The grammars that have any form, and the numbers of the rules with which some legal grammar derives one."""
-    table = theory.table
-    number_of = {tag(str(rule.number)): rule.number for rule in theory.written.rules}
-    wanted, writer = {"", *number_of}.__contains__, _RuleTagger()
-    found = derive(theory.written, table.universe, wanted=wanted, writer=writer, most_strings=_MOST_STRINGS)
-    speaking, used = table.nothing, set[int]()
-    for texts, grammars, _ in found:
-        if "" in texts:
-            speaking = grammars
-        if _any_legal(theory, grammars):
-            used.update(number_of[text] for text in texts if text)
-    return speaking, used
 
 
 def _any_legal(theory: RuleTheory, grammars: Any) -> bool:
     return bool(theory.table.legal & grammars != theory.table.nothing)
+
+
+def _failed_judgements(theory: WrittenTheory) -> Iterator[str]:
+    try:
+        failed = failed_judgements(theory)
+    except TooLargeError as refusal:
+        yield f": its judgements could not be checked. {refusal}"
+        return
+    for grammar, form, should_license, line in failed:
+        fault = f"does not license ‘{form}’" if should_license else f"licenses ‘{form}’, which has a star"
+        yield f", line {line}: a judgement fails, since {grammar.name} {fault}. `show --judgements` says why."
 
 
 def _illegal_names(theory: WrittenTheory) -> Iterator[str]:
@@ -116,10 +95,12 @@ def _fixed_parameters(written: WrittenTheory, attested: list[set[int]]) -> Itera
 def _doubtful_words(theory: WrittenTheory) -> Iterator[str]:
     for rule, item, advice in doubtful_words(theory):
         yield f", line {rule.line}, column {item.column}: {item.symbol} has no rule, so it is a word. {advice}"
+    for rule, brackets, advice in doubtful_brackets(theory):
+        yield f", line {rule.line}: {brackets} names no feature, so it is part of a name. {advice}"
 
 
 def _idle_glosses(theory: WrittenTheory) -> Iterator[str]:
-    words = theory.words
+    words = {*theory.words, *(item.name for rule in theory.alternatives for item in rule.items if item.values)}
     for gloss in theory.glosses:
         for word in gloss.words:
             if word not in words:
@@ -128,32 +109,43 @@ def _idle_glosses(theory: WrittenTheory) -> Iterator[str]:
 
 def _idle_rules(theory: RuleTheory, used: set[int]) -> Iterator[str]:
     written = theory.written
-    for symbol, rules in written.rules_of.items():
-        if symbol not in written.reachable:
+    alternatives_of: dict[str, list[Production]] = {}
+    for rule in written.alternatives:
+        alternatives_of.setdefault(rule.name, []).append(rule)
+    start, expanded = written.alternatives[0].name, {rule.number for rule in written.rules}
+    reachable, _ = walk_up(start, lambda name: (i.name for rule in alternatives_of.get(name, ()) for i in rule.items))
+    for name, rules in alternatives_of.items():
+        if name not in reachable:
             yield (
-                f", line {rules[0].line}: the rules for {symbol} can never apply, since nothing leads to {symbol} "
-                f"from the start, {written.start}."
+                f", line {rules[0].line}: the rules for {name} can never apply, since nothing leads to {name} "
+                f"from the start, {start}."
             )
             continue
         for rule in rules:
             if rule.number in used:
                 continue
-            if _any_legal(theory, rule.condition.within(theory.table.universe)):
-                cause = "every derivation with it fails on another rule's condition, or on a movement"
+            if rule.number not in expanded:
+                cause = f"no {name} that the start leads to agrees with it, or is within its depth"
+            elif _any_legal(theory, rule.condition.within(theory.table.universe)):
+                cause = _why_derivations_fail(written)
             else:
                 cause = f"no legal grammar has {rule.condition.spell(written.parameters)}"
             yield f", line {rule.line}: `{rule}` can never apply, since {cause}."
 
 
+def _why_derivations_fail(theory: WrittenTheory) -> str:
+    causes = ["on another rule's condition"]
+    if theory.features.values_of:
+        causes.append("on agreement")
+    if theory.is_recursive or not all(theory.rules_of.values()):
+        causes.append("by never ending within its bounds")
+    return f"every derivation with it fails {', '.join(causes)}, or on a movement"
+
+
 def _idle_parameters(theory: RuleTheory, used: set[int], space: Space | None, varying: set[int]) -> Iterator[str]:
     """In a listed space the languages decide. Otherwise a parameter is idle if no rule that is used can feel it."""
     written = theory.written
-    conditions = [movement.condition for movements in written.movements.values() for movement in movements]
-    for rule in written.rules:
-        if rule.number in used:
-            conditions.append(rule.condition)
-            if len(rule.items) > 1:
-                conditions.append(rule.reversal)
+    conditions = [condition for rule in written.rules if rule.number in used for condition in rule.conditions()]
     felt = set(And.of(conditions).mentioned())
     idle = {
         number for number in range(len(written.parameters)) if felt.isdisjoint([number, *written.dependents(number)])
@@ -170,12 +162,10 @@ def _idle_parameters(theory: RuleTheory, used: set[int], space: Space | None, va
         )
 
 
-def _silent_grammars(theory: RuleTheory, speaking: Any) -> Iterator[str]:
+def _silent_grammars(theory: RuleTheory) -> Iterator[str]:
     written, table = theory.written, theory.table
-    if count := table.count(table.legal & ~speaking):
-        sets, writer = theory.sets, _RuleTagger()
-        found = derive(written, sets, wanted=lambda text: not text, writer=writer)
-        formula = formula_for(sets, ~sets.union(derived.grammars for derived in found))
+    if count := table.count(table.legal & ~grammars_with_forms(written, table.universe)):
+        formula = formula_for(theory.sets, ~grammars_with_forms(written, theory.sets))
         lead = ": any with" if formula.is_whole else ", such as any with"
         which = "" if formula.condition == ALWAYS else f"{lead} {formula.condition.spell(written.parameters)}"
         yield f": {counted(count, 'grammar has', 'grammars have')} no forms{which}. Add a rule, or an `illegal` line."

@@ -9,7 +9,7 @@ from triggerlab.core.derivation import Derivation
 from triggerlab.core.parameters import free_parameters
 from triggerlab.grammars.theory.conditions import OneGrammar
 from triggerlab.grammars.theory.deriving.chart import derive
-from triggerlab.grammars.theory.deriving.languages import form_of
+from triggerlab.grammars.theory.deriving.languages import form_of, licensers_of
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.sets.tables import BitTable, DiagramTable, GrammarTable, fits_in_bits
 from triggerlab.grammars.theory.written import WrittenTheory
@@ -73,6 +73,10 @@ class RuleTheory(CacheOwner):
     @property
     def free_parameters(self) -> list[int]:
         return free_parameters(self.attested_values)
+
+    def licenses(self, setting: Sequence[int], form: str) -> bool:
+        """By parsing the form, however large the language is."""
+        return licensers_of(self.written, OneGrammar(setting), [form]) == [1]
 
     def derivations(self, setting: Sequence[int], forms: Collection[str] | None = None) -> Iterator[Derivation]:
         from triggerlab.grammars.theory.deriving.derivations import derivations_of

@@ -248,9 +248,7 @@ class TheoryScenario(Scenario):
             licensers = (theory.known_licensers[form] for forms in classes.values() for form in forms)
             return list(dict.fromkeys(licensers))
         own = sets.nothing if self.target is None else _successes(theory, self.target, "language")
-        conditions = [each.condition for moves in theory.written.movements.values() for each in moves]
-        conditions += [each for rule in theory.written.rules for each in (rule.condition, rule.reversal)]
-        return [own, *dict.fromkeys(condition.within(sets) & ~own for condition in conditions)]
+        return [own, *dict.fromkeys(condition.within(sets) & ~own for condition in theory.written.conditions)]
 
 
 # A study asks for these again for each learner and each level of noise.

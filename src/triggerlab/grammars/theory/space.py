@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 from triggerlab.core.forms import NumberedForms
 from triggerlab.core.parameters import Parameter
 from triggerlab.grammars.theory.conditions import Setting, Test, differing_values
-from triggerlab.grammars.theory.deriving.entries import Weight
 from triggerlab.grammars.theory.deriving.languages import language_of, licensers_of
+from triggerlab.grammars.theory.deriving.semirings import Weight
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.names import GrammarNames
 from triggerlab.grammars.theory.rules import RuleTheory
@@ -69,7 +69,7 @@ class TheorySpace(NumberedForms):
         return False
 
     @property
-    def words(self) -> set[str]:
+    def words(self) -> frozenset[str]:
         return self.theory.written.words
 
     @cached_property
@@ -97,6 +97,8 @@ class TheorySpace(NumberedForms):
         """Whether a grammar licenses a form."""
         if form in self.theory.known_licensers:  # as all that a learner hears are
             return self.sets.contains(self.theory.known_licensers[form], self.find(grammar))
+        if self.theory.written.is_infinite:
+            return self.theory.licenses(self.find(grammar), form)
         return form in self.weighted_language(self.find(grammar))
 
     def neighbours(self, grammar: str) -> list[str]:

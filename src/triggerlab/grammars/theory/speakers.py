@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from triggerlab.grammars.theory.conditions import Setting
-from triggerlab.grammars.theory.deriving.entries import Weight
 from triggerlab.grammars.theory.deriving.languages import all_forms, language_of, licensers_of
+from triggerlab.grammars.theory.deriving.semirings import Weight
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.rules import RuleTheory
 from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
@@ -42,19 +42,18 @@ class Community(NamedTuple):
 @cached_on_owner(keep=1)
 @within_node_limit
 def every_form(theory: RuleTheory) -> FormClasses | None:
-    """All of a theory's forms, if they are few. A grammar has each at the weight of its heaviest derivation only."""
+    """All of a theory's forms, if they are few."""
     sets = theory.sets
     try:
         found = all_forms(theory.written, sets, most_strings=_MOST_STRINGS)
     except TooLargeError:
         return None
     licensers: dict[str, Grammars] = {}
-    classes = defaultdict(list)
+    classes: dict[tuple[Grammars, Weight], list[str]] = defaultdict(list)
     for forms, grammars, weight in sorted(found, key=lambda derived: -derived.weight):
+        classes[grammars, weight] += forms
         for form in forms:
-            heavier = licensers.get(form, sets.nothing)
-            licensers[form] = heavier | grammars
-            classes[grammars & ~heavier, weight].append(form)
+            licensers[form] = licensers[form] | grammars if form in licensers else grammars
     theory.known_licensers.update(licensers)
     return classes
 

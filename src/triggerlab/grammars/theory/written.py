@@ -1,70 +1,18 @@
 """A theory as its file states it: parameters, conditions, rules and names."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 from triggerlab.core.parameters import SUSPENDED, Parameter
-from triggerlab.grammars.theory.conditions import (
-    ALWAYS,
-    NEVER,
-    And,
-    Not,
-    Or,
-    ParameterCondition,
-    Setting,
-    Test,
-    spell_value,
-)
+from triggerlab.grammars.theory.conditions import ALWAYS, And, Not, Or, ParameterCondition, Setting, Test, spell_value
+from triggerlab.grammars.theory.productions import Production, walk_up
+from triggerlab.grammars.theory.reading.features import Features
 from triggerlab.support.errors import listing
 
-
-@dataclass(frozen=True)
-class Item:
-    """One place in a rule. With neither a `symbol` nor a `site`, it is `_`."""
-
-    symbol: str = ""  # a word, or the left side of some rule
-    site: str = ""  # if the item is a landing site, its name
-    moves_to: str = ""
-    optional: bool = False
-    silent: bool = False
-    column: int = 0
-
-    def __str__(self) -> str:
-        text = f"<{self.site}>" if self.site else self.symbol or "_"
-        text = f"{{{text}}}" if self.silent else text
-        text = f"{text}>{self.moves_to}" if self.moves_to else text
-        return f"({text})" if self.optional else text
-
-
-@dataclass(frozen=True)
-class Production:
-    """One alternative of a line."""
-
-    number: int
-    symbol: str
-    items: tuple[Item, ...]
-    line: int
-    condition: ParameterCondition = ALWAYS
-    reversal: ParameterCondition = NEVER
-    weight: Fraction = Fraction(1)
-
-    def __str__(self) -> str:
-        return f"{self.symbol} -> {' '.join(map(str, self.items))}"
-
-    @cached_property
-    def sites(self) -> frozenset[str]:
-        return frozenset(item.site for item in self.items if item.site)
-
-
-class Movement(NamedTuple):
-    """A `move` line's leave for one symbol."""
-
-    site: str
-    condition: ParameterCondition
+_MOST_DEPTHS_ADVISED = 3
 
 
 class Ban(NamedTuple):
@@ -88,6 +36,28 @@ class NamedGrammar(NamedTuple):
     line: int
 
 
+class Judgement(NamedTuple):
+    """What a `judgement` line says of one grammar."""
+
+    grammar: NamedGrammar
+    form: str
+    is_licensed: bool  # False if the form has a star
+    line: int
+
+
+class Lexicon(NamedTuple):
+    """The spellings that `lexicon` lines give one word."""
+
+    spellings: tuple[str, ...]
+    is_zipfian: bool
+    line: int  # the first
+
+    @property
+    def weights(self) -> list[Fraction]:
+        """The spellings are chosen in proportion to these."""
+        return [Fraction(1, rank if self.is_zipfian else 1) for rank in range(1, len(self.spellings) + 1)]
+
+
 @dataclass(frozen=True)
 class Drawing:
     """How trees look. No language depends on it."""
@@ -107,57 +77,101 @@ class WrittenTheory:
     parameter_lines: tuple[int, ...]
     bans: tuple[Ban, ...]
     named: tuple[NamedGrammar, ...]
-    rules: tuple[Production, ...]
-    movements: Mapping[str, tuple[Movement, ...]]
+    judgements: tuple[Judgement, ...]
+    features: Features
+    alternatives: tuple[Production, ...]  # the rules as they are written
+    rules: tuple[Production, ...]  # those that the start leads to, expanded as `productions.py` describes
+    start: str  # a symbol of `rules`
+    words: frozenset[str]  # as they are pronounced
+    mentioned: tuple[str, ...]  # the names in `move` lines
+    longest: int | None  # the most words in a form
+    is_probabilistic: bool
+    lexicon: Mapping[str, Lexicon]  # by word, such as "N", or by marked word, such as "N[pl]"
     drawing: Drawing
     glosses: tuple[Gloss, ...]
     numbered: bool  # whether a grammar's name is its setting read as a number
     doubts: tuple[str, ...]  # notices on how lines were read
     movers_stay_silent: bool = False  # on leaving a silent phrase. Only for a simulation that began before 0.3.0
 
-    @property
-    def start(self) -> str:
-        return self.rules[0].symbol
-
     @cached_property
     def rules_of(self) -> dict[str, list[Production]]:
+        """By symbol. A phrase that no rule agrees with, or that would be too deep, has none."""
         found: dict[str, list[Production]] = {}
         for rule in self.rules:
             found.setdefault(rule.symbol, []).append(rule)
+            for item in rule.items:
+                if item.is_phrase:
+                    found.setdefault(item.symbol, [])
         return found
 
     @cached_property
     def bottom_up(self) -> list[str]:
-        """The symbols that have rules, each after those that it is made of."""
-        parts = {
-            symbol: [item.symbol for rule in rules for item in rule.items if item.symbol in self.rules_of]
-            for symbol, rules in self.rules_of.items()
-        }
-        return list(TopologicalSorter(parts).static_order())
+        """The symbols of phrases, each after those that it is made of, unless they can contain it."""
+        return self._walk_up()[0]
 
     @cached_property
-    def reachable(self) -> set[str]:
-        """The symbols that the start leads to, under any conditions."""
-        reached = {rule.symbol for rule in self.rules[:1]}
-        for symbol in reversed(self.bottom_up):
-            if symbol in reached:
-                reached.update(item.symbol for rule in self.rules_of[symbol] for item in rule.items)
-        return reached
-
-    @cached_property
-    def longest_text(self) -> int:
-        """No form has more characters than this, with a space before each word."""
-        longest: dict[str, int] = {}
-        for symbol in self.bottom_up:
-            longest[symbol] = max(
-                sum(longest.get(item.symbol, len(item.symbol) + 1) for item in rule.items)
-                for rule in self.rules_of[symbol]
-            )
-        return max(longest.values(), default=0)
+    def is_recursive(self) -> bool:
+        """Whether a phrase can contain itself, with no `depth` to bound it."""
+        return bool(self._walk_up()[1])
 
     @property
-    def words(self) -> set[str]:
-        return {item.symbol for rule in self.rules for item in rule.items} - {"", *self.rules_of}
+    def is_infinite(self) -> bool:
+        return self.is_recursive and self.longest is None
+
+    def why_infinite(self) -> str:
+        """A cycle of rules, and the lines that would bound the languages."""
+        bounded: list[str] = []
+        while len(bounded) <= _MOST_DEPTHS_ADVISED and (cycle := self._walk_up(bounded)[1]):
+            bounded.append(self.rules_of[cycle[-1]][0].name)
+        *others, inner = self._walk_up()[1]
+        steps = [
+            next(rule for rule in self.rules_of[mother] if any(item.symbol == daughter for item in rule.items))
+            for mother, daughter in zip([inner, *others], [*others, inner])
+        ]
+        path = " -> ".join([rule.name for rule in steps] + bounded[:1])
+        lines = [str(line) for line in sorted({rule.line for rule in steps})]
+        depths = (
+            listing([f"`depth {name}: 2`" for name in bounded]) + ", or "
+            if len(bounded) <= _MOST_DEPTHS_ADVISED
+            else ""
+        )
+        return (
+            f"The languages of {self.source} are infinite, since {bounded[0]} can contain itself ({path}, on "
+            f"line{'s' * (len(lines) > 1)} {listing(lines, most=12)}). To bound them, add {depths}`longest 8`."
+        )
+
+    def _walk_up(self, bounded: Collection[str] = ()) -> tuple[list[str], list[str]]:
+        """The symbols and a cycle among them, leaving out any cycle that passes through these names."""
+        if not self.rules:
+            return [], []
+
+        def parts_of(symbol: str) -> list[str]:
+            if not symbol:
+                return [self.start, *(self.rules_of if bounded else ())]
+            items = (item for rule in self.rules_of[symbol] for item in rule.items)
+            return [item.symbol for item in items if item.is_phrase and item.name not in bounded]
+
+        order, cycle = walk_up("", parts_of)
+        return order[:-1], cycle
+
+    @cached_property
+    def most_words(self) -> int | None:
+        """No form has more words and marks than this. It is None if a phrase can contain itself."""
+        if self.is_recursive:
+            return None
+        most: dict[str, int] = {}
+        for symbol in self.bottom_up:
+            sizes = (
+                sum(most[item.symbol] if item.is_phrase else 1 + item.symbol.count("[") for item in rule.items)
+                for rule in self.rules_of[symbol]
+            )
+            most[symbol] = max(sizes, default=0)
+        return most.get(self.start, 0)
+
+    @cached_property
+    def conditions(self) -> list[ParameterCondition]:
+        """Grammars that are alike in meeting each of these have the same derivations."""
+        return list(dict.fromkeys(condition for rule in self.rules for condition in rule.conditions()))
 
     @property
     def unglossed_text(self) -> str:
@@ -171,11 +185,8 @@ class WrittenTheory:
 
     @property
     def is_weighted(self) -> bool:
-        return any(rule.weight != 1 for rule in self.rules)
-
-    def movements_of(self, item: Item) -> tuple[Movement, ...]:
-        """The further readings that `move` lines give an item."""
-        return () if item.moves_to else self.movements.get(item.symbol, ())
+        """Whether a grammar's forms may differ in how often they are said."""
+        return self.is_probabilistic or any(rule.weight != 1 for rule in self.alternatives)
 
     def values_of(self, parameter: int) -> list[int]:
         """Its values, and SUSPENDED if it has a condition."""

@@ -6,56 +6,44 @@ Its uses differ only in what they give it.
 - With one grammar, it finds that grammar's language.
 - Told to keep only the pieces of some wanted forms, it finds all the grammars that license each, however many.
 
-A `FormWriter` can write marks into the strings, so that trees and derivations come out of it too.
+A writer can put tags into the strings, so that trees and derivations come out of it too. This file says what each
+rule makes of its items, as a network of steps, which `agenda.py` then takes in order.
 """
 
 import gc
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from fractions import Fraction
 from functools import cache, partial
-from itertools import product
-from typing import Any, Generic, NamedTuple, TypeVar
+from itertools import combinations, product
+from math import factorial
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
-from triggerlab.grammars.theory.conditions import ALWAYS, GrammarSet, Universe
-from triggerlab.grammars.theory.deriving.entries import NOTHING, Group, Joiner, Shape, Weight, merged
-from triggerlab.grammars.theory.deriving.semirings import NumberedSets
-from triggerlab.grammars.theory.deriving.writers import HOLE, FormWriter
+from triggerlab.grammars.theory.conditions import ALWAYS, NEVER, And, GrammarSet, Not, Or, ParameterCondition, Universe
+from triggerlab.grammars.theory.deriving.agenda import RecursivePhrase, RepeatedJoin, Step, run
+from triggerlab.grammars.theory.deriving.entries import NOTHING, Group, Joiner, Shape, by_shape, merge
+from triggerlab.grammars.theory.deriving.filters import Filter
+from triggerlab.grammars.theory.deriving.landing import Sites, fill_holes, moving_on
+from triggerlab.grammars.theory.deriving.semirings import Chances, HeaviestWeights, Licensers, Semiring, Weight
+from triggerlab.grammars.theory.deriving.writers import FormWriter, Hole
 from triggerlab.grammars.theory.limits import StringBudget
-from triggerlab.grammars.theory.written import Item, Movement, Production, WrittenTheory
+from triggerlab.grammars.theory.productions import Item, Movement, Production, Values
+from triggerlab.grammars.theory.written import WrittenTheory
+from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 
 MOST_STRINGS = 6_000_000  # built on the way, in all
+_STRINGS_A_STEP = 10  # as long as setting one up takes
 
 Set = TypeVar("Set", bound=GrammarSet)
+Readings: TypeAlias = list[Step]  # together they make all that can stand in an item's place
 
 
 class Derived(NamedTuple, Generic[Set]):
-    """Whole strings, with grammars that derive each of them with this weight."""
+    """Whole strings, with all the grammars that give each of them this weight."""
 
     texts: list[str]
     grammars: Set
     weight: Weight
-
-
-class _Context(NamedTuple):
-    """Where a phrase is pronounced, or would be."""
-
-    silent: bool = False
-    silent_sites: frozenset[str] = frozenset()  # those above it that are inside a silent phrase
-
-    def expansions(self, rule: Production) -> Iterator[tuple[tuple[Item, ...], "_Context"]]:
-        """The rule's items, and their context. An optional site that would change it is taken both ways."""
-        changing = rule.sites - self.silent_sites if self.silent else rule.sites & self.silent_sites
-        choices = [
-            (replace(item, optional=False), Item()) if item.optional and item.site in changing else (item,)
-            for item in rule.items
-        ]
-        for items in product(*choices):
-            yield items, _Context(self.silent, self.silent_sites ^ (changing & {item.site for item in items}))
-
-    def inside(self, item: Item) -> "_Context":
-        return _Context(self.silent or item.silent, self.silent_sites)
 
 
 def derive(
@@ -63,7 +51,7 @@ def derive(
     universe: Universe[Set],
     *,
     among: Set | None = None,
-    wanted: Callable[[str], bool] | None = None,
+    wanted: Filter | None = None,
     others: bool = False,
     weighted: bool = False,
     writer: FormWriter | None = None,
@@ -72,20 +60,26 @@ def derive(
     """Every string that some grammar derives, `among` these.
 
     `wanted` says which pieces to keep. With `others`, the rest are not dropped, but all become one string.
+    If `weighted`, a string has the weight of its heaviest derivation or, in a probabilistic theory, their sum.
     """
     if not theory.rules:
         return []
+    if theory.is_infinite and (wanted is None or others):
+        raise TooLargeError(theory.why_infinite())
     budget = StringBudget(theory.source, most_strings or MOST_STRINGS)
-    sets = NumberedSets(universe, universe.everything if among is None else among, budget)
-    joiner = Joiner(sets, wanted, others, budget)
+    sets = Licensers(universe, universe.everything if among is None else among, budget)
+    semiring: Semiring[Set] = sets
+    if weighted and theory.is_weighted:
+        semiring = Chances(sets) if theory.is_probabilistic else HeaviestWeights(sets)
     with _collector_paused():
-        groups = _Chart(theory, sets, joiner, weighted, writer or FormWriter()).build()
-    return [Derived([text for text, _ in pieces], sets.sets[number], shape.weight) for shape, number, pieces in groups]
+        groups = _Chart(theory, semiring, writer or FormWriter(), wanted, others, budget).sentences()
+        texts = ([text for text, _ in group.pieces] for group in groups)
+        return [Derived(each, *case) for each, group in zip(texts, groups) for case in semiring.cases(group.value)]
 
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A chart has millions of tuples and no cycles. Searching it for cycles would take a third of the time."""
+    """A chart has millions of tuples. Searching them for cycles would take a third of the time."""
     was_running = gc.isenabled()
     gc.disable()
     try:
@@ -95,159 +89,275 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+class _Context(NamedTuple):
+    """Where a phrase is pronounced, or would be."""
+
+    silent: bool = False
+    silent_sites: frozenset[str] = frozenset()  # those above it from which a mover would not be heard
+
+    def inside(self, item: Item) -> "_Context":
+        return _Context(self.silent or item.silent, self.silent_sites)
+
+
+class _Phrase(NamedTuple):
+    symbol: str
+    context: _Context
+    values: Values | None = None  # if given, only the nodes that have just these
+
+
 class _Chart:
     def __init__(
-        self, theory: WrittenTheory, sets: NumberedSets[Any], joiner: Joiner, weighted: bool, writer: FormWriter
+        self,
+        theory: WrittenTheory,
+        semiring: Semiring[Any],
+        writer: FormWriter,
+        wanted: Filter | None,
+        others: bool,
+        budget: StringBudget,
     ) -> None:
-        self.theory, self.sets, self.joiner = theory, sets, joiner
-        self.weighted, self.writer = weighted, writer
+        self.theory, self.semiring, self.writer, self.budget = theory, semiring, writer, budget
+        self.is_filtered = wanted is not None
+        bounds = [theory.longest, wanted.most_words if wanted and theory.is_recursive and not others else None]
+        most_words = min((bound for bound in bounds if bound is not None), default=None)
+        self.counts_words = most_words is not None
+        self.takes_one_pass = not (self.counts_words or theory.is_recursive)
+        self.joiner = Joiner(semiring, wanted, others, most_words or 0, budget)
         self.sites = Sites(theory)
-        self.built: dict[tuple[str, _Context], list[Group]] = {}
+        self.everywhere = semiring.where(ALWAYS)
+        self.phrases: dict[_Phrase, Step] = {}
+        self.without_rules: list[_Phrase] = []  # those whose steps are still to be set up
+        self.rule_steps: dict[tuple[str, _Context], list[list[Step]]] = {}
+        self.item_steps: dict[tuple[Any, ...], Readings] = {}
 
-    def build(self) -> list[Group]:
-        needed = self._needed()
-        for symbol in self.theory.bottom_up:
-            for context in needed[symbol]:
-                groups = (group for rule in self.theory.rules_of[symbol] for group in self._apply(rule, context))
-                self.built[symbol, context] = merged(groups, self.sets.either)
-        return self.built[self.theory.start, _Context()]
-
-    def _needed(self) -> dict[str, dict[_Context, None]]:
-        """The contexts in which each symbol can be reached, by rules that some grammar has."""
-        needed: dict[str, dict[_Context, None]] = defaultdict(dict, {self.theory.start: {_Context(): None}})
-        for symbol in reversed(self.theory.bottom_up):
-            for outer, rule in product(needed[symbol], self.theory.rules_of[symbol]):
-                for part, context in self._parts(rule, outer):
-                    needed[part][context] = None
-        return needed
-
-    def _parts(self, rule: Production, outer: _Context) -> Iterator[tuple[str, _Context]]:
-        for items, context in outer.expansions(rule):
-            if not self.sets.meeting(rule.condition):  # asked each time, so that the budget counts the expansions
-                return
-            for item in items:
-                yield from ((item.symbol, self._at(site, context).inside(item)) for site, _ in self._places(item))
-
-    def _places(self, item: Item) -> list[Movement]:
-        """The sites at which an item may end up. The one with no name is its own place."""
-        return [Movement(item.moves_to, ALWAYS), *self.theory.movements_of(item)]
-
-    def _at(self, site: str, context: _Context) -> _Context:
-        """An item that moves is silent only if its landing site is."""
-        if not site or self.theory.movers_stay_silent:
-            return context
-        return _Context(site in context.silent_sites, context.silent_sites)
-
-    def _apply(self, rule: Production, outer: _Context) -> Iterator[Group]:
-        """All that one rule makes."""
-        sets = self.sets
-        holding = sets.meeting(rule.condition)
-        if not holding:
-            return
-        reversing = sets.both(holding, sets.meeting(rule.reversal)) if len(rule.items) > 1 else 0
-        for items, context in outer.expansions(rule):
-            readings = [self._readings(item, context) for item in items]
-            orders = [(sets.without(holding, reversing), readings), (reversing, readings[::-1])]
-            for grammars, ordered in orders:
-                if grammars:
-                    yield from self._phrases(rule, self._sequences(rule, grammars, ordered), context.silent)
-
-    def _sequences(self, rule: Production, grammars: int, readings: list[list[Group]]) -> list[Group]:
-        """Each way to take a reading of each item in turn, in these grammars."""
-        weight = rule.weight if self.weighted and rule.weight != 1 else 1  # an int multiplies far faster
-        could_land = cache(partial(self.sites.could_land, rule))
-        groups = [Group(Shape(weight=weight), grammars, [NOTHING])]
-        for place, following in enumerate(readings):
-            if place > 1:  # before that, no piece can have been made twice
-                groups = merged(groups, self.sets.either)
-            groups = list(self.joiner.joined(groups, following, could_land))
-        return groups
-
-    def _phrases(self, rule: Production, groups: list[Group], silent: bool) -> Iterator[Group]:
-        """The finished phrases, with the rule's own landing sites filled."""
-        kept, phrase = self.joiner.kept, self.writer.phrase
-        can_fill = cache(partial(self.sites.can_fill, rule))
-        for group in groups:
-            if rule.sites:
-                if not can_fill(group.shape):
-                    continue
-                shape, grammars, pieces = filled(group)
-                group = Group(shape, grammars, kept(pieces))
-            if self.writer.writes_phrases:
-                pieces = [(written, moving) for text, moving in group.pieces for written in phrase(rule, text, silent)]
-                group = Group(group.shape, group.grammars, kept(pieces))
-            yield group
-
-    def _readings(self, item: Item, context: _Context) -> list[Group]:
-        """All that can stand in an item's place."""
-        readings: list[Group] = []
-        for site, condition in self._places(item):
-            groups = self._contents(item, self._at(site, context))
-            readings.extend(self._moved(item, groups, site, self.sets.meeting(condition)) if site else groups)
-        if item.optional:
-            readings.append(Group(Shape(), self.sets.all, [NOTHING]))
-        return readings
-
-    def _contents(self, item: Item, context: _Context) -> list[Group]:
-        writer = self.writer
-        if item.site:
-            return [Group(Shape(holes=(item.site,)), self.sets.all, [(writer.site(item.site), ())])]
-        if item.symbol in self.theory.rules_of:
-            groups = self.built[item.symbol, context.inside(item)]
-        else:
-            word = writer.word(item.symbol, context.inside(item).silent) if item.symbol else ""
-            groups = [Group(Shape(), self.sets.all, self.joiner.kept([(word, ())]))]
-        if context.silent or not item.silent:
+    def sentences(self) -> list[Group]:
+        start = self._phrase(_Phrase(self.theory.start, _Context()))
+        for phrase in self.without_rules:
+            rules = self.theory.rules_of[phrase.symbol]
+            for rule, steps in zip(rules, self._rules(phrase.symbol, phrase.context)):
+                if phrase.values in (None, rule.values):
+                    self.phrases[phrase].arguments[0].extend(steps)
+        groups = [group for group in run(start) if not group.shape.moving]
+        for step in self.phrases.values():  # so that what the steps hold is freed at once, though they form cycles
+            step.arguments[0].clear()
+        for steps_by_key in self.phrases, self.rule_steps, self.item_steps:
+            steps_by_key.clear()
+        if self.takes_one_pass:
             return groups
-        return [
-            Group(shape, grammars, [(writer.silenced(item, text), moving) for text, moving in pieces])
-            for shape, grammars, pieces in groups
+        return merge((Group(Shape(), value, pieces) for _, value, pieces in groups), self.semiring)
+
+    # Phrases and rules
+
+    def _phrase(self, phrase: _Phrase) -> Step:
+        if phrase not in self.phrases:
+            function: Callable[..., Any] = partial(merge, semiring=self.semiring)
+            if self.theory.is_recursive:
+                function = RecursivePhrase(
+                    phrase,
+                    self.semiring,
+                    self.writer,
+                    counts_words=self.counts_words,
+                    is_filtered=self.is_filtered,
+                    refusal=partial(self._wordless_cycle, phrase.symbol),
+                )
+            self.phrases[phrase] = Step(function, [])
+            self.without_rules.append(phrase)
+        return self.phrases[phrase]
+
+    def _rules(self, symbol: str, context: _Context) -> list[list[Step]]:
+        """For each of a symbol's rules, the steps that make its phrases."""
+        if (symbol, context) not in self.rule_steps:
+            rules = self.theory.rules_of[symbol]
+            values = self.semiring.of_rules(rules)
+            steps = [list(self._rule(rule, value, context)) if value else [] for rule, value in zip(rules, values)]
+            self.rule_steps[symbol, context] = steps
+        return self.rule_steps[symbol, context]
+
+    def _rule(self, rule: Production, value: int, outer: _Context) -> Iterator[Step]:
+        could_go_on = cache(partial(self.sites.could_land, rule))
+        could_finish = cache(partial(self.sites.can_fill, rule))
+        for sites, context in self._site_choices(rule, outer):
+            readings = [sites[item.site] if item.site else self._readings(item, context) for item in rule.items]
+            self.budget.spend(len(readings) * _STRINGS_A_STEP)
+            join = partial(self._join, len(readings), could_go_on, could_finish)
+            sequences = self._orders(rule, value, readings, join)
+            yield Step(partial(self._finish, rule, could_finish), sequences)
+
+    def _orders(self, rule: Production, value: int, readings: list[Readings], join: Callable[..., Step]) -> list[Step]:
+        """The rule's items side by side, in each order that some grammar gives them."""
+        count, where, times = len(readings), self.semiring.where, self.semiring.times
+        if count == 1 or rule.reversal == rule.any_order == NEVER:
+            return [self._sequence(value, readings, join)]
+        fixed = times(value, where(Not(rule.any_order)))
+        orders = [
+            (times(fixed, where(Not(rule.reversal))), readings),
+            (times(fixed, where(rule.reversal)), readings[::-1]),
         ]
+        steps = [self._sequence(part, ordered, join) for part, ordered in orders if part]
+        share = Fraction(1, factorial(count)) if self.semiring.counts_repeats else 1
+        if free := times(value, where(rule.any_order, share)):
+            # The orders of some items are those of all but one, and then that one.
+            made: dict[tuple[int, ...], list[Step]] = {}
+            for first in range(count):
+                made[first,] = [Step(partial(self._scale, free), readings[first])]
+            for size in range(2, count + 1):
+                self.budget.spend(count * size * _STRINGS_A_STEP)
+                for some in combinations(range(count), size):
+                    rests = {last: tuple(each for each in some if each != last) for last in some}
+                    made[some] = [join(size, made[rest], readings[last]) for last, rest in rests.items()]
+            steps += made[tuple(range(count))]
+        return steps
 
-    def _moved(self, item: Item, groups: list[Group], site: str, allowed: int) -> Iterator[Group]:
-        trace, carried = self.writer.trace, self.writer.carried
-        for shape, grammars, pieces in groups:
-            if site not in shape.moving and (both := self.sets.both(grammars, allowed)):
-                leaving = [(trace(item, site, text), (*moving, carried(text))) for text, moving in pieces]
-                yield Group(shape._replace(moving=(*shape.moving, site)), both, leaving)
+    def _sequence(self, value: int, readings: list[Readings], join: Callable[..., Step]) -> Step:
+        step = Step(partial(self._scale, value), readings[0])
+        for size, following in enumerate(readings[1:], 2):
+            step = join(size, [step], following)
+        return step
+
+    def _join(
+        self,
+        count: int,
+        could_go_on: Callable[[Shape], bool],
+        could_finish: Callable[[Shape], bool],
+        size: int,
+        lefts: list[Step],
+        rights: list[Step],
+    ) -> Step:
+        """The step that adds one more of a rule's `count` items, to make `size` of them."""
+        could_succeed, semiring = could_finish if size == count else could_go_on, self.semiring
+        join: Callable[..., Any] = partial(self.joiner.join, could_succeed=could_succeed)
+        if not self.takes_one_pass:
+            join = RepeatedJoin(self.joiner, could_succeed)
+
+        def step(firsts: list[Group], seconds: list[Group]) -> Iterator[Group]:
+            could_repeat = size > 2  # before that, no piece can have been made twice
+            return join(by_shape(merge(firsts, semiring) if could_repeat else firsts), by_shape(seconds))
+
+        return Step(step, lefts, rights)
+
+    def _scale(self, factor: int, groups: list[Group]) -> list[Group]:
+        if factor == self.everywhere:
+            return groups
+        times = self.semiring.times
+        return [Group(shape, scaled, pieces) for shape, value, pieces in groups if (scaled := times(factor, value))]
+
+    def _finish(self, rule: Production, could_finish: Callable[[Shape], bool], groups: list[Group]) -> Iterator[Group]:
+        """The finished phrases, with the rule's own landing sites filled."""
+        keep, writer = self.joiner.keep, self.writer
+        for shape, value, pieces in groups:
+            if not could_finish(shape):
+                continue
+            if len(shape.moving) > len(shape.holes) and rule.barrier != NEVER:  # something leaves, and not by a site
+                value = self.semiring.times(value, self.semiring.where(Not(rule.barrier)))
+                if not value:
+                    continue
+            holes = shape.holes
+            if holes:
+                pieces = keep(fill_holes(shape, pieces, writer))
+                shape = shape._replace(moving=moving_on(shape), holes=())
+            if writer.writes_phrases:
+                pieces = keep([(each, movers) for text, movers in pieces for each in writer.phrase(rule, text, holes)])
+            if pieces:
+                yield Group(shape, value, pieces)
+
+    # Landing sites
+
+    def _site_choices(self, rule: Production, outer: _Context) -> Iterator[tuple[dict[str, Readings], _Context]]:
+        """The readings of a rule's sites, and the context of its items. Those that would change it are taken apart."""
+        if not rule.sites:
+            yield {}, outer
+            return
+        choices = [self._site_readings(item, outer) for item in rule.items if item.site]
+        for chosen in product(*choices):
+            silent = {site for site, is_silent, _ in chosen if is_silent}
+            context = _Context(outer.silent, (outer.silent_sites - rule.sites) | silent)
+            yield {site: readings for site, _, readings in chosen}, context
+
+    def _site_readings(self, item: Item, outer: _Context) -> list[tuple[str, bool, Readings]]:
+        """A site is filled for good, or passed through, or not there. A mover is silent if it ends up in silence."""
+        ways = [(Hole(item.site), item.condition, outer.silent)]
+        for site, condition in _destinations(item.moves).items():
+            ways.append((Hole(item.site, site), And.of([item.condition, condition]), site in outer.silent_sites))
+        groups: dict[bool, list[Group]] = {False: [], True: []}
+        for hole, condition, is_silent in ways:
+            if value := self.semiring.where(condition):
+                groups[is_silent].append(Group(Shape(holes=(hole,)), value, [(self.writer.site(hole), ())]))
+        for value in (self.semiring.where(Not(item.condition)), self.everywhere if item.optional else 0):
+            if value:
+                groups[item.site in outer.silent_sites].append(Group(Shape(), value, [NOTHING]))
+        return [(item.site, is_silent, [_constant(some)]) for is_silent, some in groups.items() if some]
+
+    # Other items
+
+    def _readings(self, item: Item, context: _Context) -> Readings:
+        key = item.symbol, item.moves_to, item.silent, context
+        if key not in self.item_steps:
+            self.item_steps[key] = list(self._places(item, context))
+        if item.optional:
+            return [*self.item_steps[key], _constant([Group(Shape(), self.everywhere, [NOTHING])])]
+        return self.item_steps[key]
+
+    def _places(self, item: Item, context: _Context) -> Iterator[Step]:
+        """The item where it stands, and on its way to each site."""
+        if item.moves_to:
+            yield self._moving(item, context, item.moves_to, self.everywhere)
+            return
+        yield self._contents(item, context)
+        kinds: list[Values | None] = [None]
+        if not all(movement.allows(item.values) for movement in item.moves):  # it depends on the rule that expands it
+            kinds = list(dict.fromkeys(rule.values for rule in self.theory.rules_of[item.symbol]))
+        for values in kinds:
+            movements = tuple(each for each in item.moves if values is None or each.allows(values))
+            for site, condition in _destinations(movements).items():
+                if allowed := self.semiring.where(condition):
+                    yield self._moving(item, context, site, allowed, values)
+
+    def _moving(self, item: Item, context: _Context, site: str, allowed: int, values: Values | None = None) -> Step:
+        if not self.theory.movers_stay_silent:  # an item that moves is silent only if its landing site is
+            context = _Context(site in context.silent_sites, context.silent_sites)
+        traces, mover, times = self.writer.traces, self.writer.mover, self.semiring.times
+
+        def move(groups: list[Group]) -> Iterator[Group]:
+            for shape, value, pieces in groups:
+                if site not in shape.moving and (value := times(value, allowed)):
+                    moved = [
+                        (trace, (*movers, mover(text))) for text, movers in pieces for trace in traces(item, site, text)
+                    ]
+                    yield Group(shape._replace(moving=(*shape.moving, site)), value, moved)
+
+        return Step(move, [self._contents(item, context, values)])
+
+    def _contents(self, item: Item, context: _Context, values: Values | None = None) -> Step:
+        writer, inner = self.writer, context.inside(item)
+        if item.is_phrase:
+            step = self._phrase(_Phrase(item.symbol, inner, values))
+        else:
+            is_counted = self.counts_words and not inner.silent and item.symbol[:1] not in ("", "[")
+            pieces = self.joiner.keep([(writer.word(item, inner.silent) if item.symbol else "", ())])
+            step = _constant([Group(Shape(words=int(is_counted)), self.everywhere, pieces)] if pieces else [])
+        if context.silent or not item.silent:
+            return step
+
+        def silence(groups: list[Group]) -> Iterator[Group]:
+            for shape, value, pieces in groups:
+                yield Group(shape, value, [(writer.silent_item(item, text), movers) for text, movers in pieces])
+
+        return Step(silence, [step])
+
+    def _wordless_cycle(self, symbol: str) -> TriggerlabError:
+        rules = self.theory.rules_of[symbol]
+        name, lines = rules[0].name, [str(line) for line in sorted({rule.line for rule in rules})]
+        return TooLargeError(
+            f"In {self.theory.source}, {name} can contain itself with no further word, which `longest` does not bound. "
+            f"Each time round it gains weight or marks. Add a line such as `depth {name}: 2`, or make the rule on line "
+            f"{listing(lines, last='or')} add a word."
+        )
 
 
-_MOST_PATHS = 32
+def _constant(groups: list[Group]) -> Step:
+    return Step(lambda: groups)
 
 
-class Sites:
-    def __init__(self, theory: WrittenTheory) -> None:
-        # For each symbol, the sets of landing sites that can stand above it together.
-        above: dict[str, set[frozenset[str]]] = {symbol: set() for symbol in theory.rules_of}
-        above[theory.start].add(frozenset())
-        for symbol in reversed(theory.bottom_up):
-            if len(above[symbol]) > _MOST_PATHS:
-                above[symbol] = {frozenset().union(*above[symbol])}  # too generous, which only costs time
-            for rule in theory.rules_of[symbol]:
-                for item in rule.items:
-                    if item.symbol in above:
-                        above[item.symbol].update(sites | rule.sites for sites in above[symbol])
-        self._above = above
-
-    def could_land(self, rule: Production, moving: tuple[str, ...]) -> bool:
-        """Whether each moving item could have a site to itself, in this rule or above it."""
-        sites = set(moving)
-        return len(sites) == len(moving) and self._stand_above(rule, sites - rule.sites)
-
-    def can_fill(self, rule: Production, shape: Shape) -> bool:
-        """Whether each site of a whole phrase gets an item, and the other moving items could land higher up."""
-        moving, holes = set(shape.moving), set(shape.holes)
-        return holes <= moving and self._stand_above(rule, moving - holes)
-
-    def _stand_above(self, rule: Production, sites: set[str]) -> bool:
-        return any(sites <= above for above in self._above[rule.symbol])
-
-
-def filled(group: Group) -> Group:
-    """The pieces with each of their holes filled by the item that was on its way there."""
-    (moving, holes, weight), grammars, pieces = group
-    for site in holes:
-        place = moving.index(site)
-        moving = moving[:place] + moving[place + 1 :]
-        pieces = [(text.replace(HOLE, texts[place], 1), texts[:place] + texts[place + 1 :]) for text, texts in pieces]
-    return Group(Shape(moving, (), weight), grammars, pieces)
+def _destinations(movements: tuple[Movement, ...]) -> dict[str, ParameterCondition]:
+    """Two `move` lines that allow the same movement are one way to move."""
+    sites = dict.fromkeys(movement.site for movement in movements)
+    return {site: Or.of([each.condition for each in movements if each.site == site]) for site in sites}

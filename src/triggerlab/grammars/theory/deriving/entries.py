@@ -1,76 +1,19 @@
 """The chart's entries, which are pieces of forms, and how they are joined. Nearly all of its work is here."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
-from functools import cache
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
-from triggerlab.grammars.theory.deriving.semirings import NumberedSets
-from triggerlab.grammars.theory.deriving.writers import HOLE
+from triggerlab.grammars.theory.deriving.filters import Filter
+from triggerlab.grammars.theory.deriving.semirings import Semiring
+from triggerlab.grammars.theory.deriving.writers import HOLE, Hole
 from triggerlab.grammars.theory.limits import StringBudget
 
-Weight: TypeAlias = Fraction | int
-Moving: TypeAlias = tuple[str, ...]  # the text that is on its way to each site
-Piece: TypeAlias = tuple[str, Moving]  # first, what is pronounced in place
+Movers: TypeAlias = tuple[str, ...]  # the text that is on its way to each site
+Piece: TypeAlias = tuple[str, Movers]  # first, what is pronounced in place
 
 NOTHING: Piece = ("", ())
-
-
-class Shape(NamedTuple):
-    """What some pieces have in common."""
-
-    moving: tuple[str, ...] = ()  # the sites that their moving items are on their way to
-    holes: tuple[str, ...] = ()  # their landing sites, from left to right
-    weight: Weight = 1
-
-    def followed_by(self, other: "Shape") -> "Shape":
-        return Shape(self.moving + other.moving, self.holes + other.holes, self.weight * other.weight)
-
-
-class Group(NamedTuple):
-    """Pieces that the same grammars derive. They combine alike, so the work on sets is done once for them all."""
-
-    shape: Shape
-    grammars: int  # the set's number in `NumberedSets`
-    pieces: list[Piece]
-
-
-def merged(groups: Iterable[Group], either: Callable[[int, int], int]) -> list[Group]:
-    """Each piece once, with all the grammars that derive it in any way. `either` unites two sets."""
-    derivers: dict[Shape, dict[Piece, int]] = defaultdict(dict)
-    for shape, grammars, pieces in groups:
-        known = derivers[shape]
-        for piece in pieces:
-            earlier = known.setdefault(piece, grammars)
-            if earlier != grammars:
-                known[piece] = either(earlier, grammars)
-    regrouped: list[Group] = []
-    for shape, known in derivers.items():
-        alike: dict[int, list[Piece]] = defaultdict(list)
-        for piece, grammars in known.items():
-            alike[grammars].append(piece)
-        regrouped.extend(Group(shape, grammars, pieces) for grammars, pieces in alike.items())
-    return regrouped
-
-
-def by_shape(groups: list[Group]) -> dict[Shape, list[Group]]:
-    found: dict[Shape, list[Group]] = defaultdict(list)
-    for group in groups:
-        if group.pieces:
-            found[group.shape].append(group)
-    return found
-
-
-def by_text(groups: list[Group]) -> dict[str, list[tuple[Moving, int]]]:
-    """For each text that is pronounced in place, what may be moving out of it, and in which grammars."""
-    found: dict[str, list[tuple[Moving, int]]] = defaultdict(list)
-    for _, grammars, pieces in groups:
-        for text, moving in pieces:
-            found[text].append((moving, grammars))
-    return found
-
-
 OTHER = "\1"  # stands for every string that is no part of a wanted form
 
 # What counts as building one string, in time or in memory.
@@ -78,73 +21,153 @@ _CHARACTERS_A_STRING = 150
 _SETS_A_STRING = 2
 _STRINGS_A_GROUP = 2
 _STRINGS_A_SHAPE = 15
-_TRIES_A_STRING = 50
+
+
+class Shape(NamedTuple):
+    """What some pieces have in common."""
+
+    moving: tuple[str, ...] = ()  # the sites that their movers are on their way to
+    holes: tuple[Hole, ...] = ()  # from left to right
+    words: int = 0  # with those of the movers. They are counted only where there is a bound
+    # Where rules recur: the phrases that they have been since they last gained a word, which shows up a cycle.
+    history: frozenset[Hashable] = frozenset()
+
+    def followed_by(self, other: "Shape") -> "Shape":
+        history = self.history or other.history
+        if history and (other if self.history else self).words:
+            history = frozenset()
+        return Shape(self.moving + other.moving, self.holes + other.holes, self.words + other.words, history)
+
+    def without_history(self) -> "Shape":
+        return Shape(self.moving, self.holes, self.words) if self.history else self
+
+
+class Group(NamedTuple):
+    """Pieces that have the same value. They combine alike, so the work on sets is done once for them all."""
+
+    shape: Shape
+    value: int  # its number in the semiring
+    pieces: list[Piece]  # never changed, so groups may share a list
+
+
+def merge(groups: Iterable[Group], semiring: Semiring[Any]) -> list[Group]:
+    """Each piece once, with the sum of its values."""
+    plus, counts_repeats = semiring.plus, semiring.counts_repeats
+    values: dict[Shape, dict[Piece, int]] = defaultdict(dict)
+    for shape, value, pieces in groups:
+        known = values[shape]
+        if counts_repeats:
+            for piece in pieces:
+                known[piece] = plus(known[piece], value) if piece in known else value
+        elif not known:
+            values[shape] = dict.fromkeys(pieces, value)
+        else:
+            for piece in pieces:
+                earlier = known.setdefault(piece, value)
+                if earlier != value:
+                    known[piece] = plus(earlier, value)
+    regrouped: list[Group] = []
+    for shape, known in values.items():
+        alike: dict[int, list[Piece]] = defaultdict(list)
+        for piece, value in known.items():
+            alike[value].append(piece)
+        regrouped.extend(Group(shape, value, pieces) for value, pieces in alike.items())
+    return regrouped
+
+
+class Alike:
+    """Groups of one shape."""
+
+    def __init__(self, groups: list[Group]) -> None:
+        self.groups = groups
+        self.size = sum(len(group.pieces) for group in groups)
+
+    @cached_property
+    def by_text(self) -> dict[str, list[tuple[Movers, int]]]:
+        """For each text that is pronounced in place, what may be moving out of it, and with what value."""
+        found: dict[str, list[tuple[Movers, int]]] = defaultdict(list)
+        for _, value, pieces in self.groups:
+            for text, movers in pieces:
+                found[text].append((movers, value))
+        return found
+
+
+def by_shape(groups: Iterable[Group]) -> dict[Shape, Alike]:
+    found: dict[Shape, list[Group]] = defaultdict(list)
+    for group in groups:
+        if group.pieces:
+            found[group.shape].append(group)
+    return {shape: Alike(alike) for shape, alike in found.items()}
 
 
 class Joiner:
     """`wanted` says which pieces to keep. With `others`, the rest are not dropped, but all become OTHER."""
 
     def __init__(
-        self, sets: NumberedSets[Any], wanted: Callable[[str], bool] | None, others: bool, budget: StringBudget
+        self, semiring: Semiring[Any], wanted: Filter | None, others: bool, most_words: int, budget: StringBudget
     ) -> None:
-        self._both, self._spend = sets.both, budget.spend
-        self._wanted, self._others = wanted, others
+        self._times, self._budget = semiring.times, budget
+        self._wanted, self._others, self._most_words = wanted, others, most_words
 
-    def joined(
-        self, firsts: list[Group], seconds: list[Group], could_land: Callable[[tuple[str, ...]], bool]
+    def join(
+        self, lefts: dict[Shape, Alike], rights: dict[Shape, Alike], could_succeed: Callable[[Shape], bool]
     ) -> Iterator[Group]:
-        """Each of the first followed by each of the second, where their moving items could all land."""
-        lefts, rights = by_shape(firsts), by_shape(seconds)
-        self._spend(len(lefts) * len(rights) * _STRINGS_A_SHAPE)
-        left_texts = cache(lambda shape: by_text(lefts[shape]))
-        right_texts = cache(lambda shape: by_text(rights[shape]))
-        for left in lefts:
-            for right in rights:
-                shape = left.followed_by(right)
-                if not could_land(shape.moving):
+        """Each of the first followed by each of the second."""
+        for left, firsts in lefts.items():
+            fitting = [right for right in rights if left.words + right.words <= self._most_words]
+            self._budget.spend(len(fitting) * _STRINGS_A_SHAPE)
+            for right in fitting:
+                shape, seconds = left.followed_by(right), rights[right]
+                if not could_succeed(shape):
                     continue
-                if self._wanted is None or self._others or shape.holes:
-                    yield from self._all_pairs(shape, lefts[left], rights[right])
+                if self._wanted is None or self._others or shape.holes or min(firsts.size, seconds.size) <= 4:
+                    yield from self._all_pairs(shape, firsts.groups, seconds.groups)
                 else:
-                    yield from self._wanted_pairs(shape, left_texts(left), right_texts(right))
+                    yield from self._wanted_pairs(shape, firsts.by_text, seconds.by_text)
 
-    def kept(self, pieces: list[Piece]) -> list[Piece]:
-        wanted = self._wanted
-        if wanted is None:
+    def keep(self, pieces: list[Piece], has_holes: bool = False) -> list[Piece]:
+        """Those that are wanted."""
+        if self._wanted is None:
             return pieces
-        kept = [
-            piece
-            for piece in pieces
-            if wanted(piece[0]) or (HOLE in piece[0] and all(map(wanted, piece[0].split(HOLE))))
-        ]
+        keeps = self._wanted.keeps
+        if has_holes:
+            kept = [piece for piece in pieces if all(map(keeps, piece[0].split(HOLE)))]
+        else:
+            kept = [piece for piece in pieces if keeps(piece[0])]
         if self._others and len(kept) < len(pieces):
-            _, moving = pieces[0]
-            kept.append((OTHER, ("",) * len(moving)))
+            _, movers = pieces[0]
+            kept.append((OTHER, ("",) * len(movers)))
         return kept
 
     def _all_pairs(self, shape: Shape, firsts: list[Group], seconds: list[Group]) -> Iterator[Group]:
-        for _, first_grammars, lefts in firsts:
-            self._spend(len(seconds) // _SETS_A_STRING)
-            for _, second_grammars, rights in seconds:
-                if grammars := self._both(first_grammars, second_grammars):
+        times, spend = self._times, self._budget.spend
+        for _, first_value, lefts in firsts:
+            spend(len(seconds) // _SETS_A_STRING)
+            for _, second_value, rights in seconds:
+                if value := times(first_value, second_value):
                     typical_length = len(lefts[-1][0]) + len(rights[-1][0])
-                    strings = len(lefts) * len(rights) * (1 + typical_length // _CHARACTERS_A_STRING)
-                    self._spend(strings + _STRINGS_A_GROUP)
-                    pieces = [(a + b, a_moving + b_moving) for a, a_moving in lefts for b, b_moving in rights]
-                    if pieces := self.kept(pieces):
-                        yield Group(shape, grammars, pieces)
+                    spend(len(lefts) * len(rights) * (1 + typical_length // _CHARACTERS_A_STRING) + _STRINGS_A_GROUP)
+                    if pieces := self._concatenate(lefts, rights, bool(shape.holes)):
+                        yield Group(shape, value, pieces)
+
+    def _concatenate(self, lefts: list[Piece], rights: list[Piece], has_holes: bool) -> list[Piece]:
+        if lefts == [NOTHING] or rights == [NOTHING]:
+            return rights if lefts == [NOTHING] else lefts
+        pieces = [(a + b, a_movers + b_movers) for a, a_movers in lefts for b, b_movers in rights]
+        if self._wanted is None or any(all(not text.strip(HOLE) for text, _ in side) for side in (lefts, rights)):
+            return pieces  # no words have come together, so what was wanted still is
+        return self.keep(pieces, has_holes)
 
     def _wanted_pairs(self, shape: Shape, lefts: dict[str, Any], rights: dict[str, Any]) -> list[Group]:
-        """The same where few pairs make a wanted piece: each pair of strings is tried once, before any set is."""
-        both = self._both
-        self._spend(len(lefts) * len(rights) // _TRIES_A_STRING)
+        """The same where few pairs make a wanted piece: each pair of texts is tried once, before any value is."""
+        assert self._wanted is not None
+        times, spend = self._times, self._budget.spend
         found: dict[int, list[Piece]] = defaultdict(list)
-        for left, left_entries in lefts.items():
-            for text in filter(self._wanted, map(left.__add__, rights)):
-                right_entries = rights[text[len(left) :]]
-                self._spend(len(left_entries) * len(right_entries))
-                for left_moving, left_grammars in left_entries:
-                    for right_moving, right_grammars in right_entries:
-                        if grammars := both(left_grammars, right_grammars):
-                            found[grammars].append((text, left_moving + right_moving))
-        return [Group(shape, grammars, pieces) for grammars, pieces in found.items()]
+        for left, text in self._wanted.pairs(lefts, rights, self._budget):
+            left_entries, right_entries = lefts[left], rights[text[len(left) :]]
+            spend(len(left_entries) * len(right_entries))
+            for left_movers, left_value in left_entries:
+                for right_movers, right_value in right_entries:
+                    if value := times(left_value, right_value):
+                        found[value].append((text, left_movers + right_movers))
+        return [Group(shape, value, pieces) for value, pieces in found.items()]

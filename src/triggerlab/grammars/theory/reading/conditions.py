@@ -1,9 +1,13 @@
-"""Reading conditions: each parameter and value in one is looked up among those declared so far."""
+"""Reading conditions: each parameter, value and defined name in one is looked up among those declared so far."""
 
 from triggerlab.core.parameters import SUSPENDED, Parameter
-from triggerlab.grammars.theory.conditions import And, Not, Or, ParameterCondition, Test
-from triggerlab.grammars.theory.reading.lines import Line, Parsed
+from triggerlab.grammars.theory.conditions import And, Defined, Not, Or, ParameterCondition, Test
+from triggerlab.grammars.theory.reading.lines import Line, Name, Parsed
 from triggerlab.support.errors import listing, unknown
+
+MOST_TESTS = 2_000  # in a named condition, once the names in it are written out
+MOST_LEVELS = 60  # of the same
+_MOST_OPEN = 30  # definitions that wait for later ones
 
 _AFFIRMATIVE = {"yes", "y", "on", "true", "+", "plus", "1"}
 _NEGATIVE = {"no", "n", "off", "false", "-", "minus", "0"}
@@ -15,18 +19,42 @@ class ConditionReader:
         self.numbers: dict[str, int] = {}
         self.is_complete = False  # whether every parameter has been declared
         self.doubts: dict[int, str] = {}  # at most one notice for each parameter
+        self.definitions: dict[Name, tuple[Line, Parsed]] = {}
+        self._defined: dict[str, Defined | None] = {}  # None while it is being read
 
     def declare(self, parameter: Parameter) -> None:
         self.numbers[parameter.name] = len(self.parameters)
         self.parameters.append(parameter)
 
     def condition(self, line: Line, tree: Parsed) -> ParameterCondition:
+        if tree.kind == "test" and tree.children[0] in self.definitions:
+            name, *value = tree.children
+            if value:
+                raise line.error(
+                    name.column, f"{name} names a condition, and has no values. Write `{name}` or `not {name}`."
+                )
+            return self.definition(line, name)
         if tree.kind == "test":
             return self.test(line, tree)
         parts = [self.condition(line, part) for part in tree.children]
         if tree.kind == "negation":
             return Not(parts[0])
         return And.of(parts) if tree.kind == "all" else Or.of(parts)
+
+    def definition(self, line: Line, name: Name) -> Defined:
+        """It is read at its first use, so it may stand anywhere in the file."""
+        if name not in self._defined:
+            own_line, tree = self.definitions[name]
+            too_large = own_line.error(1, f"{name} is too large once the names in it are written out. Simplify it.")
+            if list(self._defined.values()).count(None) > _MOST_OPEN:
+                raise too_large
+            self._defined[name] = None
+            defined = self._defined[name] = Defined(str(name), self.condition(own_line, tree))
+            if _levels(defined) > MOST_LEVELS or sum(1 for _ in defined.tests()) > MOST_TESTS:
+                raise too_large
+        if (defined_already := self._defined[name]) is None:
+            raise line.error(name.column, f"{name} is defined in terms of itself. Use parameters here.")
+        return defined_already
 
     def test(self, line: Line, tree: Parsed) -> Test:
         name, *given = tree.children
@@ -57,6 +85,8 @@ class ConditionReader:
         return Test(number, 1)
 
     def _unknown_parameter(self, name: str) -> str:
+        if name in self.definitions:
+            return f"{name} names a condition. Give the values of parameters here."
         if name.endswith("!"):
             return f"Write `not {name[:-1]}=...` for `!=`."
         if name[0] in "!~¬-+" and name[1:] in self.numbers:
@@ -65,4 +95,17 @@ class ConditionReader:
             return f"{name} is a value, not a parameter. Did you mean {owners[0]}={name}?"
         if not self.is_complete:
             return str(unknown("earlier parameter", name, self.numbers, "A parameter depends only on those above it."))
-        return str(unknown("parameter", name, self.numbers, f"If it is new, add the line `parameter {name}`."))
+        return str(
+            unknown(
+                "parameter", name, [*self.numbers, *self.definitions], f"If it is new, add the line `parameter {name}`."
+            )
+        )
+
+
+def _levels(condition: ParameterCondition) -> int:
+    match condition:
+        case Defined(meaning=part) | Not(part=part):
+            return 1 + _levels(part)
+        case And(parts=parts) | Or(parts=parts):
+            return 1 + max(map(_levels, parts), default=0)
+    return 0

@@ -1,12 +1,15 @@
 """Words in a theory's rules that were probably meant as something else."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from triggerlab.grammars.theory.written import Item, Production, WrittenTheory
+from triggerlab.grammars.theory.productions import Item, Production
+from triggerlab.grammars.theory.written import WrittenTheory
 
 _SHORTEST_MISSPELLING = 4  # shorter names differ by a letter on purpose, as V and VP do
+_LIKE_FEATURES = re.compile(r"(?<=.)\[[^\W_][^\]]*\]|\[[^\]]*[=,][^\]]*\]")  # NP[sg] or [num=sg], but not O[+WH]
 
 # Other notations, and what Word makes of (C), (R) and (TM).
 _MEANT = {
@@ -23,28 +26,48 @@ _MEANT = {
 
 def doubtful_words(theory: WrittenTheory) -> Iterator[tuple[Production, Item, str]]:
     """Each at its first use, with what to write instead."""
-    unused = sorted(theory.rules_of.keys() - theory.reachable)
-    unseen = theory.words
-    uses = Counter(item.symbol for rule in theory.rules for item in rule.items)
-    uses.update([*theory.movements, *(word for gloss in theory.glosses for word in gloss.words)])
-    for rule in theory.rules:
+    phrases = list(dict.fromkeys(rule.name for rule in theory.alternatives))
+    unused = sorted(set(phrases) - {rule.name for rule in theory.rules})
+    uses = Counter(item.name for rule in theory.alternatives for item in rule.items)
+    unseen = uses.keys() - {"", *phrases}
+    uses.update([*theory.mentioned, *(word for gloss in theory.glosses for word in gloss.words)])
+    for rule in theory.alternatives:
         for item in rule.items:
-            if item.symbol in unseen:
-                unseen.remove(item.symbol)
+            if item.name in unseen and not _undeclared_features(item.name):
+                unseen.remove(item.name)
                 # A word that the file has more than once is meant, unless a phrase that is like it goes unused.
-                phrases = unused if uses[item.symbol] > 1 else list(theory.rules_of)
-                if advice := _other_notation(theory, item.symbol) or _misspelling(rule, item.symbol, phrases, unused):
+                candidates = unused if uses[item.name] > 1 else phrases
+                if advice := _other_notation(item.name, phrases) or _misspelling(rule, item.name, candidates, unused):
                     yield rule, item, advice
 
 
-def _other_notation(theory: WrittenTheory, word: str) -> str:
-    stem, bracket, feature = word.partition("[")
-    if bracket and stem in theory.rules_of:
-        return f"To add the feature to a whole {stem}, write `{stem} [{feature}`."
+def doubtful_brackets(theory: WrittenTheory) -> Iterator[tuple[Production, str, str]]:
+    """Brackets that look like features but name none, each at its first use, with what to write instead."""
+    known = [name for feature, values in theory.features.values_of.items() for name in (feature, *values)]
+    seen = set()
+    for rule in theory.alternatives:
+        for part in rule.parts:
+            if (brackets := _undeclared_features(part.name)) and brackets not in seen:
+                seen.add(brackets)
+                close = get_close_matches(brackets[1:-1].partition("=")[0].casefold(), known, 1)
+                advice = "To make it one, add a line such as `feature num: sg, pl`."
+                yield rule, brackets, f"Did you mean {close[0]}?" if close else advice
+
+
+def _undeclared_features(name: str) -> str:
+    found = _LIKE_FEATURES.search(name)
+    return found[0] if found else ""
+
+
+def _other_notation(word: str, phrases: list[str]) -> str:
+    stem, bracket, mark = word.partition("[")
+    if bracket and stem in phrases:
+        return f"To add the mark to a whole {stem}, write `{stem} [{mark}`."
     if word[:-1].isalnum() and word[-1] == "?":
         return f"For an optional item, write ({word[:-1]})."
     if word[:-1].isalnum() and word[-1] in "*+":
-        return f"Languages are finite, so write each repeat out, as in ({word[:-1]}) ({word[:-1]})."
+        stem = word[:-1]
+        return f"Write each repeat out, as in ({stem}) ({stem}), or add a rule such as `{stem}s -> {stem} ({stem}s)`."
     return _MEANT.get(word, "")
 
 
@@ -52,7 +75,7 @@ def _misspelling(rule: Production, word: str, phrases: list[str], unused: list[s
     if word.startswith("["):
         return ""
     # In `Det -> det` or `Noun -> Noun1 | Noun2`, the likeness is meant.
-    alike = [symbol for symbol in phrases if symbol != rule.symbol and _is_slip(word, symbol)]
+    alike = [symbol for symbol in phrases if symbol != rule.name and _is_slip(word, symbol)]
     meant = alike or get_close_matches(word, unused, 1, 0.75)
     return f"Did you mean {meant[0]}?" if meant else ""
 

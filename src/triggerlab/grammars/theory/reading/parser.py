@@ -12,7 +12,10 @@ from triggerlab.grammars.theory.reading.lines import Line
 from triggerlab.support.errors import listing
 
 MOST_NESTING = 50
-KEYWORDS = ("parameter", "word", "illegal", "grammar", "move", "draw", "hide", "prune", "number")
+KEYWORDS = (
+    *("parameter", "define", "illegal", "grammar", "feature", "move", "barrier", "depth", "longest", "probabilistic"),
+    *("lexicon", "judgement", "judgment", "word", "draw", "hide", "prune", "number"),
+)
 
 _ARROW = re.compile("-?->|→")
 _OTHER_ARROW = re.compile(r"\s*(?P<symbol>[^\s=:>?]+)\s*(?P<arrow>=+>|-+ +>|:*=|[>:?])")
@@ -45,7 +48,7 @@ def _parse(line: Line) -> Tree[Token]:
     try:
         return _parse_whole_words(line.text, "rule" if is_rule else "statement")
     except UnexpectedCharacters as error:
-        problem = "A feature is written in square brackets with no space inside, as in [+WH]."
+        problem = "Square brackets come in pairs, and hold a mark or features, as in [+WH] or NP[sg]."
         raise line.error(error.column, problem) from None
     except UnexpectedToken as error:
         ended = error.token.type == "$END"
@@ -94,9 +97,10 @@ def _surprise(found: str, expected: set[str]) -> str:
 def _clause_advice(before: str, found: str, expected: set[str]) -> str:
     """For mistakes in conditions and after semicolons, which any line may have."""
     if "REVERSED" in expected:
-        close = get_close_matches(found.casefold(), ["if", "reversed", "weight", "default"], 1)
+        close = get_close_matches(found.casefold(), ["if", "reversed", "any", "weight", "default", "zipf"], 1)
         guess = f" Did you mean {close[0]}?" if close else ""
-        return f"After a semicolon comes `if ...`, `reversed if ...`, `weight 3` or `default yes`.{guess}"
+        clauses = "`if ...`, `reversed if ...`, `any order`, `weight 3`, `default yes` or `zipf`"
+        return f"After a semicolon comes {clauses}.{guess}"
     if found == "," and re.search(r"; *weight +[0-9]+$", before):
         return "Write a weight with a point, as in 0.5."
     if "AND" not in expected:
@@ -107,7 +111,7 @@ def _clause_advice(before: str, found: str, expected: set[str]) -> str:
         return "For a value that a parameter lacks, write `not head=last`."
     if found in _CONDITION_WORDS:
         return f"Write `{_CONDITION_WORDS[found]}` for `{found}` in a condition."
-    if found in ("if", "reversed", "weight", "default"):
+    if found in ("if", "reversed", "any", "weight", "default"):
         return f"Put a semicolon before `{found}`."
     if before.count("(") > before.count(")") and found in ("", ";"):
         return "A parenthesis is still open. Add `)`."
@@ -121,10 +125,12 @@ def _rule_advice(line: Line, before: str, found: str) -> str:
         return "A rule has one symbol, with no spaces, before its arrow, as in `IP -> S I'`."
     if _ARROW.fullmatch(found):
         return "A line has one rule. Start a new line for the next."
-    if found == "=" and re.search(r"\bif\b", before) and ";" not in before:
+    if found == "=" and re.search(r"\bif\b", before) and ";" not in before and not re.search(r"<[^>]*$", before):
         return "Put a semicolon before the condition, as in `; if NS`."
     if ";" in before:
         return "Conditions come last, after all of a line's alternatives." if found == "|" else ""
+    if re.search(r"<[^>]*$", before):
+        return "A landing site is written `<T>`, or with a condition as `<T if VtoT>`."
     if before.count("(") > before.count(")"):
         return "Parentheses hold one optional item, as in `(Adv)`. Add `)`, or give several items a rule of their own."
     if found in ("", "|", ";") and (before.endswith("|") or _ARROW.fullmatch(before.split()[-1])):
@@ -143,7 +149,7 @@ def _statement_advice(line: Line, before: str, found: str) -> str:
             return "A rule stays on one line. Join this to the line above, or repeat its left side and arrow."
         return (
             "This is not a rule, which has an arrow, as in `IP -> S I'`. Other lines start with "
-            f"{listing(KEYWORDS, last='or')}, and comments with #."
+            "a word such as parameter, feature, grammar, move or judgement, and comments with #."
         )
     if found == "if":
         return "Put a semicolon before `if`."
@@ -156,6 +162,14 @@ def _statement_advice(line: Line, before: str, found: str) -> str:
         "grammar": "`grammar english: OPT, head=first`, leaving out what has its first value",
         "move": "`move Aux, Finite to C`",
         "draw": "`draw FiniteVP as VP`",
+        "define": "`define Final: All or Verbal`",
+        "feature": "`feature num: sg, pl`",
+        "barrier": "`barrier Embedded`",
+        "depth": "`depth Embedded: 1`",
+        "longest": "`longest 8`",
+        "lexicon": "`lexicon N: dog, cat` or `lexicon N: 200`",
+        "judgement": "`judgement german: O V S` or `judgement german: * O S V`",
+        "judgment": "`judgment german: O V S` or `judgment german: * O S V`",
     }
     if first.casefold() in examples and ";" not in before:
         surprise = f"`{found}` cannot stand here." if found else "The line ends too soon."

@@ -10,12 +10,14 @@ all else is done by the operations that IEEE 754 rounds alike everywhere.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from triggerlab.grammars.theory.conditions import ParameterCondition
+from triggerlab.grammars.theory.productions import walk_up
 from triggerlab.grammars.theory.written import WrittenTheory
 from triggerlab.support.arrays import Array, first_least
 
@@ -50,20 +52,17 @@ def diagram_order(theory: WrittenTheory) -> list[int]:
 def _as_the_rules_go(theory: WrittenTheory) -> list[int]:
     """The parameters as a walk down from the start meets them, and then the rest by name."""
     met: list[int] = []
-    visited = set()
 
-    def visit(symbol: str) -> None:
-        visited.add(symbol)
+    def parts_of(symbol: str) -> Iterator[str]:
         for rule in theory.rules_of[symbol]:
-            met.extend(rule.condition.mentioned() + rule.reversal.mentioned())
+            met.extend(_mentioned([rule.condition, rule.reversal, rule.any_order, rule.barrier]))
             for item in rule.items:
-                for movement in theory.movements_of(item):
-                    met.extend(movement.condition.mentioned())
-                if item.symbol in theory.rules_of and item.symbol not in visited:
-                    visit(item.symbol)
+                met.extend(_mentioned(item.conditions()))
+                if item.is_phrase:
+                    yield item.symbol
 
     if theory.rules:
-        visit(theory.start)
+        walk_up(theory.start, parts_of)
     by_name = sorted(range(len(theory.parameters)), key=lambda number: theory.parameters[number].name)
     return list(dict.fromkeys(met + by_name))
 
@@ -79,14 +78,16 @@ def _phrase_ties(theory: WrittenTheory) -> list[set[int]]:
     for symbol in theory.bottom_up:
         below[symbol] = set()
         for rule in theory.rules_of[symbol]:
-            tie = {*rule.condition.mentioned(), *rule.reversal.mentioned()}
+            tie = set(_mentioned([rule.reversal, *rule.conditions()]))
             for item in rule.items:
                 tie.update(below.get(item.symbol, ()))
-                for movement in theory.movements_of(item):
-                    tie.update(movement.condition.mentioned())
             ties.append(tie)
             below[symbol] |= tie
     return ties
+
+
+def _mentioned(conditions: Iterable[ParameterCondition]) -> list[int]:
+    return [parameter for condition in conditions for parameter in condition.mentioned()]
 
 
 def _widths(members: Array, above: Array) -> Array:

@@ -1,0 +1,136 @@
+"""What the derivations that succeed make use of: which rules, and which movements.
+
+No words are written, and each derivation is tagged with at most one fact about itself. So the chart stays small
+however large the languages are, even if they are infinite.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple, TypeVar
+
+from triggerlab.grammars.theory.conditions import GrammarSet, Universe
+from triggerlab.grammars.theory.deriving.chart import Derived, derive
+from triggerlab.grammars.theory.deriving.filters import Filter
+from triggerlab.grammars.theory.deriving.writers import OPEN, FormWriter, Hole, tag, tags_in
+from triggerlab.grammars.theory.limits import StringBudget
+from triggerlab.grammars.theory.productions import Item, Production
+from triggerlab.grammars.theory.written import WrittenTheory
+
+MOST_STRINGS = 2_000_000  # every load pays for the rules in use
+
+Set = TypeVar("Set", bound=GrammarSet)
+
+
+class Landing(NamedTuple):
+    """What can fill one site in the rules of one phrase."""
+
+    site: str
+    phrase: str
+    items: list[str]
+    crossed: list[str]  # the phrases that those can come out of on their way
+
+
+def rules_in_use(theory: WrittenTheory, universe: Universe[Set], among: Set) -> set[int]:
+    """The numbers of the alternatives with which any of these grammars derives a form."""
+    return {int(fact) for fact in _facts(theory, universe, among, _RuleTagger())}
+
+
+def grammars_with_forms(theory: WrittenTheory, universe: Universe[Set]) -> Set:
+    found = _derive(theory, universe, universe.everything, _Tagger())
+    return found[0].grammars if found else universe.everything & ~universe.everything
+
+
+def landings(theory: WrittenTheory, universe: Universe[Set], among: Set) -> list[Landing]:
+    """For each site, in the order of the file, what lands there or passes through it in any of these grammars."""
+    sites = {(item.site, rule.name): None for rule in theory.alternatives for item in rule.items if item.site}
+    if not sites:
+        return []
+    facts = [_Move(*fact.split(" ")) for fact in _facts(theory, universe, among, _MoveTagger())]
+    in_order = list(dict.fromkeys(part.name or "_" for rule in theory.alternatives for part in rule.parts))
+    found = []
+    for site, phrase in sites:
+        own = [fact for fact in facts if (fact.site, fact.landed_in) == (site, phrase)]
+        items, crossed = {fact.item for fact in own}, {fact.crossed for fact in own}
+        movers = [name for name in in_order if name in items]
+        found.append(Landing(site, phrase, movers, [name for name in in_order if name in crossed]))
+    return found
+
+
+def _facts(theory: WrittenTheory, universe: Universe[Set], among: Set, tagger: FormWriter) -> set[str]:
+    return {
+        fact for derived in _derive(theory, universe, among, tagger) for text in derived.texts for fact in tags_in(text)
+    }
+
+
+def _derive(theory: WrittenTheory, universe: Universe[Set], among: Set, tagger: FormWriter) -> list[Derived[Set]]:
+    return derive(theory, universe, among=among, wanted=_OneTag(), writer=tagger, most_strings=MOST_STRINGS)
+
+
+class _OneTag(Filter):
+    def __init__(self) -> None:
+        super().__init__(lambda text: text.count(OPEN) <= 1)
+
+    def pairs(self, lefts: Collection[str], rights: Collection[str], budget: StringBudget) -> Iterator[tuple[str, str]]:
+        if "" in lefts:
+            yield from (("", right) for right in rights)
+        if "" in rights:
+            yield from ((left, left) for left in lefts if left)
+
+
+class _Tagger(FormWriter):
+    """A tag stays where it was written, even if its phrase moves."""
+
+    def word(self, word: Item, silent: bool) -> str:
+        return ""
+
+    def traces(self, item: Item, site: str, text: str) -> Iterable[str]:
+        return (text,)
+
+    def mover(self, text: str) -> str:
+        return ""
+
+
+class _RuleTagger(_Tagger):
+    """It may tag any use of a rule."""
+
+    writes_phrases = True
+
+    def phrase(self, rule: Production, text: str, holes: tuple[Hole, ...]) -> Iterable[str]:
+        return (text,) if text else (text, tag(str(rule.number)))
+
+
+class _Move(NamedTuple):
+    """One mover. No other is on its way to the same site, so that is enough to follow it up the tree."""
+
+    site: str
+    item: str = ""  # either what it is,
+    crossed: str = ""  # or one phrase that it has left
+    landed_in: str = ""
+
+
+class _MoveTagger(_Tagger):
+    """It may tag any mover."""
+
+    writes_phrases = True
+
+    def traces(self, item: Item, site: str, text: str) -> Iterable[str]:
+        return (text,) if text else (text, _write(_Move(site, item.name or "_")))
+
+    def phrase(self, rule: Production, text: str, holes: tuple[Hole, ...]) -> Iterable[str]:
+        if not text or (move := _Move(*text[1:-1].split(" "))).landed_in:
+            return (text,)
+        ways = []
+        for hole in holes:
+            if hole.site == move.site:
+                ways.append(move._replace(landed_in=rule.name))
+                if not hole.onward:
+                    return map(_write, ways)
+                move = move._replace(site=hole.onward)
+                break
+        ways.append(move)
+        if move.item:
+            ways.append(_Move(move.site, crossed=rule.name))
+        return map(_write, ways)
+
+
+def _write(move: _Move) -> str:
+    return tag(" ".join(move))
