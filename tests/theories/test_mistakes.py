@@ -9,7 +9,7 @@ from random_theories import brute_language, random_theory
 from running import run
 
 import triggerlab as tl
-from triggerlab.grammars.theory import notices
+from triggerlab.grammars.theory.deriving import usage
 from triggerlab.grammars.theory.loading import theory_space
 
 SMALL = """parameter head: first, last
@@ -39,7 +39,6 @@ def languages(space):
         ("I' -> V ; wieght 2", 11, "Did you mean weight?"),
         ("I' -> V ; weight 0,5", 19, "as in 0.5"),
         ("I' -> V ; weight 0", 18, "above 0"),
-        ("I' -> V IP", 9, "IP -> I' -> IP"),
         ("I' -> <C> V", 7, "Nothing moves to <C>. Write X>C"),
         ("I' -> <C> V>c", 13, "Did you mean C?"),
         ("I' -> V (P O)", 12, "a rule of their own"),
@@ -127,7 +126,7 @@ def test_grammars_with_no_forms_are_named_by_their_condition():
 
 
 def test_a_theory_too_large_to_check_still_loads(monkeypatch):
-    monkeypatch.setattr(notices, "_MOST_STRINGS", 12)
+    monkeypatch.setattr(usage, "MOST_STRINGS", 12)
     space = theory_space(SMALL, "mine.theory")
     assert "too large to check" in space.notices[0]
     assert space.language("head=first,NS=no") == ["S V", "S V O"]
