@@ -15,6 +15,7 @@ from triggerlab.support.kernels import helper, kernel
 FEASIBLE, UNSURE = -1, -2  # otherwise the outcome is the row that cannot be met
 
 _TOLERANCE = 1e-9
+_LARGEST_WEIGHT = 2.0**53  # beyond it, a margin of 1 is lost in rounding
 _PIVOTS_BEFORE_BLAND = 50  # for each weight. Bland's rule is slower, but cannot go round in a circle
 _MOST_PIVOTS = 1_000  # for each weight
 
@@ -50,7 +51,8 @@ def conflict_at(rows: Array, vertex: Vertex, unmet: int) -> list[int]:
 
 def too_delicate() -> TriggerlabError:
     return TriggerlabError(
-        "These violations differ too much in size to be weighed reliably. Scale each constraint's to under 1,000."
+        "These weights would differ too much in size to be found reliably. Scale each constraint's violations to "
+        "under 1,000; or, for a very deep ranking, use `rank`."
     )
 
 
@@ -64,6 +66,8 @@ def pivot_to_optimum(rows: Array, basis: Array, inverse: Array) -> int:
     width = len(basis)
     for pivots in range(_MOST_PIVOTS * width):
         weights = inverse.sum(axis=0)
+        if weights.max() > _LARGEST_WEIGHT:
+            return UNSURE
         entering = _unmet_row(rows, weights, pivots > _PIVOTS_BEFORE_BLAND * width)
         if entering < 0:
             return FEASIBLE
