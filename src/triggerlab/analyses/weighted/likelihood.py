@@ -11,8 +11,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
+from triggerlab.analyses.weighted.elimination import echelon
 from triggerlab.grammars.rankings.tableaux import Tableaux
-from triggerlab.support.arrays import Array, rows_of, spans
+from triggerlab.support.arrays import Array, Mask, offsets_of, rows_of, spans
 
 _CELLS_A_BLOCK = 2**16  # so that a block of rows stays in the processor's cache
 _CELLS_A_RUN = 2**18
@@ -37,9 +38,7 @@ class Likelihood:
         words = np.flatnonzero(np.bincount(tableaux.word_of, frequencies))
         candidates, offsets = spans(tableaux.offsets, words)
         forms, form_of = np.unique(tableaux.form_of[candidates], return_inverse=True)
-        attested, input_of = frequencies[forms][form_of], rows_of(offsets)
-        commonest = np.flatnonzero(attested == np.maximum.reduceat(attested, offsets[:-1])[input_of])
-        baselines = candidates[commonest[commonest.searchsorted(offsets[:-1])]][input_of]
+        baselines = candidates[first_greatest(frequencies[forms][form_of], offsets)]
         violations = np.empty((len(candidates), len(tableaux.constraints)))
         for block in _blocks(violations):
             marks = tableaux.violations.take(candidates[block], axis=0)
@@ -47,24 +46,65 @@ class Likelihood:
             violations[block] = marks
         return cls(candidates, offsets, violations, form_of, frequencies[forms])
 
+    def among(self, kept: Mask) -> "Likelihood":
+        """Without the other candidates. Every attested form must keep a parse."""
+        offsets = offsets_of(np.bincount(self.input_of[kept]))
+        forms, form_of = np.unique(self.form_of[kept], return_inverse=True)
+        violations = self.violations[kept]
+        violations -= violations[first_greatest(self.frequencies[forms][form_of], offsets)]
+        return Likelihood(self.candidates[kept], offsets, violations, form_of, self.frequencies[forms])
+
+    def margins(self, level: Mask) -> Array:
+        """Each candidate's violations, less those of a `level` candidate of its input."""
+        if not self.hidden:  # then every attested candidate is level
+            return self.violations
+        return self.violations - self.violations[first_greatest(level, self.offsets)]
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.candidates) >= _LEAST_SAMPLED
+
     @cached_property
     def sample(self) -> "Likelihood | None":
         """Of a large file, evenly spaced inputs, with their frequencies scaled up to stand for all."""
-        if len(self.candidates) < _LEAST_SAMPLED or len(self.totals) < 10 * _SAMPLING_INTERVAL:
+        if not self.is_large or len(self.totals) < 10 * _SAMPLING_INTERVAL:
             return None
         rows, offsets = spans(self.offsets, np.arange(0, len(self.totals), _SAMPLING_INTERVAL))
         forms, form_of = np.unique(self.form_of[rows], return_inverse=True)
         frequencies = self.frequencies[forms] * self.frequencies.sum() / self.frequencies[forms].sum()
         sample = Likelihood(self.candidates[rows], offsets, self.violations[rows], form_of, frequencies)
-        # It must show every way in which the weights matter.
-        scales = np.sqrt(sample.spread.diagonal().clip(1e-300))
-        correlations = sample.spread / scales / scales[:, None]
-        return sample if np.linalg.eigvalsh(correlations)[0] > 1e-3 else None
+        return sample if sample.has_distinct_constraints else None
+
+    @cached_property
+    def has_distinct_constraints(self) -> bool:
+        """Whether no constraint's violations are even nearly a combination of the others'."""
+        scales = np.sqrt(self.spread.diagonal().clip(1e-300))
+        correlations = self.spread / scales / scales[:, None]
+        return bool(np.linalg.eigvalsh(correlations)[0] > 1e-3)
 
     @cached_property
     def hidden(self) -> bool:
         """Whether some attested form has several parses. The log-likelihood is concave if none has."""
         return bool((np.bincount(self.form_of)[self.frequencies > 0] > 1).any())
+
+    @cached_property
+    def attested(self) -> Mask:
+        """The candidates whose form is."""
+        return self.frequencies[self.form_of] > 0
+
+    @cached_property
+    def least_frequency(self) -> float:
+        return float(self.frequencies[self.frequencies > 0].min())
+
+    @property
+    def negligible(self) -> float:
+        """An expected frequency so small that no weight is moved for its sake."""
+        return 1e-40 * min(self.least_frequency, 1)
+
+    @cached_property
+    def combinations(self) -> Array:
+        """Of the weights, those that change some probability, in reduced echelon form."""
+        return np.eye(self.violations.shape[1]) if self.has_distinct_constraints else echelon(self.violations)
 
     @cached_property
     def input_of(self) -> Array:
@@ -84,9 +124,8 @@ class Likelihood:
     @property
     def saturated(self) -> float:
         """The log-likelihood of a grammar that matches every frequency. None has more."""
-        attested = self.frequencies > 0
         shares = self.frequencies / self.totals[self.input_of_form]
-        return float(self.frequencies[attested] @ np.log(shares[attested]))
+        return self._total(shares, np.log(np.where(shares > 0, shares, 1)))
 
     def logs(self, weights: Array) -> Array:
         """Each candidate's log probability. The last answer is kept, since much is asked of the fitted weights."""
@@ -96,9 +135,28 @@ class Likelihood:
             self._last_logs[key] = log_probabilities(self.violations @ weights, self.offsets)
         return self._last_logs[key]
 
+    def expected(self, weights: Array) -> Array:
+        """How often the grammar would give each candidate."""
+        return self.totals[self.input_of] * np.exp(self.logs(weights))
+
+    def matches(self, weights: Array) -> bool:
+        """Whether each form is expected as often as it is attested."""
+        expected = np.bincount(self.form_of, self.expected(weights))
+        return bool(
+            (np.abs(expected - self.frequencies) <= 1e-7 * self.frequencies + 1e-12 * self.least_frequency).all()
+        )
+
     def value(self, weights: Array) -> float:
         logs_of_forms, _ = self.parsed(self.logs(weights))
-        return float(self.frequencies @ logs_of_forms)
+        return self._total(np.exp(logs_of_forms), logs_of_forms)
+
+    def _total(self, shares: Array, logs: Array) -> float:
+        """Of frequency times log share. A share near 1 is known more precisely by what its rivals leave."""
+        is_near_one = shares > 0.99
+        rivals = np.bincount(self.input_of_form, shares * ~is_near_one)[self.input_of_form[is_near_one]]
+        precise = logs.copy()
+        precise[is_near_one] = np.log1p(-rivals)
+        return float(self.frequencies @ precise) + 0.0
 
     def value_and_gradient(self, weights: Array) -> tuple[float, Array]:
         """The gradient is the violations that the grammar expects, less those that are observed."""
@@ -106,7 +164,7 @@ class Likelihood:
             return self._unhidden_value_and_gradient(weights)
         logs = self.logs(weights)
         logs_of_forms, share_of_form = self.parsed(logs)
-        expected = self.totals[self.input_of] * np.exp(logs)
+        expected = self.expected(weights)
         observed = self.frequencies[self.form_of] * share_of_form
         return float(self.frequencies @ logs_of_forms), (expected - observed) @ self.violations
 
@@ -151,7 +209,7 @@ class Likelihood:
 
     @cached_property
     def spread(self) -> Array:
-        """The covariance of the violations under equal chances. It is 0 in just the directions that change nothing."""
+        """The covariance of the violations under equal chances. It gives the weights a scale."""
         if self.sample:
             return self.sample.spread
         chances = 1 / np.diff(self.offsets)[self.input_of]
@@ -163,6 +221,13 @@ def log_probabilities(penalties: Array, offsets: Array) -> Array:
     sizes = np.diff(offsets)
     harmonies = np.repeat(np.minimum.reduceat(penalties, offsets[:-1]), sizes) - penalties
     return harmonies - np.repeat(np.log(np.add.reduceat(np.exp(harmonies), offsets[:-1])), sizes)
+
+
+def first_greatest(values: Array, offsets: Array) -> Array:
+    """For each candidate, the first of its input that has the greatest value."""
+    sizes = np.diff(offsets)
+    greatest = np.flatnonzero(values == np.repeat(np.maximum.reduceat(values, offsets[:-1]), sizes))
+    return np.repeat(greatest[greatest.searchsorted(offsets[:-1])], sizes)
 
 
 def group_means(rows: Array, chances: Array, group_of: Array) -> Array:
@@ -182,5 +247,5 @@ def covariance_sum(rows: Array, chances: Array, group_of: Array, totals: Array) 
 
 
 def _blocks(rows: Array, cells: int = _CELLS_A_BLOCK) -> list[slice]:
-    size = max(1, cells // rows.shape[1])
+    size = max(1, cells // max(rows.shape[1], 1))
     return [slice(start, start + size) for start in range(0, len(rows), size)]

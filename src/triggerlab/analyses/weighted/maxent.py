@@ -1,7 +1,7 @@
 """A MaxEnt grammar fitted to attested frequencies, and what can be said of its weights."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -9,19 +9,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from triggerlab.analyses.weighted.identification import (
-    Recession,
-    binding,
-    identified_alone,
-    identified_combinations,
-    recession,
-    smallest_equivalent,
-    spread_of_forms,
-)
-from triggerlab.analyses.weighted.likelihood import Likelihood, log_probabilities
-from triggerlab.analyses.weighted.maximum import Maximum, Objective, ascend, maximum
+from triggerlab.analyses.weighted.elimination import echelon
+from triggerlab.analyses.weighted.first_guess import quasi_newton_guess
+from triggerlab.analyses.weighted.identification import binding, identified_alone, identified_near, smallest_equivalent
+from triggerlab.analyses.weighted.likelihood import Likelihood, first_greatest, log_probabilities
+from triggerlab.analyses.weighted.maximum import Maximum, Optimum, best_from, concave_optimum, maximum, optimum_from
+from triggerlab.analyses.weighted.newton import Quadratic, in_penalties
+from triggerlab.analyses.weighted.objective import Objective, UnsettledError
+from triggerlab.analyses.weighted.recession import Recession, with_least_direction
 from triggerlab.grammars.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import tracked
 
 RESTARTS = 10
@@ -43,27 +41,55 @@ class Prior(NamedTuple):
 class Omission(NamedTuple):
     """The fit without one constraint."""
 
-    log_likelihood: float
-    chi_square: float
-    p: float | None
+    log_likelihood: float | None = None  # none if it cannot be found reliably
+    chi_square: float | None = None
+    p: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class MaxentFit:
     objective: Objective
     search: Maximum
-    weights: Array  # one set among several, if they are not identified; where the search stopped, if unbounded
-    recession: Recession | None
+
+    @property
+    def optimum(self) -> Optimum:
+        return self.search.optimum
 
     @property
     def likelihood(self) -> Likelihood:
         return self.objective.likelihood
 
     @cached_property
+    def recession(self) -> Recession | None:
+        """Why there is no finite optimum, if there is none."""
+        return self.optimum.recession and with_least_direction(self.objective, self.optimum.recession)
+
+    @cached_property
+    def weights(self) -> Array:
+        """One set among several, if they are not identified. Unbounded ones are large enough to fit as the limit."""
+        weights, likelihood = self.optimum.weights, self.likelihood
+        influence = np.abs(weights) * np.sqrt(likelihood.spread.diagonal().clip(0) / self.observations)
+        weights = np.where((np.abs(weights) < 1e-9) & (influence < 1e-9), 0.0, weights)
+        if not self.recession:
+            return weights
+        direction, vanishing = self.recession
+        penalties = likelihood.violations @ weights
+        likeliest = first_greatest(np.where(vanishing, -np.inf, -penalties), likelihood.offsets)
+        behind = (likelihood.violations - likelihood.violations[likeliest])[vanishing]
+        far_enough = 25 + math.log(self.observations / likelihood.least_frequency)
+        return weights + direction * ((far_enough - behind @ weights) / (behind @ direction)).max(initial=0)
+
+    @property
     def log_likelihood(self) -> float:
         """Without the prior. If there is no finite optimum, it is the limit."""
-        value, best = self.likelihood.value(self.weights), self.likelihood.saturated
-        return best if self.recession and math.isclose(value, best, abs_tol=1e-8 * self.observations) else value
+        return self.optimum.log_likelihood
+
+    def predicted(self, tableaux: Tableaux) -> Array:
+        """Each candidate's probability, given its input. For an input that is attested, it is the limit."""
+        shares, rest = predicted_shares(tableaux, self.weights), self.optimum.objective.likelihood
+        shares[self.likelihood.candidates] = 0
+        shares[rest.candidates] = np.exp(rest.logs(self.optimum.weights))
+        return shares
 
     @property
     def observations(self) -> float:
@@ -72,12 +98,12 @@ class MaxentFit:
     @property
     def of_counts(self) -> bool:
         frequencies = self.likelihood.frequencies
-        return bool(np.abs(frequencies - frequencies.round()).max() < 1e-9)
+        return bool(np.abs(frequencies - frequencies.round()).max() < 1e-9 and self.likelihood.least_frequency > 0.5)
 
-    @cached_property
+    @property
     def free_weights(self) -> int:
         """How many independent ways the weights have of changing a probability."""
-        return len(identified_combinations(self.likelihood.spread))
+        return len(self.likelihood.combinations)
 
     @property
     def aic(self) -> float:
@@ -88,14 +114,22 @@ class MaxentFit:
         return self.free_weights * math.log(self.observations) - 2 * self.log_likelihood
 
     @cached_property
+    def without_prior(self) -> "MaxentFit | None":
+        """What the data alone say, if that can be found."""
+        if not self.objective.precision.any():
+            return self
+        objective = replace(self.objective, precision=np.zeros(len(self.weights)))
+        optimum = _optimum_near(objective, self.weights)
+        return MaxentFit(objective, Maximum(optimum)) if optimum else None
+
+    @cached_property
     def combinations(self) -> Array:
-        """Combinations x constraints: what the data determine. With hidden structure, only near these weights."""
-        kept = ~self.recession.vanishing if self.recession else np.ones(len(self.likelihood.candidates), bool)
-        return identified_combinations(spread_of_forms(self.likelihood, self.weights, kept))
+        """Combinations x constraints: those that matter near these weights, to the candidates that do not vanish."""
+        return identified_near(self.optimum.objective.likelihood, self.optimum.weights)
 
     @property
     def identified(self) -> Mask:
-        """The weights that the data determine one by one."""
+        """The weights that matter one by one."""
         return identified_alone(self.combinations)
 
     @cached_property
@@ -120,68 +154,72 @@ class MaxentFit:
         return np.where(estimated, self.errors_of(np.eye(len(self.weights))), np.nan)
 
     def errors_of(self, combinations: Array) -> Array:
-        """The standard errors of combinations that are identified."""
-        variances = ((combinations @ self._covariance) * combinations).sum(axis=1)
-        return np.sqrt(np.where(variances > 0, variances, np.nan))
+        """The standard errors of combinations that are identified, from a generalised inverse of the information."""
+        near = self._quadratic
+        values, vectors = np.linalg.eigh(near.information / near.scales / near.scales[:, None])
+        if not self.of_counts or (values < -1e-6).any():  # with hidden structure, a bound may hold it off a peak
+            return np.full(len(combinations), np.nan)
+        informative = values > (1e-7 if self.likelihood.hidden else 1e-13)
+        parts = (near.basis.changes(combinations) / near.scales @ vectors) ** 2
+        variances = parts[:, informative] @ (1 / values[informative])
+        holds = (variances > 0) & (parts[:, ~informative].sum(axis=1) <= 1e-8 * parts.sum(axis=1))
+        return np.sqrt(np.where(holds, variances, np.nan))
 
     @cached_property
     def omissions(self) -> list[Omission]:
         """For each constraint, the likelihood-ratio test of leaving it out and fitting the others again."""
-        needed = identified_alone(identified_combinations(self.likelihood.spread))
-        tests_hold = self.of_counts and not self.objective.precision.any()
-        omissions = []
-        for constraint in tracked(range(len(self.weights)), len(self.weights), "Dropping constraints"):
-            without = self._best_without(constraint)
-            chi_square = 2 * (self.log_likelihood - without)
-            if abs(chi_square) < 1e-8 * self.observations:
-                without, chi_square = self.log_likelihood, 0.0
-            p = float(chdtrc(1, chi_square)) if tests_hold and needed[constraint] and chi_square >= 0 else None
-            omissions.append(Omission(without, chi_square, p))
-        return omissions
+        constraints = tracked(range(len(self.weights)), len(self.weights), "Dropping constraints")
+        return [self._omission(constraint) for constraint in constraints]
 
-    def _best_without(self, constraint: int) -> float:
-        objective, likelihood = self.objective.without(constraint), self.likelihood
-        if likelihood.hidden:
-            fits = [ascend(objective, start, likelihood.spread) for start in (self.weights, np.ones(len(self.weights)))]
-            return likelihood.value(min(fits, key=lambda weights: objective.loss_and_gradient(weights)[0]))
-        if self.recession:  # the fitted weights are extreme, and a poor start
-            return likelihood.value(ascend(objective, np.zeros(len(self.weights)), likelihood.spread))
-        return likelihood.value(ascend(objective, self.weights, self._information))
+    def _omission(self, constraint: int) -> Omission:
+        best = self._best_without(constraint)
+        if best is None:
+            return Omission()
+        without, chi_square = best.log_likelihood, 2 * (self.log_likelihood - best.log_likelihood)
+        if abs(chi_square) < 1e-14 * (self.observations + abs(without)) + 1e-9 * self.likelihood.least_frequency:
+            without, chi_square = self.log_likelihood, 0.0
+        is_needed = identified_alone(self.likelihood.combinations)[constraint]
+        test_holds = self.of_counts and not self.objective.precision.any() and is_needed and chi_square >= 0
+        return Omission(without, chi_square, float(chdtrc(1, chi_square)) if test_holds else None)
+
+    def _best_without(self, constraint: int) -> Optimum | None:
+        objective = self.objective.without(constraint)
+        if not (self.weights[constraint] or objective.fixed):
+            return self.optimum
+        if self.recession or objective.fixed or self.likelihood.hidden:
+            return _optimum_near(objective, self.weights)
+        try:  # with a constraint fewer, there is still a finite optimum
+            guess = quasi_newton_guess(objective, self.weights, self._information)
+            return optimum_from(objective, guess, None, for_errors=False)
+        except UnsettledError:
+            return None
 
     @cached_property
     def _information(self) -> Array:
         return self.likelihood.information(self.weights)
 
     @cached_property
+    def _quadratic(self) -> Quadratic:
+        """With no limit held."""
+        optimum = self.optimum
+        if optimum.quadratic.in_weights:
+            return optimum.quadratic
+        return in_penalties(optimum.objective, optimum.weights, np.zeros(len(self.objective.limits), bool))
+
+    @cached_property
     def _determined(self) -> Array:
         """The combinations that the data and the prior determine together."""
         with_prior = self.objective.precision > 0
-        if not with_prior.any():
-            return self.combinations
-        rows = np.vstack([self.combinations, np.eye(len(self.weights))[with_prior]])
-        return identified_combinations(rows.T @ rows)
+        if with_prior.all():
+            return np.eye(len(with_prior))
+        return echelon(np.vstack([np.eye(len(with_prior))[with_prior], self.combinations]))
 
     @property
     def _settled(self) -> Mask:
         """If A + B must be 0 and neither may be below 0, each is settled, though only their sum is determined."""
-        rows, limits = self._determined, self._limits_reached
-        if len(limits) and len(rows) < len(self.weights):
-            rows = np.vstack([rows, limits[binding(rows, limits)]])
-            rows /= np.abs(rows).max(axis=1, keepdims=True)
-            rows = identified_combinations(rows.T @ rows)
-        return identified_alone(rows)
-
-    @cached_property
-    def _covariance(self) -> Array:
-        """The inverse of the information, within the combinations that are determined."""
-        basis, information = self._determined, self._information + np.diag(self.objective.precision)
-        reduced = basis @ information @ basis.T
-        if not (self.of_counts and len(basis) and (reduced.diagonal() > 0).all()):
-            return np.full(information.shape, np.nan)
-        scales = np.outer(*[np.sqrt(reduced.diagonal())] * 2)
-        if np.linalg.eigvalsh(reduced / scales)[0] < 1e-13:  # with hidden structure, a bound may hold it off a peak
-            return np.full(information.shape, np.nan)
-        return basis.T @ (np.linalg.inv(reduced / scales) / scales) @ basis
+        if len(self._determined) == len(self.weights):
+            return np.ones(len(self.weights), bool)
+        return identified_alone(echelon(np.vstack([self._limits_reached, self._determined])))
 
     @property
     def _at_bound(self) -> Mask:
@@ -189,10 +227,22 @@ class MaxentFit:
 
     @cached_property
     def _limits_reached(self) -> Array:
-        """A row for each weight that is at its least, and for each fixed ranking with no margin to spare."""
-        margins = self.objective.fixed_margins
-        at_least = np.eye(len(self.weights))[self.weights <= self.objective.least]
-        return np.vstack([at_least, margins[margins @ self.weights < 1 + _AT_BOUND]])
+        """A row for each weight that must stay at its least, and for each fixed ranking with no margin to spare."""
+        limits = self.objective.limits
+        reached = limits[self.objective.slack(self.weights) <= _AT_BOUND * (limits < 0).any(axis=1)]
+        if len(reached) and len(self._determined) < len(self.weights):
+            return reached[binding(self._determined, reached)]
+        return reached
+
+
+def _optimum_near(objective: Objective, weights: Array) -> Optimum | None:
+    """Of an objective that differs a little from the one that gave the weights. None if it cannot be found."""
+    try:
+        if objective.likelihood.hidden:
+            return best_from(objective, [weights, np.ones(len(weights))]).optimum
+        return concave_optimum(objective)
+    except (UnsettledError, TooLargeError):
+        return None
 
 
 def fit_maxent(
@@ -215,12 +265,21 @@ def fit_maxent(
         used=np.ones(width, bool),
     )
     search = maximum(objective, restarts, seed)
-    weights, combinations = search.weights, identified_combinations(likelihood.spread)
-    if len(combinations) < width and prior is None and not tableaux.fixed:
-        weights = smallest_equivalent(weights, combinations, objective.least)
-    influence = np.abs(weights) * np.sqrt(likelihood.spread.diagonal().clip(0) / likelihood.totals.sum())
-    weights = np.where((np.abs(weights) < _AT_BOUND) & (influence < _AT_BOUND), 0.0, weights)
-    return MaxentFit(objective, search, weights, recession(objective, weights))
+    if prior is None and not tableaux.fixed:
+        search = search._replace(optimum=_smallest(search.optimum))
+    return MaxentFit(objective, search)
+
+
+def _smallest(optimum: Optimum) -> Optimum:
+    """Of the optima that give the same probabilities, the one with the least weights."""
+    objective, combinations = optimum.objective, optimum.objective.likelihood.combinations
+    if len(combinations) == len(optimum.weights):
+        return optimum
+    try:
+        smallest = smallest_equivalent(optimum.weights, combinations, objective.least)
+        return optimum_from(objective, smallest, optimum.recession)
+    except UnsettledError:
+        return optimum
 
 
 def predicted_shares(tableaux: Tableaux, weights: Array) -> Array:

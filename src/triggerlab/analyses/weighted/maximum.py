@@ -1,167 +1,176 @@
-"""The weights that maximise a MaxEnt log-likelihood, less a Gaussian prior's sum of (w - mu)^2 / 2 sigma^2."""
+"""The best MaxEnt weights: first which candidates vanish in the limit, and then the optimum among the others."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import solve_triangular
-from scipy.optimize import Bounds, LinearConstraint, minimize, nnls
 
+from triggerlab.analyses.rankings.hidden import ranking_or_conflict
+from triggerlab.analyses.rankings.strata import wrong_winners
+from triggerlab.analyses.weighted.first_guess import concave_guess, general_guess
 from triggerlab.analyses.weighted.likelihood import Likelihood
-from triggerlab.grammars.rankings.fixed import FixedRankings
-from triggerlab.support.arrays import Array, Mask, first_least
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.analyses.weighted.newton import Quadratic, newton_ascent
+from triggerlab.analyses.weighted.objective import Objective, UnsettledError
+from triggerlab.analyses.weighted.recession import Recession, recession
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.tableaux import Tableaux
+from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import tracked
 
 _MOST_STEPS = 1_000
-_STEPS_BETWEEN_HESSIANS = 8
-_NEGLIGIBLE_GAIN = 1e-11  # in log-likelihood, for each observation. The step that promises no more is still taken
-_RIDGE = 1e-12  # keeps a singular Hessian invertible
+_STEPS_A_ROUND, _MOST_ROUNDS = 25, 12  # with hidden structure, between looks for parses that are vanishing
+_SAME_WEIGHTS = 1e-3
+_SLIGHT_SHARES = (1e-5, 1e-1)  # of a form's probability, below which a parse may be vanishing
 
 
 @dataclass(frozen=True, eq=False)
-class Objective:
-    likelihood: Likelihood
-    mu: Array
-    precision: Array  # 1 / sigma^2, or 0 for no prior
-    least: float  # 0, or minus infinity
-    fixed: FixedRankings  # each keeps the higher weight at least 1 above the lower
-    used: Mask  # the other constraints are left out
+class Optimum:
+    """Weights that have passed the checks of an optimum, among the candidates that do not vanish."""
 
-    def without(self, constraint: int) -> "Objective":
-        return replace(self, used=self.used & (np.arange(len(self.used)) != constraint))
+    objective: Objective  # of those candidates
+    weights: Array
+    recession: Recession | None
+    quadratic: Quadratic  # near the weights
 
-    def loss_and_gradient(self, weights: Array) -> tuple[float, Array]:
-        value, gradient = self.likelihood.value_and_gradient(weights)
-        pull = np.where(self.used, self.precision * (weights - self.mu), 0)
-        return pull @ (weights - self.mu) / 2 - value, pull - gradient
+    @cached_property
+    def is_exact(self) -> bool:
+        """Whether every frequency is matched, however rare its input."""
+        return self.objective.likelihood.matches(self.weights)
+
+    @cached_property
+    def log_likelihood(self) -> float:
+        if self.is_exact and not self.objective.precision.any():
+            return self.objective.likelihood.saturated
+        return self.objective.likelihood.value(self.weights)
 
     @property
-    def fixed_margins(self) -> Array:
-        """A row for each two constraints whose order is fixed, directly or not."""
-        higher, lower = np.nonzero(self.fixed.above & self.used & self.used[:, None])
-        identity = np.eye(len(self.used))
-        return identity[higher] - identity[lower]
+    def loss(self) -> float:
+        return self.objective.prior_loss(self.weights) - self.log_likelihood
 
 
 class Maximum(NamedTuple):
-    weights: Array
+    optimum: Optimum
     starts: int = 1
     agreeing: int = 1  # how many of them led to as good a fit
 
 
 def maximum(objective: Objective, restarts: int, seed: int) -> Maximum:
     """With hidden structure there may be local maxima, so the search starts from weights of 1 and then at random."""
-    likelihood, width = objective.likelihood, len(objective.used)
-    if not likelihood.hidden:
-        return Maximum(ascend(objective, *_first_guess(objective)))
-    random, close = np.random.default_rng(seed), 1e-6 * likelihood.totals.sum()
-    found, losses = [], []
-    for start in tracked(range(restarts + 1), restarts + 1, "Fitting"):
-        found.append(ascend(objective, random.uniform(0, 10, width) if start else np.ones(width), likelihood.spread))
-        losses.append(objective.loss_and_gradient(found[-1])[0])
-        if losses[-1] <= close - likelihood.saturated:
-            break
-    return Maximum(found[first_least(losses)], len(losses), sum(loss <= min(losses) + close for loss in losses))
+    if not objective.likelihood.hidden:
+        return Maximum(concave_optimum(objective))
+    random, width = np.random.default_rng(seed), len(objective.used)
+    starts = [np.ones(width), *random.uniform(0, 10, (restarts, width))]
+    return best_from(objective, tracked(starts, len(starts), "Fitting"))
 
 
-def _first_guess(objective: Objective) -> tuple[Array, Array]:
-    """Weights and their information: from a sample of the inputs, with a mild prior, if there are many."""
-    zeros, sample = np.zeros(len(objective.used)), objective.likelihood.sample
-    if sample is None:
-        return zeros, objective.likelihood.spread
-    precision = objective.precision + 1e-4 * sample.spread.diagonal()
-    weights = ascend(replace(objective, likelihood=sample, precision=precision), zeros, sample.spread)
-    return weights, sample.information(weights)
+def concave_optimum(objective: Objective) -> Optimum:
+    found = recession(objective, objective.likelihood.attested)
+    rest = objective.among(~found.vanishing) if found else objective
+    return optimum_from(rest, concave_guess(rest), found)
 
 
-def ascend(objective: Objective, start: Array, information: Array) -> Array:
-    """Climb to the nearest maximum. `information` is that at the start, or near it."""
-    start = np.where(objective.used, start, 0.0)
-    if not objective.used.any():
-        return start
-    if objective.likelihood.hidden or objective.fixed:
-        return _general_ascent(objective, start)
-    return _newton_ascent(objective, start, information)
+def optimum_from(objective: Objective, start: Array, found: Recession | None, *, for_errors: bool = True) -> Optimum:
+    """Where no more candidates can vanish."""
+    weights, optimal, quadratic = newton_ascent(objective, start, _MOST_STEPS, for_errors=for_errors)
+    if not optimal:
+        raise UnsettledError
+    return Optimum(objective, weights, found, quadratic)
 
 
-def _newton_ascent(objective: Objective, weights: Array, information: Array) -> Array:
-    """Newton's method within the bounds. The Hessian costs most, so between times it is updated as in BFGS."""
+# Hidden structure
+
+
+def best_from(objective: Objective, starts: Iterable[Array]) -> Maximum:
+    """The best of the local optima. A start that leads to none is passed over."""
+    optima, count = list[Optimum](), 0
+    for count, start in enumerate(starts, 1):
+        guess = general_guess(objective, start)
+        known = next((each for each in optima if np.abs(each.weights - guess).max() < _SAME_WEIGHTS), None)
+        with suppress(UnsettledError):
+            optima.append(known or _local_optimum(objective, guess))
+        if objective.precision.any():
+            continue
+        if optima and optima[-1].is_exact:
+            return Maximum(optima[-1], count)
+        if count == 1 and (ranked := _limit_of_ranking(objective)):
+            return Maximum(ranked)
+    if not optima:
+        raise UnsettledError
+    best = min(optima, key=lambda optimum: optimum.loss)
+    close = 1e-9 * abs(best.loss) + 1e-6 * objective.likelihood.least_frequency
+    return Maximum(best, count, sum(optimum.loss <= best.loss + close for optimum in optima))
+
+
+def _limit_of_ranking(objective: Objective) -> Optimum | None:
+    """If each input has one attested form and a ranking gives them all, weights can come as near to that as we like."""
     likelihood = objective.likelihood
-    scales = likelihood.spread.diagonal()
-    ridge = np.diag(objective.precision + _RIDGE * np.where(scales > 0, scales, 1))
-    negligible = _NEGLIGIBLE_GAIN * likelihood.totals.sum()
-    hessian, age = information + ridge, 1
-    loss, gradient = objective.loss_and_gradient(weights)
-    for _ in range(_MOST_STEPS):
-        step = _bounded_step(objective, hessian, gradient, weights)
-        promised = -gradient @ step
-        if promised <= negligible:
-            return np.maximum(weights + step, objective.least)
-        while (trial := objective.loss_and_gradient(weights + step))[0] > loss + gradient @ step / 1e4:
-            step /= 4
-            if -gradient @ step <= negligible / 1e3:  # lost in rounding
-                return weights
-        change = trial[1] - gradient
-        weights, (loss, gradient) = np.maximum(weights + step, objective.least), trial
-        if age % _STEPS_BETWEEN_HESSIANS == 0 or change @ step <= 0:
-            hessian = likelihood.information(weights) + ridge
-        else:
-            hessian = _bfgs_update(hessian, step, change)
-        age += 1
-    raise _unsettled()
-
-
-def _bounded_step(objective: Objective, hessian: Array, gradient: Array, weights: Array) -> Array:
-    """To the least of the loss's quadratic model, within the bounds: a non-negative least-squares problem."""
-    used = objective.used
-    scales = np.sqrt(np.abs(hessian.diagonal()[used]))
-    factor = _cholesky(hessian[np.ix_(used, used)] / np.outer(scales, scales)).T
-    target = -solve_triangular(factor, gradient[used] / scales, trans="T")
-    step, now = np.zeros(len(weights)), weights[used] * scales
-    step[used] = solve_triangular(factor, target) / scales
-    if (weights + step < objective.least).any():
-        step[used] = nnls(factor, target + factor @ now, maxiter=100 * len(now))[0] / scales - weights[used]
-    return step
-
-
-def _cholesky(matrix: Array) -> Array:
-    """Of a matrix that is positive definite but for rounding."""
-    least = np.linalg.eigvalsh(matrix)[0]
-    return np.linalg.cholesky(matrix + max(0, _RIDGE - least) * np.eye(len(matrix)))
-
-
-def _bfgs_update(hessian: Array, step: Array, change: Array) -> Array:
-    """First scaled to the curvature just met, which falls everywhere at once as a grammar grows surer."""
-    predicted = hessian @ step
-    ratio = min(1.0, change @ step / (predicted @ step))
-    unpredicted = hessian - np.outer(predicted, predicted) / (predicted @ step)
-    return ratio * unpredicted + np.outer(change, change) / (change @ step)
-
-
-def _general_ascent(objective: Objective, start: Array) -> Array:
-    """SciPy's optimisers, on weights scaled by their constraints' spread and a loss for each observation."""
-    total = objective.likelihood.totals.sum()
-    scales = np.maximum(1, np.sqrt(objective.likelihood.spread.diagonal().clip(0) / total) / 10)
-
-    def loss(scaled: Array) -> tuple[float, Array]:
-        value, gradient = objective.loss_and_gradient(scaled / scales)
-        return value / total, gradient / scales / total
-
-    bounds = Bounds(np.where(objective.used, objective.least, 0), np.where(objective.used, np.inf, 0))
-    if len(margins := objective.fixed_margins):
-        method, constraints, options = "SLSQP", [LinearConstraint(margins / scales, lb=1)], {"ftol": 1e-14}
-    else:
-        method, constraints, options = "L-BFGS-B", [], {"ftol": 1e-14, "gtol": 1e-10}
-    options["maxiter"] = 10 * _MOST_STEPS
-    found = minimize(
-        loss, start * scales, jac=True, method=method, bounds=bounds, constraints=constraints, options=options
+    attested = likelihood.frequencies > 0
+    if attested.sum() > len(likelihood.totals):
+        return None
+    tableaux = Tableaux(
+        constraints=("",) * len(objective.used),
+        inputs=[""] * len(likelihood.totals),
+        offsets=likelihood.offsets,
+        candidates=[""] * len(likelihood.candidates),
+        violations=likelihood.violations * objective.used + 0.0,  # adding 0 makes -0 plain 0
+        forms=[""] * len(attested),
+        form_of=likelihood.form_of,
+        fixed_pairs=objective.fixed.pairs,
     )
-    weights = np.maximum(found.x / scales, objective.least)
-    if found.nit >= options["maxiter"] or (margins @ weights < 1 - 1e-6).any():
-        raise _unsettled()
-    return weights
+    space, words = RankingSpace(name="the tableaux", tableaux=tableaux), list(range(len(likelihood.totals)))
+    try:
+        ranking, _ = ranking_or_conflict(space, wrong_winners(space, attested), words)
+    except TooLargeError:
+        return None
+    found = None if ranking is None else recession(objective, np.isin(tableaux.leader_of, space.winners_of([ranking])))
+    return found and optimum_from(objective.among(~found.vanishing), np.zeros(len(objective.used)), found)
 
 
-def _unsettled() -> TriggerlabError:
-    return TriggerlabError("The weights did not settle. Give them a prior, such as --sigma 10.")
+def _local_optimum(objective: Objective, weights: Array) -> Optimum:
+    """Which parses vanish shows only as the weights move, so climbing and looking take turns."""
+    found = recession(objective, objective.likelihood.attested)
+    rest = objective.among(~found.vanishing) if found else objective
+    for _ in range(_MOST_ROUNDS):
+        weights, optimal, quadratic = newton_ascent(rest, weights, _STEPS_A_ROUND)
+        reached = Optimum(rest, weights, found, quadratic)
+        is_on_its_way = reached.is_exact and not (rest.likelihood.attested.all() or objective.precision.any())
+        if further := _further_recession(objective, rest, weights):
+            found, rest = further, objective.among(~further.vanishing)
+        elif optimal and not is_on_its_way:  # no finite weights give an unattested form a probability of 0
+            return reached
+    raise UnsettledError
+
+
+def _further_recession(objective: Objective, rest: Objective, weights: Array) -> Recession | None:
+    """One that also does away with some unlikely parses, if that gains. `rest` lacks what has vanished so far."""
+    likelihood = rest.likelihood
+    kept = np.isin(objective.likelihood.candidates, likelihood.candidates)
+    shares = likelihood.parsed(likelihood.logs(weights))[1]
+    likeliest = np.zeros(len(likelihood.frequencies))
+    np.maximum.at(likeliest, likelihood.form_of, shares)
+    tried = likelihood.attested
+    for slight in _SLIGHT_SHARES:
+        needed = likelihood.attested & (shares > slight * likeliest[likelihood.form_of])
+        if (needed == tried).all():
+            continue
+        level, tried = kept.copy(), needed
+        level[kept] = needed
+        found = recession(objective, level)
+        if found and _gains_without(likelihood, weights, found.vanishing[kept]):
+            return found
+    return None
+
+
+def _gains_without(likelihood: Likelihood, weights: Array, lost: Mask) -> bool:
+    """Where only parses are lost, the gain must be clear. At an exact fit they make no difference either way."""
+    logs = likelihood.logs(weights)
+    of_inputs = np.bincount(likelihood.input_of, lost * np.exp(logs)).clip(max=1 - 1e-16)
+    of_forms = np.bincount(likelihood.form_of, lost * likelihood.parsed(logs)[1]).clip(max=1 - 1e-16)
+    freed, forgone = -likelihood.totals @ np.log1p(-of_inputs), -likelihood.frequencies @ np.log1p(-of_forms)
+    if (lost & ~likelihood.attested).any():
+        return bool(freed >= forgone * (1 - 1e-6)) or likelihood.matches(weights)
+    return bool(lost.any() and freed >= forgone * (1 + 1e-6))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.weighted.maxent import MaxentFit, Status, predicted_shares
+from triggerlab.analyses.weighted.maxent import MaxentFit, Status
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.weigh import words
 from triggerlab.commands.weigh.result import Weights
@@ -59,7 +59,7 @@ class MaxentWeights(Weights):
         """A row a constraint. An unbounded weight is infinite, and only an estimated one has a standard error."""
         fit, weights = self.fit, self.fit.weights
         if fit.recession:
-            # Where the search happened to stop says nothing of the weights that it left open.
+            # In the limit, a weight that is left open could be anything.
             weights = np.where([status is Status.NOT_IDENTIFIED for status in fit.statuses], np.nan, weights)
             weights = np.where(fit.recession.direction, np.copysign(math.inf, fit.recession.direction), weights)
         return pl.DataFrame(
@@ -74,14 +74,14 @@ class MaxentWeights(Weights):
 
     @cached_property
     def combinations(self) -> pl.DataFrame:
-        """Sums and differences of weights that the data determine, though they do not determine each weight."""
-        fit = self.fit
-        rows = fit.combinations[((fit.combinations != 0).sum(axis=1) > 1) & (not fit.likelihood.hidden)]
+        """Sums and differences of weights that the data determine, though not each weight. No prior enters them."""
+        fit = None if self.fit.likelihood.hidden else self.fit.without_prior
+        rows = fit.combinations[(fit.combinations != 0).sum(axis=1) > 1] if fit else np.zeros((0, 0))
         return pl.DataFrame(
             {
                 "combination": text_column([words.combination(self.space.constraints, row) for row in rows]),
-                "weight": rows @ fit.weights,
-                "standard_error": fit.errors_of(rows),
+                "weight": rows @ fit.optimum.weights if fit else np.zeros(0),
+                "standard_error": fit.errors_of(rows) if fit else np.zeros(0),
             },
             nan_to_null=True,
         )
@@ -97,7 +97,7 @@ class MaxentWeights(Weights):
                 "form": text_column(tableaux.forms),
                 "frequency": self.observed,
                 "observed": self.observed / np.where(totals, totals, np.nan),
-                "predicted": np.bincount(tableaux.form_of, predicted_shares(tableaux, self.fit.weights)),
+                "predicted": np.bincount(tableaux.form_of, self.fit.predicted(tableaux)),
             },
             nan_to_null=True,
         )
@@ -123,13 +123,14 @@ class MaxentWeights(Weights):
             return [verdict, self._frequency_table(self.frequencies, "")]
         if self.chosen == "omissions":
             formats = dict.fromkeys(("log_likelihood", "cost", "chi_square"), words.decimals) | {"p": chance}
-            table = Table(self.omissions, "", _HEADINGS, formats, most_rows=self.omissions.height)
+            table = Table(self.omissions, "", _HEADINGS, formats, shorten="never")
             return [verdict, table, Note(words.on_dropping(self.fit))]
         blocks: list[Block] = [verdict, self._weight_table]
         if self.combinations.height:
             shown = self.combinations.drop("standard_error") if not self.fit.of_counts else self.combinations
             formats = dict.fromkeys(("weight", "standard_error"), words.decimals)
-            blocks.append(Table(shown, "What the data determine of the other weights", _HEADINGS, formats))
+            rest = "without the prior" if self.fit.objective.precision.any() else "of the other weights"
+            blocks.append(Table(shown, f"What the data determine {rest}", _HEADINGS, formats))
         dropping = words.on_dropping(self.fit) if self._drops_quickly else "--drop tells what each constraint adds."
         return [*blocks, self._worst_fits, Note(f"{words.small_print(self.space, self.fit)} {dropping}")]
 
@@ -152,7 +153,7 @@ class MaxentWeights(Weights):
         shown = shown.with_columns(remarks).drop("status")
         shown = shown.select(column.name for column in shown if not column.is_null().all())
         formats = dict.fromkeys(("weight", "standard_error", "cost"), words.decimals) | {"p": chance}
-        return Table(shown, "", _HEADINGS, formats, most_rows=shown.height)
+        return Table(shown, "", _HEADINGS, formats, shorten="never")
 
     @property
     def _worst_fits(self) -> Block:
@@ -168,4 +169,4 @@ class MaxentWeights(Weights):
 
     def _frequency_table(self, forms: pl.DataFrame, title: str) -> Table:
         shares = dict.fromkeys(("observed", "predicted"), words.decimals)
-        return Table(forms.drop("input"), title, formats={"frequency": "{:,.10g}".format, **shares})
+        return Table(forms.drop("input"), title, formats={"frequency": "{:,.15g}".format, **shares})

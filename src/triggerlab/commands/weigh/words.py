@@ -20,7 +20,7 @@ def decimals(value: float) -> str:
 def verdict(space: RankingSpace, fit: MaxentFit) -> str:
     value = decimals(fit.log_likelihood)
     if fit.recession:
-        limit = "an exact fit" if fit.log_likelihood == fit.likelihood.saturated else "its limit"
+        limit = "an exact fit" if fit.optimum.is_exact else "its limit"
         unbounded = _named(space, fit, Status.UNBOUNDED)
         growth = "the weight of {} grows" if len(unbounded) == 1 else "the weights of {} grow"
         return (
@@ -48,10 +48,17 @@ def _on_identification(space: RankingSpace, fit: MaxentFit) -> list[str]:
     if open_weights := _named(space, fit, Status.NOT_IDENTIFIED):
         subject = "The weight of {} is" if len(open_weights) == 1 else "The weights of {} are"
         return [f"{subject.format(listing(open_weights))} not identified: other values fit as well."]
-    if settled := [name for name, alone in zip(space.constraints, fit.identified) if not alone]:
+    alone = fit.without_prior
+    if alone is None:
+        return []
+    sentences = []
+    if unbounded := _named(space, alone, Status.UNBOUNDED):
+        sentences.append(f"By the data alone {listing(unbounded)} would grow without bound: only the prior stops that.")
+    left_open = [name for name, its in zip(space.constraints, alone.identified) if not its and name not in unbounded]
+    if left_open:
         cause = "the prior settles" if fit.objective.precision.any() else "the bounds on the weights settle"
-        return [f"By the data alone {listing(settled)} would not be identified: {cause} that."]
-    return []
+        sentences.append(f"By the data alone {listing(left_open)} would not be identified: {cause} that.")
+    return sentences
 
 
 def small_print(space: RankingSpace, fit: MaxentFit) -> str:
@@ -73,17 +80,26 @@ def small_print(space: RankingSpace, fit: MaxentFit) -> str:
     if space.tableaux.fixed:
         sentences.append("A fixed ranking keeps the higher weight at least 1 above the lower.")
     if fit.recession:
-        moving = np.flatnonzero(fit.recession.direction)
-        proportions = [f"{space.constraints[each]} {fit.recession.direction[each]:.3g}" for each in moving]
-        sentences.append(f"One way to keep improving the fit is to go on adding {listing(proportions, most=99)}.")
+        sentences.append(_on_direction(space, fit.recession.direction))
     if fit.likelihood.hidden:
         sentences.append(_on_hidden_structure(fit))
     return " ".join(sentences)
 
 
+def _on_direction(space: RankingSpace, direction: Array) -> str:
+    """Rounded proportions would not do for a deep ranking, so they are given in full or not at all."""
+    moving = np.flatnonzero(direction)
+    if np.abs(direction).max() > 1e9:
+        order = [space.constraints[each] for each in moving[np.argsort(-np.abs(direction[moving]), kind="stable")]]
+        return f"The fit keeps improving as these weights spread ever further apart: {listing(order, most=99)}."
+    digits = 3 if np.abs(direction).max() < 100 else 10
+    proportions = [f"{space.constraints[each]} {direction[each]:.{digits}g}" for each in moving]
+    return f"One way to keep improving the fit is to go on adding {listing(proportions, most=99)}."
+
+
 def _on_hidden_structure(fit: MaxentFit) -> str:
     opening = "A form's probability is the sum over its hidden parses"
-    if fit.log_likelihood >= fit.likelihood.saturated - 1e-6 * fit.observations:
+    if fit.optimum.is_exact:
         return f"{opening}. No weights can fit better, though quite different ones may fit as well."
     starts = f"{fit.search.agreeing} of {counted(fit.search.starts, 'start')}"
     return f"{opening}, so a better maximum may exist: {starts} reached this one, and --restarts tries more."
