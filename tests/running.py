@@ -33,3 +33,10 @@ def run(line, *more):
         except SystemExit as stop:
             status = stop.code or 0
     return Ran(status, out.getvalue(), err.getvalue())
+
+
+def assert_fits_a_screen(printed):
+    """About 30 lines: the verdict and a few rows of each table are printed even if they need a little more."""
+    lines = printed.splitlines()
+    assert len(lines) <= 33, printed
+    assert max(map(len, lines), default=0) <= 100, printed

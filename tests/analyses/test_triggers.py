@@ -97,7 +97,7 @@ def test_equivalence_agrees_with_the_drawn_trees(name):
 
 def test_colag_has_the_classes_and_subsets_of_the_published_domain():
     result = tl.triggers("colag")
-    parameters = [parameter.name for parameter in result.space.parameters]
+    parameters = [parameter.name for parameter in tl.load("colag").parameters]
     classes = "".join(result.forms.select(pl.concat_str(parameters)).to_series())
     assert classes[:13] == "~0*110~~0~*~~"
     assert Counter(classes) == {"~": 222_137, "0": 200_962, "1": 137_305, "*": 64_597}

@@ -35,8 +35,26 @@ def test_the_main_job_gives_the_verdict_and_its_reasons():
     said = run("learnability v2").prose
     assert said.startswith("In v2, L3, L5 and L7 are unlearnable")
     assert "6 are doomed and 6 at risk" in said
-    assert "Why not L5 (SVO-V2)? L2 (P1=1, P2=1, P3=1) is a local maximum" in said
-    assert "Doomed: L2 and L4. At risk: L1 (66.7% succeed) and L3 (40% succeed)." in said
+    assert "? There is 1 local maximum, which catches 36.7% of learners. It is L2" in said
+    assert "L5 but with ‘the specifier comes last’ (P1=1) and ‘the finite verb moves to second position’ (P3=1)" in said
+    assert said.index("It fails on 6 of the 12") < said.index("Doomed: L2 and L4. At risk: L1 and L3.")
+    assert said.index("Doomed:") < said.index("target learnable")
+
+
+@given(random_spaces())
+@settings(max_examples=25)
+def test_a_value_is_said_to_doom_only_starts_that_never_succeed(space):
+    result = tl.learnability(space, target=space.names[0], exact=True)
+    doomed = set(result.pairs.filter(probability="0")["source"])
+    values = {
+        (name, value) for grammar in space.names for name, value in space.setting(grammar).items() if value != "*"
+    }
+    holders = {f"{name}={value}": {g for g in space.names if space.setting(g)[name] == value} for name, value in values}
+    for condition, starts in result.doomed["condition", "starts"].rows():
+        assert holders[condition] <= doomed
+        assert len(holders[condition]) == starts
+    largest = max((len(each) for each in holders.values() if each <= doomed), default=None)
+    assert result.doomed["starts"].max() == largest
 
 
 def test_known_means():
@@ -49,7 +67,7 @@ def test_known_means():
 
 def test_every_proper_superset_in_colag_is_a_trap():
     result = tl.learnability("colag")
-    assert sum(verdict.traps[0] for verdict in result.verdicts) == 27_028
+    assert result.summary["supersets"].sum() == 27_028
     totals = result.summary.select("probability", "^caught_by.*$").sum_horizontal()
     np.testing.assert_allclose(totals, 1, rtol=1e-12)
     traps = tl.learnability("colag", target="english").traps.filter(kind="superset")
@@ -222,7 +240,7 @@ def test_a_trap_that_lacks_only_unheard_forms_is_unrefuted_and_no_superset(tmp_p
     ]
     assert result.summary["caught_by_unrefuted", "caught_by_superset"].row(0) == ("1/2", "1/4")
     said = " ".join(result.text().split())
-    assert "german but with Last=no is an unrefuted grammar" in said
+    assert "The nearest is german but with Last=no: it licenses every form heard" in said
     assert "‘S V That S O V’ would refute it" in said
 
 

@@ -189,7 +189,9 @@ def test_the_cure_that_cures_most_does():
     for cure in result.cures.filter(learnable=True)["cure"]:
         space, options = as_worded(tl.load("stress-qi"), cure, "tla")
         cured[cure] = list(tl.learnability(space, target=targets, **options).summary.filter(learnable=True)["target"])
-    names, words = re.search(r"cures most \((.+)\) is to start (.+)\.$", result.verdict).groups()
+    names, words = re.search(
+        r"cures most \((.+)\) is to start (.+?)\. The best cure", " ".join(result.text().split())
+    ).groups()
     [widest] = [cure for cure in cured if set(re.findall(r"P\w+=\w", cure)) == set(re.findall(r"P\w+=\w", words))]
     assert re.split(", | and ", names) == cured[widest]
     assert len(cured[widest]) == max(map(len, cured.values())) > result.cures["cure"].eq(widest).sum()
@@ -202,16 +204,27 @@ def test_a_cure_is_said_with_the_glosses_of_its_parameters():
     )
 
 
-def test_a_long_cure_is_said_after_the_verdict_and_before_the_table():
-    result = tl.repair("stress-qi", target=["6", "8"])
-    verdict, *paragraphs, _, _ = result.blocks()
-    briefs = re.findall(r"for (\d+), start with (\d+) default values", verdict)
-    assert briefs
-    for (target, count), paragraph in zip(briefs, paragraphs, strict=True):
-        cure = result.cures.filter(target=target, kind="default")["cure"].item()
-        assert paragraph.startswith(f"For {target}, start with")
-        assert sorted(re.findall(r"’ \((\w+=\w)\)", paragraph)) == sorted(re.findall(r"\w+=\w", cure))
-        assert cure.count("=") == int(count)
+def test_a_long_cure_is_said_in_words_then_as_an_option_and_then_in_the_table():
+    result = tl.repair("stress-qi", target="6")
+    _, words, option, table, _ = result.blocks()
+    cure = result.cures.filter(kind="default")["cure"].item()
+    assert words.count("‘") == cure.count("=") == 3
+    assert option.text == cure.replace("start with", "--start")
+    assert table.frame["cure"][0] == "start with 3 default values"
+
+
+def test_the_options_of_the_advised_cure_give_its_chances():
+    result = tl.repair("v2", until=80)
+    [options] = re.findall("^--start.*", result.text(), re.MULTILINE)
+    chances = [float(row["probability"]) for row in run(f"learnability v2 {options} --format csv").rows]
+    assert sum(chances) / 8 == pytest.approx(result.cures.filter(target="(all)", kind="freeze")["probability"].item())
+
+
+def test_a_cure_calls_its_target_by_the_name_that_was_given_and_the_whole_table_by_its_own():
+    result = tl.repair("v2", target="english")
+    assert "to add ‘V S’ to the language of english" in result.verdict
+    assert "to L5" not in result.text()
+    assert "add ‘V S’ to L5" in result.cures["cure"]
 
 
 def test_a_learnable_space_needs_no_repair():
@@ -224,7 +237,7 @@ def test_null_subjects_bring_a_superset_trap_to_every_overt_subject_language(nul
     overt = result.summary.filter(result.summary["target_b"].str.ends_with("0"))
     assert not overt["learnable_b"].any()
     assert all(f"{target[:3]}1" in gained for target, gained in overt.select("target_b", "gained").iter_rows())
-    assert "is a superset" in " ".join(result.text().split())
+    assert "superset" in " ".join(result.text().split())
     assert tl.repair(null_subjects, target="1110").cures.filter(kind="default")["cure"].item().endswith("NS=0")
 
 
@@ -286,4 +299,6 @@ def test_a_new_trap_is_explained_under_its_own_targets_name(tmp_path, target):
     (tmp_path / "a.theory").write_text(before)
     (tmp_path / "b.theory").write_text(before + "parameter NS\nIP -> VP ; if NS")
     said = " ".join(tl.compare(tmp_path / "a.theory", tmp_path / "b.theory", target=target).text().split())
-    assert "Why not japanese? japanese but with NS=yes is a superset" in said
+    assert (
+        "Why not japanese? There is 1 superset, which catches 50% of learners. It is japanese but with NS=yes" in said
+    )

@@ -482,7 +482,7 @@ def test_the_doomed_of_the_figure_add_up_to_the_verdict_s(visit, v2_report, quic
 
 
 def test_a_safe_learner_that_has_not_yet_learned_is_said_to_be_certain_to(visit, quick, window, monkeypatch):
-    monkeypatch.setattr("triggerlab.commands.report.targets._SAMPLE_SENTENCES", 1)  # L7 is two moves from L6
+    monkeypatch.setattr("triggerlab.commands.report.samples._SENTENCES_IF_DRAWN", 1)  # L7 is two moves from L6
     page = visit(tl.report("v2", target="L7", **quick), **window, address="#start=L6&at=sample")
     assert page.input_value("#sample-choice") == "L6 (safe)"
     page.click("#sample-next")
@@ -490,8 +490,8 @@ def test_a_safe_learner_that_has_not_yet_learned_is_said_to_be_certain_to(visit,
 
 
 def test_a_safe_start_tells_what_lies_ahead_where_the_trace_cannot(quick, monkeypatch):
-    monkeypatch.setattr("triggerlab.commands.report.targets._SAMPLE_SENTENCES", 1)
-    monkeypatch.setattr("triggerlab.commands.report.targets._LONG_SAMPLE_SENTENCES", 1)
+    monkeypatch.setattr("triggerlab.commands.report.samples._SENTENCES_IF_DRAWN", 1)
+    monkeypatch.setattr("triggerlab.commands.report.samples._SENTENCES_IF_LISTED", 1)
     [target] = tl.report("v2", target="L7", **quick | {"learner": ["tla:freeze=P1,until=2", "tla"]}).page.targets
     [safe] = [each for each in target["samples"] if "safe" in each["label"]]
     assert safe["ending"].count("certain to learn it") == 1

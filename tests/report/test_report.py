@@ -8,9 +8,10 @@ import pytest
 from running import run
 
 import triggerlab as tl
-from triggerlab.commands.report import plan as report_plan
+from triggerlab.commands.report import coverage
 from triggerlab.commands.report import sections as report_sections
-from triggerlab.commands.report.recipe import recipe
+from triggerlab.commands.report.coverage import command_line
+from triggerlab.views.document import tables_in
 
 QUICK = "--learner tla --learner tla:greedy=no --runs 5 --sentences 30"
 TABLEAUX = "\t\t\tNoCoda\tMax\tDep\n\t\t\tNoCoda\tMax\tDep\ntat\ttat\t1\t1\t\t\n\tta\t\t\t1\t\n\ttata\t\t\t\t1\n"
@@ -80,7 +81,6 @@ def test_curves_are_the_chain_s(v2_report):
 
 def test_a_large_map_averages_runs_of_sources_and_targets(quick, monkeypatch):
     monkeypatch.setattr("triggerlab.commands.report.charts.MOST_HEAT_CELLS", 3)
-    monkeypatch.setattr("triggerlab.commands.report.targets.MOST_HEAT_CELLS", 3)
     heat = tl.report("v2", target="L5", **quick).page.sections["heat"].data
     pairs = tl.learnability("v2").pairs["probability"].to_numpy().reshape(8, 8)
     assert heat["columns"] == ["L1 to L3", "L4 to L6", "L7 to L8"]
@@ -94,20 +94,21 @@ def test_harm_to_a_sample_of_targets_is_not_marked_exact(quick, monkeypatch):
     for name, value in {"MOST_TARGETS": 4, "FEW_TARGETS": 3, "MOST_WORK_UNASKED": 0}.items():
         monkeypatch.setattr(f"triggerlab.analyses.repair.{name}", value)
     repairs = tl.report("v2", target="L5", **quick).page.sections["repairs"]
-    verdict, table, *_ = repairs.blocks
+    verdict, [table] = repairs.blocks[0], tables_in(repairs.blocks)
     assert all("of the 3 checked" in text for text in [verdict, *table.frame["harms"]])
     assert "sample" in repairs.method
 
 
 def test_a_command_is_quoted_for_cmd_exe_too():
     assert (
-        recipe("chain", r"C:\my files\a.txt", target="A>>B") == r'triggerlab chain "C:\my files\a.txt" --target "A>>B"'
+        command_line("chain", r"C:\my files\a.txt", target="A>>B")
+        == r'triggerlab chain "C:\my files\a.txt" --target "A>>B"'
     )
 
 
 def test_what_would_take_long_is_left_out_and_named(quick, monkeypatch):
-    monkeypatch.setattr(report_plan, "_MOST_SUMMARY_WORK", 0)
-    monkeypatch.setattr(report_plan, "_MOST_DETAIL_WORK", 0)
+    monkeypatch.setattr(coverage, "_MOST_SUMMARY_WORK", 0)
+    monkeypatch.setattr(coverage, "_MOST_DETAIL_WORK", 0)
     monkeypatch.setattr(report_sections, "_MOST_WORK", 0)
     result = tl.report("stress-qi", **quick)
     aliased = ["latvian", "lakota", "maranungku", "swahili", "french", "weri", "macedonian"]

@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 import triggerlab as tl
+from triggerlab.analyses.verdicts import DOOMED, FATES, TRAP
 from triggerlab.grammars.theory.loading import unlisted_space
-from triggerlab.views.layout import DOOMED, FATES, TRAP
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_the_page_shows_traps_as_conditions_and_says_what_is_sampled(visit, repo
     assert links == page.locator("main > [id]").evaluate_all("all => all.map(section => section.id)")
     badges = [page.text_content(f"#{name} h2 .badge") for name in ("overview", "noise", "triggers", "comparison")]
     assert badges == ["exact counts, sampled chances", "sampled", "exact", "sampled"]
-    assert "of 5 simulated learners succeed on L5 from a trap (L2)" in page.inner_text("#noise-readout")
+    assert re.search(r"of 5 simulated learners succeed on L5 .*from a trap \(L2\)", page.inner_text("#noise-readout"))
     page.get_by_role("button", name="Local maximum family 1").click()
     assert "(P3=1). They agree with L5 on P2." in page.inner_text("#explanation")
     page.select_option("#sample-choice", index=1)
@@ -73,8 +73,8 @@ def test_a_learner_with_no_verdict_is_simulated(visit, theory, quick):
 
 
 def test_runs_and_sentences_are_used_even_at_the_comparison_s_defaults(theory, quick, monkeypatch):
-    monkeypatch.setattr("triggerlab.commands.report.theory_page._MOST_SENTENCES", 1_000)
-    monkeypatch.setattr("triggerlab.commands.report.theory_page._NOISE_LEVELS", (0, 0.01))
+    monkeypatch.setattr("triggerlab.commands.report.targets._MOST_SENTENCES", 1_000)
+    monkeypatch.setattr("triggerlab.commands.report.sections._SAMPLED_LEVELS", (0, 0.01))
     options = {"learner": ["variational", "tla"], "target": "L1", "runs": 100, "sentences": 10_000}
     report = tl.report(theory, **quick | options)
     assert "runs=100, sentences=10000" in report.page.sections["overview"].command

@@ -10,8 +10,8 @@ import pytest
 from running import run
 
 import triggerlab as tl
-from triggerlab.analyses.theory.chances import Chance
-from triggerlab.commands.learnability.theory_words import _chance_clause
+from triggerlab.analyses.theory.chances import exact_chance, sampled_chance
+from triggerlab.commands.learnability.words import chance_phrases
 
 
 def optional_words(tmp_path, count):
@@ -39,7 +39,7 @@ def test_counts_keep_every_digit_in_every_format(tmp_path, count):
 
 
 def test_a_chance_is_one_only_if_it_is():
-    assert Chance.exactly(1 - Fraction(1, 10**30)).value < 1 == Chance.exactly(Fraction(1)).value
+    assert exact_chance(1 - Fraction(1, 10**30)).value < 1 == exact_chance(Fraction(1)).value
 
 
 def test_a_target_without_a_name_goes_by_the_values_that_were_typed(tmp_path):
@@ -53,14 +53,14 @@ def test_a_target_without_a_name_goes_by_the_values_that_were_typed(tmp_path):
 
 
 def test_a_chance_is_not_estimated_from_runs_that_all_failed():
-    chance = Chance.sampled(sure=Fraction(1, 10**12), unsure=Fraction(1, 2), runs=100, successes=0)
-    assert _chance_clause(chance) == "from 1e-12 to 0.0185 (a 95% interval: none of 100 sampled runs succeeded)"
+    chance = sampled_chance(sure=Fraction(1, 10**12), unsure=Fraction(1, 2), runs=100, successes=0)
+    assert chance_phrases(chance) == ("1e-10% to 1.85%", " (a 95% interval: none of 100 sampled runs succeeded)")
 
 
 def test_the_verdict_on_forty_explains_each_kind_of_trap_and_says_what_is_sampled():
     ran = run("learnability forty --target english --seed 1 --runs 200")
     assert "97,707,396,096 are doomed and 80,900,352 at risk" in ran.prose
-    assert "sampled from 200 runs that begin among the starts at risk" in ran.prose
+    assert "(sampled; 95% interval" in ran.prose
     assert "sampled from 200 runs" in ran.err
     for kind in ("2,040 supersets", "651,264 local maxima", "8,192 archipelagos"):
         assert f"There are {kind}. The nearest is" in ran.prose
@@ -73,15 +73,13 @@ def test_the_verdict_on_forty_explains_each_kind_of_trap_and_says_what_is_sample
 def test_the_words_for_a_family_of_traps_give_its_whole_condition():
     result = tl.learnability("forty", target="english", traps=True, runs=1)
     english = tl.load("forty").setting("english")
-    paragraphs = [block for block in result.blocks() if str(block).startswith("One family")]
+    paragraphs = [block for block in result.blocks() if "one family has" in str(block)]
     largest = result.traps.unique("kind", keep="first", maintain_order=True)
     for paragraph, condition in zip(paragraphs, largest["condition"], strict=True):
-        unlike = dict(re.findall(r"’ \((\w+)=(\w+)\)", paragraph))
-        alike = re.split(", | and ", re.search(r"agree with english on (.+?)\.", paragraph)[1])
         terms = {term.split()[-1]: "no" if term.startswith("not ") else "yes" for term in condition.split(" and ")}
-        assert unlike | {name: english[name] for name in alike} == terms
-        assert all(english[name] != value for name, value in unlike.items())
-        assert f"The other {40 - len(terms)} parameters" in paragraph
+        unlike = {name: value for name, value in terms.items() if english[name] != value}
+        assert dict(re.findall(r"’ \((\w+)=(\w+)\)", paragraph)) == unlike
+        assert f"They agree with english on {len(terms) - len(unlike)} parameters." in paragraph
 
 
 def test_a_drawn_seed_repeats_the_result_and_the_conditions_hold():

@@ -10,14 +10,16 @@ import pytest
 from random_theories import random_theory
 
 import triggerlab as tl
+from triggerlab.analyses.learnability import explain, judge
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.theory import moves
 from triggerlab.analyses.theory.archipelagos import find_archipelagos
 from triggerlab.analyses.theory.defaults import fewest_defaults
 from triggerlab.analyses.theory.outcomes import outcomes_of
 from triggerlab.analyses.theory.targets import relatives_of
-from triggerlab.analyses.theory.traps import trap_kinds, trapped
+from triggerlab.analyses.theory.verdicts import trap_sets
 from triggerlab.analyses.traps import examine, find_traps
+from triggerlab.analyses.verdicts import Sampling
 from triggerlab.commands.shared.loading import load
 from triggerlab.commands.shared.study import plan
 from triggerlab.grammars.listed import triggers as listed_triggers
@@ -56,20 +58,28 @@ def assert_same_verdict(space, large, **options):
     assert members(large, outcomes.possible) == rows(space, chain.possible)
     assert members(large, outcomes.certain) == rows(space, chain.certain)
 
-    traps, found = find_traps(chain), trapped(outcomes)
-    kinds = trap_kinds(outcomes, found, 2)
-    assert {kind.kind: kind.count for kind in kinds} == dict(zip(*np.unique(traps.kinds, return_counts=True)))
+    traps, found = find_traps(chain), trap_sets(outcomes)
     assert members(large, large.sets.union(each.grammars for each in found.values())) == rows(space, traps.states)
+    by_chain, by_sets = judge(listed, [0]), judge(scenario, [0], Sampling(runs=1))
+    for name in ("starts", "doomed", "at_risk", "successful", "traps"):
+        assert getattr(by_sets, name) == getattr(by_chain, name)
+
     explained = {grammar: trap for trap in examine(chain, traps) for grammar in rows(space, trap.grammars)}
-    for kind in kinds:
-        trap = explained[kind.example.grammar]
-        assert (kind.kind, kind.example.size) == (trap.kind, len(trap.grammars))
-        assert kind.example.refuting_form == trap.refuting_form
-        assert kind.example.neighbours == len(trap.neighbours)
-        assert sorted(kind.example.failures) == sorted(map(space.spell_form, trap.failures.tolist()))
-        for family in kind.families:
+    reasons, listed_reasons = explain(scenario, by_sets), explain(listed, by_chain)
+    assert reasons.dooming_values == listed_reasons.dooming_values
+    assert reasons.doomed_by_values == listed_reasons.doomed_by_values
+    for kind in reasons.traps:
+        trap = explained[large.find(kind.nearest.example)]
+        for name in ("kind", "size", "varying", "failures", "neighbours", "refuting_form"):
+            assert getattr(kind.nearest, name) == getattr(trap, name)
+        assert trap.failures > len(trap.fails_on) or sorted(kind.nearest.fails_on) == sorted(trap.fails_on)
+        for family, _ in kind.families:
             meeting = list(filter(family.condition.holds, rows(space, slice(None))))
-            assert [explained[grammar].kind for grammar in meeting] == [kind.kind] * family.grammars
+            assert [explained[grammar].kind for grammar in meeting] == [trap.kind] * family.size
+    if listed.target is not None:  # of several best fits, each algorithm takes its own first
+        assert [kind.nearest.differences for kind in reasons.traps] == [
+            kind.nearest.differences for kind in listed_reasons.traps
+        ]
 
 
 def some_input(space, rng):

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.analyses.learnability import Verdict, verdict_on
+from triggerlab.analyses.learnability import verdict_on
 from triggerlab.analyses.many_scenarios import refuse_if_long, solve_languages
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import find_traps
+from triggerlab.analyses.verdicts import Verdict
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space

@@ -1,9 +1,12 @@
-"""Changes that might make a target learnable, and which of each kind are worth trying."""
+"""What a cure is and how it is scored, in a space of any size; and which are worth trying in a listed one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
 from itertools import combinations, product
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,7 +14,7 @@ from scipy.sparse import csr_array
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import examine, find_traps
 from triggerlab.core.learner import Learner
-from triggerlab.core.parameters import SUSPENDED
+from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.grammars.capabilities import has_tableaux
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
@@ -44,8 +47,9 @@ class Cure:
     after: int | None = None  # when it is judged, if not in the long run
     values: Values = field(default_factory=dict, compare=False)  # those that `start` spells
     until: int | None = None  # for how many sentences they are held
+    are_fewest: bool | None = field(default=None, compare=False)  # False if the search for fewer was cut short
 
-    def applied(self, scenario: ListedScenario) -> ListedScenario:
+    def apply_to(self, scenario: ListedScenario) -> ListedScenario:
         space = _with_form(scenario.space, *self.added) if self.added else scenario.space
         learner = self.learner or scenario.learner
         # No learner stops under noise. So none does in what noise is compared with, which is judged at the same time.
@@ -78,6 +82,85 @@ class Cure:
 NO_CURE = Cure("none", "as it is")
 
 
+def default_cure(parameters: Sequence[Parameter], values: Values, are_fewest: bool | None = None) -> Cure:
+    start = _spell(parameters, values)
+    return Cure("default", f"start with {start}", start=start, values=values, are_fewest=are_fewest)
+
+
+class Score(NamedTuple):
+    """How a target fares, or a group of them. Larger is better, field by field."""
+
+    certain: bool
+    worst: float
+    mean: float
+
+    @property
+    def rounded(self) -> "Score":
+        return Score(self.certain, round(self.worst, 12), round(self.mean, 12))
+
+
+@dataclass(frozen=True)
+class Harm:
+    """What a cure does to other targets. Where there is no chain to give chances, it is told by the starts it dooms."""
+
+    sample: int | None  # how many targets were checked, if not all
+    losses: dict[str, float] = field(default_factory=dict)  # how far each harmed target's chance of success falls
+    delays: dict[str, float] = field(default_factory=dict)  # how many more sentences each slowed target takes
+    dooms: dict[str, Fraction] = field(default_factory=dict)  # the share of each one's starts, where it has risen
+
+    @property
+    def count(self) -> int:
+        """How many targets are made less likely to be learned."""
+        return len(self.losses) + len(self.dooms)
+
+
+@dataclass(frozen=True)
+class ScoredCure:
+    target: str | None  # None: all the targets at once
+    cure: Cure
+    score: Score
+    before: Score | None  # with no cure, judged at the same time. It needs a list
+    harm: Harm
+    starts: int  # how many grammars a learner may then start from
+
+    @property
+    def learnable(self) -> bool | None:
+        """None under noise, where no learner settles."""
+        return self.score.certain if self.cure.after is None else None
+
+    @property
+    def merit(self) -> tuple[bool, float, float, int, int]:
+        """Larger is better. Of cures that work equally well, the better harms fewer targets."""
+        worst = round(self.score.worst, 9)
+        mean = 0 if worst else round(self.score.mean, 9)  # all that is left to go by, where some start stays doomed
+        return self.score.certain, worst, mean, -self.harm.count, -len(self.harm.delays)
+
+
+@dataclass(frozen=True)
+class CuresFound:
+    unlearnable: dict[str, Score | None]  # each with its score, if the grammars are listed
+    cures: list[ScoredCure]  # those for all at once, and then each target's
+    overall: Score | None = None  # of all the targets asked about, with no cure
+    cured: dict[Cure, list[str]] = field(default_factory=dict)  # the targets that each cure makes learnable
+    untried: dict[str, str] = field(default_factory=dict)  # the kinds of cure that had no exact answer, and why
+    one_by_one: bool = True  # whether cures were sought for each target, as well as for all at once
+    chosen_on: int | None = None  # how many targets the cures for all at once were chosen on, if not on all
+    defaults_only: bool = False  # whether no other kind was sought, as in a theory too large to list
+    all_named_checked: bool = True  # whether harm was checked on every named grammar that has forms
+
+    @cached_property
+    def best(self) -> dict[str | None, ScoredCure]:
+        """The cure of most merit for each target that has one, and under None for all at once."""
+        best: dict[str | None, ScoredCure] = {}
+        for found in self.cures:
+            if found.target not in best or found.merit > best[found.target].merit:
+                best[found.target] = found
+        return best
+
+
+# The cures to try in a listed space
+
+
 def safety_of(solution: SolvedChain) -> Array:
     """For each of `States.beginnings`, the chance of success, with certainty ranked above every chance."""
     _, states = solution.states.beginnings()
@@ -97,12 +180,11 @@ def default_values(space: Space, held: Array, safety: Array) -> list[Cure]:
         """Hypotheses are drawn independently, so any combination of these grammars may be the start."""
         return not grammars[unsafe].all(axis=1).any()
 
-    if len(unsafe):
-        choices = [_fewest_values(space, is_safe) or _needed_values(space, is_safe, int(held[safest, 0]))]
-    else:
-        choices = [{position: code} for position, code in _single_values(space)]
-    texts = [_spelled(space, values) for values in choices]
-    return [Cure("default", f"start with {text}", start=text, values=values) for text, values in zip(texts, choices)]
+    if not len(unsafe):
+        return [default_cure(space.parameters, {position: code}) for position, code in _single_values(space)]
+    fewest = _fewest_values(space, is_safe)
+    values = fewest or _needed_values(space, is_safe, int(held[safest, 0]))
+    return [default_cure(space.parameters, values, are_fewest=bool(fewest))]
 
 
 def freezes(space: Space, learner: Learner, until: int) -> Iterator[Cure]:
@@ -110,7 +192,7 @@ def freezes(space: Space, learner: Learner, until: int) -> Iterator[Cure]:
     for position, code in _single_values(space):
         if maturing := learner.with_freeze(space.parameters[position].name, until):
             values = {position: code}
-            text = _spelled(space, values)
+            text = _spell(space.parameters, values)
             description = f"hold {text} for {until:,} sentences"
             yield Cure("freeze", description, start=text, learner=maturing, values=values, until=until)
 
@@ -147,19 +229,19 @@ def _promise_of_forms(solution: SolvedChain) -> Array:
     for trap in examine(solution, find_traps(solution), _TRAPS_CONSULTED):
         leads_out = np.zeros(len(space.forms), bool)
         for grammar in trap.grammars.tolist():
-            outside = np.intersect1d(space.moves.to[space.moves_of(grammar)], trap.neighbours)
+            outside = np.setdiff1d(space.moves.to[space.moves_of(grammar)], trap.grammars)
             leads_out[np.setdiff1d(space.licensed[outside].indices, space.forms_of(grammar))] = True
         promise[leads_out] += 1 + trap.caught
     return promise
 
 
-def _gainers(space: Space, target: int) -> Array:
+def gaining_grammars(space: Space, target: int) -> Array:
     """A form is added to a language, and so to every grammar that has it."""
     return np.flatnonzero(space.language_of == space.language_of[target])
 
 
 def _addition_phrase(space: Space, target: int, form: int) -> str:
-    others = [space.plain_name(grammar) for grammar in _gainers(space, target).tolist() if grammar != target]
+    others = [space.plain_name(grammar) for grammar in gaining_grammars(space, target).tolist() if grammar != target]
     if len(others) < _GRAMMARS_NAMED:
         gainers = listing([space.plain_name(target), *others])
     else:
@@ -172,7 +254,7 @@ def _addition_phrase(space: Space, target: int, form: int) -> str:
 
 @cached_on_owner(keep=2)
 def _with_form(space: Space, target: int, form: int) -> Space:
-    gainers, offsets = _gainers(space, target), space.licensed.indptr
+    gainers, offsets = gaining_grammars(space, target), space.licensed.indptr
     places = offsets[gainers] + space.forms_of(target).searchsorted(form)
     forms = np.insert(space.licensed.indices, places, form)
     gained_before = gainers.searchsorted(np.arange(len(offsets))).astype(offsets.dtype)
@@ -222,6 +304,6 @@ def _needed_values(space: Space, is_safe: Callable[[Mask], bool], grammar: int) 
     return values
 
 
-def _spelled(space: Space, values: Values) -> str:
-    chosen = [(space.parameters[position], code) for position, code in values.items()]
-    return ",".join(f"{parameter.name}={parameter.spell(code)}" for parameter, code in chosen)
+def _spell(parameters: Sequence[Parameter], values: Values) -> str:
+    """As --start takes them."""
+    return ",".join(f"{parameters[place].name}={parameters[place].spell(code)}" for place, code in values.items())

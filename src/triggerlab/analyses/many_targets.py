@@ -1,4 +1,4 @@
-"""The verdicts on many targets. Where they differ in nothing else, their chains are solved side by side."""
+"""The verdicts on many targets of a listed space, from one large chain that holds theirs side by side."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,9 +7,9 @@ from itertools import chain
 
 import numpy as np
 
-from triggerlab.analyses.learnability import Times, Verdict, judge
-from triggerlab.analyses.many_scenarios import distinct_scenarios, solve_cases, solve_languages
+from triggerlab.analyses.many_scenarios import distinct_scenarios, solve_cases
 from triggerlab.analyses.traps import KINDS, sort_traps
+from triggerlab.analyses.verdicts import Chance, Verdict
 from triggerlab.core.branches import Branches
 from triggerlab.core.side_by_side import Speakers, side_by_side
 from triggerlab.grammars.listed.scenario import ListedScenario
@@ -22,11 +22,11 @@ _MOST_TARGETS_A_GROUP = 64
 _LEAST_SHARE = 1e-9  # with rarer forms a chain may need special care, which is best given to it alone
 
 
-def judge_all(scenarios: Sequence[ListedScenario], times: Times, pool: Pool) -> list[Verdict]:
-    """As `judge` on each."""
-    branches = _common_branches(scenarios) if list(times) == [None] else None
+def judge_side_by_side(scenarios: Sequence[ListedScenario], pool: Pool) -> list[Verdict] | None:
+    """The verdicts in the long run, or None if the scenarios are too few, or differ in more than their targets."""
+    branches = _common_branches(scenarios)
     if branches is None:
-        return solve_languages(partial(judge, times=times), scenarios, pool, "Solving")
+        return None
     distinct, places = distinct_scenarios(scenarios)
     targets = np.array([scenario.target for scenario in distinct])
     length = min(_BRANCHES_A_GROUP // len(branches.to), _MOST_TARGETS_A_GROUP)
@@ -69,7 +69,7 @@ def _judge_group(example: ListedScenario, branches: Branches, targets: Array) ->
         return [int(np.count_nonzero(part)) for part in mask.reshape(len(targets), size)]
 
     reach = whole.reach(goal)
-    possible, certain = counts(reach.possible), counts(reach.certain)
+    possible, certain, successful = counts(reach.possible), counts(reach.certain), counts(goal)
     successes = totals(reach.probability)
     hopeful = np.flatnonzero(reach.probability > 0)
     sentences = np.bincount(hopeful // size, reach.probability[hopeful] * reach.expected_steps[hopeful]) / successes
@@ -89,13 +89,14 @@ def _judge_group(example: ListedScenario, branches: Branches, targets: Array) ->
     return [
         Verdict(
             learnable=bool(certain[part] == size),
-            probabilities=[float(successes[part] / size)],
-            expected_sentences=[float(sentences[part])],
-            sources=size,
+            chances=[Chance.exactly(float(successes[part] / size))],
+            starts=size,
             doomed=int(size - possible[part]),
             at_risk=int(possible[part] - certain[part]),
+            successful=successful[part],
             traps=traps[part],
             caught=caught[part],
+            expected_sentences=[float(sentences[part])],
         )
         for part in range(len(targets))
     ]

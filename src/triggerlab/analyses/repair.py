@@ -2,13 +2,25 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, reduce
-from typing import NamedTuple, TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 
-from triggerlab.analyses.cures import NO_CURE, Cure, added_forms, default_values, freezes, noise_levels, safety_of
+from triggerlab.analyses.cures import (
+    NO_CURE,
+    Cure,
+    CuresFound,
+    Harm,
+    Score,
+    ScoredCure,
+    added_forms,
+    default_values,
+    freezes,
+    noise_levels,
+    safety_of,
+)
 from triggerlab.analyses.many_scenarios import (
     FEW_TARGETS,
     MOST_WORK_UNASKED,
@@ -18,9 +30,10 @@ from triggerlab.analyses.many_scenarios import (
     solve_each,
 )
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.trials import Score, Trial, effects_in, scores_in
+from triggerlab.analyses.trials import Trial, effects_in, scores_in
 from triggerlab.analyses.work import work_of
 from triggerlab.core.learner import NoChainError
+from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array, evenly_spaced
 from triggerlab.support.errors import TooLargeError
@@ -32,53 +45,22 @@ Targets = Sequence[ListedScenario]  # scenarios that differ only in their target
 Answer = TypeVar("Answer")
 
 
-class Harm(NamedTuple):
-    losses: dict[str, float]  # how far each harmed target's chance of success falls
-    delays: dict[str, float]  # how many more sentences each slowed target takes
-    sample: int | None  # how many targets were checked, if not all
+def find_cures(
+    targets: Sequence[Scenario], until: int, after: int, pool: Pool, most_work: float = math.inf
+) -> CuresFound:
+    """In a space of any size. The scenarios start at random, and differ only in their targets.
 
-
-@dataclass(frozen=True)
-class ScoredCure:
-    target: str | None  # None: all the targets at once
-    cure: Cure
-    score: Score
-    before: Score  # with no cure, judged at the same time
-    harm: Harm
-
-    @property
-    def merit(self) -> tuple[bool, float, float, int, int]:
-        """Larger is better. Of cures that work equally well, the better harms fewer targets."""
-        worst = round(self.score.worst, 9)
-        mean = 0 if worst else round(self.score.mean, 9)  # all that is left to go by, where some start stays doomed
-        return self.score.certain, worst, mean, -len(self.harm.losses), -len(self.harm.delays)
-
-
-@dataclass(frozen=True)
-class CuresFound:
-    unlearnable: dict[str, Score]
-    overall: Score  # of all the targets asked about, with no cure
-    cures: list[ScoredCure]
-    cured: dict[Cure, list[str]]  # for each cure that makes its own target learnable, all that it makes so
-    untried: dict[str, str]  # the kinds of cure that had no exact answer for some target, and why
-    one_by_one: bool  # whether cures were sought for each target, as well as for all at once
-    chosen_on: int | None  # how many targets the cures for all at once were chosen on, if not on all
-
-    @cached_property
-    def best(self) -> dict[str | None, ScoredCure]:
-        """The cure of most merit for each target that has one, and under None for all at once."""
-        best: dict[str | None, ScoredCure] = {}
-        for found in self.cures:
-            if found.target not in best or found.merit > best[found.target].merit:
-                best[found.target] = found
-        return best
-
-
-def find_cures(targets: Targets, until: int, after: int, pool: Pool, most_work: float = math.inf) -> CuresFound:
-    """The scenarios start at random. A freeze lasts `until` sentences, and noise is judged `after` that many.
-
-    A caller that is in a hurry can lower the `most_work` that checking one cure on every target may take.
+    A freeze lasts `until` sentences, and noise is judged `after` that many. A caller that is in a hurry can lower the
+    `most_work` that checking one cure on every target may take.
     """
+    if not targets[0].space.can_be_listed:
+        from triggerlab.analyses.theory.cures import find_default_cures  # which loads the diagrams' library
+
+        return find_default_cures(targets)
+    return _listed_cures(cast(Targets, targets), until, after, pool, most_work)
+
+
+def _listed_cures(targets: Targets, until: int, after: int, pool: Pool, most_work: float) -> CuresFound:
     search = _Search(targets, pool, min(most_work, MOST_WORK_UNASKED))
     search.solve([(NO_CURE, target) for target in targets], "Solving")
     scores = {target: search.score(NO_CURE, [target]) for target in targets}
@@ -103,7 +85,7 @@ def find_cures(targets: Targets, until: int, after: int, pool: Pool, most_work: 
             untried[kind] = str(refusal)
     harms, refusals = search.harms([cure for _, cure in chosen])
     untried |= refusals
-    found = search.scored([(group, cure) for group, cure in chosen if cure.kind not in untried], harms)
+    found = search.keep_helpful([(group, cure) for group, cure in chosen if cure.kind not in untried], harms)
 
     row_of = {name: row for row, name in enumerate([None, *(target.target_name for target in unlearnable)])}
     return CuresFound(
@@ -120,12 +102,12 @@ def find_cures(targets: Targets, until: int, after: int, pool: Pool, most_work: 
 def _default_values(group: Targets, pool: Pool) -> list[Cure]:
     """A start is as safe for a group as it is for the target that it serves worst."""
     safety = reduce(np.minimum, solve_each(_safety, distinct_scenarios(group)[0], pool, "Comparing starts"))
-    held, _ = SolvedChain(NO_CURE.applied(group[0])).states.beginnings()
+    held, _ = SolvedChain(NO_CURE.apply_to(group[0])).states.beginnings()
     return default_values(group[0].space, held, safety)
 
 
 def _safety(scenario: ListedScenario) -> Array:
-    return safety_of(SolvedChain(NO_CURE.applied(scenario)))
+    return safety_of(SolvedChain(NO_CURE.apply_to(scenario)))
 
 
 class _Search:
@@ -162,11 +144,11 @@ class _Search:
                 refusals[cure.kind] = str(refusal)
                 continue
             checked = evenly_spaced(self._every_target, FEW_TARGETS) if is_sampled else self._every_target
-            harms[cure] = Harm({}, {}, len(checked) if is_sampled else None)
+            harms[cure] = Harm(sample=len(checked) if is_sampled else None)
             affected[cure] = [target for target in checked if not cure.leaves_alone(target)]
 
         cases = [(cure, target) for cure, targets in affected.items() for target in targets]
-        effects = dict(self._tried(effects_in, cases, "Checking for harm"))
+        effects = dict(self._try(effects_in, cases, "Checking for harm"))
         for cure, target in cases:
             effect = effects[_key(cure, target)]
             if isinstance(effect, str):
@@ -180,7 +162,7 @@ class _Search:
                 harms[cure].delays[target.target_name] = effect.delay
         return harms, refusals
 
-    def scored(self, chosen: list[tuple[Targets, Cure]], harms: dict[Cure, Harm]) -> list[ScoredCure]:
+    def keep_helpful(self, chosen: list[tuple[Targets, Cure]], harms: dict[Cure, Harm]) -> list[ScoredCure]:
         """Those that help their whole group, and not just the sample that they were chosen on."""
         cases = [(each, target) for group, cure in chosen for each in (cure.control, cure) for target in group]
         self.solve(cases, "Judging cures")
@@ -189,7 +171,8 @@ class _Search:
             if self._helps(cure, group):
                 name = group[0].target_name if len(group) == 1 else None
                 after, before = self.score(cure, group), self.score(cure.control, group)
-                found.append(ScoredCure(name, cure, after, before, harms[cure]))
+                starts = int(group[0].space.fitting(cure.values).sum())
+                found.append(ScoredCure(name, cure, after, before, harms[cure], starts))
         return found
 
     def cured_by(self, cures: list[Cure], unlearnable: Targets) -> dict[Cure, list[str]]:
@@ -204,7 +187,7 @@ class _Search:
     def solve(self, cases: Iterable[tuple[Cure, ListedScenario]], activity: str) -> None:
         """Work out the scores that are not yet known."""
         unknown = [(cure, target) for cure, target in cases if _key(cure, target) not in self._scores]
-        self._scores.update(self._tried(scores_in, unknown, activity))
+        self._scores.update(self._try(scores_in, unknown, activity))
 
     def score(self, cure: Cure, group: Targets) -> Score:
         certain, worst, mean = zip(*(self._scores[_key(cure, target)] for target in group))
@@ -226,7 +209,7 @@ class _Search:
     def _helps(self, cure: Cure, group: Targets) -> bool:
         return self.score(cure, group).rounded > self.score(cure.control, group).rounded
 
-    def _tried(
+    def _try(
         self, question: Callable[[Trial], list[Answer]], cases: list[tuple[Cure, ListedScenario]], activity: str
     ) -> Iterator[tuple[tuple[Cure, int | None], Answer]]:
         """Each distinct case's answer. A target's cures are tried together, so that they can share its chain."""
@@ -245,7 +228,7 @@ class _Search:
         if len(everyone) <= MOST_TARGETS:
             return False
         affected = {equivalent_target(target) for target in everyone if not cure.leaves_alone(target)}
-        return work_of(cure.applied(self._example), cure.after) * len(affected) > self._most_work
+        return work_of(cure.apply_to(self._example), cure.after) * len(affected) > self._most_work
 
     @cached_property
     def _every_target(self) -> Targets:

@@ -9,21 +9,25 @@ import numpy as np
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.guards import EVERYTHING, bits_in, failure_rates, guard_forms
 from triggerlab.core.learner import NoChainError
+from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.capabilities import in_listed_space
 from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.theory.conditions import Setting, differing_values
 from triggerlab.support.arrays import Array, Mask, Number, rising_order
 
 KINDS = ("superset", "local maximum", "archipelago", "unrefuted")
 SUPERSET, LOCAL_MAXIMUM, ARCHIPELAGO, UNREFUTED = range(4)
 NOUNS = ("superset", "local maximum", "archipelago", "unrefuted grammar")  # for each kind, in running text
+FORMS_KEPT = 20  # of those that a trap fails on
 
 Prospect: TypeAlias = Literal["certain", "possible", "never"]
 
 
 @dataclass(frozen=True)
 class Traps:
-    """The traps that can catch a learner from an allowed start, an entry each."""
+    """The traps of a Markov chain that can catch a learner from an allowed start, an entry each."""
 
     classes: Array  # its number among the chain's closed classes
     kinds: Array  # a position in KINDS
@@ -31,18 +35,27 @@ class Traps:
     states: Mask  # every state that is in one of them
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Trap:
-    """One trap, with what explains it."""
+    """One trap, with what explains it, in a space of any size."""
 
-    name: str
     kind: int
+    example: str  # the name of its grammar that is nearest to the target
+    differences: dict[int, int]  # that grammar's values that are not the target's
+    size: int  # how many grammars it has
+    varying: list[int]  # the parameters in which they differ
+    failures: int  # how many of the forms heard one of them fails on
+    fails_on: list[str]  # the commonest of those
+    neighbours: int  # how many grammars are one change away
+    refuting_form: str | None  # if it is unrefuted: a form of the target that it lacks, and that is never heard
+    helped: bool = False  # whether a neighbour would mend an error, though this learner never moves to it
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListedTrap(Trap):
+    name: str  # all its states
     caught: Number
     grammars: Array
-    failures: Array  # the forms heard that one of its grammars fails on, commonest first
-    neighbours: Array  # the grammars that are one change away
-    helped: bool  # whether one of those licenses a form that its own neighbour in the trap fails on
-    refuting_form: str | None  # if it is unrefuted: a form of the target that it lacks, and that is never heard
 
 
 def find_traps(solution: SolvedChain) -> Traps:
@@ -96,15 +109,43 @@ def sort_traps(
     return traps, example[traps], kinds
 
 
-def examine(solution: SolvedChain, traps: Traps, most: int | None = None) -> list[Trap]:
+def examine(solution: SolvedChain, traps: Traps, most: int | None = None) -> list[ListedTrap]:
     """The traps in detail, those that catch the most first."""
-    positions = rising_order(-traps.caught)[:most]
-    return [_examined(solution, traps, position) for position in positions.tolist()]
+    model, positions = model_of(solution.scenario), rising_order(-traps.caught)[:most]
+    return [_trap_at(solution, traps, position, model) for position in positions.tolist()]
 
 
-def _examined(solution: SolvedChain, traps: Traps, position: int) -> Trap:
+def nearest_trap(solution: SolvedChain, traps: Traps, kind: int) -> tuple[ListedTrap, int]:
+    """Of the traps of one kind, the nearest to the target, and how many grammars they have in all."""
+    space, model = solution.scenario.space, model_of(solution.scenario)
+    closed_class = solution.chain.decomposition.closed_class
+    states = np.flatnonzero(np.isin(closed_class, traps.classes[traps.kinds == kind]))
+    held = solution.states.holds[states]
+    grammars = np.unique(held)
+    has_nearest = (held == nearest_grammar(space, grammars, model)).any(axis=1)
+    [position] = np.flatnonzero(traps.classes == closed_class[states[has_nearest][0]])
+    return _trap_at(solution, traps, int(position), model), len(grammars)
+
+
+def model_of(scenario: ListedScenario) -> Setting:
+    """The values of the target, or of one best fit to the input."""
+    return tuple(scenario.space.settings[scenario.models.argmax()].tolist())
+
+
+def nearest_grammar(space: Space, grammars: Array, model: Setting) -> int:
+    """The fewest changes from a model. Ties go to the fewest parameters brought into play, and then to first values."""
+    if len(grammars) == 1:
+        return int(grammars[0])
+    settings, applies = space.settings[grammars], np.array(model) != SUSPENDED
+    changed = ((settings != model) & (settings != SUSPENDED) & applies).sum(axis=1)
+    in_play = ((settings != SUSPENDED) & ~applies).sum(axis=1)
+    near = np.flatnonzero(changed == changed.min())
+    return int(grammars[near[np.lexsort((*settings[near].T[::-1], in_play[near]))[0]]])
+
+
+def _trap_at(solution: SolvedChain, traps: Traps, position: int, model: Setting) -> ListedTrap:
     space, heard = solution.scenario.space, solution.scenario.environment
-    bits = bits_in(heard, space.by_form)
+    kind, bits = int(traps.kinds[position]), bits_in(heard, space.by_form)
     states = solution.chain.decomposition.closed[traps.classes[position]]
     held = np.unique(solution.states.holds[states], axis=0)
     grammars = np.unique(held)
@@ -117,17 +158,27 @@ def _examined(solution: SolvedChain, traps: Traps, position: int) -> Trap:
         neighbours.update(outside)
         helped = helped or bool((bits[outside] & ~bits[grammar]).any())
     failures = np.flatnonzero(failed)
-    commonest_first = np.argsort(-heard.chances[failures], kind="stable")
-    return Trap(
+    commonest_first = heard.forms[failures[np.argsort(-heard.chances[failures], kind="stable")]]
+    example = nearest_grammar(space, grammars, model)
+    return ListedTrap(
+        kind=kind,
+        example=space.names[example],
+        differences=differing_values(space.settings[example].tolist(), model),
+        size=len(grammars),
+        varying=_varying_parameters(space.settings[grammars]) if kind == ARCHIPELAGO else [],
+        failures=len(failures),
+        fails_on=[space.spell_form(form) for form in commonest_first[:FORMS_KEPT].tolist()],
+        neighbours=len(neighbours),
+        refuting_form=_refuting_form(solution.scenario, grammars) if kind == UNREFUTED else None,
+        helped=helped,
         name=", ".join(" + ".join(space.names_of(row)) for row in held),
-        kind=int(traps.kinds[position]),
         caught=traps.caught[position],
         grammars=grammars,
-        failures=heard.forms[failures[commonest_first]],
-        neighbours=np.array(sorted(neighbours), int),
-        helped=helped,
-        refuting_form=_refuting_form(solution.scenario, grammars) if traps.kinds[position] == UNREFUTED else None,
     )
+
+
+def _varying_parameters(settings: Array) -> list[int]:
+    return np.flatnonzero(((settings != settings.max(axis=0)) & (settings != SUSPENDED)).any(axis=0)).tolist()
 
 
 def _refuting_form(scenario: ListedScenario, grammars: Array) -> str:

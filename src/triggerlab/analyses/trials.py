@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from triggerlab.analyses.cures import Cure
+from triggerlab.analyses.cures import Cure, Score
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.learner import NoChainError
 from triggerlab.grammars.listed.scenario import ListedScenario
@@ -11,18 +11,6 @@ from triggerlab.support.errors import TooLargeError
 
 NOTICEABLE_LOSS = 1e-4
 NOTICEABLE_DELAY = 0.25  # of the sentences that success took
-
-
-class Score(NamedTuple):
-    """How a target fares, or a group of them. Larger is better, field by field."""
-
-    certain: bool
-    worst: float
-    mean: float
-
-    @property
-    def rounded(self) -> "Score":
-        return Score(self.certain, round(self.worst, 12), round(self.mean, 12))
 
 
 class Effect(NamedTuple):
@@ -97,5 +85,5 @@ class _Solutions:
             if chain in self._by_chain:
                 self._by_cure[cure] = self._by_chain[chain].from_start(cure.start)
             else:
-                self._by_cure[cure] = self._by_chain[chain] = SolvedChain(cure.applied(self._target))
+                self._by_cure[cure] = self._by_chain[chain] = SolvedChain(cure.apply_to(self._target))
         return self._by_cure[cure]

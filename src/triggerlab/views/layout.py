@@ -3,11 +3,10 @@
 import numpy as np
 
 from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.analyses.verdicts import AT_RISK, DOOMED, FATES, SAFE, SUCCESS, TRAP
 from triggerlab.support.arrays import Array, rows_of
 
 MOST_STATES_DRAWN = 64
-FATES = ("success", "safe", "at risk", "doomed", "trap")
-SUCCESS, SAFE, AT_RISK, DOOMED, TRAP = range(len(FATES))
 
 _CUBE_AXES = np.array([[0.68, 0.0], [0.0, 0.66], [0.32, 0.34]])
 

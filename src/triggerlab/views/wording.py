@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from triggerlab.analyses.traps import ARCHIPELAGO, NOUNS, SUPERSET, UNREFUTED, Trap
 from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.capabilities import has_tableaux, in_listed_space
 from triggerlab.grammars.listed.space import Space
@@ -95,30 +94,3 @@ def some_of(first: Sequence[str], total: int) -> str | None:
 
 def agreeing(count: int, singular: str, plural: str) -> str:
     return singular if count == 1 else plural
-
-
-def trap_kind(trap: Trap) -> str:
-    return f"{'an' if trap.kind in (ARCHIPELAGO, UNREFUTED) else 'a'} {NOUNS[trap.kind]}"
-
-
-def errorless_reason(refuting_form: str | None) -> str:
-    """Why no learner leaves a superset or, given a form that would refute it, an unrefuted grammar."""
-    reason = "it licenses every form heard, so there is never an error to learn from"
-    if not refuting_form:
-        return reason
-    return f"{reason}, though the target's ‘{refuting_form}’ would refute it if it were heard"
-
-
-def trap_reason(space: Space, trap: Trap) -> str:
-    """Why no learner leaves a trap, as a clause."""
-    if trap.kind in (SUPERSET, UNREFUTED):
-        return errorless_reason(trap.refuting_form)
-    if trap.helped:
-        return "a neighbour licenses a form that it fails on, but this learner never makes that move"
-    if not len(trap.neighbours):
-        return "it has no neighbour to move to"
-    are_settings = "=" in space.names[0]  # which are too long to list
-    neighbours = "" if are_settings else f" ({grammar_list(space, trap.neighbours, last='or')})"
-    if trap.kind == ARCHIPELAGO:
-        return f"its grammars lead only to one another, since no outside neighbour{neighbours} mends any error"
-    return f"no neighbour{neighbours} licenses any form that it fails on"

@@ -4,16 +4,38 @@ A local trigger is a target's form that a source fails on and a neighbour nearer
 (Gibson and Wexler 1994).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from triggerlab.analyses.languages.overlap import Languages, shared_counts
 from triggerlab.core.guards import heard_bits
 from triggerlab.grammars.listed.space import MOST_PAIRS, Space
+from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.support.arrays import Array, Mask, count_bits, lowest_bit
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.kernels import kernel
+
+
+@dataclass(frozen=True)
+class TargetLanguage:
+    """In a space of any size."""
+
+    name: str
+    setting: Setting
+    forms: list[str]
+    classes: Array  # parameters x forms: the value that the form triggers, or AMBIGUOUS or IRRELEVANT
+    licensers: Sequence[int]  # for each form, how many grammars license it
+
+
+class Relatives(NamedTuple):
+    """How many other grammars have more than a target's forms, only some of them, and just the same."""
+
+    supersets: int
+    subsets: int
+    equivalents: int
 
 
 def triggered_values(languages: Languages, classes: Array) -> Mask:

@@ -6,13 +6,14 @@ than a common one.
 """
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
 
 from triggerlab.analyses.theory.outcomes import DistantOutcomes, NeighbourOutcomes, Outcomes
+from triggerlab.analyses.verdicts import Chance
 from triggerlab.core.diagram import Diagram
 from triggerlab.core.learner import State
 from triggerlab.core.rule import SAME, Rule
@@ -39,29 +40,17 @@ _RUNS_A_BLOCK = 256
 _USUAL_MOVES = 20
 
 
-@dataclass(frozen=True)
-class Chance:
-    """It is exact if there were no `runs` and it has a `value`. With neither, `low` and `high` are certain bounds."""
+def exact_chance(share: Fraction) -> Chance:
+    return Chance.exactly(_rounded(share))
 
-    value: float | None
-    low: float  # of a 95% interval
-    high: float
-    runs: int = 0
-    successes: int = 0
-    undecided: int = 0  # runs whose fate was not found. `low` counts them as failures, and `high` as successes
 
-    @classmethod
-    def exactly(cls, share: Fraction) -> "Chance":
-        return cls(_rounded(share), _rounded(share), _rounded(share))
-
-    @classmethod
-    def sampled(cls, sure: Fraction, unsure: Fraction, runs: int, successes: int, undecided: int = 0) -> "Chance":
-        """A share of the starts is `sure` to succeed, and the runs are from the share that is `unsure`."""
-        low, _ = wilson(successes, runs)
-        _, high = wilson(successes + undecided, runs)
-        rates = Fraction(successes, runs), Fraction(float(low)), Fraction(float(high))
-        value, least, most = (_rounded(sure + unsure * rate) for rate in rates)
-        return cls(value if undecided <= MOST_UNDECIDED * runs else None, least, most, runs, successes, undecided)
+def sampled_chance(sure: Fraction, unsure: Fraction, runs: int, successes: int, undecided: int = 0) -> Chance:
+    """A share of the starts is `sure` to succeed, and the runs are from the share that is `unsure`."""
+    low, _ = wilson(successes, runs)
+    _, high = wilson(successes + undecided, runs)
+    rates = Fraction(successes, runs), Fraction(float(low)), Fraction(float(high))
+    value, least, most = (_rounded(sure + unsure * rate) for rate in rates)
+    return Chance(value if undecided <= MOST_UNDECIDED * runs else None, least, most, runs, successes, undecided)
 
 
 def _rounded(share: Fraction) -> float:
@@ -76,9 +65,9 @@ def long_run_chance(outcomes: Outcomes, runs: int, seed: int) -> Chance:
         return _from_worst_start(outcomes, outcomes.doomed, outcomes.certain)
     sure, unsure = _share(outcomes, outcomes.certain), _share(outcomes, outcomes.at_risk)
     if not unsure:
-        return Chance.exactly(sure)
+        return exact_chance(sure)
     if isinstance(outcomes, DistantOutcomes):  # each grammar that licenses all the input is as likely an end
-        return Chance.exactly(sure + unsure * Fraction(sets.count(outcomes.secure), sets.count(outcomes.stuck)))
+        return exact_chance(sure + unsure * Fraction(sets.count(outcomes.secure), sets.count(outcomes.stuck)))
     assert isinstance(outcomes, NeighbourOutcomes)
 
     follower = _Follower(outcomes, runs, _key(outcomes.scenario, seed))
@@ -90,7 +79,7 @@ def long_run_chance(outcomes: Outcomes, runs: int, seed: int) -> Chance:
         ends.append(follower.ends(range(first, min(first + _RUNS_A_BLOCK, runs))))
     successes = int(members_among(sets, outcomes.secure, np.concatenate(ends)).sum())
     failures = int(members_among(sets, outcomes.hopeless, np.concatenate(ends)).sum())
-    return Chance.sampled(sure, unsure, runs, successes, undecided=runs - successes - failures)
+    return sampled_chance(sure, unsure, runs, successes, undecided=runs - successes - failures)
 
 
 @within_node_limit
@@ -104,7 +93,7 @@ def chances_after(outcomes: Outcomes, times: list[int], runs: int, seed: int) ->
     unknown = outcomes.starts & ~never & ~always
     sure, unsure = _share(outcomes, always), _share(outcomes, unknown)
     if not unsure:
-        return [Chance.exactly(sure)] * len(times)
+        return [exact_chance(sure)] * len(times)
 
     _check_length(runs, times[-1], "Lower --after or --runs.")
     part = replace(scenario, stopping=outcomes.settles).running(starts=unknown, until=goal)
@@ -115,7 +104,7 @@ def chances_after(outcomes: Outcomes, times: list[int], runs: int, seed: int) ->
         count = min(_RUNS_A_BLOCK, runs - first)
         batch = Batch(key=key, first=first, count=count, sentences=times[-1], checkpoints=np.array(times))
         successes += simulate(batch).success_at.sum(axis=0)
-    return [Chance.sampled(sure, unsure, runs, each) for each in successes.tolist()]
+    return [sampled_chance(sure, unsure, runs, each) for each in successes.tolist()]
 
 
 def _share(outcomes: Outcomes, grammars: Grammars) -> Fraction:
@@ -129,9 +118,9 @@ def _key(scenario: TheoryScenario, seed: int) -> np.uint64:
 
 def _from_worst_start(outcomes: Outcomes, failing: Grammars, succeeding: Grammars) -> Chance:
     if failing.satisfiable():
-        return Chance.exactly(Fraction(0))
+        return exact_chance(Fraction(0))
     if succeeding == outcomes.sets.legal:
-        return Chance.exactly(Fraction(1))
+        return exact_chance(Fraction(1))
     raise TriggerlabError(
         f"No start is sure to fail for {outcomes.scenario.target_name}, and {outcomes.scenario.space.name} has too "
         "many to sample each and find the worst. Use --start random or --start farthest."

@@ -4,14 +4,16 @@ Nothing here is sampled. A cure harms a target if a greater share of the starts 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+from triggerlab.analyses.cures import CuresFound, Harm, Score, ScoredCure, default_cure
 from triggerlab.analyses.many_scenarios import FEW_TARGETS
-from triggerlab.analyses.theory.defaults import Defaults, fewest_defaults
+from triggerlab.analyses.theory.defaults import fewest_defaults
 from triggerlab.analyses.theory.outcomes import outcomes_of
+from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.scenario import TheoryScenario
@@ -25,25 +27,13 @@ class Fates(NamedTuple):
     doomed: Grammars
 
 
-@dataclass(frozen=True)
-class DefaultCure:
-    target: str | None  # None: all the targets at once
-    defaults: Defaults
-    start: str  # the values as --start takes them
-    checked: int  # how many other targets were checked for harm
-    harmed: dict[str, Fraction]  # for each that is harmed, the share of the starts that is then doomed
-
-
-@dataclass(frozen=True)
-class DefaultCures:
-    unlearnable: list[str]
-    cures: list[DefaultCure]  # the one for all at once, if there is one, and then one for each unlearnable target
-    all_named_checked: bool  # whether harm was checked on every named grammar that has forms
+_CERTAIN = Score(certain=True, worst=1.0, mean=1.0)  # a cure leaves only starts that are safe
 
 
 @within_node_limit
-def find_default_cures(targets: Sequence[TheoryScenario]) -> DefaultCures:
+def find_default_cures(scenarios: Sequence[Scenario]) -> CuresFound:
     """The scenarios start at random, and differ only in their targets."""
+    targets = cast("Sequence[TheoryScenario]", scenarios)
     space, sets = targets[0].space, targets[0].space.sets
     asked = {each.target: each for each in targets if each.target is not None}
 
@@ -59,7 +49,7 @@ def find_default_cures(targets: Sequence[TheoryScenario]) -> DefaultCures:
     unasked = [setting for setting in named if setting not in asked]
     to_check = [*asked, *evenly_spaced(unasked, min(len(unasked), FEW_TARGETS))]
 
-    def cure_for(group: list[Setting]) -> DefaultCure | None:
+    def cure_for(group: list[Setting]) -> ScoredCure | None:
         defaults = fewest_defaults(sets, sets.intersection(safe[target] for target in group))
         if defaults is None:
             return None
@@ -70,12 +60,16 @@ def find_default_cures(targets: Sequence[TheoryScenario]) -> DefaultCures:
             share = Fraction(sets.count(doomed & starts), defaults.starts)
             if share > Fraction(sets.count(doomed), space.size):
                 harmed[space.name_of(other)] = share
-        values = ((space.parameters[parameter], value) for parameter, value in defaults.values.items())
-        start = ",".join(f"{parameter.name}={parameter.spell(value)}" for parameter, value in values)
-        return DefaultCure(space.name_of(group[0]) if len(group) == 1 else None, defaults, start, len(others), harmed)
+        cure = default_cure(space.parameters, defaults.values, defaults.are_fewest)
+        name = space.name_of(group[0]) if len(group) == 1 else None
+        return ScoredCure(name, cure, _CERTAIN, None, Harm(sample=len(others), dooms=harmed), defaults.starts)
 
     groups = [list(asked)] if len(unlearnable) > 1 else []
     groups += [[target] for target in unlearnable]
     cures = [cure_for(group) for group in tracked(groups, len(groups), "Trying cures (default)")]
-    names = [space.name_of(target) for target in unlearnable]
-    return DefaultCures(names, list(filter(None, cures)), all_named_checked=set(named) <= set(to_check))
+    return CuresFound(
+        unlearnable=dict.fromkeys(map(space.name_of, unlearnable)),
+        cures=list(filter(None, cures)),
+        defaults_only=True,
+        all_named_checked=set(named) <= set(to_check),
+    )

@@ -1,32 +1,12 @@
 """One grammar's language among all the others of a theory too large to list: its triggers, supersets and subsets."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
-
+from triggerlab.analyses.languages.triggers import Relatives, TargetLanguage
 from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.grammars.theory.deriving.languages import licensing_more
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.grammars.theory.triggers import form_classes
-from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
-
-
-@dataclass(frozen=True)
-class TargetLanguage:
-    name: str
-    setting: Setting
-    forms: list[str]
-    classes: Array  # parameters x forms: the value that the form triggers, or AMBIGUOUS or IRRELEVANT
-    licensers: list[int]  # for each form, how many grammars license it
-
-
-class Relatives(NamedTuple):
-    """How many other grammars have more than a target's forms, only some of them, and just the same."""
-
-    supersets: int
-    subsets: int
-    equivalents: int
 
 
 @within_node_limit

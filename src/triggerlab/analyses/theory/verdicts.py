@@ -1,58 +1,166 @@
-"""Is a target learnable in a theory too large to list, and if not, why? A verdict holds no diagrams, only numbers."""
+"""The verdict in a theory too large to list, with its reasons. It holds no diagrams, only numbers and examples."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import cast
 
-from triggerlab.analyses.theory.chances import Chance, chances_after, long_run_chance
-from triggerlab.analyses.theory.outcomes import outcomes_of
-from triggerlab.analyses.theory.traps import TrapKind, trap_kinds, trapped
-from triggerlab.grammars.theory.conditions import Setting
+import numpy as np
+
+from triggerlab.analyses.theory.archipelagos import TrapSet, find_archipelagos
+from triggerlab.analyses.theory.chances import MOST_RUNS, chances_after, long_run_chance
+from triggerlab.analyses.theory.outcomes import NeighbourOutcomes, Outcomes, check_decidable, outcomes_of
+from triggerlab.analyses.traps import (
+    ARCHIPELAGO,
+    FORMS_KEPT,
+    KINDS,
+    LOCAL_MAXIMUM,
+    SUPERSET,
+    UNREFUTED,
+    Trap,
+    likeliest_form,
+)
+from triggerlab.analyses.verdicts import (
+    AT_RISK,
+    DOOMED,
+    FEW,
+    SAFE,
+    Family,
+    Reasons,
+    Sampling,
+    Times,
+    TrapKind,
+    Verdict,
+    dooming_values,
+)
+from triggerlab.core.scenario import Scenario
+from triggerlab.grammars.theory.conditions import Setting, differing_values
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.scenario import TheoryScenario
-from triggerlab.grammars.theory.sets.formulas import Family, families_in
+from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
+from triggerlab.grammars.theory.sets.formulas import families_in
+from triggerlab.grammars.theory.sets.neighbours import nearest
+from triggerlab.support.errors import TooLargeError
+from triggerlab.support.progress import tracked
 
-FAMILIES = 4  # of doomed starts, and of each kind of trap
 
-
-@dataclass(frozen=True)
-class TheoryVerdict:
-    """One target, over the scenario's starts. All but the `chances` is exact."""
-
-    learnable: bool | None  # None where the input keeps a successful learner from settling
-    chances: list[Chance]  # one a time
-    model: Setting  # the target, or one best fit to the input
-    forms: int  # how many are heard in the end
-    successful: int  # grammars
-    starts: int
-    doomed: int
-    at_risk: int
-    can_waver: bool  # whether a learner may go in and out of success for ever
-    doomed_families: list[Family]  # every start that meets one of their conditions is doomed
-    doomed_in_families: int
-    traps: list[TrapKind]  # those of which there are any
-    all_counted: bool  # if not, there may be more archipelagos
-
-    def count_of(self, kind: int) -> int:
-        return sum(traps.count for traps in self.traps if traps.kind == kind)
+def judge_unlisted(scenarios: Sequence[Scenario], times: Times, sampling: Sampling) -> list[Verdict]:
+    """What must be refused is refused before any is solved."""
+    theories = cast("Sequence[TheoryScenario]", scenarios)
+    for scenario in theories:
+        check_decidable(scenario)
+    if sampling.runs > MOST_RUNS:
+        raise TooLargeError(f"--runs can be at most {MOST_RUNS:,} here, which is enough for three digits.")
+    return [_verdict(scenario, times, sampling) for scenario in tracked(theories, len(theories), "Solving")]
 
 
 @within_node_limit
-def judge_theory(scenario: TheoryScenario, after: list[int], runs: int, seed: int) -> TheoryVerdict:
-    """The chances are after each of some numbers of sentences or, with none, in the long run."""
+def _verdict(scenario: TheoryScenario, times: Times, sampling: Sampling) -> Verdict:
     outcomes = outcomes_of(scenario)
-    sets, doomed, found = outcomes.sets, outcomes.doomed, trapped(outcomes)
-    families = families_in(sets, doomed, FAMILIES, among=outcomes.starts)
-    return TheoryVerdict(
+    sets, traps = outcomes.sets, trap_sets(outcomes)
+    after = [each for each in times if each is not None]
+    return Verdict(
         learnable=outcomes.learnable,
-        chances=chances_after(outcomes, after, runs, seed) if after else [long_run_chance(outcomes, runs, seed)],
-        model=sets.first(outcomes.scenario.models),
-        forms=len(outcomes.scenario.signal.forms),
-        successful=sets.count(outcomes.scenario.goal),
+        chances=chances_after(outcomes, after, *sampling) if after else [long_run_chance(outcomes, *sampling)],
         starts=sets.count(outcomes.starts),
-        doomed=sets.count(doomed),
+        doomed=sets.count(outcomes.doomed),
         at_risk=sets.count(outcomes.at_risk),
+        successful=sets.count(outcomes.scenario.goal),
+        traps=[traps[kind].number for kind in range(len(KINDS))],
+        all_counted=traps[ARCHIPELAGO].are_all,
         can_waver=outcomes.wavering.satisfiable() and (outcomes.wavering & outcomes.visited).satisfiable(),
-        doomed_families=families,
-        doomed_in_families=sets.count(doomed & sets.union(family.condition.within(sets) for family in families)),
-        traps=trap_kinds(outcomes, found, FAMILIES),
-        all_counted=all(traps.are_all for traps in found.values()),
+        reasons=_reasons(outcomes, traps),
     )
+
+
+def trap_sets(outcomes: Outcomes) -> dict[int, TrapSet]:
+    """For each kind, the grammars in the traps that can catch a learner from an allowed start, and their number."""
+    single = {SUPERSET: outcomes.supersets, UNREFUTED: outcomes.unrefuted, LOCAL_MAXIMUM: outcomes.local_maxima}
+    traps = {kind: TrapSet(grammars, outcomes.sets.count(grammars), True) for kind, grammars in single.items()}
+    can_wander = isinstance(outcomes, NeighbourOutcomes)
+    none = TrapSet(outcomes.sets.nothing, 0, True)
+    return traps | {ARCHIPELAGO: find_archipelagos(cast(NeighbourOutcomes, outcomes)) if can_wander else none}
+
+
+def _reasons(outcomes: Outcomes, traps: dict[int, TrapSet]) -> Reasons:
+    scenario, space, sets = outcomes.scenario, outcomes.scenario.space, outcomes.sets
+    model, doomed = sets.first(scenario.models), outcomes.doomed
+    values, doomed_by_values = dooming_values(space.parameters, outcomes.starts, doomed, sets.having, sets.count)
+    few = {DOOMED: doomed, AT_RISK: outcomes.at_risk}
+    moving = outcomes.starts & ~outcomes.stuck & ~scenario.goal
+    fates = {
+        AT_RISK: moving & outcomes.at_risk,
+        SAFE: moving & outcomes.certain,
+        DOOMED: moving & doomed if (moving & doomed).satisfiable() else doomed,
+    }
+    return Reasons(
+        model=model,
+        forms=len(scenario.signal.forms),
+        traps=[_trap_kind(outcomes, kind, each.grammars, model) for kind, each in sorted(traps.items()) if each.number],
+        dooming_values=values,
+        doomed_by_values=doomed_by_values,
+        doomed_families=_families(sets, doomed, among=outcomes.starts),
+        few_starts={
+            fate: [space.name_of(start) for start in sets.each(each)]
+            for fate, each in few.items()
+            if 0 < sets.count(each) <= FEW
+        },
+        nearest_starts={
+            fate: space.name_of(nearest(sets, each, model)) for fate, each in fates.items() if each.satisfiable()
+        },
+    )
+
+
+def _families(sets: GrammarSets, grammars: Grammars, among: Grammars | None = None) -> list[Family]:
+    return [
+        Family(condition, {parameter: example[parameter] for parameter in condition.mentioned()}, size)
+        for condition, size, example in families_in(sets, grammars, FEW, among)
+    ]
+
+
+def _trap_kind(outcomes: Outcomes, kind: int, grammars: Grammars, model: Setting) -> TrapKind:
+    sets = outcomes.sets
+    families = [
+        (family, _nearest_trap(outcomes, kind, grammars & family.condition.within(sets), model))
+        for family in _families(sets, grammars)
+    ]
+    return TrapKind(_nearest_trap(outcomes, kind, grammars, model), sets.count(grammars), families)
+
+
+def _nearest_trap(outcomes: Outcomes, kind: int, grammars: Grammars, model: Setting) -> Trap:
+    scenario, space, sets = outcomes.scenario, outcomes.scenario.space, outcomes.sets
+    grammar = nearest(sets, grammars, model)
+    trap = sets.only(grammar)
+    if kind == ARCHIPELAGO:
+        trap = cast(NeighbourOutcomes, outcomes).moves.reached_from(trap)
+
+    heard = scenario.signal
+    is_failed = {licensers: (trap & ~licensers).satisfiable() for licensers in scenario.heard}
+    failures = np.flatnonzero([is_failed[licensers] for licensers in scenario.licensers(heard.forms)])
+    commonest_first = heard.forms[failures[np.argsort(-heard.chances[failures], kind="stable")]]
+    return Trap(
+        kind=kind,
+        example=space.name_of(grammar),
+        differences=differing_values(grammar, model),
+        size=sets.count(trap),
+        varying=_varying_parameters(scenario, trap) if kind == ARCHIPELAGO else [],
+        failures=len(failures),
+        fails_on=[space.spell_form(form) for form in commonest_first[:FORMS_KEPT].tolist()],
+        neighbours=sets.count(space.theory.neighbours(trap) & ~trap),
+        refuting_form=_refuting_form(scenario, trap) if kind == UNREFUTED else None,
+    )
+
+
+def _varying_parameters(scenario: TheoryScenario, grammars: Grammars) -> list[int]:
+    having = scenario.space.sets.having
+    return [
+        position
+        for position, parameter in enumerate(scenario.space.parameters)
+        if sum((grammars & having(position, code)).satisfiable() for code in range(len(parameter.values))) > 1
+    ]
+
+
+def _refuting_form(scenario: TheoryScenario, grammar: Grammars) -> str:
+    assert scenario.target is not None
+    language = scenario.space.weighted_language(scenario.target)
+    licensers = zip(language, scenario.space.licensers(list(language)))
+    lacked = [form for form, each in licensers if not (each & grammar).satisfiable()]
+    return likeliest_form({form: float(language[form]) for form in lacked})

@@ -1,10 +1,10 @@
 """A whole chain in Graphviz's DOT language."""
 
 from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.analyses.verdicts import FATES
 from triggerlab.support.arrays import Array, rows_of
 from triggerlab.support.errors import TooLargeError
 from triggerlab.views.labels import labels_of
-from triggerlab.views.layout import FATES
 from triggerlab.views.transitions import simplest
 
 _DOT_SHAPES = ("doublecircle", "circle", "diamond", "box", "octagon")

@@ -9,11 +9,12 @@ from matplotlib.patches import FancyArrowPatch
 
 from triggerlab.analyses.convergence import curve_starts
 from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.analyses.verdicts import FATES
 from triggerlab.support.arrays import Array, rows_of
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import BLACK, GREY, PALE, plain, series
 from triggerlab.views.labels import labels_of
-from triggerlab.views.layout import FATES, MOST_STATES_DRAWN, cube_edges, fate_counts, positions
+from triggerlab.views.layout import MOST_STATES_DRAWN, cube_edges, fate_counts, positions
 from triggerlab.views.transitions import simplest
 from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
 

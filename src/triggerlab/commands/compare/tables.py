@@ -35,7 +35,7 @@ def _columns(side: Side, targets: list[int], exact: bool) -> dict[str, pl.Series
     return {
         "target": pl.Series(names, dtype=pl.String),
         "learnable": pl.Series([verdict and verdict.learnable for verdict in verdicts], dtype=pl.Boolean),
-        "probability": number_column([verdict and verdict.probabilities[0] for verdict in verdicts], exact),
+        "probability": number_column([verdict and verdict.chances[0].value for verdict in verdicts], exact),
         "traps": pl.Series([verdict and sum(verdict.traps) for verdict in verdicts], dtype=pl.Int64),
     }
 

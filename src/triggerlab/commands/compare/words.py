@@ -1,13 +1,10 @@
 """What a change of theory does, in words and a table."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
 from triggerlab.analyses.comparison import Side
-from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.commands.learnability.words import why_unlearnable
+from triggerlab.commands.learnability.reasons import Explanation
 from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
@@ -41,7 +38,7 @@ def verdict(summary: pl.DataFrame, a: Side, b: Side) -> str:
 def _summary(side: Side) -> str:
     verdicts = [each.verdict for each in side.solved.values()]
     learnable = sum(bool(each.learnable) for each in verdicts)
-    success = np.mean([float(each.probabilities[0]) for each in verdicts])
+    success = np.mean([float(each.chances[0].low) for each in verdicts])
     return (
         f"In {side.space.name}, {learnable:,} of {counted(len(verdicts), 'target')} can be learned from every start, "
         f"and mean success is {percent(success)}."
@@ -61,8 +58,11 @@ def new_traps(summary: pl.DataFrame, rise: pl.Series, b: Side, targets: Array, l
     """A paragraph for each of the few `targets` of B, given a row each, that new traps harm most."""
     rows = pl.DataFrame({"target": targets, "rise": rise.round(12)}).filter(summary["traps_gained"] > 0)
     worst = rows.sort("rise", maintain_order=True)["target"].unique(maintain_order=True).head(_TARGETS_EXPLAINED)
-    scenarios = [replace(b.scenarios[target]) for target in worst]  # copies, whose caches are freed afterwards
-    return [f"In B: {why_unlearnable(SolvedChain(each), labels.short(each.target_name))}" for each in scenarios]
+    explained = {labels.short(b.scenarios[target].target_name): target for target in worst}
+    return [
+        f"In B: {Explanation(b.scenarios[target], b.solved[target].verdict).in_brief(name)}"
+        for name, target in explained.items()
+    ]
 
 
 def legend(a: Space, b: Space, shared: list[str]) -> Note:

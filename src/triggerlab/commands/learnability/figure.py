@@ -1,27 +1,30 @@
-"""The source-by-target heat map, and success against a varied value."""
+"""The figures of `learnability`: a heat map of sources and targets, the fates of the starts, or a varied value."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import cast
 
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
-from triggerlab.analyses.learnability import binned, heat_row
+from triggerlab.analyses.learnability import bin_means, heat_row
 from triggerlab.analyses.many_scenarios import solve_languages
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import find_traps
+from triggerlab.analyses.verdicts import Chance, Verdict
 from triggerlab.commands.chain.figure import draw_fates
-from triggerlab.commands.learnability.tables import over_targets
+from triggerlab.commands.learnability.tables import LearnabilityTables, over_targets
 from triggerlab.commands.shared.study import Study
+from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted
 from triggerlab.support.parallel import Pool
 from triggerlab.views.canvas import Canvas, drawing
-from triggerlab.views.figure_style import HEAT, name_ticks, plain, series
+from triggerlab.views.figure_style import BLACK, GREEN, HEAT, ORANGE, PALE, VERMILION, name_ticks, plain, series
 from triggerlab.views.layout import fates
 from triggerlab.views.varied_figure import draw_against_varied
 from triggerlab.views.wording import noise_phrase, target_phrase, time_phrase
@@ -32,7 +35,17 @@ _MOST_LINES = 8
 
 
 @drawing
-def varied_figure(canvas: Canvas, study: Study[ListedScenario], outcomes: pl.DataFrame, after: int | None) -> None:
+def learnability_figure(canvas: Canvas, tables: LearnabilityTables) -> None:
+    study, after = tables.study, tables.times[-1]
+    if not tables.is_listed:
+        _draw_counts(canvas, study, tables.verdicts, after)
+    elif study.varied:
+        _draw_varied(canvas, study, tables.outcomes, after)
+    else:
+        _draw_sources(canvas, cast("Study[ListedScenario]", study), after, tables.pool)
+
+
+def _draw_varied(canvas: Canvas, study: Study[Scenario], outcomes: pl.DataFrame, after: int | None) -> None:
     """A line for each target if there are few, and otherwise for their mean."""
     learner, varied, *others = outcomes.columns[1 : 2 + len(study.varied)]
     lines = [learner, *others]
@@ -50,8 +63,7 @@ def varied_figure(canvas: Canvas, study: Study[ListedScenario], outcomes: pl.Dat
     canvas.title(f"Learnability in {study.space.name}{scope}")
 
 
-@drawing
-def learnability_figure(canvas: Canvas, study: Study[ListedScenario], after: int | None, pool: Pool) -> None:
+def _draw_sources(canvas: Canvas, study: Study[ListedScenario], after: int | None, pool: Pool) -> None:
     first, learners = study.scenarios[0], len(study.learners)
     title = f"in {first.space.name}{noise_phrase(first.noise)}, {time_phrase(after)}"
     if len(study.targets) == 1 and len(first.space) > _MOST_NUMBERED:
@@ -75,7 +87,7 @@ def learnability_figure(canvas: Canvas, study: Study[ListedScenario], after: int
 
 def _draw_heat(axes: Axes, rows: Array, sources: Sequence[str], targets: Sequence[str]) -> AxesImage:
     extent = -0.5, len(sources) - 0.5, len(targets) - 0.5, -0.5
-    cells = binned(rows, _MOST_CELLS)
+    cells = bin_means(rows, _MOST_CELLS)
     image = axes.imshow(cells, cmap=HEAT, vmin=0, vmax=1, aspect="auto", extent=extent, interpolation="none")
     if len(sources) <= _MOST_NUMBERED:
         size = 9 if len(sources) <= 10 else 6.5
@@ -107,3 +119,49 @@ def _draw_one_target(axes: Axes, spread: Axes, learner: str, solution: SolvedCha
     spread.set(xlabel="parameters set wrongly at the start", ylabel="mean chance of success", ylim=(-0.02, 1.02))
     spread.locator_params(axis="x", integer=True)
     spread.legend()
+
+
+def _draw_counts(canvas: Canvas, study: Study[Scenario], verdicts: Sequence[Verdict], after: int | None) -> None:
+    """Where the sources are too many to show. The axes are logarithmic, since few may succeed."""
+    names = study.grammar_labels.titles(scenario.target_name for scenario in study.scenarios)
+    if len(study.conditions) > 1:
+        names = [f"{name}, {condition.title}" for name, condition in zip(names, study.condition_of)]
+    left, right = canvas.panels(2, 10.4, min(12, 2 + 0.4 * len(names)), sharey=True)
+    _draw_fate_counts(left, verdicts)
+    _draw_chances(right, [verdict.chances[-1] for verdict in verdicts])
+    sampled = ", sampled, with its 95% interval" if any(each.chances[-1].runs for each in verdicts) else ""
+    right.set_title(f"Success {time_phrase(after)}{sampled}")
+    for axes in (left, right):
+        name_ticks(axes.yaxis, names, most=64)
+        axes.set_ylim(len(names) - 0.5, -0.5)
+        axes.grid(axis="y", color=PALE, linewidth=0.8)
+    canvas.legend_of(left, "lower left", ncols=3)
+    canvas.title(f"Learnability in {study.space.name}")
+
+
+def _draw_fate_counts(axes: Axes, verdicts: Sequence[Verdict]) -> None:
+    """A fate that no start has gets no mark."""
+    fates = {
+        "doomed": ([each.doomed for each in verdicts], VERMILION, "X"),
+        "at risk": ([each.at_risk for each in verdicts], ORANGE, "s"),
+        "certain to succeed": ([each.starts - each.doomed - each.at_risk for each in verdicts], GREEN, "o"),
+    }
+    for position, (label, (counts, colour, marker)) in enumerate(fates.items()):
+        rows = np.arange(len(counts)) + 0.12 * (position - 1)
+        axes.plot([float(count) or np.nan for count in counts], rows, marker, color=colour, markersize=7, label=label)
+    axes.set_xlim(0.5, 3.0 * max(each.starts for each in verdicts))
+    axes.set(xscale="log", xlabel="starts", title="The fate of the starts, counted exactly")
+
+
+def _draw_chances(axes: Axes, chances: Sequence[Chance]) -> None:
+    least = (
+        min((float(each) for chance in chances for each in (chance.low, chance.value, chance.high) if each), default=1)
+        / 5
+    )
+    for row, chance in enumerate(chances):
+        axes.hlines(row, max(float(chance.low), least), max(float(chance.high), least), color=BLACK)
+        if chance.value:
+            axes.plot(float(chance.value), row, "o", color=BLACK)
+        elif not chance.high:
+            axes.text(1.3 * least, row, "0", va="center")
+    axes.set(xscale="log", xlim=(least, 1.3), xlabel="chance of success")

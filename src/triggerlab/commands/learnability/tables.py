@@ -1,115 +1,223 @@
-"""The whole tables of `learnability`: a row a target, a row a source, or a row a trap."""
+"""The whole tables of `learnability`: a row a target, a source, a trap, or a condition that dooms a start."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import cast
 
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.learnability import Times, Verdict, by_source
+from triggerlab.analyses.learnability import by_source, explain
 from triggerlab.analyses.many_scenarios import solve_each
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.traps import KINDS, Trap, examine, find_traps
-from triggerlab.commands.shared.columns import number_column
+from triggerlab.analyses.traps import (
+    ARCHIPELAGO,
+    KINDS,
+    LOCAL_MAXIMUM,
+    SUPERSET,
+    UNREFUTED,
+    ListedTrap,
+    Trap,
+    examine,
+    find_traps,
+)
+from triggerlab.analyses.verdicts import Times, Verdict
+from triggerlab.commands.learnability.reasons import trap_reason
+from triggerlab.commands.shared.columns import count_column, number_column
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Study
+from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
-from triggerlab.support.arrays import Array
+from triggerlab.grammars.theory.conditions import spell_value
+from triggerlab.grammars.theory.space import TheorySpace
+from triggerlab.support.errors import TooLargeError
 from triggerlab.support.parallel import Pool
-from triggerlab.views.wording import setting_phrase, some_of, trap_reason
+from triggerlab.views.wording import setting_phrase, some_of
 
-_FORMS_LISTED = 20
-_CAUGHT_COLUMNS = [f"caught_by_{kind.replace(' ', '_')}" for kind in KINDS]
-_OWN_COLUMNS = (
-    *("after", "learnable", "probability", "traps", "expected_sentences", "doomed", "at_risk", *_CAUGHT_COLUMNS),
-    *("source", "trap", "kind", "failures", "fails_on", "why", "setting", "refuted_by"),
+_CAUGHT = {f"caught_by_{name.replace(' ', '_')}": kind for kind, name in enumerate(KINDS)}
+_COUNTED = {"local_maxima": LOCAL_MAXIMUM, "supersets": SUPERSET, "archipelagos": ARCHIPELAGO, "unrefuted": UNREFUTED}
+
+# Each table's columns, where the grammars are listed and where they are not.
+_LISTED_SUMMARY = (
+    *("learnable", "probability", "traps", "expected_sentences", "doomed", "at_risk", *_CAUGHT),
+    *("starts", "successful", *_COUNTED),
 )
+_UNLISTED_SUMMARY = (
+    *("learnable", "probability", "probability_low", "probability_high", "runs", "undecided", "starts", "doomed"),
+    *("at_risk", "successful", "traps", *_COUNTED, "all_counted"),
+)
+_LISTED_TRAPS = (
+    *("trap", "kind", "probability", "failures", "fails_on", "why", "setting", "refuted_by"),
+    *("grammars", "example", "differences"),
+)
+_UNLISTED_TRAPS = (
+    *("kind", "traps", "condition", "grammars", "example", "differences", "failures", "fails_on", "why"),
+    "refuted_by",
+)
+_OWN_COLUMNS = ("after", "source", "share", *_LISTED_SUMMARY, *_UNLISTED_SUMMARY, *_LISTED_TRAPS, *_UNLISTED_TRAPS)
 
 
 @dataclass(frozen=True, eq=False)
 class LearnabilityTables:
-    study: Study[ListedScenario]
+    study: Study[Scenario]
+    verdicts: list[Verdict]  # one a scenario
     times: Times
     pool: Pool
 
+    @property
+    def is_listed(self) -> bool:
+        return self.study.space.can_be_listed
+
     @cached_property
-    def labels(self) -> pl.DataFrame:
-        """A row a scenario: its target, its learner and whatever varies."""
-        return self.study.labels(_OWN_COLUMNS)
-
-    def summary(self, verdicts: Sequence[Verdict]) -> pl.DataFrame:
+    def summary(self) -> pl.DataFrame:
+        rows = [verdict for verdict in self.verdicts for _ in self.times]
+        chances = [chance for verdict in self.verdicts for chance in verdict.chances]
         numbers = partial(number_column, exact=self.study.record["exact"])
-        scenario_of = np.arange(len(verdicts)).repeat(len(self.times))
-        rows = [verdicts[number] for number in scenario_of.tolist()]
         columns = {
-            "after": list(self.times) * len(verdicts),
+            "after": pl.Series(list(self.times) * len(self.verdicts)),
             "learnable": pl.Series([verdict.learnable for verdict in rows], dtype=pl.Boolean),
-            "probability": numbers(each for verdict in verdicts for each in verdict.probabilities),
-            "traps": [sum(verdict.traps) for verdict in rows],
-            "expected_sentences": numbers(each for verdict in verdicts for each in verdict.expected_sentences),
-            "doomed": [verdict.doomed for verdict in rows],
-            "at_risk": [None if verdict.learnable is None else verdict.at_risk for verdict in rows],
+            "probability": numbers(chance.value for chance in chances),
+            "starts": self._counts([verdict.starts for verdict in rows]),
+            "doomed": self._counts([verdict.doomed for verdict in rows]),
+            "at_risk": self._counts([None if verdict.learnable is None else verdict.at_risk for verdict in rows]),
+            "successful": self._counts([verdict.successful for verdict in rows]),
+            "traps": self._counts([sum(verdict.traps) for verdict in rows]),
         }
-        for kind, name in enumerate(_CAUGHT_COLUMNS):
-            columns[name] = numbers(verdict.caught[kind] for verdict in rows)
-        if self.times == [None]:
-            del columns["after"]
-        return self._shown_labels[scenario_of].hstack(pl.DataFrame(columns))
+        for name, kind in _COUNTED.items():
+            columns[name] = self._counts([verdict.traps[kind] for verdict in rows])
+        if self.is_listed:
+            sentences = (each for verdict in self.verdicts for each in verdict.expected_sentences or ())
+            columns["expected_sentences"] = numbers(sentences)
+            for name, kind in _CAUGHT.items():
+                columns[name] = numbers(verdict.caught[kind] if verdict.caught else None for verdict in rows)
+        else:
+            columns["probability_low"] = numbers(chance.low for chance in chances)
+            columns["probability_high"] = numbers(chance.high for chance in chances)
+            columns["runs"] = pl.Series([chance.runs for chance in chances])
+            columns["undecided"] = pl.Series([chance.undecided for chance in chances])
+            columns["all_counted"] = pl.Series([verdict.all_counted for verdict in rows])
 
-    def outcomes(self, verdicts: Sequence[Verdict]) -> pl.DataFrame:
+        names = ["after"] * (self.times[0] is not None) + [*(_LISTED_SUMMARY if self.is_listed else _UNLISTED_SUMMARY)]
+        scenario_of = np.arange(len(self.verdicts)).repeat(len(self.times))
+        return self._shown_labels[scenario_of].hstack(pl.DataFrame(columns).select(names))
+
+    @cached_property
+    def outcomes(self) -> pl.DataFrame:
         """A row a scenario, in floats, at the last of the times."""
-        return self.labels.with_columns(
-            learnable=pl.Series([verdict.learnable for verdict in verdicts], dtype=pl.Boolean),
-            probability=number_column([verdict.probabilities[-1] for verdict in verdicts], exact=False),
-            expected_sentences=number_column([verdict.expected_sentences[-1] for verdict in verdicts], exact=False),
+        sentences = [
+            verdict.expected_sentences[-1] if verdict.expected_sentences else None for verdict in self.verdicts
+        ]
+        return self._labels.with_columns(
+            learnable=pl.Series([verdict.learnable for verdict in self.verdicts], dtype=pl.Boolean),
+            probability=number_column([verdict.chances[-1].value for verdict in self.verdicts], exact=False),
+            expected_sentences=number_column(sentences, exact=False),
         )
 
-    def pair_frames(self, numbers: Sequence[int]) -> Iterator[pl.DataFrame]:
-        """For the scenarios with these numbers."""
-        scenarios = [self.study.scenarios[number] for number in numbers]
+    def pair_frames(self, numbers: Sequence[int] | None = None) -> Iterator[pl.DataFrame]:
+        """For the scenarios with these numbers, or for all."""
+        if not self.is_listed:
+            raise too_many_pairs(self._space)
+        numbers = range(len(self.verdicts)) if numbers is None else numbers
+        scenarios = self._listed_scenarios(numbers)
         names, exact = text_column(scenarios[0].space.names), scenarios[0].exact
         answers = solve_each(partial(by_source, times=self.times), scenarios, self.pool, "Listing pairs")
         for number, answer in zip(numbers, answers, strict=True):
             for after, pairs in zip(self.times, answer):
-                yield self._labelled(
-                    number,
-                    after=after,
-                    source=names.gather(pairs.sources),
-                    probability=number_column(pairs.probability, exact),
-                    expected_sentences=number_column(pairs.expected_sentences, exact),
-                )
+                columns = {
+                    "source": names.gather(pairs.sources),
+                    "probability": number_column(pairs.probability, exact),
+                    "expected_sentences": number_column(pairs.expected_sentences, exact),
+                }
+                yield self._frame(number, columns, after)
 
-    def trap_frames(
-        self, numbers: Sequence[int], most_traps: int | None = None, most_forms: int = _FORMS_LISTED
-    ) -> Iterator[pl.DataFrame]:
-        scenarios = [self.study.scenarios[number] for number in numbers]
+    def trap_frames(self, numbers: Sequence[int] | None = None, most: int | None = None) -> Iterator[pl.DataFrame]:
+        """A row for each of the `most` largest traps or, where they are not listed, for each large family of them."""
+        numbers = range(len(self.verdicts)) if numbers is None else numbers
+        if not self.is_listed:
+            yield from map(self._family_frame, numbers)
+            return
+        scenarios = self._listed_scenarios(numbers)
         space, exact = scenarios[0].space, scenarios[0].exact
-        answers = solve_each(partial(_traps, most=most_traps), scenarios, self.pool, "Listing traps")
+        answers = solve_each(partial(_largest_traps, most=most), scenarios, self.pool, "Listing traps")
         for number, traps in zip(numbers, answers, strict=True):
-            yield self._labelled(
-                number,
-                trap=text_column([trap.name for trap in traps]),
-                kind=text_column([KINDS[trap.kind] for trap in traps]),
-                probability=number_column([trap.caught for trap in traps], exact),
-                failures=pl.Series([len(trap.failures) for trap in traps], dtype=pl.Int64),
-                fails_on=text_column([_some_forms(space, trap.failures, most_forms) for trap in traps]),
-                why=text_column([trap_reason(space, trap) for trap in traps]),
-                setting=text_column([setting_phrase(space, trap.grammars) or None for trap in traps]),
-                refuted_by=text_column([trap.refuting_form for trap in traps]),
-            )
+            columns = self._trap_columns(traps) | {
+                "trap": text_column([trap.name for trap in traps]),
+                "probability": number_column([trap.caught for trap in traps], exact),
+                "setting": text_column([setting_phrase(space, trap.grammars) or None for trap in traps]),
+                "grammars": self._counts([trap.size for trap in traps]),
+            }
+            yield self._frame(number, {name: columns[name] for name in _LISTED_TRAPS})
+
+    def doomed_frames(self) -> Iterator[pl.DataFrame]:
+        for number, (scenario, verdict) in enumerate(zip(self.study.scenarios, self.verdicts)):
+            families = explain(scenario, verdict).doomed_families if verdict.doomed else []
+            columns = {
+                "condition": text_column([family.condition.spell(self._space.parameters) for family in families]),
+                "starts": self._counts([family.size for family in families]),
+                "share": pl.Series([family.size / verdict.starts for family in families], dtype=pl.Float64),
+            }
+            yield self._frame(number, columns)
+
+    def _family_frame(self, number: int) -> pl.DataFrame:
+        verdict = self.verdicts[number]
+        rows = [row for kind in explain(self.study.scenarios[number], verdict).traps for row in kind.families]
+        columns = self._trap_columns([nearest for _, nearest in rows]) | {
+            "traps": self._counts([verdict.traps[nearest.kind] for _, nearest in rows]),
+            "condition": text_column([family.condition.spell(self._space.parameters) for family, _ in rows]),
+            "grammars": self._counts([family.size for family, _ in rows]),
+        }
+        return self._frame(number, {name: columns[name] for name in _UNLISTED_TRAPS})
+
+    def _trap_columns(self, traps: Sequence[Trap]) -> dict[str, pl.Series]:
+        parameters = self._space.parameters
+
+        def differences(trap: Trap) -> str:
+            return ", ".join(spell_value(parameters[place], code) for place, code in trap.differences.items())
+
+        return {
+            "kind": text_column([KINDS[trap.kind] for trap in traps]),
+            "example": text_column([trap.example for trap in traps]),
+            "differences": text_column(list(map(differences, traps))),
+            "failures": pl.Series([trap.failures for trap in traps], dtype=pl.Int64),
+            "fails_on": text_column([some_of(trap.fails_on, trap.failures) for trap in traps]),
+            "why": text_column([trap_reason(parameters, trap) for trap in traps]),
+            "refuted_by": text_column([trap.refuting_form for trap in traps]),
+        }
+
+    @property
+    def _space(self) -> Space | TheorySpace:
+        return cast("Space | TheorySpace", self.study.scenarios[0].space)
+
+    def _listed_scenarios(self, numbers: Sequence[int]) -> list[ListedScenario]:
+        return [cast(ListedScenario, self.study.scenarios[number]) for number in numbers]
+
+    def _counts(self, counts: Sequence[int | None]) -> pl.Series:
+        return count_column(counts, self._space.size)
+
+    @cached_property
+    def _labels(self) -> pl.DataFrame:
+        """A row a scenario: its target, its learner and whatever varies."""
+        return self.study.labels(_OWN_COLUMNS)
 
     @cached_property
     def _shown_labels(self) -> pl.DataFrame:
-        return self.labels if len(self.study.learners) > 1 else self.labels.drop("learner")
+        return self._labels if len(self.study.learners) > 1 else self._labels.drop("learner")
 
-    def _labelled(self, number: int, after: int | None = None, **columns: pl.Series) -> pl.DataFrame:
-        """A frame of these columns, behind those that say which scenario and time it is for."""
+    def _frame(self, number: int, columns: dict[str, pl.Series], after: int | None = None) -> pl.DataFrame:
+        """These columns, behind those that say which scenario and time they are for."""
         labels = [pl.lit(column[number], column.dtype).alias(column.name) for column in self._shown_labels]
         if after is not None:
             labels.append(pl.lit(after, pl.Int64).alias("after"))
         return pl.DataFrame(columns).select(*labels, pl.all())
+
+
+def too_many_pairs(space: Space | TheorySpace) -> TooLargeError:
+    return TooLargeError(
+        f"--pairs has a row for each source, and {space.name} has {space.size:,}. Ask about one with "
+        f'--start "{space.example}", or use --traps for conditions that describe the doomed ones.'
+    )
 
 
 def over_targets(outcomes: pl.DataFrame) -> pl.DataFrame:
@@ -120,10 +228,6 @@ def over_targets(outcomes: pl.DataFrame) -> pl.DataFrame:
     return outcomes.group_by(conditions, maintain_order=True).agg(learnable, means)
 
 
-def _traps(scenario: ListedScenario, most: int | None) -> list[Trap]:
+def _largest_traps(scenario: ListedScenario, most: int | None) -> list[ListedTrap]:
     solution = SolvedChain(scenario)
     return examine(solution, find_traps(solution), most)
-
-
-def _some_forms(space: Space, forms: Array, most: int) -> str | None:
-    return some_of([space.spell_form(form) for form in forms[:most].tolist()], len(forms))

@@ -1,92 +1,121 @@
-"""The learnability verdict and its reasons, in words that a student can follow."""
+"""What `learnability` says to a person: the verdict, its reason, a table, and a line or two of definitions."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.learnability import Times, Verdict
-from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.traps import KINDS, SUPERSET, UNREFUTED, Trap, examine, find_traps
+from triggerlab.analyses.verdicts import Chance, Verdict
+from triggerlab.commands.learnability.reasons import Explanation, has_name
 from triggerlab.commands.learnability.tables import LearnabilityTables, over_targets
+from triggerlab.commands.shared.targets import is_english, is_named
 from triggerlab.commands.shared.varied_words import varied_verdict
 from triggerlab.core.scenario import Scenario
-from triggerlab.grammars.listed.scenario import ListedScenario
-from triggerlab.support.arrays import first_least, rising_order
-from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import Block, Note, Table, chance, mean, percent, without_blanks
-from triggerlab.views.labels import labels_in, labels_of
+from triggerlab.grammars.capabilities import has_tableaux
+from triggerlab.support.arrays import Number, rising_order
+from triggerlab.support.errors import counted
+from triggerlab.views.document import (
+    MOST_ITEMS,
+    MOST_ROWS,
+    Block,
+    Note,
+    Table,
+    chance,
+    mean,
+    percent,
+    whole,
+    without_blanks,
+)
+from triggerlab.views.labels import labels_of
 from triggerlab.views.wording import (
     agreeing,
-    equivalents_remark,
-    form_list,
-    grammar_list,
+    kinship_phrase,
     noise_phrase,
-    setting_phrase,
     start_phrase,
     stopping_remark,
     target_phrase,
     time_phrase,
-    trap_kind,
-    trap_reason,
 )
-
-ROWS_SHOWN = 64
-FORMS_SHOWN = 3
-_HARDEST_SHOWN = 12
-_TRAPS_SHOWN = 16
-_TARGETS_NAMED = 8
-_TARGETS_EXPLAINED = 6
-_TRAPS_EXPLAINED = 2
-_STARTS_NAMED = 6
-_FORMATS = {"probability": chance, "expected_sentences": mean}
-_HEADINGS = {"expected_sentences": "sentences if successful"}
 
 GLOSSARY = (
-    "A target is learnable if the learner is certain to reach it from every start. A trap is a grammar, or a group "
-    "of them, that a learner never leaves. A start is doomed if it can never succeed, and at risk if it may fail."
+    "A trap is a grammar, or a group of them, that a learner never leaves. A start is doomed if it can never succeed, "
+    "and at risk if it may fail."
 )
 
+_FEW_ROWS = 3  # these leave room for two reasons
+_MOST_ROWS_IN_ORDER = 16  # with more, the most telling come first
+_HEADINGS = {"expected_sentences": "sentences if successful", "interval": "95% interval"}
+_FORMATS = {"probability": chance, "expected_sentences": mean, "traps": whole, "doomed": whole, "at_risk": whole}
 
-def verdict(tables: LearnabilityTables, verdicts: Sequence[Verdict]) -> str:
-    """A sentence or two for each learner."""
+
+def blocks(tables: LearnabilityTables, shown: str) -> list[Block]:
+    """For the table that is `shown`: summary, pairs or traps."""
+    if shown == "pairs":
+        return [opening(tables), _pair_table(tables), legend(tables)]
+    table = summary_table(tables) if shown == "summary" else _trap_table(tables)
+    return [opening(tables), *_reasons(tables, shown), table, legend(tables)]
+
+
+def legend(tables: LearnabilityTables, ending: str = "--help defines the rest.") -> Note:
+    verdicts = tables.verdicts
+    sentences = [GLOSSARY]
+    if not all(verdict.all_counted for verdict in verdicts):
+        sentences.append("The search for archipelagos was cut short, so there may be more traps than are given.")
+    if any(each.undecided or each.value is None for verdict in verdicts for each in verdict.chances):
+        wavers = any(verdict.can_waver for verdict in verdicts)
+        cause = "go in and out of success for ever" if wavers else "wander for too long to be followed to their end"
+        sentences.append(
+            f"Some learners {cause}, and the interval allows for either fate. "
+            "Use --after for the chance after a number of sentences."
+        )
+    return Note(" ".join([*sentences, ending]))
+
+
+# The verdict
+
+
+def opening(tables: LearnabilityTables) -> str:
+    """A few sentences for each learner."""
     study, after = tables.study, tables.times[-1]
-    if study.varied:
-        successes = over_targets(tables.outcomes(verdicts))["probability"]
-        return varied_verdict(study, successes.to_list(), f"success {time_phrase(after)}")
-    columns = zip(study.columns, study.by_condition(verdicts))
-    return "\n".join(verdict_sentence(scenarios, answers, after) for scenarios, answers in columns)
+    chances = [verdict.chances[-1] for verdict in tables.verdicts]
+    if study.varied and all(map(_has_estimate, chances)):
+        measure = "success" if all(each.is_exact for each in chances) else "sampled success"
+        successes = over_targets(tables.outcomes)["probability"].to_list()
+        return varied_verdict(study, successes, f"{measure} {time_phrase(after)}")
+    columns = zip(study.columns, study.by_condition(tables.verdicts))
+    return "\n".join(verdict_sentences(scenarios, verdicts, after) for scenarios, verdicts in columns)
 
 
-def verdict_sentence(scenarios: Sequence[ListedScenario], verdicts: Sequence[Verdict], after: int | None) -> str:
+def verdict_sentences(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict], after: int | None = None) -> str:
     """For one learner. `after` is the last of the times in the verdicts."""
-    first, count = scenarios[0], len(scenarios)
-    success = percent(np.mean([float(verdict.probabilities[-1]) for verdict in verdicts]))
-    chances = f"From {start_phrase(first.start)}, {success} of learners succeed {time_phrase(after)}"
-    chances += f", averaged over the {count:,} targets." if count > 1 else "."
-    opening = f"In {first.space.name}{noise_phrase(first.noise)}"
+    first = scenarios[0]
+    place = f"In {first.space.name}{noise_phrase(first.noise)}"
+    chances = _chance_sentence(first, [verdict.chances[-1] for verdict in verdicts], after)
     if any(verdict.learnable is None for verdict in verdicts):
-        return f"{opening}, {first.learner.spec} keeps hearing forms that can unsettle it. {chances}"
+        sentences = [f"{place}, {first.learner.spec} keeps hearing forms that can unsettle it.", chances]
+        return " ".join(filter(None, sentences))
+
     failed = [scenario.target_name for scenario, verdict in zip(scenarios, verdicts) if not verdict.learnable]
-    by, remark = f"by {first.learner.spec}", stopping_remark(first)
-    if count == 1:
-        remark = equivalents_remark(replace(first)) + remark  # on a copy, whose caches are freed afterwards
-    if not failed:
-        subject = target_phrase(first) if count == 1 else f"each of the {count:,} targets"
-        return f"{opening}, {subject} is learnable {by}." + ("" if after is None else f" {chances}") + remark
-    return f"{opening}, {unlearnable_clause(scenarios, failed)}. {_losses(verdicts)} {chances}{remark}"
+    if failed:
+        sentences = [f"{place}, {_unlearnable_clause(scenarios, failed)}.", _losses(verdicts), chances]
+    else:
+        subject = target_phrase(first) if len(scenarios) == 1 else f"each of the {len(scenarios):,} targets"
+        is_limited = first.learner.starts_from_grammar and first.start not in ("random", "worst")
+        origin = f" from {start_phrase(first.start)}" if is_limited else ""
+        sentences = [f"{place}, {subject} is learnable by {first.learner.spec}{origin}."]
+        sentences += [] if after is None else [chances]
+    if len(scenarios) == 1:
+        sentences.append(_other_successes(first, verdicts[0]))
+    return " ".join(filter(None, sentences)) + stopping_remark(first)
 
 
-def unlearnable_clause(scenarios: Sequence[Scenario], failed: list[str]) -> str:
+def _unlearnable_clause(scenarios: Sequence[Scenario], failed: list[str]) -> str:
     count, by = len(scenarios), f"by {scenarios[0].learner.spec}"
     if count == 1:
         return f"{target_phrase(scenarios[0])} is unlearnable {by}"
     if len(failed) == count:
         return f"neither target is learnable {by}" if count == 2 else f"none of the {count:,} targets is learnable {by}"
-    subject = (
-        listing(labels_of(scenarios).shorts(failed)) if len(failed) <= _TARGETS_NAMED else f"{len(failed):,} targets"
-    )
+    subject = labels_of(scenarios).listing(failed) if len(failed) <= MOST_ITEMS else f"{len(failed):,} targets"
     rest = count - len(failed)
     others = agreeing(rest, "target is", f"{rest:,} targets are")
     return f"{subject} {agreeing(len(failed), 'is', 'are')} unlearnable {by}; the other {others} learnable"
@@ -96,142 +125,166 @@ def _losses(verdicts: Sequence[Verdict]) -> str:
     doomed = sum(verdict.doomed for verdict in verdicts)
     at_risk = sum(verdict.at_risk for verdict in verdicts)
     noun = "start" if len(verdicts) == 1 else "source-target pair"
-    cases = counted(sum(verdict.sources for verdict in verdicts), noun)
+    cases = counted(sum(verdict.starts for verdict in verdicts), noun)
     return f"Of {cases}, {doomed:,} {agreeing(doomed, 'is', 'are')} doomed and {at_risk:,} at risk."
 
 
-def summary_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict], summary: pl.DataFrame) -> list[Block]:
-    study = tables.study
-    if not study.varied:
-        by_learner = {each.title: answers for each, answers in zip(study.conditions, study.by_condition(verdicts))}
-        return [summary_table(summary, verdicts), *fate_tables(by_learner), *reasons(study.scenarios, verdicts)]
-    if len(study.targets) == 1:
-        return [Table(_main_columns(summary), "", _HEADINGS, _FORMATS, ROWS_SHOWN)]
-    means = _main_columns(over_targets(tables.outcomes(verdicts)))
-    title = f"Means over the {len(study.targets):,} targets. --format csv gives each target"
-    return [Table(means, title, {**_HEADINGS, "learnable": "targets learnable"}, _FORMATS, ROWS_SHOWN)]
-
-
-def _main_columns(summary: pl.DataFrame) -> pl.DataFrame:
-    return without_blanks(summary.drop(pl.selectors.starts_with("caught_by")))
-
-
-def summary_table(summary: pl.DataFrame, verdicts: Sequence[Verdict]) -> Table:
-    shown = _main_columns(summary)
-    if shown.height <= ROWS_SHOWN:
-        return Table(shown, "", _HEADINGS, _FORMATS, ROWS_SHOWN)
-    chances = [float(each) for verdict in verdicts for each in verdict.probabilities]
-    return Table(shown[rising_order(np.array(chances))], "The hardest targets", _HEADINGS, _FORMATS, _HARDEST_SHOWN)
-
-
-def pair_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict]) -> list[Block]:
-    worst = tables.study.record["start"] == "worst"
-    counts = [len(tables.times) * (1 if worst else each.sources) for each in verdicts]
-    first_pairs = pl.concat(tables.pair_frames(_filling_the_screen(counts)))
-    return [Table(first_pairs, "", _HEADINGS, _FORMATS, ROWS_SHOWN, sum(counts))]
-
-
-def trap_blocks(tables: LearnabilityTables, verdicts: Sequence[Verdict]) -> list[Block]:
-    counts = [sum(each.traps) for each in verdicts]
-    if not any(counts):
-        return ["There are no traps."]
-    first_traps = pl.concat(tables.trap_frames(_filling_the_screen(counts), ROWS_SHOWN, FORMS_SHOWN))
-    after_trap, settings = first_traps.columns.index("trap") + 1, first_traps["setting"]
-    shown = without_blanks(
-        first_traps.select(pl.exclude("failures", "setting", "refuted_by")).insert_column(after_trap, settings)
-    )
-    return [Table(shown, formats=_FORMATS, most_rows=_TRAPS_SHOWN, total_rows=sum(counts))]
-
-
-def _filling_the_screen(counts: list[int]) -> list[int]:
-    """The first scenarios that have rows, given how many each has."""
-    before = np.cumsum(counts) - counts
-    return np.flatnonzero((np.array(counts) > 0) & (before < ROWS_SHOWN)).tolist()
-
-
-def fate_tables(by_learner: Mapping[str, Sequence[Verdict]]) -> list[Table]:
-    """How much each kind of trap catches, unless `reasons` explains every trap."""
-    everyone = [verdict for verdicts in by_learner.values() for verdict in verdicts]
-    failed = sum(verdict.learnable is False for verdict in everyone)
-    if failed <= _TARGETS_EXPLAINED and all(sum(verdict.traps) <= _TRAPS_EXPLAINED for verdict in everyone):
-        return []
-    frame = pl.DataFrame(
-        {
-            "learner": learner,
-            "kind": name,
-            "traps": sum(verdict.traps[kind] for verdict in verdicts),
-            "probability": np.mean([float(verdict.caught[kind]) for verdict in verdicts]),
-        }
-        for learner, verdicts in by_learner.items()
-        for kind, name in enumerate(KINDS)
-        if kind != UNREFUTED or any(verdict.traps[kind] for verdict in everyone)
-    )
-    if len(by_learner) == 1:
-        frame = frame.drop("learner")
-    return [Table(frame, "What catches the rest", {"probability": "share of learners"}, _FORMATS)]
-
-
-def reasons(scenarios: Sequence[ListedScenario], verdicts: Sequence[Verdict]) -> list[str]:
-    """Why each unlearnable target is so; of many, only the hardest."""
-    failed = [position for position, verdict in enumerate(verdicts) if verdict.learnable is False]
-    if len(failed) > _TARGETS_EXPLAINED:
-        failed = [failed[first_least([verdicts[position].probabilities[-1] for position in failed])]]
-    explained = [replace(scenarios[position]) for position in failed]  # copies, whose caches are freed afterwards
-    if all(scenario.learner is scenarios[0].learner for scenario in scenarios):
-        return [why_unlearnable(SolvedChain(scenario)) for scenario in explained]
-    return [f"{scenario.learner.spec}: {why_unlearnable(SolvedChain(scenario))}" for scenario in explained]
-
-
-def legend(shown: str, start: str, times: Times) -> Note:
-    """What the columns mean, in the table that is `shown`: summary, pairs or traps."""
-    opening = f"{GLOSSARY} Probability is the exact chance of"
-    origin = "" if shown == "pairs" else f" from {start_phrase(start)}"
-    if shown == "traps":
-        return Note(f"{opening} ending in the trap {time_phrase(None)}{origin}.")
-    when = time_phrase(None) if times == [None] else "after that many sentences"
-    return Note(
-        f"{opening} holding a successful grammar {when}{origin}. "
-        "Sentences are the mean until first success, among learners that ever succeed."
-    )
-
-
-def why_unlearnable(solution: SolvedChain, name: str = "") -> str:
-    """A paragraph on one target's largest traps, and the starts that they threaten. `name` is what to call it."""
-    traps, space = find_traps(solution), solution.scenario.space
-    sentences = [trap_sentences(solution, trap) for trap in examine(solution, traps, _TRAPS_EXPLAINED)]
-    if (more := len(traps.kinds) - _TRAPS_EXPLAINED) > 0:
-        sentences.append(f"There {agreeing(more, 'is', 'are')} {counted(more, 'more trap')}.")
-    if not sentences:
-        sentences.append("Nothing traps the learner, but it does not stay with a successful grammar.")
-    sources = np.flatnonzero(solution.scenario.starts)
-    possible, certain = solution.possible[solution.entries[sources]], solution.certain[solution.entries[sources]]
-    doomed, at_risk = sources[~possible], sources[possible & ~certain]
-    if len(doomed):
-        sentences.append(f"Doomed: {grammar_list(space, doomed, _STARTS_NAMED)}.")
-    if 0 < len(at_risk) <= _STARTS_NAMED:
-        chances = solution.success()[solution.entries[at_risk]]
-        odds = [percent(value) if isinstance(value, float) else chance(value) for value in chances]
-        named = [
-            f"{start} ({each} succeed)" for start, each in zip(labels_in(space).shorts(space.names_of(at_risk)), odds)
-        ]
-        sentences.append(f"At risk: {listing(named)}.")
-    elif len(at_risk):
-        sentences.append(f"At risk: {grammar_list(space, at_risk, _STARTS_NAMED)}.")
-    return f"Why not {name or target_phrase(solution.scenario)}? {' '.join(sentences)}"
-
-
-def trap_sentences(solution: SolvedChain, trap: Trap) -> str:
-    space = solution.scenario.space
-    values = setting_phrase(space, trap.grammars)
-    if len(trap.grammars) > 1:
-        name = f"The group of {grammar_list(space, trap.grammars, 4)}" + (f" (all with {values})" if values else "")
+def _chance_sentence(scenario: Scenario, chances: Sequence[Chance], after: int | None) -> str:
+    """There is none for several targets, unless each has an estimate."""
+    if len(chances) == 1:
+        share, qualification = chance_phrases(chances[0])
+    elif all(map(_has_estimate, chances)):
+        average = np.mean([float(each.value or 0) for each in chances])
+        is_exact = all(each.is_exact for each in chances)
+        share = percent(average) if is_exact else f"about {_three_digits(average)}"
+        qualification = f"{'' if is_exact else ' (sampled)'}, averaged over the {len(chances):,} targets"
     else:
-        name = labels_in(space).short(trap.name)
-        name += f" ({values})" if values and "=" not in name else ""
-    opening = f"{name} is {trap_kind(trap)} that catches {percent(trap.caught)} of learners"
-    if trap.kind in (SUPERSET, UNREFUTED) or not len(trap.failures):
-        return f"{opening}: {trap_reason(space, trap)}."
-    heard = counted(len(solution.scenario.environment.forms), "form")
-    failures = f"{len(trap.failures):,} of the {heard} heard ({form_list(space, trap.failures, FORMS_SHOWN)})"
-    subject = "It fails" if len(trap.grammars) == 1 else "One or another of them fails"
-    return f"{opening}. {subject} on {failures}, but {trap_reason(space, trap)}."
+        return ""
+    return f"From {start_phrase(scenario.start)}, {share} of learners succeed {time_phrase(after)}{qualification}."
+
+
+def chance_phrases(chance: Chance) -> tuple[str, str]:
+    """The share of learners that succeed and, to end the sentence, how well it is known."""
+    if chance.is_exact:
+        return percent(chance.value), ""
+    between = f"{_three_digits(chance.low)} to {_three_digits(chance.high)}"
+    if chance.value is None:
+        return between, " (no closer figure is known)"
+    if not chance.successes:
+        share = between if chance.low else f"at most {_three_digits(chance.high)}"
+        return share, f" (a 95% interval: none of {counted(chance.runs, 'sampled run')} succeeded)"
+    return f"about {_three_digits(chance.value)}", f" (sampled; 95% interval {between})"
+
+
+def _has_estimate(chance: Chance) -> bool:
+    """If no run succeeded, the value is only the share of the starts that are safe, and may be far too low."""
+    return chance.is_exact or (chance.value is not None and chance.successes > 0)
+
+
+def _three_digits(share: Number) -> str:
+    """A percentage, however small. It reads 100% only if it is."""
+    return "over 99.9%" if 0.999 < share < 1 else f"{100 * float(share):.3g}%"
+
+
+def _other_successes(scenario: Scenario, verdict: Verdict) -> str:
+    others = verdict.successful - 1
+    if not others or scenario.target is None or has_tableaux(scenario.space):
+        return ""
+    which = agreeing(others, "the one other grammar", f"any of the {others:,} other grammars")
+    return f"Ending on {which} {kinship_phrase(scenario)} counts as success."
+
+
+# The reasons
+
+
+def _reasons(tables: LearnabilityTables, shown: str) -> list[str]:
+    """In full for a single target. Of several, the most telling get a paragraph each."""
+    study, verdicts = tables.study, tables.verdicts
+    failed = [place for place, verdict in enumerate(verdicts) if verdict.learnable is False or verdict.doomed]
+    if study.varied or not failed:
+        return []
+    if len(verdicts) == 1:
+        explanation = Explanation(study.scenarios[0], verdicts[0])
+        return explanation.by_families() if shown == "traps" else explanation.in_full()
+
+    def interest(place: int) -> tuple[bool, bool, int, int]:
+        scenario, verdict = study.scenarios[place], verdicts[place]
+        return is_english(scenario), is_named(scenario), verdict.doomed, verdict.at_risk
+
+    chosen = sorted(failed, key=interest, reverse=True)[: 2 if len(verdicts) <= _FEW_ROWS else 1]
+    paragraphs = []
+    for place in sorted(chosen):
+        scenario = study.scenarios[place]
+        learner = f"{scenario.learner.spec}: " if len(study.learners) > 1 else ""
+        paragraphs.append(learner + Explanation(scenario, verdicts[place]).in_brief())
+    if len(chosen) < len(failed) and len(study.targets) > 1:
+        paragraphs[-1] += " --target explains any other."
+    return paragraphs
+
+
+# The tables
+
+
+def summary_table(tables: LearnabilityTables) -> Table:
+    study = tables.study
+    chances = [each for verdict in tables.verdicts for each in verdict.chances]
+    if study.varied and len(study.targets) > 1 and all(each.is_exact for each in chances):
+        title = f"Means over the {len(study.targets):,} targets. --format csv gives each target"
+        means = without_blanks(over_targets(tables.outcomes))
+        return Table(means, title, {**_HEADINGS, "learnable": "targets learnable"}, _FORMATS)
+
+    summary, headings, formats = tables.summary, dict(_HEADINGS), dict(_FORMATS)
+    if not all(each.is_exact for each in chances):
+        summary = summary.with_columns(interval=pl.Series(list(map(_interval, chances))))
+        formats["probability"] = _figure
+        if all(each.runs for each in chances):
+            headings["probability"] = "sampled probability"
+        else:
+            headings["interval"] = "95% interval, if sampled"
+    labels = summary.columns[: summary.columns.index("learnable")]
+    main = ("learnable", "probability", "interval", "traps", "expected_sentences", "doomed", "at_risk")
+    shown = without_blanks(summary.select(*labels, *(name for name in main if name in summary.columns)))
+    if study.varied or len(study.targets) <= _MOST_ROWS_IN_ORDER:
+        return Table(shown, "", headings, formats)
+
+    shown = shown.drop("expected_sentences", strict=False)  # to leave room for long names
+    hardest_first = shown[rising_order(np.array([float(each.low) for each in chances]))]
+    named = [scenario.target_name for scenario in study.columns[0] if is_named(scenario)]
+    if not 0 < len(named) < len(study.targets):
+        return Table(hardest_first, "The hardest targets first", headings, formats)
+    named_first = hardest_first.sort(~pl.col("target").is_in(named), maintain_order=True)
+    return Table(named_first, "The named targets first, and then the hardest", headings, formats)
+
+
+def _interval(chance: Chance) -> str:
+    between = f"{_figure(chance.low)} to {_figure(chance.high)}"
+    if chance.runs:
+        return between
+    return "exact" if chance.is_exact else f"surely {between}"
+
+
+def _figure(chance: Number) -> str:
+    """A probability to three digits, however small. It reads 1 only if it is."""
+    return ">0.999" if 0.999 < chance < 1 else f"{float(chance):.3g}"
+
+
+def _pair_table(tables: LearnabilityTables) -> Table:
+    worst = tables.study.record["start"] == "worst"
+    counts = [len(tables.times) * (1 if worst else each.starts) for each in tables.verdicts]
+    first_pairs = pl.concat(tables.pair_frames(_first_with_rows(counts)))
+    return Table(first_pairs, "", _HEADINGS, _FORMATS, total_rows=sum(counts), shorten="if long")
+
+
+def _trap_table(tables: LearnabilityTables) -> Block:
+    """A row a trap or, if they are not listed, a row a family."""
+    counts = [sum(each.traps) for each in tables.verdicts]
+    if not any(counts):
+        return "There are no traps." if all(each.all_counted for each in tables.verdicts) else "No trap was found."
+    if tables.is_listed:
+        traps, total = pl.concat(tables.trap_frames(_first_with_rows(counts), MOST_ROWS)), sum(counts)
+    else:
+        traps, total = pl.concat(tables.trap_frames()), None
+    labels = traps.columns[: traps.columns.index("trap" if tables.is_listed else "kind")]
+    if len(tables.study.targets) == 1:
+        labels.remove("target")
+    if has_tableaux(tables.study.space):
+        columns = ["trap", "kind", "probability", "failures"]
+    elif not tables.is_listed:
+        columns = ["kind", "differences", "grammars", "failures"]
+    else:
+        has_names = all(has_name(tables.study.grammar_labels, name) for name in traps["example"])
+        columns = ["example"] * has_names + ["kind", "differences", "grammars", "probability", "failures"]
+        if (traps["grammars"] == 1).all():
+            columns.remove("grammars")
+    headings = {"example": "trap", "differences": "differs from the target in", "failures": "forms it fails on"}
+    headings["probability"] = "share caught"
+    title = "" if tables.is_listed else "Large families of traps, which may overlap, each by its nearest grammar"
+    formats = {"probability": chance, "grammars": whole}
+    names = {"example": tables.study.grammar_labels.short}
+    return Table(traps.select(*labels, *columns), title, headings, formats, total_rows=total, labels=names)
+
+
+def _first_with_rows(counts: list[int]) -> list[int]:
+    """Enough scenarios to fill a table, given how many rows each has."""
+    before = np.cumsum(counts) - counts
+    return np.flatnonzero((np.array(counts) > 0) & (before < MOST_ROWS)).tolist()

@@ -3,22 +3,24 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack, cast
 
 import polars as pl
 
-from triggerlab.analyses.many_scenarios import refuse_if_long
-from triggerlab.analyses.repair import CuresFound, find_cures
-from triggerlab.commands.repair import words as view
-from triggerlab.commands.repair.theories import TheoryRepair, theory_repair
-from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.analyses.cures import CuresFound
+from triggerlab.analyses.repair import MOST_TARGETS, find_cures
+from triggerlab.commands.repair.words import ALL, Advice, harms
+from triggerlab.commands.shared.columns import count_column
+from triggerlab.commands.shared.loading import SpaceLike
 from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
-from triggerlab.commands.shared.result import Result
-from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, one_count, plan
-from triggerlab.grammars.capabilities import has_diagrams
-from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.commands.shared.result import Result, whole_table
+from triggerlab.commands.shared.scenario_options import ScenarioOptions
+from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, one_count, plan_for_verdicts
+from triggerlab.core.scenario import Scenario
+from triggerlab.grammars.kinds import default_targets
+from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
@@ -28,7 +30,6 @@ from triggerlab.views.panels import Panels
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_ALL = "(all)"
 _UNTIL, _AFTER = 50, 300
 _SCHEMA = {
     "target": pl.String,
@@ -43,7 +44,10 @@ _SCHEMA = {
     "checked": pl.Int64,
     "worst_case_before": pl.Float64,
     "probability_before": pl.Float64,
+    "defaults": pl.Int64,
+    "fewest": pl.Boolean,
 }
+_NEEDING_A_LIST = ("largest_loss", "worst_case_before", "probability_before")
 
 EXAMPLES = ("repair v2", "repair colag --target english", "repair forty", "repair my-space.csv --until 200")
 OPTIONS = {"until": option(str, "M", "How many sentences a maturation freeze lasts.")}
@@ -59,76 +63,104 @@ def repair(
     until: int | str = _UNTIL,
     after: Counts = _AFTER,
     workers: int | None = None,
-) -> "Repair | TheoryRepair":
+) -> "Repair":
     """For each unlearnable target, the best of the default values, freezes, added forms and noise levels tried.
 
-    A freeze lasts `until` sentences, and noise is judged `after` that many.
+    A freeze lasts `until` sentences, and noise is judged `after` that many. A kind of cure that does not help is left
+    out. The worst case is the chance of success from the worst start, and the mean is over all the starts.
     In a theory too large to list, it finds the fewest default values.
     """
-    loaded, frozen, heard = load(space), read_count("--until", until, least=1), one_count(after)
-    if has_diagrams(loaded):
-        return theory_repair(plan(loaded, simulated=True, target=target, learner=learner, success=success))
-
-    study = plan(loaded, target=target, learner=learner, success=success)
-    return listed_repair(study, Pool(workers), frozen, heard)
+    frozen, heard = read_count("--until", until, least=1), one_count(after)
+    return repair_of(space, Pool(workers), frozen, heard, target=target, learner=learner, success=success)
 
 
-def listed_repair(
-    study: Study[ListedScenario], pool: Pool, frozen: int = _UNTIL, heard: int = _AFTER, most_work: float = math.inf
+def repair_of(
+    space: SpaceLike,
+    pool: Pool,
+    frozen: int = _UNTIL,
+    heard: int = _AFTER,
+    most_work: float = math.inf,
+    **options: Unpack[ScenarioOptions],
 ) -> "Repair":
+    """As `repair`, for a caller that may have less time for harm: `most_work` is that of `find_cures`."""
+    study = plan_for_verdicts(space, **options)
     study.require_one_learner()
-    if not study.chosen:
-        refuse_if_long(study.scenarios)
     found = find_cures(study.scenarios, frozen, heard, pool, most_work)
     return Repair(
         study=study,
         found=found,
         labels=study.grammar_labels,
-        scenario={**study.record, "until": frozen, "after": heard},
-        notices=(*study.notices, *view.omissions(found)),
+        scenario=study.record if found.defaults_only else {**study.record, "until": frozen, "after": heard},
+        notices=(*study.notices, *omissions(found, study.space.name)),
     )
+
+
+def omissions(found: CuresFound, space: str) -> list[str]:
+    notices = [f"Cures of the kind '{kind}' were left out. {reason}" for kind, reason in found.untried.items()]
+    if not found.one_by_one:
+        notices.append(
+            f"With over {MOST_TARGETS} unlearnable targets, cures were sought only for all at once. "
+            "Give --target for a target's own."
+        )
+    if found.defaults_only and found.unlearnable:
+        notices.append(
+            f"{space} is too large to list, so only default values are tried, and --until and --after are not used. "
+            "`learnability` can judge a freeze or an added input, and `noise` a level of noise."
+        )
+    return notices
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Repair(Result):
-    study: Study[ListedScenario]
+    study: Study[Scenario]
     found: CuresFound
 
-    @cached_property
+    @whole_table
     def cures(self) -> pl.DataFrame:
-        """A row a cure. `worst_case` is the chance of success from the worst start that it allows.
+        """A row a cure. `worst_case` is the chance of success from the worst of the `starts` that it allows.
 
         `harmed` and `largest_loss` are of the `checked` targets, which are all but in a very large space.
         `worst_case_before` and `probability_before` are what the same targets get with no cure.
+        Default values have their number in `defaults`, and whether it is proved the `fewest`.
         """
-        everyone = len(self.study.scenarios[0].space.default_targets())
+        space, cures = self._space, self.found.cures
+        everyone = None if self.found.defaults_only else len(default_targets(space))
         rows = [
             {
-                "target": each.target or _ALL,
+                "target": each.target or ALL,
                 "kind": each.cure.kind,
                 "cure": each.cure.description,
-                "learnable": each.score.certain if each.cure.after is None else None,
+                "learnable": each.learnable,
                 "worst_case": each.score.worst,
                 "probability": each.score.mean,
-                "harmed": len(each.harm.losses),
+                "harmed": each.harm.count,
                 "largest_loss": max(each.harm.losses.values(), default=0.0),
-                "harms": view.harms(each.harm, self.labels),
-                "checked": each.harm.sample or everyone,
-                "worst_case_before": each.before.worst,
-                "probability_before": each.before.mean,
+                "harms": harms(each.harm, self.labels.typed),
+                "checked": everyone if each.harm.sample is None else each.harm.sample,
+                "worst_case_before": each.before and each.before.worst,
+                "probability_before": each.before and each.before.mean,
+                "defaults": len(each.cure.values) if each.cure.kind == "default" else None,
+                "fewest": each.cure.are_fewest,
             }
-            for each in self.found.cures
+            for each in cures
         ]
-        return self.labels.added(pl.DataFrame(rows, _SCHEMA))
+        frame = pl.DataFrame(rows, _SCHEMA).with_columns(
+            starts=count_column([each.starts for each in cures], space.size)
+        )
+        return frame.drop(_NEEDING_A_LIST) if self.found.defaults_only else frame
 
     def frames(self) -> Iterator[pl.DataFrame]:
         yield self.cures
 
     def blocks(self) -> list[Block]:
-        return view.repair_blocks(self.found, self.cures, self.study.scenarios[0], self.labels)
+        return Advice(self.found, self.study.scenarios).blocks()
 
     def plot(self, ax: Panels = None) -> "Figure":
-        """Each target's worst case under each kind of cure."""
+        """Each target's worst case under each kind of cure or, in a theory too large to list, each cure's values."""
         from triggerlab.commands.repair.figure import repair_figure
 
-        return repair_figure(ax, self.found, self.study.space.name, self.labels)
+        return repair_figure(ax, self.found, self._space, self.labels)
+
+    @property
+    def _space(self) -> Space | TheorySpace:
+        return cast("Space | TheorySpace", self.study.scenarios[0].space)

@@ -1,7 +1,7 @@
 """The numbers behind the page's charts, with their labels already in words."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from triggerlab.analyses.noise import NoiseCurves
-from triggerlab.grammars.listed.space import Space
+from triggerlab.analyses.verdicts import Chance
 from triggerlab.simulation.tables import pool_targets
 from triggerlab.support.arrays import Array
 from triggerlab.views.document import percent
@@ -20,7 +20,7 @@ MOST_HEAT_CELLS = 256  # along each side
 _LONGEST_LINEAR_AXIS = 1_000
 
 
-def drawn(values: ArrayLike) -> list[float]:
+def round_for_drawing(values: ArrayLike) -> list[float]:
     """Numbers with no more digits than a drawing needs."""
     return [float(f"{value:.5g}") for value in np.asarray(values, float).tolist()]
 
@@ -35,17 +35,30 @@ def sentence_chart(sentences: Array, lines: Sequence[Data], up: str) -> Data:
     return line_chart(sentences, lines, "sentences heard", up, logarithmic=long)
 
 
-def heat_map(space: Space, targets: Sequence[int | None], rows: Array, detailed: Sequence[int | None]) -> Data:
-    """`rows` has a row a target, already binned over sources. `detailed` are the targets that can be chosen."""
-    height, width = _bin_width(len(targets)), _bin_width(len(space))
+def sampled_curve(sentences: Sequence[int], chances: Sequence[Chance]) -> Data:
+    line = {
+        "label": "from a random start, with its 95% interval",
+        "values": round_for_drawing([float(each.low if each.value is None else each.value) for each in chances]),
+        "low": round_for_drawing([float(each.low) for each in chances]),
+        "high": round_for_drawing([float(each.high) for each in chances]),
+        "bold": True,
+    }
+    return line_chart(sentences, [line], "sentences heard", "sampled chance of success", logarithmic=True)
+
+
+def heat_map(
+    sources: Sequence[str], targets: Sequence[str], rows: Array, detailed: Sequence[int], call: Callable[[str], str]
+) -> Data:
+    """`rows` has a row a target, already binned over sources. `detailed` are the places of those that can be chosen."""
+    height, width = _bin_width(len(targets)), _bin_width(len(sources))
     # A target that can be chosen is never averaged with others.
-    alone = np.array([targets.index(target) for target in detailed])
+    alone = np.array(detailed)
     firsts = np.unique([*range(0, len(targets), height), *alone, *(alone[alone + 1 < len(targets)] + 1)])
     cells = np.add.reduceat(rows, firsts) / np.diff(firsts, append=len(targets))[:, None]
     sizes = f"{width:,} sources" + (f", and in an unnamed row over up to {height:,} targets" if height > 1 else "")
     return {
-        "columns": _run_names(space.names, range(0, len(space), width)),
-        "rows": _run_names([space.names[target] for target in targets if target is not None], firsts.tolist()),
+        "columns": _run_names(sources, range(0, len(sources), width), call),
+        "rows": _run_names(targets, firsts.tolist(), call),
         "values": cells.round(3).tolist(),
         "labels": [[percent(value) for value in row] for row in np.minimum(cells, 1).tolist()],
         "rowOfTarget": firsts.searchsorted(alone).tolist(),
@@ -64,8 +77,8 @@ def noise_curves(levels: Sequence[float], curves: NoiseCurves, start: str) -> li
     parts = zip(curves.probability[:, 0], lows, highs, curves.best[:, 0], curves.helps[:, 0])
     return [
         {
-            "values": drawn(chances),
-            **({"low": drawn(low), "high": drawn(high)} if curves.runs else {}),
+            "values": round_for_drawing(chances),
+            **({"low": round_for_drawing(low), "high": round_for_drawing(high)} if curves.runs else {}),
             "labels": [percent(value) for value in chances],
             "learners": f"{curves.runs:,} simulated learners" if curves.runs else "learners",
             "start": start,
@@ -85,8 +98,8 @@ def smoothness_chart(summary: pl.DataFrame, labels: Labels) -> Data | None:
         return None
     return {
         "names": labels.titles(judged["grammar"]),
-        "x": drawn(judged["neighbours"]),
-        "y": drawn(judged["non_neighbours"]),
+        "x": round_for_drawing(judged["neighbours"]),
+        "y": round_for_drawing(judged["non_neighbours"]),
         "smooth": list(judged["smooth"]),
     }
 
@@ -96,9 +109,9 @@ def comparison_chart(checkpoints: pl.DataFrame) -> Data:
     lines = [
         {
             "label": rows["learner"][0],
-            "values": drawn(rows["success"]),
-            "low": drawn(rows["success_low"]),
-            "high": drawn(rows["success_high"]),
+            "values": round_for_drawing(rows["success"]),
+            "low": round_for_drawing(rows["success_low"]),
+            "high": round_for_drawing(rows["success_high"]),
         }
         for rows in learners
     ]
@@ -111,13 +124,13 @@ def progress_chart(development: pl.DataFrame) -> Data:
     """Each learner's mean over all the values of all the targets."""
     means = development.group_by("learner", "sentences", maintain_order=True).agg(pl.col("mean").mean())
     learners = means.filter(pl.col("sentences") > 0).partition_by("learner")
-    lines = [{"label": rows["learner"][0], "values": drawn(rows["mean"])} for rows in learners]
+    lines = [{"label": rows["learner"][0], "values": round_for_drawing(rows["mean"])} for rows in learners]
     up = "the target's values that are held"
     return line_chart(learners[0]["sentences"], lines, "sentences heard", up, logarithmic=True)
 
 
 def change_chart(shares: Mapping[str, Array]) -> Data:
-    lines = [{"label": label, "values": drawn(values)} for label, values in shares.items()]
+    lines = [{"label": label, "values": round_for_drawing(values)} for label, values in shares.items()]
     return line_chart(np.arange(len(lines[0]["values"])), lines, "generation", "share of the population")
 
 
@@ -125,7 +138,9 @@ def _bin_width(count: int) -> int:
     return math.ceil(count / MOST_HEAT_CELLS)
 
 
-def _run_names(names: Sequence[str], firsts: Sequence[int]) -> list[str]:
+def _run_names(names: Sequence[str], firsts: Sequence[int], call: Callable[[str], str]) -> list[str]:
     """Names for the runs that begin at these positions."""
     ends = [(first, following - 1) for first, following in pairwise([*firsts, len(names)])]
-    return [names[first] if first == last else f"{names[first]} to {names[last]}" for first, last in ends]
+    return [
+        call(names[first]) if first == last else f"{call(names[first])} to {call(names[last])}" for first, last in ends
+    ]

@@ -6,18 +6,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, TextIO
 
+from triggerlab.commands.report.coverage import Coverage, cover
 from triggerlab.commands.report.page import page_of
-from triggerlab.commands.report.plan import Coverage, cover, cover_listed, cover_theory
-from triggerlab.commands.report.sections import RUNS, SENTENCES
 from triggerlab.commands.shared.loading import SpaceLike, several
 from triggerlab.commands.shared.options import OUTPUT, SIMULATION, Option, option
 from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, seed_notice, space_record
-from triggerlab.grammars.capabilities import has_diagrams
 from triggerlab.learning.catalogue import DEFAULT_LEARNER
-from triggerlab.support.errors import TooLargeError, unknown
+from triggerlab.support.errors import unknown
 from triggerlab.support.files import check_writable, replacing
 from triggerlab.support.parallel import Pool
 from triggerlab.support.specs import read_count
@@ -75,8 +73,8 @@ def report(
     if isinstance(population, Mapping):
         population = [f"{grammar}:{share}" for grammar, share in population.items()]
     founders = several(population)
-    asked = cover(space, targets, learner, success, chosen_seed(seed), Pool(workers))
-    coverage, page = _made(asked, founders, runs, sentences)
+    coverage = cover(space, targets, learner, success, chosen_seed(seed), Pool(workers))
+    page = page_of(coverage, founders, runs, sentences)
     options: dict[str, Any] = {"target": targets, "learner": coverage.learners, "success": coverage.success}
     options |= {"population": founders, "runs": runs, "sentences": sentences}
     result = Report(
@@ -91,20 +89,6 @@ def report(
         return result
     result.save(output)
     return replace(result, notices=(*result.notices, f"Wrote {output}"))
-
-
-def _made(
-    asked: Coverage, population: list[str | int], runs: int | None, sentences: int | None
-) -> tuple[Coverage, Page]:
-    if not has_diagrams(asked.loaded):
-        listed = cover_listed(asked)
-        return listed, page_of(listed, population, runs or RUNS, sentences or SENTENCES)
-    if population:
-        raise TooLargeError(f"{asked.loaded.why_unlisted} Language change needs them listed. Leave out --population.")
-    from triggerlab.commands.report.theory_page import theory_page  # which loads the diagrams' library
-
-    theory = cover_theory(asked, asked.loaded)
-    return theory, theory_page(theory, runs, sentences)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

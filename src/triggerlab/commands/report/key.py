@@ -1,15 +1,15 @@
 """What the names on the page mean: the parameters, the words, the named grammars, the learners and the terms."""
 
 import inspect
-from collections.abc import Sequence
+from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
-from triggerlab.commands.report.plan import Coverage
+from triggerlab.commands.report.coverage import Coverage
 from triggerlab.commands.shared.loading import load_learner
 from triggerlab.commands.show.listed import parameter_table
 from triggerlab.core.learner import Learner
-from triggerlab.core.parameters import Parameter
 from triggerlab.core.settings import spell_value
 from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.catalogue import entry_of
@@ -17,8 +17,8 @@ from triggerlab.grammars.capabilities import has_rules, has_tableaux
 from triggerlab.grammars.listed.space import Space
 from triggerlab.learning.catalogue import FULL_NAMES
 from triggerlab.views.document import Table, without_blanks
-from triggerlab.views.labels import Labels
 from triggerlab.views.report.page import Key
+from triggerlab.views.wording import setting_phrase
 
 _MOST_GRAMMARS_LISTED = 16
 
@@ -66,7 +66,7 @@ _TERMS = {
 }
 
 
-def key_of(cover: Coverage, tables: list[Table]) -> Key:
+def key_of(cover: Coverage) -> Key:
     learners = map(load_learner, cover.compared)
     ranks = has_tableaux(cover.loaded)
     entry = entry_of(cover.loaded)
@@ -74,7 +74,7 @@ def key_of(cover: Coverage, tables: list[Table]) -> Key:
     terms = {**(_RANKING_TERMS if ranks else _PARAMETER_TERMS), "success": _SUCCESSES[cover.success], **_TERMS}
     return Key(
         introduction=f"{_OF_RANKINGS if ranks else _OF_PARAMETERS} {notation}".strip(),
-        tables=tables,
+        tables=_grammar_tables(cover.listed) if cover.is_listed else [_target_table(cover)],
         words=_word_glosses(cover.loaded),
         learners={learner.spec: _learner_meaning(learner) for learner in learners},
         terms={**terms, **own_terms},
@@ -88,7 +88,16 @@ def _word_glosses(space: GrammarSpace) -> dict[str, str]:
     return {words: "; ".join(each) for words, each in meanings.items()}
 
 
-def listed_tables(space: Space) -> list[Table]:
+def _target_table(cover: Coverage) -> Table:
+    """Each parameter, with each target's value for it."""
+    table, names = parameter_table(cover.space.parameters), [scenario.target_name for scenario in cover.detailed]
+    # A target's name may be that of another column, so it is only a heading.
+    values = [pl.Series(f"target {place}", [*cover.space.setting(name).values()]) for place, name in enumerate(names)]
+    headings = {column.name: cover.labels.short(name) for column, name in zip(values, names)}
+    return replace(table, frame=table.frame.hstack(values), headings=headings)
+
+
+def _grammar_tables(space: Space) -> list[Table]:
     """The parameters, and all the grammars if they are few, or else those with aliases."""
     if has_tableaux(space):
         tableaux = space.rankings.tableaux
@@ -100,28 +109,23 @@ def listed_tables(space: Space) -> list[Table]:
         | {"values": setting_of(space, grammar)}
         for grammar in shown
     ]
-    grammars = (
-        [Table(without_blanks(pl.DataFrame(rows, infer_schema_length=None)), most_rows=len(rows))] if rows else []
-    )
+    grammars = [Table(without_blanks(pl.DataFrame(rows, infer_schema_length=None)), shorten="never")] if rows else []
     return [parameter_table(space.parameters), *grammars]
 
 
 def setting_of(space: Space, grammar: int) -> str:
     """'P1=0, P2=1'. A ranking's name already says all that its parameters would."""
-    return "" if has_tableaux(space) else values_of(space.parameters, space.settings[grammar].tolist())
+    return setting_phrase(space, np.array([grammar]))
 
 
-def values_of(parameters: Sequence[Parameter], setting: Sequence[int]) -> str:
-    return ", ".join(f"{parameter.name}={parameter.spell(code)}" for parameter, code in zip(parameters, setting))
-
-
-def title_of(space: Space, grammar: int, labels: Labels) -> str:
+def title_of(cover: Coverage, name: str) -> str:
     """With every name that it goes by: 'L5 (SVO-V2, english)'."""
-    name = space.names[grammar]
-    first, aliases = labels.short(name), space.aliases_of(grammar)
+    grammar, first = cover.space.find(name), cover.labels.short(name)
+    aliases = [alias for alias, each in cover.space.aliases.items() if each == grammar]
     if len(aliases) < 2:
-        return labels.phrase(name)
-    return f"{first} ({', '.join(each for each in (name, *aliases) if each.casefold() != first.casefold())})"
+        return first if cover.labels.describes(name) else cover.labels.phrase(name)
+    others = [each for each in dict.fromkeys((name, *aliases)) if each.casefold() != first.casefold()]
+    return f"{first} ({', '.join(others)})"
 
 
 def _learner_meaning(learner: Learner) -> str:

@@ -1,71 +1,94 @@
 """The report's sections put together, with a note on what the page leaves out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 
 from triggerlab.commands.report import sections
-from triggerlab.commands.report.key import key_of, listed_tables
-from triggerlab.commands.report.plan import ListedCoverage
-from triggerlab.commands.report.sections import optional, readable
-from triggerlab.commands.report.targets import details, overview
+from triggerlab.commands.report.coverage import Coverage
+from triggerlab.commands.report.key import key_of
+from triggerlab.commands.report.sections import RUNS, SENTENCES, section_or_reason
+from triggerlab.commands.report.targets import Overview, details, overview_of
+from triggerlab.commands.shared.targets import is_english
 from triggerlab.support.errors import listing
-from triggerlab.views.report.page import Data, Page, Section
+from triggerlab.views.document import with_tables
+from triggerlab.views.report.page import Page, Section
 from triggerlab.views.wording import target_phrase
 
 
-def page_of(cover: ListedCoverage, population: list[str | int], runs: int, sentences: int) -> Page:
+def page_of(cover: Coverage, population: list[str | int], runs: int | None, sentences: int | None) -> Page:
+    """Where `runs` or `sentences` is not given, each section chooses its own."""
     # Change goes first, so that a mistake in the population is found before the long work.
     change = sections.change_section(cover, population, asked=True) if population else None
-    heat, targets = overview(cover), details(cover)
-    unlearnable = sum(each["learnable"] is False for each in targets)
-    first = first_target(targets, [each.target == cover.space.aliases.get("english") for each in cover.detailed])
-    made = {
-        "noise": optional(sections.noise_section, cover),
-        "smoothness": optional(sections.smoothness_section, cover),
-        "triggers": optional(sections.trigger_section, cover),
-        "repairs": optional(sections.repair_section, cover, unlearnable),
-        "comparison": optional(sections.comparison_section, cover, runs, sentences),
-        "change": change or optional(sections.change_section, cover, targets[first]["name"], False),
-    }
+    overview = overview_of(cover, runs, sentences)
+    targets = details(cover, overview.verdicts)
+    unlearnable = [each["learnable"] is False for each in targets]
+    # The page opens on English, which its readers know, or else on a target that is unlearnable.
+    first = max(range(len(targets)), key=lambda place: (is_english(cover.detailed[place]), unlearnable[place]))
+
+    parts = {}
+    if cover.is_listed:
+        parts["noise"] = section_or_reason(sections.noise_section, cover)
+        parts["smoothness"] = section_or_reason(sections.smoothness_section, cover)
+    else:
+        parts["noise"] = section_or_reason(sections.escape_section, cover, overview.verdicts, runs or RUNS, sentences)
+    parts["triggers"] = section_or_reason(sections.trigger_section, cover)
+    if overview.refusal:
+        parts["repairs"] = Section(omission=overview.refusal)
+    else:
+        parts["repairs"] = section_or_reason(sections.repair_section, cover, sum(unlearnable))
+    parts["comparison"] = section_or_reason(sections.comparison_section, cover, runs or RUNS, sentences or SENTENCES)
+    if cover.is_listed:
+        founder = cover.labels.typed(cover.detailed[first].target_name)
+        parts["change"] = change or section_or_reason(sections.change_section, cover, founder, False)
+
+    every_part = {"heat" if cover.is_listed else "overview": overview.section, **parts}
     return Page(
         space=cover.space.name,
         description=cover.loaded.description,
         dimensions=cover.space.dimensions,
         learner=cover.learners[0].spec,
-        verdict=str(heat.blocks[0]),
-        scope=_scope(cover, made),
-        key=key_of(cover, listed_tables(cover.space)),
+        verdict=str(overview.section.blocks[0]),
+        scope=[*_scope(cover, overview), *_omissions(parts)],
+        key=key_of(cover),
         targets=targets,
         first_target=first,
-        aliases={alias: cover.space.names[grammar] for alias, grammar in cover.space.aliases.items()},
-        sections={"heat": heat, **{name: readable(section, cover) for name, section in made.items()}},
+        aliases={alias: cover.name_of(grammar) for alias, grammar in cover.space.aliases.items()},
+        sections={name: _with_labels(section, cover) for name, section in every_part.items()},
+        parameters=[] if cover.is_listed else [{"name": p.name, "values": p.values} for p in cover.space.parameters],
     )
 
 
-def first_target(targets: Sequence[Data], are_english: Sequence[bool]) -> int:
-    """The page opens on English, which its readers know, or else on a target that is unlearnable."""
-    return max(range(len(targets)), key=lambda place: (are_english[place], targets[place]["learnable"] is False))
+def _with_labels(section: Section, cover: Coverage) -> Section:
+    return replace(section, blocks=with_tables(section.blocks, cover.labels.readable))
 
 
-def omission_notes(made: Mapping[str, Section]) -> list[str]:
-    missing = [name for name, section in made.items() if section.omission]
-    return [f"Left out, for the reason given in each place: {listing(missing)}."] if missing else []
-
-
-def _scope(cover: ListedCoverage, made: Mapping[str, Section]) -> list[str]:
-    """What the page leaves out."""
-    everyone = len(cover.space.default_targets())
-    names = [target_phrase(each) for each in cover.detailed]
-    notes = []
-    if everyone < len(cover.space):
-        notes.append(f"Of the {len(cover.space):,} rankings, one for each language is taken as a target.")
-    if len(cover.summarised) < everyone:
+def _scope(cover: Coverage, overview: Overview) -> list[str]:
+    """Which targets the page leaves out."""
+    names = listing([target_phrase(each) for each in cover.detailed])
+    if not cover.is_listed:
+        method = "Its counts are exact, and its chances are sampled where it says so."
+        if overview.refusal:
+            method = f"There is no exact verdict for {cover.learners[0].spec} here, so its learners are simulated."
+        return [
+            f"The grammars are too many to list, so the page covers only {names}; --target chooses others. {method} "
+            "The map, state diagrams, smoothness and language change need a list, and are left out."
+        ]
+    everyone, notes = cover.listed.default_targets().tolist(), []
+    if len(everyone) < cover.space.size:
+        notes.append(f"Of the {cover.space.size:,} rankings, one for each language is taken as a target.")
+    if len(cover.summarised) < len(everyone):
         notes.append(
-            f"Solving all {everyone:,} targets would take long, so the page covers only {listing(names)}. "
+            f"Solving all {len(everyone):,} targets would take long, so the page covers only {names}. "
             "--target chooses others."
         )
-    elif not cover.is_whole:
+    elif not {scenario.target for scenario in cover.detailed} >= set(everyone):
         notes.append(
             f"The verdict and the map cover all {len(cover.summarised):,} targets. Diagrams, noise, sample learners, "
-            f"repairs and the comparison cover only {listing(names)}; --target chooses others."
+            f"repairs and the comparison cover only {names}; --target chooses others."
         )
-    return notes + omission_notes(made)
+    return notes
+
+
+def _omissions(parts: Mapping[str, Section]) -> list[str]:
+    missing = [name for name, section in parts.items() if section.omission]
+    return [f"Left out, for the reason given in each place: {listing(missing)}."] if missing else []

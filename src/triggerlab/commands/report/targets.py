@@ -1,104 +1,196 @@
-"""The report's targets: the summary of all of them, and each chosen one in detail."""
+"""The report's targets: the verdict on all of them, and each chosen one in detail."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
-from triggerlab.analyses.learnability import Verdict, binned, verdict_on
+from triggerlab.analyses.learnability import bin_means, reasons_in, verdict_on
 from triggerlab.analyses.many_scenarios import solve_languages
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.traps import find_traps
+from triggerlab.analyses.traps import KINDS, Trap, find_traps
+from triggerlab.analyses.verdicts import AT_RISK, DOOMED, SAFE, SUCCESS, TRAP, Family, Verdict
 from triggerlab.commands.chain.command import chain
-from triggerlab.commands.learnability.words import GLOSSARY, verdict_sentence
-from triggerlab.commands.report.charts import MOST_HEAT_CELLS, heat_map
-from triggerlab.commands.report.detail import is_drawn, sample_ending, sample_history, target_detail
-from triggerlab.commands.report.key import TRAP_KINDS
-from triggerlab.commands.report.plan import ListedCoverage
-from triggerlab.commands.trace.command import trace
+from triggerlab.commands.learnability import words
+from triggerlab.commands.learnability.command import learnability
+from triggerlab.commands.learnability.reasons import Explanation
+from triggerlab.commands.report import charts
+from triggerlab.commands.report.coverage import Coverage
+from triggerlab.commands.report.diagram import chain_detail, failed_forms
+from triggerlab.commands.report.key import TRAP_KINDS, title_of
+from triggerlab.commands.report.samples import samples
+from triggerlab.commands.report.sections import RUNS
+from triggerlab.commands.simulate.command import simulate
+from triggerlab.core.learner import NoChainError
+from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
+from triggerlab.support.errors import counted
 from triggerlab.support.progress import tracked
-from triggerlab.views.document import Note
-from triggerlab.views.layout import AT_RISK, DOOMED, FATES, SAFE, SUCCESS, TRAP, fates
-from triggerlab.views.report.page import Data, Section
+from triggerlab.views.document import Block, Note, mean, percent
+from triggerlab.views.report.page import EXACT, SAMPLED, Data, Section
 
-_SAMPLE_SENTENCES = 100
-_LONG_SAMPLE_SENTENCES = 500  # for chains too large to draw, where moves are rarer
-_STARTS = {**dict(enumerate(FATES)), TRAP: "doomed, in a trap"}
+if TYPE_CHECKING:
+    from triggerlab.grammars.theory.scenario import TheoryScenario
+
+_STATUSES = {True: "learnable", False: "unlearnable", None: "never settled"}
+_CURVE_SENTENCES = [10, 30, 100, 300, 1_000, 3_000, 10_000]
+_CURVE_RUNS = 200
+_MOST_SENTENCES = 20_000_000  # over all the runs of a learner that has no verdict
+_FEWEST_RUNS = 5
 
 
-def overview(cover: ListedCoverage) -> Section:
-    """The verdict and the heat map."""
-    scenarios = cover.summarised
-    verdicts, rows = zip(*solve_languages(_summary_of, scenarios, cover.pool, "Solving"))
-    targets, detailed = ([scenario.target for scenario in group] for group in (scenarios, cover.detailed))
+class Overview(NamedTuple):
+    section: Section
+    verdicts: Sequence[Verdict]  # on the targets in detail
+    refusal: str = ""  # why there are none
+
+
+def overview_of(cover: Coverage, runs: int | None, sentences: int | None) -> Overview:
+    """A learner that has no exact verdict is simulated, with these `runs` and `sentences` if they are given."""
+    if cover.is_listed:
+        return _heat_map(cover)
+    try:
+        result = learnability(cover.space, **cover.question, seed=cover.seed)
+    except NoChainError as refusal:
+        return Overview(_simulation(cover, runs, sentences or cover.learners[0].default_sentences), [], str(refusal))
+    tables = result.tables
+    blocks: list[Block] = [words.opening(tables), words.summary_table(tables), words.legend(tables, TRAP_KINDS)]
+    command = cover.command("learnability", **cover.question, seed=result.seed)
+    method = EXACT if result.seed is None else "exact counts, sampled chances"
+    return Overview(Section(blocks, command, method), tables.verdicts)
+
+
+def _heat_map(cover: Coverage) -> Overview:
+    scenarios = cast("list[ListedScenario]", cover.summarised)
+    verdicts, rows = zip(*solve_languages(_verdict_and_row, scenarios, cover.pool, "Solving"))
+    targets = [scenario.target for scenario in scenarios]
+    detailed = [targets.index(cast(int, scenario.target)) for scenario in cover.detailed]
     learner = cover.learners[0]
     alike = "" if learner.starts_from_grammar else f"{learner.spec} starts from no grammar, so all columns are alike. "
-    return Section(
-        blocks=[verdict_sentence(scenarios, verdicts, None), Note(f"{alike}{GLOSSARY} {TRAP_KINDS}")],
+    names = [scenario.target_name for scenario in scenarios]
+    section = Section(
+        blocks=[words.verdict_sentences(scenarios, verdicts), Note(f"{alike}{words.GLOSSARY} {TRAP_KINDS}")],
         command=cover.command("learnability", **cover.question | {"target": cover.summarised_targets}, pairs=True),
-        data=heat_map(cover.space, targets, np.array(rows), detailed),
+        data=charts.heat_map(cover.listed.names, names, np.array(rows), detailed, cover.call),
     )
+    return Overview(section, [verdicts[place] for place in detailed])
 
 
-def details(cover: ListedCoverage) -> list[Data]:
-    return [_detail_of(cover, each) for each in tracked(cover.detailed, len(cover.detailed), "Adding detail")]
-
-
-def _summary_of(scenario: ListedScenario) -> tuple[Verdict, Array]:
-    """The verdict and the heat map's row, from one solution of the chain."""
+def _verdict_and_row(scenario: ListedScenario) -> tuple[Verdict, Array]:
+    """From one solution of the chain."""
     solution = SolvedChain(scenario)
-    return verdict_on(solution, find_traps(solution)), binned(solution.success()[solution.entries], MOST_HEAT_CELLS)
+    row = bin_means(solution.success()[solution.entries], charts.MOST_HEAT_CELLS)
+    return verdict_on(solution, find_traps(solution)), row
 
 
-def _detail_of(cover: ListedCoverage, scenario: ListedScenario) -> Data:
-    question: dict[str, Any] = cover.question | {"target": cover.labels.typed(scenario.target_name)}
-    result = chain(cover.space, **question)
-    return {
-        **target_detail(result.solution, " ".join([result.outlook, *result.notices]), cover.labels),
-        "command": cover.command("chain", **question),
-        "samples": _samples(cover, result.solution),
+def _simulation(cover: Coverage, runs: int | None, sentences: int) -> Section:
+    affordable = max(_MOST_SENTENCES // (sentences * len(cover.detailed)), _FEWEST_RUNS)
+    options = {**cover.question, "runs": runs or min(RUNS, affordable), "sentences": sentences, "seed": cover.seed}
+    result = simulate(cover.space, **options, workers=cover.pool.workers)
+    return Section(result.blocks(), cover.command("simulate", **options), SAMPLED)
+
+
+# One target
+
+
+def details(cover: Coverage, verdicts: Sequence[Verdict]) -> list[Data]:
+    scenarios = tracked(cover.detailed, len(cover.detailed), "Adding detail")
+    return [_detail(cover, each, verdicts[place] if verdicts else None) for place, each in enumerate(scenarios)]
+
+
+def _detail(cover: Coverage, scenario: Scenario, verdict: Verdict | None) -> Data:
+    name = scenario.target_name
+    target: Data = {"name": cover.labels.short(name), "title": title_of(cover, name), "learnable": None}
+    if not cover.is_listed:
+        target["setting"] = scenario.target
+    if verdict is None:
+        return target | {"samples": samples(cover, scenario, None, None)}
+
+    question: dict[str, Any] = cover.question | {"target": cover.labels.typed(name)}
+    solution = None
+    if cover.is_listed:
+        result = chain(cover.space, **question)
+        solution, traps = result.solution, find_traps(result.solution)
+        explanation = Explanation(scenario, verdict, reasons_in(solution, traps))
+        target |= chain_detail(cover, solution, traps, explanation)
+        target |= {
+            "outlook": " ".join([result.outlook, *result.notices]),
+            "command": cover.command("chain", **question),
+        }
+    else:
+        explanation = Explanation(scenario, verdict)
+        target |= _set_detail(cover, explanation, question)
+    return target | {
+        "learnable": verdict.learnable,
+        "status": _STATUSES[verdict.learnable],
+        "verdict": words.verdict_sentences([scenario], [verdict]),
+        "why": _why(explanation),
+        "samples": samples(cover, scenario, explanation.reasons, solution),
     }
 
 
-def _samples(cover: ListedCoverage, solution: SolvedChain) -> list[Data]:
-    fate = fates(solution, find_traps(solution).states)[solution.entries]
-    if solution.scenario.learner.starts_from_grammar:
-        return [_sample(cover, solution, start, int(fate[start])) for start in _telling_starts(solution, fate)]
-    return [_sample(cover, solution, None, int(fate[0]))]
+def _why(explanation: Explanation) -> str:
+    verdict = explanation.verdict
+    if verdict.learnable is None:
+        return words.verdict_sentences([explanation.scenario], [verdict])
+    if not verdict.learnable:
+        return explanation.in_brief()
+    wait = ""
+    if verdict.expected_sentences:
+        wait = f", and from a random one it needs {mean(verdict.expected_sentences[0])} sentences on average"
+    return f"Nothing traps the learner. It succeeds from every start{wait}."
 
 
-def _telling_starts(solution: SolvedChain, fate: Array) -> list[int]:
-    """For each fate, the farthest grammar that has it, and is quick if any is.
-
-    The doomed start is one with somewhere to go, unless all are traps.
-    """
-    distances = solution.scenario.distances
-    chance, weighted = (values[solution.entries] for values in solution.first_success)
-    quick = (distances > 1) & (2 * weighted < chance * _sample_length(solution))
-    merit = distances + quick * (distances.max() + 1)
-    kinds = [kind for kind in (AT_RISK, SAFE, DOOMED if DOOMED in fate else TRAP) if kind in fate] or [SUCCESS]
-    return [int(np.where(fate == kind, merit, -1).argmax()) for kind in kinds]
+# With no chain to draw, a target is shown by counts, families of traps and a sampled curve.
 
 
-def _sample_length(solution: SolvedChain) -> int:
-    return _SAMPLE_SENTENCES if is_drawn(solution) else _LONG_SAMPLE_SENTENCES
+def _set_detail(cover: Coverage, explanation: Explanation, question: dict[str, Any]) -> Data:
+    from triggerlab.analyses.theory.chances import chances_after  # which loads the diagrams' library
+    from triggerlab.analyses.theory.outcomes import outcomes_of
 
-
-def _sample(cover: ListedCoverage, solution: SolvedChain, start: int | None, fate: int) -> Data:
-    state = int(solution.entries[start or 0])
-    name = solution.state_name(state) if start is None else cover.labels.typed(cover.space.names[start])
-    options: dict[str, Any] = cover.question | {"target": cover.labels.typed(solution.scenario.target_name)}
-    options |= {} if start is None else {"start": name}
-    options |= {"sentences": _sample_length(solution), "seed": cover.seed}
-    result = trace(cover.space, **options)
-    label = f"{name} ({'its only start' if start is None else _STARTS[fate]})"
+    outcomes = outcomes_of(cast("TheoryScenario", explanation.scenario))
+    chances = chances_after(outcomes, _CURVE_SENTENCES, _CURVE_RUNS, cover.seed)
+    curve = {"after": _CURVE_SENTENCES, "runs": _CURVE_RUNS, "seed": cover.seed}
     return {
-        **sample_history(solution, result.events),
-        "start": name,
-        "label": label,
-        "opening": f"The learner starts from {label}.",
-        "state": state,
-        "ending": sample_ending(result, fate),
-        "command": cover.command("trace", **options),
+        "fateCounts": _fate_counts(explanation),
+        "traps": _kinds_and_families(explanation),
+        "curves": charts.sampled_curve(_CURVE_SENTENCES, chances),
+        "command": "\n".join(cover.command("learnability", **question, **each) for each in ({"traps": True}, curve)),
+    }
+
+
+def _fate_counts(explanation: Explanation) -> list[Data]:
+    verdict = explanation.verdict
+    if verdict.learnable is None:
+        return []
+    safe = verdict.starts - verdict.doomed - verdict.at_risk - verdict.successful
+    counts = {SUCCESS: verdict.successful, SAFE: safe, AT_RISK: verdict.at_risk, DOOMED: verdict.doomed}
+    counts[TRAP] = sum(kind.grammars for kind in explanation.reasons.traps)
+    # A script's numbers are not exact past 2^53, so the counts go as text.
+    return [
+        {"fate": fate, "count": f"{count:,}", "share": percent(count / verdict.starts), "digits": len(str(count))}
+        for fate, count in counts.items()
+        if count
+    ]
+
+
+def _kinds_and_families(explanation: Explanation) -> Data:
+    traps: list[Data] = []
+    for each in explanation.reasons.traps:
+        kind = each.nearest.kind
+        title, size = f"The nearest {KINDS[kind]}", f"1 of {explanation.number_of(kind)}"
+        traps.append({"title": title, "size": size, "fate": TRAP, "paragraphs": [explanation.kind_sentences(each)]})
+        traps += [_family(explanation, number, *family) for number, family in enumerate(each.families, 1)]
+    heading = "The nearest trap of each kind, and some large families, which may overlap:"
+    return {"heading": heading if traps else "There are no traps.", "traps": traps}
+
+
+def _family(explanation: Explanation, number: int, family: Family, nearest: Trap) -> Data:
+    return {
+        "title": f"{KINDS[nearest.kind].capitalize()} family {number}",
+        "size": counted(family.size, "grammar"),
+        "fate": TRAP,
+        "paragraphs": [explanation.family_sentences(family), explanation.member_sentence(family, nearest)],
+        **failed_forms(nearest),
     }

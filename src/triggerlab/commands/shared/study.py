@@ -9,6 +9,8 @@ from typing import Any, Generic, Literal, TypeAlias, TypeVar, Unpack, overload
 import numpy as np
 import polars as pl
 
+from triggerlab.analyses.many_scenarios import refuse_if_long
+from triggerlab.analyses.work import work_of
 from triggerlab.commands.shared.conditions import (
     NOISE,
     Condition,
@@ -185,6 +187,27 @@ def plan(
         record=record,
         notices=tuple(notices),
     )
+
+
+def plan_for_verdicts(
+    space: SpaceLike,
+    *,
+    exact: bool = False,
+    vary: Vary = None,
+    time: int | None = None,
+    **options: Unpack[ScenarioOptions],
+) -> Study[Scenario]:
+    """As `plan`, for `analyses.learnability`: a theory too large to list stays as it is, and any other space is listed.
+
+    Unless the targets were chosen, it is refused if solving them all up to that `time` would take long.
+    """
+    loaded = load(space)
+    if has_diagrams(loaded):
+        return plan(loaded, simulated=True, vary=vary, **options)
+    study = plan(loaded, exact=exact, vary=vary, **options)
+    if not study.chosen:
+        refuse_if_long(study.scenarios, partial(work_of, after=time))
+    return study
 
 
 def space_record(space: GrammarSpace) -> dict[str, Any]:

@@ -1,16 +1,18 @@
 """The grammars that --target names."""
 
 from collections.abc import Mapping
-from typing import overload
+from typing import cast, overload
 
 from triggerlab.commands.shared.loading import several
 from triggerlab.commands.shared.scenario_options import Targets
 from triggerlab.core.parameters import grammar_text
+from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.grammars.capabilities import has_diagrams, is_listed
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.rankings.names import Ranking
 from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.errors import TriggerlabError
 
 EVERY_TARGET = "all"
@@ -47,3 +49,16 @@ def refuse_clash(space: GrammarSpace, word: str, meaning: str) -> None:
     for name in names:
         if name.casefold() == word:
             raise TriggerlabError(f"{space.name} has a grammar called {name}, but {meaning}. Rename the grammar.")
+
+
+def is_named(scenario: Scenario) -> bool:
+    """Whether the space gives its target an alias. Such targets come first where not all can be shown."""
+    return scenario.target in _aliases(scenario).values()
+
+
+def is_english(scenario: Scenario) -> bool:
+    return scenario.target is not None and scenario.target == _aliases(scenario).get("english")
+
+
+def _aliases(scenario: Scenario) -> Mapping[str, Grammar]:
+    return cast("Space | TheorySpace", scenario.space).aliases

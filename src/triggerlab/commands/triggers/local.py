@@ -11,22 +11,17 @@ from triggerlab.analyses.languages.triggers import LocalTriggers, local_triggers
 from triggerlab.commands.shared.space_columns import in_pieces, text_column
 from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TooLargeError, counted, listing
+from triggerlab.support.errors import TooLargeError, counted
 from triggerlab.support.progress import tracked
-from triggerlab.views.document import Block, Note, Table
+from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, Block, Note, Table
 from triggerlab.views.labels import Labels
-from triggerlab.views.wording import grammar_list
 
 MOST_STEPS = 2 * 10**10  # a step is 64 forms checked along one move
-MOST_ROWS = 500_000_000
-_ROWS_SHOWN = 64
+MOST_TRIGGERS = 500_000_000
 _TARGETS_DESCRIBED = 3
-_TARGETS_NAMED = 8
-_SOURCES_NAMED = 6
 _LEGEND = (
     "A local trigger is a form of the target that the source fails on, and that a neighbour closer to the target "
-    "licenses. One for every source makes a target learnable; a path of them from one source does not. "
-    "The relation is that of the source's language to the target's."
+    "licenses. The relation is that of the source's language to the target's."
 )
 
 
@@ -38,9 +33,9 @@ class LocalTriggerTable:
     labels: Labels
 
     def frames(self) -> Iterator[pl.DataFrame]:
-        if self.by_form and self._tally[0] > MOST_ROWS:
+        if self.by_form and self._tally[0] > MOST_TRIGGERS:
             raise TooLargeError(f"There are {self._tally[0]:,} local triggers. Choose some targets with --target.")
-        for target, found in self._each():
+        for target, found in self._by_target():
             yield from self._frames_for(target, found)
 
     def blocks(self) -> list[Block]:
@@ -48,13 +43,12 @@ class LocalTriggerTable:
         frames: list[pl.DataFrame] = []
         for target in self.targets:
             frame = next(self._frames_for(target, local_triggers(self.space, target)))
-            if not self.by_form and total > _ROWS_SHOWN:
+            if not self.by_form and total > MOST_ROWS:
                 frame = frame.sort("local_triggers", maintain_order=True)
             frames.append(frame)
-            if sum(map(len, frames)) >= _ROWS_SHOWN:
+            if sum(map(len, frames)) >= MOST_ROWS:
                 break
-        shown = _ROWS_SHOWN if total <= _ROWS_SHOWN else _ROWS_SHOWN // 4
-        return [self._verdict, Table(pl.concat(frames), most_rows=shown, total_rows=total), Note(_LEGEND)]
+        return [self._verdict, Table(pl.concat(frames), total_rows=total, shorten="if long"), Note(_LEGEND)]
 
     @property
     def _verdict(self) -> str:
@@ -65,11 +59,12 @@ class LocalTriggerTable:
         if len(lacking) <= _TARGETS_DESCRIBED:
             cases = []
             for target, (number, first) in lacking.items():
-                sources = grammar_list(space, first, last="or") if number == len(first) else counted(number, "source")
+                named = self.labels.listing(space.names_of(first), last="or")
+                sources = named if number == len(first) else counted(number, "source")
                 cases.append(f"toward {self.labels.phrase(space.names[target])} from {sources}")
             return f"In {space.name}, there is no local trigger {', nor '.join(cases)}."
-        names = self.labels.shorts(space.names[target] for target in lacking)
-        targets = listing(names) if len(names) <= _TARGETS_NAMED else counted(len(names), "target")
+        names = [space.names[target] for target in lacking]
+        targets = self.labels.listing(names) if len(names) <= MOST_ITEMS else counted(len(names), "target")
         return f"In {space.name}, {count:,} source-target pairs have no local trigger, toward {targets}."
 
     @property
@@ -80,14 +75,14 @@ class LocalTriggerTable:
     def _tally(self) -> tuple[int, dict[int, tuple[int, Array]]]:
         """How many triggers there are; and by target, how many sources need one and have none, with the first few."""
         space, total, lacking = self.space, 0, {}
-        for target, found in self._each():
+        for target, found in self._by_target():
             total += int(found.counts.sum())
             sources = np.flatnonzero((found.counts == 0) & (space.language_of != space.language_of[target]))
             if len(sources):
-                lacking[target] = len(sources), sources[:_SOURCES_NAMED].copy()
+                lacking[target] = len(sources), sources[:MOST_ITEMS].copy()
         return total, lacking
 
-    def _each(self) -> Iterator[tuple[int, LocalTriggers]]:
+    def _by_target(self) -> Iterator[tuple[int, LocalTriggers]]:
         space = self.space
         words = (space.sizes[self.targets] // 64 + 8).sum()
         if len(self.targets) > 1 and (len(space.moves.to) + space.settings.size) * words > MOST_STEPS:
@@ -105,13 +100,13 @@ class LocalTriggerTable:
             for piece in in_pieces(sources, np.full(len(sources), len(forms) // 8 + 1)):
                 octets = found.bits[piece].astype("<u8").view(np.uint8)
                 row, form = np.nonzero(np.unpackbits(octets, axis=1, bitorder="little"))
-                yield self._labelled(target, source=names.gather(piece[row]), form=forms.gather(form))
+                yield self._with_target(target, source=names.gather(piece[row]), form=forms.gather(form))
             return
         shared = found.shared[sources]
         inside, around = shared == space.sizes[sources], shared == len(forms)
         tests = {"disjoint": shared == 0, "equal": inside & around, "subset": inside, "superset": around}
         relation = np.select(list(tests.values()), range(len(tests)), len(tests))
-        yield self._labelled(
+        yield self._with_target(
             target,
             source=names.gather(sources),
             relation=text_column([*tests, "overlapping"]).gather(relation),
@@ -119,7 +114,7 @@ class LocalTriggerTable:
             example=forms.extend_constant(None, 1).gather(found.first[sources]),
         )
 
-    def _labelled(self, target: int, **columns: pl.Series | Array) -> pl.DataFrame:
+    def _with_target(self, target: int, **columns: pl.Series | Array) -> pl.DataFrame:
         return pl.DataFrame(columns).select(pl.lit(self.space.names[target]).alias("target"), pl.all())
 
     @cached_property

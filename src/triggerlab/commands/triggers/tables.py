@@ -3,19 +3,25 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from triggerlab.analyses.languages.equivalence import Structures, has_structures, structures_in
 from triggerlab.analyses.languages.overlap import Languages, languages_in
-from triggerlab.analyses.languages.triggers import proper_subsets, triggered_values
+from triggerlab.analyses.languages.triggers import Relatives, TargetLanguage, proper_subsets, triggered_values
+from triggerlab.commands.shared.columns import count_column
 from triggerlab.commands.shared.space_columns import in_pieces, joined, parameter_columns, text_column
-from triggerlab.core.parameters import Parameter
+from triggerlab.core.space import Grammar
+from triggerlab.grammars.kinds import as_listed
 from triggerlab.grammars.listed.space import MOST_PAIRS, Space
 from triggerlab.grammars.listed.triggers import AMBIGUOUS, form_classes
+from triggerlab.grammars.theory.conditions import Setting
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.arrays import Array, Mask, rows_of, spans
 from triggerlab.support.errors import TooLargeError
+from triggerlab.support.progress import tracked
 from triggerlab.views.labels import NAMING_COLUMNS, Labels
 
 _FORM_COLUMNS = (*NAMING_COLUMNS, "form", "grammars", "equivalence", "strong_with", "weak_with")
@@ -23,36 +29,123 @@ _FORM_COLUMNS = (*NAMING_COLUMNS, "form", "grammars", "equivalence", "strong_wit
 
 @dataclass(frozen=True, eq=False)
 class TriggerTables:
-    space: Space
-    targets: list[int]  # none for the whole space
+    """What is said of some targets needs no list of the grammars. All the rest does, and is refused without one."""
+
+    space: Space | TheorySpace
+    targets: Sequence[Grammar]  # none for the whole space
     labels: Labels
 
     @cached_property
     def summary(self) -> pl.DataFrame:
         if self.targets:
-            return pl.concat(self._target_summary(target) for target in self.targets)
+            return pl.concat(self._target_summary(self._language(target)) for target in self.targets)
         triggered = triggered_values(self.languages, self._classes)
         return pl.concat(self._value_summary(parameter, hit) for parameter, hit in enumerate(triggered.T))
 
+    def form_frames(self, most: int | None = None) -> Iterator[pl.DataFrame]:
+        """For each target, or for the whole space, its first `most` forms."""
+        if not self.targets:
+            space, licensers = self.listed, np.diff(self.listed.by_form.indptr)
+            every = np.arange(len(space.forms))[:most]
+            for forms in in_pieces(every, np.ones(len(every), int)):
+                texts = [space.forms[form] for form in forms.tolist()]
+                frame = self._form_frame(texts, self._classes[:, forms], licensers[forms].tolist())
+                yield frame.with_columns(**self._equivalence(forms))
+        for target in self.targets[:most]:
+            language = self._language(target)
+            frame = self._form_frame(language.forms[:most], language.classes[:, :most], language.licensers[:most])
+            if self.structures and isinstance(target, int):
+                frame = frame.with_columns(**self._equivalence(self.listed.forms_of(target)[:most]))
+                frame = frame.with_columns(**self._sharers(target, frame.height))
+            yield frame.select(pl.lit(language.name).alias("target"), pl.all())
+
+    def relatives(self, target: Grammar) -> tuple[Relatives, list[Array] | None]:
+        """How many there are of each kind and, if the grammars are listed, which they are."""
+        if isinstance(target, tuple):
+            from triggerlab.analyses.theory.targets import relatives_of
+
+            return relatives_of(cast(TheorySpace, self.space), target), None
+        (smaller, larger), language_of = self.subsets, self.languages.of
+        own = language_of[target]
+        supersets = np.flatnonzero(np.isin(language_of, larger[smaller == own]))
+        subsets = np.flatnonzero(np.isin(language_of, smaller[larger == own]))
+        equivalents = np.flatnonzero((language_of == own) & ~self.listed.only(target))
+        return Relatives(len(supersets), len(subsets), len(equivalents)), [supersets, subsets, equivalents]
+
+    def name_of(self, target: Grammar) -> str:
+        return self._language(target).name if isinstance(target, tuple) else self.listed.names[target]
+
+    @property
+    def form_count(self) -> int:
+        """The rows of `form_frames`."""
+        if not self.targets:
+            return len(self.space.forms)
+        return sum(len(self._language(target).forms) for target in self.targets)
+
+    def _language(self, target: Grammar) -> TargetLanguage:
+        if isinstance(target, tuple):
+            return self._unlisted_languages[target]
+        space, forms = self.listed, self.listed.forms_of(target)
+        return TargetLanguage(
+            name=space.names[target],
+            setting=tuple(space.settings[target].tolist()),
+            forms=[space.forms[form] for form in forms.tolist()],
+            classes=self._classes[:, forms],
+            licensers=np.diff(space.by_form.indptr)[forms].tolist(),
+        )
+
+    @cached_property
+    def _unlisted_languages(self) -> dict[Setting, TargetLanguage]:
+        from triggerlab.analyses.theory.targets import target_language  # which loads the diagrams' library
+
+        space, targets = cast(TheorySpace, self.space), cast("Sequence[Setting]", self.targets)
+        return {each: target_language(space, each) for each in tracked(targets, len(targets), "Classifying forms")}
+
+    def _target_summary(self, language: TargetLanguage) -> pl.DataFrame:
+        parameters, classes = self.space.parameters, language.classes
+        found = (classes >= 0) & (classes == np.array(language.setting)[:, None])
+        return pl.DataFrame(
+            {
+                "target": language.name,
+                "parameter": [parameter.name for parameter in parameters],
+                "value": [parameter.spell(code) for parameter, code in zip(parameters, language.setting)],
+                "global_triggers": found.sum(axis=1),
+                "ambiguous": (classes == AMBIGUOUS).sum(axis=1),
+                "example": text_column([language.forms[row.argmax()] if row.any() else None for row in found]),
+            }
+        )
+
+    def _form_frame(self, forms: Sequence[str], classes: Array, licensers: Sequence[int]) -> pl.DataFrame:
+        columns = parameter_columns(self.space.parameters, classes, ["~", "*"], _FORM_COLUMNS)
+        grammars = count_column(licensers, self.space.size)
+        return pl.DataFrame({"form": text_column(forms), **columns, "grammars": grammars})
+
+    # With a list of the grammars
+
+    @cached_property
+    def listed(self) -> Space:
+        return as_listed(self.space)
+
     @cached_property
     def languages(self) -> Languages:
-        return languages_in(self.space)
+        return languages_in(self.listed)
+
+    @cached_property
+    def structures(self) -> Structures | None:
+        return structures_in(self.listed) if self.space.can_be_listed and has_structures(self.listed) else None
+
+    @cached_property
+    def subsets(self) -> tuple[Array, Array]:
+        """Pairs of languages, the smaller and the larger."""
+        languages = self.languages
+        return proper_subsets(languages, np.unique(languages.of[list(self.targets) or slice(None)]))
 
     @cached_property
     def _classes(self) -> Array:
         return form_classes(self.languages.space)
 
-    @cached_property
-    def structures(self) -> Structures | None:
-        return structures_in(self.space) if has_structures(self.space) else None
-
-    @cached_property
-    def subsets(self) -> tuple[Array, Array]:
-        languages = self.languages
-        return proper_subsets(languages, np.unique(languages.of[self.targets or slice(None)]))
-
     def _value_summary(self, position: int, triggered: Mask) -> pl.DataFrame:
-        space, classes = self.space, self._classes[position]
+        space, classes = self.listed, self._classes[position]
         parameter, column = space.parameters[position], space.settings[:, position]
         width, found = len(parameter.values), np.flatnonzero(classes >= 0)
         values, first = np.unique(classes[found], return_index=True)
@@ -68,40 +161,17 @@ class TriggerTables:
             }
         )
 
-    def _target_summary(self, target: int) -> pl.DataFrame:
-        space, forms = self.space, self.space.forms_of(target)
-        texts = [space.forms[form] for form in forms.tolist()]
-        setting = space.settings[target].tolist()
-        return target_summary(space.names[target], space.parameters, setting, texts, self._classes[:, forms])
-
-    def form_frames(self, most: int | None = None) -> Iterator[pl.DataFrame]:
-        space = self.space
-        if not self.targets:
-            every = np.arange(len(space.forms))[:most]
-            yield from map(self._classified, in_pieces(every, np.ones(len(every), int)))
-        for target in self.targets[:most]:
-            frame = self._classified(space.forms_of(target)[:most])
-            frame = frame.select(pl.lit(space.names[target]).alias("target"), pl.all())
-            yield frame.with_columns(**self._sharers(target, frame.height))
-
-    def _classified(self, forms: Array) -> pl.DataFrame:
-        space, licensers = self.space, np.diff(self.space.by_form.indptr)[forms]
-        classes = class_columns(space.parameters, self._classes[:, forms])
-        columns = {
-            "form": text_column([space.forms[form] for form in forms.tolist()]),
-            **classes,
-            "grammars": licensers,
-        }
-        if self.structures:
-            kinds = np.where(licensers > 1, self.structures.strong[forms], -1)
-            columns["equivalence"] = text_column(["weak", "strong", None]).gather(kinds)
-        return pl.DataFrame(columns)
+    def _equivalence(self, forms: Array) -> dict[str, pl.Series]:
+        if not self.structures:
+            return {}
+        is_shared = np.diff(self.listed.by_form.indptr)[forms] > 1
+        kinds = np.where(is_shared, self.structures.strong[forms], -1)
+        return {"equivalence": text_column(["weak", "strong", None]).gather(kinds)}
 
     def _sharers(self, target: int, count: int) -> dict[str, pl.Series]:
         """For the target's first forms, the other grammars that give each the same structure, and a different one."""
-        if not self.structures:
-            return {}
-        space, names = self.space, text_column(self.space.names)
+        assert self.structures
+        space, names = self.listed, text_column(self.listed.names)
         others = ~space.only(target)[:, None]
         strong = self.structures.strong_with(target)[:, :count]
         weak = space.by_form[:, space.forms_of(target)[:count]] > strong
@@ -113,7 +183,7 @@ class TriggerTables:
         }
 
     def subset_frames(self) -> Iterator[pl.DataFrame]:
-        languages, (smaller, larger), names = self.languages, self.subsets, text_column(self.space.names)
+        languages, (smaller, larger), names = self.languages, self.subsets, text_column(self.listed.names)
         members, pairs = languages.members, languages.counts[smaller] * languages.counts[larger]
         if pairs.sum() > MOST_PAIRS:
             raise TooLargeError(f"Over {MOST_PAIRS:,} pairs of grammars are subsets. Choose a few with --target.")
@@ -124,24 +194,3 @@ class TriggerTables:
             kept = np.isin(subset, self.targets) | np.isin(superset, self.targets) | (not self.targets)
             order = np.flatnonzero(kept)[np.lexsort([superset[kept], subset[kept]])]
             yield pl.DataFrame({"subset": names.gather(subset[order]), "superset": names.gather(superset[order])})
-
-
-def target_summary(
-    name: str, parameters: Sequence[Parameter], setting: Sequence[int], forms: Sequence[str], classes: Array
-) -> pl.DataFrame:
-    """A row for each of a target's values. `classes` has a column for each of its forms."""
-    found = (classes >= 0) & (classes == np.array(setting)[:, None])
-    return pl.DataFrame(
-        {
-            "target": name,
-            "parameter": [parameter.name for parameter in parameters],
-            "value": [parameter.spell(code) for parameter, code in zip(parameters, setting)],
-            "global_triggers": found.sum(axis=1),
-            "ambiguous": (classes == AMBIGUOUS).sum(axis=1),
-            "example": text_column([forms[row.argmax()] if row.any() else None for row in found]),
-        }
-    )
-
-
-def class_columns(parameters: Sequence[Parameter], classes: Array) -> dict[str, pl.Series]:
-    return parameter_columns(parameters, classes, ["~", "*"], _FORM_COLUMNS)

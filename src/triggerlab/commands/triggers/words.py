@@ -1,176 +1,170 @@
-"""Triggers, subsets and equivalence, in words."""
-
-from dataclasses import replace
+"""Global triggers, subsets and equivalence, in words."""
 
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.languages.equivalence import Structures
-from triggerlab.analyses.languages.overlap import Languages
 from triggerlab.commands.triggers.tables import TriggerTables
-from triggerlab.grammars.capabilities import HasParameters
-from triggerlab.grammars.listed.space import Space
+from triggerlab.core.space import Grammar
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
-from triggerlab.views.document import Block, Note, Table
-from triggerlab.views.labels import Labels, labels_in
-from triggerlab.views.wording import agreeing, grammar_list, grammar_phrase
+from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, Block, Note, Table, short_list
+from triggerlab.views.wording import agreeing
 
-HEADINGS = {"grammars": "grammars with it", "triggered": "that hear one", "ambiguous": "ambiguous forms"}
-GLOBAL = "A form is a global trigger for a value if every grammar that licenses it has that value."
-LEGEND = f"{GLOBAL} --forms classifies each form, --pairs gives local triggers, and --subsets lists the subsets."
-FORM_LEGEND = (
-    f"{GLOBAL} Otherwise it is ambiguous (*) if changing the parameter can lose the form, and irrelevant (~) if not."
-)
-_ROWS_SHOWN = 120
-_ROWS_SAMPLED = 20
-_TARGETS_DESCRIBED = 8
-_GROUPS_NAMED = 10
-_LONGEST_GROUPS = 120  # characters
-_LONG_NAME = 12
+_HEADINGS = {"grammars": "grammars with it", "triggered": "that hear one", "ambiguous": "ambiguous forms"}
+_GLOBAL = "A form is a global trigger for a value if every grammar that licenses it has that value."
+_MOST_ROWS_IN_ORDER = 16  # with more, the most telling come first
+_TARGETS_DESCRIBED = 4
+_MOST_VALUES_NAMED = 12
 _SHARERS = ("strong_with", "weak_with")  # long lists of grammars
 _WIDEST_CLASSES = 40  # characters of parameter names
 
 
-def summary_blocks(tables: TriggerTables) -> list[Block]:
-    try:
-        subsets = inclusion(tables.languages, *tables.subsets, tables.targets, tables.labels)
-    except TooLargeError as refusal:
-        subsets = f"Subsets were left out. {refusal}"
-    return [
-        verdict(tables.space, tables.summary, tables.labels),
-        Table(tables.summary, headings=HEADINGS, most_rows=_ROWS_SHOWN // 2),
-        subsets,
-        equivalence(tables.languages, tables.structures, tables.targets, tables.labels),
-        Note(LEGEND),
-    ]
+def summary_blocks(tables: TriggerTables, *, every_value: bool = False) -> list[Block]:
+    table = _summary_table(tables, every_value)
+    if tables.space.can_be_listed:
+        more = "--forms classifies each form, --pairs gives local triggers, and --subsets lists the subsets."
+    else:
+        more = f"All {tables.space.size:,} grammars are taken into account. --forms classifies each form."
+    return [_verdict(tables), table, *_relations(tables), Note(f"{_GLOBAL} {more}")]
 
 
 def form_blocks(tables: TriggerTables) -> list[Block]:
-    space = tables.space
-    total = int(space.sizes[tables.targets].sum()) if tables.targets else len(space.forms)
-    shown = _ROWS_SHOWN if total <= _ROWS_SHOWN else _ROWS_SAMPLED
-    frame = pl.concat(tables.form_frames(_ROWS_SHOWN)).drop(_SHARERS, strict=False)
-    return [
-        verdict(space, tables.summary, tables.labels),
-        replace(form_table(frame, total, shown), left_out=_SHARERS),
-        Note(FORM_LEGEND),
-    ]
+    """Many parameters' classes share one column, in the order of its title."""
+    frame = pl.concat(tables.form_frames(MOST_ROWS)).drop(_SHARERS, strict=False)
+    parameters = frame.columns[frame.columns.index("form") + 1 : frame.columns.index("grammars")]
+    title, headings = "", {name: name for name in parameters}
+    if len(" ".join(parameters)) > _WIDEST_CLASSES:
+        frame = frame.with_columns(pl.concat_str(parameters, separator=" ")).drop(parameters[1:])
+        title, headings = f"The classes are for {listing(parameters, most=len(parameters))}", {parameters[0]: "classes"}
+    table = Table(frame, title, headings, total_rows=tables.form_count, left_out=_SHARERS, shorten="if long")
+    others = "Otherwise it is ambiguous (*) if changing the parameter can lose the form, and irrelevant (~) if not."
+    return [_verdict(tables), table, Note(f"{_GLOBAL} {others}")]
 
 
 def subset_blocks(tables: TriggerTables) -> list[Block]:
-    opening = inclusion(tables.languages, *tables.subsets, tables.targets, tables.labels)
-    total = subset_count(tables.languages, *tables.subsets)
-    return [opening, Table(next(tables.subset_frames()), total_rows=total)] if total else [opening]
+    opening = _relatives(tables) if tables.targets else _inclusion(tables)
+    total = _subset_count(tables)
+    return [opening, Table(next(tables.subset_frames()), total_rows=total, shorten="if long")] if total else [opening]
 
 
-def verdict(space: HasParameters, summary: pl.DataFrame, labels: Labels) -> str:
+# Global triggers
+
+
+def _verdict(tables: TriggerTables) -> str:
+    space = tables.space
     free = [space.parameters[place].name for place in space.free_parameters]  # the others need no trigger
-    values = summary.filter(pl.col("value") != "*", pl.col("parameter").is_in(free))
+    values = tables.summary.filter(pl.col("value") != "*", pl.col("parameter").is_in(free))
     missing = values.filter(pl.col("global_triggers") == 0)
     found = f"{values.height - missing.height:,} of " if missing.height else "all "
     scope = f"In {space.name}, {found}{counted(values.height, 'parameter value')}"
-    if "target" in summary.columns:
-        [first, *others] = summary["target"].unique(maintain_order=True)
-        owner = f"{len(others) + 1:,} targets" if others else labels.phrase(first)
-        scope += f" of {owner}"
+    if targets := tables.targets:
+        scope += f" of {len(targets):,} targets" if targets[1:] else f" of {_phrase(tables, targets[0])}"
     claim = f"{scope} {agreeing(values.height - missing.height, 'has', 'have')} a global trigger"
-    claim += " in the target's own language." if "target" in summary.columns else "."
-    lacking = [
-        f"{name}={value}" for name, value in missing.select("parameter", "value").unique(maintain_order=True).rows()
-    ]
-    return f"{claim} There is none for {listing(lacking, last='or', most=12)}." if lacking else claim
+    claim += " in the target's own language." if targets else "."
+    lacking = missing.select("parameter", "value").unique(maintain_order=True).rows()
+    named = listing([f"{name}={value}" for name, value in lacking], last="or", most=_MOST_VALUES_NAMED)
+    return f"{claim} There is none for {named}." if lacking else claim
 
 
-def form_table(frame: pl.DataFrame, total: int, shown: int) -> Table:
-    """Many parameters' classes share one column, in the order of its heading."""
-    parameters = frame.columns[frame.columns.index("form") + 1 : frame.columns.index("grammars")]
-    if len(" ".join(parameters)) <= _WIDEST_CLASSES:
-        return Table(frame, headings={name: name for name in parameters}, most_rows=shown, total_rows=total)
-    merged = frame.with_columns(pl.concat_str(parameters, separator=" ")).drop(parameters[1:])
-    merged = merged.rename({parameters[0]: "classes"})
-    title = f"The classes are for {listing(parameters, most=len(parameters))}"
-    return Table(merged, title, most_rows=shown, total_rows=total)
+def _summary_table(tables: TriggerTables, every_value: bool) -> Table:
+    """The verdict names the values that have no trigger, so a long table leads with those that have few."""
+    summary = tables.summary.drop("target") if len(tables.targets) == 1 else tables.summary
+    triggered = summary.filter(pl.col("global_triggers") > 0)
+    if every_value or summary.height <= _MOST_ROWS_IN_ORDER or triggered.is_empty():
+        return Table(summary, headings=_HEADINGS, shorten="never" if every_value else "to fit")
+    rarest_first = triggered.sort("global_triggers", maintain_order=True)
+    return Table(rarest_first, "The values that have triggers, the fewest first", _HEADINGS, total_rows=summary.height)
 
 
-def subset_count(languages: Languages, smaller: Array, larger: Array) -> int:
+# Subsets and equivalence
+
+
+def _relations(tables: TriggerTables) -> list[str]:
+    try:
+        subsets = _relatives(tables) if tables.targets else _inclusion(tables)
+    except TooLargeError as refusal:
+        subsets = f"Subsets were left out. {refusal}"
+    if not tables.targets:
+        return [subsets, " ".join([_equivalence(tables), *_shared_forms(tables, None)])]
+    [target, *others] = tables.targets
+    return [subsets if others else " ".join([subsets, *_shared_forms(tables, target)])]
+
+
+def _relatives(tables: TriggerTables) -> str:
+    """A sentence on each of the first few targets. A single target's relatives are named, if they are listed."""
+    sentences = []
+    for target in tables.targets[:_TARGETS_DESCRIBED]:
+        counts, grammars = tables.relatives(target)
+        asides = [""] * len(counts)
+        if grammars and len(tables.targets) == 1:
+            asides = [f" ({_names(tables, each)})" if len(each) else "" for each in grammars]
+        nouns = "proper superset", "proper subset", "other grammar"
+        supersets, subsets, equivalents = (
+            (counted(count, noun) if count else f"no {noun}") + aside
+            for count, noun, aside in zip(counts, nouns, asides)
+        )
+        twins = f"no form tells it from {equivalents}" if counts.equivalents else "no other grammar has its language"
+        sentences.append(f"{_phrase(tables, target)} has {supersets} and {subsets}, and {twins}.")
+    if len(tables.targets) > _TARGETS_DESCRIBED:
+        sentences.append("Give one --target for the same on any other.")
+    return " ".join(sentences)
+
+
+def _subset_count(tables: TriggerTables) -> int:
     """Pairs of grammars, from pairs of languages."""
-    return int(languages.counts[smaller] @ languages.counts[larger])
+    smaller, larger = tables.subsets
+    return int(tables.languages.counts[smaller] @ tables.languages.counts[larger])
 
 
-def inclusion(languages: Languages, smaller: Array, larger: Array, targets: list[int], labels: Labels) -> str:
-    space = languages.space
-    if targets:
-        return " ".join(
-            _target_inclusion(languages, smaller, larger, each, labels) for each in targets[:_TARGETS_DESCRIBED]
-        )
-    if not len(smaller):
+def _inclusion(tables: TriggerTables) -> str:
+    if not (count := _subset_count(tables)):
         return "No language is a proper subset of another."
-    inner, outer = (grammar_phrase(space, languages.first[side[0]]) for side in (smaller, larger))
+    inner, outer = (_phrase(tables, int(tables.languages.first[side[0]])) for side in tables.subsets)
     return (
-        f"In {counted(subset_count(languages, smaller, larger), 'pair')} of grammars one language is a proper subset "
-        f"of the other, as that of {inner} is of {outer}. "
-        "A learner who holds the larger and hears the smaller never meets an error."
+        f"In {counted(count, 'pair')} of grammars one language is a proper subset of the other, as that of {inner} is "
+        f"of {outer}. A learner who holds the larger and hears the smaller never meets an error."
     )
 
 
-def _target_inclusion(languages: Languages, smaller: Array, larger: Array, target: int, labels: Labels) -> str:
-    own, phrases = languages.of[target], []
-    for noun, others in ("proper superset", larger[smaller == own]), ("proper subset", smaller[larger == own]):
-        grammars = np.flatnonzero(np.isin(languages.of, others))
-        named = f"{counted(len(grammars), noun)} ({grammar_list(languages.space, grammars)})"
-        phrases.append(named if len(grammars) else f"no {noun}")
-    return f"{labels.phrase(languages.space.names[target])} has {' and '.join(phrases)}."
+def _equivalence(tables: TriggerTables) -> str:
+    languages, groups = tables.languages, np.flatnonzero(tables.languages.counts > 1)
+    if not len(groups):
+        return "Each grammar has a language of its own."
+    members = languages.members[groups[:MOST_ITEMS]]
+    examples = (_equation(tables, row) for row in np.split(members.indices, members.indptr[1:-1]))
+    return (
+        f"The {tables.space.size:,} grammars give {counted(len(languages), 'language')}, with "
+        f"{counted(len(groups), 'group')} of weakly equivalent grammars that no form tells apart "
+        f"({short_list(examples, len(groups))})."
+    )
 
 
-def equivalence(languages: Languages, structures: Structures | None, targets: list[int], labels: Labels) -> str:
-    if targets:
-        return " ".join(
-            _target_equivalence(languages, structures, each, labels) for each in targets[:_TARGETS_DESCRIBED]
-        )
-    space, groups = languages.space, np.flatnonzero(languages.counts > 1)
-    sentence = "Each grammar has a language of its own."
-    if len(groups):
-        members = languages.members[groups[:_GROUPS_NAMED]]
-        named = [_equated(space, row) for row in np.split(members.indices, members.indptr[1:-1])]
-        fits = len(groups) <= _GROUPS_NAMED and sum(map(len, named)) < _LONGEST_GROUPS
-        shown = named if fits else [named[0], "…"]
-        sentence = (
-            f"The {len(space):,} grammars give {counted(len(languages), 'language')}, with "
-            f"{counted(len(groups), 'group')} of weakly equivalent grammars that no form tells apart "
-            f"({'; '.join(shown)})."
-        )
-    if structures is None:
-        return sentence
-    shared = np.diff(space.by_form.indptr[:-1]) > 1
-    return f"{sentence} {_shared_forms(int(shared.sum()), int(structures.strong[shared].sum()), 'that grammars share')}"
-
-
-def _equated(space: Space, grammars: Array) -> str:
+def _equation(tables: TriggerTables, grammars: Array) -> str:
     """'1 = 3 = 10', cut short where there are many or their names are long."""
-    most = 5 if len(space.names[0]) < _LONG_NAME else 2
-    text = " = ".join(labels_in(space).shorts(space.names_of(grammars[:most])))
-    return f"{text} = …" if len(grammars) > most else text
+    names = tables.labels.shorts(tables.listed.names_of(grammars[:5]))
+    most = 5 if len("".join(names)) < _WIDEST_CLASSES else 2
+    return " = ".join(names[:most] + ["…"] * (len(grammars) > most))
 
 
-def _target_equivalence(languages: Languages, structures: Structures | None, target: int, labels: Labels) -> str:
-    space = languages.space
-    twins = np.flatnonzero((languages.of == languages.of[target]) & ~space.only(target))
-    name = labels.short(space.names[target])
-    sentence = f"No other grammar has the language of {name}."
-    if len(twins):
-        sentence = f"{name} is weakly equivalent to {grammar_list(space, twins)}: no form tells them apart."
-    if structures is None:
-        return sentence
-    forms = space.forms_of(target)
+def _shared_forms(tables: TriggerTables, target: Grammar | None) -> list[str]:
+    """Of a target's forms or of all, if it is known how they are derived."""
+    if tables.structures is None:
+        return []
+    space = tables.listed
+    forms = space.forms_of(target) if isinstance(target, int) else np.arange(len(space.forms))
     shared = forms[np.diff(space.by_form.indptr)[forms] > 1]
-    return f"{sentence} {_shared_forms(len(shared), int(structures.strong[shared].sum()), 'that it shares')}"
+    if not len(shared):
+        return ["No form is shared."]
+    strong, which = int(tables.structures.strong[shared].sum()), "grammars share" if target is None else "it shares"
+    return [
+        f"Of the {counted(len(shared), 'form')} that {which}, {counted(strong, 'is', 'are')} strongly equivalent (one "
+        f"structure in every grammar that licenses it) and {len(shared) - strong:,} only weakly."
+    ]
 
 
-def _shared_forms(shared: int, strong: int, which: str) -> str:
-    if not shared:
-        return "No form is shared."
-    return (
-        f"Of the {counted(shared, 'form')} {which}, {counted(strong, 'is', 'are')} strongly equivalent (one structure "
-        f"in every grammar that licenses it) and {shared - strong:,} only weakly."
-    )
+def _phrase(tables: TriggerTables, grammar: Grammar) -> str:
+    return tables.labels.phrase(tables.name_of(grammar))
+
+
+def _names(tables: TriggerTables, grammars: Array) -> str:
+    return tables.labels.listing(tables.listed.names_of(grammars[:MOST_ITEMS]), len(grammars))

@@ -70,6 +70,10 @@ class Space(NumberedForms, CacheOwner):
         return f"<Space {self.name}: {self.dimensions}>"
 
     @property
+    def size(self) -> int:
+        return len(self)
+
+    @property
     def dimensions(self) -> str:
         parts = {"grammar": len(self), "parameter": len(self.parameters), "form": len(self.forms)}
         return ", ".join(counted(count, noun) for noun, count in parts.items())

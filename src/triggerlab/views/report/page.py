@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any, TypeAlias
 
+from triggerlab.analyses.verdicts import FATES
 from triggerlab.support.version import VERSION
 from triggerlab.views.document import Block, Note, Table, Verbatim
-from triggerlab.views.layout import FATES
 
 Data: TypeAlias = dict[str, Any]  # handed to the scripts as JSON
 

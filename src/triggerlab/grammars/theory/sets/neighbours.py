@@ -78,14 +78,15 @@ def neighbours_of(sets: GrammarSets, setting: Sequence[int]) -> Grammars:
 def nearest(sets: GrammarSets, grammars: Grammars, model: Sequence[int]) -> Setting:
     """The grammar of a set that is the fewest changes from a model: a shortest path through the set's diagram.
 
-    Of those equally near, it is one with the fewest parameters that apply in it but are suspended in the model.
+    Of those equally near, it is one with the fewest parameters that apply in it but are suspended in the model, and
+    of those the first by its values, so that the order of the diagram makes no difference.
     """
 
     @cache
     def best(node: Grammars, place: int) -> tuple[int, int, tuple[int, ...]]:
         """From this place in the order on: how many parameters change, how many come into play, and the values."""
         if place == len(sets.order):
-            return 0, 0, ()
+            return 0, 0, (0,) * len(model)
         parameter, ways = sets.order[place], []
         for value, child in zip(sets.values[parameter], sets.branches(node, parameter)):
             if not child.satisfiable():
@@ -95,12 +96,11 @@ def nearest(sets: GrammarSets, grammars: Grammars, model: Sequence[int]) -> Sett
                 in_play += value != SUSPENDED
             else:
                 changed += value not in (model[parameter], SUSPENDED)
-            ways.append((changed, in_play, (value, *later)))
+            ways.append((changed, in_play, (*later[:parameter], value, *later[parameter + 1 :])))
         return min(ways)
 
     *_, values = best(grammars, 0)
-    value_of = dict(zip(sets.order, values))
-    return tuple(value_of[parameter] for parameter in range(len(model)))
+    return values
 
 
 def farthest_from(sets: GrammarSets, grammars: Grammars) -> Grammars:
