@@ -69,7 +69,7 @@ def test_names_stay_text_in_dot():
 
 
 def test_a_decay_rate_that_is_refused_leaves_the_rest_shown(monkeypatch):
-    monkeypatch.setattr("triggerlab.markov.decay.allowed_error", lambda rate: -1)
+    monkeypatch.setattr("triggerlab.markov.decay._allowed_error", lambda rate: -1)
     shown = " ".join(str(tl.chain("v2", target="L1", noise=0.1)).split())
     assert "The decay rate cannot be found reliably" in shown
     assert "Closed classes" in shown

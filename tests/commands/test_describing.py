@@ -91,7 +91,7 @@ def test_a_tree_has_its_leaves_in_a_line():
         ("triggers v2 --pairs --target english", "no local trigger toward english (L5) from L2."),
         ("triggers v2 --subsets", "No language is a proper subset"),
         ("triggers stress-qi", "latvian = 3 = 10 = 14"),
-        ("triggers stress-qi --target 1", "1 is weakly equivalent to 3, 10 and 14"),
+        ("triggers stress-qi --target 1", "is weakly equivalent to 3 other grammars (3, 10 and 14)"),
         ("smoothness stress-qi:syllables=2-7", "By mdt in stress-qi:syllables=2-7, all 48 grammars are smooth"),
         ("smoothness v2", "By jaccard in v2, 7 of 8 grammars are smooth; L5 is not."),
         ("typology colag", "3,072 grammars and 1,840 distinct languages"),

@@ -222,7 +222,7 @@ def test_the_options_of_the_advised_cure_give_its_chances():
 
 def test_a_cure_calls_its_target_by_the_name_that_was_given_and_the_whole_table_by_its_own():
     result = tl.repair("v2", target="english")
-    assert "to add ‘V S’ to the language of english" in result.verdict
+    assert "english (L5) is unlearnable by tla. The best cure found is to add ‘V S’ to its language" in result.verdict
     assert "to L5" not in result.text()
     assert "add ‘V S’ to L5" in result.cures["cure"]
 

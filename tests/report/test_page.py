@@ -219,7 +219,7 @@ def test_controls_and_page_agree_after_back_and_from_a_link(visit, v2_report):
     page.get_by_role("button", name="L5, at risk").click()
     page.get_by_role("link", name="Noise").click()
     address = page.evaluate("location.hash")
-    assert address == "#target=L3&about=L5&noise=11&start=L6&step=1&at=noise"
+    assert address == "#target=L3&about=L5&noise=11&start=L8&step=1&at=noise"
     page.goto("about:blank")
     page.go_back()
     for shown in (page, linked := visit(v2_report, address=address)):
@@ -482,9 +482,9 @@ def test_the_doomed_of_the_figure_add_up_to_the_verdict_s(visit, v2_report, quic
 
 
 def test_a_safe_learner_that_has_not_yet_learned_is_said_to_be_certain_to(visit, quick, window, monkeypatch):
-    monkeypatch.setattr("triggerlab.commands.report.samples._SENTENCES_IF_DRAWN", 1)  # L7 is two moves from L6
-    page = visit(tl.report("v2", target="L7", **quick), **window, address="#start=L6&at=sample")
-    assert page.input_value("#sample-choice") == "L6 (safe)"
+    monkeypatch.setattr("triggerlab.commands.report.samples._SENTENCES_IF_DRAWN", 1)
+    page = visit(tl.report("v2", target="L7", **quick), **window, address="#start=L8&at=sample")
+    assert page.input_value("#sample-choice") == "L8 (safe)"
     page.click("#sample-next")
     assert re.search("has not learned L7.* it is certain to learn it in the end", page.inner_text("#sample-step"))
 
@@ -518,7 +518,7 @@ def test_repairs_show_each_gain_and_every_target_s_rows(visit, stress_report):
     page.select_option("#target-choice", index=6)
     assert shown.count() == cures.filter(pl.col("target").is_in(["(all)", "11"])).height < cures.height
     page.check("#every-cure")
-    assert all("‘" in cure or "noise" in cure for cure in shown.locator("td:nth-child(2)").all_inner_texts())
+    assert all(cure.startswith(("start", "add")) for cure in shown.locator("td:nth-child(2)").all_inner_texts())
     means = [cell.split(" → ") for cell in shown.locator("td:nth-child(5)").all_inner_texts()]
     assert np.array(means, float) == pytest.approx(cures["probability_before", "probability"].to_numpy(), abs=1e-4)
 

@@ -103,7 +103,7 @@ def _relatives(tables: TriggerTables) -> str:
             (counted(count, noun) if count else f"no {noun}") + aside
             for count, noun, aside in zip(counts, nouns, asides)
         )
-        twins = f"no form tells it from {equivalents}" if counts.equivalents else "no other grammar has its language"
+        twins = f"is weakly equivalent to {equivalents}" if counts.equivalents else "no other has its language"
         sentences.append(f"{_phrase(tables, target)} has {supersets} and {subsets}, and {twins}.")
     if len(tables.targets) > _TARGETS_DESCRIBED:
         sentences.append("Give one --target for the same on any other.")
