@@ -6,18 +6,15 @@ those of all the other grammars.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from triggerlab.analyses.languages.overlap import Languages, languages_in, shared_counts
+from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.listed.space import Space, licensing
 from triggerlab.support.arrays import Array, Mask, first_equal, rows_of
 from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.progress import tracked
-
-if TYPE_CHECKING:
-    from triggerlab.grammars.rankings.space import RankingSpace
 
 # Means that are equal on paper may differ in their last bits.
 _TIE = 1e-12
@@ -119,15 +116,16 @@ def _by_word(languages: Languages) -> tuple[Array, Array]:
 # How different two languages are. Each function compares arrays element by element.
 
 
-def measure_for(space: "Space | RankingSpace", asked: str | None) -> str:
+def measure_for(space: GrammarSpace, asked: str | None) -> str:
     """The measure that was asked for, if the space has what it needs; by default mdt, or else jaccard."""
-    plainest = "jaccard" if space.word_of is None else "mdt"
+    has_words, has_stress = (getattr(space, table, None) is not None for table in ("word_of", "stress_of"))
+    plainest = "mdt" if has_words else "jaccard"
     measure = plainest if asked is None else asked.strip().casefold()
     if measure not in MEASURES:
         raise unknown("measure", measure, MEASURES)
-    if measure == "mdt" and space.word_of is None:
+    if measure == "mdt" and not has_words:
         raise TriggerlabError(f"mdt compares how words are said, and {space.name} has no words. Use --measure jaccard.")
-    if measure == "gds" and space.stress_of is None:
+    if measure == "gds" and not has_stress:
         raise TriggerlabError(f"gds compares stress patterns, and {space.name} has none. Use --measure {plainest}.")
     return measure
 

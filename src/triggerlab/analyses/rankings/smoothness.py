@@ -1,47 +1,33 @@
-"""Smoothness where rankings are too many to list: all of a ranking's neighbours against a sample of the rest."""
+"""Smoothness where rankings are too many to list, from samples of them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from triggerlab.analyses.languages.sampled_smoothness import (
+    MOST_SAMPLES,
+    SampleMean,
+    TargetDistances,
+    WholeSpace,
+    check_samples,
+    sampled_table,
+)
 from triggerlab.analyses.languages.smoothness import jaccard, stress_distance
 from triggerlab.grammars.rankings.names import Ranking
 from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array, Mask
-from triggerlab.support.errors import TooLargeError, TriggerlabError
-from triggerlab.support.normals import Z_95
+from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.progress import tracked
 
 _LEAST_RANKINGS = 24
-LEAST_SAMPLES = 100
-MOST_SAMPLES = 100_000
 MOST_SAMPLED_WINNERS = 50_000_000
-
-
-class SampleMean(NamedTuple):
-    mean: float
-    margin: float  # half the width of the 95% interval
-
-
-class WholeSpace(NamedTuple):
-    """Means over all rankings, each counting once, however many share its language."""
-
-    neighbours: SampleMean
-    non_neighbours: SampleMean
-    unchanged: SampleMean  # the share of swaps that change no form
 
 
 def ranking_smoothness(
     space: RankingSpace, measure: str, targets: Sequence[Ranking] | None = None, *, samples: int = 2_000, seed: int
 ) -> pl.DataFrame:
-    """A row a target; by default, one for each language.
-
-    `neighbours` is the exact mean distance to its adjacent swaps, and `unchanged` is the share of those that
-    have its language. `non_neighbours` is the mean over random rankings, with a 95% interval. `smooth` is
-    undefined where that interval covers `neighbours`.
-    """
+    """A row a target; by default, one for each language. Its neighbours are its adjacent swaps."""
     sample = _random_rankings(space, samples, seed)
     chosen = np.array(space.typology.samples if targets is None else targets)
     # Many rankings share a language, so each language is measured once.
@@ -51,19 +37,8 @@ def ranking_smoothness(
         own, *close = _languages(space, np.vstack([target, *space.neighbours_of(target)]))
         distances = _distances(space, measure, own, np.vstack([*close, languages]))
         near, far = distances[: len(close)], distances[len(close) :][language_of]
-        rows.append((near.mean(), (near == 0).mean(), *_estimate(far[_apart(places, target.argsort())])))
-    neighbours, unchanged, rest, margins = np.array(rows).T
-    return pl.DataFrame(
-        {
-            "grammar": space.names_of(chosen),
-            "neighbours": neighbours,
-            "non_neighbours": rest,
-            "non_neighbours_low": np.maximum(rest - margins, 0),
-            "non_neighbours_high": rest + margins,
-            "smooth": pl.Series(neighbours < rest).scatter(np.flatnonzero(abs(rest - neighbours) < margins), None),
-            "unchanged": unchanged,
-        }
-    )
+        rows.append(TargetDistances(near, far[_apart(places, target.argsort())]))
+    return sampled_table(space.names_of(chosen), rows)
 
 
 def whole_space_smoothness(space: RankingSpace, measure: str, *, samples: int = 2_000, seed: int) -> WholeSpace:
@@ -76,16 +51,13 @@ def whole_space_smoothness(space: RankingSpace, measure: str, *, samples: int = 
         rows.append((distances[1:].mean(), distances[0], (distances[1:] == 0).mean()))
     near, far, unchanged = np.array(rows).T
     apart = _apart(sample.argsort(axis=1), others.argsort(axis=1))
-    return WholeSpace(_estimate(near), _estimate(far[apart]), _estimate(unchanged))
+    return WholeSpace(SampleMean.of(near), SampleMean.of(far[apart]), SampleMean.of(unchanged))
 
 
 def _random_rankings(space: RankingSpace, samples: int, seed: int) -> Array:
     if space.size < _LEAST_RANKINGS:
         raise TriggerlabError(f"{space.name} has too few rankings to sample. Use its `listed()` space.")
-    if samples < LEAST_SAMPLES:
-        raise TriggerlabError(f"An interval needs at least {LEAST_SAMPLES} sampled rankings, not {samples}.")
-    if samples > (most := min(MOST_SAMPLES, MOST_SAMPLED_WINNERS // len(space.tableaux.inputs))):
-        raise TooLargeError(f"{space.name} can be sampled at most {most:,} times. Ask for fewer with --samples.")
+    check_samples(space.name, samples, min(MOST_SAMPLES, MOST_SAMPLED_WINNERS // len(space.tableaux.inputs)))
     return space.tableaux.fixed.random_rankings(np.random.default_rng(seed), samples)
 
 
@@ -97,10 +69,6 @@ def _languages(space: RankingSpace, rankings: Array) -> Array:
 def _apart(places: Array, other_places: Array) -> Mask:
     """Whether rankings, given as each constraint's place, are more than a swap apart."""
     return np.abs(places - other_places).sum(axis=-1) > 2
-
-
-def _estimate(draws: Array) -> SampleMean:
-    return SampleMean(float(draws.mean()), float(Z_95 * draws.std(ddof=1) / np.sqrt(len(draws))))
 
 
 def _distances(space: RankingSpace, measure: str, own: Array, others: Array) -> Array:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
+from triggerlab.analyses.languages.sampled_smoothness import WholeSpace
 from triggerlab.analyses.languages.smoothness import MEASURES, mean_distances, measure_for
-from triggerlab.analyses.rankings.smoothness import WholeSpace, ranking_smoothness, whole_space_smoothness
+from triggerlab.analyses.rankings.smoothness import ranking_smoothness, whole_space_smoothness
 from triggerlab.commands.shared.columns import number_column
 from triggerlab.commands.shared.loading import SpaceLike, load
 from triggerlab.commands.shared.options import option
@@ -17,10 +18,10 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Targets, chosen_seed, seed_notice, space_record
 from triggerlab.commands.shared.targets import chosen_targets, target_names
-from triggerlab.grammars.capabilities import has_tableaux
-from triggerlab.grammars.kinds import as_listed
+from triggerlab.core.space import GrammarSpace
+from triggerlab.grammars.capabilities import has_diagrams, has_tableaux
+from triggerlab.grammars.kinds import as_listed, default_targets, require_rules
 from triggerlab.grammars.listed.space import Space
-from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.errors import counted
 from triggerlab.support.specs import read_count
 from triggerlab.views.document import MOST_ITEMS, SMALL_TABLE, Block, Note, Table
@@ -31,6 +32,9 @@ from triggerlab.views.wording import agreeing
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+RANKINGS_SAMPLED = 2_000
+GRAMMARS_SAMPLED = 400  # of a theory, whose languages take longer to derive
+
 EXAMPLES = (
     "smoothness stress-qi:syllables=2-7",
     "smoothness stress --measure gds --plot smooth.png",
@@ -38,7 +42,7 @@ EXAMPLES = (
 )
 OPTIONS = {
     "measure": option(str, "M", "mdt (the default where forms are words), gds (for stress) or jaccard (any space)."),
-    "samples": option(str, "N", "How many non-neighbours to draw, where rankings are too many to list."),
+    "samples": option(str, "N", "How many grammars to draw, where they are too many to list."),
 }
 _HEADINGS = {"non_neighbours": "non-neighbours", "non_neighbours_low": "from", "non_neighbours_high": "to"}
 
@@ -49,46 +53,53 @@ def smoothness(
     *,
     measure: str | None = None,
     target: Targets = None,
-    samples: int | str = 2000,
+    samples: int | str | None = None,
     seed: int | None = None,
 ) -> "Smoothness":
     """Each grammar's mean distance to its neighbours' languages, beside that to all the others.
 
-    It is exact wherever grammars can be listed. Otherwise `samples` non-neighbours are drawn, and give an interval.
+    It is exact wherever grammars can be listed. Otherwise `samples` non-neighbours are drawn, and give an interval: by
+    default 2,000 rankings, or 400 grammars of a theory.
     """
     loaded = load(space)
-    draws = read_count("--samples", samples)
-    if loaded.can_be_listed or not has_tableaux(loaded):
-        return _of_listed(as_listed(loaded), measure, target)
-    return _of_sampled(loaded.rankings, measure, target, draws, seed)
-
-
-def _of_listed(space: Space, measure: str | None, target: Targets) -> "Smoothness":
-    measure, names = measure_for(space, measure), target_names(target)
-    labels = labels_in(space, names)
+    draws = None if samples is None else read_count("--samples", samples)
+    measure, names = measure_for(loaded, measure), target_names(target)
+    record = {**space_record(loaded), "measure": measure, "target": names or None}
+    whole_space = drawn = None
+    if loaded.can_be_listed:
+        loaded = as_listed(loaded)
+        table = _exact_table(loaded, measure, names)
+    else:
+        drawn = read_count("--seed", chosen_seed(seed))
+        if draws is None:
+            draws = RANKINGS_SAMPLED if has_tableaux(loaded) else GRAMMARS_SAMPLED
+        record["samples"] = draws
+        table, whole_space = _sampled_table(loaded, measure, names, draws, drawn)
+    labels = labels_in(loaded, names)
     return Smoothness(
-        summary=labels.added(_exact_table(space, measure, names), "grammar"),
+        summary=labels.added(table, "grammar"),
         labels=labels,
-        one_a_language=has_tableaux(space) and not chosen_targets(space, names),
-        scenario={**space_record(space), "measure": measure, "target": names or None},
-        notices=space.notices,
-    )
-
-
-def _of_sampled(
-    space: RankingSpace, measure: str | None, target: Targets, samples: int, seed: int | None
-) -> "Smoothness":
-    measure, names = measure_for(space, measure), target_names(target)
-    rankings = chosen_targets(space, names) or None
-    drawn = read_count("--seed", chosen_seed(seed))
-    return Smoothness(
-        summary=Labels().added(ranking_smoothness(space, measure, rankings, samples=samples, seed=drawn), "grammar"),
-        whole_space=whole_space_smoothness(space, measure, samples=samples, seed=drawn),
-        one_a_language=rankings is None,
-        scenario={**space_record(space), "measure": measure, "target": names or None, "samples": samples},
+        whole_space=whole_space,
+        ranked=has_tableaux(loaded),
+        one_a_language=has_tableaux(loaded) and not chosen_targets(loaded, names),
+        scenario=record,
         seed=drawn,
-        notices=space.notices + (seed_notice(drawn) if seed is None else ()),
+        notices=loaded.notices + (seed_notice(drawn) if drawn is not None and seed is None else ()),
     )
+
+
+def _sampled_table(
+    space: GrammarSpace, measure: str, names: list[str], samples: int, seed: int
+) -> tuple[pl.DataFrame, WholeSpace]:
+    targets: list[Any] = chosen_targets(space, names) or default_targets(space)
+    if has_diagrams(space):
+        from triggerlab.analyses.theory.smoothness import theory_smoothness
+
+        require_rules(space)
+        return theory_smoothness(space, targets, samples=samples, seed=seed)
+    assert has_tableaux(space)
+    table = ranking_smoothness(space.rankings, measure, targets, samples=samples, seed=seed)
+    return table, whole_space_smoothness(space.rankings, measure, samples=samples, seed=seed)
 
 
 def _exact_table(space: Space, measure: str, target: Targets) -> pl.DataFrame:
@@ -107,8 +118,9 @@ def _exact_table(space: Space, measure: str, target: Targets) -> pl.DataFrame:
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Smoothness(Result):
     summary: pl.DataFrame  #: A row a grammar.
+    ranked: bool  # whether the grammars are rankings
     one_a_language: bool  # whether the grammars are a ranking space's default targets
-    whole_space: WholeSpace | None = None  #: Where rankings are sampled, the means over all of them.
+    whole_space: WholeSpace | None = None  #: Where grammars are sampled, the means over all of them.
 
     def frames(self) -> Iterator[pl.DataFrame]:
         yield self.summary
@@ -119,9 +131,10 @@ class Smoothness(Result):
         verdict = _verdict(
             self.summary, self.labels, space, measure, one_a_language=self.one_a_language, sampled=sampled
         )
-        if self.whole_space:
-            verdict += f" {_random_ranking_sentence(self.whole_space)}"
-        legend = _legend(measure, self.scenario.get("samples"), self.seed)
+        grammar, step = ("ranking", "swaps") if self.ranked else ("grammar", "moves")
+        if self.whole_space and not np.isnan(self.whole_space).any():
+            verdict += f" {_whole_space_sentence(self.whole_space, grammar, step)}"
+        legend = _legend(measure, self.scenario.get("samples"), self.seed, grammar, step)
         return [verdict, _distance_table(self.summary.drop(LABEL)), legend]
 
     def plot(self, ax: Panels = None) -> "Figure":
@@ -161,11 +174,11 @@ def _counts_clause(summary: pl.DataFrame, labels: Labels, grammars: str, neither
     return "; ".join(clauses)
 
 
-def _random_ranking_sentence(whole_space: WholeSpace) -> str:
+def _whole_space_sentence(whole_space: WholeSpace, grammar: str, step: str) -> str:
     near, far, unchanged = whole_space
     return (
-        f"For a random ranking they are {near.mean:.3f} ± {near.margin:.3f} and {far.mean:.3f} ± "
-        f"{far.margin:.3f}, and {unchanged.mean:.1%} ± {unchanged.margin:.1%} of swaps change no form."
+        f"For a random {grammar} they are {near.mean:.3f} ± {near.margin:.3f} and {far.mean:.3f} ± "
+        f"{far.margin:.3f}, and {unchanged.mean:.1%} ± {unchanged.margin:.1%} of {step} change no form."
     )
 
 
@@ -178,13 +191,13 @@ def _distance_table(summary: pl.DataFrame) -> Table:
     return Table(roughest, "The least smooth", _HEADINGS, formats)
 
 
-def _legend(measure: str, samples: int | None, seed: int | None) -> Note:
+def _legend(measure: str, samples: int | None, seed: int | None, grammar: str, step: str) -> Note:
     method = "The means are exact."
     if samples is not None:
         method = (
-            f"The neighbours' mean is exact. The other is from {samples:,} random rankings "
+            f"The neighbours' mean is exact. The other is from {samples:,} random {grammar}s "
             f"(seed {seed}), with its 95% interval; a grammar is undecided if that covers the neighbours'. "
-            "Unchanged is the share of swaps that change no form."
+            f"Unchanged is the share of {step} that change no form."
         )
     meaning = "A grammar is smooth if its neighbours are closer on average than its non-neighbours."
     return Note(f"{meaning} The distance, {measure}, is {MEASURES[measure]}. {method}")

@@ -16,12 +16,11 @@ from triggerlab.grammars.theory.deriving.semirings import Weight
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.rules import RuleTheory
 from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
-from triggerlab.grammars.theory.sets.flat import sampler_of
+from triggerlab.grammars.theory.sets.flat import draw_settings
 from triggerlab.support.arrays import shares
 from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import tracked
-from triggerlab.support.streams import new_stream, open_stream
 
 SPEAKERS_SAMPLED = 100
 FORMS_A_SPEAKER = 10
@@ -94,23 +93,20 @@ def _by_size(sets: GrammarSets, classes: FormClasses, speakers: Grammars) -> dic
 
 def _sampled_speech(theory: RuleTheory, speakers: Grammars) -> dict[str, float]:
     """The sample is the same for every seed and in every process, since it is a part of the question."""
-    sampler, stream = sampler_of(theory.sets, [speakers]), new_stream()
-    setting = np.zeros(len(theory.written.parameters), np.int32)
+    settings = draw_settings(theory.sets, speakers, SPEAKERS_SAMPLED, key=np.uint64(0))
     said = []
-    for speaker in tracked(range(SPEAKERS_SAMPLED), SPEAKERS_SAMPLED, "Sampling the speakers of the noise"):
-        with np.errstate(over="ignore"):  # the generator wraps round on purpose
-            open_stream(stream, np.uint64(0), speaker)
-            sampler.draw_member(0, stream, setting)
-        said += _sentences_of(theory, tuple(setting.tolist()), speaker)
+    for speaker, setting in enumerate(tracked(settings, SPEAKERS_SAMPLED, "Sampling the speakers of the noise")):
+        said += _sentences_of(theory, setting, speaker)
     forms, counts = np.unique(said, return_counts=True)
-    _parse(theory, [form for form in forms.tolist() if form not in theory.known_licensers])
+    parse_apart(theory, forms.tolist())
     return dict(zip(forms.tolist(), (counts / len(said)).tolist()))
 
 
-def _parse(theory: RuleTheory, forms: list[str]) -> None:
+def parse_apart(theory: RuleTheory, forms: list[str]) -> None:
     """A few at a time, since forms of many languages have so many pieces that together they may pass the limit."""
+    forms = [form for form in forms if form not in theory.known_licensers]
     firsts = range(0, len(forms), _FORMS_AT_ONCE)
-    for first in tracked(firsts, len(firsts), "Parsing the noise"):
+    for first in tracked(firsts, len(firsts), "Parsing many speakers' forms"):
         some = forms[first : first + _FORMS_AT_ONCE]
         theory.known_licensers.update(zip(some, licensers_of(theory.written, theory.sets, some)))
 

@@ -10,7 +10,7 @@ from triggerlab.core.parameters import SUSPENDED
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.kernels import inlined
-from triggerlab.support.streams import below, uniform
+from triggerlab.support.streams import below, new_stream, open_stream, uniform
 
 if TYPE_CHECKING:
     from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
@@ -91,6 +91,17 @@ class Sampler(NamedTuple):
             else:
                 column = below(stream, self.choices[parameter])
             out[parameter] = column if column < self.values[parameter] else SUSPENDED
+
+
+def draw_settings(sets: "GrammarSets", grammars: "Grammars", count: int, *, key: np.uint64) -> list[tuple[int, ...]]:
+    """Independent and uniform draws from a set of legal grammars."""
+    sampler, stream = sampler_of(sets, [grammars]), new_stream()
+    settings = np.zeros((count, len(sets.order)), np.int32)
+    with np.errstate(over="ignore"):  # the generator wraps round on purpose
+        for number, setting in enumerate(settings):
+            open_stream(stream, key, number)
+            sampler.draw_member(0, stream, setting)
+    return list(map(tuple, settings.tolist()))
 
 
 def sampler_of(sets: "GrammarSets", roots: "Sequence[Grammars]") -> Sampler:
