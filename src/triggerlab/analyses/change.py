@@ -8,20 +8,24 @@ A community is a few kinds of speaker. Each kind uses the grammars in some share
 learner with weights speaks by its weights.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array, vstack
 
 from triggerlab.analyses.outcomes import SolvedChain, is_solvable
 from triggerlab.core.environment import Environment, mixture
+from triggerlab.core.runs import Runs
+from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import NO_OTHER_GRAMMARS
+from triggerlab.grammars.capabilities import in_listed_space
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.listed.speakers import community
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.normals import Z_95
@@ -49,6 +53,15 @@ class SpeakerShares(NamedTuple):
     def speech(self) -> Array:
         """Each grammar's share of all that is said."""
         return self.shares @ self.usage
+
+
+class SpokenGrammars(NamedTuple):
+    """The grammars that a history numbers: all of a listed space, or else those that anyone held."""
+
+    names: Sequence[str]
+    settings: Array
+    language_of: Array
+    aliases: Mapping[str, int]
 
 
 class Acquisition(Protocol):
@@ -86,7 +99,9 @@ def among(scenario: ListedScenario, population: Array) -> ListedScenario:
     return replace(scenario, heard=heard, noise=0.0)
 
 
-def has_exact_outcomes(scenario: ListedScenario, after: int) -> bool:
+def has_exact_outcomes(scenario: Scenario, after: int) -> bool:
+    if not in_listed_space(scenario):
+        return False
     hearing_all = among(scenario, shares(np.ones(len(scenario.space))))
     return is_solvable(hearing_all) or scenario.learner.outcomes_after(hearing_all, after) is not None
 
@@ -116,11 +131,56 @@ class ExactAcquisition:
         return SolvedChain(childhood).grammar_shares(self.after) if known is None else known
 
 
+class Roster(Protocol):
+    """Numbers a population's grammars, and turns shares of them into a childhood, and grown children into shares."""
+
+    def __len__(self) -> int: ...
+
+    def numbers(self, grammars: Sequence[Any]) -> list[int]: ...
+
+    def hearing(self, scenario: Any, speech: Array, key: np.uint64) -> Scenario: ...
+
+    def speakers(self, scenario: Any, grown: Sequence[Runs], key: np.uint64, apart: bool) -> SpeakerShares:
+        """If they will be heard `apart`, each adult who uses several grammars is a kind of speaker."""
+
+    def spoken(self, histories: Sequence[Array]) -> SpokenGrammars: ...
+
+
+@dataclass(frozen=True, eq=False)
+class ListedRoster:
+    space: Space
+
+    def __len__(self) -> int:
+        return len(self.space)
+
+    def numbers(self, grammars: Sequence[int]) -> list[int]:
+        return list(grammars)
+
+    def hearing(self, scenario: ListedScenario, speech: Array, key: np.uint64) -> Scenario:
+        return among(scenario, speech)
+
+    def speakers(self, scenario: ListedScenario, grown: Sequence[Runs], key: np.uint64, apart: bool) -> SpeakerShares:
+        from triggerlab.simulation.rows import each_run
+
+        learner = scenario.learner
+        if not learner.speaks_by_weights:
+            finals = np.concatenate([runs.final for runs in grown])
+            return SpeakerShares.of_grammars(np.bincount(finals, minlength=len(self)) / len(finals))
+        if not apart:
+            return SpeakerShares.alike(np.asarray(learner.speech_shares(scenario, grown[0])))
+        usage = [learner.speech_shares(scenario, child) for runs in grown for child in each_run(runs)]
+        return SpeakerShares(shares(np.ones(len(usage))), csr_array(np.array(usage)))
+
+    def spoken(self, histories: Sequence[Array]) -> SpokenGrammars:
+        return SpokenGrammars(self.space.names, self.space.settings, self.space.language_of, self.space.aliases)
+
+
 @dataclass(frozen=True, eq=False)
 class SimulatedAcquisition:
     """`runs` children in each community and generation, so chance drift adds to the change."""
 
-    scenario: ListedScenario
+    scenario: Scenario
+    roster: Roster
     after: int
     one_teacher: bool
     runs: int
@@ -139,20 +199,13 @@ class SimulatedAcquisition:
     def _raise_children(self, speeches: list[Array], counts: list[int], labels: tuple[Hashable, ...]) -> SpeakerShares:
         """That many children hear each speech."""
         from triggerlab.analyses.simulated import kept_runs
-        from triggerlab.simulation.rows import each_run
 
-        learner, size = self.scenario.learner, len(self.scenario.space)
-        childhoods = [among(self.scenario, speech) for speech in speeches]
+        keys = [stream_key(self.seed, "speech", *labels, number) for number in range(len(speeches))]
+        scenarios = [self.roster.hearing(self.scenario, speech, key) for speech, key in zip(speeches, keys)]
         grown = kept_runs(
-            childhoods, counts, sentences=self.after, seed=self.seed, pool=self.pool, labels=labels, stream=self.stream
+            scenarios, counts, sentences=self.after, seed=self.seed, pool=self.pool, labels=labels, stream=self.stream
         )
-        if not learner.speaks_by_weights:
-            finals = np.concatenate([runs.final for runs in grown])
-            return SpeakerShares.of_grammars(np.bincount(finals, minlength=size) / self.runs)
-        if not self.one_teacher:  # nobody will hear them apart
-            return SpeakerShares.alike(np.asarray(learner.speech_shares(self.scenario, grown[0])))
-        usage = [learner.speech_shares(self.scenario, child) for runs in grown for child in each_run(runs)]
-        return SpeakerShares(shares(np.ones(self.runs)), csr_array(np.array(usage)))
+        return self.roster.speakers(self.scenario, grown, stream_key(self.seed, "adults", *labels), self.one_teacher)
 
 
 def _mix(weights: Array, communities: list[SpeakerShares]) -> SpeakerShares:
@@ -170,7 +223,8 @@ class Variants:
     Each language is counted once, since no hearer can tell equivalent grammars apart.
     """
 
-    space: Space
+    space: Space | TheorySpace
+    spoken: SpokenGrammars
     founders: Array  # each grammar's share of the first generation
     parameter: int | None = None
     typed: tuple[str, ...] = ()  # what the user called the founders
@@ -181,8 +235,8 @@ class Variants:
 
     @cached_property
     def of_grammar(self) -> Array:
-        """Each grammar's variant, numbered in the space's order."""
-        keys = self.space.language_of if self.parameter is None else self.space.settings[:, self.parameter]
+        """Each grammar's variant, numbered in the grammars' order."""
+        keys = self.spoken.language_of if self.parameter is None else self.spoken.settings[:, self.parameter]
         return np.unique(keys, return_inverse=True)[1]
 
     def __len__(self) -> int:
@@ -193,14 +247,14 @@ class Variants:
 
     def representative(self, variant: int) -> int:
         """The grammar that it is called after: the founders' commonest, or one with an alias, or else the first."""
-        aliased = set(self.space.aliases.values())
+        aliased = set(self.spoken.aliases.values())
         return max(self.grammars(variant).tolist(), key=lambda grammar: (self.founders[grammar], grammar in aliased))
 
     def value(self, variant: int) -> tuple[str, str]:
         """The parameter's name, and the value that this variant is."""
         assert self.parameter is not None
         parameter = self.space.parameters[self.parameter]
-        return parameter.name, parameter.spell(self.space.settings[self.representative(variant), self.parameter])
+        return parameter.name, parameter.spell(self.spoken.settings[self.representative(variant), self.parameter])
 
     def shares(self, history: Array) -> Array:
         """With variants in place of grammars on the last axis. A share is exactly 1 if nobody else speaks."""

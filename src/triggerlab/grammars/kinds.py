@@ -67,8 +67,8 @@ def _listed_theory(space: TheorySpace) -> Space:
     """A theory that can be listed is listed as it is loaded."""
     require_rules(space)
     raise TooLargeError(
-        f"{space.why_unlisted} This command needs them listed. Use `show`, `learnability`, `triggers`, `repair`, "
-        "`simulate`, `trace`, `noise`, `corpus` or `report`, or fix some parameters with `illegal` lines."
+        f"{space.why_unlisted} This needs them listed. Fix some parameters with `illegal` lines, or ask "
+        "`learnability`, which works at any size."
     )
 
 

@@ -1,5 +1,6 @@
 """`change`: a population of speakers over generations."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,22 +12,28 @@ import polars as pl
 from triggerlab.analyses.change import (
     Acquisition,
     ExactAcquisition,
+    ListedRoster,
+    Roster,
     SimulatedAcquisition,
     Variants,
     follow,
     has_exact_outcomes,
 )
+from triggerlab.analyses.theory.change import TheoryRoster
 from triggerlab.commands.change import words
 from triggerlab.commands.change.communities import MOST_SHARES, TableLike, read_communities
 from triggerlab.commands.shared.conditions import Condition, Vary, condition_columns
-from triggerlab.commands.shared.loading import SpaceLike, load_learners, load_listed, several
+from triggerlab.commands.shared.loading import SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.study import Counts, Learners, chosen_seed, one_count, plan, seed_notice
 from triggerlab.core.parameters import find_parameter
+from triggerlab.grammars.capabilities import has_diagrams, in_listed_space, is_listed
+from triggerlab.grammars.kinds import as_listed
 from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError
@@ -82,13 +89,13 @@ def change(
     """How the grammars of a population shift when each generation learns from the one before.
 
     `population` is a grammar, "all", or a mixture such as {"L5": 0.7, "L6": 0.3} or "L5:0.7,L6:0.3". A learner with
-    no exact chain is simulated, with `runs` children a generation. With `parameter`, the result follows that
-    parameter's values instead of whole languages.
+    no exact chain, or in a theory too large to list, is simulated, with `runs` children a generation. With
+    `parameter`, the result follows that parameter's values instead of whole languages.
     """
-    listed = load_listed(space)
-    communities = read_communities(listed, population, network)
-    founders = communities.founders[communities.learning].mean(axis=0)
-    followed = None if parameter is None else find_parameter(listed.parameters, parameter)
+    loaded = load(space)
+    served = loaded if has_diagrams(loaded) else as_listed(loaded)
+    communities = read_communities(served, population, network)
+    followed = None if parameter is None else find_parameter(served.parameters, parameter)
     if str(teachers).casefold() not in ("1", "all"):
         raise TriggerlabError(f"--teachers can be 1, or all for the whole population, not {teachers!r}.")
     one_teacher = str(teachers) == "1"
@@ -99,37 +106,47 @@ def change(
                 f"change follows shares of listed grammars, and {each.name} holds none of them. Leave out --learner, "
                 "or choose one that `triggerlab learners` lists for parameters."
             )
-    commonest = listed.names[int(founders.argmax())]  # a scenario needs a target, though no child hears it alone
-    study = plan(listed, target=commonest, learner=learners, start=start, noise=noise, vary=vary)
+    commonest = communities.grammars[int(communities.founders[communities.learning].sum(axis=0).argmax())]
+    target = served.names_of(np.array([commonest]))[0]  # a scenario needs one, though no child hears it alone
+    study = plan(served, simulated=True, target=target, learner=learners, start=start, noise=noise, vary=vary)
     study.require_one_learner()
     if study.record["start"] in ("others", "farthest", "worst"):
         raise TriggerlabError(f"A population has no one target, so --start {start} has no meaning. Use random.")
-    heard = one_count(after)
-    count = _generation_count(listed, generations, len(study.conditions) * len(communities.founders))
-    children, drawn = read_count("--runs", runs, least=1), chosen_seed(seed)
+    heard, children, drawn = one_count(after), read_count("--runs", runs, least=1), chosen_seed(seed)
+    count = read_count("--generations", generations)
+
+    populations = len(study.conditions) * len(communities.founders)
+    roster = _roster(served, len(communities.grammars), count, populations, children)
+    first = np.zeros((len(communities.founders), len(roster)))
+    first[:, roster.numbers(communities.grammars)] = communities.founders
 
     exact = all(has_exact_outcomes(scenario, heard) for scenario in study.scenarios)
     histories = []
-    with Pool(workers, None if exact else scheduler).holding(listed) as pool:
+    with Pool(workers, None if exact else scheduler).holding(served) as pool:
         stream = study.conditions[0].given.stream_name
         for scenario in tracked(study.scenarios, len(study.scenarios), "Raising generations"):
-            acquisition: Acquisition = ExactAcquisition(scenario, heard, one_teacher)
-            if not exact:
-                acquisition = SimulatedAcquisition(scenario, heard, one_teacher, children, drawn, pool, stream)
-            histories.append(follow(communities.founders, communities.listening, count, acquisition))
+            acquisition: Acquisition
+            if exact and in_listed_space(scenario):
+                acquisition = ExactAcquisition(scenario, heard, one_teacher)
+            else:
+                acquisition = SimulatedAcquisition(scenario, roster, heard, one_teacher, children, drawn, pool, stream)
+            histories.append(follow(first, communities.listening, count, acquisition))
+    spoken = roster.spoken(histories)
+    histories = [history[..., : len(spoken.names)] for history in histories]
+    founders = histories[0][0, communities.learning].mean(axis=0)
 
     record = {key: value for key, value in study.record.items() if key not in ("target", "success", "input")}
     record["population"] = {
-        listed.names[grammar]: float(founders[grammar]) for grammar in np.flatnonzero(founders).tolist()
+        spoken.names[grammar]: float(founders[grammar]) for grammar in np.flatnonzero(founders).tolist()
     }
     if communities.nodes:
         record["nodes"] = communities.nodes
     if followed is not None:
-        record["parameter"] = listed.parameters[followed].name
+        record["parameter"] = served.parameters[followed].name
     return Change(
-        space=listed,
+        space=served,
         conditions=study.conditions,
-        variants=Variants(listed, founders, followed, _typed_names(population)),
+        variants=Variants(served, spoken, founders, followed, _typed_names(population)),
         nodes=communities.nodes,
         learning=communities.learning,
         node_histories=histories,
@@ -151,22 +168,27 @@ def _typed_names(population: object) -> tuple[str, ...]:
     return tuple(part.partition(":")[0] for text in texts if isinstance(text, str) for part in text.split(","))
 
 
-def _generation_count(space: Space, generations: int | str, populations: int) -> int:
-    count = read_count("--generations", generations)
-    most = min(MOST_GENERATIONS, MOST_SHARES // (len(space) * populations) - 1)
-    if count > most:
+def _roster(space: Space | TheorySpace, founders: int, generations: int, populations: int, children: int) -> Roster:
+    """Where grammars are not listed, every child may bring a new one."""
+
+    def grammars_after(count: int) -> int:
+        return len(space) if isinstance(space, Space) else min(space.size, founders + count * populations * children)
+
+    def shares_after(count: int) -> int:
+        return (count + 1) * populations * grammars_after(count)
+
+    most = bisect_right(range(1, MOST_GENERATIONS + 1), MOST_SHARES, key=shares_after)
+    if generations > most:
         how = f" in {populations:,} populations at once" if populations > 1 else ""
-        raise TooLargeError(
-            f"{space.name} can be followed{how} for at most {max(most, 0):,} generations. Ask for fewer."
-        )
-    return count
+        raise TooLargeError(f"{space.name} can be followed{how} for at most {most:,} generations. Ask for fewer.")
+    return ListedRoster(space) if isinstance(space, Space) else TheoryRoster(space, grammars_after(generations))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Change(Result):
     """The table has each grammar. Words and figures count equivalent grammars together, as one language."""
 
-    space: Space
+    space: Space | TheorySpace
     conditions: list[Condition]
     variants: Variants
     nodes: list[str]  # of the network, if there is one
@@ -187,14 +209,16 @@ class Change(Result):
     def summary(self) -> pl.DataFrame:
         """Each grammar's share in each generation, or with `parameter` each value's.
 
-        A simulated result also has `runs`, the children in one generation.
+        A simulated result also has `runs`, the children in one generation. Where the grammars are too many to list,
+        those that nobody holds have no row.
         """
-        shares, labels = np.array(self.node_histories), pl.DataFrame({"grammar": self.space.names})
+        shares, labels = np.array(self.node_histories), pl.DataFrame({"grammar": self.variants.spoken.names})
         if self.variants.parameter is not None:
             values = [self.variants.value(variant) for variant in range(len(self.variants))]
             shares, labels = self.variants.shares(shares), pl.DataFrame(values, ["parameter", "value"], orient="row")
-        condition, generation, node, label = np.indices(shares.shape).reshape(4, -1)
-        frame = pl.DataFrame({"generation": generation, **labels[label].to_dict(), "share": shares.ravel()})
+        has_row = (shares > 0) | (is_listed(self.space) or self.variants.parameter is not None)
+        condition, generation, node, label = has_row.nonzero()
+        frame = pl.DataFrame({"generation": generation, **labels[label].to_dict(), "share": shares[has_row]})
         if self.nodes:
             frame.insert_column(1, pl.Series("node", self.nodes).gather(node))
         if self._varies:
@@ -229,7 +253,7 @@ class Change(Result):
             return varied_figure(ax, self.variants, self.conditions, self._variant_shares, title)
         if self.nodes:
             return network_figure(ax, self.variants, self.nodes, self.node_histories[0], title)
-        return change_figure(ax, self.space, self.histories[0], self.lines, title)
+        return change_figure(ax, self.variants, self.histories[0], self.lines, title)
 
     @cached_property
     def lines(self) -> dict[str, Array]:

@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Mapping
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from triggerlab.commands.shared.loading import DataFrame, is_frame, several
+from triggerlab.commands.shared.loading import DataFrame, is_frame, is_grammar, several
 from triggerlab.commands.shared.population import Population, read_population
 from triggerlab.commands.shared.targets import EVERY_TARGET
+from triggerlab.core.space import Grammar
 from triggerlab.grammars.listed.space import Space
+from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError, as_typed, listing, unknown
 
@@ -25,7 +28,8 @@ MOST_SHARES = 50_000_000
 class Communities(NamedTuple):
     nodes: list[str]  # none if there is no network, and so just one community
     listening: csr_array  # listeners x speakers: each row sums to 1, or is empty
-    founders: Array  # nodes x grammars
+    grammars: list[Grammar]  # those that anyone was given
+    founders: Array  # nodes x these grammars
     notices: tuple[str, ...]
 
     @property
@@ -34,19 +38,27 @@ class Communities(NamedTuple):
         return self.listening.sum(axis=1) > 0
 
 
-def read_communities(space: Space, population: Population | TableLike, network: TableLike | None) -> Communities:
+def read_communities(
+    space: Space | TheorySpace, population: Population | TableLike, network: TableLike | None
+) -> Communities:
     tables, typed = _tables_and_grammars(space, population)
     nodes, listening, notices = _network(network) if network is not None else ([], csr_array(np.ones((1, 1))), [])
-    if len(nodes) * len(space) > MOST_SHARES:
-        raise TooLargeError(f"{len(nodes):,} nodes with {len(space):,} grammars are too many. Use fewer nodes.")
-    founders = np.zeros((listening.shape[0], len(space)))
-    default = read_population(space, typed) if typed or not tables else np.zeros(len(space))
-    for rows in tables:
+    speakers = read_population(space, typed) if typed or not tables else {}
+    tabled = [[space.find(grammar) for grammar in rows.texts["grammar"]] for rows in tables]
+    grammars = list(dict.fromkeys(chain(speakers, *tabled)))
+    if len(nodes) * len(grammars) > MOST_SHARES:
+        raise TooLargeError(f"{len(nodes):,} nodes with {len(grammars):,} grammars are too many. Use fewer nodes.")
+
+    column_of = {grammar: column for column, grammar in enumerate(grammars)}
+    founders = np.zeros((listening.shape[0], len(grammars)))
+    default = np.array([speakers.get(grammar, 0.0) for grammar in grammars])
+    for rows, named in zip(tables, tabled):
         notices += rows.notices
+        columns = [column_of[grammar] for grammar in named]
         if "node" in rows.texts:
-            np.add.at(founders, (_node_numbers(rows, nodes), _grammar_numbers(rows, space)), rows.amounts)
+            np.add.at(founders, (_node_numbers(rows, nodes), columns), rows.amounts)
         else:
-            np.add.at(default, _grammar_numbers(rows, space), rows.amounts)
+            np.add.at(default, columns, rows.amounts)
 
     unnamed = ~founders.any(axis=1)
     if unnamed.any() and not default.any():
@@ -58,10 +70,12 @@ def read_communities(space: Space, population: Population | TableLike, network: 
     if default.any() and not unnamed.any():
         notices.append("Every node has rows of its own, so the default population was not used.")
     founders[unnamed] = default
-    return Communities(nodes, listening, founders / founders.sum(axis=1, keepdims=True), tuple(notices))
+    return Communities(nodes, listening, grammars, founders / founders.sum(axis=1, keepdims=True), tuple(notices))
 
 
-def _tables_and_grammars(space: Space, population: Population | TableLike) -> tuple[list["Rows"], Population]:
+def _tables_and_grammars(
+    space: Space | TheorySpace, population: Population | TableLike
+) -> tuple[list["Rows"], Population]:
     if isinstance(population, Mapping):
         return [], population
     given = several(population)
@@ -73,12 +87,12 @@ def _tables_and_grammars(space: Space, population: Population | TableLike) -> tu
     return [read_speakers(_path(each)) for each in files], [each for each in given if not _is_table(space, each)]
 
 
-def _is_table(space: Space, given: object) -> bool:
+def _is_table(space: Space | TheorySpace, given: object) -> bool:
     if isinstance(given, str):
         from triggerlab.formats.file import split_sheet
 
-        is_name = given == EVERY_TARGET or given in space.names or given in space.aliases
-        return not is_name and os.path.isfile(split_sheet(given)[0])  # noqa: PTH113
+        is_file = os.path.isfile(split_sheet(given)[0])  # noqa: PTH113
+        return is_file and given != EVERY_TARGET and not is_grammar(given, space)
     return isinstance(given, os.PathLike) or is_frame(given)
 
 
@@ -114,7 +128,3 @@ def _node_numbers(rows: "Rows", nodes: list[str]) -> list[int]:
         if node not in number_of:
             raise unknown("node of the network called", node, nodes, f"Correct it in {rows.source}.")
     return [number_of[node] for node in rows.texts["node"]]
-
-
-def _grammar_numbers(rows: "Rows", space: Space) -> list[int]:
-    return [space.find(grammar) for grammar in rows.texts["grammar"]]

@@ -8,7 +8,6 @@ from triggerlab.analyses.change import Variants, leading
 from triggerlab.commands.change.words import OTHERS, variant_phrase
 from triggerlab.commands.shared.conditions import Condition
 from triggerlab.core.settings import spell_value
-from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array, evenly_spaced
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import PALE, plain, series
@@ -17,13 +16,13 @@ _MOST_LINES = 16
 
 
 @drawing
-def change_figure(canvas: Canvas, space: Space, history: Array, lines: Mapping[str, Array], title: str) -> None:
+def change_figure(canvas: Canvas, variants: Variants, history: Array, lines: Mapping[str, Array], title: str) -> None:
     """With many languages no one share says much, so each parameter's values get a panel too."""
     many = OTHERS in lines
     panels = canvas.panels(1 + many, 12 if many else 7.4, 4.4, sharey=True)
     if many:
         panels[0].plot(lines[OTHERS], color=PALE, linewidth=4, label=OTHERS, zorder=0)
-        _draw(panels[1], _value_shares(space, history))
+        _draw(panels[1], _value_shares(variants, history))
     _draw(panels[0], {label: shares for label, shares in lines.items() if label != OTHERS})
     panels[0].set(ylabel="share of the population", title=plain(title))
 
@@ -55,11 +54,11 @@ def network_figure(canvas: Canvas, variants: Variants, nodes: Sequence[str], his
     axes.set(ylabel=plain(f"share of {variant_phrase(variants, founder)}"), title=plain(title))
 
 
-def _value_shares(space: Space, history: Array) -> dict[str, Array]:
+def _value_shares(variants: Variants, history: Array) -> dict[str, Array]:
     """The share of each parameter's last value."""
     shares = {}
-    for position, parameter in enumerate(space.parameters[:_MOST_LINES]):
-        holders = space.settings[:, position] == len(parameter.values) - 1
+    for position, parameter in enumerate(variants.space.parameters[:_MOST_LINES]):
+        holders = variants.spoken.settings[:, position] == len(parameter.values) - 1
         shares[f"{parameter.name}={parameter.values[-1]}"] = history[:, holders].sum(axis=1)
     return shares
 

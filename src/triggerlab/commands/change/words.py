@@ -8,9 +8,11 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.change import Variants, leading
+from triggerlab.analyses.theory.change import FORMS_SAMPLED, SPEAKERS_HEARD
 from triggerlab.commands.shared.conditions import Condition
 from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED
+from triggerlab.grammars.capabilities import is_listed
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import MOST_ITEMS, Block, Note, Table, chance, percent, short_list
@@ -22,6 +24,7 @@ _FIRST_GENERATIONS, _LATER_GENERATIONS = 4, 7  # in the table
 _FEW = 4  # variants, or conditions, that a verdict can speak of one by one
 
 _SMALLEST_LEAD = 0.1  # of the population; below it, which language is commonest says little
+_SMALLEST_SHOWN = 0.01
 
 
 def verdict(variants: Variants, shares: Array, runs: int | None) -> str:
@@ -60,7 +63,7 @@ def _outcome(variants: Variants, shares: Array, runs: int | None) -> str:
     founder, leader = founders[0], leaders[0]
     decline = f"{variant_phrase(variants, founder)} has gone {course(founder)}"
     if last.max() < _SMALLEST_LEAD:
-        return f"no {variants.kind} dominates: {decline}, and none has more than {percent(last.max())}."
+        return f"no {variants.kind} dominates: {decline}, and the commonest has {percent(last.max())}."
     if len(leaders) > 1:
         tie = _tie(variants, leaders, last, simulated=runs is not None)
         return f"{tie}." if founder in leaders else f"{decline}, and {tie}."
@@ -84,7 +87,7 @@ def _tie(variants: Variants, tied: list[int], generation: Array, *, simulated: b
 def _changed_values(variants: Variants, before: int, after: int) -> list[str]:
     """The parameters that each language settles, whichever of its grammars is held, and settles differently."""
     space, changes = variants.space, []
-    old_settings, new_settings = (space.settings[variants.grammars(variant)] for variant in (before, after))
+    old_settings, new_settings = (variants.spoken.settings[variants.grammars(variant)] for variant in (before, after))
     for position, parameter in enumerate(space.parameters):
         old = set(old_settings[:, position].tolist())
         new = set(new_settings[:, position].tolist())
@@ -97,7 +100,7 @@ def variant_phrase(variants: Variants, variant: int) -> str:
     """'P3=1', or 'L5 (SVO-V2)', or for a language with several grammars, 'the language of english (611)'."""
     if variants.parameter is not None:
         return "=".join(variants.value(variant))
-    grammar = labels_in(variants.space, variants.typed).phrase(variants.space.names[variants.representative(variant)])
+    grammar = labels_in(variants.space, variants.typed).phrase(variants.spoken.names[variants.representative(variant)])
     return f"the language of {grammar}" if len(variants.grammars(variant)) > 1 else grammar
 
 
@@ -108,7 +111,9 @@ def leading_shares(
     peaks = shares.max(axis=0).round(9)
     by_rank = np.argsort(-peaks, kind="stable").tolist()
     # Whatever the verdict names is shown.
-    named = [*leading(shares[0])[:1], *leading(shares[-1])[:_FEW]]
+    named = [*leading(shares[0])[:1], *leading(shares[-1])[: _FEW if shares[-1].max() >= _SMALLEST_LEAD else 0]]
+    if len(variants) > most:
+        by_rank = [variant for variant in by_rank[:most] if peaks[variant] >= _SMALLEST_SHOWN]
     shown = sorted(list(dict.fromkeys([*named, *by_rank]))[:most])
     columns = {_heading(variants, variant, aliases=aliases): shares[:, variant] for variant in shown}
     if len(shown) < len(variants):
@@ -121,7 +126,7 @@ def _heading(variants: Variants, variant: int, *, aliases: bool) -> str:
         return variant_phrase(variants, variant)
     grammar, equivalents = variants.representative(variant), len(variants.grammars(variant)) - 1
     labels = labels_in(variants.space, variants.typed)
-    name = (labels.title if aliases else labels.short)(variants.space.names[grammar])
+    name = (labels.title if aliases else labels.short)(variants.spoken.names[grammar])
     return f"{name} +{equivalents}" if equivalents else name
 
 
@@ -186,7 +191,19 @@ def legend(variants: Variants, learner: Learner, options: Mapping[str, Any], see
     else:
         children = counted(options["runs"], "child", "children")
         parts.append(f"The shares are simulated, with {children} a generation and seed {seed}.")
-    if variants.parameter is None and len(variants) < len(variants.space):
+    if not is_listed(variants.space):
+        parts.append(_unlisted_method(variants))
+    elif variants.parameter is None and len(variants) < len(variants.spoken.names):
         parts.append("Grammars with one language are counted together; +2 means two more of them.")
     parts.append(f"--format csv gives every generation and {'grammar' if variants.parameter is None else 'value'}.")
     return Note(" ".join(parts))
+
+
+def _unlisted_method(variants: Variants) -> str:
+    sample = (
+        f"Where a generation has many grammars, its speech is a sample of {FORMS_SAMPLED:,} sentences from "
+        f"{SPEAKERS_HEARD} speakers."
+    )
+    if variants.parameter is not None:
+        return sample
+    return f"{sample} The commonest languages are counted whole; +2 means two more grammars that someone held."

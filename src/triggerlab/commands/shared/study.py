@@ -327,12 +327,12 @@ def _hearing_notice(heard: str | dict[str, str]) -> str:
 
 
 def _idle_parameters(space: GrammarSpace) -> list[str]:
-    """A parameter with one value is probably a stray column, and would quietly change every time."""
+    """A parameter with one value is probably a stray column."""
     parameters = space.parameters if has_parameters(space) else ()
     idle = [each.name for each in parameters if len(each.values) == 1]
     if not idle:
         return []
     return [
-        f"No two grammars of {space.name} differ in {listing(idle, last='or')}, but learners spend moves on every "
-        "parameter. If it is a stray column, start its heading with #."
+        f"No two grammars of {space.name} differ in {listing(idle, last='or')}. "
+        "If it is a stray column, start its heading with #."
     ]

@@ -154,7 +154,7 @@ class TheoryScenario(Scenario):
         """The grammars that license all of the `signal`, and the target's other forms too."""
         if self.target is None or self.input is None:
             return self.content
-        return self.content & _successes(self.space.theory, self.target, "superset")
+        return self.content & successes(self.space.theory, self.target, "superset")
 
     @cached_property
     @within_node_limit
@@ -183,7 +183,7 @@ class TheoryScenario(Scenario):
             return self.until
         if self.target is None or self.success == "grammar":
             return self.models
-        return _successes(self.space.theory, self.target, self.success)
+        return successes(self.space.theory, self.target, self.success)
 
     @cached_property
     @within_node_limit
@@ -247,7 +247,7 @@ class TheoryScenario(Scenario):
         if (classes := every_form(theory)) is not None:
             licensers = (theory.known_licensers[form] for forms in classes.values() for form in forms)
             return list(dict.fromkeys(licensers))
-        own = sets.nothing if self.target is None else _successes(theory, self.target, "language")
+        own = sets.nothing if self.target is None else successes(theory, self.target, "language")
         return [own, *dict.fromkeys(condition.within(sets) & ~own for condition in theory.written.conditions)]
 
 
@@ -255,7 +255,8 @@ class TheoryScenario(Scenario):
 
 
 @cached_on_owner(keep=16)
-def _successes(theory: RuleTheory, target: Setting, success: str) -> Grammars:
+def successes(theory: RuleTheory, target: Setting, success: str) -> Grammars:
+    """The grammars that have just the target's language, or for 'superset' all of it."""
     space, sets = TheorySpace(name=theory.written.source, theory=theory), theory.sets
     language = list(space.weighted_language(target))
     supersets = sets.intersection(dict.fromkeys(space.licensers(language))) & sets.legal

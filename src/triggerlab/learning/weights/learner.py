@@ -16,11 +16,13 @@ from triggerlab.core.weight_columns import SET, WEIGHT, named_weights, weights_i
 from triggerlab.learning.needs import listed_situation, parameters_in
 from triggerlab.learning.weights.child import LEAST_WEIGHT, Child
 from triggerlab.learning.weights.choices import Choices
+from triggerlab.learning.weights.draws import new_draw
 from triggerlab.learning.weights.finishing import languages_in
 from triggerlab.learning.weights.grammars import grammars_in, mean_shares
 from triggerlab.learning.weights.rule import Update, WeightRule
 from triggerlab.learning.weights.stopping import UNSET
 from triggerlab.support.arrays import Array
+from triggerlab.support.streams import new_stream, open_stream
 
 LEAST_THRESHOLD = 1e-9
 
@@ -96,6 +98,20 @@ class ParameterWeightLearner(Learner):
         space = listed_situation(self, situation).space
         weights = np.maximum(weights_in(space.parameters, runs.details), LEAST_WEIGHT)
         return mean_shares(space, weights, redraws=self.illegal == "redraw")
+
+    def drawn_grammars(self, situation: Situation, runs: Runs, key: np.uint64) -> Array:
+        """A row for each run: a grammar that it might use, drawn by its final weights."""
+        weights = np.maximum(weights_in(parameters_in(situation), runs.details), LEAST_WEIGHT)
+        choices, grammars = grammars_in(situation, redraws=self.illegal == "redraw")
+        draw, stream = new_draw(choices, grammars), new_stream()
+        values, had = np.zeros((2, weights.shape[1]), np.int32)
+        drawn = np.zeros((len(weights), situation.width), np.int32)
+        with np.errstate(over="ignore"):  # the generator wraps round on purpose
+            for run, grammar in enumerate(drawn):
+                open_stream(stream, key, run)
+                draw.draw_values(choices, weights[run], stream, values, had)
+                grammars.find_grammar(choices, values, grammar)
+        return drawn
 
     @property
     def stream_name(self) -> str:
