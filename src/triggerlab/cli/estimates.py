@@ -5,7 +5,7 @@ from contextvars import Context
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from triggerlab.support.executors import start_thread
+from triggerlab.support.interrupts import Thread
 from triggerlab.support.progress import Estimate, Meter
 
 _SECONDS_TO_MEASURE = 1.5
@@ -56,7 +56,7 @@ class _Pace:
         stalled = now - self._latest.time >= _SECONDS_BEFORE_FORECAST
         if stalled and meter.forecast and not self._asked:
             self._asked = True
-            start_thread(Context().run, self._ask, meter)  # in a context of its own, so that its loops are not shown
+            Context().run(Thread, self._ask, meter)  # in a context of its own, so that its loops are not shown
 
     def measured(self, total: float, now: float) -> Estimate | None:
         """The first part is left out, since it includes loading."""

@@ -14,6 +14,7 @@ from triggerlab.learning.needs import check_needs
 from triggerlab.learning.snapshots import each_state, states_in
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError
+from triggerlab.support.parallel import interruptibly
 
 MOST_SENTENCES = 100_000
 MOST_THINNED_EVENTS = 1_000
@@ -26,6 +27,10 @@ def trace(learner: Learner, situation: Situation, key: np.uint64, sentences: int
     check_needs(learner, situation.space)
     if sentences > MOST_SENTENCES and not learner.thinned_trace:
         raise TooLargeError(f"A trace follows at most {MOST_SENTENCES:,} sentences. Use `simulate` for longer runs.")
+    return interruptibly(lambda: _follow(learner, situation, key, sentences, hear))
+
+
+def _follow(learner: Learner, situation: Situation, key: np.uint64, sentences: int, hear: Array | None) -> list[Event]:
     if hear is None:
         driver = driver_for(learner, situation, sentences)
         speech, rule, length = driver.speech, driver.rule, _length(driver, key)

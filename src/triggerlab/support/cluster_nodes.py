@@ -22,10 +22,16 @@ class SharedObject(distributed.WorkerPlugin):
     def setup(self, worker: Any) -> None:
         self.lock = threading.Lock()
         self.address = worker.address
+        self.flag: Any = None
 
     def run(self, pickled_task: bytes) -> Any:
         work, shared = self.contents()
-        return work(shared, pickle.loads(pickled_task))
+        return self.flag.run(work, shared, pickle.loads(pickled_task))
+
+    def teardown(self, worker: Any) -> None:
+        """The job has ended, so any task of it that still runs is abandoned."""
+        if self.flag:
+            self.flag.set()
 
     def contents(self) -> Any:
         with self.lock:
@@ -41,6 +47,7 @@ class SharedObject(distributed.WorkerPlugin):
             raise ImportError(f"the worker at {self.address} lacks triggerlab") from None
         if installed != self.version:
             raise ImportError(f"the worker at {self.address} has triggerlab {installed}")
+        self.flag = import_module("triggerlab.support.interrupts").Flag()
         return _Unpickler(io.BytesIO(self.pickled)).load()
 
 

@@ -1,27 +1,21 @@
 """Local workers that hold one piece of work and its shared object: threads, joined by processes if need be."""
 
-import atexit
-import ctypes
 import logging
 import pickle
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from contextvars import copy_context
 from queue import SimpleQueue
 from typing import Any, NamedTuple
-from weakref import WeakSet
+
+from triggerlab.support.interrupts import Thread
 
 TASKS_A_WORKER = 2  # one that runs and one that waits, so no worker is idle while an outcome is used
 SECONDS_BEFORE_PROCESSES = 0.5  # about what starting one takes; a shorter job never starts any
 _SECONDS_IDLE = 30  # after this a process ends, so none is left if its parent is killed
-_SECONDS_TO_END = 0.2
 _KEEP_GROWING = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e15"}  # or Loky would take a learner's remembered answers for a leak
-
-_threads: WeakSet[threading.Thread] = WeakSet()
 
 
 class Executor(NamedTuple):
@@ -40,33 +34,17 @@ def local_executor(work: Callable[..., Any], shared: Any, cores: int, *, process
         return work(shared, task)
 
     helpers = _Processes(work, shared, queue) if processes and cores > 1 else None
+    threads = []
     try:
-        start_thread(queue.serve, work_here)
-        for _ in range(cores - 1):
-            start_thread(helpers.serve if helpers else queue.serve, work_here)
+        for core in range(cores):
+            threads.append(Thread(helpers.serve if helpers and core else queue.serve, work_here))
         yield Executor(queue.submit, lambda: TASKS_A_WORKER * (1 + helpers.ready if helpers else cores))
     finally:
         queue.close(cores)
+        for thread in threads:
+            thread.flag.set()
         if helpers:
             helpers.close()
-
-
-def start_thread(function: Callable[..., None], *args: Any) -> None:
-    """A daemon: a kernel cannot be interrupted, and on Ctrl-C Python would wait for a ThreadPoolExecutor's."""
-    thread = threading.Thread(target=copy_context().run, args=[function, *args], daemon=True)
-    thread.start()
-    _threads.add(thread)
-
-
-@atexit.register
-def _end_threads() -> None:
-    """After an error or Ctrl-C some are still at work, and one that is inside OxiDD as Python ends would crash it."""
-    working = [thread for thread in _threads if thread.is_alive()]
-    for thread in working:
-        ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(SystemExit))
-    deadline = time.monotonic() + _SECONDS_TO_END  # a kernel may run on, which is harmless
-    for thread in working:
-        thread.join(max(0, deadline - time.monotonic()))
 
 
 class _TaskQueue:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias, TypeVar
 
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.executors import Executor, local_executor
+from triggerlab.support.interrupts import stop_if_abandoned
 
 if TYPE_CHECKING:
     from triggerlab.support.cluster import Connection
@@ -83,6 +84,7 @@ class Pool:
         with self._executor(work, shared) as executor:
             try:
                 while True:
+                    stop_if_abandoned()
                     room = max(0, executor.capacity() - len(pending))
                     pending += [executor.submit(task) for task in islice(tasks, room)]
                     if not pending:
@@ -111,3 +113,9 @@ class Pool:
         from triggerlab.support.cluster import connected
 
         return connected(self.scheduler)
+
+
+def interruptibly(function: Callable[[], Outcome]) -> Outcome:
+    """Call a function on a thread, so that Ctrl-C stops its kernels."""
+    [outcome] = Pool(1).map(lambda shared, task: function(), None, [None])
+    return outcome

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from triggerlab.support.errors import TooLargeError
+from triggerlab.support.interrupts import stop_if_abandoned
 
 MOST_NODES = 2**23
 
@@ -19,6 +20,7 @@ class StringBudget:
         self._source, self._limit, self._spent = source, limit, 0
 
     def spend(self, strings: int) -> None:
+        stop_if_abandoned()
         self._spent += strings
         if self._spent > self._limit:
             raise TooLargeError(
@@ -39,6 +41,7 @@ def within_node_limit(function: Callable[Arguments, Returned]) -> Callable[Argum
 
     @wraps(function)
     def guarded(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
+        stop_if_abandoned()
         try:
             return function(*arguments, **options)
         except MemoryError as error:

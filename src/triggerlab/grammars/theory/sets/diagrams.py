@@ -20,6 +20,7 @@ from triggerlab.grammars.theory.limits import MOST_NODES, too_tangled, within_no
 from triggerlab.grammars.theory.sets.order import diagram_order
 from triggerlab.grammars.theory.written import WrittenTheory
 from triggerlab.support.caching import CacheOwner
+from triggerlab.support.interrupts import stop_if_abandoned
 
 _CACHE_ENTRIES = 2**18
 _STACK_BYTES = 2**25  # for a manager's thread. OxiDD's own 1 GiB soon fills a job's address space on a cluster
@@ -140,6 +141,7 @@ class GrammarSets(CacheOwner):
 
     def tidy(self) -> None:
         """Free the nodes that no set uses, if there are many. Long loops call it, so that only live sets count."""
+        stop_if_abandoned()
         if self.manager.approx_num_inner_nodes() > self._tidy_at:
             self.manager.gc()
             live = self.manager.num_inner_nodes()
