@@ -193,12 +193,13 @@ def test_version():
     assert run("--version").out == f"triggerlab {tl.__version__}\n"
 
 
-def test_the_main_job_loads_nothing_heavy():
-    code = """
+@pytest.mark.parametrize("job", ["learnability v2", "repair v2", "simulate v2", "change v2 --population L5"])
+def test_a_small_job_loads_nothing_heavy(job):
+    code = f"""
 import sys
 from triggerlab.cli.main import main
 try:
-    main(["learnability", "v2"])
+    main({job.split()})
 finally:
     print([name for name in ("numba", "matplotlib", "jinja2", "distributed", "scipy.stats") if name in sys.modules])
 """

@@ -48,7 +48,7 @@ def guard_masses(sets: csc_array, environment: Environment, accepts: Array, reje
     """For each guard, the total chance of the forms that are in set accepts[k] and not in set rejects[k]."""
     bits = bits_in(environment, sets)
     masses = np.zeros(len(accepts), environment.chances.dtype)
-    work = len(accepts) * bits.shape[1] * (4 if environment.even else 30)
+    work = len(accepts) * (4 * bits.shape[1] + (0 if environment.even else len(environment.forms) / 2))
     if environment.even and not environment.exact:
         _count.for_work(work)(bits, accepts, rejects, environment.chances[0], masses)
         return masses

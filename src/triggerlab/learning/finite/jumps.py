@@ -57,9 +57,8 @@ def jumps_along(process: Process, scenario: ListedScenario) -> Simulator:
     def simulate(batch: Batch) -> Runs:
         record = record_for(batch)
         changes = min(pace * batch.sentences, jumps.size if stops else math.inf)
-        _jump.for_work(batch.count * (len(record.checkpoints) + 30 * (1 + changes)))(
-            jumps, batch.key, batch.first, record
-        )
+        jump = _jump.for_work(batch.count * (len(record.checkpoints) + 2 * changes))
+        jump(jumps, batch.key, batch.first, record)
         return runs_in(record, could_stop=stops)
 
     return simulate
