@@ -115,9 +115,12 @@ def test_a_terminal_gets_a_bar_and_stdout_is_left_alone(wait, monkeypatch, capsy
 def test_the_stopwatch_leaves_out_pauses(monkeypatch):
     now, stopwatch = [0], Stopwatch()
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
-    for action in (stopwatch.pause, stopwatch.pause, stopwatch.resume, stopwatch.resume, stopwatch):
+    now[0] += 1
+    with stopwatch.paused():
+        with stopwatch.paused():
+            now[0] += 1
         now[0] += 1
-        action()
+    now[0] += 1
     assert stopwatch() == 2
 
 

@@ -18,6 +18,7 @@ import toys
 from running import run
 
 import triggerlab as tl
+from triggerlab.support.interrupts import Abandoned, stop_if_abandoned
 from triggerlab.support.parallel import Pool
 
 distributed = pytest.importorskip("distributed")
@@ -94,6 +95,22 @@ def test_a_large_object_reaches_each_worker_once_and_is_cleared_away(cluster):
         signed = sorted(visits for _, pid, visits in outcomes if pid == worker)
         assert signed == list(range(1, len(signed) + 1))
     assert shared_objects_on(cluster) == 0
+
+
+def test_a_task_that_is_abandoned_stops_on_its_worker(cluster):
+    def work(gate, endless):
+        while not endless and not (gate / "began").exists():
+            time.sleep(0.01)
+        try:
+            while endless:
+                (gate / "began").touch()
+                stop_if_abandoned()
+        except Abandoned:
+            (gate / "stopped").touch()
+
+    with closing(Pool(scheduler=cluster.address).unordered(work, cluster.gate, [True, False])) as outcomes:
+        next(outcomes)
+    assert eventually((cluster.gate / "stopped").exists)
 
 
 def test_an_exact_sweep_is_the_same_on_a_cluster(cluster):

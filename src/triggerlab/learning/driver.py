@@ -17,12 +17,14 @@ from triggerlab.learning.plain_speech import PlainSpeech
 from triggerlab.learning.record import Record, blank_record, record_for, runs_in
 from triggerlab.learning.snapshots import Snapshots, blank_snapshots, states_in
 from triggerlab.support.arrays import Array
+from triggerlab.support.interrupts import check_flag
 from triggerlab.support.kernels import inlined, kernel
 from triggerlab.support.streams import new_stream, open_stream
 
 _AT_SUCCESS, _WHEN_DONE = int(Stop.AT_SUCCESS), int(Stop.WHEN_DONE)
 _STOPPED, _TRAPPED = -1, -2  # the two ways in which a run is over
 _NO_FORM = -1
+_SENTENCES_UNCHECKED = 256  # between two looks at whether the runs are abandoned
 _STEPS_A_SENTENCE = 20  # for each number in a grammar
 
 
@@ -73,18 +75,23 @@ class Driver:
         self._drive(run, record, snapshots, np.uint64(0), 0, fresh=False)
         return record, snapshots
 
+    def compiles(self) -> bool:
+        """Compile its kernel now. If that fails, a notice says why."""
+        run, record = self._blank_run(), blank_record(1, np.zeros(1))
+        snapshots = blank_snapshots(run.state, (), 1, 1)
+        return bool(_drive.compiled_call(self.rule, self.speech, 0, run, record, snapshots, np.uint64(0), 0, True))
+
     def _blank_run(self) -> Run:
         return Run(self.rule.new_state(), new_stream(), np.zeros(1, np.int64), np.zeros(1, np.int64))
 
     def _drive(self, run: Run, record: Record, snapshots: Snapshots, key: np.uint64, first: int, fresh: bool) -> None:
-        if self.learner.compiled:
-            sentences = len(record.stopped_at) * float(1 + record.checkpoints[-1] - run.heard[0])
-            steps = sentences * _STEPS_A_SENTENCE * self.situation.width * self.learner.sentence_cost
-            drive = _drive.for_kind(type(self.learner), type(self.situation)).for_work(steps)
-            drive(self.rule, self.speech, int(self.stop), run, record, snapshots, key, first, fresh)
-        else:
-            speech = PlainSpeech(self.speech)
-            _drive.plain(self.rule, speech, int(self.stop), run, record, snapshots, key, first, fresh)
+        sentences = len(record.stopped_at) * float(1 + record.checkpoints[-1] - run.heard[0])
+        steps = sentences * _STEPS_A_SENTENCE * self.situation.width * self.learner.sentence_cost
+        of_kind = _drive.for_kind(type(self.learner), type(self.situation))
+        drive = of_kind.for_work(steps) if self.learner.compiled else _drive.plain
+        # A rule that might be compiled hears the same forms whether it is or not.
+        speech = self.speech if isinstance(self.rule, tuple) else PlainSpeech(self.speech)
+        drive(self.rule, speech, int(self.stop), run, record, snapshots, key, first, fresh)
 
 
 def driver_for(learner: Learner, situation: Situation, sentences: int) -> Driver:
@@ -118,7 +125,7 @@ def _drive(
             run.status[0] = rule.begin(run.state, run.stream)
         for checkpoint in range(len(record.checkpoints)):
             grammar = record.grammars[row, checkpoint]
-            form = _listen(rule, speech, stop, run, record.checkpoints[checkpoint], grammar)
+            form = _listen(rule, speech, stop, run, record.checkpoints[checkpoint], grammar, record.stop_flag)
             record.success[row, checkpoint] = rule.judge(run.state, grammar)
             snapshots.take(row, checkpoint, form)
         if run.status[0] == _STOPPED:
@@ -126,7 +133,9 @@ def _drive(
 
 
 @inlined
-def _listen(rule: Rule[State], speech: Speech | PlainSpeech, stop: int, run: Run, until: int, grammar: Array) -> int:
+def _listen(
+    rule: Rule[State], speech: Speech | PlainSpeech, stop: int, run: Run, until: int, grammar: Array, stop_flag: Array
+) -> int:
     """Hear sentences up to a count, unless the run ends sooner. Give the last form heard."""
     heard, status = int(run.heard[0]), run.status[0]
     stage, form = 0, _NO_FORM
@@ -136,7 +145,8 @@ def _listen(rule: Rule[State], speech: Speech | PlainSpeech, stop: int, run: Run
             break
         while speech.ends[stage] <= heard:
             stage += 1
-        end = int(min(until, speech.ends[stage]))
+        check_flag(stop_flag)
+        end = int(min(until, speech.ends[stage], heard + _SENTENCES_UNCHECKED))
         while status == SAME and heard < end:
             form = speech.next_form(stage, heard, run.stream)
             status = rule.hear(run.state, form, heard, run.stream)

@@ -6,6 +6,7 @@ import numpy as np
 
 from triggerlab.core.runs import Batch, Runs
 from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.interrupts import stop_flag
 
 NOT_STOPPED = -1
 
@@ -15,6 +16,7 @@ class Record(NamedTuple):
     grammars: Array  # runs x checkpoints x the width of a grammar
     success: Mask  # runs x checkpoints
     stopped_at: Array  # the sentence after which each run stopped
+    stop_flag: Array  # set if the runs are abandoned, as after Ctrl-C
 
 
 def blank_record(runs: int, checkpoints: Array, width: int = 1) -> Record:
@@ -24,6 +26,7 @@ def blank_record(runs: int, checkpoints: Array, width: int = 1) -> Record:
         grammars=np.empty((*shape, width), np.int32),
         success=np.empty(shape, bool),
         stopped_at=np.full(runs, NOT_STOPPED, np.int64),
+        stop_flag=stop_flag(),
     )
 
 

@@ -87,9 +87,9 @@ def _cut_out(
     subchain: Transitions,
     outward: Transitions,
 ) -> tuple[int, int]:
-    offsets, destinations, chances = transitions
-    kept_offsets, kept_destinations, kept_chances = subchain
-    left_offsets, left_destinations, left_chances = outward
+    offsets, destinations, chances = transitions.offsets, transitions.destinations, transitions.chances
+    kept_offsets, kept_destinations, kept_chances = subchain.offsets, subchain.destinations, subchain.chances
+    left_offsets, left_destinations, left_chances = outward.offsets, outward.destinations, outward.chances
     size, grouped = len(states), groups.any()
     kept = left = 0
     for row in range(size):

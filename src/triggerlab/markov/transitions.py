@@ -89,7 +89,7 @@ def tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray) -> 
 
 @kernel
 def _tidy(offsets: np.ndarray, destinations: np.ndarray, chances: np.ndarray, tidied: Transitions) -> int:
-    new_offsets, new_destinations, new_chances = tidied
+    new_offsets, new_destinations, new_chances = tidied.offsets, tidied.destinations, tidied.chances
     size = len(offsets) - 1
     written_at = np.full(size, -1)
     count = new_offsets[0] = 0

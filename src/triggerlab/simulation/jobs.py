@@ -38,6 +38,7 @@ from triggerlab.support.streams import stream_key
 _SENTENCES_A_FIRST_TASK = 2_000_000
 _PLAIN_SENTENCES_A_FIRST_TASK = 50_000
 _MOST_RUNS_A_FIRST_TASK = 256
+_SENTENCES_WORTH_PREPARING = 10_000  # fewer are heard sooner than Numba loads, or another process starts
 _SIMULATORS_KEPT = 12
 
 # Replaces a start such as 'worst', which takes an analysis to find, by a grammar.
@@ -120,8 +121,9 @@ class Job:
 def run_job(job: Job, pool: Pool, receive: Callable[[list[Chunk]], None], *, finished: Iterable[Span] = ()) -> None:
     """Do every run that is not yet `finished`, and hand over the chunks as they come, in any order."""
     seconds_a_task = SECONDS_A_LOCAL_TASK if pool.scheduler is None else SECONDS_A_CLUSTER_TASK
-    for number in job.examples:
-        job.scenarios[number].learner.prepare(job.scenarios[number])
+    if sum(budget.runs * budget.sentences for budget in job.budgets) >= _SENTENCES_WORTH_PREPARING:
+        for number in job.examples:
+            job.scenarios[number].learner.prepare(job.scenarios[number])
     queues = _queues(job, finished, seconds_a_task)
     if not all(job.scenarios[number].learner.compiled for number in job.examples):
         pool = pool.in_processes()

@@ -1,141 +1,207 @@
-"""Compiling kernels with Numba, through a cache that is never stale and that replaces damaged files."""
+"""Compiling kernels with Numba, through a cache that is never stale and that replaces damaged files.
 
+Only Numba's documented interface is used. Whatever cannot be compiled runs in plain Python, and a notice says why.
+"""
+
+import hashlib
+import inspect
 import logging
+import os
+import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
-from functools import wraps
+from functools import cache, partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
-from numba.core import event
-from numba.extending import overload, overload_method
+import numpy as np
+from llvmlite import binding
+from numba.core import cgutils, event
+from numba.core.errors import NumbaError
+from numba.extending import intrinsic, is_jitted, overload
 
-from triggerlab.support import pipelines, references, vector_types
-from triggerlab.support.fingerprints import Ingredients, is_ours
+from triggerlab.support import arguments, struct_types, vector_types
+from triggerlab.support.arguments import Foreign, Items, Kind, layout_of, structs_in
+from triggerlab.support.fingerprints import Ingredients, is_users
+from triggerlab.support.interrupts import Abandoned, check_flag, stop_if_abandoned
 from triggerlab.support.progress import stopwatch
+from triggerlab.support.struct_types import INLINED, OPTIONS, assembler, teach_helper, teach_kernel
 
-_OPTIONS = {"error_model": "numpy"}
-_KERNEL_OPTIONS = {**_OPTIONS, "nogil": True, "no_cfunc_wrapper": True, "pipeline_class": pipelines.KernelCompiler}
-_HELPER_OPTIONS = {
-    **_OPTIONS,
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-    "pipeline_class": pipelines.HelperCompiler,
-}
-_INLINED_OPTIONS = {**_HELPER_OPTIONS, "forceinline": True, "_nrt": False}
+_SHAPING_EVERY_KERNEL = __file__, arguments.__file__, struct_types.__file__, vector_types.__file__
+_SHAPING_VARIABLES = "NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX", "NUMBA_OPT", "NUMBA_BOUNDSCHECK"
 
-_SHAPING_EVERY_KERNEL = __file__, pipelines.__file__, references.__file__, vector_types.__file__
-_COMPILER = b"".join(Path(path).read_bytes() for path in _SHAPING_EVERY_KERNEL)
+Warn = Callable[[str], None]
 
-_introduced: set[object] = set()  # helpers, and the names of methods
+_entries: dict[tuple[Callable[..., Any], Hashable], Any] = {}  # None where compiling has failed
 _lock = threading.RLock()
 
 
-class Compiled:
-    """A kernel, compiled once for each combination of NamedTuple classes among its arguments."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
-        self._dispatchers: dict[tuple[type, ...], Any] = {}
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        classes = tuple(_classes_in((*args, *kwargs.values())))
-        with _lock:
-            if classes not in self._dispatchers:
-                self._dispatchers[classes] = _dispatcher(self._function, classes, cache=True)
-            dispatcher = self._dispatchers[classes]
-        args = references.by_reference(args)
-        try:
-            return dispatcher(*args, **kwargs)
-        except Exception as error:
-            if not _is_fault_of_cache(error, dispatcher, args):
-                raise
-            cache = _discard_cache(dispatcher) and not isinstance(error, OSError)
-        self._dispatchers[classes] = _dispatcher(self._function, classes, cache=cache)
-        return self._dispatchers[classes](*args, **kwargs)
+def compile_call(
+    function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], warn: Warn
+) -> Callable[[], Any] | None:
+    """A call of a kernel in machine code, or None if that cannot be made. Then `warn` is given the cause."""
+    if kwargs:
+        args = inspect.signature(function).bind(*args, **kwargs).args
+    leaves: list[Any] = []
+    key = function, layout_of(args, leaves)
+    if key not in _entries:
+        with _lock, stopwatch.paused():
+            if key not in _entries:
+                _entries[key] = _entry_or_notice(*key, tuple(leaves), warn)
+    entry = _entries[key]
+    return partial(_call, entry, tuple(leaves)) if entry else None
 
 
-def _classes_in(values: tuple[Any, ...]) -> list[type]:
-    classes: list[type] = []
-    for value in values:
-        if isinstance(value, tuple):
-            classes += [type(value), *_classes_in(value)]
-    return classes
+def _call(entry: Callable[..., Any], leaves: tuple[Any, ...]) -> Any:
+    return _with_owners(entry(leaves))
 
 
-def _dispatcher(function: Any, classes: tuple[type, ...], *, cache: bool) -> Any:
-    ingredients = Ingredients(function, classes, _COMPILER)
-    with _lock:
-        for helper in ingredients.helpers:
-            _introduce_helper(helper)
-        for name, method in ingredients.methods:
-            _introduce_method(name, method)
-    # Numba names its cache files after the function, so each fingerprint gets a copy with a name of its own.
-    copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
-    copy.__qualname__ = f"{function.__name__}_{ingredients.fingerprint}"
-    if cache and ingredients.all_ours:
-        with suppress(RuntimeError):  # no folder that the cache may be written to
-            return numba.njit(copy, cache=True, **_KERNEL_OPTIONS)
-    return numba.njit(copy, **_KERNEL_OPTIONS)
+def _with_owners(result: Any) -> Any:
+    """A view of a borrowed array would not keep its memory alive, so it is copied."""
+    if type(result) is tuple:
+        return tuple(map(_with_owners, result))
+    is_borrowed = isinstance(result, np.ndarray) and result.base is None and not result.flags.owndata
+    return result.copy() if is_borrowed else result
 
 
-def _introduce_helper(helper: Any) -> None:
-    @wraps(helper)
-    def choose_body(*types: Any, **_: Any) -> Any:
-        return helper
-
-    if helper not in _introduced:
-        _introduced.add(helper)
-        options = _INLINED_OPTIONS if helper.inlined else _HELPER_OPTIONS
-        if not is_ours(helper):  # a researcher's slip must be an error, and not a read of other memory
-            options = {**options, "boundscheck": True}
-        overload(helper, jit_options=options, strict=False)(choose_body)
-
-
-def _introduce_method(name: str, example: Callable[..., Any]) -> None:
-    @wraps(example)
-    def choose_body(*types: Any, **_: Any) -> Any:
-        return getattr(types[0].instance_class, name, None)
-
-    if name not in _introduced:
-        _introduced.add(name)
-        for kind in (numba.types.BaseNamedTuple, references.ReferenceType):
-            overload_method(kind, name, jit_options=_INLINED_OPTIONS, strict=False)(choose_body)
-
-
-def _is_fault_of_cache(error: Exception, dispatcher: Any, args: tuple[Any, ...]) -> bool:
-    """Reading a damaged file may raise anything. But it does so before the kernel exists."""
-    if dispatcher.stats.cache_path is None or isinstance(error, numba.NumbaError | MemoryError):
-        return False
-    return isinstance(error, OSError) or tuple(map(numba.typeof, args)) not in dispatcher.signatures
-
-
-def _discard_cache(dispatcher: Any) -> bool:
-    """Whether that was allowed."""
+def _entry_or_notice(function: Callable[..., Any], layout: Any, leaves: tuple[Any, ...], warn: Warn) -> Any:
+    if not is_jitted(numba.njit(function)):
+        warn("NUMBA_DISABLE_JIT is set")
+        return None
     try:
-        for path in Path(dispatcher.stats.cache_path).glob(f"*.{dispatcher.py_func.__qualname__}-*"):
-            path.unlink(missing_ok=True)
-    except OSError:
-        return False
-    return True
+        return _compile(function, layout, leaves)
+    except Exception as error:  # Numba's errors have no common base
+        stop_if_abandoned()
+        _explain_failure(function, layout, error, warn)
+        return None
 
 
-class _Announcer(event.Listener):
-    """Says what the wait is, the first time that a kernel of ours is not in the cache."""
+def _compile(function: Callable[..., Any], layout: Items, leaves: tuple[Any, ...]) -> Any:
+    structs = list(structs_in(layout))
+    for struct in structs:
+        for name, field in zip(struct.kind.fields, struct.fields):
+            if isinstance(field, Foreign):
+                raise TypeError(f"self.{name} is a {field.of_class.__name__}: give numbers, or lists of numbers")
+    classes = [struct.kind.methods for struct in structs]
+    users = [method for methods in classes for method in methods.values() if is_users(method)]
+    ingredients = Ingredients([function, *users], classes)
+    for each in ingredients.functions:
+        if hasattr(each, "inlined") and not is_users(each):
+            teach_helper(each)
+
+    # Numba names its cache files after the function, and writes them without a lock. So everything that could make the
+    # machine code differ is in the name, and two jobs that write one file write the same thing.
+    leaf_types = numba.typeof(leaves)
+    identity = f"{_compiler()} {ingredients.fingerprint} {leaf_types} {layout}"
+    name = f"{function.__name__}_{hashlib.blake2b(identity.encode(), digest_size=8).hexdigest()}"
+    scope = {"__name__": __name__, "_kernel": teach_kernel(function, name), "_assemble": assembler(layout, leaf_types)}
+    entry = FunctionType(_entry.__code__, scope)
+    entry.__qualname__ = name
+    with event.install_listener("numba:run_pass", _watcher):
+        return _through_cache(entry, (leaf_types,), cache=ingredients.is_complete)
+
+
+_kernel: Any
+_assemble: Any
+
+
+def _entry(leaves: tuple[Any, ...]) -> Any:
+    """What Numba is given. Each copy has a `_kernel` and an `_assemble` of its own."""
+    return _kernel(*_assemble(leaves))  # noqa: F821
+
+
+def _through_cache(entry: Any, signature: tuple[Any, ...], *, cache: bool) -> Any:
+    jit = partial(numba.njit, nogil=True, **OPTIONS)
+    if not cache:
+        return jit(signature)(entry)
+    try:
+        return jit(signature, cache=True)(entry)
+    except NumbaError:
+        raise
+    except Exception:  # reading a damaged file may raise anything
+        stop_if_abandoned()
+        with suppress(OSError, RuntimeError):  # the disk is full, or there is no folder that may be written to
+            jit(cache=True)(entry).recompile()  # which empties its cache
+            return jit(signature, cache=True)(entry)
+    return jit(signature)(entry)
+
+
+@cache
+def _compiler() -> str:
+    """What every kernel's machine code depends on: our files, the libraries and the processor."""
+    files = hashlib.blake2b(b"".join(Path(path).read_bytes() for path in _SHAPING_EVERY_KERNEL)).hexdigest()
+    processor = [binding.get_process_triple(), binding.get_host_cpu_name()]
+    with suppress(RuntimeError):  # LLVM cannot tell them on every system
+        processor.append(binding.get_host_cpu_features().flatten())
+    return str([files, numba.__version__, np.__version__, processor, *map(os.environ.get, _SHAPING_VARIABLES)])
+
+
+def _explain_failure(function: Callable[..., Any], layout: Items, error: Exception, warn: Warn) -> None:
+    theirs = [struct.kind for struct in structs_in(layout) if any(map(is_users, struct.kind.methods.values()))]
+    if not theirs:
+        warn(f"Numba cannot compile {function.__name__} ({_in_brief(error, [])})")
+        return
+    scripts = [inspect.getfile(each) for each in Ingredients(theirs[0].methods.values()).functions if is_users(each)]
+    _warn_of_learner(theirs[0], _in_brief(error, scripts))
+
+
+@cache
+def _warn_of_learner(kind: Kind, cause: str) -> None:
+    logging.getLogger("triggerlab").warning(
+        f"{kind.name} runs in plain Python, which is far slower, because Numba cannot compile it. {cause}."
+    )
+
+
+def _in_brief(error: Exception, scripts: list[str]) -> str:
+    """Numba's message runs to pages. The innermost cause comes just before the first line that it quotes."""
+    message = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    names = {Path(script).name for script in scripts}
+    quoted = re.finditer(r'File "(?P<file>[^"]*)", line (?P<line>\d+)', message)
+    place = next((each for each in quoted if Path(each["file"]).name in names), None)
+    before = message[: place.start()] if place else message
+    cause = re.split(r"Failed in nopython mode pipeline.*\n", before)[-1].strip().partition("\n")[0]
+    cause = re.split(r" of type \w+\([0-9a-f]{12}\)| found for signature", cause)[0][:200].rstrip(".:")
+    if not place:
+        return cause or type(error).__name__
+    return f"At line {place['line']} of {Path(place['file']).name}: {cause}"
+
+
+class _Watcher(event.Listener):
+    """Says what the wait is, the first time that a kernel is not in the cache. It also lets compiling be abandoned."""
 
     announced = False
 
     def on_start(self, started: Any) -> None:
-        stopwatch.pause()
-        if not self.announced and started.data["dispatcher"].py_func.__module__.startswith("triggerlab."):
+        stop_if_abandoned()
+        if not self.announced:
             self.announced = True
             logging.getLogger("triggerlab").info("Compiling the inner loops. This takes some seconds, the first time.")
 
     def on_end(self, ended: Any) -> None:
-        stopwatch.resume()
+        pass
 
 
-event.register("numba:compile", _Announcer())
+_watcher = _Watcher()
+
+
+@overload(check_flag, jit_options=INLINED)
+def _choose_check(flag):  # type: ignore[no-untyped-def]  # Numba wants the same signature twice
+    def check(flag):  # type: ignore[no-untyped-def]
+        if _read_afresh(flag):
+            raise Abandoned
+
+    return check
+
+
+@intrinsic
+def _read_afresh(typing_context: Any, flag: Any) -> Any:
+    """LLVM would otherwise read it once, before the loop, not knowing that another thread may set it."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = cgutils.create_struct_proxy(flag)(context, builder, value=arguments[0]).data
+        return builder.load_atomic(data, "monotonic", 1)
+
+    return flag.dtype(flag), generate

@@ -1,21 +1,23 @@
 """Hot loops that are written once and run either as plain Python or compiled by Numba.
 
 Loading Numba takes longer than a small job does, so a kernel stays plain until the work asked of it
-would repay that. Both ways must give the same bits: no fast-math, and `math` rather than NumPy for
-scalar functions. Object arrays (fractions) always take `.plain`.
+would repay that. It also stays plain, with a notice, if it cannot be compiled. Both ways must give the same bits:
+no fast-math, and `math` rather than NumPy for scalar functions. Object arrays (fractions) always take `.plain`.
 
 A kernel may call functions marked `@helper` or `@inlined`, and the methods of any NamedTuple among its
-arguments. Methods need no mark and are treated as `@inlined`. Methods with one name must take equally
-many arguments, whatever their class. Where one NamedTuple holds another, all are passed by reference, and
-then cannot be unpacked or indexed: read their fields by name.
+arguments. Methods need no mark and are treated as `@inlined`. A NamedTuple that has methods, or holds another tuple,
+is passed by reference. Its fields are read by name: it cannot be unpacked, indexed or returned.
 """
 
+import logging
 import sys
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, partial
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
+
+from triggerlab.support.interrupts import stop_if_abandoned
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -37,6 +39,7 @@ class Kernel(Generic[P, R]):
 
     def for_work(self, steps: float) -> Callable[P, R]:
         """The faster way to do about this many inner-loop steps, counting those of earlier calls."""
+        stop_if_abandoned()
         self._steps += steps
         patience = _STEPS_TO_LOAD_KERNEL if "numba" in sys.modules else _STEPS_TO_LOAD_NUMBA
         return self.compiled if self._steps > patience else self.plain
@@ -49,11 +52,15 @@ class Kernel(Generic[P, R]):
         with np.errstate(over="ignore"):  # generators and bit tricks wrap round on purpose
             return self._function(*args, **kwargs)
 
-    @cached_property
-    def compiled(self) -> Callable[P, R]:
-        from triggerlab.support.compiling import Compiled
+    def compiled(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        """In machine code, if that can be made."""
+        call = self.compiled_call(*args, **kwargs) or partial(self.plain, *args, **kwargs)
+        return call()
 
-        return Compiled(self._function)
+    def compiled_call(self, *args: P.args, **kwargs: P.kwargs) -> Callable[[], R] | None:
+        """The call in machine code, ready to be made. If there is none, a notice has said why."""
+        compile_call = _load_compiler()
+        return compile_call(self._function, args, kwargs, _warn_of_plain_python) if compile_call else None
 
 
 def kernel(function: Callable[P, R]) -> Kernel[P, R]:
@@ -68,6 +75,24 @@ def helper(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """A `helper` for innermost loops: always inlined, with no reference counting, so it cannot allocate."""
+    """A `helper` for innermost loops, which is always inlined."""
     vars(function)["inlined"] = True
     return function
+
+
+@cache
+def _warn_of_plain_python(cause: str) -> None:
+    """Each cause is given once."""
+    logging.getLogger("triggerlab").warning(
+        f"The inner loops run in plain Python, which gives the same results far more slowly, because {cause}."
+    )
+
+
+@cache
+def _load_compiler() -> Callable[..., Any] | None:
+    try:
+        from triggerlab.support.compiling import compile_call
+    except Exception as error:  # a broken installation may raise anything
+        _warn_of_plain_python(f"Numba cannot be loaded ({type(error).__name__}: {error})")
+        return None
+    return compile_call

@@ -37,17 +37,19 @@ class Stopwatch:
             now = self._paused_at if self._pauses else time.monotonic()
             return now - self._seconds_paused
 
-    def pause(self) -> None:
+    @contextmanager
+    def paused(self) -> Iterator[None]:
         with self._lock:
             if not self._pauses:
                 self._paused_at = time.monotonic()
             self._pauses += 1
-
-    def resume(self) -> None:
-        with self._lock:
-            self._pauses -= 1
-            if not self._pauses:
-                self._seconds_paused += time.monotonic() - self._paused_at
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._pauses -= 1
+                if not self._pauses:
+                    self._seconds_paused += time.monotonic() - self._paused_at
 
 
 stopwatch = Stopwatch()

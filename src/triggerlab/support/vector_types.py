@@ -6,6 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from triggerlab.support.vectors import (
@@ -34,7 +35,9 @@ class VectorType(types.Type):
 @register_model(VectorType)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: VectorType) -> None:
-        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.lanes))
+        bits = 1 if kind.dtype == types.boolean else kind.dtype.bitwidth
+        lane = ir.FloatType() if kind.dtype == types.float32 else ir.IntType(bits)
+        super().__init__(manager, kind, ir.VectorType(lane, kind.lanes))
 
 
 def _teach(function: Any, typer: Callable[..., Any], *accepted: tuple[Any, ...]) -> Callable[[Any], Any]:
@@ -57,9 +60,13 @@ def _widened(context: Any, builder: Any, value: Any, kind: Any, like: VectorType
     return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), like.lanes)(None))
 
 
+def _data_of(context: Any, builder: Any, kind: types.Array, array: Any) -> Any:
+    return cgutils.create_struct_proxy(kind)(context, builder, value=array).data
+
+
 def _row_address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     rows, row = signature.args[:2]
-    data = context.make_array(rows)(context, builder, arguments[0]).data
+    data = _data_of(context, builder, rows, arguments[0])
     vectors = builder.bitcast(data, context.get_value_type(VectorType(rows.dtype)).as_pointer())
     return builder.gep(vectors, [context.cast(builder, arguments[1], row, types.intp)])
 
@@ -72,7 +79,7 @@ def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 @_teach(store, lambda rows, row, vector: types.none, (types.Array, types.Integer, VectorType))
 def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     builder.store(arguments[2], _row_address(context, builder, signature, arguments), align=4)
-    return context.get_dummy_value()
+    return context.get_value_type(types.none)(None)
 
 
 @_teach(only, lambda value: VectorType(value, 1), (types.Any,))
@@ -104,7 +111,7 @@ def _choose(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @_teach(look_up, lambda table, places: VectorType(table.dtype), (types.Array, VectorType))
 def _look_up(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    data = _data_of(context, builder, signature.args[0], arguments[0])
     found = context.get_value_type(signature.return_type)(ir.Undefined)
     for lane in map(ir.IntType(32), range(LANES)):
         place = builder.zext(builder.extract_element(arguments[1], lane), ir.IntType(64))

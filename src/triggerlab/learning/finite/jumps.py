@@ -17,6 +17,7 @@ from triggerlab.learning.record import Record, record_for, runs_in
 from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.alias_tables import AliasTables, alias_table, alias_tables, draw
 from triggerlab.support.arrays import Array, Mask, shares
+from triggerlab.support.interrupts import check_flag
 from triggerlab.support.kernels import inlined, kernel
 from triggerlab.support.streams import new_stream, open_stream, uniform
 
@@ -128,6 +129,7 @@ def _jump(jumps: _Jumps, key: np.uint64, first: int, record: Record) -> None:
 def _follow(jumps: _Jumps, stream: Array, steps: Array, record: Record, run: int) -> None:
     state, now, checkpoint = jumps.start_states[draw(jumps.start, 0, stream)], 0, 0
     while True:
+        check_flag(record.stop_flag)
         if jumps.stops and jumps.stop[state]:
             record.stopped_at[run] = now * jumps.sentences_a_step
             due, matures = _NEVER, False

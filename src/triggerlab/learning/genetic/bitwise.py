@@ -15,6 +15,7 @@ from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.learning.genetic.chain import Breeding, score_chances
 from triggerlab.learning.record import NOT_STOPPED, Record, record_for, runs_in
 from triggerlab.support.arrays import Array, Mask
+from triggerlab.support.interrupts import check_flag
 from triggerlab.support.kernels import inlined, kernel
 from triggerlab.support.streams import below, new_stream, open_stream, random_bits
 
@@ -119,6 +120,7 @@ def _evolve(tables: BitwiseTables, key: np.uint64, first: int, record: Record) -
         for checkpoint in range(len(record.checkpoints)):
             until = record.checkpoints[checkpoint]
             while stopped_at == NOT_STOPPED and heard + iteration <= until:
+                check_flag(record.stop_flag)
                 one, other = _children(tables, one, other, stream)
                 heard += iteration
                 if tables.stops & tables.is_successful(one) & tables.is_successful(other):

@@ -1,9 +1,9 @@
 """A researcher's own learner, defined by what it does on hearing one form."""
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Self, cast
+from typing import Any, cast
 
 from triggerlab.core.learner import Learner, NoChainError, Step
 from triggerlab.core.process import Process
@@ -19,7 +19,7 @@ from triggerlab.learning.needs import listed_situation
 from triggerlab.learning.own.answers import Asker, spell_state
 from triggerlab.learning.own.chain import rule_process
 from triggerlab.learning.own.rule import ListedEnds, OwnRule, OwnState, TheoryEnds
-from triggerlab.learning.own.settings import OwnSettings
+from triggerlab.learning.own.settings import OwnSettings, StandIn
 from triggerlab.support.errors import TriggerlabError
 
 _QUESTIONS_A_SENTENCE = 300
@@ -48,23 +48,12 @@ class RuleLearner(OwnSettings):
 
 
 @dataclass(frozen=True, eq=False)
-class FollowedRule(Learner):
-    """What the commands are given for a RuleLearner, so that its author is free to use any name in it."""
+class FollowedRule(StandIn, Learner):
+    """What the commands are given for a RuleLearner."""
 
     definition: RuleLearner
 
     compiled = False
-
-    @property
-    def name(self) -> str:  # type: ignore[override]
-        return self.definition.name
-
-    @property
-    def settings_holder(self) -> RuleLearner:
-        return self.definition
-
-    def with_settings(self, **changes: object) -> Self:
-        return replace(self, definition=self.definition.with_settings(**changes))
 
     def rule(self, situation: Situation, speech: Speech) -> OwnRule:
         asker: Asker[Any]

@@ -1,8 +1,8 @@
-"""What a researcher's class needs so that its annotated attributes are its settings."""
+"""A researcher's class: its annotated attributes are its settings, and a learner of ours stands in for it."""
 
 import inspect
 from contextlib import suppress
-from dataclasses import Field, dataclass, fields
+from dataclasses import Field, dataclass, fields, replace
 from typing import Any, Self
 
 from triggerlab.core.settings import Settings
@@ -37,3 +37,20 @@ class OwnSettings(Settings):
             inherited = getattr(cls, "__dataclass_params__", None)
             dataclass(kw_only=True, frozen=bool(inherited and inherited.frozen))(cls)
         return fields(cls)
+
+
+class StandIn(Settings):
+    """The commands are given this and not the researcher's object, so its author is free to use any name in that."""
+
+    definition: Any
+
+    @property
+    def name(self) -> str:  # type: ignore[override]
+        return self.definition.name
+
+    @property
+    def settings_holder(self) -> Settings:
+        return self.definition
+
+    def with_settings(self, **changes: object) -> Self:
+        return replace(self, definition=replace(self.definition, **changes))

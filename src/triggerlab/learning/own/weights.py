@@ -1,29 +1,31 @@
 """A researcher's own learner with weights, defined by how it moves them on hearing one form."""
 
-import logging
+import inspect
 from collections.abc import Mapping, Sequence
 from copy import copy
-from typing import Any
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from triggerlab.core.learner import Learner
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
-from triggerlab.core.speech import Speech, drawn_speech
-from triggerlab.learning.own.settings import OwnSettings
-from triggerlab.learning.own.translation import OwnUpdate, Way, attributes_used, first_way_that_compiles, translated
+from triggerlab.core.speech import Speech
+from triggerlab.learning.driver import driver_for
+from triggerlab.learning.own.settings import OwnSettings, StandIn
 from triggerlab.learning.weights.child import Child
 from triggerlab.learning.weights.choices import Choices
-from triggerlab.learning.weights.learner import ParameterWeightLearner
-from triggerlab.learning.weights.rule import WeightRule
+from triggerlab.learning.weights.learner import ParameterWeightLearner, WeightSettings
+from triggerlab.support.arguments import Kind, kind_and_fields, users_kind
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.fingerprints import Ingredients, Methods, is_users, names_in
 
 
-class WeightLearner(OwnSettings, ParameterWeightLearner):
+class WeightLearner(OwnSettings, WeightSettings):
     """Subclass this and write `learn`. Annotated attributes, such as `boost: float = 0.2`, become settings."""
-
-    default_sentences = 100_000
 
     def learn(self, child: Child, form: int, stream: Array) -> None:
         """Hear one form, and move the child's weights."""
@@ -36,37 +38,64 @@ class WeightLearner(OwnSettings, ParameterWeightLearner):
         """
         return {}
 
-    def prepare(self, situation: Situation) -> None:
-        self.rule(situation, drawn_speech(situation.schedule, 1))
+    def as_learner(self) -> Learner:
+        return FollowedWeights(self)
 
-    def rule(self, situation: Situation, speech: Speech) -> WeightRule:
-        rule = super().rule(situation, speech)
-        own = rule.update.own  # type: ignore[attr-defined]
-        if "_way" not in vars(self):
-            self._note(*first_way_that_compiles(own, rule))
-        way: Way | None = vars(self)["_way"]
-        return rule._replace(update=OwnUpdate(translated(own, way))) if way else rule
+
+class OwnUpdate(NamedTuple):
+    own: WeightLearner  # a copy that has its tables
+
+    def learn(self, child: Child, form: int, stream: Array) -> bool:
+        self.own.learn(child, form, stream)
+        return True
+
+    def new_workspace(self, choices: Choices) -> tuple[()]:
+        return ()
+
+
+@dataclass(frozen=True)
+class FollowedWeights(StandIn, ParameterWeightLearner):
+    """What the commands are given for a WeightLearner."""
+
+    definition: WeightLearner
+
+    default_sentences = 100_000
+
+    def __post_init__(self) -> None:
+        for name in ("rate", "threshold", "illegal", "memory_size"):
+            object.__setattr__(self, name, getattr(self.definition, name))
+
+    def prepare(self, situation: Situation) -> None:
+        """The finding goes to other processes with the learner, so that they do not try again."""
+        object.__setattr__(self, "compiled", driver_for(self, situation, 1).compiles())
 
     def update(self, situation: Situation, speech: Speech, choices: Choices) -> OwnUpdate:
-        """The rule as plain Python, in a copy of the learner that has its tables."""
-        if type(self).learn is WeightLearner.learn:
+        own, space = copy(self.definition), situation.space
+        if type(own).learn is WeightLearner.learn:
             raise TriggerlabError(f"{self.name} needs a method learn(self, child, form, stream).")
-        if "random" in attributes_used(self):
+        if any("random" in names_in(method) for method in _methods_reached(own).values()):
             raise TriggerlabError(
                 f"{self.name} uses `random`, so a seed could not repeat its results. Use child.uniform(stream)."
             )
-        space, own = situation.space, copy(self)
-        tables = self.tables(space, [space.spell_form(form) for form in speech.forms.tolist()])
+        tables = own.tables(space, [space.spell_form(form) for form in speech.forms.tolist()])
         vars(own).update({name: _as_array(table) for name, table in tables.items()})
         return OwnUpdate(own)
 
-    def _note(self, way: Way | None, reason: str) -> None:
-        """The finding goes to a cluster's workers with the learner, so that they do not say it again."""
-        vars(self).update(_way=way, compiled=way is not None)
-        if reason:
-            logging.getLogger("triggerlab").warning(
-                f"{self.name} runs in plain Python, which is far slower, because Numba cannot compile it. {reason}"
-            )
+
+@kind_and_fields.register
+def _as_kernels_see_it(learner: WeightLearner) -> tuple[Kind, tuple[Any, ...]]:
+    """Only the methods and attributes that `learn` reaches."""
+    methods = _methods_reached(learner)
+    names = [name for function in Ingredients(methods.values()).functions for name in names_in(function)]
+    fields = {name: getattr(learner, name) for name in names if name not in methods and hasattr(learner, name)}
+    return users_kind(learner.name, tuple(fields), methods), tuple(fields.values())
+
+
+def _methods_reached(learner: WeightLearner) -> Methods:
+    """`learn`, and the learner's methods that it calls, directly or not."""
+    methods = dict(inspect.getmembers_static(learner, lambda each: isinstance(each, FunctionType) and is_users(each)))
+    reached = Ingredients([type(learner).learn], [methods]).functions
+    return {name: method for name, method in methods.items() if method in reached}
 
 
 def _as_array(table: Any) -> Any:

@@ -10,6 +10,7 @@ import numpy as np
 
 from triggerlab.learning.weights.child import Child
 from triggerlab.support.arrays import Array
+from triggerlab.support.interrupts import check_flag, stop_flag
 from triggerlab.support.kernels import inlined
 from triggerlab.support.vectors import Vector, choose, load, marked, new_rows, spread, store
 
@@ -35,10 +36,11 @@ class Counters(NamedTuple):
 
     counts: Array
     generators: Array
+    stop_flag: Array
 
 
 def new_counters() -> Counters:
-    return Counters(new_rows(3, np.int32), new_rows(4, np.uint32))
+    return Counters(new_rows(3, np.int32), new_rows(4, np.uint32), stop_flag())
 
 
 def as_chances(coverage: Array) -> Array:
@@ -86,6 +88,7 @@ def step_together(lanes: VectorLanes, rows: int, counters: Counters, busy: int) 
 
     due = out_of_bounds = 0
     while not due:
+        check_flag(counters.stop_flag)
         chance, die, drawn, generator = lanes.draw_lanes(rows, generator)
         illegal = chance == ILLEGAL
         left = choose(illegal, left, left - 1)

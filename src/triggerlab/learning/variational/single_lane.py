@@ -14,6 +14,7 @@ from triggerlab.learning.variational.lanes import COUNT, ILLEGAL, LEFT, MISSES, 
 from triggerlab.learning.variational.minor_weights import ONE
 from triggerlab.learning.weights.child import LEAST_WEIGHT, Child
 from triggerlab.support.arrays import Array
+from triggerlab.support.interrupts import check_flag
 from triggerlab.support.kernels import inlined
 from triggerlab.support.lane_streams import fill_with_words
 from triggerlab.support.vectors import (
@@ -89,6 +90,7 @@ class SingleLane(NamedTuple):
         strays = 0
         while left and not strays and misses < MOST_MISSES:
             if used + LANES > len(self.words):
+                check_flag(counters.stop_flag)
                 self.renew_words(counters, used)
                 used = 0
             first_word, leading = self.words[np.uint64(used)], load(self.halves[np.uint64(used + 1) :], 0)

@@ -1,6 +1,7 @@
 """The base of learners that hold a weight for each value of each parameter. A subclass gives its `update`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from triggerlab.core.favoured import first_weights
 from triggerlab.core.learner import Learner, Step
 from triggerlab.core.rule import Rule, Stop
 from triggerlab.core.runs import Runs
-from triggerlab.core.settings import setting
+from triggerlab.core.settings import Settings, setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.core.weight_columns import SET, WEIGHT, named_weights, weights_in
@@ -28,7 +29,29 @@ LEAST_THRESHOLD = 1e-9
 
 
 @dataclass(frozen=True, kw_only=True)
-class ParameterWeightLearner(Learner):
+class WeightSettings(Settings):
+    """Those of every learner with weights, whether ours or a researcher's."""
+
+    memory_size: ClassVar[int] = 0  # how many numbers `child.memory` has
+
+    rate: float = setting(0.001, "how far the weights move at an update")
+    threshold: float = setting(0.02, "a parameter is set once a value has all but this much weight; 0: never stop")
+    illegal: Literal["avoid", "redraw"] = setting(
+        "avoid", "avoid: draw each parameter among the values that are still legal; redraw: draw all again if illegal"
+    )
+
+    def __post_init__(self) -> None:
+        require = partial(Settings.require, self)  # a researcher may have a method of that name
+        require(0 < self.rate <= 1, "rate must be above 0 and at most 1")
+        require(self.illegal in ("avoid", "redraw"), "illegal must be avoid or redraw")
+        require(
+            self.threshold == 0 or LEAST_THRESHOLD <= self.threshold < 0.5,
+            f"threshold must be 0, or from {LEAST_THRESHOLD:g} to below 0.5",
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParameterWeightLearner(WeightSettings, Learner):
     """Holds a weight for each value of each parameter. Its grammar has the heaviest values that are legal."""
 
     needs_parameters = True
@@ -39,21 +62,6 @@ class ParameterWeightLearner(Learner):
     value_name = "weight"
     reported = ("weights", "set_at")
     thinned_trace = True
-    memory_size: ClassVar[int] = 0  # how many numbers `child.memory` has
-
-    rate: float = setting(0.001, "how far the weights move at an update")
-    threshold: float = setting(0.02, "a parameter is set once a value has all but this much weight; 0: never stop")
-    illegal: Literal["avoid", "redraw"] = setting(
-        "avoid", "avoid: draw each parameter among the values that are still legal; redraw: draw all again if illegal"
-    )
-
-    def __post_init__(self) -> None:
-        self.require(0 < self.rate <= 1, "rate must be above 0 and at most 1")
-        self.require(self.illegal in ("avoid", "redraw"), "illegal must be avoid or redraw")
-        self.require(
-            self.threshold == 0 or LEAST_THRESHOLD <= self.threshold < 0.5,
-            f"threshold must be 0, or from {LEAST_THRESHOLD:g} to below 0.5",
-        )
 
     def update(self, situation: Situation, speech: Speech, choices: Choices) -> Update:
         """What it does on hearing one form."""
@@ -116,7 +124,7 @@ class ParameterWeightLearner(Learner):
     @property
     def stream_name(self) -> str:
         """Both ways to draw use the same random numbers, so they give the same runs where every setting is legal."""
-        return replace(self, illegal="avoid").spec
+        return self.with_settings(illegal="avoid").spec
 
     def as_in(self, version: str) -> Self:
-        return replace(self, illegal="redraw") if version == "0.1.0" else self
+        return self.with_settings(illegal="redraw") if version == "0.1.0" else self
