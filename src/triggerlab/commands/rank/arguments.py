@@ -45,6 +45,11 @@ class Arguments:
     def unnecessary(self) -> list[str]:
         return [self._space.constraints[constraint] for constraint in self._dispensable[0]]
 
+    @property
+    def conditions(self) -> list[str]:
+        """The skeletal basis, from the top down."""
+        return [self.spell(argument) for argument in self._from_the_top]
+
     def spell(self, argument: Argument) -> str:
         """Such as 'A >> {B, C}' or '(C or D) >> E'."""
         above, below = ([self._space.constraints[constraint] for constraint in side] for side in argument)
@@ -79,7 +84,7 @@ class Arguments:
         opening = f"In {self._space.name}, a ranking gives {winners}{parsed} if and only if"
         if len(self._from_the_top) > MOST_ITEMS:
             return f"{opening} it meets {counted(len(self._from_the_top), 'argument')}."
-        return f"{opening} {'; '.join(map(self.spell, self._from_the_top))}."
+        return f"{opening} {'; '.join(self.conditions)}."
 
     @property
     def _disjunctions(self) -> list[str]:

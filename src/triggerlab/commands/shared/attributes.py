@@ -7,7 +7,7 @@ OF_SOME_RESULTS = (
     *("summary", "pairs", "traps", "doomed", "cures", "best", "forms", "subsets", "settings", "whole_space"),
     *("markov", "states", "transitions", "closed_classes", "curve", "decay_rate", "pace"),
     *("runs", "checkpoints", "order", "setting_order", "development", "fits", "steps"),
-    *("consistent", "conflict", "strata", "arguments", "most_informative", "unnecessary"),
+    *("consistent", "conflict", "strata", "arguments", "most_informative", "unnecessary", "losers"),
     *("weights", "log_likelihood", "frequencies", "combinations", "estimates", "omissions", "aic", "bic"),
     *("html", "figures"),
 )
