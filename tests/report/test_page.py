@@ -483,7 +483,8 @@ def test_the_doomed_of_the_figure_add_up_to_the_verdict_s(visit, v2_report, quic
 
 def test_a_safe_learner_that_has_not_yet_learned_is_said_to_be_certain_to(visit, quick, window, monkeypatch):
     monkeypatch.setattr("triggerlab.commands.report.samples._SENTENCES_IF_DRAWN", 1)
-    page = visit(tl.report("v2", target="L7", **quick), **window, address="#start=L8&at=sample")
+    options = quick | {"seed": 3}  # its one sentence leaves the learner where it is
+    page = visit(tl.report("v2", target="L7", **options), **window, address="#start=L8&at=sample")
     assert page.input_value("#sample-choice") == "L8 (safe)"
     page.click("#sample-next")
     assert re.search("has not learned L7.* it is certain to learn it in the end", page.inner_text("#sample-step"))

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.traps import examine, find_traps
+from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.grammars.capabilities import has_tableaux
@@ -43,6 +44,7 @@ class Cure:
     start: str = "random"
     learner: Learner | None = field(default=None, compare=False)
     added: tuple[int, int] | None = None  # a grammar, and the form that its language gains
+    heard: tuple[int | None, str] | None = None  # a target, and the form that its input gains
     noise: float = 0.0
     after: int | None = None  # when it is judged, if not in the long run
     values: Values = field(default_factory=dict, compare=False)  # those that `start` spells
@@ -55,6 +57,8 @@ class Cure:
         # No learner stops under noise. So none does in what noise is compared with, which is judged at the same time.
         stopping = self.after is None
         cured = replace(scenario, space=space, start=self.start, learner=learner, stopping=stopping, success_only=True)
+        if self.heard:
+            cured = _also_hearing(cured, self.heard[1])
         return cured.at_noise(self.noise) if self.noise else cured
 
     @property
@@ -72,7 +76,9 @@ class Cure:
 
     def leaves_alone(self, scenario: ListedScenario) -> bool:
         """Whether it can make no difference to a target: a form matters only to those whose speakers use it."""
-        if self.added is None or scenario.target is None:
+        if self.heard:
+            return scenario.target != self.heard[0]
+        if self.added is None or scenario.target is None or scenario.input or scenario.later:
             return False
         space, (grammar, form) = scenario.space, self.added
         gains_it = space.language_of[scenario.target] == space.language_of[grammar]
@@ -206,12 +212,19 @@ def _noise(per_cent: int, after: int) -> Cure:
 
 
 def added_forms(scenario: ListedScenario) -> list[Cure]:
-    """The target's language with one more form: those that would open a way out of its largest traps."""
-    space, target = scenario.space, scenario.target
-    if target is None or has_tableaux(space):  # a ranking's language follows from the tableaux
+    """One more form that would open a way out of the largest traps.
+
+    It is added to the target's language or, if it is one of the target's that an input leaves out, to that input.
+    """
+    space, target, heard = scenario.space, scenario.target, last_input(scenario)
+    if has_tableaux(space) and not heard:  # a ranking's language follows from the tableaux
         return []
     promise = _promise_of_forms(SolvedChain(scenario))
-    promise[space.forms_of(target)] = 0
+    if heard:
+        promise[np.setdiff1d(scenario.last_signal.forms, space.outside)] = 0
+        promise[space.licensed[scenario.models].sum(axis=0)[: len(promise)] < scenario.models.sum()] = 0
+    elif target is not None:
+        promise[space.forms_of(target)] = 0
     most = _MOST_FORMS_IF_LARGE if space.licensed.nnz > _LARGE_SPACE else _MOST_FORMS
     # Forms with the same licensers would have the same effect.
     forms: dict[bytes, int] = {}
@@ -219,7 +232,25 @@ def added_forms(scenario: ListedScenario) -> list[Cure]:
         if len(forms) == most or not promise[form]:
             break
         forms.setdefault(space.licensers_of(form).tobytes(), form)
+    if heard or target is None:
+        texts = [space.forms[form] for form in forms.values()]
+        return [Cure("form", f"add ‘{text}’ to the input, at its mean weight", heard=(target, text)) for text in texts]
     return [Cure("form", _addition_phrase(space, target, form), added=(target, form)) for form in forms.values()]
+
+
+def last_input(scenario: ListedScenario) -> Input | None:
+    """What is heard in the end, if it is not the target's own speech."""
+    return scenario.later[-1][1] if scenario.later else scenario.input
+
+
+def _also_hearing(scenario: ListedScenario, form: str) -> ListedScenario:
+    heard = last_input(scenario)
+    assert heard
+    mean = np.mean([weight for weight in heard.weights.values() if weight])
+    richer = Input({**heard.weights, form: float(mean)}, heard.source)
+    if not scenario.later:
+        return replace(scenario, input=richer)
+    return replace(scenario, later=(*scenario.later[:-1], (scenario.later[-1][0], richer)))
 
 
 def _promise_of_forms(solution: SolvedChain) -> Array:

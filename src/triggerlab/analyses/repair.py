@@ -1,7 +1,7 @@
 """Of the cures tried, the best of each kind for each unlearnable target, and what it costs the other targets."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 from typing import TypeVar, cast
@@ -48,7 +48,7 @@ Answer = TypeVar("Answer")
 def find_cures(
     targets: Sequence[Scenario], until: int, after: int, pool: Pool, most_work: float = math.inf
 ) -> CuresFound:
-    """In a space of any size. The scenarios start at random, and differ only in their targets.
+    """In a space of any size. The scenarios start at random, and differ only in their targets and inputs.
 
     A freeze lasts `until` sentences, and noise is judged `after` that many. A caller that is in a hurry can lower the
     `most_work` that checking one cure on every target may take.
@@ -114,8 +114,8 @@ class _Search:
     """Tries cures on targets, and remembers each score."""
 
     def __init__(self, targets: Targets, pool: Pool, most_work: float) -> None:
-        self._example, self._pool, self._most_work = targets[0], pool, most_work
-        self._scores: dict[tuple[Cure, int | None], Score] = {}
+        self._asked, self._example, self._pool, self._most_work = targets, targets[0], pool, most_work
+        self._scores: dict[tuple[Cure, Hashable], Score] = {}
 
     def best_cures(self, kind: str, candidates: list[tuple[Targets, list[Cure]]]) -> list[tuple[Targets, Cure]]:
         """For each group of targets, the one of its cures that does most for it, if any does something."""
@@ -211,9 +211,9 @@ class _Search:
 
     def _try(
         self, question: Callable[[Trial], list[Answer]], cases: list[tuple[Cure, ListedScenario]], activity: str
-    ) -> Iterator[tuple[tuple[Cure, int | None], Answer]]:
+    ) -> Iterator[tuple[tuple[Cure, Hashable], Answer]]:
         """Each distinct case's answer. A target's cures are tried together, so that they can share its chain."""
-        trials: dict[tuple[int | None, Cure | None], Trial] = {}
+        trials: dict[tuple[Hashable, Cure | None], Trial] = {}
         for (cure, language), target in {_key(cure, target): target for cure, target in cases}.items():
             # These share nothing. Apart, they can be solved side by side, and a changed space is built only once.
             alone = cure if cure.added or cure.noise else None
@@ -232,14 +232,15 @@ class _Search:
 
     @cached_property
     def _every_target(self) -> Targets:
-        """Each hears its own language, even if the target under repair is given by an input."""
-        targets = self._example.space.default_targets().tolist()
-        return [replace(self._example, input=None).with_target(target) for target in targets]
+        """Those that were not asked about hear their own languages."""
+        asked = {each.target: each for each in self._asked}
+        plain = replace(self._example, input=None, later=())
+        return [asked.get(target) or plain.with_target(target) for target in plain.space.default_targets().tolist()]
 
 
 def _sample_if_many(group: Targets) -> Targets:
     return evenly_spaced(group, FEW_TARGETS) if len(group) > MOST_TARGETS else group
 
 
-def _key(cure: Cure, scenario: ListedScenario) -> tuple[Cure, int | None]:
-    return cure, equivalent_target(scenario)
+def _key(cure: Cure, scenario: ListedScenario) -> tuple[Cure, Hashable]:
+    return cure, (equivalent_target(scenario), scenario.input, scenario.later)

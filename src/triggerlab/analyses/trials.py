@@ -81,7 +81,7 @@ class _Solutions:
         if cure not in self._by_cure:
             learner = cure.learner or self._target.learner
             defaults = None if learner.starts_from_grammar else cure.start  # they are part of such a learner's rule
-            chain = cure.learner, defaults, cure.added, cure.noise, cure.after
+            chain = cure.learner, defaults, cure.added, cure.heard, cure.noise, cure.after
             if chain in self._by_chain:
                 self._by_cure[cure] = self._by_chain[chain].from_start(cure.start)
             else:

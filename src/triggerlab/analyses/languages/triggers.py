@@ -21,10 +21,10 @@ from triggerlab.support.kernels import kernel
 
 @dataclass(frozen=True)
 class TargetLanguage:
-    """In a space of any size."""
+    """A target's forms, or those of an input that are heard in their place, in a space of any size."""
 
     name: str
-    setting: Setting
+    setting: Setting | None  # None for an input that has no target
     forms: list[str]
     classes: Array  # parameters x forms: the value that the form triggers, or AMBIGUOUS or IRRELEVANT
     licensers: Sequence[int]  # for each form, how many grammars license it
@@ -70,18 +70,24 @@ class LocalTriggers:
     shared: Array  # how many of the target's forms the source licenses
 
 
-def local_triggers(space: Space, target: int) -> LocalTriggers:
-    licensed, moves = heard_bits(space.by_form, space.forms_of(target)), space.moves
+def local_triggers(space: Space, target: int, heard: Array | None = None) -> LocalTriggers:
+    """If only some forms are `heard`, the target's others are no triggers."""
+    forms, moves = space.forms_of(target), space.moves
+    licensed = heard_bits(space.by_form, forms)
+    is_heard = np.zeros(64 * licensed.shape[1], bool)
+    is_heard[: len(forms)] = True if heard is None else np.isin(forms, heard)
+    usable = np.packbits(is_heard, bitorder="little").view("<u8")
     bits = np.zeros((len(space), licensed.shape[1]), np.uint64)
     counts, first, shared = np.zeros((3, len(space)), np.int64)
     gather = _gather_local.for_work(len(moves.to) * bits.shape[1])
-    gather(licensed, moves.offsets, moves.to, space.distances(target), bits, counts, first, shared)
+    gather(licensed, usable, moves.offsets, moves.to, space.distances(target), bits, counts, first, shared)
     return LocalTriggers(bits, counts, first, shared)
 
 
 @kernel
 def _gather_local(
     licensed: Array,
+    usable: Array,
     offsets: Array,
     to: Array,
     distances: Array,
@@ -95,7 +101,7 @@ def _gather_local(
         for neighbour in to[offsets[source] : offsets[source + 1]]:
             if distances[neighbour] < distances[source]:
                 for word in range(len(own)):
-                    found[word] |= licensed[neighbour, word] & ~own[word]
+                    found[word] |= licensed[neighbour, word] & ~own[word] & usable[word]
         first[source] = -1
         for word in range(len(own)):
             if found[word] and first[source] < 0:

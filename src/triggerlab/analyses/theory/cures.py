@@ -32,15 +32,21 @@ _CERTAIN = Score(certain=True, worst=1.0, mean=1.0)  # a cure leaves only starts
 
 @within_node_limit
 def find_default_cures(scenarios: Sequence[Scenario]) -> CuresFound:
-    """The scenarios start at random, and differ only in their targets."""
+    """The scenarios start at random, and differ only in their targets and inputs."""
     targets = cast("Sequence[TheoryScenario]", scenarios)
     space, sets = targets[0].space, targets[0].space.sets
-    asked = {each.target: each for each in targets if each.target is not None}
+    asked = {each.target: each for each in targets}
 
     @cache
-    def fates(target: Setting) -> Fates:
-        scenario = asked.get(target) or replace(targets[0], space=space.with_forms([]), target=target, given_name="")
-        outcomes = outcomes_of(scenario)
+    def scenario_of(target: Setting | None) -> TheoryScenario:
+        """Those that were not asked about hear their own languages."""
+        if target in asked:
+            return asked[target]
+        return replace(targets[0], space=space.with_forms([]), target=target, given_name="", input=None, later=())
+
+    @cache
+    def fates(target: Setting | None) -> Fates:
+        outcomes = outcomes_of(scenario_of(target))
         return Fates(outcomes.certain, outcomes.doomed)
 
     safe = {target: fates(target).certain for target in tracked(asked, len(asked), "Solving")}
@@ -49,7 +55,7 @@ def find_default_cures(scenarios: Sequence[Scenario]) -> CuresFound:
     unasked = [setting for setting in named if setting not in asked]
     to_check = [*asked, *evenly_spaced(unasked, min(len(unasked), FEW_TARGETS))]
 
-    def cure_for(group: list[Setting]) -> ScoredCure | None:
+    def cure_for(group: list[Setting | None]) -> ScoredCure | None:
         defaults = fewest_defaults(sets, sets.intersection(safe[target] for target in group))
         if defaults is None:
             return None
@@ -59,16 +65,16 @@ def find_default_cures(scenarios: Sequence[Scenario]) -> CuresFound:
             doomed = fates(other).doomed
             share = Fraction(sets.count(doomed & starts), defaults.starts)
             if share > Fraction(sets.count(doomed), space.size):
-                harmed[space.name_of(other)] = share
+                harmed[scenario_of(other).target_name] = share
         cure = default_cure(space.parameters, defaults.values, defaults.are_fewest)
-        name = space.name_of(group[0]) if len(group) == 1 else None
+        name = asked[group[0]].target_name if len(group) == 1 else None
         return ScoredCure(name, cure, _CERTAIN, None, Harm(sample=len(others), dooms=harmed), defaults.starts)
 
     groups = [list(asked)] if len(unlearnable) > 1 else []
     groups += [[target] for target in unlearnable]
     cures = [cure_for(group) for group in tracked(groups, len(groups), "Trying cures (default)")]
     return CuresFound(
-        unlearnable=dict.fromkeys(map(space.name_of, unlearnable)),
+        unlearnable=dict.fromkeys(asked[target].target_name for target in unlearnable),
         cures=list(filter(None, cures)),
         defaults_only=True,
         all_named_checked=set(named) <= set(to_check),

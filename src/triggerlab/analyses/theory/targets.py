@@ -1,22 +1,20 @@
 """One grammar's language among all the others of a theory too large to list: its triggers, supersets and subsets."""
 
-from triggerlab.analyses.languages.triggers import Relatives, TargetLanguage
+from triggerlab.analyses.languages.triggers import Relatives
 from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.grammars.theory.deriving.languages import licensing_more
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.grammars.theory.triggers import form_classes
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.arrays import Array
 
 
 @within_node_limit
-def target_language(space: TheorySpace, target: Setting) -> TargetLanguage:
-    name, sets, forms = space.name_of(target), space.sets, list(space.weighted_language(target))
-    if not forms:
-        raise TriggerlabError(f"{name} has no forms, and so no triggers. Choose another --target.")
-    licensers = space.licensers(forms)
+def classify_forms(space: TheorySpace, forms: list[str]) -> tuple[Array, list[int]]:
+    """Their classes, and how many grammars license each."""
+    sets, licensers = space.sets, space.licensers(forms)
     counts = {each: sets.count(each & sets.legal) for each in set(licensers)}
-    return TargetLanguage(name, target, forms, form_classes(space, forms), [counts[each] for each in licensers])
+    return form_classes(space, forms), [counts[each] for each in licensers]
 
 
 @within_node_limit

@@ -11,6 +11,7 @@ from triggerlab.analyses.cures import CuresFound
 from triggerlab.analyses.repair import MOST_TARGETS, find_cures
 from triggerlab.commands.repair.words import ALL, Advice, harms
 from triggerlab.commands.shared.columns import count_column
+from triggerlab.commands.shared.inputs import Inputs
 from triggerlab.commands.shared.loading import SpaceLike
 from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
@@ -60,6 +61,7 @@ def repair(
     target: Targets = None,
     learner: Learners = DEFAULT_LEARNER,
     success: str = "language",
+    input: Inputs = None,
     until: int | str = _UNTIL,
     after: Counts = _AFTER,
     workers: int | None = None,
@@ -68,10 +70,12 @@ def repair(
 
     A freeze lasts `until` sentences, and noise is judged `after` that many. A kind of cure that does not help is left
     out. The worst case is the chance of success from the worst start, and the mean is over all the starts.
+    With an `input`, a form is added to what is heard, and not to the target's language.
     In a theory too large to list, it finds the fewest default values.
     """
     frozen, heard = read_count("--until", until, least=1), one_count(after)
-    return repair_of(space, Pool(workers), frozen, heard, target=target, learner=learner, success=success)
+    options: ScenarioOptions = {"target": target, "learner": learner, "success": success, "input": input}
+    return repair_of(space, Pool(workers), frozen, heard, **options)
 
 
 def repair_of(

@@ -54,7 +54,8 @@ class Advice:
         first, names = self.targets[0], list(self.found.unlearnable)
         place, learner, remark = f"In {first.space.name}", first.learner.spec, stopping_remark(first)
         if not names:
-            return f"{place}, every target asked about is learnable by {learner}. There is nothing to repair.{remark}"
+            subject = target_phrase(first) if len(self.targets) == 1 else "every target asked about"
+            return f"{place}, {subject} is learnable by {learner}. There is nothing to repair.{remark}"
         subject = self._labels.listing(names) if len(names) <= MOST_ITEMS else counted(len(names), "target")
         if len(self.targets) == 1:
             subject = target_phrase(first)
@@ -116,6 +117,8 @@ class Advice:
         """What to do, to follow 'to'. Values are said by their glosses."""
         if cure.noise:
             return f"add {percent(cure.noise)} noise, and judge learners after {counted(cure.after or 0, 'sentence')}"
+        if cure.heard:
+            return f"add ‘{cure.heard[1]}’ to the input, at the mean weight of its forms"
         if cure.added:
             return self._addition(*cure.added, in_a_table)
         if _is_long(cure):

@@ -7,15 +7,17 @@ from typing import cast
 
 import polars as pl
 
-from triggerlab.commands.shared.loading import SpaceLike, load
+from triggerlab.commands.shared.inputs import Inputs
+from triggerlab.commands.shared.loading import SpaceLike, load, several
 from triggerlab.commands.shared.options import flag
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result, whole_table
-from triggerlab.commands.shared.study import Targets, space_record
+from triggerlab.commands.shared.study import Study, Targets, plan, space_record
 from triggerlab.commands.shared.targets import chosen_targets, target_names
 from triggerlab.commands.triggers import words
 from triggerlab.commands.triggers.local import LocalTriggerTable
 from triggerlab.commands.triggers.tables import TriggerTables
+from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.capabilities import has_diagrams
 from triggerlab.grammars.kinds import as_listed, default_targets, require_rules
 from triggerlab.grammars.listed.space import Space
@@ -40,47 +42,74 @@ OPTIONS = {
 
 @command(OPTIONS)
 def triggers(
-    space: SpaceLike, *, target: Targets = None, forms: bool = False, pairs: bool = False, subsets: bool = False
+    space: SpaceLike,
+    *,
+    target: Targets = None,
+    input: Inputs = None,
+    forms: bool = False,
+    pairs: bool = False,
+    subsets: bool = False,
 ) -> "Triggers":
     """Global and local triggers, subsets and equivalence, for the whole space or for some targets' languages.
 
     A form is a global trigger for a value if every grammar that licenses it has that value. A local trigger is a form
     of the target that the source fails on, and that a neighbour closer to the target licenses. One for every source
-    makes a target learnable; a path of them from one source does not.
+    makes a target learnable; a path of them from one source does not. With an `input`, only the forms heard count.
 
     The result has `.summary`, `.forms`, `.pairs` and `.subsets`; the flags of those names choose which is printed.
     `pairs` with `forms` gives a row for each local trigger. A theory too large to list has the first two, for targets.
     """
     if subsets and (forms or pairs):
         raise TriggerlabError("--subsets is a table of its own. Use it without --forms and --pairs.")
-    loaded = load(space)
     shown = "pairs" if pairs else "forms" if forms else "subsets" if subsets else "summary"
+    loaded = load(space)
     if has_diagrams(loaded):
         require_rules(loaded)
-        served: Space | TheorySpace = loaded
-        targets = chosen_targets(loaded, target) or default_targets(loaded)
+    if several(input):
+        study = plan(loaded, simulated=True, target=target, input=input)
+        tables, notices, heard = _tables_of_input(study), study.notices, {"input": study.record["input"]}
     else:
-        served = as_listed(loaded)
-        targets = list(chosen_targets(served, target))
-    _refuse_unless_listed(served, shown)
-    tables = TriggerTables(served, targets, labels_in(served, target_names(target)))
-    names = [tables.name_of(each) for each in targets] or None
+        served = loaded if has_diagrams(loaded) else as_listed(loaded)
+        targets = chosen_targets(served, target) or (default_targets(served) if has_diagrams(served) else [])
+        tables = TriggerTables(served, targets, labels_in(served, target_names(target)), inputs={})
+        notices, heard = served.notices, {}
+    _refuse_if_unavailable(tables, shown)
+    names = [tables.name_of(each) for each in tables.targets if each is not None] or None
+    choices = {"target": names, **heard, "forms": forms, "pairs": pairs, "subsets": subsets}
     return Triggers(
         tables=tables,
         shown=shown,
-        scenario={**space_record(served), "target": names, "forms": forms, "pairs": pairs, "subsets": subsets},
-        notices=served.notices,
+        scenario={**space_record(tables.space), **choices},
+        notices=notices,
         labels=tables.labels,
     )
 
 
-def _refuse_unless_listed(space: Space | TheorySpace, table: str) -> None:
+def _tables_of_input(study: Study[Scenario]) -> TriggerTables:
+    scenarios = study.scenarios
+    if any(each.later for each in scenarios):
+        raise TriggerlabError(
+            "`triggers` looks at one input, and not at one that changes. Ask about each without its @."
+        )
+    for scenario in scenarios:
+        _ = scenario.signal  # which refuses an input that has no form of the space
+    inputs = {each.target: each.input for each in scenarios if each.input}
+    space = cast("Space | TheorySpace", scenarios[0].space)
+    return TriggerTables(space, [each.target for each in scenarios], study.grammar_labels, inputs)
+
+
+def _refuse_if_unavailable(tables: TriggerTables, table: str) -> None:
+    space = tables.space
     instead = {
         "pairs": "Use `learnability --traps` for conditions that describe the sources that nothing leads to a target.",
         "subsets": "Leave out --subsets for the number of each target's supersets and subsets.",
     }
     if table in instead and not space.can_be_listed:
         raise TooLargeError(f"--{table} would list grammars, and {space.name} has {space.size:,}. {instead[table]}")
+    if table == "subsets" and tables.inputs:
+        raise TriggerlabError("--subsets compares whole languages, whatever is heard. Leave out --input.")
+    if table == "pairs" and None in tables.targets:
+        raise TriggerlabError(f'Local triggers lead toward a target. Add one, as in --target "{space.example}".')
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -110,7 +139,7 @@ class Triggers(Result):
     @whole_table
     def subsets(self) -> pl.DataFrame:
         """A row for each two grammars of which the first's language is a proper subset of the second's."""
-        _refuse_unless_listed(self.tables.space, "subsets")
+        _refuse_if_unavailable(self.tables, "subsets")
         return pl.concat(self.tables.subset_frames())
 
     def frames(self) -> Iterator[pl.DataFrame]:
@@ -127,7 +156,8 @@ class Triggers(Result):
 
     @cached_property
     def _local(self) -> LocalTriggerTable:
-        _refuse_unless_listed(self.tables.space, "pairs")
+        _refuse_if_unavailable(self.tables, "pairs")
         space = self.tables.listed
         targets = cast("list[int]", self.tables.targets) or space.default_targets().tolist()
-        return LocalTriggerTable(space, targets, by_form=self.scenario["forms"], labels=self.labels)
+        heard = {each: self.tables.heard_forms(each) for each in targets if each in self.tables.inputs}
+        return LocalTriggerTable(space, targets, by_form=self.scenario["forms"], labels=self.labels, heard=heard)

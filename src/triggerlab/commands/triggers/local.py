@@ -1,6 +1,6 @@
 """What `triggers --pairs` gives: the forms that lead each source toward each target."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,6 +31,7 @@ class LocalTriggerTable:
     targets: list[int]
     by_form: bool  # a row for each trigger, not for each pair
     labels: Labels
+    heard: Mapping[int, Array]  # the forms of each target that has an input
 
     def frames(self) -> Iterator[pl.DataFrame]:
         if self.by_form and self._tally[0] > MOST_TRIGGERS:
@@ -42,7 +43,7 @@ class LocalTriggerTable:
         total = self._tally[0] if self.by_form else len(self.targets) * (len(self.space) - 1)
         frames: list[pl.DataFrame] = []
         for target in self.targets:
-            frame = next(self._frames_for(target, local_triggers(self.space, target)))
+            frame = next(self._frames_for(target, local_triggers(self.space, target, self.heard.get(target))))
             if not self.by_form and total > MOST_ROWS:
                 frame = frame.sort("local_triggers", maintain_order=True)
             frames.append(frame)
@@ -53,8 +54,9 @@ class LocalTriggerTable:
     @property
     def _verdict(self) -> str:
         space, (_, lacking) = self.space, self._tally
+        place = f"In {space.name}{', among the forms heard' if self.heard else ''}"
         if not lacking:
-            return f"In {space.name}, every source with another language has a local trigger toward {self._goal}."
+            return f"{place}, every source with another language has a local trigger toward {self._goal}."
         count = sum(number for number, _ in lacking.values())
         if len(lacking) <= _TARGETS_DESCRIBED:
             cases = []
@@ -62,10 +64,10 @@ class LocalTriggerTable:
                 named = self.labels.listing(space.names_of(first), last="or")
                 sources = named if number == len(first) else counted(number, "source")
                 cases.append(f"toward {self.labels.phrase(space.names[target])} from {sources}")
-            return f"In {space.name}, there is no local trigger {', nor '.join(cases)}."
+            return f"{place}, there is no local trigger {', nor '.join(cases)}."
         names = [space.names[target] for target in lacking]
         targets = self.labels.listing(names) if len(names) <= MOST_ITEMS else counted(len(names), "target")
-        return f"In {space.name}, {count:,} source-target pairs have no local trigger, toward {targets}."
+        return f"{place}, {count:,} source-target pairs have no local trigger, toward {targets}."
 
     @property
     def _goal(self) -> str:
@@ -91,7 +93,7 @@ class LocalTriggerTable:
                 f'Choose some, as in --target "{space.names[self.targets[0]]}".'
             )
         for target in tracked(self.targets, len(self.targets), "Finding local triggers"):
-            yield target, local_triggers(space, target)
+            yield target, local_triggers(space, target, self.heard.get(target))
 
     def _frames_for(self, target: int, found: LocalTriggers) -> Iterator[pl.DataFrame]:
         space, (names, forms) = self.space, self._texts

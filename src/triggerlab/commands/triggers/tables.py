@@ -1,6 +1,6 @@
 """The whole tables of `triggers`: a row a parameter value, a row a form, or a row a subset."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -13,14 +13,16 @@ from triggerlab.analyses.languages.overlap import Languages, languages_in
 from triggerlab.analyses.languages.triggers import Relatives, TargetLanguage, proper_subsets, triggered_values
 from triggerlab.commands.shared.columns import count_column
 from triggerlab.commands.shared.space_columns import in_pieces, joined, parameter_columns, text_column
+from triggerlab.core.environment import Input
 from triggerlab.core.space import Grammar
+from triggerlab.grammars.capabilities import numbers_covering
 from triggerlab.grammars.kinds import as_listed
 from triggerlab.grammars.listed.space import MOST_PAIRS, Space
 from triggerlab.grammars.listed.triggers import AMBIGUOUS, form_classes
 from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.arrays import Array, Mask, rows_of, spans
-from triggerlab.support.errors import TooLargeError
+from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.progress import tracked
 from triggerlab.views.labels import NAMING_COLUMNS, Labels
 
@@ -32,8 +34,9 @@ class TriggerTables:
     """What is said of some targets needs no list of the grammars. All the rest does, and is refused without one."""
 
     space: Space | TheorySpace
-    targets: Sequence[Grammar]  # none for the whole space
+    targets: Sequence[Grammar | None]  # none for the whole space, and just None for an input that has no target
     labels: Labels
+    inputs: Mapping[Grammar | None, Input]  # for the targets whose learners hear something other than their language
 
     @cached_property
     def summary(self) -> pl.DataFrame:
@@ -54,8 +57,9 @@ class TriggerTables:
         for target in self.targets[:most]:
             language = self._language(target)
             frame = self._form_frame(language.forms[:most], language.classes[:, :most], language.licensers[:most])
-            if self.structures and isinstance(target, int):
-                frame = frame.with_columns(**self._equivalence(self.listed.forms_of(target)[:most]))
+            if self.structures:
+                frame = frame.with_columns(**self._equivalence(self.heard_forms(target)[:most]))
+            if self.structures and isinstance(target, int) and not self.inputs:
                 frame = frame.with_columns(**self._sharers(target, frame.height))
             yield frame.select(pl.lit(language.name).alias("target"), pl.all())
 
@@ -72,8 +76,10 @@ class TriggerTables:
         equivalents = np.flatnonzero((language_of == own) & ~self.listed.only(target))
         return Relatives(len(supersets), len(subsets), len(equivalents)), [supersets, subsets, equivalents]
 
-    def name_of(self, target: Grammar) -> str:
-        return self._language(target).name if isinstance(target, tuple) else self.listed.names[target]
+    def name_of(self, target: Grammar | None) -> str:
+        if target is None:
+            return "input"
+        return cast(TheorySpace, self.space).name_of(target) if isinstance(target, tuple) else self.listed.names[target]
 
     @property
     def form_count(self) -> int:
@@ -82,33 +88,53 @@ class TriggerTables:
             return len(self.space.forms)
         return sum(len(self._language(target).forms) for target in self.targets)
 
-    def _language(self, target: Grammar) -> TargetLanguage:
-        if isinstance(target, tuple):
+    def _language(self, target: Grammar | None) -> TargetLanguage:
+        if not self.space.can_be_listed:
             return self._unlisted_languages[target]
-        space, forms = self.listed, self.listed.forms_of(target)
+        space, forms = self.listed, self.heard_forms(target)
         return TargetLanguage(
-            name=space.names[target],
-            setting=tuple(space.settings[target].tolist()),
+            name=self.name_of(target),
+            setting=None if target is None else tuple(space.settings[target].tolist()),
             forms=[space.forms[form] for form in forms.tolist()],
             classes=self._classes[:, forms],
             licensers=np.diff(space.by_form.indptr)[forms].tolist(),
         )
 
     @cached_property
-    def _unlisted_languages(self) -> dict[Setting, TargetLanguage]:
-        from triggerlab.analyses.theory.targets import target_language  # which loads the diagrams' library
+    def _unlisted_languages(self) -> dict[Grammar | None, TargetLanguage]:
+        from triggerlab.analyses.theory.targets import classify_forms  # which loads the diagrams' library
 
-        space, targets = cast(TheorySpace, self.space), cast("Sequence[Setting]", self.targets)
-        return {each: target_language(space, each) for each in tracked(targets, len(targets), "Classifying forms")}
+        space, targets = cast(TheorySpace, self.space), cast("Sequence[Setting | None]", self.targets)
+        languages: dict[Grammar | None, TargetLanguage] = {}
+        for target in tracked(targets, len(targets), "Classifying forms"):
+            name, is_own = self.name_of(target), target is not None and target not in self.inputs
+            forms = list(space.weighted_language(cast(Setting, target))) if is_own else self._input_forms(target)
+            if not forms:
+                raise TriggerlabError(f"{name} has no forms, and so no triggers. Choose another --target.")
+            languages[target] = TargetLanguage(name, target, forms, *classify_forms(space, forms))
+        return languages
+
+    def _input_forms(self, target: Grammar | None) -> list[str]:
+        """Those that some grammar licenses, the commonest first. A notice names the others."""
+        weights = self.inputs[target].weights
+        known = numbers_covering(self.space, weights)
+        return sorted((form for form in weights if weights[form] and form in known), key=lambda form: -weights[form])
 
     def _target_summary(self, language: TargetLanguage) -> pl.DataFrame:
-        parameters, classes = self.space.parameters, language.classes
-        found = (classes >= 0) & (classes == np.array(language.setting)[:, None])
+        """A row for each of the target's values or, with no target, for every value."""
+        parameters = self.space.parameters
+        if language.setting is None:
+            values = [(place, code) for place, each in enumerate(parameters) for code in range(len(each.values))]
+        else:
+            values = list(enumerate(language.setting))
+        places, codes = np.array(values).T
+        classes = language.classes[places]
+        found = (classes >= 0) & (classes == codes[:, None])
         return pl.DataFrame(
             {
                 "target": language.name,
-                "parameter": [parameter.name for parameter in parameters],
-                "value": [parameter.spell(code) for parameter, code in zip(parameters, language.setting)],
+                "parameter": [parameters[place].name for place, _ in values],
+                "value": [parameters[place].spell(code) for place, code in values],
                 "global_triggers": found.sum(axis=1),
                 "ambiguous": (classes == AMBIGUOUS).sum(axis=1),
                 "example": text_column([language.forms[row.argmax()] if row.any() else None for row in found]),
@@ -126,6 +152,11 @@ class TriggerTables:
     def listed(self) -> Space:
         return as_listed(self.space)
 
+    def heard_forms(self, target: Grammar | None) -> Array:
+        if target not in self.inputs:
+            return self.listed.forms_of(cast(int, target))
+        return np.array([self.listed.form_numbers[form] for form in self._input_forms(target)])
+
     @cached_property
     def languages(self) -> Languages:
         return languages_in(self.listed)
@@ -138,7 +169,7 @@ class TriggerTables:
     def subsets(self) -> tuple[Array, Array]:
         """Pairs of languages, the smaller and the larger."""
         languages = self.languages
-        return proper_subsets(languages, np.unique(languages.of[list(self.targets) or slice(None)]))
+        return proper_subsets(languages, np.unique(languages.of[cast("list[int]", self.targets) or slice(None)]))
 
     @cached_property
     def _classes(self) -> Array:
@@ -185,12 +216,13 @@ class TriggerTables:
     def subset_frames(self) -> Iterator[pl.DataFrame]:
         languages, (smaller, larger), names = self.languages, self.subsets, text_column(self.listed.names)
         members, pairs = languages.members, languages.counts[smaller] * languages.counts[larger]
+        targets = cast("list[int]", self.targets)
         if pairs.sum() > MOST_PAIRS:
             raise TooLargeError(f"Over {MOST_PAIRS:,} pairs of grammars are subsets. Choose a few with --target.")
         for piece in in_pieces(np.arange(len(pairs)), pairs):
             inner, offsets = spans(members.indptr, smaller[piece])
             outer, repeats = spans(members.indptr, larger[piece][rows_of(offsets)])
             subset, superset = members.indices[inner][rows_of(repeats)], members.indices[outer]
-            kept = np.isin(subset, self.targets) | np.isin(superset, self.targets) | (not self.targets)
+            kept = np.isin(subset, targets) | np.isin(superset, targets) | (not targets)
             order = np.flatnonzero(kept)[np.lexsort([superset[kept], subset[kept]])]
             yield pl.DataFrame({"subset": names.gather(subset[order]), "superset": names.gather(superset[order])})

@@ -57,10 +57,10 @@ def _verdict(tables: TriggerTables) -> str:
     missing = values.filter(pl.col("global_triggers") == 0)
     found = f"{values.height - missing.height:,} of " if missing.height else "all "
     scope = f"In {space.name}, {found}{counted(values.height, 'parameter value')}"
-    if targets := tables.targets:
+    if targets := _grammars(tables):
         scope += f" of {len(targets):,} targets" if targets[1:] else f" of {_phrase(tables, targets[0])}"
     claim = f"{scope} {agreeing(values.height - missing.height, 'has', 'have')} a global trigger"
-    claim += " in the target's own language." if targets else "."
+    claim += " among the forms heard." if tables.inputs else " in the target's own language." if targets else "."
     lacking = missing.select("parameter", "value").unique(maintain_order=True).rows()
     named = listing([f"{name}={value}" for name, value in lacking], last="or", most=_MOST_VALUES_NAMED)
     return f"{claim} There is none for {named}." if lacking else claim
@@ -80,6 +80,9 @@ def _summary_table(tables: TriggerTables, every_value: bool) -> Table:
 
 
 def _relations(tables: TriggerTables) -> list[str]:
+    """These are between whole languages, whatever is heard."""
+    if tables.inputs:
+        return []
     try:
         subsets = _relatives(tables) if tables.targets else _inclusion(tables)
     except TooLargeError as refusal:
@@ -93,7 +96,7 @@ def _relations(tables: TriggerTables) -> list[str]:
 def _relatives(tables: TriggerTables) -> str:
     """A sentence on each of the first few targets. A single target's relatives are named, if they are listed."""
     sentences = []
-    for target in tables.targets[:_TARGETS_DESCRIBED]:
+    for target in _grammars(tables)[:_TARGETS_DESCRIBED]:
         counts, grammars = tables.relatives(target)
         asides = [""] * len(counts)
         if grammars and len(tables.targets) == 1:
@@ -160,6 +163,10 @@ def _shared_forms(tables: TriggerTables, target: Grammar | None) -> list[str]:
         f"Of the {counted(len(shared), 'form')} that {which}, {counted(strong, 'is', 'are')} strongly equivalent (one "
         f"structure in every grammar that licenses it) and {len(shared) - strong:,} only weakly."
     ]
+
+
+def _grammars(tables: TriggerTables) -> list[Grammar]:
+    return [target for target in tables.targets if target is not None]
 
 
 def _phrase(tables: TriggerTables, grammar: Grammar) -> str:
