@@ -259,7 +259,7 @@ def test_a_grammar_with_no_counterpart_keeps_its_row():
 
 
 def test_spaces_with_nothing_in_common_are_refused():
-    with pytest.raises(tl.TriggerlabError, match="share no parameter"):
+    with pytest.raises(tl.TriggerlabError, match="share no parameter, no name of a grammar and no language"):
         tl.compare("v2", tl.define_space("other", {"Q": (0, 1)}, lambda s: ["a"]))
 
 

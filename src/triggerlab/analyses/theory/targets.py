@@ -20,7 +20,7 @@ def classify_forms(space: TheorySpace, forms: list[str]) -> tuple[Array, list[in
 @within_node_limit
 def relatives_of(space: TheorySpace, target: Setting) -> Relatives:
     sets, forms = space.sets, list(space.weighted_language(target))
-    has_all = sets.intersection(dict.fromkeys(space.licensers(forms))) & sets.legal
+    has_all = space.supersets_of(forms)
     has_more = licensing_more(space.theory.written, sets, forms, sets.legal)
     return Relatives(
         supersets=sets.count(has_all & has_more),

@@ -10,12 +10,12 @@ _MOST_NAMED = 40
 
 
 @drawing
-def comparison_figure(canvas: Canvas, summary: pl.DataFrame, a: str, b: str) -> None:
+def comparison_figure(canvas: Canvas, summary: pl.DataFrame, a: str, b: str, *, sampled: bool) -> None:
     matched = summary.drop_nulls(["probability_a", "probability_b"])
     named = 0 < matched.height <= _MOST_NAMED
     axes = canvas.axes(6.4, 1.6 + 0.24 * matched.height) if named else canvas.axes(5.4, 5.4)
     (_draw_shifts if named else _draw_scatter)(axes, matched, plain(a), plain(b))
-    axes.set_title("What the change of theory does to each target")
+    axes.set_title("What the change of theory does to each target" + (", sampled" if sampled else ""))
     canvas.legend_of(axes, "lower center", ncols=2)
 
 

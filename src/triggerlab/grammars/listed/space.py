@@ -113,7 +113,7 @@ class Space(NumberedForms, CacheOwner):
         if text in self._numbers:
             return self._numbers[text]
         found = np.flatnonzero(self.matching(text))
-        if len(found) > 1 and self.spellings and not self._has_own_names:
+        if len(found) > 1 and self.spellings and not self.has_own_names:
             completed = self.spellings.completed(self._values_in(text))
             has_first_values = (self.settings[found] == completed).all(axis=1)
             found = found[has_first_values] if has_first_values.any() else found
@@ -248,7 +248,7 @@ class Space(NumberedForms, CacheOwner):
         return first_equal(self.by_form.indptr, self.by_form.indices)
 
     @property
-    def _has_own_names(self) -> bool:
+    def has_own_names(self) -> bool:
         """Whether every grammar was given a name, as in `v2`. Part of a setting is then taken for a slip."""
         return not self.names[0].isdecimal() and self.names[0] != self.spell(0)
 

@@ -259,7 +259,7 @@ def successes(theory: RuleTheory, target: Setting, success: str) -> Grammars:
     """The grammars that have just the target's language, or for 'superset' all of it."""
     space, sets = TheorySpace(name=theory.written.source, theory=theory), theory.sets
     language = list(space.weighted_language(target))
-    supersets = sets.intersection(dict.fromkeys(space.licensers(language))) & sets.legal
+    supersets = space.supersets_of(language)
     if success == "superset":
         return supersets
     return supersets & ~licensing_more(theory.written, sets, language, supersets)

@@ -1,13 +1,13 @@
 """A theory whose grammars are too many to list. A grammar is a setting, and sets of them are decision diagrams."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from triggerlab.core.forms import NumberedForms
 from triggerlab.core.parameters import Parameter
 from triggerlab.grammars.theory.conditions import Setting, Test, differing_values
-from triggerlab.grammars.theory.deriving.languages import language_of, licensers_of
+from triggerlab.grammars.theory.deriving.languages import language_of, licensers_of, licensing_more
 from triggerlab.grammars.theory.deriving.semirings import Weight
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.names import GrammarNames
@@ -134,6 +134,21 @@ class TheorySpace(NumberedForms):
 
     # By setting
 
+    @within_node_limit
+    def plainest(self, fixed: Mapping[int, int]) -> Setting | None:
+        """A legal grammar with these values. As in the file, the others are first values, if that is legal."""
+        setting, fits = self.spellings.completed(fixed), self.sets.fitting(fixed)
+        if self.sets.contains(fits, setting):
+            return setting
+        return self.sets.first(fits) if fits.satisfiable() else None
+
+    @within_node_limit
+    def with_language(self, forms: Sequence[str]) -> Setting | None:
+        """A grammar that licenses just these forms."""
+        supersets = self.supersets_of(forms)
+        speakers = supersets & ~licensing_more(self.theory.written, self.sets, forms, supersets)
+        return self.sets.first(speakers) if speakers.satisfiable() else None
+
     def name_of(self, setting: Sequence[int]) -> str:
         """The file's name for it, or else its setting, which `find` can read."""
         return self._first_names.get(tuple(setting)) or self.spell(setting)
@@ -176,6 +191,11 @@ class TheorySpace(NumberedForms):
         """The forms, of these, that some grammar licenses."""
         forms = list(forms)
         return [form for form, each in zip(forms, self.licensers(forms)) if (each & self.sets.legal).satisfiable()]
+
+    @within_node_limit
+    def supersets_of(self, forms: Sequence[str]) -> "Grammars":
+        """The legal grammars that license all of these forms."""
+        return self.sets.intersection(dict.fromkeys(self.licensers(forms))) & self.sets.legal
 
     def with_forms(self, forms: Iterable[str]) -> Self:
         """The same space, with these forms numbered in alphabetical order. It shares its diagrams with this one."""
