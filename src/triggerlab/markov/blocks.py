@@ -139,7 +139,8 @@ def substitute_transposed(factors: np.ndarray, corner: int, size: int, vector: n
 
 @kernel
 def _factor(transitions: Transitions, blocks: Blocks, exits: np.ndarray, least: float) -> None:
-    (offsets, destinations, chances), (states, bounds, corners, factors) = transitions, blocks
+    offsets, destinations, chances = transitions.offsets, transitions.destinations, transitions.chances
+    states, bounds, corners, factors = blocks
     place = np.full(len(offsets) - 1, -1)
     for block in range(len(bounds) - 1):
         first, size, corner = bounds[block], bounds[block + 1] - bounds[block], corners[block]
@@ -176,7 +177,8 @@ def _solve_backward(
     values: np.ndarray,
     vector: np.ndarray,
 ) -> None:
-    (offsets, destinations, chances), (states, bounds, corners, factors) = transitions, blocks
+    offsets, destinations, chances = transitions.offsets, transitions.destinations, transitions.chances
+    states, bounds, corners, factors = blocks
     for block in range(start, stop):
         first, size = bounds[block], bounds[block + 1] - bounds[block]
         if not unknown[states[first]]:
@@ -202,7 +204,8 @@ def _solve_forward(
     visits: np.ndarray,
     vector: np.ndarray,
 ) -> None:
-    (offsets, destinations, chances), (states, bounds, corners, factors) = transitions, blocks
+    offsets, destinations, chances = transitions.offsets, transitions.destinations, transitions.chances
+    states, bounds, corners, factors = blocks
     for block in range(stop - 1, start - 1, -1):
         first, size = bounds[block], bounds[block + 1] - bounds[block]
         if corners[block] == corners[block + 1]:
