@@ -21,10 +21,11 @@ def scipy_script():
     neighbours = np.repeat(grammars[:, None], len(space.parameters), axis=1)
     neighbours[np.repeat(grammars, np.diff(space.moves.offsets)), space.moves.parameter] = space.moves.to
     began = time.perf_counter()
-    chances = [
-        scipy_direct(scipy_tla_chain(licensed, neighbours, target), space.language_of == language).mean()
-        for target, language in enumerate(space.language_of)
-    ]
+    by_language = {  # as we do, it solves once for each distinct language
+        target: scipy_direct(scipy_tla_chain(licensed, neighbours, target), space.language_of == target).mean()
+        for target in np.unique(space.language_of)
+    }
+    chances = [by_language[language] for language in space.language_of]
     theirs = time.perf_counter() - began
     ours = tl.learnability(space, workers=1).summary["probability"].to_numpy()
     warm = best_time(lambda: tl.learnability(space, workers=1).summary)

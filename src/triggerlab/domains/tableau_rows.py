@@ -76,9 +76,9 @@ def notices_on(source: str, tableaux: Tableaux, given: Sequence[Tableau]) -> tup
             f"In {source}, different tableaux share the input {listing(homophones)}. They are kept apart, and the "
             f"later ones are numbered, as in {homophones[0]} (2)."
         )
-    if namesakes := _namesakes(tableaux):
+    if repeated := _repeated_candidates(tableaux):
         notices.append(
-            f"In {source}, a candidate is listed again with other violations: {listing(namesakes, most=4)}. "
+            f"In {source}, a candidate is listed again with other violations: {listing(repeated, most=4)}. "
             "These are read as hidden parses of one form. If they are not, give each its own name."
         )
     if repeats := _attested_repeats(given):
@@ -104,7 +104,7 @@ def notices_on(source: str, tableaux: Tableaux, given: Sequence[Tableau]) -> tup
     return tuple(notices)
 
 
-def _namesakes(tableaux: Tableaux) -> list[str]:
+def _repeated_candidates(tableaux: Tableaux) -> list[str]:
     if len(tableaux.forms) == len(tableaux.candidates):
         return []
     counts = Counter(zip(tableaux.form_of.tolist(), tableaux.candidates))

@@ -75,9 +75,11 @@ def _title(learner: Learner, contrasts: Sequence[str], varied: Iterable[str] = (
 
 def _contrasts(learner: Learner, learners: Sequence[Learner]) -> tuple[str, ...]:
     own = learner.settings_holder
-    namesakes = [other.settings_holder for other in learners if other.name == learner.name]
+    same_named = [other.settings_holder for other in learners if other.name == learner.name]
     names = _settings_of(learner).values()
-    return tuple(name for name in names if any(getattr(other, name, None) != getattr(own, name) for other in namesakes))
+    return tuple(
+        name for name in names if any(getattr(other, name, None) != getattr(own, name) for other in same_named)
+    )
 
 
 def varied_values(conditions: Sequence[Condition]) -> dict[str, list[object]]:

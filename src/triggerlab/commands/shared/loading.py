@@ -8,7 +8,7 @@ from copy import copy
 from pathlib import Path
 from typing import Any, Literal, Protocol, TypeAlias, TypeVar, overload
 
-from triggerlab.commands.shared.namesakes import Loaded, told_apart
+from triggerlab.commands.shared.learner_names import Loaded, distinct_learners
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
 from triggerlab.core.settings import Settings
@@ -110,7 +110,9 @@ def load_learner(learner: LearnerLike) -> Learner:
 
 def load_learners(learners: Several[LearnerLike]) -> list[Learner]:
     """Without repeats, each under a spec of its own; and the TLA if none is given."""
-    return told_apart([Loaded(load_learner(each), _script_of(each)) for each in several(learners) or [DEFAULT_LEARNER]])
+    return distinct_learners(
+        [Loaded(load_learner(each), _script_of(each)) for each in several(learners) or [DEFAULT_LEARNER]]
+    )
 
 
 def load_input(heard: InputLike | None, space: GrammarSpace, where: Sequence[str] = ()) -> Input | None:

@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from copy import copy
+from dataclasses import fields
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ class Loaded(NamedTuple):
     script: str | None  # such as 'old.py:Mine', if that is how it was given
 
 
-def told_apart(given: Sequence[Loaded]) -> list[Learner]:
+def distinct_learners(given: Sequence[Loaded]) -> list[Learner]:
     """Each learner once, and each under a spec of its own, which labels its rows and its random streams."""
     distinct: list[Loaded] = []
     for each in given:
@@ -33,7 +33,7 @@ def told_apart(given: Sequence[Loaded]) -> list[Learner]:
         if totals[learner.spec] == 1:
             learners.append(learner)
         else:
-            learners.append(_renamed(learner, script or f"{learner.name} ({seen[learner.spec]})"))
+            learners.append(_with_name(learner, script or f"{learner.name} ({seen[learner.spec]})"))
     return learners
 
 
@@ -53,10 +53,8 @@ def _are_alike(one: Settings, other: Settings) -> bool:
         return False
 
 
-def _renamed(learner: Learner, name: str) -> Learner:
+def _with_name(learner: Learner, name: str) -> Learner:
     """The name goes in a subclass, so that it outlasts a change of settings."""
     kind = type(learner)
-    renamed = copy(learner)
     subclass = type(kind.__name__, (kind,), {"name": name, "__doc__": kind.__doc__, "__module__": kind.__module__})
-    object.__setattr__(renamed, "__class__", subclass)
-    return renamed
+    return subclass(**{field.name: getattr(learner, field.name) for field in fields(learner) if field.init})
