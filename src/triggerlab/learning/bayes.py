@@ -45,7 +45,7 @@ _MOST_TERMS = 400_000  # samples x grammars
 
 class BayesState(NamedTuple):
     counts: Array  # of the sentences heard, for each class of forms
-    lot: Array  # one uniform number, by which it chooses a grammar
+    die: Array  # one uniform number, by which it chooses a grammar
     # `judge` works these out from the counts.
     licensed: Array  # how many of the sentences each grammar licenses
     posterior: Array
@@ -86,10 +86,10 @@ class BayesRule(NamedTuple):
     def judge(self, state: BayesState, out: Array) -> bool:
         self.find_posterior(state)
         self.summarise(state)
-        out[0] = self.chosen(state)
+        out[0] = self.choose_grammar(state)
         return self.goal[out[0]]
 
-    def eligible(self, state: BayesState) -> tuple[float, float]:
+    def eligible_mass(self, state: BayesState) -> tuple[float, float]:
         """The least posterior of a grammar that it may choose, and the total of those that it may."""
         least, total = 0.0, 0.0
         if not self.draws:
@@ -99,10 +99,10 @@ class BayesRule(NamedTuple):
             total += chance * (chance >= least)
         return least, total
 
-    def chosen(self, state: BayesState) -> int:
+    def choose_grammar(self, state: BayesState) -> int:
         """A grammar drawn from the posterior, or from those that tie for the greatest."""
-        least, total = self.eligible(state)
-        last, spot = 0, state.lot[0] * total
+        least, total = self.eligible_mass(state)
+        last, spot = 0, state.die[0] * total
         for grammar, chance in enumerate(state.posterior):
             if chance > 0 and chance >= least and spot >= 0:
                 last = grammar
@@ -149,13 +149,13 @@ class BayesRule(NamedTuple):
     def begin(self, state: BayesState, stream: Array) -> int:
         for heard in range(len(state.counts)):
             state.counts[heard] = 0
-        state.lot[0] = uniform(stream)
+        state.die[0] = uniform(stream)
         return SAME
 
     def new_state(self) -> BayesState:
         return BayesState(
             counts=np.zeros(len(self.offsets) - 1, np.int64),
-            lot=np.zeros(1),
+            die=np.zeros(1),
             licensed=np.zeros(len(self.goal), np.int64),
             posterior=np.zeros(len(self.goal)),
             marginals=np.zeros((len(self.sizes), self.sizes.max())),
@@ -277,7 +277,7 @@ def _add_outcomes(rule: BayesRule, state: BayesState, counts: Array, chances: Ar
         for heard in range(counts.shape[1]):
             state.counts[heard] = counts[sample, heard]
         rule.find_posterior(state)
-        least, total = rule.eligible(state)
+        least, total = rule.eligible_mass(state)
         for grammar, posterior in enumerate(state.posterior):
             outcomes[grammar] += chances[sample] * posterior * (posterior >= least) / total
 

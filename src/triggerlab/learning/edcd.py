@@ -8,44 +8,28 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from triggerlab.core.rule import CHANGED, SAME
 from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.learning.rankings.learner import PARSE_MEANING, Parse, ValueLearner, ranker
-from triggerlab.learning.rankings.parsing import Ranker, ValueState
+from triggerlab.learning.rankings.optimality import Ranker, ValueState
+from triggerlab.learning.rankings.rule import WHOLE_STEP, ValueRule
 from triggerlab.support.arrays import Array
 
 
-class EdcdRule(NamedTuple):
-    evaluator: Ranker
-
-    def hear(self, state: ValueState, form: int, heard: int, stream: Array) -> int:
-        if not self.evaluator.errs(state, form, stream):
-            return SAME
+class Demotion(NamedTuple):
+    def change_values(self, state: ValueState, own: Array, parse: Array, step: float) -> bool:
         values = state.values
         highest = -math.inf
         for constraint in range(len(values)):
-            if self.evaluator.preference(state, constraint) > 0:
+            if parse[constraint] < own[constraint]:
                 highest = max(highest, values[constraint])
         if highest == -math.inf:  # no constraint prefers what was heard
-            return SAME
+            return False
         for constraint in range(len(values)):
-            if self.evaluator.preference(state, constraint) < 0:
-                values[constraint] = min(values[constraint], highest - 1)
-        self.evaluator.space.demote_fixed(values, 1.0)
-        return CHANGED
-
-    def begin(self, state: ValueState, stream: Array) -> int:
-        self.evaluator.start(state, stream)
-        self.evaluator.space.demote_fixed(state.values, 1.0)
-        return CHANGED
-
-    def judge(self, state: ValueState, out: Array) -> bool:
-        return self.evaluator.judge(state, out)
-
-    def new_state(self) -> ValueState:
-        return self.evaluator.new_state()
+            if own[constraint] < parse[constraint]:
+                values[constraint] = min(values[constraint], highest - step)
+        return True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,5 +44,6 @@ class Edcd(ValueLearner):
     def evaluator(self, situation: Situation, speech: Speech) -> Ranker:
         return ranker(situation, speech, parse=self.parse, noise=0, step=1.0, spacing=1)
 
-    def rule(self, situation: Situation, speech: Speech) -> EdcdRule:
-        return EdcdRule(self.evaluator(situation, speech))
+    def rule(self, situation: Situation, speech: Speech) -> ValueRule:
+        evaluator = self.evaluator(situation, speech)
+        return ValueRule(evaluator.space, evaluator, Demotion(), WHOLE_STEP, fixed_gap=WHOLE_STEP)

@@ -10,69 +10,47 @@ W rise, each rises by L / (W + 1) of the plasticity, so that the values sink on 
 from dataclasses import asdict, dataclass, replace
 from typing import Literal, NamedTuple
 
-from triggerlab.core.rule import CHANGED, SAME
 from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.learning.rankings.learner import GradualLearner
-from triggerlab.learning.rankings.parsing import Ranker, ValueState
-from triggerlab.learning.rankings.plasticity import (
-    Plasticity,
-    plasticity_over,
-)
+from triggerlab.learning.rankings.optimality import Ranker, ValueState
+from triggerlab.learning.rankings.rule import ValueRule, plasticity_over
 from triggerlab.support.arrays import Array
 
 _FIRST_RELEASE_PLASTICITY = 0.1
 
 
-class GlaRule(NamedTuple):
-    evaluator: Ranker
-    plasticity: Plasticity
-    magri: bool
+class SymmetricUpdate(NamedTuple):
+    def change_values(self, state: ValueState, own: Array, parse: Array, step: float) -> bool:
+        for constraint in range(len(state.values)):
+            rises, falls = parse[constraint] < own[constraint], own[constraint] < parse[constraint]
+            state.values[constraint] += step * (int(rises) - int(falls))
+        return True
+
+
+class MagriUpdate(NamedTuple):
     always_demotes: bool
 
-    def hear(self, state: ValueState, form: int, heard: int, stream: Array) -> int:
-        if not self.evaluator.errs(state, form, stream):
-            return SAME
-        step = self.plasticity.after(heard)
-        if self.magri:
-            if not (self.always_demotes or self.can_promote(state)):
-                return SAME
-            self.update_as_magri(state, step)
-        else:
-            for constraint in range(len(state.values)):
-                state.values[constraint] += step * self.evaluator.preference(state, constraint)
-        self.evaluator.space.demote_fixed(state.values, step)
-        return CHANGED
-
-    def can_promote(self, state: ValueState) -> bool:
+    def change_values(self, state: ValueState, own: Array, parse: Array, step: float) -> bool:
         promoted = 0
         for constraint in range(len(state.values)):
-            promoted += self.evaluator.preference(state, constraint) > 0
-        return promoted > 0
+            promoted += parse[constraint] < own[constraint]
+        if not (promoted or self.always_demotes):
+            return False
 
-    def update_as_magri(self, state: ValueState, step: float) -> None:
-        promoted, demoted = 0, 0
+        demoted = 0
         for constraint in state.ranking:  # the noisy ranking that erred, from the top down
-            preference = self.evaluator.preference(state, constraint)
-            falls = (preference < 0) & (promoted == 0)
+            if parse[constraint] < own[constraint]:
+                break
+            falls = own[constraint] < parse[constraint]
             state.values[constraint] -= step * falls
             demoted += falls
-            promoted += preference > 0
+
         rise = step * demoted / (promoted + 1)
         for constraint in range(len(state.values)):
-            state.values[constraint] += rise * (self.evaluator.preference(state, constraint) > 0)
-
-    def begin(self, state: ValueState, stream: Array) -> int:
-        self.evaluator.start(state, stream)
-        self.evaluator.space.demote_fixed(state.values, self.plasticity.after(0))
-        return CHANGED
-
-    def judge(self, state: ValueState, out: Array) -> bool:
-        return self.evaluator.judge(state, out)
-
-    def new_state(self) -> ValueState:
-        return self.evaluator.new_state()
+            state.values[constraint] += rise * (parse[constraint] < own[constraint])
+        return True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,9 +66,10 @@ class Gla(GradualLearner):
     def evaluator(self, situation: Situation, speech: Speech) -> Ranker:
         return self.ranker(situation, speech)
 
-    def rule(self, situation: Situation, speech: Speech) -> GlaRule:
-        plasticity = plasticity_over(speech.sentences, self.plasticity)
-        return GlaRule(self.evaluator(situation, speech), plasticity, self.update == "magri", self._always_demotes)
+    def rule(self, situation: Situation, speech: Speech) -> ValueRule:
+        evaluator, plasticity = self.evaluator(situation, speech), plasticity_over(speech.sentences, self.plasticity)
+        update = MagriUpdate(self._always_demotes) if self.update == "magri" else SymmetricUpdate()
+        return ValueRule(evaluator.space, evaluator, update, plasticity, fixed_gap=plasticity)
 
     def as_in(self, version: str) -> "Gla":
         if version == "0.1.0" and self.plasticity == "falling":

@@ -8,40 +8,21 @@ import math
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from triggerlab.core.rule import CHANGED, SAME
 from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
+from triggerlab.learning.rankings.harmony import Weigher
 from triggerlab.learning.rankings.learner import GradualLearner, weigher
-from triggerlab.learning.rankings.parsing import ValueState
-from triggerlab.learning.rankings.plasticity import Plasticity, plasticity_over
-from triggerlab.learning.rankings.weighing import Weigher
+from triggerlab.learning.rankings.optimality import ValueState
+from triggerlab.learning.rankings.rule import WHOLE_STEP, ValueRule, plasticity_over
 from triggerlab.support.arrays import Array
 
 
-class PerceptronRule(NamedTuple):
-    evaluator: Weigher
-    plasticity: Plasticity
-
-    def hear(self, state: ValueState, form: int, heard: int, stream: Array) -> int:
-        if not self.evaluator.errs(state, form, stream):
-            return SAME
-        step = self.plasticity.after(heard)
+class Perceptron(NamedTuple):
+    def change_values(self, state: ValueState, own: Array, parse: Array, step: float) -> bool:
         for constraint in range(len(state.values)):
-            state.values[constraint] += step * self.evaluator.excess(state, constraint)
-        self.evaluator.ranker.space.demote_fixed(state.values, 1.0)
-        return CHANGED
-
-    def begin(self, state: ValueState, stream: Array) -> int:
-        self.evaluator.start(state, stream)
-        self.evaluator.ranker.space.demote_fixed(state.values, 1.0)
-        return CHANGED
-
-    def judge(self, state: ValueState, out: Array) -> bool:
-        return self.evaluator.judge(state, out)
-
-    def new_state(self) -> ValueState:
-        return self.evaluator.new_state()
+            state.values[constraint] += step * (own[constraint] - parse[constraint])
+        return True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,5 +42,6 @@ class Hg(GradualLearner):
         ranker = self.ranker(situation, speech, lowest=self.initial)
         return weigher(situation, ranker, draws=self.draws, noise=self.noise, least=least)
 
-    def rule(self, situation: Situation, speech: Speech) -> PerceptronRule:
-        return PerceptronRule(self.evaluator(situation, speech), plasticity_over(speech.sentences, self.plasticity))
+    def rule(self, situation: Situation, speech: Speech) -> ValueRule:
+        evaluator, plasticity = self.evaluator(situation, speech), plasticity_over(speech.sentences, self.plasticity)
+        return ValueRule(evaluator.ranker.space, evaluator, Perceptron(), plasticity, fixed_gap=WHOLE_STEP)

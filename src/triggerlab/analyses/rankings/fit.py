@@ -9,8 +9,9 @@ import polars as pl
 from triggerlab.core.runs import Runs
 from triggerlab.core.speech import drawn_speech
 from triggerlab.grammars.rankings.scenario import RankingScenario
-from triggerlab.learning.rankings.learner import Evaluator, ValueLearner
-from triggerlab.learning.rankings.parsing import ValueState
+from triggerlab.learning.rankings.learner import ValueLearner
+from triggerlab.learning.rankings.optimality import ValueState
+from triggerlab.learning.rankings.rule import Evaluator
 from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import kernel
 from triggerlab.support.streams import new_stream, open_stream, stream_key

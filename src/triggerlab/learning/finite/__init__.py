@@ -1,1 +1,1 @@
-"""The workings of the finite learners: their exact chains, their kernels and their traces."""
+"""What the finite learners share: parts of their exact chains, and simulation by jumps along those."""

@@ -15,7 +15,7 @@ from triggerlab.core.process import Phase, Process, States
 from triggerlab.grammars.listed.genes import next_fit, splice
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
-from triggerlab.learning.finite.flows import Flows, summed, tuples_of
+from triggerlab.learning.finite.matrices import SparseMatrix, sum_of, tuples_of
 from triggerlab.learning.needs import check_chain_size
 from triggerlab.markov import MarkovChain
 from triggerlab.support.arrays import Array, number, numbers, rows_of
@@ -67,8 +67,8 @@ def _check_size(genetic: Breeding, scenario: ListedScenario) -> None:
     check_chain_size(genetic.spec, space, terms, most, what)
 
 
-def _selection(genetic: Breeding, scenario: ListedScenario, holds: Array, heard: Sequence[Environment]) -> Flows:
-    """From each population to its parents, summed over the scores that its hypotheses may get."""
+def _selection(genetic: Breeding, scenario: ListedScenario, holds: Array, heard: Sequence[Environment]) -> SparseMatrix:
+    """From each population to its parents, sum_of over the scores that its hypotheses may get."""
     population, size = genetic.population, len(scenario.space)
     scorings, matings = tuples_of(genetic.sample + 1, population), tuples_of(population, population)
     fitness = numbers(np.where(scorings.any(axis=1, keepdims=True), scorings, 1), scenario.exact)
@@ -79,7 +79,9 @@ def _selection(genetic: Breeding, scenario: ListedScenario, holds: Array, heard:
     scored = by_hypothesis[np.arange(population), holds[:, None], scorings].prod(axis=2)
     chance = scored @ fitness[:, matings].prod(axis=2)
     parents = holds[:, matings] @ size ** np.arange(population)[::-1]
-    return summed([Flows(len(holds), np.arange(len(holds)).repeat(len(matings)), parents.ravel(), chance.ravel())])
+    return sum_of(
+        [SparseMatrix(len(holds), np.arange(len(holds)).repeat(len(matings)), parents.ravel(), chance.ravel())]
+    )
 
 
 def _sample_scores(sample: Sequence[Environment], scenario: ListedScenario) -> Array:
@@ -101,23 +103,25 @@ def score_chances(sample: int, scenario: ListedScenario, heard: Environment | No
 
 
 @cached_on_owner(keep=2)
-def _offspring(space: Space, genetic: Breeding, exact: bool) -> Flows:
+def _offspring(space: Space, genetic: Breeding, exact: bool) -> SparseMatrix:
     """From parents to children. It is the same for every target. An odd parent out only mutates."""
     moves, rate = space.moves, number(genetic.mutation, exact)
-    moved = Flows(len(space), rows_of(moves.offsets), moves.to, 1 / numbers(moves.odds, exact))
-    mutation = summed([Flows.identity(len(space), exact).times(1 - rate), moved.idle().times(rate), moved.times(rate)])
+    moved = SparseMatrix(len(space), rows_of(moves.offsets), moves.to, 1 / numbers(moves.odds, exact))
+    mutation = sum_of(
+        [SparseMatrix.identity(len(space), exact).times(1 - rate), moved.remainder().times(rate), moved.times(rate)]
+    )
     pairs, odd = divmod(genetic.population, 2)
     parts = [mutation] * odd
     if pairs:
-        parts = [summed([mutation.beside(mutation).then(_crossover(genetic, space, exact))])] * pairs + parts
-    return summed([reduce(Flows.beside, parts)])
+        parts = [sum_of([mutation.kronecker(mutation).then(_crossover(genetic, space, exact))])] * pairs + parts
+    return sum_of([reduce(SparseMatrix.kronecker, parts)])
 
 
-def _crossover(genetic: Breeding, space: Space, exact: bool) -> Flows:
+def _crossover(genetic: Breeding, space: Space, exact: bool) -> SparseMatrix:
     genes, size = space.genes, len(space)
     cuts = range(1, genes.strings.shape[1])
     if not cuts:
-        return Flows.identity(size**2, exact)
+        return SparseMatrix.identity(size**2, exact)
 
     @cache
     def fits(string: tuple[int, ...]) -> list[int]:
@@ -136,5 +140,5 @@ def _crossover(genetic: Breeding, space: Space, exact: bool) -> Flows:
         broods = list(product(children(first, second, cut), children(second, first, cut)))
         entries += [(first * size + second, one * size + other, len(cuts) * len(broods)) for one, other in broods]
     source, to, odds = np.array(entries).T
-    rate, crossed = number(genetic.crossover, exact), Flows(size**2, source, to, 1 / numbers(odds, exact))
-    return summed([Flows.identity(size**2, exact).times(1 - rate), crossed.times(rate)])
+    rate, crossed = number(genetic.crossover, exact), SparseMatrix(size**2, source, to, 1 / numbers(odds, exact))
+    return sum_of([SparseMatrix.identity(size**2, exact).times(1 - rate), crossed.times(rate)])

@@ -1,4 +1,4 @@
-"""The settings of the genetic learner. Its rule is in `rule.py`."""
+"""The settings of the genetic learner, and the words of its traces. Its rule is in `rule.py`."""
 
 from dataclasses import dataclass
 
@@ -13,9 +13,10 @@ from triggerlab.core.speech import Speech
 from triggerlab.grammars.capabilities import in_listed_space
 from triggerlab.learning.genetic.bitwise import bitwise_simulator
 from triggerlab.learning.genetic.chain import Breeding, genetic_process
-from triggerlab.learning.genetic.explanation import explanation
 from triggerlab.learning.genetic.rule import GeneticRule, GeneticState
 from triggerlab.learning.needs import listed_situation
+from triggerlab.support.arrays import Array
+from triggerlab.support.errors import listing
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +48,7 @@ class Genetic(Learner):
         return GeneticRule(space, self.population, turns, float(self.mutation), float(self.crossover))
 
     def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
-        return explanation(situation, step)
+        return _explain(situation, step)
 
     def state_name(self, situation: Situation, state: GeneticState) -> str:
         return " + ".join(situation.names_of(state.hypotheses))
@@ -61,3 +62,31 @@ class Genetic(Learner):
     @property
     def _breeding(self) -> Breeding:
         return Breeding(self.spec, self.population, self.sample, self.mutation, self.crossover)
+
+
+def _explain(situation: Situation, step: Step) -> tuple[str, str]:
+    sample = len(step.rule.turns) // step.rule.population
+    hypothesis, tested = divmod(int(step.before.turn[0]), sample)
+    breeds = step.after.turn[0] == 0
+    scores = np.diff(step.after.totals, prepend=0) if breeds else step.after.scores
+    score, earlier = scores[hypothesis], step.before.scores[hypothesis]
+    verb = "licenses it" if score > earlier else "fails"
+    clauses = [f"hypothesis {hypothesis + 1} {verb}: {score} of {tested + 1}"]
+    if breeds:
+        clauses += _breeding_clauses(situation, step, scores)
+    return situation.name_of(step.before.hypotheses[hypothesis]), "; ".join(clauses)
+
+
+def _breeding_clauses(situation: Situation, step: Step, scores: Array) -> list[str]:
+    state = step.after
+    chosen = listing([str(hypothesis + 1) for hypothesis in state.chosen])
+    clauses = [f"on scores of {listing([str(score) for score in scores])}, the parents drawn are hypotheses {chosen}"]
+    for place, parent in enumerate(state.parents):
+        if (parent != step.before.hypotheses[state.chosen[place]]).any():
+            result = f" to {situation.name_of(parent)}" if situation.width == 1 else ""  # longer names fill a line
+            clauses.append(f"parent {place + 1} mutates{result}")
+    for pair, cut in enumerate(state.cuts.tolist()):
+        couple = slice(2 * pair, 2 * pair + 2)
+        if (state.hypotheses[couple] != state.parents[couple]).any():
+            clauses.append(f"parents {2 * pair + 1} and {2 * pair + 2} cross over after {situation.gene_name(cut - 1)}")
+    return clauses

@@ -16,14 +16,25 @@ from triggerlab.core.weight_columns import SET
 from triggerlab.grammars.capabilities import is_listed
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.learning.ndl.cues import FORCES
-from triggerlab.learning.ndl.tables import PARAMETERS, SCALE, SHIFT, SIDES, STAGE_READS, tables_for
+from triggerlab.learning.ndl.tables import (
+    AFTER_ITOC,
+    AT_ITOC,
+    BEFORE_ITOC,
+    FIRST_CHANGED,
+    LAST_CHANGED,
+    PARAMETERS,
+    SCALE,
+    SHIFT,
+    SIDES,
+    STAGE_READS,
+    tables_for,
+)
 from triggerlab.learning.needs import listed_situation
 from triggerlab.support.alias_tables import AliasTables, alias_tables, draw
 from triggerlab.support.arrays import Array, Mask, offsets_of
 from triggerlab.support.errors import listing
 
 _COUNT = len(PARAMETERS)
-_VTOI, _ITOC, _AH = (PARAMETERS.index(name) for name in ("VtoI", "ItoC", "AH"))
 _READS = np.array([[PARAMETERS.index(name) for name in reads] + [-1] * (3 - len(reads)) for reads in STAGE_READS])
 _FIRST_CONTEXT = offsets_of(np.array([len(SIDES) ** len(reads) for reads in STAGE_READS]))
 _JUST_BELOW, _JUST_ABOVE = np.nextafter(0.5, 0), np.nextafter(0.5, 1)
@@ -52,16 +63,15 @@ class NdlRule(NamedTuple):
         column = self.columns.offsets[np.uint64(form)]
         if self.columns.offsets[np.uint64(form + 1)] > column + 1:
             column = draw(self.columns, form, stream)
-        self.apply_stage(state, 0, 0, _AH + 1, column, heard)
-        self.apply_stage(state, 1, _ITOC, _AH + 1, column, heard)
-        self.apply_stage(state, 2, _VTOI, _COUNT, column, heard)
+        self.apply_stage(state, BEFORE_ITOC, column, heard)
+        self.apply_stage(state, AT_ITOC, column, heard)
+        self.apply_stage(state, AFTER_ITOC, column, heard)
         return SAME
 
-    def apply_stage(self, state: NdlState, stage: int, first: int, end: int, column: int, heard: int) -> None:
-        """`first` and `end` bound the weights that the stage may change."""
+    def apply_stage(self, state: NdlState, stage: int, column: int, heard: int) -> None:
         linear = self.maps[self.map_of[state.contexts[stage], np.uint64(column)]]
         on_its_side = True
-        for parameter in range(first, end):
+        for parameter in range(FIRST_CHANGED[stage], LAST_CHANGED[stage] + 1):
             weight = linear[SCALE, parameter] * state.weights[parameter] + linear[SHIFT, parameter]
             state.weights[parameter] = weight
             on_its_side &= (state.lowest[parameter] <= weight) & (weight <= state.highest[parameter])
@@ -152,14 +162,14 @@ class Ndl(Learner):
     def rule(self, situation: Situation, speech: Speech) -> NdlRule:
         scenario = listed_situation(self, situation)
         space, places = scenario.space, _places(scenario)
-        columns, map_of, maps = self._tabulated(scenario, speech)
+        columns, map_of, maps = self._tables_for(scenario, speech)
         settings = np.ascontiguousarray(space.settings[:, places])
         grammar_of = np.full(2**_COUNT, _ILLEGAL, np.int32)
         grammar_of[settings @ (1 << np.arange(_COUNT))] = np.arange(len(space))
         weights = first_weights(space.parameters, scenario.start)[places, 1]
         return NdlRule(map_of, maps, columns, weights, settings, grammar_of, scenario.goal)
 
-    def _tabulated(self, scenario: ListedScenario, speech: Speech) -> tuple[AliasTables, Array, Array]:
+    def _tables_for(self, scenario: ListedScenario, speech: Speech) -> tuple[AliasTables, Array, Array]:
         """It needs no grammar to read a form, so it also learns from those of an input that are outside the space."""
         space = scenario.space
         inputs = [scenario.input, *(later for _, later in scenario.later)]

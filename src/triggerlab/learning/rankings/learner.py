@@ -12,14 +12,19 @@ from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.grammars.rankings.names import saved_values
 from triggerlab.grammars.rankings.scenario import RankingScenario
-from triggerlab.learning.rankings.parsing import MOST_REDRAWS, NOBODY, PARSES, Ranker, ValueState
-from triggerlab.learning.rankings.plasticity import PLASTICITY_MEANING, PRAAT_SENTENCES, PlasticitySetting, steps_of
+from triggerlab.learning.rankings.harmony import Weigher
+from triggerlab.learning.rankings.optimality import MOST_REDRAWS, NOBODY, PARSES, Ranker, ValueState
+from triggerlab.learning.rankings.rule import (
+    PLASTICITY_MEANING,
+    PRAAT_SENTENCES,
+    Evaluator,
+    PlasticitySetting,
+    steps_of,
+)
 from triggerlab.learning.rankings.shortlist import shortlist_of
-from triggerlab.learning.rankings.weighing import Weigher
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import listing
 
-Evaluator: TypeAlias = Ranker | Weigher
 Parse: TypeAlias = Literal["rip", "rrip", "eip"]
 PARSE_MEANING = (
     "how hidden structure is guessed. rip: under the ranking just used; rrip: under a fresh one; "

@@ -1,7 +1,7 @@
 """The plain TLA's chain (Niyogi and Berwick 1996).
 
 The chance of going from one grammar to another is the chance of proposing it, times the probability of the forms
-that it licenses and the first does not.
+that it licenses and the first does not. An informed proposal depends on the form as well as on the grammar.
 """
 
 from dataclasses import replace
@@ -16,11 +16,15 @@ from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.process import States
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
+from triggerlab.learning.finite.alike_forms import alike_forms, branches_by_class
 from triggerlab.learning.needs import check_chain_size
+from triggerlab.learning.tla.proposals import cheapest_licensers
 from triggerlab.support.arrays import Array, Mask, first_equal_rows, is_exact, number, numbers, rows_of
 from triggerlab.support.caching import cached_on_owner
 
 MOST_GRAMMARS_TO_PAIR = 4_096
+MOST_COMPARISONS = 10**10  # of a grammar with a licenser
+MOST_INFORMED_BRANCHES = 30_000_000
 
 
 class Variant(NamedTuple):
@@ -102,3 +106,28 @@ def _branches(
         sets=space.by_form,
         rivals=licensers if variant.propose == "parsing" else None,
     )
+
+
+def proposals_among(
+    variant: Variant, space: Space, licensers: Array, frozen: tuple[int, ...], exact: bool
+) -> tuple[Array, Array, Array]:
+    """On a form that these grammars license: each source, the grammar that it may propose, and the chance of that."""
+    source, proposal, odds = cheapest_licensers(space, variant.propose, licensers)
+    allowed = keep_frozen_values(space, source, proposal, frozen) if frozen else slice(None)
+    return source[allowed], proposal[allowed], 1 / numbers(odds[allowed], exact)
+
+
+@cached_on_owner(keep=2)
+def informed_branches(space: Space, variant: Variant, forms: Array, frozen: tuple[int, ...], exact: bool) -> Branches:
+    classes = alike_forms(space, forms)
+    licensers = [space.licensers_of(form) for form in classes.examples.tolist()]
+    comparisons = len(space) * sum(map(len, licensers))
+    check_chain_size(variant.spec, space, comparisons, MOST_COMPARISONS, "comparisons of grammars")
+    parts, count = [], 0
+    for each in licensers:
+        parts.append(proposals_among(variant, space, each, frozen, exact))
+        count += len(parts[-1][0])
+        check_chain_size(variant.spec, space, count, MOST_INFORMED_BRANCHES, "possible moves")
+    source, to, chance = map(np.concatenate, zip(*parts))
+    heard_class = np.repeat(np.arange(len(parts)), [len(part[0]) for part in parts])
+    return branches_by_class(len(space), classes, source=source, heard=heard_class, to=to, chance=chance)

@@ -15,11 +15,10 @@ from triggerlab.core.branches import Branches
 from triggerlab.core.guards import NOTHING
 from triggerlab.core.process import States
 from triggerlab.grammars.listed.space import Space
-from triggerlab.learning.finite.flows import Flows, summed, tuples_of
+from triggerlab.learning.finite.matrices import SparseMatrix, sum_of, tuples_of
 from triggerlab.learning.needs import check_chain_size
-from triggerlab.learning.tla.chain import Variant, proposals
-from triggerlab.learning.tla.informed import INFORMED
-from triggerlab.learning.tla.informed_chain import proposals_among
+from triggerlab.learning.tla.chain import Variant, proposals, proposals_among
+from triggerlab.learning.tla.proposals import INFORMED
 from triggerlab.support.arrays import Array, Mask, number, numbers
 from triggerlab.support.caching import cached_on_owner
 
@@ -41,16 +40,16 @@ class Composition:
 
     @cached_property
     def states(self) -> States:
-        held, stories = tuples_of(len(self.space), self.variant.hypotheses), list(self.pasts.values())
+        held, examples = tuples_of(len(self.space), self.variant.hypotheses), list(self.pasts.values())
         if not self.variant.memory:
             return States(holds=held)
 
         def label(state: int) -> str:
             past, hypotheses = divmod(state, len(held))
-            forms = ", ".join(f"‘{self.space.spell_form(form)}’" for form in stories[past])
+            forms = ", ".join(f"‘{self.space.spell_form(form)}’" for form in examples[past])
             return " + ".join(self.space.names_of(held[hypotheses])) + (f" after {forms}" if forms else "")
 
-        holds = np.tile(held, (len(stories), 1))
+        holds = np.tile(held, (len(examples), 1))
         return States(holds=holds, initial=np.arange(len(holds)) < len(held), label=label)
 
     def branches(self, frozen: tuple[int, ...]) -> Branches:
@@ -60,10 +59,10 @@ class Composition:
         parts = []
         for past in self.pasts:
             for heard, licensers in enumerate(self.classes):
-                flows = respond(licensers, licensers & past[-1] if past else licensers)
-                source, to = flows.source + offset[past], flows.to + offset[_after(past, licensers)]
+                response = respond(licensers, licensers & past[-1] if past else licensers)
+                source, to = response.source + offset[past], response.to + offset[_after(past, licensers)]
                 moves = source != to
-                parts.append((source[moves], flows.chance[moves], np.full(moves.sum(), heard, np.int32), to[moves]))
+                parts.append((source[moves], response.chance[moves], np.full(moves.sum(), heard, np.int32), to[moves]))
         source, chance, accepts, to = map(np.concatenate, zip(*parts))
         rejects = np.full(len(to), NOTHING, np.int32)
         return Branches.gathered(
@@ -77,37 +76,39 @@ class Composition:
         entries = np.ones(len(forms), bool), (heard.astype(np.int32), forms.astype(np.int32))
         return csc_array(entries, shape=(len(self.classes), self.space.outside + 1))
 
-    def _response(self, frozen: tuple[int, ...]) -> Callable[[int, int], Flows]:
+    def _response(self, frozen: tuple[int, ...]) -> Callable[[int, int], SparseMatrix]:
         @cache
-        def respond(licensers: int, workable: int) -> Flows:
+        def respond(licensers: int, workable: int) -> SparseMatrix:
             """The first hypothesis ends the turn and leaves the rest alone, or passes the form on to them."""
             licenses = self._mask(licensers)
             ends, passes = self._turn(self._proposals(licenses, frozen), licenses, self._mask(workable))
-            rest = Flows.identity(1, self.exact)
+            rest = SparseMatrix.identity(1, self.exact)
             for _ in range(self.variant.hypotheses):
-                rest = summed([ends.beside(Flows.identity(rest.size, self.exact)), passes.beside(rest)])
+                rest = sum_of([ends.kronecker(SparseMatrix.identity(rest.size, self.exact)), passes.kronecker(rest)])
             return rest
 
         return respond
 
-    def _proposals(self, licenses: Mask, frozen: tuple[int, ...]) -> Flows:
+    def _proposals(self, licenses: Mask, frozen: tuple[int, ...]) -> SparseMatrix:
         """What each grammar would propose on a form."""
         variant, space = self.variant, self.space
         if variant.propose in INFORMED:
-            return Flows(len(space), *proposals_among(variant, space, np.flatnonzero(licenses), frozen, self.exact))
-        proposed = Flows(len(space), *proposals(variant, space, frozen, self.exact))
+            return SparseMatrix(
+                len(space), *proposals_among(variant, space, np.flatnonzero(licenses), frozen, self.exact)
+            )
+        proposed = SparseMatrix(len(space), *proposals(variant, space, frozen, self.exact))
         if variant.propose == "parsing":
             return proposed.times(numbers(licenses[proposed.to], self.exact) / max(int(licenses.sum()), 1))
         return proposed
 
-    def _turn(self, proposed: Flows, licenses: Mask, works: Mask) -> tuple[Flows, Flows]:
+    def _turn(self, proposed: SparseMatrix, licenses: Mask, works: Mask) -> tuple[SparseMatrix, SparseMatrix]:
         """What one hypothesis does on one form: the ways that end the turn, and those that pass it on."""
-        idle, leniency = proposed.idle(), number(self.variant.leniency, self.exact)
+        idle, leniency = proposed.remainder(), number(self.variant.leniency, self.exact)
         tried = proposed.times(~licenses[proposed.source])
         failed = tried.times(~works[tried.to])
-        ends = [Flows.identity(len(licenses), self.exact).times(licenses), tried.times(works[tried.to])]
+        ends = [SparseMatrix.identity(len(licenses), self.exact).times(licenses), tried.times(works[tried.to])]
         undone = failed._replace(to=failed.source).times(1 - leniency)
-        return summed(ends), summed([idle.times(~licenses[idle.source]), undone, failed.times(leniency)])
+        return sum_of(ends), sum_of([idle.times(~licenses[idle.source]), undone, failed.times(leniency)])
 
     def _mask(self, grammars: int) -> Mask:
         packed = np.frombuffer(grammars.to_bytes(len(self.space) // 8 + 1, "little"), np.uint8)
@@ -115,7 +116,7 @@ class Composition:
 
 
 @cached_on_owner(keep=2)
-def composed(
+def composed_branches(
     space: Space, variant: Variant, forms: Array, frozen: tuple[int, ...], exact: bool
 ) -> tuple[States, Branches, Branches | None]:
     """The states, the mature branches and the young ones, for these forms. Noise levels share them."""
@@ -147,15 +148,15 @@ def _pasts(
     classes: dict[int, list[int]], blank: Past, check_size: Callable[[int, int], None]
 ) -> dict[Past, tuple[int, ...]]:
     """Every past that can arise, with the fewest forms that lead to it."""
-    stories: dict[Past, tuple[int, ...]] = {blank: ()}
+    examples: dict[Past, tuple[int, ...]] = {blank: ()}
     waiting = [blank]
     for past in waiting:
         for licensers, forms in classes.items():
-            if (later := _after(past, licensers)) not in stories:
-                stories[later] = (*stories[past], forms[0])
+            if (later := _after(past, licensers)) not in examples:
+                examples[later] = (*examples[past], forms[0])
                 waiting.append(later)
-        check_size(len(stories), len(classes))
-    return stories
+        check_size(len(examples), len(classes))
+    return examples
 
 
 def _after(past: Past, licensers: int) -> Past:

@@ -1,4 +1,4 @@
-"""The settings of the Triggering Learning Algorithm. Its rule is in `rule.py`.
+"""The settings of the Triggering Learning Algorithm, and the words of its traces. Its rule is in `rule.py`.
 
 The plain learner's chain is all that the main job needs, so the simulators are imported on first use.
 """
@@ -20,18 +20,25 @@ from triggerlab.grammars.capabilities import has_diagrams, in_listed_space
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.learning.finite.alike_forms import heard_by_class
 from triggerlab.learning.needs import check_chain_size, listed_situation
-from triggerlab.learning.tla.chain import Variant, lumped_branches, lumped_states, plain_branches
-from triggerlab.learning.tla.explanation import explanation
-from triggerlab.learning.tla.informed import INFORMED, NearestInDiagram, informed_proposals
-from triggerlab.learning.tla.informed_chain import informed_branches
-from triggerlab.learning.tla.rule import PROPOSALS, Proposals, RandomProposals, TlaRule, TlaState
+from triggerlab.learning.tla.chain import Variant, informed_branches, lumped_branches, lumped_states, plain_branches
+from triggerlab.learning.tla.proposals import (
+    INFORMED,
+    RANDOM,
+    NearestInDiagram,
+    Proposals,
+    RandomProposals,
+    informed_proposals,
+)
+from triggerlab.learning.tla.rule import FAILS_TOO, FROZEN, LICENSED, NO_PROPOSAL, PROPOSAL_WORKS, TlaRule, TlaState
 from triggerlab.markov import MarkovChain
+from triggerlab.support.arrays import Array
 
 if TYPE_CHECKING:
     from triggerlab.grammars.theory.compiled import CompiledTheory
 
 MOST_PAIRS_TIMES_FORMS = 10**11
 MOST_FROZEN_SENTENCES = 100_000
+
 
 # Past this many proposals times forms heard, hearing each sentence is quicker than building a chain to jump on.
 _MOST_WORK_TO_JUMP = 250_000_000
@@ -105,7 +112,7 @@ class Tla(Learner):
         elif self.propose in INFORMED:
             proposals = informed_proposals(listed_situation(self, situation).space, self.propose, speech.forms)
         else:
-            proposals = RandomProposals(PROPOSALS.index(self.propose))
+            proposals = RandomProposals(RANDOM.index(self.propose))
         return TlaRule(
             space=space,
             hypotheses=self.hypotheses,
@@ -126,7 +133,7 @@ class Tla(Learner):
         return None if self.freeze else replace(self, freeze=(parameter,), until=until)
 
     def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
-        return explanation(step.rule, situation, step, self.parses)
+        return _explain(step.rule, situation, step, self.parses)
 
     def state_name(self, situation: Situation, state: TlaState) -> str | None:
         return " + ".join(situation.names_of(state.hypotheses)) if self.hypotheses > 1 else None
@@ -177,9 +184,9 @@ class Tla(Learner):
         variant = Variant(self.spec, self.propose, self.leniency, self.memory, self.hypotheses)
         frozen = tuple(find_parameters(space.parameters, self.freeze))
         if not self.plain:
-            from triggerlab.learning.tla.composed_chain import composed
+            from triggerlab.learning.tla.composed_chain import composed_branches
 
-            return composed(space, variant, forms, frozen, exact)
+            return composed_branches(space, variant, forms, frozen, exact)
         if self.propose in INFORMED:
             initial = informed_branches(space, variant, forms, frozen, exact) if frozen else None
             return States.of_grammars(len(space)), informed_branches(space, variant, forms, (), exact), initial
@@ -193,3 +200,43 @@ class Tla(Learner):
     def _chain_is_cheap(self, listed: ListedScenario) -> bool:
         proposals = len(listed.space.moves.to) if self.propose == "neighbour" else len(listed.space) ** 2
         return proposals * (_WORK_A_PROPOSAL + len(listed.environment.forms)) <= _MOST_WORK_TO_JUMP
+
+
+def _explain(rule: TlaRule, situation: Situation, step: Step, parses: bool) -> tuple[str, str]:
+    """The grammars tried, and a clause on each hypothesis that the form reached."""
+    tried, clauses = [], []
+    for hypothesis, outcome in enumerate(step.after.outcomes.tolist()):
+        if outcome == PROPOSAL_WORKS or outcome >= FAILS_TOO:
+            tried.append(situation.name_of(step.after.tried[hypothesis]))
+        clauses.append(_clause(rule, situation, step, hypothesis, parses))
+        if outcome in (LICENSED, PROPOSAL_WORKS):
+            break
+    return ", ".join(tried), "; then ".join(clauses)
+
+
+def _clause(rule: TlaRule, situation: Situation, step: Step, hypothesis: int, parses: bool) -> str:
+    grammar, proposal = step.before.hypotheses[hypothesis], step.after.tried[hypothesis]
+    outcome = step.after.outcomes[hypothesis]
+    who = situation.short_name(grammar, hypothesis + 1 if rule.hypotheses > 1 else None)
+    if outcome == LICENSED:
+        return f"{who} licenses it, so it stays"
+    if outcome == NO_PROPOSAL:
+        lack = "no grammar licenses it" if parses else "the parameter picked has no legal change"
+        return f"{who} fails, but {lack}"
+    change = situation.change_phrase(grammar, proposal)
+    if outcome == FROZEN:
+        return f"{who} fails, but {change} is frozen until sentence {rule.frozen_until + 1:,}"
+    if outcome == PROPOSAL_WORKS:
+        return f"{who} fails, but {change} licenses it, so the change is kept"
+    fault = "fails too"
+    if outcome != FAILS_TOO:
+        earlier = situation.space.spell_form(_latest_failure(rule, step, proposal))
+        fault = f"licenses it but not the earlier ‘{earlier}’"
+    kept = (step.after.hypotheses[hypothesis] == proposal).all()
+    return f"{who} fails, and {change} {fault}, {'but is kept anyway' if kept else 'so it is undone'}"
+
+
+def _latest_failure(rule: TlaRule, step: Step, proposal: Array) -> int:
+    recent = step.before.recent
+    earlier = (recent[(step.sentence - 1 - ago) % len(recent)] for ago in range(1, rule.memory + 1))
+    return next(step.speech.forms[form] for form in earlier if not rule.space.licenses(proposal, form))

@@ -7,8 +7,7 @@ from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.learning.finite.alike_forms import AlikeForms, branches_by_class
 from triggerlab.learning.needs import check_chain_size
 from triggerlab.learning.waiting.agreement import UNSET
-from triggerlab.learning.waiting.rule import WaitingRule, WaitingState
-from triggerlab.learning.waiting.words import values_phrase
+from triggerlab.learning.waiting.rule import WaitingRule, WaitingState, values_phrase
 from triggerlab.support.arrays import Array, numbers
 from triggerlab.support.kernels import kernel
 

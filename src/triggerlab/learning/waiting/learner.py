@@ -17,11 +17,11 @@ from triggerlab.learning.finite.alike_forms import alike_forms
 from triggerlab.learning.needs import listed_situation, parameters_in
 from triggerlab.learning.waiting.agreement import UNSET, agreement_in
 from triggerlab.learning.waiting.chain import waiting_process
-from triggerlab.learning.waiting.rule import WaitingRule, WaitingState
-from triggerlab.learning.waiting.words import values_phrase
+from triggerlab.learning.waiting.rule import WaitingRule, WaitingState, values_phrase
 from triggerlab.learning.weights.grammars import grammars_in
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.streams import seed_word
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +64,7 @@ class Waiting(Learner):
         return "", f"every grammar that fits has {values_phrase(parameters_in(situation), new)}, which is now set"
 
     def as_in(self, version: str) -> "Waiting":
-        return _IgnoringShares() if version == "0.2.0" else self
+        return _AsInSecondRelease() if version == "0.2.0" else self
 
     def _default(self, parameters: Sequence[Parameter], parameter: int, start: str) -> int:
         """The value to which the start gives the largest share."""
@@ -77,6 +77,10 @@ class Waiting(Learner):
             )
         return int(largest[0])
 
+    def _preferences(self, defaults: Array, values: int) -> Array:
+        """Each parameter's default, and then its other values in order."""
+        return np.argsort(np.arange(values) != defaults[:, None], axis=1, kind="stable")
+
     def _rule(self, situation: Situation, forms: Array, *, may_stop: bool) -> WaitingRule:
         parameters = parameters_in(situation)
         defaults = np.zeros(len(parameters), np.int32)
@@ -87,17 +91,21 @@ class Waiting(Learner):
         return WaitingRule(
             agreement=situation.space.cache.call(agreement_in, licensers),
             defaults=defaults,
+            preferences=self._preferences(defaults, choices.values.shape[1]),
             may_stop=may_stop,
             space=situation.compiled_space(forms[:1]),
             choices=choices,
             grammars=grammars,
-            tie_break=np.zeros(1, np.uint64),
         )
 
 
-class _IgnoringShares(Waiting):
-    """For finishing a simulation that 0.2.0 began."""
+class _AsInSecondRelease(Waiting):
+    """For finishing a simulation that 0.2.0 began. It ignored the shares of a start, and broke ties by a hash."""
 
     def _default(self, parameters: Sequence[Parameter], parameter: int, start: str) -> int:
         value, _ = favoured_values(parameters, start)[parameter]
         return value
+
+    def _preferences(self, defaults: Array, values: int) -> Array:
+        keys = np.arange(len(defaults) * values).reshape(-1, values)
+        return np.argsort(~seed_word(np.uint64(0), keys, 0), axis=1)  # type: ignore[arg-type]

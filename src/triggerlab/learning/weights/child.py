@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from triggerlab.core.compiled import CompiledSpace
-from triggerlab.learning.weights.chances import total_weight
-from triggerlab.learning.weights.choices import Choices
+from triggerlab.learning.weights.choices import Choices, total_weight
 from triggerlab.learning.weights.draws import Draw
 from triggerlab.learning.weights.grammars import Grammars
 from triggerlab.learning.weights.stopping import Progress

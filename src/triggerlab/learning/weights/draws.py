@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core.diagram import EMPTY, END
-from triggerlab.learning.weights.chances import Chances, beats, draw_value, new_chances, weigh_choices
-from triggerlab.learning.weights.choices import ROOT, Choices
+from triggerlab.learning.weights.choices import ROOT, Chances, Choices, beats, draw_value, new_chances, weigh_choices
 from triggerlab.learning.weights.grammars import Grammars
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import uniform
@@ -115,13 +114,7 @@ Draw = InOrder | Redrawing
 
 
 def new_draw(choices: Choices, grammars: Grammars) -> Draw:
-    return new_redrawing(choices, grammars) if choices.redraws else InOrder(_new_setting(choices))
-
-
-def new_redrawing(choices: Choices, grammars: Grammars) -> Redrawing:
-    onward = np.zeros(len(choices.children))
-    return Redrawing(_new_setting(choices), new_chances(choices), onward, grammars.new_shares())
-
-
-def _new_setting(choices: Choices) -> Array:
-    return np.zeros(len(choices.first_node) - 1, np.int32)
+    setting = np.zeros(len(choices.first_node) - 1, np.int32)
+    if not choices.redraws:
+        return InOrder(setting)
+    return Redrawing(setting, new_chances(choices), np.zeros(len(choices.children)), grammars.new_shares())

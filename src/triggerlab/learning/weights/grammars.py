@@ -11,8 +11,16 @@ from triggerlab.grammars.capabilities import in_listed_space
 from triggerlab.grammars.listed.diagrams import legal_diagram, paths_of
 from triggerlab.grammars.listed.space import Space
 from triggerlab.learning.needs import parameters_in
-from triggerlab.learning.weights.chances import Chances, beats, new_chances, weigh_choices
-from triggerlab.learning.weights.choices import ROOT, Choices, choices_in, earlier_paths
+from triggerlab.learning.weights.choices import (
+    ROOT,
+    Chances,
+    Choices,
+    beats,
+    choices_in,
+    earlier_paths,
+    new_chances,
+    weigh_choices,
+)
 from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.kernels import inlined, kernel

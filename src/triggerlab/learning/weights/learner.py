@@ -18,10 +18,9 @@ from triggerlab.learning.needs import listed_situation, parameters_in
 from triggerlab.learning.weights.child import LEAST_WEIGHT, Child
 from triggerlab.learning.weights.choices import Choices
 from triggerlab.learning.weights.draws import new_draw
-from triggerlab.learning.weights.finishing import languages_in
 from triggerlab.learning.weights.grammars import grammars_in, mean_shares
 from triggerlab.learning.weights.rule import Update, WeightRule
-from triggerlab.learning.weights.stopping import UNSET
+from triggerlab.learning.weights.stopping import UNSET, languages_in
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import new_stream, open_stream
 

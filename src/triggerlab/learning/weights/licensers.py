@@ -29,7 +29,7 @@ class LicenserEdges(NamedTuple):
 
 def licenser_edges(licensers: Diagram, choices: Choices) -> LicenserEdges:
     roots, which = np.unique(licensers.roots, return_inverse=True)
-    product = _reduced(choices, *_paired(licensers._replace(roots=roots), choices))
+    product = _reduce(choices, *_pair_nodes(licensers._replace(roots=roots), choices))
     owners, edges = _edges_below_roots(product, choices)
     offsets = offsets_of(np.bincount(owners, minlength=len(roots)))
     edges = edges[np.lexsort((edges[:, PARENT], owners))].astype(np.uint32)
@@ -49,7 +49,7 @@ class _Product(NamedTuple):
     children: Array
 
 
-def _paired(licensers: Diagram, choices: Choices) -> tuple[list[_Level], Array]:
+def _pair_nodes(licensers: Diagram, choices: Choices) -> tuple[list[_Level], Array]:
     """Follow both diagrams from their roots down. Also gives the terminal of each pair at the bottom."""
     levels = []
     own, legal = licensers.roots, np.full(len(licensers.roots), ROOT)
@@ -74,7 +74,7 @@ def _paired(licensers: Diagram, choices: Choices) -> tuple[list[_Level], Array]:
     return levels, own
 
 
-def _reduced(choices: Choices, levels: list[_Level], nodes: Array) -> _Product:
+def _reduce(choices: Choices, levels: list[_Level], nodes: Array) -> _Product:
     """From the bottom up, skip each pair whose open values all lead to one node, and merge the equal ones."""
     width = choices.values.shape[1]
     rows, made = [np.zeros((END + 1, 1 + width), int)], END + 1

@@ -9,9 +9,8 @@ from triggerlab.core.rule import DONE, SAME
 from triggerlab.learning.weights.child import Child
 from triggerlab.learning.weights.choices import Choices
 from triggerlab.learning.weights.draws import new_draw
-from triggerlab.learning.weights.finishing import Languages
 from triggerlab.learning.weights.grammars import Grammars
-from triggerlab.learning.weights.stopping import UNSET, has_changed, new_progress, note_changes
+from triggerlab.learning.weights.stopping import UNSET, Languages, has_changed, new_progress, note_changes
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import run_constant
 

@@ -1,10 +1,11 @@
-"""Proposals that use the parser's knowledge (our definitions, after Fodor and Sakas).
+"""What the TLA may propose after an error: a grammar chosen at random, or one that the parser's knowledge suggests.
 
+The informed proposals are our definitions, after Fodor and Sakas.
 Among the grammars that license the form, `nearest` picks one with the fewest changed parameters. `smallest` picks one
 with the fewest forms, which is a Subset Principle with no memory. Ties are broken uniformly.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -19,7 +20,29 @@ from triggerlab.support.streams import below
 if TYPE_CHECKING:
     from triggerlab.grammars.theory.compiled import CompiledTheory
 
+RANDOM = ("neighbour", "any", "parsing")
+NEIGHBOUR, ANY, PARSING = range(3)
 INFORMED = ("nearest", "smallest")
+
+
+class Proposals(Protocol):
+    def propose(
+        self, space: CompiledSpace, grammar: Array, form: int, stream: Array, workspace: Workspace, proposal: Array
+    ) -> bool:
+        """Write a grammar to `proposal`, or say that there is none."""
+
+
+class RandomProposals(NamedTuple):
+    kind: int  # NEIGHBOUR, ANY or PARSING
+
+    def propose(
+        self, space: CompiledSpace, grammar: Array, form: int, stream: Array, workspace: Workspace, proposal: Array
+    ) -> bool:
+        if self.kind == NEIGHBOUR:
+            return space.propose_move(grammar, stream, workspace, proposal)
+        if self.kind == ANY:
+            return space.propose_other(grammar, stream, proposal)
+        return space.propose_licenser(form, stream, proposal)
 
 
 class Costs(NamedTuple):
@@ -116,9 +139,9 @@ def _costs(space: Space, propose: str) -> Costs:
     values = np.arange(counts.sum()) - np.repeat(offsets_of(counts)[:-1], counts)
     settings = np.repeat(space.settings, counts, axis=1)
     own, others = settings == values, (settings != values) & (settings != SUSPENDED)
-    return Costs(np.zeros(len(space), np.int64), _packed(own), _packed(others))
+    return Costs(np.zeros(len(space), np.int64), _pack_bits(own), _pack_bits(others))
 
 
-def _packed(bits: Array) -> Array:
+def _pack_bits(bits: Array) -> Array:
     padded = np.pad(bits, [(0, 0), (0, -bits.shape[1] % 64)])
     return np.ascontiguousarray(np.packbits(padded, axis=1)).view(np.uint64)

@@ -11,7 +11,7 @@ import numpy as np
 
 from triggerlab.grammars.rankings.evaluation import sounds_like
 from triggerlab.grammars.rankings.goal import Goal
-from triggerlab.learning.rankings.parsing import EIP, MOST_REDRAWS, NOBODY, RIP, Ranker, ValueState, rank_by
+from triggerlab.learning.rankings.optimality import EIP, MOST_REDRAWS, NOBODY, RIP, Ranker, ValueState, rank_by
 from triggerlab.learning.rankings.shortlist import Shortlist
 from triggerlab.support.alias_tables import position_of
 from triggerlab.support.arrays import Array
@@ -38,7 +38,7 @@ class Weigher(NamedTuple):
         self.evaluate(state, stream, state.ranking)
         own = state.own[0] = self.say(state, contests.word_of[overt], stream)
         if self.ranker.parsing == RIP:
-            parse = self.least_penalised_parse(state, overt)
+            parse = self.best_parse(state, overt)
             state.parse[0] = NOBODY if contests.leader_of[parse] == own else parse
         elif not sounds_like(contests, own, overt):
             state.parse[0] = self.interpret(state, overt, stream)
@@ -50,16 +50,11 @@ class Weigher(NamedTuple):
         for _ in range(MOST_REDRAWS):
             self.evaluate(state, stream, state.ranking)
             if self.ranker.parsing != EIP:
-                return self.least_penalised_parse(state, overt)
+                return self.best_parse(state, overt)
             said = self.say(state, contests.word_of[overt], stream)
             if sounds_like(contests, said, overt):
                 return said
         return NOBODY
-
-    def excess(self, state: ValueState, constraint: int) -> float:
-        """After an error: how many more violations its own candidate has than what was heard."""
-        violations = self.ranker.space.contests.violations
-        return violations[state.own[0], constraint] - violations[state.parse[0], constraint]
 
     def evaluate(self, state: ValueState, stream: Array, ranking: Array) -> None:
         for constraint in range(len(state.values)):
@@ -72,7 +67,7 @@ class Weigher(NamedTuple):
             state.noisy_values, word, _NEGLIGIBLE * self.draws, state.estimates, state.rivals, state.totals
         )
         rivals = state.rivals[:count]
-        chosen = self.drawn(state, rivals, stream) if self.draws else self.any_best(state, rivals, stream)
+        chosen = self.draw_rival(state, rivals, stream) if self.draws else self.any_best(state, rivals, stream)
         return self.ranker.space.contests.leader_of[chosen]
 
     def penalty(self, state: ValueState, candidate: int) -> float:
@@ -82,7 +77,7 @@ class Weigher(NamedTuple):
             penalty += state.noisy_values[constraint] * violations[constraint]
         return penalty
 
-    def least_penalised(self, state: ValueState, candidates: Array) -> int:
+    def best_of(self, state: ValueState, candidates: Array) -> int:
         best, least = candidates[0], math.inf
         for place in range(len(candidates) if len(candidates) > 1 else 0):
             penalty = self.penalty(state, candidates[place])
@@ -90,10 +85,10 @@ class Weigher(NamedTuple):
                 best, least = candidates[place], penalty
         return best
 
-    def least_penalised_parse(self, state: ValueState, overt: int) -> int:
+    def best_parse(self, state: ValueState, overt: int) -> int:
         contests = self.ranker.space.contests
         first, end = contests.parse_offsets[overt], contests.parse_offsets[overt + 1]
-        return self.least_penalised(state, contests.parses[first:end])
+        return self.best_of(state, contests.parses[first:end])
 
     def any_best(self, state: ValueState, rivals: Array, stream: Array) -> int:
         if len(rivals) == 1:
@@ -108,7 +103,7 @@ class Weigher(NamedTuple):
                 chosen = rival if below(stream, tied) == 0 else chosen
         return chosen
 
-    def drawn(self, state: ValueState, rivals: Array, stream: Array) -> int:
+    def draw_rival(self, state: ValueState, rivals: Array, stream: Array) -> int:
         if len(rivals) == 1:
             return rivals[0]
         totals = state.totals[: len(rivals)]
@@ -124,7 +119,9 @@ class Weigher(NamedTuple):
     def judge(self, state: ValueState, out: Array) -> bool:
         """It succeeds by its least penalised candidates, without noise. `out` gets the order of its weights."""
         for constraint in range(len(state.values)):
-            state.noisy_values[constraint] = max(state.values[constraint], self.least_weight) + state.lots[constraint]
+            state.noisy_values[constraint] = (
+                max(state.values[constraint], self.least_weight) + state.tie_breakers[constraint]
+            )
         rank_by(state.noisy_values, out)
         self.ranker.space.keep_fixed(out)
         for place in range(len(self.goal.ranking)):
@@ -133,7 +130,7 @@ class Weigher(NamedTuple):
         lost = 0.0
         for word in range(len(self.shortlist.first_block) - 1):
             count = self.shortlist.fill(state.noisy_values, word, 0.0, state.estimates, state.rivals, state.totals)
-            best = self.least_penalised(state, state.rivals[:count])
+            best = self.best_of(state, state.rivals[:count])
             lost += self.goal.loss[self.ranker.space.contests.leader_of[best]]
             if lost > self.goal.allowance:
                 return False

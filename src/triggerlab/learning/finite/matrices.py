@@ -12,7 +12,7 @@ from triggerlab.support.arrays import Array, Number, is_exact, numbers, offsets_
 _ROUNDING = 1e-12
 
 
-class Flows(NamedTuple):
+class SparseMatrix(NamedTuple):
     """Entry k goes from `source[k]` to `to[k]` with `chance[k]`. Entries for the same pair add up."""
 
     size: int
@@ -21,39 +21,39 @@ class Flows(NamedTuple):
     chance: Array
 
     @classmethod
-    def staying(cls, chances: Array) -> "Flows":
+    def diagonal(cls, chances: Array) -> "SparseMatrix":
         return cls(len(chances), np.arange(len(chances)), np.arange(len(chances)), chances)
 
     @classmethod
-    def identity(cls, size: int, exact: bool) -> "Flows":
-        return cls.staying(numbers(np.ones(size), exact))
+    def identity(cls, size: int, exact: bool) -> "SparseMatrix":
+        return cls.diagonal(numbers(np.ones(size), exact))
 
-    def times(self, factor: Array | Number) -> "Flows":
+    def times(self, factor: Array | Number) -> "SparseMatrix":
         """Scaled by one factor, or one for each entry, without the entries that this makes 0."""
         chance = self.chance * factor
         kept = chance > 0
-        return Flows(self.size, self.source[kept], self.to[kept], chance[kept])
+        return SparseMatrix(self.size, self.source[kept], self.to[kept], chance[kept])
 
-    def idle(self) -> "Flows":
-        """Staying, with whatever chance the entries leave."""
+    def remainder(self) -> "SparseMatrix":
+        """The chance of staying put: whatever the entries leave of 1."""
         left = numbers(np.ones(self.size), is_exact(self.chance))
         np.subtract.at(left, self.source, self.chance)
-        return Flows.staying(left).times(left > _ROUNDING)
+        return SparseMatrix.diagonal(left).times(left > _ROUNDING)
 
-    def beside(self, other: "Flows") -> "Flows":
+    def kronecker(self, other: "SparseMatrix") -> "SparseMatrix":
         """Both at once and independently, on pairs of states: the Kronecker product."""
-        return Flows(
+        return SparseMatrix(
             self.size * other.size,
             np.add.outer(self.source.astype(np.int64) * other.size, other.source).ravel(),
             np.add.outer(self.to.astype(np.int64) * other.size, other.to).ravel(),
             np.multiply.outer(self.chance, other.chance).ravel(),
         )
 
-    def then(self, later: "Flows") -> "Flows":
-        """One after the other: the matrix product. `later` must come from `summed`."""
+    def then(self, later: "SparseMatrix") -> "SparseMatrix":
+        """One after the other: the matrix product. `later` must come from `sum_of`."""
         second, gathered = spans(offsets_of(np.bincount(later.source, minlength=self.size)), self.to)
         first = rows_of(gathered)
-        return Flows(self.size, self.source[first], later.to[second], self.chance[first] * later.chance[second])
+        return SparseMatrix(self.size, self.source[first], later.to[second], self.chance[first] * later.chance[second])
 
     def chain(self) -> MarkovChain:
         order = np.argsort(self.source, kind="stable")
@@ -61,7 +61,7 @@ class Flows(NamedTuple):
         return MarkovChain.from_moves(offsets, self.to[order].astype(np.int32), self.chance[order])
 
 
-def summed(parts: Iterable[Flows]) -> Flows:
+def sum_of(parts: Iterable[SparseMatrix]) -> SparseMatrix:
     """Their sum, with one entry for each pair, in order."""
     sizes, sources, tos, chances = zip(*parts)
     pairs, which = np.unique(
@@ -70,9 +70,9 @@ def summed(parts: Iterable[Flows]) -> Flows:
     chance = np.concatenate(chances)
     totals = np.zeros(len(pairs), chance.dtype)
     np.add.at(totals, which, chance)
-    return Flows(sizes[0], pairs // sizes[0], pairs % sizes[0], totals)
+    return SparseMatrix(sizes[0], pairs // sizes[0], pairs % sizes[0], totals)
 
 
 def tuples_of(count: int, length: int) -> Array:
-    """Every tuple of numbers below `count`, in the order that `beside` gives them."""
+    """Every tuple of numbers below `count`, in the order that `kronecker` gives them."""
     return np.arange(count**length)[:, None] // count ** np.arange(length)[::-1] % count

@@ -25,7 +25,7 @@ class ValueState(NamedTuple):
     ranking: Array  # the one that gave its own winner
     parsing_ranking: Array
     noisy_values: Array
-    lots: Array  # tiny amounts that order equal values when it is judged
+    tie_breakers: Array  # tiny amounts that order equal values when it is judged
     # Working space, which only a learner with weights needs.
     estimates: Array = _UNUSED
     rivals: Array = _UNUSED
@@ -76,23 +76,17 @@ class Ranker(NamedTuple):
         rank_by(state.noisy_values, ranking)
         self.space.keep_fixed(ranking)
 
-    def preference(self, state: ValueState, constraint: int) -> int:
-        """After an error: 1 if the constraint prefers what was heard, -1 if it prefers the learner's own winner."""
-        heard = self.space.contests.violations[state.parse[0], constraint]
-        own = self.space.contests.violations[state.own[0], constraint]
-        return int(heard < own) - int(heard > own)
-
     def start(self, state: ValueState, stream: Array) -> None:
         self.space.draw_start(stream, state.ranking)
         for place in range(len(state.ranking)):
             constraint = state.ranking[place]
             state.values[constraint] = self.first_values[constraint] - place * self.spacing
-            state.lots[place] = self.tie_break * uniform(stream)
+            state.tie_breakers[place] = self.tie_break * uniform(stream)
 
     def judge(self, state: ValueState, out: Array) -> bool:
         """Its grammar is the order of its values, without noise."""
         for constraint in range(len(state.values)):
-            state.noisy_values[constraint] = state.values[constraint] + state.lots[constraint]
+            state.noisy_values[constraint] = state.values[constraint] + state.tie_breakers[constraint]
         rank_by(state.noisy_values, out)
         self.space.keep_fixed(out)
         return self.space.succeeds(out)
@@ -106,7 +100,7 @@ class Ranker(NamedTuple):
             ranking=np.zeros(width, np.int32),
             parsing_ranking=np.zeros(width, np.int32),
             noisy_values=np.zeros(width),
-            lots=np.zeros(width),
+            tie_breakers=np.zeros(width),
         )
 
 
