@@ -5,8 +5,10 @@ import polars as pl
 import pytest
 from running import run
 from scipy import stats
+from scipy.stats import spearmanr
 
 import triggerlab as tl
+from triggerlab.core.weight_columns import SET
 
 V2 = tl.load("v2")
 SMALL = {"seed": 1, "workers": 1}
@@ -66,7 +68,29 @@ def test_the_order_is_for_each_target_and_tells_right_from_wrong():
     assert learned["set_right"].to_list() == [1, 1, 1]
     assert learned["median_sentences"].is_sorted()
     assert "set wrong" in result.text()
-    assert len(result.plot().axes) == 2
+    assert len(result.plot().axes) == 4  # the order for each, and then time against evidence
+
+
+def test_the_order_has_each_value_s_share_of_evidence_and_the_quartiles_of_its_time():
+    options = {"target": "english", "learner": "variational:rate=0.05", "runs": 21, **SMALL}
+    heard = {"S V O": 50, "S Aux V": 25, "Adv S V": 20, "O V S": 4, "V V": 1}
+    for given, shares in (None, [1 / 2, 2 / 3, 1 / 2]), (heard, [0.2, 0, 0.2]):
+        result = tl.simulate("v2", order=True, input=given, **options)
+        assert result.order.sort("parameter")["share"].to_list() == pytest.approx(shares)
+    for parameter, *quartiles in result.order["parameter", "lower_quartile", "upper_quartile"].rows():
+        times = sorted(result.runs[SET + parameter])
+        assert quartiles == [times[5], times[15]]
+
+
+def test_the_rank_correlation_is_spearman_s_with_what_is_not_set_right_last():
+    result = tl.simulate("clause", target="swedish", learner="variational:rate=0.05", order=True, runs=9, **SMALL)
+    rows = result.order.drop_nulls("share")  # Swedish suspends TFinal and NS
+    times = [time if right > 0.5 else 1e9 for time, right in rows["median_sentences", "set_right"].rows()]
+    expected = spearmanr(rows["share"], times).statistic
+    assert result.correlations["parameters", "rank_correlation"].row(0) == (6, pytest.approx(expected))
+    assert f"evidence and time is {expected:.2f}, over 6 parameters" in result.text()
+    named = " ".join(text.get_text() for text in result.plot().axes[1].texts).replace(",", "").split()
+    assert set(rows["parameter"]) <= set(named)
 
 
 def test_the_order_uses_every_run(monkeypatch):

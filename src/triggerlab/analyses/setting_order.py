@@ -71,6 +71,8 @@ class SettingTime(NamedTuple):
     set_wrong: float | None
     median_sentences: float | None  # over the runs that end with it set, either way
     share_set: float
+    lower_quartile: float | None  # of the same runs as the median
+    upper_quartile: float | None
 
 
 def setting_order(situation: Situation, final: Array, details: Mapping[str, Array]) -> list[SettingTime]:
@@ -91,8 +93,8 @@ def setting_order(situation: Situation, final: Array, details: Mapping[str, Arra
         if len(models):
             is_right = _matches(_values_set(parameter, situation.values_of(final, place), details), models[:, place])
             right, wrong = float((is_set & is_right).mean()), float((is_set & ~is_right).mean())
-        median = float(np.median(times[is_set])) if is_set.any() else None
-        row = SettingTime(parameter.name, right, wrong, median, float(is_set.mean()))
+        lower, median, upper = np.percentile(times[is_set], [25, 50, 75]).tolist() if is_set.any() else [None] * 3
+        row = SettingTime(parameter.name, right, wrong, median, float(is_set.mean()), lower, upper)
         rows.append((np.median(np.where(is_set, times, np.inf)), row))
     rows.sort(key=lambda pair: (pair[0], -pair[1].share_set))
     return [row for _, row in rows]

@@ -59,7 +59,9 @@ EXAMPLES = (
 )
 OPTIONS = {
     "each": flag("--each", "A row for each run."),
-    "order": flag("--order", "For each parameter: how often it is set right and wrong, and after how many sentences."),
+    "order": flag(
+        "--order", "For each parameter: how often it is set right and wrong, when, and on how much evidence."
+    ),
     "development": flag(
         "--development",
         "For each parameter over time: the mean weight of the target's value, or the share of learners that hold it.",
@@ -268,6 +270,13 @@ class Simulation(Result):
         return self.tables.order
 
     @whole_table
+    def correlations(self) -> pl.DataFrame:
+        """For each target and learner, the `rank_correlation` of the parameters' `share` of evidence and their time."""
+        if self.shown != "order":
+            raise TriggerlabError("The correlation is of the times in `.order`. Give order=True.")
+        return self.tables.correlations
+
+    @whole_table
     def development(self) -> pl.DataFrame:
         """The mean weight of each of the target's values, or the share of learners that hold it, over time."""
         if self.shown != "development":
@@ -293,7 +302,8 @@ class Simulation(Result):
     def plot(self, ax: Panels = None) -> "Figure":
         """Success for each target, beside success after equal numbers of sentences or the sentences needed.
 
-        With `vary` the axis is the first varied value, and with `development` each parameter has a curve. For
+        With `vary` the axis is the first varied value, and with `development` each parameter has a curve. With
+        `order`, further panels plot each parameter's time against its share of evidence. For
         ranking values learned from one target, it shows those values and the frequencies that they predict.
         """
         from triggerlab.commands.simulate.figure import figure_of

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import cycle
 from textwrap import fill
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from triggerlab.commands.simulate.tables import SimulationTables
 from triggerlab.commands.simulate.words import measure_phrase
@@ -28,6 +29,11 @@ _LOOKS: dict[str, dict[str, Any]] = {
     _WRONG: {"color": VERMILION, "marker": "X", "markersize": 8},
     _UNSET: {"color": GREY, "marker": "o", "markersize": 7, "fillstyle": "none"},
 }
+_NEVER_LOOK = {"linestyle": "none", "scaley": False, **_LOOKS[_UNSET]}
+_NEVER = 0.95  # the height in a panel of what no run sets
+_NAME_SIZE = (0.09, 0.028)  # in fractions of a panel
+_LEAST_RANGE_OF_SHARES = 0.001
+_TIME = "median sentences until set"
 _IS_UNSET = pl.col("share_set") < 0.5
 _FATE = (
     pl.when(_IS_UNSET)
@@ -49,20 +55,31 @@ _MOST_SPELLED_OUT = 1_000_000
 
 @drawing
 def order_figure(canvas: Canvas, tables: SimulationTables) -> None:
-    """A panel for each target and learner, on one scale. A parameter is marked by how it ends in most runs."""
+    """A panel for each target and learner, on one scale. A parameter is marked by how it ends in most runs.
+
+    Then for each comes Yang's (2002) plot of time against evidence.
+    """
     order = tables.order
     height = max(3.0, 1.2 + 0.24 * order["parameter"].n_unique())
-    panels = titled_panels(canvas, scenario_titles(tables), len(tables.study.targets), height)
-    for axes, rows in zip(panels, rows_of_scenarios(tables, order)):
-        _draw_order(axes, rows)
+    titles, has_evidence = scenario_titles(tables), order.drop_nulls("share")["median_sentences"].is_not_null().any()
+    panels = titled_panels(canvas, titles, len(tables.study.targets), height, twice=has_evidence)
+    each_scenario = rows_of_scenarios(tables, order)
+    for axes, rows in zip(panels, each_scenario):
         axes.sharex(panels[0])
-    if _spans_a_wide_range(order["median_sentences"]):
+        _draw_order(axes, rows)
+    is_logarithmic = _spans_a_wide_range(order["median_sentences"])
+    for axes, rows, correlation in zip(panels[len(titles) :], each_scenario, tables.correlations["rank_correlation"]):
+        _draw_evidence(axes, rows, is_logarithmic)
+        if correlation is not None:
+            heading = f"rank correlation {correlation:.2f}"
+            axes.set_title(heading if len(titles) == 1 else f"{axes.get_title('left') or axes.get_title()}\n{heading}")
+    if is_logarithmic:
         panels[0].set_xscale("log")
     else:
         panels[0].set_xlim(left=-0.02 * panels[0].get_xlim()[1])
     tick_sentences(panels[0].xaxis)
     shared_legend(canvas, panels)
-    canvas.title(f"The order of setting in {tables.study.space.name}")
+    canvas.title(f"The order of setting in {tables.study.space.name}, with quartiles")
 
 
 @drawing
@@ -95,11 +112,51 @@ def _draw_order(axes: Axes, rows: pl.DataFrame) -> None:
     for fate, look in _LOOKS.items():
         if (shown := marks.filter(fate=fate)).height:
             axes.plot(shown["median_sentences"], shown["place"], linestyle="none", label=fate, **look)
+            axes.hlines(shown["place"], shown["lower_quartile"], shown["upper_quartile"], look["color"], linewidth=1)
     shares = rows["set_right"].fill_null(rows["share_set"])
     name_ticks(axes.yaxis, [f"{name} ({share:.0%})" for name, share in zip(rows["parameter"], shares)], most=60)
-    axes.set(xlabel="median sentences until set", ylabel="parameter (runs that set it right)")
+    axes.set(xlabel=_TIME, ylabel="parameter (runs that set it right)")
     axes.set_ylim(rows.height - 0.5, -0.5)
     axes.grid(axis="y", color=PALE)
+
+
+def _draw_evidence(axes: Axes, rows: pl.DataFrame, is_logarithmic: bool) -> None:
+    """What no run sets stands in a row above all the rest."""
+    marks = rows.drop_nulls("share").with_columns(fate=_FATE)
+    timed, never = marks.drop_nulls("median_sentences"), marks.filter(pl.col("median_sentences").is_null())
+    for fate, look in _LOOKS.items():
+        shown = timed.filter(fate=fate)
+        axes.plot(shown["share"], shown["median_sentences"], linestyle="none", **look)
+        axes.vlines(shown["share"], shown["lower_quartile"], shown["upper_quartile"], look["color"], linewidth=1)
+    axes.set(xlabel="share of unambiguous evidence", ylabel=_TIME, yscale="log" if is_logarithmic else "linear")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    most = max([*marks["share"], _LEAST_RANGE_OF_SHARES])
+    axes.set_xlim(-0.05 * most, 1.2 * most)
+    to_data = (axes.transScale + axes.transLimits).inverted()
+    axes.autoscale_view()
+    low, high = to_data.transform([(0, 0), (0, 1.2 if never.height else 1.05)])[:, 1]
+    axes.set_ylim(low, high)
+    tick_sentences(axes.yaxis)
+    if never.height:
+        axes.plot(never["share"], [_NEVER] * never.height, transform=axes.get_xaxis_transform(), **_NEVER_LOOK)
+        axes.plot([0, 1], [2 * _NEVER - 1] * 2, transform=axes.transAxes, color=GREY, linestyle=":", linewidth=0.8)
+        axes.text(1, _NEVER, "never set", transform=axes.transAxes, ha="right", va="center", color=GREY, fontsize=9)
+
+    to_panel = axes.transScale + axes.transLimits
+    places = [to_panel.transform((share, time)) for share, time in timed["share", "median_sentences"].rows()]
+    places += [np.array([to_panel.transform((share, high))[0], _NEVER]) for share in never["share"]]
+    _name_points(axes, [*timed["parameter"], *never["parameter"]], places)
+
+
+def _name_points(axes: Axes, names: list[str], places: list[Array]) -> None:
+    """Points that are too close for a name each share a list. Their places are in fractions of the panel."""
+    groups: dict[tuple[float, float], list[str]] = {}
+    for name, (x, y) in sorted(zip(names, places), key=lambda point: -point[1][0]):
+        near = (other for other in groups if abs(other[0] - x) < _NAME_SIZE[0] and abs(other[1] - y) < _NAME_SIZE[1])
+        groups.setdefault(next(near, (x, y)), []).insert(0, name)
+    for place, group in groups.items():
+        text = plain(fill(", ".join(group), 48))
+        axes.annotate(text, place, (6, 0), "axes fraction", "offset points", va="center", fontsize=8, in_layout=False)
 
 
 def _varied_title(tables: SimulationTables, row: dict[str, object], others: list[str]) -> str:
@@ -209,8 +266,10 @@ def rows_of_scenarios(tables: SimulationTables, table: pl.DataFrame) -> list[pl.
     return [rows_of.get(labels, table.clear()) for labels in tables.labels.rows()]
 
 
-def titled_panels(canvas: Canvas, titles: Sequence[str], targets: int, height: float) -> list[Axes]:
-    """Each target has a row of panels, if it has a few of them."""
+def titled_panels(
+    canvas: Canvas, titles: Sequence[str], targets: int, height: float, *, twice: bool = False
+) -> list[Axes]:
+    """Each target has a row of panels, if it has a few of them. With `twice`, a second such grid follows the first."""
     if len(titles) > _MOST_PANELS:
         raise TooLargeError(
             f"The figure has a panel for each target and learner, up to {_MOST_PANELS}, and this would be "
@@ -219,8 +278,15 @@ def titled_panels(canvas: Canvas, titles: Sequence[str], targets: int, height: f
     a_target = len(titles) // targets
     across = a_target if 1 < a_target <= _MOST_IN_A_ROW else min(len(titles), _USUAL_IN_A_ROW)
     down = math.ceil(len(titles) / across)
-    panels = canvas.panels(len(titles), 2.4 + 4.6 * across, 0.9 + height * down, needed=len(titles), ncols=across)
-    for axes, title in zip(panels, titles):
+    second = across * down if twice else 0  # where the second grid begins
+    if twice:
+        across, down = (2, 1) if len(titles) == 1 else (across, 2 * down)
+    size = 2.4 + 4.6 * across, 0.9 + height * down
+    panels = canvas.panels(second + len(titles), *size, needed=len(titles), ncols=across)
+    for spare in panels[len(titles) : second]:
+        spare.set_visible(False)
+    del panels[len(titles) : second]
+    for axes, title in zip(panels, cycle(titles)):
         axes.set_title(plain(fill(title.replace(">>", " >> "), 48, break_on_hyphens=False)))
     return panels
 

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -12,11 +13,13 @@ import polars as pl
 from triggerlab.commands.shared.study import Study
 from triggerlab.core.runs import Runs
 from triggerlab.core.scenario import Scenario
+from triggerlab.learning.needs import parameters_in
 from triggerlab.simulation.accumulator import Accumulator
 from triggerlab.simulation.jobs import Chunk, run_job
 from triggerlab.simulation.journal import Journal
 from triggerlab.simulation.rows import joined
 from triggerlab.simulation.tables import checkpoint_table, run_frames, summary_table
+from triggerlab.support.errors import TooLargeError
 from triggerlab.support.parallel import Pool
 
 if TYPE_CHECKING:
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
 
 _OWN_COLUMNS = (
     *("runs", "success", "successes", "timed_out", "after", "run", "final", "sentences", "scenario"),
-    *("parameter", "value", "mean", "low", "high"),
+    *("parameter", "value", "mean", "low", "high", "share", "parameters"),
 )
 
 
@@ -69,12 +72,28 @@ class SimulationTables:
     def order(self) -> pl.DataFrame:
         """From every run, a scenario at a time."""
         by_scenario = groupby(self._chunks(), key=lambda chunk: chunk.span.scenario)
-        return self._order_of(joined([chunk.rows for chunk in chunks if chunk.rows]) for _, chunks in by_scenario)
+        order = self._order_of(joined([chunk.rows for chunk in chunks if chunk.rows]) for _, chunks in by_scenario)
+        return self._labelled(order.join(self._evidence(), ["scenario", "parameter"], "left", maintain_order="left"))
+
+    @cached_property
+    def correlations(self) -> pl.DataFrame:
+        """A row a scenario. A parameter that most runs do not set right counts as set last."""
+        from triggerlab.analyses.evidence import rank_correlation
+
+        time = pl.when(pl.col("set_right") >= 0.5).then("median_sentences").otherwise(float("inf"))
+        known = self.order.drop_nulls("share").with_columns(time=time)
+        rows_of = known.partition_by(self.labels.columns, as_dict=True)
+        each = [rows_of.get(labels, known.clear()) for labels in self.labels.rows()]
+        found = [rank_correlation(rows["share"].to_numpy(), rows["time"].to_numpy()) for rows in each]
+        return self.labels.with_columns(
+            parameters=pl.Series([rows.height for rows in each]), rank_correlation=pl.Series(found, dtype=pl.Float64)
+        )
 
     @cached_property
     def setting_order(self) -> pl.DataFrame:
         """From each scenario's first runs."""
-        return self._order_of(self.accumulator.sample([number]) for number in range(len(self.study.scenarios)))
+        samples = (self.accumulator.sample([number]) for number in range(len(self.study.scenarios)))
+        return self._labelled(self._order_of(samples))
 
     @cached_property
     def fits(self) -> dict[str, "RankingFit"]:
@@ -103,7 +122,19 @@ class SimulationTables:
             times = setting_order(copy.copy(scenario), runs.final, runs.details)  # what a copy caches is freed
             rows += [(number, *time) for time in times]
         schema = {"scenario": pl.Int64, **dict.fromkeys(SettingTime._fields, pl.Float64), "parameter": pl.String}
-        return self._labelled(pl.DataFrame(rows, schema, orient="row"))
+        return pl.DataFrame(rows, schema, orient="row")
+
+    def _evidence(self) -> pl.DataFrame:
+        """Each scenario's `share` for each parameter. There are none if the forms are too many to classify."""
+        from triggerlab.analyses.evidence import evidence_in
+
+        rows = []
+        with suppress(TooLargeError):
+            for number, scenario in enumerate(self.study.scenarios):
+                shares = evidence_in(copy.copy(scenario)).tolist()
+                rows += [(number, parameter.name, share) for parameter, share in zip(parameters_in(scenario), shares)]
+        schema = {"scenario": pl.Int64, "parameter": pl.String, "share": pl.Float64}
+        return pl.DataFrame(rows, schema, orient="row").fill_nan(None)
 
     def _labelled(self, frame: pl.DataFrame) -> pl.DataFrame:
         """With labels in place of the column of scenarios' numbers."""

@@ -39,8 +39,8 @@ _MOST_WITH_INTERVALS = 3  # learners, side by side
 _ALL_FITS = "--format latex gives them all, and so does `.fits` in Python."
 _HEADINGS = {"interval": "95% interval", "median": "median sentences if successful"}
 _FORMATS: dict[str, Callable[[Any], str]] = {"success": rate, "interval": str, "median": str}
-_ORDER_HEADINGS = {"median_sentences": "median sentences if set", "share_set": "set"}
-_ORDER_FORMATS = {"set_right": rate, "set_wrong": rate, "share_set": rate, "median_sentences": median}
+_ORDER_HEADINGS = {"median_sentences": "median sentences if set", "share_set": "set", "share": "evidence"}
+_ORDER_FORMATS = {"set_right": rate, "set_wrong": rate, "share_set": rate, "median_sentences": median, "share": percent}
 
 
 def simulation_blocks(tables: SimulationTables, shown: str) -> list[Block]:
@@ -51,6 +51,7 @@ def simulation_blocks(tables: SimulationTables, shown: str) -> list[Block]:
     if shown == "each":
         blocks += run_blocks(next(tables.run_frames()), tables.summary)
     elif shown == "order":
+        blocks = [f"{blocks[0]}\n{_evidence_verdict(tables)}".strip()]
         blocks += order_blocks(tables, tables.order, asked_for=True)
     elif shown == "development":
         blocks += development_blocks(tables)
@@ -285,10 +286,37 @@ def _without_constant(frame: pl.DataFrame, column: str) -> pl.DataFrame:
     return frame.drop(column) if frame[column].n_unique() == 1 else frame
 
 
+def _evidence_verdict(tables: SimulationTables) -> str:
+    """Whether the parameters with more evidence are set sooner."""
+    rows = tables.correlations
+    found = rows["rank_correlation"].drop_nulls().to_list()
+    if not found:
+        has_shares = tables.order["share"].is_not_null().any()
+        return "The shares of evidence, or the times, differ too little to be correlated." if has_shares else ""
+    if rows.height == 1:
+        figures = f"{found[0]:.2f}, over {counted(rows['parameters'][0], 'parameter')}"
+    elif rows.height <= _MOST_WITH_INTERVALS:
+        study = tables.study
+        names = [each.title for each in study.condition_of]
+        if len(study.targets) > 1:
+            names = [f"{name} on {target_phrase(scenario)}" for name, scenario in zip(names, study.scenarios)]
+        spelled = ["undefined" if each is None else f"{each:.2f}" for each in rows["rank_correlation"]]
+        figures = listing([f"{correlation} for {name}" for correlation, name in zip(spelled, names)])
+    else:
+        figures = f"from {min(found):.2f} to {max(found):.2f}, in the {len(found):,} of {rows.height:,} cases with one"
+    late = (tables.order.drop_nulls("share")["set_right"] < 0.5).any()
+    last = " A parameter that most runs do not set right counts as last." if late else ""
+    return f"The rank correlation of evidence and time is {figures}; -1 would mean the more, the sooner.{last}"
+
+
 def order_blocks(tables: SimulationTables, order: pl.DataFrame, *, asked_for: bool) -> list[Block]:
     """A table for each of the first few scenarios."""
     blocks: list[Block] = []
     for condition, target, rows in _first_scenarios(tables, order):
+        quartiles = rows.drop_in_place("lower_quartile"), rows.drop_in_place("upper_quartile")
+        if asked_for:
+            spans = [None if low is None else f"{median(low)} to {median(high)}" for low, high in zip(*quartiles)]
+            rows.insert_column(rows.get_column_index("median_sentences") + 1, pl.Series("quartiles", spans, pl.String))
         shown = without_blanks(rows if rows["set_right"].has_nulls() else rows.drop("share_set"))
         title = f"The order in which {condition.title} sets parameters, on {target}"
         blocks.append(
@@ -306,6 +334,9 @@ def order_blocks(tables: SimulationTables, order: pl.DataFrame, *, asked_for: bo
     notes = []
     if len(blocks) == MOST_ITEMS < tables.labels.height:
         notes.append("--order --format csv gives every target and learner.")
+    if asked_for and order["share"].is_not_null().any():
+        first = " at first" if any(scenario.later for scenario in tables.study.scenarios) else ""
+        notes.append(f"Evidence is the share of what is heard{first} that is a global trigger for the right value.")
     if order["set_wrong"].sum():
         notes.append("Wrong means unlike the target's own value, which may still give its language.")
     if (order["share_set"] < 1).any():
