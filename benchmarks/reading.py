@@ -1,5 +1,7 @@
 """Reading large files, beside a plain script and the time that Polars takes only to parse them."""
 
+import os
+import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -23,7 +25,18 @@ for row in csv.DictReader(open({path!r}, newline="")):
 HEAR = """
 import triggerlab
 from triggerlab.formats.reading import read_input
-read_input({path!r}, triggerlab.load(SPACE))
+read_input({path!r}, triggerlab.load({space!r}))
+"""
+LINES = """
+parameter OV
+Clause -> (Adv) S VP
+VP -> V (O) (PP)  ; reversed if OV
+treebank skip: head and not (upos=VERB and Mood=Ind)
+treebank word V: head
+treebank word S: deprel=nsubj
+treebank word O: deprel=obj
+treebank word Adv: deprel=advmod ; once
+treebank word PP: deprel=obl ; once
 """
 CONLLU = "import conllu\nfor sentence in conllu.parse_incr(open({path!r})): pass"
 
@@ -74,23 +87,42 @@ def compare(name: str, path: Path, ours: str, peer: str) -> dict[str, object]:
     }
 
 
+def space_rows(folder: Path) -> None:
+    # A child's peak memory starts from its parent's, so the files are made in a process of their own.
+    with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as maker:
+        files = maker.submit(space_files, folder).result()
+    rows = [
+        {**compare(label, path, LOAD, SCRIPT), "Polars parse": python_cost(PARSE.format(path=str(path))).seconds}
+        for label, path in files.items()
+    ]
+    report("Loading a space file, start-up included (target: 3 million rows in under 5 s)", rows)
+
+
+def processor_cost(code: str, repeats: int) -> tuple[float, float]:
+    """The mean CPU seconds of a whole process, and its peak megabytes."""
+    before = sum(os.times()[2:4])
+    megabytes = python_cost(code, repeats).megabytes
+    return (sum(os.times()[2:4]) - before) / repeats, megabytes
+
+
+def treebank_rows(folder: Path) -> None:
+    path, theory = treebank(folder), folder / "lines.theory"
+    theory.write_text(LINES)
+    peer, _ = processor_cost(CONLLU.format(path=str(path)), repeats=1)
+    rows = []
+    for name, space in {"v2": "v2", "colag": "colag", "treebank lines": str(theory)}.items():
+        seconds, megabytes = processor_cost(HEAR.format(path=str(path), space=space), repeats=3)
+        rows.append({"mapping": name, "CPU seconds": seconds, "MB": round(megabytes), "speed-up": peer / seconds})
+    title = f"Reading {SENTENCES:,} sentences, beside conllu's full parse, start-up included (target: 5 times as fast)"
+    report(title, rows)
+
+
 def main() -> None:
+    """With the argument `treebank`, only that part is run."""
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        # A child's peak memory starts from its parent's, so the files are made in a process of their own.
-        with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as maker:
-            files = maker.submit(space_files, folder).result()
-        rows = [
-            {**compare(label, path, LOAD, SCRIPT), "Polars parse": python_cost(PARSE.format(path=str(path))).seconds}
-            for label, path in files.items()
-        ]
-        report("Loading a space file, start-up included (target: 3 million rows in under 5 s)", rows)
-        path = treebank(folder)
-        rows = [
-            compare(f"{SENTENCES:,} sentences, for {space}", path, HEAR.replace("SPACE", repr(space)), CONLLU)
-            for space in ("v2", "colag")
-        ]
-        report("Reading a treebank, beside conllu's full parse, start-up included (target: 5 times as fast)", rows)
+        if "treebank" not in sys.argv:
+            space_rows(Path(name))
+        treebank_rows(Path(name))
 
 
 if __name__ == "__main__":

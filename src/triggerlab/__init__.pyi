@@ -21,6 +21,7 @@ from .commands.typology.command import typology as typology
 from .commands.weigh.command import weigh as weigh
 from .domains.custom import define_space as define_space
 from .domains.custom_rankings import define_rankings as define_rankings
+from .formats.treebanks.sentences import Treebank as Treebank
 from .grammars.listed.space import Space as Space
 from .grammars.rankings.space import RankingSpace as RankingSpace
 from .learning.own.learner import RuleLearner as RuleLearner

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from triggerlab.core.environment import Input
-from triggerlab.formats.selection import Criterion
+from triggerlab.formats.selection import Criterion, Grouping
 from triggerlab.formats.sheets.sheet import BLANK, Sheet
 from triggerlab.formats.sheets.weights import read_weights, require_weights
 from triggerlab.formats.table import FormTable, doubtful_weights, headed_as_weights, holds_numbers
@@ -16,11 +16,11 @@ from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
 _TOTALS = ("total", "totals", "grand total", "sum")
 
 
-def inputs_from_table(name: str, table: FormTable, where: Sequence[Criterion], by: str | None) -> dict[str, Input]:
+def inputs_from_table(name: str, table: FormTable, where: Sequence[Criterion], by: Grouping | None) -> dict[str, Input]:
     """An input for each value in the column `by`, from the rows that pass the conditions."""
     if "form" not in table.columns:
         raise table.fault("an input has one form a row. Head the column `form`.")
-    keys = [condition.key for condition in where] + ([by] if by else [])
+    keys = [condition.key for condition in where] + ([by.key] if by else [])
     selecting = [_column(table, key) for key in keys]
     others = [column for column in table.others(["form"]) if column not in selecting]
     weight_column = _weight_column(table, others)
@@ -28,8 +28,10 @@ def inputs_from_table(name: str, table: FormTable, where: Sequence[Criterion], b
     body = _select_rows(table, where)
     parts = {"": body}
     if by:
-        values, _, value_of_row = body.labels(_column(table, by))
-        parts = {value: body.only(value_of_row == number) for number, value in enumerate(values)}
+        values, _, value_of_row = body.labels(_column(table, by.key))
+        numbers: dict[str, int] = {}
+        part_of_row = np.array([numbers.setdefault(by.part_of(value), len(numbers)) for value in values])[value_of_row]
+        parts = {part: body.only(part_of_row == numbers[part]) for part in by.in_order(numbers)}
     return {value: _input(name, replace(table, body=part), weight_column, unused) for value, part in parts.items()}
 
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from triggerlab.core.environment import Input
@@ -11,14 +12,16 @@ from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.catalogue import built_in
 from triggerlab.formats.file import File, as_file
 from triggerlab.formats.input_table import inputs_from_table, with_overt_as_form
-from triggerlab.formats.selection import Criterion
+from triggerlab.formats.selection import Criterion, Grouping
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Row, Sheet
 from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
 from triggerlab.formats.table import FORM_HEADINGS, FormTable, find_header, is_read, no_header, rows_above, table_under
 from triggerlab.formats.theory import is_theory, read_theory_file
+from triggerlab.formats.treebanks.chat import is_chat, transcripts_in
 from triggerlab.formats.treebanks.conllu import is_treebank
-from triggerlab.formats.treebanks.reading import read_treebank
+from triggerlab.formats.treebanks.reading import mapping_for, read_treebank
+from triggerlab.formats.treebanks.sentences import Mapping, Treebank
 from triggerlab.grammars.listed.space import Space
 from triggerlab.support.errors import TriggerlabError, listing
 
@@ -40,24 +43,31 @@ def read_space(path: str | os.PathLike[str]) -> "Space | RankingSpace | TheorySp
 def read_input(
     path: str | os.PathLike[str], space: GrammarSpace | None = None, where: Sequence[Criterion] = ()
 ) -> Input:
-    """What a learner hears, from a table of forms, a treebank, a Praat distribution or a CUNY CoLAG file.
+    """What a learner hears, from a table of forms, a treebank, transcripts, a Praat distribution or a CoLAG file.
 
-    A treebank's clauses are spelled in the words of `space`, which is `v2` by default.
+    A treebank's forms are spelled in the words of `space`, which is `v2` by default.
     """
     parts, notices = read_parts(path, space, where, by=None)
     return replace(parts[""], note=" ".join([*notices, parts[""].note]).strip())
 
 
 def read_parts(
-    path: str | os.PathLike[str], space: GrammarSpace | None, where: Sequence[Criterion], by: str | None
+    path: str | os.PathLike[str], space: GrammarSpace | None, where: Sequence[Criterion], by: Grouping | None
 ) -> tuple[dict[str, Input], list[str]]:
     """An input for each value of the column or metadata `by`, and the notices about the file as a whole.
 
     Without `by`, the whole file goes by the value ''.
     """
-    file = as_file(path)
+    is_folder = not isinstance(path, File) and os.path.isdir(path) and bool(transcripts_in(Path(path)))  # noqa: PTH112
+    file = File(path, data=b"") if is_folder else as_file(path)
     with file.adding_notices_to_errors():
-        parts = _parts(file, space, where, by)
+        if is_folder or _has_trees(file):
+            own: Mapping | None = path if isinstance(path, Treebank) else None
+            parts = read_treebank(file, own or mapping_for(built_in("v2") if space is None else space, file), where, by)
+        elif isinstance(path, Treebank):
+            raise TriggerlabError(f"{file} is neither CoNLL-U nor CHAT, so it has no sentences for a function to read.")
+        else:
+            parts = _parts(file, where, by)
     return parts, list(dict.fromkeys(file.notices))
 
 
@@ -68,7 +78,7 @@ def _space(file: File) -> "Space | RankingSpace | TheorySpace":
         from triggerlab.formats.praat import read_praat
 
         return read_praat(file)
-    if is_treebank(file):
+    if _has_trees(file):
         raise TriggerlabError(f"{file} is a treebank, not a space. Give it to `corpus`, or after --input.")
     sheets = read_sheets(file)
     if table := _table(file, sheets, _has_parameters):
@@ -84,7 +94,7 @@ def _space(file: File) -> "Space | RankingSpace | TheorySpace":
     raise no_header(sheets[0], "`grammar,P1,P2,form`")
 
 
-def _parts(file: File, space: GrammarSpace | None, where: Sequence[Criterion], by: str | None) -> dict[str, Input]:
+def _parts(file: File, where: Sequence[Criterion], by: Grouping | None) -> dict[str, Input]:
     if _is_praat(file):
         from triggerlab.formats.praat import read_praat_input
 
@@ -92,8 +102,6 @@ def _parts(file: File, space: GrammarSpace | None, where: Sequence[Criterion], b
         return {"": read_praat_input(file)}
     if is_theory(file):
         raise TriggerlabError(f"{file} is a theory, not an input. Give it as the space, and a grammar as --target.")
-    if is_treebank(file):
-        return read_treebank(file, built_in("v2") if space is None else space, where, by)
     sheets = read_sheets(file)
     if table := _table(file, sheets, lambda header: not _has_parameters(header)):
         return inputs_from_table(str(file), table, where, by)
@@ -107,9 +115,13 @@ def _parts(file: File, space: GrammarSpace | None, where: Sequence[Criterion], b
     raise no_header(sheets[0], "`form,weight`")
 
 
-def _refuse_selection(file: File, where: Sequence[Criterion], by: str | None) -> None:
+def _refuse_selection(file: File, where: Sequence[Criterion], by: Grouping | None) -> None:
     if where or by:
         raise TriggerlabError(f"{file} has neither metadata nor headed columns to go by. Leave out --where and --by.")
+
+
+def _has_trees(file: File) -> bool:
+    return (is_treebank(file) or is_chat(file)) and not is_theory(file)
 
 
 def _is_praat(file: File) -> bool:

@@ -1,7 +1,8 @@
-"""Which sentences of a corpus to use, as in `speaker_role=Mother` or `speaker_age<24`."""
+"""Which sentences of a corpus to use, as in `speaker_role=Mother` or `speaker_age<24`, and how to part them."""
 
 import operator
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from triggerlab.support.errors import TriggerlabError
@@ -50,6 +51,41 @@ def read_condition(text: str) -> Criterion:
     if relation in _ORDERS and _number(value) is None:
         raise TriggerlabError(f'--where "{text}" needs a number after {relation}, or an age such as 2;6.')
     return Criterion(key, "=" if relation == "==" else relation, value)
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """What --by says: a part for each value of a key or, with a width, for each bin of its numbers."""
+
+    key: str
+    width: float | None = None
+
+    def part_of(self, found: str) -> str:
+        """A bin such as '24–30' has its lower end, and not its upper."""
+        if self.width is None:
+            return found
+        if found.casefold() in _MISSING:
+            return ""
+        number = _number(found)
+        if number is None:
+            raise TriggerlabError(f"Bins need numbers, but {self.key} is {found!r}. Give --by {self.key} alone.")
+        below = round(number / self.width, 9) // 1  # in floats, 0.3 / 0.1 is just under 3
+        return f"{below * self.width:.12g}–{(below + 1) * self.width:.12g}"
+
+    def in_order(self, parts: Iterable[str]) -> list[str]:
+        """Bins rise. Other parts stay in the order of the file."""
+        if self.width is None:
+            return list(parts)
+        return sorted(parts, key=lambda part: float(part.partition("–")[0] or "inf"))
+
+
+def read_grouping(text: str) -> Grouping:
+    key, _, width = (part.strip() for part in text.rpartition(":"))
+    if not key or (number := _number(width)) is None:
+        return Grouping(text)
+    if number <= 0:
+        raise TriggerlabError(f"--by {text} needs a width above 0, as in {key}:6.")
+    return Grouping(key, number)
 
 
 def _number(text: str) -> float | None:

@@ -6,7 +6,7 @@ have, such as a particle. Any other word belongs to a construction that is simpl
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -20,6 +20,9 @@ from triggerlab.grammars.theory.productions import Item
 from triggerlab.grammars.theory.rules import RuleTheory
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.errors import listing
+
+if TYPE_CHECKING:
+    from triggerlab.grammars.theory.sets.diagrams import Grammars
 
 AnySpace = TypeVar("AnySpace", bound=GrammarSpace)
 
@@ -94,8 +97,11 @@ def _unshown_in_rules(space: TheorySpace, vocabulary: Collection[str]) -> set[st
             for item in rule.items:
                 if not item.silent:
                     users[item.symbol] = users.get(item.symbol, sets.nothing) | applying
-    unshown = (written.words & users.keys()) - set(vocabulary)
-    return {word for word in unshown if _is_feature(word) or users[word] != sets.legal}
+    speakers: dict[str, Grammars] = {}  # S[sg] and S[pl] are one word with two features
+    for symbol in written.words & users.keys():
+        for word in _words_in(symbol):
+            speakers[word] = speakers.get(word, sets.nothing) | users[symbol]
+    return {word for word in speakers.keys() - vocabulary if _is_feature(word) or speakers[word] != sets.legal}
 
 
 def _theory_without(space: TheorySpace, words: set[str]) -> TheorySpace:
@@ -103,8 +109,16 @@ def _theory_without(space: TheorySpace, words: set[str]) -> TheorySpace:
         return space
 
     def shown(item: Item) -> Item:
-        return replace(item, silent=True) if item.symbol in words else item
+        if item.is_phrase or words.isdisjoint(_words_in(item.symbol)):
+            return item
+        rest = "".join(word for word in _words_in(item.symbol) if word not in words)
+        return replace(item, symbol=rest) if rest else replace(item, silent=True)
 
     written = space.theory.written
     rules = tuple(replace(rule, items=tuple(map(shown, rule.items))) for rule in written.rules)
-    return replace(space, theory=RuleTheory(replace(written, rules=rules)), notices=_notices(space, words))
+    spoken = written.words | {
+        item.symbol for rule in rules for item in rule.items if item.symbol and not item.is_phrase
+    }
+    return replace(
+        space, theory=RuleTheory(replace(written, rules=rules, words=spoken)), notices=_notices(space, words)
+    )

@@ -45,23 +45,34 @@ EXAMPLES = (
     "corpus en_pud.conllu",
     "corpus de_pud.conllu --after 50 --after 300 --plot fit.png",
     "corpus childes.conllu --space colag --where speaker_role=Mother",
+    "corpus en_pud.conllu --space cinque",
+    "corpus Brown.zip --space colag --by speaker_age:6",
     "corpus treebanks -o fits.csv",
     "corpus patterns.csv --by language --space stress",
     "corpus en_pud.conllu --forms -o counts.csv",
 )
 OPTIONS = {
     "file": argument(
-        "FILE...", "CoNLL-U treebanks, tables of forms, or folders of them. Each is fitted by itself.", repeatable=True
+        "FILE...",
+        "Treebanks, CHAT transcripts, tables of forms, or folders. Each is fitted by itself.",
+        repeatable=True,
     ),
     "space": option(
-        str, "SPACE", "The grammars to fit. Its words decide if a treebank gives forms like v2's or colag's.", "--space"
+        str,
+        "SPACE",
+        "The grammars to fit. Its `treebank` lines, or else its words, decide how trees give forms.",
+        "--space",
     ),
     "where": option(
         list[str],
         "TEST",
         'Use only the sentences, or rows, whose metadata pass this test: speaker_role=Mother, or "speaker_age<24".',
     ),
-    "by": option(str, "KEY", "Fit each part of a file by itself: each value of this column, or of this metadata."),
+    "by": option(
+        str,
+        "KEY",
+        "Fit each part by itself: each value of this column or metadata, or with speaker_age:6 each bin of six.",
+    ),
     "forms": flag("--forms", "A row for each form heard, with its weight and how many grammars license it."),
 }
 Holders = dict[tuple[str, int], Array]  # for a learner and a number of sentences, the share that holds each grammar

@@ -11,8 +11,10 @@ from triggerlab.core.environment import Input
 from triggerlab.core.space import GrammarSpace
 from triggerlab.formats.file import ending_of
 from triggerlab.formats.reading import read_parts
-from triggerlab.formats.selection import read_condition
+from triggerlab.formats.selection import read_condition, read_grouping
 from triggerlab.formats.sheets.frames import file_of
+from triggerlab.formats.treebanks.chat import transcripts_in
+from triggerlab.formats.treebanks.sentences import Treebank
 from triggerlab.support.errors import TriggerlabError, listing
 
 _TREEBANKS = (".conllu", ".conllup")
@@ -31,7 +33,7 @@ def load_corpora(
     for each in given:
         if isinstance(each, str | os.PathLike) and Path(each).is_dir():
             used, left_out = _files_in(Path(each))
-            sources += used
+            sources += [replace(each, path=path) for path in used] if isinstance(each, Treebank) else used
             if left_out:
                 notices.append(f"In {each}, these were not read: {listing([path.name for path in left_out])}.")
         else:
@@ -46,20 +48,23 @@ def load_corpora(
 
 
 def _files_in(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The files that hold data, in it or below it, and the others."""
+    """The files that hold data, in it or below it, and the others. Its transcripts are one input, under its name."""
     files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
     files = [path for path in files if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)]
     # Beside a treebank, a .txt file is its raw text.
-    has_treebanks = any(ending_of(path) in _TREEBANKS for path in files)
+    transcripts = set(transcripts_in(folder))
+    has_treebanks = bool(transcripts) or any(ending_of(path) in _TREEBANKS for path in files)
     endings = _TREEBANKS + _TABLES + (() if has_treebanks else (".txt",))
 
     def holds_data(path: Path) -> bool:
         return ending_of(path) in endings and not any(word in _NOT_DATA for word in path.name.casefold().split("."))
 
-    used = [path for path in files if holds_data(path)]
+    used = [folder] * bool(transcripts) + [path for path in files if holds_data(path)]
     if not used:
-        raise TriggerlabError(f"{folder} has no file that ends in .conllu, .csv, .xlsx or the like. Name each file.")
-    return used, [path for path in files if not holds_data(path)]
+        raise TriggerlabError(
+            f"{folder} has no file that ends in .conllu, .cha, .csv, .xlsx or the like. Name each file."
+        )
+    return used, [path for path in files if not holds_data(path) and path not in transcripts]
 
 
 def _parts(
@@ -72,9 +77,11 @@ def _parts(
     file = file_of(source) if is_frame(source) else source
     if not isinstance(file, str | os.PathLike):
         raise TriggerlabError("Only a file or a data frame has anything for `by` to split by. Leave it out.")
-    parts, notices = read_parts(file, space, [read_condition(text) for text in where], by)
+    parts, notices = read_parts(file, space, [read_condition(text) for text in where], read_grouping(by))
     prefix = "" if alone else f"{file}: "
-    return [replace(heard, source=prefix + (value or f"(no {by})")) for value, heard in parts.items()], notices
+    return [
+        replace(heard, source=prefix + (value or f"(no {read_grouping(by).key})")) for value, heard in parts.items()
+    ], notices
 
 
 def _told_apart(inputs: list[Input]) -> list[Input]:

@@ -162,7 +162,7 @@ def _read_text(text: str, space: GrammarSpace) -> Source:
         target, source = text[: equals.start()].strip(), text[equals.end() :].strip()
         if is_grammar(target, space):
             return replace(_read_text(source, space), target=target)
-    if Path(text).suffix or os.sep in text:
+    if Path(text).suffix or os.sep in text or os.access(text, os.F_OK):
         return _read_source(Path(text), space)  # its reader says what is wrong
     try:
         return Source(_speech_of(text, space))

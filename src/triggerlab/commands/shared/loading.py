@@ -116,7 +116,7 @@ def load_learners(learners: Several[LearnerLike]) -> list[Learner]:
 
 
 def load_input(heard: InputLike | None, space: GrammarSpace, where: Sequence[str] = ()) -> Input | None:
-    """A treebank's clauses are spelled in the words of `space`. `where` selects among a file's sentences or rows."""
+    """A treebank's forms are spelled in the words of `space`. `where` selects among a file's sentences or rows."""
     if where and isinstance(heard, Input | Mapping):
         raise TriggerlabError("Only a file or a data frame has anything for `where` to select by. Leave it out.")
     if heard is None or isinstance(heard, Input):
@@ -132,7 +132,7 @@ def load_input(heard: InputLike | None, space: GrammarSpace, where: Sequence[str
         return read_input(file_of(heard), space, conditions)
     if not isinstance(heard, str | os.PathLike):
         raise TriggerlabError(f"{heard!r:.60} is not an input. Give a file, a data frame, or a dict of forms' weights.")
-    return read_input(Path(heard), space, conditions)
+    return read_input(Path(heard) if isinstance(heard, str) else heard, space, conditions)
 
 
 def is_grammar(text: str, space: GrammarSpace) -> bool:

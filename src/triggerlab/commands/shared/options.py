@@ -71,7 +71,7 @@ SHARED = {
     "input": option(
         list[str],
         "X",
-        "What the learner hears: a form,weight table, a CoNLL-U file or a grammar. Several are mixed, equally or in "
+        "What the learner hears: a form,weight table, CoNLL-U, CHAT or a grammar. Several are mixed, equally or in "
         "shares such as X:0.7. X@5000 takes over from sentence 5,000 on, and english=X is for that target alone.",
     ),
     "vary": option(

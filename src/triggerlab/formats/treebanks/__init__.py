@@ -1,1 +1,1 @@
-"""From the trees of Universal Dependencies to the forms of a word-order space."""
+"""From dependency trees, in treebanks and transcripts, to the forms of a space."""

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from triggerlab.formats.treebanks.conllu import Sentence
+from triggerlab.formats.treebanks.sentences import Sentence
 
 _QUESTION_MARK = re.compile("[?？؟¿‽⁇⁈⁉՞፧\u037e]")
 _GREEK = re.compile("[Α-ω]")
@@ -16,10 +16,6 @@ _QUESTION_SUBTYPES = ("q", "que")
 _QUESTION_PARTICLES = frozenset(["か", "吗", "嗎", "czy", "ли"])
 _IRISH_PARTICLES = ("an", "ar")  # unless they are relative
 _HOSTS_OF_PARTICLES = ("mark", "aux", "advmod", "discourse")
-
-
-class Skipped(NamedTuple):
-    reason: str  # follows a count, as in "12 with no subject"
 
 
 class Clause(NamedTuple):

@@ -3,16 +3,24 @@
 It goes by UD's features, and by spellings for the treebanks that have none.
 """
 
-from triggerlab.formats.treebanks.clauses import Skipped, has_question_mark, in_order, is_imperative, main_clause
-from triggerlab.formats.treebanks.conllu import Sentence
+from triggerlab.formats.treebanks.clauses import has_question_mark, in_order, is_imperative, main_clause
+from triggerlab.formats.treebanks.sentences import Mapping, Sentence, Skipped
 
 _CONSTITUENTS = ("S", "Aux", "Verb", "O1", "O2", "O3", "P", "Adv", "Not", "Never")
-WORDS = frozenset(["DEC", "Q", "IMP", *_CONSTITUENTS, "ka", "[+WH]", "[+WA]"])
 _CLAUSAL = frozenset(["ccomp", "xcomp", "csubj"])
 _NEGATIONS = {"not": "Not", "n't": "Not", "n’t": "Not", "never": "Never"}
 _WH_WORDS = ("what", "who", "whom", "whose", "which", "where", "when", "why", "how")
 _JAPANESE_TOPIC = "は"
 _KOREAN_TOPIC = ("은", "는")  # written as part of the word, whose XPOS then ends in JX
+
+
+class ColagMapping(Mapping):
+    unit = "main clause"
+    words = frozenset(["DEC", "Q", "IMP", *_CONSTITUENTS, "ka", "[+WH]", "[+WA]"])
+    needs_universal_relations = True
+
+    def forms_of(self, sentence: Sentence) -> list[str | Skipped]:
+        return [form_of(sentence)]
 
 
 def form_of(sentence: Sentence) -> str | Skipped:

@@ -1,68 +1,24 @@
-"""The sentences of a file in CoNLL-U or CoNLL-U Plus.
-
-A treebank has millions of words and few of them matter here, so a sentence is kept as columns of plain text.
-"""
+"""The sentences of a file in CoNLL-U or CoNLL-U Plus."""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from triggerlab.formats.file import File
 from triggerlab.formats.sheets.sheet import fault
+from triggerlab.formats.treebanks.sentences import Sentence
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.progress import tracked
 
 _USUAL_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
-_COLUMNS = ("ID", "FORM", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")  # those that are used
-_OPTIONAL = ("XPOS", "FEATS")
+_COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL")  # those that are used
+_OPTIONAL = ("LEMMA", "XPOS", "FEATS")
 _DECLARED_COLUMNS = r"\s*#\s*global\.columns\s*=(.*)"
 _FIRST_WORD = rb"^1(\t[^\t\n]+){5}\t\d+\t[a-z][^\t\n]*(\t[^\t\n]+){2}$"
 _BLANK_LINES = r"\n[^\S\n]*\n"
 _LETTERS_A_PIECE = 2**17
 _RANGE_OR_EMPTY_NODE = re.compile(r"[0-9]+[-.][0-9]+")
-
-
-class Sentence(NamedTuple):
-    """A whole tree, by columns. A word is its position, from 0."""
-
-    comments: str
-    root: int
-    spellings: list[str]
-    upos: list[str]
-    xpos: list[str]
-    features: list[str]
-    heads: list[str]  # as written, so from 1
-    relations: list[str]
-
-    @property
-    def metadata(self) -> dict[str, str]:
-        """The comments that read `# key = value`."""
-        pairs = [comment[1:].partition("=") for comment in self.comments.split("\n")]
-        return {key.strip(): value.strip() for key, equals, value in pairs if equals}
-
-    def feature(self, word: int, name: str) -> list[str]:
-        """A word's values of a feature such as PronType, which may be several or none."""
-        if name not in self.features[word]:
-            return []
-        _, _, rest = f"|{self.features[word]}".partition(f"|{name}=")
-        return rest.partition("|")[0].split(",") if rest else []
-
-    def subtype(self, word: int) -> str:
-        """Of its relation: 'pass' for `nsubj:pass`, and nothing for `nsubj`."""
-        return self.relations[word].partition(":")[2]
-
-    def dependents(self, word: int) -> dict[str, list[int]]:
-        """By their relation without its subtype, in the order of the sentence."""
-        heads, own = self.heads, str(word + 1)
-        found: dict[str, list[int]] = {}
-        dependent = -1
-        for _ in range(heads.count(own)):
-            dependent = heads.index(own, dependent + 1)
-            relation, _, _ = self.relations[dependent].partition(":")
-            found.setdefault(relation, []).append(dependent)
-        return found
 
 
 class _DamageError(Exception):
@@ -132,12 +88,12 @@ def _sentence(block: str, places: list[int | None], least_width: int) -> Sentenc
         if ids != _counting(len(ids)):
             raise _DamageError("its words are not numbered 1, 2, 3 up to an empty line")
 
-    spellings, upos, xpos, features, heads, relations = [
+    spellings, lemmas, upos, xpos, features, heads, relations = [
         ["_"] * len(ids) if place is None else cells[place::width] for place in other_places
     ]
     if heads.count("0") != 1 or not _possible_heads(len(ids)).issuperset(heads):
         raise _DamageError("it needs one root, and a head for every word")
-    return Sentence(comments, heads.index("0"), spellings, upos, xpos, features, heads, relations)
+    return Sentence(comments, heads.index("0"), spellings, lemmas, upos, xpos, features, heads, relations)
 
 
 def _comments_and_lines(block: str) -> tuple[str, str]:

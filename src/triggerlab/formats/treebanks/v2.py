@@ -1,13 +1,33 @@
 """A declarative main clause as a form like those of `v2`, such as 'Adv S Aux V O'. The mapping is our own."""
 
-from triggerlab.formats.treebanks.clauses import Skipped, has_question_mark, in_order, is_imperative, main_clause
-from triggerlab.formats.treebanks.conllu import Sentence
+from triggerlab.core.space import GrammarSpace
+from triggerlab.formats.treebanks.clauses import has_question_mark, in_order, is_imperative, main_clause
+from triggerlab.formats.treebanks.sentences import Mapping, Sentence, Skipped
+from triggerlab.grammars.capabilities import numbers_covering
 
-WORDS = frozenset(["S", "Aux", "V", "O", "O1", "O2", "Adv"])
 _LABELS = {"nsubj": "S", "aux": "Aux", "iobj": "O", "obj": "O"}
 _DITRANSITIVE = _LABELS | {"iobj": "O1", "obj": "O2"}
 _ADVERBIALS = frozenset(["advmod", "obl", "advcl"])
 _OUTSIDE_THE_CLAUSE = frozenset(["punct", "cc", "discourse", "vocative", "reparandum"])
+
+
+class V2Mapping(Mapping):
+    unit = "main clause"
+    words = frozenset(["S", "Aux", "V", "O", "O1", "O2", "Adv"])
+    needs_universal_relations = True
+
+    def __init__(self, space: GrammarSpace) -> None:
+        self._space = space
+
+    def forms_of(self, sentence: Sentence) -> list[str | Skipped]:
+        return [form_of(sentence)]
+
+    def rejected(self, forms: set[str]) -> dict[str, Skipped]:
+        """A space that always has a subject says nothing about where the other words stand when it is left out."""
+        subjectless = {form for form in forms if "S" not in form.split()}
+        if numbers_covering(self._space, subjectless).keys() & subjectless:
+            return {}
+        return dict.fromkeys(subjectless, Skipped("with no subject"))
 
 
 def form_of(sentence: Sentence) -> str | Skipped:

@@ -10,6 +10,7 @@ from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.grammars.theory.conditions import ALWAYS, And, Not, Or, ParameterCondition, Setting, Test, spell_value
 from triggerlab.grammars.theory.productions import Production, walk_up
 from triggerlab.grammars.theory.reading.features import Features
+from triggerlab.grammars.theory.treebank import TreebankLine
 from triggerlab.support.errors import listing
 
 _MOST_DEPTHS_ADVISED = 3
@@ -90,6 +91,7 @@ class WrittenTheory:
     drawing: Drawing
     glosses: tuple[Gloss, ...]
     numbered: bool  # whether a grammar's name is its setting read as a number
+    treebank: tuple[TreebankLine, ...]
     doubts: tuple[str, ...]  # notices on how lines were read
     movers_stay_silent: bool = False  # on leaving a silent phrase. Only for a simulation that began before 0.3.0
 

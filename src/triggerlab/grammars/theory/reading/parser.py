@@ -14,7 +14,7 @@ from triggerlab.support.errors import listing
 MOST_NESTING = 50
 KEYWORDS = (
     *("parameter", "define", "illegal", "grammar", "feature", "move", "barrier", "depth", "longest", "probabilistic"),
-    *("lexicon", "judgement", "judgment", "word", "draw", "hide", "prune", "number"),
+    *("lexicon", "judgement", "judgment", "word", "draw", "hide", "prune", "number", "treebank"),
 )
 
 _ARROW = re.compile("-?->|→")
@@ -57,7 +57,8 @@ def _parse(line: Line) -> Tree[Token]:
         advice = _rule_advice if is_rule else _statement_advice
         before = line.text[: column - 1].strip()
         expected = set(error.accepts or error.expected)
-        problem = _clause_advice(before, found, expected) or advice(line, before, found)
+        is_treebank = not is_rule and line.text.split()[0].casefold() == "treebank"
+        problem = (not is_treebank and _clause_advice(before, found, expected)) or advice(line, before, found)
         if not is_rule and line.text.split()[0].casefold() not in KEYWORDS:
             column = len(line.text) - len(line.text.lstrip()) + 1
         raise line.error(column, problem or _surprise(found, expected)) from None
@@ -151,6 +152,8 @@ def _statement_advice(line: Line, before: str, found: str) -> str:
             "This is not a rule, which has an arrow, as in `IP -> S I'`. Other lines start with "
             "a word such as parameter, feature, grammar, move or judgement, and comments with #."
         )
+    if first.casefold() == "treebank":
+        return _treebank_advice(before, found)
     if found == "if":
         return "Put a semicolon before `if`."
     if first.casefold() == "parameter" and found[:1].isalpha() and before != first and before[-1].isalnum():
@@ -174,4 +177,17 @@ def _statement_advice(line: Line, before: str, found: str) -> str:
     if first.casefold() in examples and ";" not in before:
         surprise = f"`{found}` cannot stand here." if found else "The line ends too soon."
         return f"{surprise} Write it as in {examples[first.casefold()]}."
+    return ""
+
+
+def _treebank_advice(before: str, found: str) -> str:
+    if ":" not in before:
+        return (
+            "Write `treebank heads: TEST`, `treebank word W: TEST`, `treebank open: TEST` or `treebank skip: TEST`, "
+            "with a test such as deprel=amod."
+        )
+    if ";" in before or found in (";", "once"):
+        return "Only a `treebank word` line has a semicolon, and only `once` follows it, as in `deprel=amod ; once`."
+    if found in (",", "|"):
+        return "Join tests with `and` or `or`, as in `deprel=obj or deprel=iobj`."
     return ""

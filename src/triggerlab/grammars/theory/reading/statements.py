@@ -23,6 +23,7 @@ from triggerlab.grammars.theory.reading.expansion import (
 )
 from triggerlab.grammars.theory.reading.features import BRACKETS, Features
 from triggerlab.grammars.theory.reading.lines import Line, Name, Parsed, lines_of
+from triggerlab.grammars.theory.treebank import TreebankLine, read_token_test
 from triggerlab.grammars.theory.written import (
     Ban,
     Drawing,
@@ -68,6 +69,8 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
     reader.finish_definitions()
     if not reader.conditions.parameters:
         raise TriggerlabError(f"{source} has no parameters. Add a line such as `parameter head: first, last`.")
+    if reader.treebank and not any(line.word for line in reader.treebank):
+        raise reader.treebank[0].written.error(1, "No token gets a word. Add a line such as `treebank word N: head`.")
     start, rules = reader.expand(lines)
     theory = WrittenTheory(
         source=source,
@@ -91,7 +94,8 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
         drawing=reader.drawing,
         glosses=tuple(reader.glosses),
         numbered=reader.numbered,
-        doubts=tuple(reader.conditions.doubts.values()),
+        treebank=tuple(reader.treebank),
+        doubts=(*reader.conditions.doubts.values(), *reader.doubts),
     )
     check_rules(theory, reader.constraints.movements, lines)
     return theory
@@ -134,6 +138,8 @@ class _Reader:
         self.drawing = Drawing()
         self.glosses: list[Gloss] = []
         self.numbered = False
+        self.treebank: list[TreebankLine] = []
+        self.doubts: list[str] = []
 
     def read(self, line: Line, tree: Parsed) -> None:
         self.line = line
@@ -333,6 +339,20 @@ class _Reader:
             )
         spelled = tuple(map(self.features.spell_form, words.children))
         self.glosses.append(Gloss(spelled, self.line.comment, self.line.number))
+
+    def read_treebank(self, tree: Parsed) -> None:
+        """A word that no rule has is allowed, since it counts what the theory cannot say."""
+        kind, parts, word = tree.kind.removesuffix("_line"), tree.children, ""
+        if kind == "word":
+            word, parts = self.features.spell_form(parts[0]), parts[1:]
+            known = {part for each in self.words for part in _parts_of(each)}
+            if known and not known.issuperset(_parts_of(word)):
+                problem = unknown(
+                    "word in the rules called", word, sorted(known), "No grammar licenses a form with it."
+                )
+                self.doubts.append(f", line {self.line.number}: {problem}")
+        test = read_token_test(self.line, parts[0], has_head=kind != "heads")
+        self.treebank.append(TreebankLine(kind, test, word, once=len(parts) > 1, written=self.line))
 
     def read_draw(self, symbols: Parsed, label: Name) -> None:
         labels = dict.fromkeys(map(self._plain_name, symbols.children), str(label))
