@@ -49,8 +49,6 @@ def files(request, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("line", LINES)
 def test_it_fits(line):
-    if line.startswith("compare"):
-        pytest.xfail("compare still lists whole settings")
     ran = run(line)
     assert ran.status == 0, ran.err
     assert_fits_a_screen(ran.out)

@@ -16,7 +16,8 @@ from triggerlab.views.wording import agreeing, stopping_remark
 
 _CHANGES_TOLD = 4
 _TARGETS_EXPLAINED = 2
-_TRAPS_NAMED = 2
+_LONGEST_TRAP_CELL = 26  # characters
+_ROOM_FOR_EXPLANATIONS = 600
 _HEADINGS = {
     "target_a": "A",
     "target_b": "B",
@@ -99,18 +100,21 @@ def change_table(summary: pl.DataFrame, rise: pl.Series) -> Table:
         doomed = {f"doomed_{side}": _doomed_share(summary, side) for side in "ab"}
         summary = summary.with_columns(**doomed).drop("gained", "lost")
     shown = summary.select(name for name in _HEADINGS if name in summary.columns)
+    headings = _HEADINGS
+    if shown["target_a"].equals(shown["target_b"]):
+        shown, headings = shown.drop("target_b"), _HEADINGS | {"target_a": "target"}
     if shown.height <= SMALL_TABLE:
-        return Table(shown, "", _HEADINGS, _FORMATS)
+        return Table(shown, "", headings, _FORMATS)
     ranked = shown.sort(-rise.abs().round(12), maintain_order=True, nulls_last=True)
-    return Table(ranked, "The largest changes", _HEADINGS, _FORMATS)
+    return Table(ranked, "The largest changes", headings, _FORMATS)
 
 
 def trap_cells(summary: pl.DataFrame, change: str, labels: Labels) -> pl.Series:
-    """The traps that are gained or lost: by name if they are few and small, and otherwise how many."""
-    cells = [
-        names and (labels.short(names) if count + names.count("/") <= _TRAPS_NAMED else counted(count, "trap"))
-        for names, count in summary.select(change, f"traps_{change}").iter_rows()
-    ]
+    """The traps that are gained or lost: by name if that is brief, and otherwise how many."""
+    cells = []
+    for names, count in summary.select(change, f"traps_{change}").iter_rows():
+        named = names and labels.short(names)
+        cells.append(counted(count, "trap") if named and len(named) > _LONGEST_TRAP_CELL else named)
     return pl.Series(cells, dtype=pl.String)
 
 
@@ -125,10 +129,11 @@ def new_traps(summary: pl.DataFrame, rise: pl.Series, b: Side, labels: Labels) -
     rows = summary.with_columns(rise=rise.round(12)).filter(has_new)
     worst = rows.sort("rise", maintain_order=True)["target_b"].unique(maintain_order=True).head(_TARGETS_EXPLAINED)
     explanations = {target: Explanation(b.scenarios[target], b.solved[target].verdict) for target in worst}
-    return [
+    paragraphs = [
         f"In B: {each.in_brief('' if each.scenario.target is None else labels.short(target))}"
         for target, each in explanations.items()
     ]
+    return paragraphs if sum(map(len, paragraphs)) <= _ROOM_FOR_EXPLANATIONS else paragraphs[:1]
 
 
 def legend(matching: Matching, summary: pl.DataFrame | None = None) -> Note:

@@ -37,9 +37,11 @@ def page_of(cover: Coverage, population: list[str | int], runs: int | None, sent
     else:
         parts["repairs"] = section_or_reason(sections.repair_section, cover, sum(unlearnable))
     parts["comparison"] = section_or_reason(sections.comparison_section, cover, runs or RUNS, sentences or SENTENCES)
-    if cover.is_listed:
+    if change:
+        parts["change"] = change
+    elif cover.is_listed:
         founder = cover.labels.typed(cover.detailed[first].target_name)
-        parts["change"] = change or section_or_reason(sections.change_section, cover, founder, False)
+        parts["change"] = section_or_reason(sections.change_section, cover, founder, False)
 
     every_part = {"heat" if cover.is_listed else "overview": overview.section, **parts}
     return Page(

@@ -26,7 +26,7 @@ from triggerlab.commands.smoothness.command import smoothness
 from triggerlab.commands.triggers import words as trigger_words
 from triggerlab.commands.triggers.command import triggers
 from triggerlab.grammars.listed.scenario import ListedScenario
-from triggerlab.support.errors import TooLargeError, TriggerlabError
+from triggerlab.support.errors import TriggerlabError
 from triggerlab.views.document import Block, Note
 from triggerlab.views.report.page import EXACT, SAMPLED, Section
 from triggerlab.views.wording import start_phrase
@@ -150,11 +150,6 @@ def comparison_section(cover: Coverage, runs: int, sentences: int) -> Section:
 
 
 def change_section(cover: Coverage, population: Any, asked: bool) -> Section:
-    if not cover.is_listed:
-        raise TooLargeError(
-            f"{cover.space.name} has too many grammars to list, and language change needs them listed. "
-            "Leave out --population."
-        )
     options = {"population": population, "learner": cover.learners[0]}
     # A mixed population is heard much as noise is.
     if not asked and cover.space.size > 1 and _GENERATIONS * _work_of_a_level(cover) > _MOST_WORK:
