@@ -2,6 +2,7 @@ from .commands.chain.command import chain as chain
 from .commands.change.command import change as change
 from .commands.compare.command import compare as compare
 from .commands.corpus.command import corpus as corpus
+from .commands.generate.command import generate as generate
 from .commands.learnability.command import learnability as learnability
 from .commands.learners.command import learners as learners
 from .commands.noise.command import noise as noise

@@ -34,6 +34,7 @@ COMMANDS = {
         "simulate": "How often do simulated learners succeed, and after how many sentences? Repeat --learner "
         "to compare them.",
         "trace": "One learner, sentence by sentence: what it heard, tried and kept, and why.",
+        "generate": "Write what a learner would hear, or minimal pairs, to train and test a model of your own.",
         "report": "The main analyses on one interactive page, which opens offline and can be projected, "
         "printed or emailed.",
         "reproduce": "Each figure of Turkel's thesis and Marcolli's slides, beside ours. Exits 1 if an expected "

@@ -53,7 +53,7 @@ def options_of(name: str) -> dict[str, Option]:
 
 
 def _output_options(kind: type[Result]) -> list[str]:
-    has_table = "table" in kind.endings.values()
+    has_table = "csv" in kind.endings.values()
     has_figure = kind.plot is not Result.plot
     offered = {"format": has_table, "output": True, "plot": has_figure}
     return [key for key, is_offered in offered.items() if is_offered]
@@ -110,7 +110,7 @@ def _run(function: Callable[..., Result], kind: type[Result], given: dict[str, A
 
 
 def _check_format(kind: type[Result], format: str | None) -> None:
-    printable = [each for each in kind.endings.values() if each not in BINARY_FORMATS]
+    printable = [each for each in dict.fromkeys(["table", *kind.endings.values()]) if each not in BINARY_FORMATS]
     if format is not None and format not in printable:
         raise unknown("format", format, printable)
 

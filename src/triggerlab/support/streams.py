@@ -33,6 +33,12 @@ def seed_word(key: Any, run: int, word: int) -> Any:
     return bits ^ (bits >> np.uint64(31))
 
 
+def seed_words(keys: Any, runs: Any, word: int) -> Array:
+    """The same, for an array of keys or of runs."""
+    with np.errstate(over="ignore"):  # it wraps round on purpose
+        return seed_word(keys, runs, word)
+
+
 @helper
 def new_stream() -> Array:
     """Room for the generator's four words, and for the run's constant."""
@@ -71,7 +77,12 @@ def random_bits(stream: Array) -> Any:
 @inlined
 def uniform(stream: Array) -> Any:
     """A float in [0, 1), from 53 bits."""
-    return np.int64(random_bits(stream) >> np.uint64(11)) * 2.0**-53
+    return as_uniform(random_bits(stream))
+
+
+@inlined
+def as_uniform(bits: Any) -> Any:
+    return np.int64(bits >> np.uint64(11)) * 2.0**-53
 
 
 @inlined

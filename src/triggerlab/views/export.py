@@ -21,12 +21,13 @@ ENDINGS = {
     ".csv": "csv",
     ".tsv": "tsv",
     ".json": "json",
+    ".jsonl": "jsonl",
     ".md": "markdown",
     ".tex": "latex",
     ".parquet": "parquet",
     ".xlsx": "xlsx",
 }
-TEXT_FORMATS = ("table", "csv", "tsv", "json", "markdown", "latex")
+TEXT_FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown", "latex")
 BINARY_FORMATS = ("parquet", "xlsx")
 MOST_ROWS = {"markdown": 100_000, "latex": 100_000, "xlsx": 1_000_000}
 
@@ -64,6 +65,8 @@ def write_text(frames: Iterable[pl.DataFrame], format: str, stream: TextIO) -> N
         print(markdown(table), file=stream)
     elif format == "json":
         _write_json(_slices(frames), stream)
+    elif format == "jsonl":
+        stream.writelines("\n".join(_json_objects(piece)) + "\n" for piece in _slices(frames) if piece.height)
     else:
         for position, piece in enumerate(_slices(frames)):
             stream.write(delimited(piece, header=position == 0, separator="\t" if format == "tsv" else ","))

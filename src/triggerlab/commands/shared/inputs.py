@@ -48,16 +48,25 @@ class Schedule(NamedTuple):
         return ", then ".join(stages)
 
 
-def read_sources(given: Inputs, space: GrammarSpace) -> list[Source]:
-    """A dict gives forms their weights, or sources their shares, or targets their own inputs."""
+@dataclass(frozen=True, eq=False)
+class UnlistedInput(Input):
+    """What a speaker of the grammar `source` says, where that is to be drawn and not listed."""
+
+
+def read_sources(given: Inputs, space: GrammarSpace, *, listed: bool = True) -> list[Source]:
+    """A dict gives forms their weights, or sources their shares, or targets their own inputs.
+
+    Unless `listed`, a grammar is an `UnlistedInput`.
+    """
     entries = list(given.items()) if isinstance(given, Mapping) else []
     if not all(isinstance(value, Real) for _, value in entries):
         sources = []
         for target, own in entries:
-            sources += [replace(source, target=str(target)) for source in read_sources(cast(Inputs, own), space)]
+            theirs = read_sources(cast(Inputs, own), space, listed=listed)
+            sources += [replace(source, target=str(target)) for source in theirs]
         return sources
     are_shares = entries and all(_names_a_source(key, space) for key, _ in entries)
-    return [_read_source(each, space) for each in several(entries if are_shares else given)]
+    return [_read_source(each, space, listed) for each in several(entries if are_shares else given)]
 
 
 def owners(sources: Sequence[Source]) -> list[str]:
@@ -137,35 +146,35 @@ def _mixed(sources: Sequence[Source]) -> Input:
     return Mixture.of([(weight, source.heard) for weight, source in zip(weights, sources)], phrase)
 
 
-def _read_source(given: InputLike | tuple[InputLike, float], space: GrammarSpace) -> Source:
+def _read_source(given: InputLike | tuple[InputLike, float], space: GrammarSpace, listed: bool) -> Source:
     if isinstance(given, tuple):
         if len(given) != 2:
             raise TriggerlabError("An input with its share is a pair, such as ('L5', 0.7).")
-        return replace(_read_source(given[0], space), share=read_share("A share of --input", given[1]))
+        return replace(_read_source(given[0], space, listed), share=read_share("A share of --input", given[1]))
     if isinstance(given, str | int):
-        return _read_text(str(given), space)
+        return _read_text(str(given), space, listed)
     heard = load_input(given, space)
     assert heard is not None
     return Source(heard)
 
 
-def _read_text(text: str, space: GrammarSpace) -> Source:
+def _read_text(text: str, space: GrammarSpace, listed: bool) -> Source:
     """A file's or grammar's own name may contain any of the marks, so the whole text is tried first."""
     if _is_file(text):
-        return _read_source(Path(text), space)
+        return _read_source(Path(text), space, listed)
     if is_grammar(text, space):
-        return Source(_speech_of(text, space))
+        return Source(_speech_of(text, space, listed))
     ends_in_a_file = any(_is_file(text[equals.end() :]) for equals in re.finditer("=", text))
     if not ends_in_a_file and (ending := _ENDING.fullmatch(text)):
-        return _with_ending(_read_text(ending["rest"], space), ending)
+        return _with_ending(_read_text(ending["rest"], space, listed), ending)
     for equals in reversed(list(re.finditer("=", text))):  # the longest target first, since NS begins NS=no
         target, source = text[: equals.start()].strip(), text[equals.end() :].strip()
         if is_grammar(target, space):
-            return replace(_read_text(source, space), target=target)
+            return replace(_read_text(source, space, listed), target=target)
     if Path(text).suffix or os.sep in text or os.access(text, os.F_OK):
-        return _read_source(Path(text), space)  # its reader says what is wrong
+        return _read_source(Path(text), space, listed)  # its reader says what is wrong
     try:
-        return Source(_speech_of(text, space))
+        return Source(_speech_of(text, space, listed))
     except TriggerlabError as error:
         raise TriggerlabError(f"--input takes a file or a grammar, and there is no file {text}. {error}") from error
 
@@ -179,8 +188,11 @@ def _with_ending(source: Source, ending: re.Match[str]) -> Source:
     raise TriggerlabError(f"--input {ending[0]} has {ending['mark']} twice. Give --input once for each.")
 
 
-def _speech_of(name: str, space: GrammarSpace) -> Input:
+def _speech_of(name: str, space: GrammarSpace, listed: bool) -> Input:
     """What a speaker of this grammar says."""
+    if not listed:
+        space.find(name)
+        return UnlistedInput({name: 1}, name)
     if has_diagrams(space):
         return Input({form: float(weight) for form, weight in space.weighted_language(space.find(name)).items()}, name)
     if not is_listed(space) or space.weights is None:

@@ -84,9 +84,16 @@ SHARED = {
     "seed": option(int, "S", "Makes a random result repeatable. Without one, a seed is drawn.", panel=SIMULATION),
     "workers": option(int, "N", "Local cores to use; all by default.", panel=SIMULATION),
     "scheduler": option(str, "ADDRESS", "Run on this Dask cluster instead of the local cores.", panel=SIMULATION),
-    "format": option(str, "F", "table (the default), csv, tsv, json, markdown or latex.", "--format", panel=OUTPUT),
+    "format": option(
+        str, "F", "table (the default), csv, tsv, json, jsonl, markdown or latex.", "--format", panel=OUTPUT
+    ),
     "output": option(
-        str, "FILE", "Write to .csv, .tsv, .json, .md, .tex, .txt, .xlsx or .parquet.", "--output", "-o", panel=OUTPUT
+        str,
+        "FILE",
+        "Write to .csv, .tsv, .json, .jsonl, .md, .tex, .txt, .xlsx or .parquet.",
+        "--output",
+        "-o",
+        panel=OUTPUT,
     ),
     "plot": option(str, "FILE", "Draw the figure to .png, .svg or .pdf.", panel=OUTPUT),
 }

@@ -99,7 +99,7 @@ class Result(metaclass=OffersNamedAttributes):
             write_text(self._labelled_frames(), format, stream)
 
     def text(self, format: str = "table") -> str:
-        """The result as a table for people, or as csv, tsv, json, markdown or latex."""
+        """The result as a table for people, or as csv, tsv, json, jsonl, markdown or latex."""
         stream = io.StringIO()
         self.write(stream, format)
         return stream.getvalue()

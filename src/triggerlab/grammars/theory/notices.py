@@ -31,8 +31,8 @@ def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
         _failed_judgements(written),
         written.doubts,
         _illegal_names(written),
-        _fixed_parameters(written, attested),
-        _doubtful_words(written),
+        () if written.has_switches else _fixed_parameters(written, attested),
+        () if written.has_switches else _doubtful_words(written),
         _idle_glosses(written),
     ]
     try:

@@ -93,6 +93,7 @@ class WrittenTheory:
     numbered: bool  # whether a grammar's name is its setting read as a number
     treebank: tuple[TreebankLine, ...]
     doubts: tuple[str, ...]  # notices on how lines were read
+    has_switches: bool = False  # whether it comes from a `.gr` file, which has none of the notation of theory files
     movers_stay_silent: bool = False  # on leaving a silent phrase. Only for a simulation that began before 0.3.0
 
     @cached_property

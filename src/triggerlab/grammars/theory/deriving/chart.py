@@ -72,7 +72,7 @@ def derive(
     if weighted and theory.is_weighted:
         semiring = Chances(sets) if theory.is_probabilistic else HeaviestWeights(sets)
     with _collector_paused():
-        groups = _Chart(theory, semiring, writer or FormWriter(), wanted, others, budget).sentences()
+        groups = Chart(theory, semiring, writer or FormWriter(), wanted, others, budget).sentences()
         texts = ([text for text, _ in group.pieces] for group in groups)
         return [Derived(each, *case) for each, group in zip(texts, groups) for case in semiring.cases(group.value)]
 
@@ -89,23 +89,23 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-class _Context(NamedTuple):
+class Context(NamedTuple):
     """Where a phrase is pronounced, or would be."""
 
     silent: bool = False
     silent_sites: frozenset[str] = frozenset()  # those above it from which a mover would not be heard
 
-    def inside(self, item: Item) -> "_Context":
-        return _Context(self.silent or item.silent, self.silent_sites)
+    def inside(self, item: Item) -> "Context":
+        return Context(self.silent or item.silent, self.silent_sites)
 
 
-class _Phrase(NamedTuple):
+class Phrase(NamedTuple):
     symbol: str
-    context: _Context
+    context: Context
     values: Values | None = None  # if given, only the nodes that have just these
 
 
-class _Chart:
+class Chart:
     def __init__(
         self,
         theory: WrittenTheory,
@@ -124,13 +124,13 @@ class _Chart:
         self.joiner = Joiner(semiring, wanted, others, most_words or 0, budget)
         self.sites = Sites(theory)
         self.everywhere = semiring.where(ALWAYS)
-        self.phrases: dict[_Phrase, Step] = {}
-        self.without_rules: list[_Phrase] = []  # those whose steps are still to be set up
-        self.rule_steps: dict[tuple[str, _Context], list[list[Step]]] = {}
+        self.phrases: dict[Phrase, Step] = {}
+        self.without_rules: list[Phrase] = []  # those whose steps are still to be set up
+        self.rule_steps: dict[tuple[str, Context], list[list[Step]]] = {}
         self.item_steps: dict[tuple[Any, ...], Readings] = {}
 
     def sentences(self) -> list[Group]:
-        start = self._phrase(_Phrase(self.theory.start, _Context()))
+        start = self._phrase(Phrase(self.theory.start, Context()))
         for phrase in self.without_rules:
             rules = self.theory.rules_of[phrase.symbol]
             for rule, steps in zip(rules, self._rules(phrase.symbol, phrase.context)):
@@ -147,7 +147,7 @@ class _Chart:
 
     # Phrases and rules
 
-    def _phrase(self, phrase: _Phrase) -> Step:
+    def _phrase(self, phrase: Phrase) -> Step:
         if phrase not in self.phrases:
             function: Callable[..., Any] = partial(merge, semiring=self.semiring)
             if self.theory.is_recursive:
@@ -163,7 +163,7 @@ class _Chart:
             self.without_rules.append(phrase)
         return self.phrases[phrase]
 
-    def _rules(self, symbol: str, context: _Context) -> list[list[Step]]:
+    def _rules(self, symbol: str, context: Context) -> list[list[Step]]:
         """For each of a symbol's rules, the steps that make its phrases."""
         if (symbol, context) not in self.rule_steps:
             rules = self.theory.rules_of[symbol]
@@ -172,7 +172,7 @@ class _Chart:
             self.rule_steps[symbol, context] = steps
         return self.rule_steps[symbol, context]
 
-    def _rule(self, rule: Production, value: int, outer: _Context) -> Iterator[Step]:
+    def _rule(self, rule: Production, value: int, outer: Context) -> Iterator[Step]:
         could_go_on = cache(partial(self.sites.could_land, rule))
         could_finish = cache(partial(self.sites.can_fill, rule))
         for sites, context in self._site_choices(rule, outer):
@@ -261,7 +261,7 @@ class _Chart:
 
     # Landing sites
 
-    def _site_choices(self, rule: Production, outer: _Context) -> Iterator[tuple[dict[str, Readings], _Context]]:
+    def _site_choices(self, rule: Production, outer: Context) -> Iterator[tuple[dict[str, Readings], Context]]:
         """The readings of a rule's sites, and the context of its items. Those that would change it are taken apart."""
         if not rule.sites:
             yield {}, outer
@@ -269,10 +269,10 @@ class _Chart:
         choices = [self._site_readings(item, outer) for item in rule.items if item.site]
         for chosen in product(*choices):
             silent = {site for site, is_silent, _ in chosen if is_silent}
-            context = _Context(outer.silent, (outer.silent_sites - rule.sites) | silent)
+            context = Context(outer.silent, (outer.silent_sites - rule.sites) | silent)
             yield {site: readings for site, _, readings in chosen}, context
 
-    def _site_readings(self, item: Item, outer: _Context) -> list[tuple[str, bool, Readings]]:
+    def _site_readings(self, item: Item, outer: Context) -> list[tuple[str, bool, Readings]]:
         """A site is filled for good, or passed through, or not there. A mover is silent if it ends up in silence."""
         ways = [(Hole(item.site), item.condition, outer.silent)]
         for site, condition in _destinations(item.moves).items():
@@ -288,7 +288,7 @@ class _Chart:
 
     # Other items
 
-    def _readings(self, item: Item, context: _Context) -> Readings:
+    def _readings(self, item: Item, context: Context) -> Readings:
         key = item.symbol, item.moves_to, item.silent, context
         if key not in self.item_steps:
             self.item_steps[key] = list(self._places(item, context))
@@ -296,7 +296,7 @@ class _Chart:
             return [*self.item_steps[key], _constant([Group(Shape(), self.everywhere, [NOTHING])])]
         return self.item_steps[key]
 
-    def _places(self, item: Item, context: _Context) -> Iterator[Step]:
+    def _places(self, item: Item, context: Context) -> Iterator[Step]:
         """The item where it stands, and on its way to each site."""
         if item.moves_to:
             yield self._moving(item, context, item.moves_to, self.everywhere)
@@ -311,9 +311,9 @@ class _Chart:
                 if allowed := self.semiring.where(condition):
                     yield self._moving(item, context, site, allowed, values)
 
-    def _moving(self, item: Item, context: _Context, site: str, allowed: int, values: Values | None = None) -> Step:
+    def _moving(self, item: Item, context: Context, site: str, allowed: int, values: Values | None = None) -> Step:
         if not self.theory.movers_stay_silent:  # an item that moves is silent only if its landing site is
-            context = _Context(site in context.silent_sites, context.silent_sites)
+            context = Context(site in context.silent_sites, context.silent_sites)
         traces, mover, times = self.writer.traces, self.writer.mover, self.semiring.times
 
         def move(groups: list[Group]) -> Iterator[Group]:
@@ -326,10 +326,10 @@ class _Chart:
 
         return Step(move, [self._contents(item, context, values)])
 
-    def _contents(self, item: Item, context: _Context, values: Values | None = None) -> Step:
+    def _contents(self, item: Item, context: Context, values: Values | None = None) -> Step:
         writer, inner = self.writer, context.inside(item)
         if item.is_phrase:
-            step = self._phrase(_Phrase(item.symbol, inner, values))
+            step = self._daughter(item, Phrase(item.symbol, inner, values))
         else:
             is_counted = self.counts_words and not inner.silent and item.symbol[:1] not in ("", "[")
             pieces = self.joiner.keep([(writer.word(item, inner.silent) if item.symbol else "", ())])
@@ -342,6 +342,10 @@ class _Chart:
                 yield Group(shape, value, [(writer.silent_item(item, text), movers) for text, movers in pieces])
 
         return Step(silence, [step])
+
+    def _daughter(self, item: Item, phrase: Phrase) -> Step:
+        """`probabilistic/mcfg.py` puts variables here instead."""
+        return self._phrase(phrase)
 
     def _wordless_cycle(self, symbol: str) -> TriggerlabError:
         rules = self.theory.rules_of[symbol]

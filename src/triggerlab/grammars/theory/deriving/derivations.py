@@ -43,7 +43,7 @@ def derivations_of(
     if forms is not None:
         pieces = PiecesOfForms(within_reach(theory, forms))
         wanted = Filter(lambda text: pieces.keeps(only_words(text)), pieces.most_words)
-    writer = _DerivationWriter(every)
+    writer = DerivationWriter(every)
     found = derive(theory, OneGrammar(setting), wanted=wanted, writer=writer)
     last = None
     for form, text in sorted((form_of(only_words(text)), text) for derived in found for text in derived.texts):
@@ -67,7 +67,7 @@ class _Node:
             yield from child.walk()
 
 
-class _DerivationWriter(FormWriter):
+class DerivationWriter(FormWriter):
     """Derivations that differ only in how features and depths were expanded get the same tags, and so are one."""
 
     writes_phrases = True
@@ -129,6 +129,13 @@ class _Move:
     phrases: list[_Node] = field(default_factory=list)  # those that it leaves
 
 
+def surface_trees(
+    theory: WrittenTheory, setting: Sequence[int], writer: DerivationWriter, text: str
+) -> tuple[Tree, ...]:
+    """The trees that stand at the end of a derivation that this writer has written."""
+    return _Steps(theory, setting, writer.read(text, theory.source)).surface()
+
+
 class _Steps:
     def __init__(self, theory: WrittenTheory, setting: Sequence[int], root: _Node) -> None:
         self.theory, self.setting, self.root = theory, setting, root
@@ -138,6 +145,15 @@ class _Steps:
         self.vacated: set[_Node] = set()
         self.silenced: set[_Node] = set()
         self._pair(root)
+
+    def surface(self) -> tuple[Tree, ...]:
+        """The trees of the last stage, without the work of drawing each earlier one."""
+        for site, move in [(site, move) for site, move in self.arrivals.items() if self._draw(move.item)]:
+            self.links[move.origin] = self.links[site] = Link(0, 0, site.name)
+            self.vacated.add(move.origin)
+            self.silenced.update(self._silent_in(move.item))
+        self.silenced.update(self._silent_in(self.root))
+        return self._stage("", []).trees
 
     def stages(self) -> Iterator[Stage]:
         moves = [(site, move) for site, move in self.arrivals.items() if self._draw(move.item)]

@@ -43,7 +43,7 @@ MOST_LONGEST = 1_000
 MOST_SPELLINGS = 1_000_000
 
 _NOTHING = ("_", "∅")
-_WEIGHT = re.compile(r"[0-9]{1,15}/[1-9][0-9]{0,14}|[0-9]{0,15}\.?[0-9]{1,20}([eE][-+]?[0-9]{1,2})?")
+WEIGHT = re.compile(r"[0-9]{1,15}/[1-9][0-9]{0,14}|[0-9]{0,15}\.?[0-9]{1,20}([eE][-+]?[0-9]{1,2})?")
 _WHOLE_NUMBER = re.compile("[0-9]+")
 
 # Lines are read kind by kind, so that each may mention others from anywhere in the file. The other kinds come last.
@@ -456,7 +456,7 @@ class _Reader:
         return self.conditions.condition(self.line, tree)
 
     def _weight(self, text: Name) -> Fraction:
-        if not _WEIGHT.fullmatch(text) or not Fraction(text):
+        if not WEIGHT.fullmatch(text) or not Fraction(text):
             raise self._error(text, f"A weight is a number above 0, such as 3, 0.25 or 1/3, not {str(text)!r}.")
         return Fraction(text)
 

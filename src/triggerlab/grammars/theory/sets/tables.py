@@ -56,11 +56,13 @@ def fits_in_bits(theory: WrittenTheory) -> bool:
 class BitTable:
     """Bit k of a set stands for row k of `settings`."""
 
-    def __init__(self, theory: WrittenTheory) -> None:
-        values = map(theory.values_of, range(len(theory.parameters)))
-        self._use(np.array(list(product(*values)), np.int16))
-        legal = And.of(theory.legality()).within(self)
-        self._use(self.settings[self.columns([legal]).indices])
+    def __init__(self, theory: WrittenTheory, settings: Array | None = None) -> None:
+        """By default it has all the legal grammars."""
+        if settings is None:
+            values = map(theory.values_of, range(len(theory.parameters)))
+            self._use(np.array(list(product(*values)), np.int16))
+            settings = self.settings[self.members(And.of(theory.legality()).within(self))]
+        self._use(settings)
         self.universe, self.legal, self.nothing = self, self.everything, 0
 
     def _use(self, settings: Array) -> None:
@@ -78,13 +80,13 @@ class BitTable:
     def attested_values(self) -> list[set[int]]:
         return [set(column) for column in self.settings.T.tolist()]
 
+    def members(self, grammars: int) -> Array:
+        packed = np.frombuffer(grammars.to_bytes(-(-len(self.settings) // 8), "little"), np.uint8)
+        return np.flatnonzero(np.unpackbits(packed, bitorder="little"))
+
     def columns(self, sets: Sequence[int]) -> csc_array:
-        size, width = len(self.settings), -(-len(self.settings) // 8)
-        members = [
-            np.flatnonzero(np.unpackbits(np.frombuffer(bits.to_bytes(width, "little"), np.uint8), bitorder="little"))
-            for bits in sets
-        ]
-        return _columns(members, [len(each) for each in members], size)
+        members = list(map(self.members, sets))
+        return _columns(members, [len(each) for each in members], len(self.settings))
 
 
 class DiagramTable:

@@ -1,0 +1,1 @@
+"""Drawing and scoring the sentences of a probabilistic theory, without listing any."""
