@@ -123,4 +123,4 @@ def test_language_change_is_simulated_there_if_it_is_asked_for(theory, report, q
     assert "change" not in report.page.sections
     asked = tl.report(theory, target="L5", population="L5", **quick)
     assert asked.page.sections["change"].blocks[0].startswith("In simulation, after 30 generations")
-    assert "In simulation, after 30 generations" in asked.html
+    assert "In simulation, after 30 generations" in asked.html()

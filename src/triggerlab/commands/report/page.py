@@ -73,7 +73,7 @@ def _scope(cover: Coverage, overview: Overview) -> list[str]:
             method = f"There is no exact verdict for {cover.learners[0].spec} here, so its learners are simulated."
         return [
             f"The grammars are too many to list, so the page covers only {names}; --target chooses others. {method} "
-            "The map, state diagrams, smoothness and language change need a list, and are left out."
+            "The map, state diagrams and smoothness are left out."
         ]
     everyone, notes = cover.listed.default_targets().tolist(), []
     if len(everyone) < cover.space.size:
