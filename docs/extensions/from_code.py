@@ -11,7 +11,6 @@ from sphinx.pycode import ModuleAnalyzer
 import triggerlab as tl
 from triggerlab.cli.application import COMMANDS
 from triggerlab.cli.binding import bind, examples_of, options_of
-from triggerlab.commands.shared.attributes import OF_SOME_RESULTS
 from triggerlab.commands.shared.options import Option
 
 _MARK = re.compile(r"^<!-- from the code: (?P<part>\w+)(?P<names>.*) -->$", re.M)
@@ -76,8 +75,9 @@ def _own_attributes(command: str) -> str:
         return ""
     meanings: dict[str, str] = {}
     for kind in get_args(declared) or (declared, *declared.__subclasses__()):
-        for name in OF_SOME_RESULTS:
-            if meaning := _meaning(kind, name):
+        for name in [*kind.__dataclass_fields__, *dir(kind)]:
+            is_own = not (name.startswith("_") or hasattr(tl.Result, name) or name in tl.Result.__dataclass_fields__)
+            if is_own and (meaning := _meaning(kind, name)):
                 meanings.setdefault(name, meaning)
     rows = [[f"`.{name}`", _plain(meaning)] for name, meaning in meanings.items()]
     return _table([f"The result of `{command}` has", "Meaning"], rows) if rows else ""

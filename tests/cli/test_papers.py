@@ -3,7 +3,6 @@
 import pydoc
 import random
 import re
-import rlcompleter
 import shutil
 import subprocess
 from fractions import Fraction
@@ -176,10 +175,6 @@ def test_letters_that_pdflatex_lacks_get_advice():
 
 
 def test_completion_offers_what_the_manual_names():
-    completer = rlcompleter.Completer({"result": tl.learnability("v2")})
-    offered = {re.split(r"\W", match)[1] for match in completer.attr_matches("result.")}
-    every = {"verdict", "table", "text", "save", "plot", "scenario", "seed", "notices", "version"}
-    assert offered == {*every, "summary", "pairs", "traps", "doomed"}
     assert {name for name in dir(tl) if not name.startswith("_")} == set(tl.__all__)
 
 

@@ -196,14 +196,14 @@ class Change(Result):
     node_histories: list[Array]  # for each condition, generations x nodes x grammars
 
     @cached_property
-    def histories(self) -> list[Array]:
+    def _histories(self) -> list[Array]:
         """For each condition, generations x grammars: the mean over the nodes whose shares can change."""
         return [history[:, self.learning].mean(axis=1) for history in self.node_histories]
 
     @property
     def history(self) -> Array:
-        """Generations x grammars. If a value varies, there is an axis in front for the conditions."""
-        return np.array(self.histories) if self._varies else self.histories[0]
+        """Generations x grammars, as in `summary`. If a value varies, there is an axis in front for it."""
+        return np.array(self._histories) if self._varies else self.histories[0]
 
     @cached_property
     def summary(self) -> pl.DataFrame:
@@ -253,16 +253,16 @@ class Change(Result):
             return varied_figure(ax, self.variants, self.conditions, self._variant_shares, title)
         if self.nodes:
             return network_figure(ax, self.variants, self.nodes, self.node_histories[0], title)
-        return change_figure(ax, self.variants, self.histories[0], self.lines, title)
+        return change_figure(ax, self.variants, self._histories[0], self.lines, title)
 
     @cached_property
     def lines(self) -> dict[str, Array]:
-        """What a chart draws: the shares of the leading variants and of all others, in the first condition."""
+        """The shares of the leading variants and of all others, in the first condition."""
         return words.leading_shares(self.variants, self._variant_shares[0])
 
     @cached_property
     def _variant_shares(self) -> list[Array]:
-        return [self.variants.shares(history) for history in self.histories]
+        return [self.variants.shares(history) for history in self._histories]
 
     @property
     def _varies(self) -> bool:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, TextIO, TypeVar
 
 import polars as pl
 
-from triggerlab.commands.shared.attributes import OffersNamedAttributes, offered
 from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.support.files import replacing
 from triggerlab.support.version import VERSION
@@ -37,7 +36,7 @@ FIGURE_ENDINGS = {".png": "png", ".svg": "svg", ".pdf": "pdf"}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result(metaclass=OffersNamedAttributes):
+class Result:
     """What every command returns. It prints as the command does, and shows as HTML in a notebook."""
 
     # Subclasses give `frames` and `blocks`, and `plot` if there is a figure.
@@ -128,9 +127,6 @@ class Result(metaclass=OffersNamedAttributes):
         if not (parameters := self.scenario.get("parameters")):
             return blocks
         return [*blocks, Note(f"Parameters read from {self.scenario['space']}: {listing(parameters, most=30)}.")]
-
-    def __dir__(self) -> list[str]:
-        return offered(super().__dir__())
 
     def __repr__(self) -> str:
         text = "\n".join([self.text().rstrip("\n"), *self.notices])
