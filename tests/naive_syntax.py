@@ -229,7 +229,7 @@ def pronounce(node, arrivals):
 
 
 def derivations(theory, grammar):
-    """Each that succeeds: its form, its weight, its rules, and each movement as (site, its phrase, the item)."""
+    """Each that succeeds: its form, its weight, its rules, and for each site its name, phrase and `origin`."""
     for tree, weight in trees(theory, grammar, Item("Top"), {}):
         every = list(paths(tree))
         sites = Counter(path[-1] for path in every if path[-1].item.site)
@@ -240,12 +240,17 @@ def derivations(theory, grammar):
             words = pronounce(tree, arrivals)
             if sum(not word.startswith("[") for word in words) <= (theory.longest or 99):
                 rules = {theory.rules.index(path[-1].rule) for path in every if path[-1].rule}
-                moves = {(each[0].item.site, each[1], origin(each[0], arrivals)) for each in chosen if each}
+                left = {each[0]: each[2] for each in chosen if each}
+                moves = [(each[0].item.site, each[1], *origin(each[0], arrivals, left)) for each in chosen if each]
                 yield " ".join(words).replace(" [", "[") or "∅", weight, rules, moves
 
 
-def origin(node, arrivals):
-    return origin(arrivals[node], arrivals) if node.item.site else node.item.name
+def origin(node, arrivals, left):
+    """The item that is here, and the phrases that it has come out of."""
+    if not node.item.site:
+        return node.item.name, set()
+    name, earlier = origin(arrivals[node], arrivals, left)
+    return name, earlier.union(left[node])
 
 
 def weights_of(theory, found):

@@ -1,5 +1,6 @@
 """Every use of the chart against the naive interpreter, on random theories with all of the notation."""
 
+from collections import defaultdict
 from dataclasses import replace
 
 import pytest
@@ -14,6 +15,8 @@ from triggerlab.grammars.theory.listing import listed_space
 from triggerlab.grammars.theory.loading import theory_space, unlisted_space
 from triggerlab.grammars.theory.reading.statements import read_theory
 from triggerlab.grammars.theory.rules import RuleTheory
+
+SHORT = [4, 6, 7, 9, 10, 11, 13, 14, 23, 24, 26, 27, 29, 30, 32, 37]  # the naive interpreter is slow on others
 
 
 def some(forms):
@@ -47,11 +50,19 @@ def check_bounded(seed, by_length):
         assert licensing_more(theory.written, one, language, 1) == 0
         assert licensing_more(theory.written, one, language[1:], 1) == bool(language)
         assert rules_in_use(theory.written, one, 1) == {rule for _, _, rules, _ in found for rule in rules}
-        filled = {(each.site, each.phrase, item) for each in landings(theory.written, one, 1) for item in each.items}
-        assert filled == {move for *_, moves in found for move in moves}
+        filled = {
+            (each.site, each.phrase, each.item, frozenset(each.phrases_left))
+            for each in landings(theory.written, one, 1)
+            if each.item
+        }
+        left = defaultdict(set)
+        for *landing, phrases in (move for *_, moves in found for move in moves):
+            left[tuple(landing)] |= phrases
+        assert filled == {(*landing, frozenset(phrases)) for landing, phrases in left.items()}
 
 
-def check_infinite(seed):
+@pytest.mark.parametrize("seed", SHORT)
+def test_an_infinite_theory(seed):
     """Without `longest`, the short forms are still those of the theory that has it."""
     naive = random_syntax(seed, by_length=True)
     bounded = theory_space(str(naive), "random")
@@ -64,3 +75,13 @@ def check_infinite(seed):
     found = derive(infinite.theory.written, OneGrammar(setting), wanted=PiecesOfForms(asked), weighted=True)
     weights = {form_of(text): each.weight for each in found for text in each.texts}
     assert [weights.get(form) for form in asked] == [expected.get(form) for form in asked]
+
+
+@pytest.mark.parametrize("seed", range(34))
+def test_a_theory_bounded_by_depth(seed):
+    check_bounded(seed, by_length=False)
+
+
+@pytest.mark.parametrize("seed", SHORT)
+def test_a_theory_bounded_by_length(seed):
+    check_bounded(seed, by_length=True)

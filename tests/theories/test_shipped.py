@@ -33,15 +33,16 @@ def test_v2_loads_neither_the_parser_nor_the_diagrams():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.strip() == "set()"
 
 
-@pytest.mark.parametrize("name", ["v2", "colag", "forty"])
+@pytest.mark.parametrize("name", ["v2", "colag", "forty", "clause", "cinque"])
 def test_no_built_in_theory_deserves_a_notice(name):
     assert notices_on(shipped_theory(name), tl.load(name) if name == "v2" else None) == ()
 
 
-@pytest.mark.parametrize("name", ["v2", "colag", "forty"])
+@pytest.mark.parametrize("name", ["v2", "colag", "forty", "clause", "cinque"])
 def test_every_word_of_a_built_in_theory_is_glossed_once(name):
     written = shipped_theory(name).written
-    assert sorted(word for gloss in written.glosses for word in gloss.words) == sorted(written.words)
+    words = {item.name for rule in written.rules for item in rule.items if item.symbol and not item.is_phrase}
+    assert sorted(word for gloss in written.glosses for word in gloss.words) == sorted(words)
 
 
 def test_forty_is_the_space_that_stored_simulations_name():

@@ -66,6 +66,7 @@ def _ranking_scenario(space: RankingSpace) -> type[Scenario]:
 def _listed_theory(space: TheorySpace) -> Space:
     """A theory that can be listed is listed as it is loaded."""
     require_rules(space)
+    _require_finite(space)
     raise TooLargeError(
         f"{space.why_unlisted} This needs them listed. Fix some parameters with `illegal` lines, or ask "
         "`learnability`, which works at any size."
@@ -77,8 +78,14 @@ def require_rules(space: TheorySpace) -> None:
         raise TriggerlabError(f"{space.why_unlisted} Add rules, or use `show` to count its grammars.")
 
 
+def _require_finite(space: TheorySpace) -> None:
+    if space.theory.written.is_infinite:
+        raise TooLargeError(space.why_unlisted)
+
+
 @default_targets.register
 def _named_targets(space: TheorySpace) -> list[Grammar]:
+    _require_finite(space)
     if not space.aliases:
         raise TriggerlabError(
             f'{space.name} has too many grammars to try each as a target. Give one, as in --target "{space.example}", '

@@ -21,6 +21,7 @@ _GAP = "  "  # between columns
 _PLAIN_SIGNS = str.maketrans(
     {"→": "->", "−": "-", "≈": "~", "─": "-", "│": "|", "├": "|", "└": "`"}
     | {"☞": ">", "░": ".", "┆": ":", "┤": "|", "┼": "+", "┬": "+", "┴": "+", "┌": "+", "┐": "+"}
+    | dict(zip("₀₁₂₃₄₅₆₇₈₉", "0123456789"))
 )
 _WORD = re.compile(r"\s*\S+")
 _PART_OF_A_NAME = re.compile(r".+?(?:,(?=\D)|>>|$)")  # a setting may break after a comma, and a ranking after >>

@@ -1,6 +1,7 @@
 """Trees and derivations as text, with the root on top and the leaves in a line that reads as the form."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -9,6 +10,7 @@ from triggerlab.core.derivation import Derivation, Tree
 
 _GAP = "  "
 _INDENT = "     "
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _JOINED = {"─": "┴", "┬": "┼", "┌": "├", "┐": "┤", "│": "│"}
 
 
@@ -17,13 +19,27 @@ class _Drawing(NamedTuple):
     roots: list[int]  # the column of each tree's root
 
 
-def draw_derivation(derivation: Derivation) -> str:
+def draw_derivation(derivation: Derivation, *, every_tree: bool = True) -> str:
+    """Each step with its trees, or else only the last with them."""
     steps = []
     for number, stage in enumerate(derivation.stages, 1):
-        body = [*stage.reasons, "", *draw_trees(stage.trees)] if stage.reasons else draw_trees(stage.trees)
+        trees = draw_trees(with_chains(stage.trees)) if every_tree or number == len(derivation.stages) else []
+        body = [*stage.reasons, "", *trees] if stage.reasons and trees else [*stage.reasons, *trees]
         lines = [f"{number:>3}. {stage.action}", *((_INDENT + line).rstrip() for line in body)]
         steps.append("\n".join(lines))
     return "\n\n".join([derivation.form, *steps])
+
+
+def with_chains(trees: Sequence[Tree]) -> list[Tree]:
+    """The same trees with their links in their labels: an index on each mover and trace, and a node for each site."""
+    labelled = []
+    for links, alike in groupby(trees, key=lambda tree: tree.links):  # a mover with no node may be several trees
+        index = ",".join(str(link.chain) for link in links).translate(_SUBSCRIPTS)
+        nodes = [Tree(tree.label + index, tuple(with_chains(tree.children))) for tree in alike]
+        for link in links:
+            nodes = [Tree(f"<{link.site}>", tuple(nodes))] if link.site else nodes
+        labelled += nodes
+    return labelled
 
 
 def draw_trees(trees: Sequence[Tree]) -> list[str]:

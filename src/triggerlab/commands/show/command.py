@@ -18,6 +18,7 @@ from triggerlab.commands.show.listed import ShownGrammar, ShownLanguages, ShownL
 from triggerlab.commands.show.parameters import shown_parameters
 from triggerlab.commands.show.rankings import ShownRanking, ShownTableaux
 from triggerlab.commands.show.result import ShowResult, shown_licensing, shown_unlicensed
+from triggerlab.commands.show.sites import shown_sites
 from triggerlab.commands.show.theories import shown_theory
 from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.capabilities import has_diagrams, has_parses, has_rules, has_tableaux, is_listed
@@ -32,6 +33,7 @@ EXAMPLES = (
     "show stress-qi --grammar 1 --derive --form 20000",
     "show colag --grammar japanese",
     "show colag -o mine.theory",
+    "show clause --judgements",
     "show tableaux.txt --tableaux -o tableaux.tex",
 )
 OPTIONS = {
@@ -41,6 +43,8 @@ OPTIONS = {
     "form": option(str, "F", "The grammars that license this form; with --grammar, how it does or why it does not."),
     "forms": flag("--forms", "Every language, as a space file that you can edit and load."),
     "parameters": flag("--parameters", "Every parameter, with its values and meaning; with --grammar, its value."),
+    "judgements": flag("--judgements", "Test a theory's judgements. The exit status is 1 if any fails."),
+    "sites": flag("--sites", "What can fill each landing site of a theory, and from inside which phrases."),
     "derive": flag("--derive", "The trees and steps by which --grammar makes its forms."),
     "tableaux": flag("--tableaux", "Tableaux for a paper, as text, .tex or .html. --form chooses one input's."),
     "model": option(
@@ -58,6 +62,8 @@ def show(
     form: str | None = None,
     forms: bool = False,
     parameters: bool = False,
+    judgements: bool = False,
+    sites: bool = False,
     derive: bool = False,
     tableaux: bool = False,
     model: str | None = None,
@@ -68,12 +74,14 @@ def show(
     `forms` gives the languages as a space file. `derive` gives a grammar's trees and steps, for one `form` or all.
     For a form that the grammar rejects, a space that is written as rules says under what condition it is licensed.
     `parameters` gives every parameter, and `tableaux` gives tableaux for a paper, under a ranking or weights.
+    `judgements` tests those of a theory, and `sites` says what can fill each of its landing sites.
     """
     loaded = load(space)
-    if parameters:
-        if forms or derive or tableaux or any(each is not None for each in (form, model, input)):
-            raise TriggerlabError("--parameters is a view of its own. Use it alone, or with --grammar.")
-        return shown_parameters(loaded, None if grammar is None else grammar_text(grammar))
+    views = {"parameters": parameters, "judgements": judgements, "sites": sites}
+    if asked := [view for view, is_asked in views.items() if is_asked]:
+        if asked[1:] or forms or derive or tableaux or any(each is not None for each in (form, model, input)):
+            raise TriggerlabError(f"--{asked[0]} is a view of its own. Use it alone, or with --grammar.")
+        return _view(asked[0], loaded, None if grammar is None else grammar_text(grammar))
     if tableaux:
         from triggerlab.commands.show.tableaux import printed_tableaux
 
@@ -86,6 +94,15 @@ def show(
         raise TriggerlabError("--model and --input say what --tableaux shows. Add --tableaux, or leave them out.")
     text = loaded.theory.written.text if has_rules(loaded) else None
     return replace(_result(loaded, grammar, form, forms, derive), notices=loaded.notices, theory_text=text)
+
+
+def _view(view: str, space: GrammarSpace, grammar: str | None) -> ShowResult:
+    record = {"space": space.name, "grammar": grammar}
+    if view == "judgements":
+        from triggerlab.commands.show.judgements import shown_judgements
+
+        return shown_judgements(space, grammar, record)
+    return shown_sites(space, grammar, record) if view == "sites" else shown_parameters(space, grammar)
 
 
 def _result(
@@ -139,4 +156,4 @@ def _tidy(space: GrammarSpace, form: str) -> str:
     if form in space.form_numbers:
         return form
     form = normalize("NFC", " ".join(form.split()))
-    return plain_text(form).replace(" [", "[") if has_rules(space) else form
+    return space.theory.written.features.spell_form(plain_text(form)) if has_rules(space) else form

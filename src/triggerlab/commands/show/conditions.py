@@ -14,7 +14,7 @@ from triggerlab.grammars.theory.rules import RuleTheory
 from triggerlab.grammars.theory.sets.neighbours import nearest
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.grammars.theory.triggers import Licensing, licensing_of
-from triggerlab.support.errors import counted, listing
+from triggerlab.support.errors import TooLargeError, counted, listing
 from triggerlab.views.document import Block, Note, short_list
 
 
@@ -88,12 +88,20 @@ def shown_rejection(space: HasRules, grammar: str, setting: Sequence[int], recor
     if not licensing.size:
         rejected = pl.DataFrame({"grammar": [record["grammar"]], "licensed": [False]})
         rows = rejected.hstack(_no_condition(record["form"])).with_columns(nearest=pl.lit(None, pl.String))
-        return shown_unlicensed(space, rows, space.language(record["grammar"]), record)
+        return shown_unlicensed(space, rows, _own_forms(space, record["grammar"]), record)
     licenser = nearest(theory.sets, licensing.grammars, setting)
     changes = differences(theory.written.parameters, licenser, setting)
     return ShownRejection(
         theory=theory, licensing=licensing, aliases=[], grammar=grammar, changes=changes, scenario=record
     )
+
+
+def _own_forms(space: HasRules, grammar: str) -> list[str]:
+    """Those that a form may be a slip for."""
+    try:
+        return space.language(grammar)
+    except TooLargeError:
+        return []
 
 
 def shown_condition(space: TheorySpace, record: dict[str, Any]) -> ShowResult:

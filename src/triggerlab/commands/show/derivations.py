@@ -16,10 +16,10 @@ from triggerlab.grammars.kinds import as_listed
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.rankings.listed import derivations_under
 from triggerlab.grammars.rankings.space import RankingSpace
-from triggerlab.support.errors import TriggerlabError, counted
+from triggerlab.support.errors import TooLargeError, TriggerlabError, counted
 from triggerlab.views.document import Block, Note, Verbatim
 from triggerlab.views.labels import labels_in
-from triggerlab.views.trees import bracketed, draw_derivation
+from triggerlab.views.trees import bracketed, draw_derivation, with_chains
 from triggerlab.views.wording import grammar_phrase
 
 _MOST_DRAWN = 20
@@ -76,17 +76,17 @@ def _by_written_rules(space: HasRules, grammar: str, form: str | None, record: d
         listed = as_listed(space)
         setting = listed.settings[listed.find(grammar)].tolist()
         name = grammar_phrase(listed, listed.find(grammar))
-    forms = space.language(grammar)
-    if not forms and form is None:
+    forms = space.language(grammar) if form is None else [form]
+    if not forms:
         raise TriggerlabError(f"In {space.name}, {name} has no forms to derive. Choose another grammar, or add rules.")
-    if form is not None and form not in forms:
+    if form is not None and not space.theory.licenses(setting, form):
         from triggerlab.commands.show.conditions import shown_rejection
 
         return shown_rejection(space, name, setting, record)
     derive = partial(space.theory.derivations, setting)
-    return Derivations(
-        title=f"In {space.name}, {name}", forms=[form] if form else forms, derive=derive, scenario=record
-    )
+    derive_once = partial(space.theory.derivations, setting, every=False)
+    title = f"In {space.name}, {name}"
+    return Derivations(title=title, forms=forms, derive=derive, derive_once=derive_once, scenario=record)
 
 
 def _by_tableaux(space: RankingSpace, grammar: str) -> _Deriver:
@@ -122,6 +122,7 @@ class Derivations(ShowResult):
     title: str
     forms: list[str]
     derive: Callable[[list[str]], Iterable[Derivation]]
+    derive_once: Callable[[list[str]], Iterable[Derivation]] | None = None  # one way for each form
 
     def frames(self) -> Iterator[pl.DataFrame]:
         numbered = enumerate(self._of(self.forms), 1)
@@ -134,12 +135,23 @@ class Derivations(ShowResult):
                     "action": stage.action,
                     "trees": " ".join(map(bracketed, stage.trees)),
                     "needs": "; ".join(stage.reasons),
+                    "indexed_trees": " ".join(map(bracketed, with_chains(stage.trees))),
                 }
                 for number, derivation in batch
                 for step, stage in enumerate(derivation.stages, 1)
             )
 
     def blocks(self) -> list[Block]:
+        try:
+            return self._every_way()
+        except TooLargeError:
+            if self.derive_once is None or len(self.forms) > 1:
+                raise
+            [derivation] = self.derive_once(self.forms)
+            opening = f"{self.title} derives ‘{derivation.form}’ in too many ways to count. This is one of them."
+            return [opening, Verbatim(draw_derivation(derivation))]
+
+    def _every_way(self) -> list[Block]:
         count = len(self.forms)
         chosen = self.forms
         if count > _MOST_DRAWN:

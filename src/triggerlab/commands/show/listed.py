@@ -10,6 +10,7 @@ import polars as pl
 from triggerlab.commands.shared.space_columns import in_pieces, joined, setting_columns, text_column
 from triggerlab.commands.show.parameters import parameter_summary
 from triggerlab.commands.show.result import ShowResult
+from triggerlab.commands.show.sites import site_summary
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.formats.space_table import NOT_PARAMETERS
 from triggerlab.grammars.capabilities import has_tableaux
@@ -53,12 +54,15 @@ class ShownSpace(ShowResult):
         elif "neighbours" in grammars.frame and (space.settings == SUSPENDED).any():
             notes.append("A * marks a suspended parameter.")
         notes.append("--grammar G shows one language" + (", and --derive its trees." if space.theory else "."))
+        if sites := site_summary(space):
+            notes.append("--sites says more of each site.")
         if self.theory_text is not None:
             notes.append("-o FILE.theory writes its rules.")
         return [
             f"{space.name} has {space.dimensions}. {space.description}".strip(),
             parameter_summary(space),
             grammars,
+            *sites,
             Note(" ".join(notes)),
         ]
 

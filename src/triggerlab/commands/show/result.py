@@ -57,7 +57,7 @@ def shown_unlicensed(
 ) -> ShowResult:
     """For a form that no grammar licenses. It may be a slip for one of the `others`."""
     answer = f"No grammar of {space.name} licenses ‘{record['form']}’."
-    return ShownAnswer(answer=answer, rows=rows, advice=_advice(space, record["form"], others), scenario=record)
+    return ShownAnswer(answer=answer, rows=rows, advice=advice_on(space, record["form"], others), scenario=record)
 
 
 def shown_licensing(space: GrammarSpace, grammar: str, language: Sequence[str], record: dict[str, Any]) -> ShowResult:
@@ -76,7 +76,7 @@ def own_spelling(space: GrammarSpace, form: str) -> str:
     return space.forms[space.form_numbers[form]] if form in space.form_numbers else form
 
 
-def _advice(space: GrammarSpace, form: str, others: Sequence[str]) -> str:
+def advice_on(space: GrammarSpace, form: str, others: Sequence[str]) -> str:
     """A word that is unknown, or else the forms that are close."""
     if has_rules(space):
         known = {part for word in space.theory.written.words for part in _PART.findall(word)}

@@ -9,15 +9,18 @@ import polars as pl
 from triggerlab.commands.show.listed import language_table
 from triggerlab.commands.show.parameters import parameter_summary
 from triggerlab.commands.show.result import ShowResult
+from triggerlab.commands.show.sites import site_summary
 from triggerlab.formats.space_table import NOT_PARAMETERS, parameter_heading
 from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.grammars.theory.space import TheorySpace
-from triggerlab.support.errors import TriggerlabError, counted
+from triggerlab.support.errors import TooLargeError, TriggerlabError, counted
 from triggerlab.views.document import Block, Note, Table, short_list, without_blanks
 from triggerlab.views.labels import labels_in
 
 
 def shown_theory(space: TheorySpace, grammar: str | None, forms: bool, record: dict[str, Any]) -> ShowResult:
+    if space.theory.written.is_infinite and (forms or grammar is not None):
+        raise TooLargeError(f"{space.why_unlisted} As it is, --form F says whether a form is licensed, and how.")
     if grammar is not None:
         return ShownSetting(space=space, setting=space.find(grammar), scenario=record)
     if forms:
@@ -61,15 +64,18 @@ class ShownTheory(ShowResult):
             )
             blocks.append(Table(without_blanks(rows).sort("legal", maintain_order=True), "Named grammars"))
         advice = "--grammar G shows one language, and --form F the condition under which a form is licensed."
+        if written.is_infinite:
+            advice = "--form F gives the condition under which a form is licensed, and with --grammar G its trees."
+        blocks += site_summary(space)
         note = "The values given are those other than first values." if written.named else ""
         return [*blocks, Note(f"{space.why_unlisted} {note} {advice if written.rules else ''}".replace("  ", " "))]
 
     def _named_grammars(self) -> pl.DataFrame:
         space, written = self.space, self.space.theory.written
-        rows = []
+        rows, has_sizes = [], written.rules and not written.is_infinite
         for grammar in written.named:
             problem = written.objections[grammar.name]
-            size = len(space.weighted_language(grammar.setting)) if written.rules and not problem else None
+            size = len(space.weighted_language(grammar.setting)) if has_sizes and not problem else None
             twin = None if problem else space.name_of(grammar.setting)
             rows.append((grammar.name, not problem, size, None if twin == grammar.name else twin, problem or None))
         schema = {"grammar": pl.String, "legal": pl.Boolean, "size": pl.Int64, "same_as": pl.String}

@@ -9,8 +9,8 @@ from triggerlab.core.parameters import SUSPENDED
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.theory.conditions import ALWAYS, And
 from triggerlab.grammars.theory.deriving.languages import WORDLESS, licensers_of
-from triggerlab.grammars.theory.deriving.usage import grammars_with_forms, rules_in_use
-from triggerlab.grammars.theory.judgements import failed_judgements
+from triggerlab.grammars.theory.deriving.usage import Landing, grammars_with_forms, rules_in_use
+from triggerlab.grammars.theory.judgements import JUDGEMENT_ADVICE, failed_judgements
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.productions import Production, walk_up
 from triggerlab.grammars.theory.reading.misspellings import doubtful_brackets, doubtful_words
@@ -55,6 +55,7 @@ def _on_rules(theory: RuleTheory, space: Space | None, attested: list[set[int]])
     varying = {number for number, values in enumerate(attested) if len(values - {SUSPENDED}) > 1}
     return [
         list(_idle_rules(theory, used)),
+        list(_idle_sites(theory, used)),
         list(_idle_parameters(theory, used, space, varying)),
         list(_silent_grammars(theory)),
     ]
@@ -66,13 +67,13 @@ def _any_legal(theory: RuleTheory, grammars: Any) -> bool:
 
 def _failed_judgements(theory: WrittenTheory) -> Iterator[str]:
     try:
-        failed = failed_judgements(theory)
+        failed = failed_judgements(theory, theory.judgements)
     except TooLargeError as refusal:
         yield f": its judgements could not be checked. {refusal}"
         return
     for grammar, form, should_license, line in failed:
         fault = f"does not license ‘{form}’" if should_license else f"licenses ‘{form}’, which has a star"
-        yield f", line {line}: a judgement fails, since {grammar.name} {fault}. `show --judgements` says why."
+        yield f", line {line}: a judgement fails, since {grammar.name} {fault}. {JUDGEMENT_ADVICE}"
 
 
 def _illegal_names(theory: WrittenTheory) -> Iterator[str]:
@@ -131,6 +132,18 @@ def _idle_rules(theory: RuleTheory, used: set[int]) -> Iterator[str]:
             else:
                 cause = f"no legal grammar has {rule.condition.spell(written.parameters)}"
             yield f", line {rule.line}: `{rule}` can never apply, since {cause}."
+
+
+def _idle_sites(theory: RuleTheory, used: set[int]) -> Iterator[str]:
+    """A site that is always there is filled whenever its rule applies."""
+    for rule in theory.written.alternatives:
+        for item in rule.items if rule.number in used else ():
+            may_be_absent = item.site and (item.optional or item.condition != ALWAYS)
+            if may_be_absent and Landing(item.site, rule.name, "", []) in theory.landings:
+                yield (
+                    f", line {rule.line}, column {item.column - 1}: <{item.site}> is never filled, since every "
+                    "movement to it fails on a condition, a feature or a barrier."
+                )
 
 
 def _why_derivations_fail(theory: WrittenTheory) -> str:

@@ -19,6 +19,7 @@ from triggerlab.support.caching import CacheOwner, cached_property
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+    from triggerlab.grammars.theory.deriving.usage import Landing
     from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
     from triggerlab.grammars.theory.sets.neighbours import ParameterChange
 
@@ -74,14 +75,23 @@ class RuleTheory(CacheOwner):
     def free_parameters(self) -> list[int]:
         return free_parameters(self.attested_values)
 
+    @cached_property
+    @within_node_limit
+    def landings(self) -> "list[Landing]":
+        from triggerlab.grammars.theory.deriving.usage import landings
+
+        return landings(self.written, self.table.universe, self.table.legal)
+
     def licenses(self, setting: Sequence[int], form: str) -> bool:
         """By parsing the form, however large the language is."""
         return licensers_of(self.written, OneGrammar(setting), [form]) == [1]
 
-    def derivations(self, setting: Sequence[int], forms: Collection[str] | None = None) -> Iterator[Derivation]:
+    def derivations(
+        self, setting: Sequence[int], forms: Collection[str] | None = None, *, every: bool = True
+    ) -> Iterator[Derivation]:
         from triggerlab.grammars.theory.deriving.derivations import derivations_of
 
-        return derivations_of(self.written, list(map(int, setting)), forms)
+        return derivations_of(self.written, list(map(int, setting)), forms, every=every)
 
     def structures(self, setting: Sequence[int]) -> Iterator[tuple[str, Hashable]]:
         from triggerlab.grammars.theory.deriving.writers import TreeWriter, only_words

@@ -29,6 +29,7 @@ from triggerlab.grammars.theory.written import WrittenTheory
 from triggerlab.support.errors import check_limits
 
 MOST_LEVELS = 200  # of a tree that is drawn
+_MOST_STRINGS_A_FORM = 200_000  # where rules recur, since a form may then have exponentially many derivations
 
 # A tag is one of these characters, and then a name.
 _PHRASE, _WORD, _SITE, _MOVED, _SILENT, _END = "(", "=", "<", ">", "{", ")"
@@ -44,7 +45,9 @@ def derivations_of(
         pieces = PiecesOfForms(within_reach(theory, forms))
         wanted = Filter(lambda text: pieces.keeps(only_words(text)), pieces.most_words)
     writer = DerivationWriter(every)
-    found = derive(theory, OneGrammar(setting), wanted=wanted, writer=writer)
+    is_one_parse = every and theory.is_recursive and forms is not None and len(forms) == 1
+    most_strings = _MOST_STRINGS_A_FORM if is_one_parse else None
+    found = derive(theory, OneGrammar(setting), wanted=wanted, writer=writer, most_strings=most_strings)
     last = None
     for form, text in sorted((form_of(only_words(text)), text) for derived in found for text in derived.texts):
         if (forms is None or form in forms) and (every or form != last):

@@ -21,12 +21,12 @@ Set = TypeVar("Set", bound=GrammarSet)
 
 
 class Landing(NamedTuple):
-    """What can fill one site in the rules of one phrase."""
+    """One item that can fill one site in the rules of one phrase."""
 
     site: str
     phrase: str
-    items: list[str]
-    crossed: list[str]  # the phrases that those can come out of on their way
+    item: str  # or "", if nothing can
+    phrases_left: list[str]  # those that it can come out of on its way
 
 
 def rules_in_use(theory: WrittenTheory, universe: Universe[Set], among: Set) -> set[int]:
@@ -44,14 +44,18 @@ def landings(theory: WrittenTheory, universe: Universe[Set], among: Set) -> list
     sites = {(item.site, rule.name): None for rule in theory.alternatives for item in rule.items if item.site}
     if not sites:
         return []
-    facts = [_Move(*fact.split(" ")) for fact in _facts(theory, universe, among, _MoveTagger())]
-    in_order = list(dict.fromkeys(part.name or "_" for rule in theory.alternatives for part in rule.parts))
+    left: dict[tuple[str, str, str], set[str]] = {}
+    for move in map(_read, _facts(theory, universe, among, _MoveTagger())):
+        left.setdefault((move.site, move.landed_in, move.item), set()).add(move.left)
+    phrases = list(dict.fromkeys(rule.name for rule in theory.alternatives))
+    items = list(dict.fromkeys(item.name or "_" for rule in theory.alternatives for item in rule.items))
     found = []
     for site, phrase in sites:
-        own = [fact for fact in facts if (fact.site, fact.landed_in) == (site, phrase)]
-        items, crossed = {fact.item for fact in own}, {fact.crossed for fact in own}
-        movers = [name for name in in_order if name in items]
-        found.append(Landing(site, phrase, movers, [name for name in in_order if name in crossed]))
+        movers = [item for item in items if (site, phrase, item) in left]
+        for item in movers or [""]:
+            found.append(
+                Landing(site, phrase, item, [name for name in phrases if name in left.get((site, phrase, item), ())])
+            )
     return found
 
 
@@ -102,8 +106,8 @@ class _Move(NamedTuple):
     """One mover. No other is on its way to the same site, so that is enough to follow it up the tree."""
 
     site: str
-    item: str = ""  # either what it is,
-    crossed: str = ""  # or one phrase that it has left
+    item: str
+    left: str = ""  # one phrase that it has come out of
     landed_in: str = ""
 
 
@@ -116,7 +120,7 @@ class _MoveTagger(_Tagger):
         return (text,) if text else (text, _write(_Move(site, item.name or "_")))
 
     def phrase(self, rule: Production, text: str, holes: tuple[Hole, ...]) -> Iterable[str]:
-        if not text or (move := _Move(*text[1:-1].split(" "))).landed_in:
+        if not text or (move := _read(tags_in(text)[0])).landed_in:
             return (text,)
         ways = []
         for hole in holes:
@@ -127,9 +131,13 @@ class _MoveTagger(_Tagger):
                 move = move._replace(site=hole.onward)
                 break
         ways.append(move)
-        if move.item:
-            ways.append(_Move(move.site, crossed=rule.name))
+        if not move.left:
+            ways.append(move._replace(left=rule.name))
         return map(_write, ways)
+
+
+def _read(fact: str) -> _Move:
+    return _Move(*fact.split(" "))
 
 
 def _write(move: _Move) -> str:
