@@ -82,7 +82,7 @@ def test_a_tree_has_its_leaves_in_a_line():
         ("show v2 --forms", "L7 0 0 0 S V,"),
         ("show v2 --grammar german", "L8 (SOV+V2) licenses 18 forms. Its neighbours: L4, L6 and L7."),
         ("show v2 --form 'V S'", "licensed by 2 of the 8 grammars"),
-        ("show v2 --grammar german --derive", "O1 Aux S O2 t V t"),
+        ("show v2 --grammar german --derive", "O1₂ Aux₁ S O2 t₂ V t₁"),
         ("show stress --grammar latin --form LLCL", "derives ‘LLCL 0020’"),
         ("show colag", "4 of 3,072 rows"),
         ("show colag --grammar japanese --derive", "These are 3 of them"),

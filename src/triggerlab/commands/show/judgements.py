@@ -14,7 +14,7 @@ from triggerlab.grammars.theory.deriving.derivations import derivations_of
 from triggerlab.grammars.theory.judgements import JUDGEMENT_ADVICE, changes_to_meet, failed_judgements
 from triggerlab.grammars.theory.triggers import licensing_of
 from triggerlab.grammars.theory.written import Judgement, NamedGrammar
-from triggerlab.support.errors import TriggerlabError, counted, listing, unknown
+from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.views.document import Block, Note, Table, Verbatim
 from triggerlab.views.trees import draw_derivation
 
@@ -102,7 +102,7 @@ class ShownJudgements(ShowResult):
 
     def _cure(self, grammar: NamedGrammar) -> str:
         own = [each for each in self.judgements if each.grammar == grammar]
-        demands = f"all {counted(len(own), 'judgement')}" if len(own) > 1 else "the judgement"
+        demands = {1: "the judgement", 2: "both judgements"}.get(len(own), f"all {len(own):,} judgements")
         changes = changes_to_meet(self.space.theory, own)
         if changes is None:
             return f"No grammar meets {demands} of {grammar.name}, so it is the rules that must change."
