@@ -94,3 +94,24 @@ def brute_language(theory, setting):
             form = " ".join(words).replace(" [", "[") or "∅"
             language[form] = max(weight, language.get(form, 0))
     return language
+
+
+def random_hierarchy(seed):
+    """The text of a deep little hierarchy, with defaults and bans, in which each word shows some condition."""
+    rng = random.Random(seed)
+    sizes = [rng.choice([2, 2, 2, 3, 4, 5]) for _ in range(rng.randint(4, 6))]
+
+    def test(below):
+        number = rng.randrange(below)
+        return f"{rng.choice(['', '', 'not '])}P{number}=v{rng.randrange(sizes[number])}"
+
+    def condition(below):
+        return rng.choice([" and ", " or "]).join(test(below) for _ in range(rng.randint(1, 2)))
+
+    lines = []
+    for number, size in enumerate(sizes):
+        line = f"parameter P{number}: {', '.join(f'v{value}' for value in range(size))}"
+        line += f" ; if {condition(number)}" if number and rng.random() < 0.7 else ""
+        lines.append(line + (f" ; default v{rng.randrange(size)}" if rng.random() < 0.6 else ""))
+    lines += [f"illegal P{len(sizes) - 1}=v{value} and {test(len(sizes) - 1)}" for value in range(rng.randrange(2))]
+    return "\n".join([*lines, "S -> a", *(f"S -> w{word} ; if {condition(len(sizes))}" for word in range(9))])

@@ -79,9 +79,7 @@ def test_licensers_neighbours_and_formulas_agree_with_the_list(seed):
             assert family.example in members <= expected
             assert family.size == len(members)
     for number in range(0, len(space), 7):
-        assert large.neighbours_of(settings[number]) == sorted(
-            settings[n] for n in space.moves.to[space.moves_of(number)]
-        )
+        assert large.neighbours_of(settings[number]) == sorted(settings[n] for n in space.changes.ends_from(number))
         assert large.find(large.name_of(settings[number])) == settings[number]
 
 

@@ -8,20 +8,15 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 from random_theories import random_theory
+from same_verdicts import assert_same_verdict, members, spelled
 
 import triggerlab as tl
-from triggerlab.analyses.learnability import explain, judge
-from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.theory import moves
 from triggerlab.analyses.theory.archipelagos import find_archipelagos
 from triggerlab.analyses.theory.defaults import fewest_defaults
 from triggerlab.analyses.theory.outcomes import outcomes_of
 from triggerlab.analyses.theory.targets import relatives_of
-from triggerlab.analyses.theory.verdicts import trap_sets
-from triggerlab.analyses.traps import examine, find_traps
-from triggerlab.analyses.verdicts import Sampling
 from triggerlab.commands.shared.loading import load
-from triggerlab.commands.shared.study import plan
 from triggerlab.grammars.listed import triggers as listed_triggers
 from triggerlab.grammars.theory.loading import theory_space, unlisted_space
 from triggerlab.grammars.theory.scenario import TheoryScenario
@@ -34,52 +29,6 @@ TLA = parse_learner("tla")
 def both(seed):
     space = theory_space(random_theory(seed), "random")
     return space, unlisted_space(space.theory, "random")
-
-
-def members(large, grammars):
-    return set(large.sets.each(grammars))
-
-
-def rows(space, mask):
-    return set(map(tuple, space.settings[mask].tolist()))
-
-
-def spelled(space, grammar):
-    values = zip(space.parameters, space.settings[grammar].tolist())
-    return ",".join(f"{parameter.name}={parameter.spell(value)}" for parameter, value in values)
-
-
-def assert_same_verdict(space, large, **options):
-    [listed], [scenario] = plan(space, **options).scenarios, plan(large, simulated=True, **options).scenarios
-    chain, outcomes = SolvedChain(listed), outcomes_of(scenario)
-    assert members(large, outcomes.scenario.goal) == rows(space, listed.goal)
-    assert members(large, outcomes.starts) == rows(space, listed.starts)
-    assert outcomes.settles == chain.settles
-    assert members(large, outcomes.possible) == rows(space, chain.possible)
-    assert members(large, outcomes.certain) == rows(space, chain.certain)
-
-    traps, found = find_traps(chain), trap_sets(outcomes)
-    assert members(large, large.sets.union(each.grammars for each in found.values())) == rows(space, traps.states)
-    by_chain, by_sets = judge(listed, [0]), judge(scenario, [0], Sampling(runs=1))
-    for name in ("starts", "doomed", "at_risk", "successful", "traps"):
-        assert getattr(by_sets, name) == getattr(by_chain, name)
-
-    explained = {grammar: trap for trap in examine(chain, traps) for grammar in rows(space, trap.grammars)}
-    reasons, listed_reasons = explain(scenario, by_sets), explain(listed, by_chain)
-    assert reasons.dooming_values == listed_reasons.dooming_values
-    assert reasons.doomed_by_values == listed_reasons.doomed_by_values
-    for kind in reasons.traps:
-        trap = explained[large.find(kind.nearest.example)]
-        for name in ("kind", "size", "varying", "failures", "neighbours", "refuting_form"):
-            assert getattr(kind.nearest, name) == getattr(trap, name)
-        assert trap.failures > len(trap.fails_on) or sorted(kind.nearest.fails_on) == sorted(trap.fails_on)
-        for family, _ in kind.families:
-            meeting = list(filter(family.condition.holds, rows(space, slice(None))))
-            assert [explained[grammar].kind for grammar in meeting] == [trap.kind] * family.size
-    if listed.target is not None:  # of several best fits, each algorithm takes its own first
-        assert [kind.nearest.differences for kind in reasons.traps] == [
-            kind.nearest.differences for kind in listed_reasons.traps
-        ]
 
 
 def some_input(space, rng):
@@ -122,14 +71,10 @@ def test_unrefuted_traps_are_those_that_license_what_is_heard_but_not_the_whole_
     assert seen == {"unrefuted", "superset"}
 
 
-def test_saturation_gives_what_sweeps_give(monkeypatch):
+def test_searches_that_run_out_of_work_say_so(monkeypatch):
     space = load("forty")
     scenario = TheoryScenario(space=space, target=space.find("english"), learner=TLA)
     swept = outcomes_of(scenario)
-    monkeypatch.setattr(moves, "_MOST_NODES_SWEPT", -10_000)
-    saturated = outcomes_of(scenario)
-    assert (saturated.doomed, saturated.at_risk) == (swept.doomed, swept.at_risk)
-
     cut_short = find_archipelagos(swept, most_work=0)
     assert (cut_short.number, cut_short.are_all) == (1, False)
     assert not (cut_short.grammars & ~find_archipelagos(swept).grammars).satisfiable()

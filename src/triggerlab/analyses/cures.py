@@ -260,7 +260,7 @@ def _promise_of_forms(solution: SolvedChain) -> Array:
     for trap in examine(solution, find_traps(solution), _TRAPS_CONSULTED):
         leads_out = np.zeros(len(space.forms), bool)
         for grammar in trap.grammars.tolist():
-            outside = np.setdiff1d(space.moves.to[space.moves_of(grammar)], trap.grammars)
+            outside = np.setdiff1d(space.moves.ends_from(grammar), trap.grammars)
             leads_out[np.setdiff1d(space.licensed[outside].indices, space.forms_of(grammar))] = True
         promise[leads_out] += 1 + trap.caught
     return promise

@@ -154,7 +154,7 @@ def _trap_at(solution: SolvedChain, traps: Traps, position: int, model: Setting)
     inside, neighbours, helped = set(grammars.tolist()), set(), False
     for grammar in grammars.tolist():
         failed[guard_forms(bits, EVERYTHING, grammar)] = True
-        outside = [other for other in space.moves.to[space.moves_of(grammar)].tolist() if other not in inside]
+        outside = [other for other in space.moves.ends_from(grammar).tolist() if other not in inside]
         neighbours.update(outside)
         helped = helped or bool((bits[outside] & ~bits[grammar]).any())
     failures = np.flatnonzero(failed)

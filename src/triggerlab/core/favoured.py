@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from triggerlab.core.parameters import SUSPENDED, Parameter, read_setting
+from triggerlab.core.parameters import SUSPENDED, Parameter, default_values, read_setting
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, as_typed
 from triggerlab.support.specs import read_share
@@ -16,6 +16,8 @@ def favoured_values(parameters: Sequence[Parameter], start: str) -> dict[int, tu
     """For each parameter that a start names, its favoured value and any share given to it. `random` names none."""
     if start == "random":
         return {}
+    if start == "defaults":
+        return {parameter: (value, None) for parameter, value in default_values(parameters).items()}
     if "=" not in start:
         example = f"{parameters[0].name}={parameters[0].values[0]}"
         raise TriggerlabError(

@@ -53,6 +53,11 @@ def find_parameters(parameters: Sequence[Parameter], names: Sequence[str]) -> li
     return find_joined(names, partial(find_parameter, parameters))
 
 
+def default_values(parameters: Sequence[Parameter]) -> dict[int, int]:
+    """By place, for the parameters that have one."""
+    return {place: parameter.default for place, parameter in enumerate(parameters) if parameter.default is not None}
+
+
 def free_parameters(values_in_use: Sequence[Collection[int]]) -> list[int]:
     """The parameters in which some two grammars differ, given the values that each one takes. The others are *pinned*.
 

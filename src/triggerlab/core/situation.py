@@ -18,7 +18,7 @@ from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TriggerlabError, unknown
 
-STARTS = ("random", "others", "farthest", "worst")
+STARTS = ("random", "others", "farthest", "worst", "defaults")
 SUCCESSES = ("language", "grammar", "superset")
 NOISE_MODELS = ("speakers", "foreign")
 NO_OTHER_GRAMMARS = "Noise comes from other grammars, and there are none here. Use a larger space, or no noise."
@@ -29,6 +29,10 @@ Value = TypeVar("Value")
 
 def no_foreign_forms(target: str) -> TriggerlabError:
     return TriggerlabError(f"{target} licenses every form, so no noise is foreign to it. Use --noise-model speakers.")
+
+
+def no_default_start(space: str) -> TriggerlabError:
+    return TriggerlabError(f"No legal grammar of {space} has all its defaults. Change a default, or an `illegal` line.")
 
 
 def same_at_any_noise(method: Callable[[Any], Value]) -> "cached_property[Value]":

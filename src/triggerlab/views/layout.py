@@ -52,7 +52,7 @@ def cube_edges(solution: SolvedChain) -> list[tuple[int, int]]:
     """The pairs of neighbours to join faintly if the diagram is a cube, and otherwise none."""
     if not _is_cube(solution):
         return []
-    moves = solution.scenario.space.moves
+    moves = solution.scenario.space.changes
     return [(source, to) for source, to in zip(rows_of(moves.offsets).tolist(), moves.to.tolist()) if source < to]
 
 

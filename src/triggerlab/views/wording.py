@@ -17,6 +17,7 @@ _STARTS = {
     "others": "a random start that does not already succeed",
     "farthest": "the farthest start",
     "worst": "the worst start",
+    "defaults": "the default values",
 }
 
 

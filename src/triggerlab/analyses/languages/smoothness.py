@@ -46,7 +46,7 @@ class Distances:
 def mean_distances(space: Space, measure: str, grammars: Array | None = None) -> Distances:
     """For these grammars, or all. The matrix of distances is never held whole."""
     grammars = np.arange(len(space)) if grammars is None else grammars
-    languages, moves = languages_in(space), space.moves
+    languages, moves = languages_in(space), space.changes
     rows, row_of = np.unique(languages.of[grammars], return_inverse=True)
     row_of_grammar = np.full(len(space), -1, np.int32)
     row_of_grammar[grammars] = row_of

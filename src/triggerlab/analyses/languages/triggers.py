@@ -72,7 +72,7 @@ class LocalTriggers:
 
 def local_triggers(space: Space, target: int, heard: Array | None = None) -> LocalTriggers:
     """If only some forms are `heard`, the target's others are no triggers."""
-    forms, moves = space.forms_of(target), space.moves
+    forms, moves = space.forms_of(target), space.changes
     licensed = heard_bits(space.by_form, forms)
     is_heard = np.zeros(64 * licensed.shape[1], bool)
     is_heard[: len(forms)] = True if heard is None else np.isin(forms, heard)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from triggerlab.analyses.theory.moves import NeighbourMoves, NodeBudget
 from triggerlab.analyses.theory.outcomes import NeighbourOutcomes
 from triggerlab.grammars.theory.limits import within_node_limit
-from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
+from triggerlab.grammars.theory.sets.diagrams import Grammars
+from triggerlab.grammars.theory.sets.hidden import HiddenValues
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.progress import measuring
 
@@ -31,7 +32,7 @@ def find_archipelagos(outcomes: NeighbourOutcomes, most_work: int = MOST_WORK) -
 
 def _archipelagos(outcomes: NeighbourOutcomes, most_work: int) -> TrapSet:
     sets, moves = outcomes.sets, outcomes.moves
-    lost = outcomes.visited & outcomes.hopeless
+    lost = moves.hidden.read(outcomes.visited) & outcomes.hopeless
     try:
         wandering = lost & ~moves.limited_to(MOST_WORK).reaching(outcomes.stuck & lost)
     except TooLargeError:
@@ -40,7 +41,7 @@ def _archipelagos(outcomes: NeighbourOutcomes, most_work: int) -> TrapSet:
     try:
         for part in _partition(moves.limited_to(most_work), wandering):
             for members, count in _closed_classes(part):
-                grammars |= members
+                grammars |= members & sets.legal
                 number += count
     except TooLargeError:
         return TrapSet(grammars, number, False) if number else TrapSet(_one_class(moves, wandering), 1, False)
@@ -51,10 +52,10 @@ def _one_class(moves: NeighbourMoves, region: Grammars) -> Grammars:
     """Go on from any grammar of a closed region to one that it cannot return from, until there is none."""
     sets, ahead = moves.sets, region
     while region.satisfiable():
-        pivot = sets.only(sets.first(region))
+        pivot = moves.hidden.read(sets.only(sets.first(region & sets.legal)))
         ahead = moves.reached_from(pivot)
         region = ahead & ~moves.within(ahead).reaching(pivot)
-    return ahead
+    return ahead & sets.legal
 
 
 def _partition(moves: NeighbourMoves, region: Grammars) -> Iterator[NeighbourMoves]:
@@ -64,11 +65,12 @@ def _partition(moves: NeighbourMoves, region: Grammars) -> Iterator[NeighbourMov
     while parts:
         part, settled = parts.pop()
         inner = moves.within(part)
-        change = next((change for change in reversed(inner.simplest_first) if change.parameter not in settled), None)
+        unsettled = (change for change in inner.changes if change.parameter not in settled)
+        change = max(unsettled, key=lambda change: change.movers.node_count(), default=None)
         if change is None:
             yield inner
             continue
-        never_again = part & ~inner.reaching(change.movers)
+        never_again = part & ~inner.reaching(change.grammars_of(change.movers))
         always_again = part & ~inner.reaching(never_again)
         halves = (half for half in (always_again, never_again) if half.satisfiable())
         parts.extend((half, settled | {change.parameter}) for half in halves)
@@ -76,25 +78,26 @@ def _partition(moves: NeighbourMoves, region: Grammars) -> Iterator[NeighbourMov
 
 def _closed_classes(moves: NeighbourMoves) -> Iterator[tuple[Grammars, int]]:
     """Some classes a round, and how many they are. A grammar is in one if all that it reaches can return to it."""
-    sets, theory = moves.sets, moves.sets.theory
-    changing = {each for change in moves.changes for each in [change.parameter, *theory.dependents(change.parameter)]}
+    sets = moves.sets
+    changing = {each for change in moves.changes for each in [change.parameter, *change.dependents]}
     variables = sets.variables_of(changing)
     candidates = region = moves.region
     while region.satisfiable():
-        pivots = _one_of_each(sets, candidates, changing)
+        pivots = _one_of_each(moves.hidden, candidates, changing)
         ahead, behind = moves.reached_from(pivots), moves.reaching(pivots)
         beyond = ahead & ~behind
         is_open = beyond.exists(variables)
-        yield ahead & ~is_open, sets.count(pivots & ~is_open)
+        yield ahead & ~is_open, sets.count(pivots & ~is_open & sets.legal)
         region &= ~behind
         candidates = beyond | (region & ~is_open)
 
 
-def _one_of_each(sets: GrammarSets, grammars: Grammars, changing: set[int]) -> Grammars:
+def _one_of_each(hidden: HiddenValues, grammars: Grammars, changing: set[int]) -> Grammars:
     """One grammar for each setting of the parameters that do not change."""
-    variables = sets.variables_of(changing)
+    variables = hidden.sets.variables_of(changing)
     for parameter in changing:
-        for variable in sets.variables[parameter]:
-            lower = grammars & sets.manager.not_var(variable)
-            grammars = lower | (grammars & ~lower.exists(variables))
-    return grammars
+        chosen = hidden.sets.nothing
+        for holding in hidden.holding[parameter]:
+            chosen |= grammars & holding & ~chosen.exists(variables)
+        grammars = chosen
+    return hidden.with_any_hidden(grammars, changing)

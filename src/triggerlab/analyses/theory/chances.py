@@ -170,7 +170,7 @@ class _Follower:
         first_position = len(self.speech.forms) - len(last_stage)
         position_of = {each: first_position + place for place, each in enumerate(scenario.licensers(last_stage))}
         return _Triggers(
-            movers=flattened(self.outcomes.sets, [self.outcomes.moves.moved_by(each) for each in scenario.heard]),
+            movers=flattened(self.outcomes.sets, self.outcomes.moves.moved_by_each()),
             forms=np.array([position_of[each] for each in scenario.heard], np.int64),
             chances=np.array(list(scenario.heard.values())),
         )

@@ -47,7 +47,7 @@ def find_default_cures(scenarios: Sequence[Scenario]) -> CuresFound:
     @cache
     def fates(target: Setting | None) -> Fates:
         outcomes = outcomes_of(scenario_of(target))
-        return Fates(outcomes.certain, outcomes.doomed)
+        return Fates(outcomes.certain & sets.legal, outcomes.doomed)
 
     safe = {target: fates(target).certain for target in tracked(asked, len(asked), "Solving")}
     unlearnable = [target for target in asked if safe[target] != sets.legal]

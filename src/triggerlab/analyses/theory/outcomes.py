@@ -49,7 +49,10 @@ def outcomes_of(scenario: TheoryScenario) -> "Outcomes":
 
 
 class Outcomes:
-    """`scenario` is the one that holds for ever, once the `phases` are over. Each set is of legal grammars."""
+    """`scenario` is the one that holds for ever, once the `phases` are over.
+
+    The sets below may take in illegal settings, which keeps them small. Those that are properties do not.
+    """
 
     scenario: TheoryScenario
     phases: list[TheoryPhase]
@@ -115,7 +118,8 @@ class NeighbourOutcomes(Outcomes):
 
     def _find_fates(self) -> None:
         self.stuck = self.moves.stuck
-        legal, goal, reaching = self.sets.legal, self.scenario.goal, self.moves.reaching
+        hidden, reaching = self.moves.hidden, self.moves.reaching
+        legal, goal = hidden.legal, hidden.read(self.scenario.goal)
 
         # Where some of the input fails in a successful grammar, a learner may leave that grammar again.
         left_for = self.moves.destinations(goal) & ~goal  # far simpler than all the grammars that fail
@@ -134,10 +138,11 @@ class NeighbourOutcomes(Outcomes):
     @cached_property
     @within_node_limit
     def visited(self) -> Grammars:
-        grammars = self.starts
+        hidden = self.moves.hidden
+        grammars = hidden.read(self.starts)
         for phase in self.phases:
             grammars = phase.joined(grammars, forward=True)
-        return grammars if grammars == self.sets.legal else self.moves.reached_from(grammars)
+        return self.sets.legal & self.moves.reached_from(grammars)
 
     def _carried_back(self, grammars: Grammars) -> Grammars:
         """The starts from which a learner may hold one of these when the phases are over."""

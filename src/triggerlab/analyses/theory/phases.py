@@ -15,7 +15,7 @@ from triggerlab.grammars.theory.sets.diagrams import Grammars
 class TheoryPhase:
     moves: NeighbourMoves
     sentences: int
-    restless: Grammars  # those that cannot stay as they are for even one sentence
+    sure_to_move: Grammars  # those that cannot stay as they are for even one sentence
 
     def joined(self, grammars: Grammars, *, forward: bool) -> Grammars:
         """The grammars that a path through the whole phase joins to these."""
@@ -28,7 +28,7 @@ class TheoryPhase:
                 seen.clear()
                 continue
             seen[grammars] = remaining
-            grammars = (grammars & ~self.restless) | step(grammars)
+            grammars = (grammars & ~self.sure_to_move) | step(grammars)
             remaining -= 1
             self.moves.sets.tidy()
         return grammars
@@ -46,5 +46,5 @@ def phases_of(scenario: TheoryScenario, allowed: ErrorDrivenMoves) -> list[Theor
         if frozen and first < allowed.frozen_until:  # any learner may try a frozen parameter, and so stay as it is
             phases.append(TheoryPhase(moves.without(frozen), end - first, space.sets.nothing))
         else:
-            phases.append(TheoryPhase(moves, end - first, moves.restless))
+            phases.append(TheoryPhase(moves, end - first, moves.sure_to_move))
     return phases

@@ -130,7 +130,8 @@ def _nearest_trap(outcomes: Outcomes, kind: int, grammars: Grammars, model: Sett
     grammar = nearest(sets, grammars, model)
     trap = sets.only(grammar)
     if kind == ARCHIPELAGO:
-        trap = cast(NeighbourOutcomes, outcomes).moves.reached_from(trap)
+        moves = cast(NeighbourOutcomes, outcomes).moves
+        trap = sets.legal & moves.reached_from(moves.hidden.read(trap))
 
     heard = scenario.signal
     is_failed = {licensers: (trap & ~licensers).satisfiable() for licensers in scenario.heard}
@@ -144,7 +145,7 @@ def _nearest_trap(outcomes: Outcomes, kind: int, grammars: Grammars, model: Sett
         varying=_varying_parameters(scenario, trap) if kind == ARCHIPELAGO else [],
         failures=len(failures),
         fails_on=[space.spell_form(form) for form in commonest_first[:FORMS_KEPT].tolist()],
-        neighbours=sets.count(space.theory.neighbours(trap) & ~trap),
+        neighbours=sets.count(space.theory.proposals(trap) & ~trap),
         refuting_form=_refuting_form(scenario, trap) if kind == UNREFUTED else None,
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from triggerlab.analyses.learnability import explain
 from triggerlab.analyses.traps import ARCHIPELAGO, LOCAL_MAXIMUM, NOUNS, SUPERSET, UNREFUTED, ListedTrap, Trap
 from triggerlab.analyses.verdicts import AT_RISK, DOOMED, Family, Reasons, TrapKind, Verdict
-from triggerlab.core.parameters import Parameter
+from triggerlab.core.parameters import Parameter, default_values
 from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.capabilities import has_parameters, has_tableaux
 from triggerlab.grammars.theory.conditions import spell_value
@@ -184,6 +184,8 @@ def trap_reason(parameters: Sequence[Parameter], trap: Trap) -> str:
         return f"a learner only changes {varying} back and forth, since no other change mends any error"
     if not trap.neighbours:
         return "it has no neighbour to move to"
+    if default_values(parameters):  # some other neighbour may well license what it fails on
+        return f"defaults let it try {counted(trap.neighbours, 'neighbour')}, and no such move mends any error"
     if trap.neighbours == 1:
         return "its one neighbour licenses no form that it fails on"
     return f"none of its {trap.neighbours:,} neighbours licenses any form that it fails on"

@@ -55,7 +55,7 @@ SHARED = {
     "start": option(
         str,
         "S",
-        "Where learners begin: random, others, farthest, worst, a grammar, or fixed values such as P3=0.",
+        "Where learners begin: random, others, farthest, worst, defaults, a grammar, or values such as P3=0.",
         if_repeated="To fix several values, put commas between them, as in P1=0,P3=0.",
     ),
     "success": option(

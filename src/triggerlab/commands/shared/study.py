@@ -29,6 +29,7 @@ from triggerlab.commands.shared.scenario_options import Targets as Targets
 from triggerlab.commands.shared.targets import chosen_targets, grammar_text, refuse_clash, target_names
 from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
+from triggerlab.core.parameters import default_values
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import STARTS
 from triggerlab.core.space import Grammar, GrammarSpace
@@ -162,6 +163,11 @@ def plan(
 
     if shared["start"] in STARTS:
         refuse_clash(loaded, shared["start"], f"--start {shared['start']} means {start_phrase(shared['start'])}")
+    if shared["start"] == "defaults" and (has_tableaux(loaded) or not default_values(loaded.parameters)):
+        raise TriggerlabError(
+            f"No parameter of {loaded.name} has a default. Give --start the values themselves or, in a theory file, "
+            "end a parameter's line with a default, as in `; default no`."
+        )
 
     columns = []
     rows_in = cache(partial(_rows, names=names, sources=sources))

@@ -34,9 +34,9 @@ class ShownSpace(ShowResult):
 
     def frames(self) -> Iterator[pl.DataFrame]:
         space = self.space
-        for grammars in in_pieces(self.grammars, 1 + np.diff(space.moves.offsets)[self.grammars]):
-            entries, offsets = spans(space.moves.offsets, grammars)
-            neighbours = space.moves.to[entries]
+        for grammars in in_pieces(self.grammars, 1 + np.diff(space.changes.offsets)[self.grammars]):
+            entries, offsets = spans(space.changes.offsets, grammars)
+            neighbours = space.changes.to[entries]
             described = {
                 "aliases": text_column([self._aliases.get(grammar) for grammar in grammars.tolist()]),
                 "size": space.sizes[grammars],
@@ -86,7 +86,7 @@ class ShownSpace(ShowResult):
             "setting": None if space.spell(grammar) == space.names[grammar] else space.spell(grammar),
             "aliases": self._aliases.get(grammar),
             "forms": int(space.sizes[grammar]),
-            "neighbours": grammar_list(space, np.sort(space.moves.to[space.moves_of(grammar)])) or None,
+            "neighbours": grammar_list(space, np.sort(space.changes.ends_from(grammar))) or None,
         }
 
     def _row_by_values(self, grammar: int, labels: Labels) -> dict[str, object]:
@@ -152,7 +152,7 @@ class ShownLanguages(ShownSpace):
 class ShownGrammar(ShownLanguages):
     def blocks(self) -> list[Block]:
         space, grammar = self.space, int(self.grammars[0])
-        neighbours = np.sort(space.moves.to[space.moves_of(grammar)])
+        neighbours = np.sort(space.changes.ends_from(grammar))
         twins = np.setdiff1d(np.flatnonzero(space.language_of == space.language_of[grammar]), [grammar])
         sentences = [
             f"In {space.name}, {grammar_phrase(space, grammar)} licenses {counted(space.sizes[grammar], 'form')}.",

@@ -87,7 +87,7 @@ class LocalTriggerTable:
     def _by_target(self) -> Iterator[tuple[int, LocalTriggers]]:
         space = self.space
         words = (space.sizes[self.targets] // 64 + 8).sum()
-        if len(self.targets) > 1 and (len(space.moves.to) + space.settings.size) * words > MOST_STEPS:
+        if len(self.targets) > 1 and (len(space.changes.to) + space.settings.size) * words > MOST_STEPS:
             raise TooLargeError(
                 f"Local triggers toward {len(self.targets):,} targets of {space.name} are a long job. "
                 f'Choose some, as in --target "{space.names[self.targets[0]]}".'

@@ -1,5 +1,6 @@
 """Which grammars are neighbours, when settings may be many-valued, suspended or missing."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,9 @@ class Moves(NamedTuple):
     parameter: Array
     odds: Array
 
+    def ends_from(self, grammar: int) -> Array:
+        return self.to[self.offsets[grammar] : self.offsets[grammar + 1]]
+
 
 def moves_between(settings: Array, choices: int) -> Moves:
     """The moves that pick one of `choices` parameters uniformly, then a neighbour that differs in it."""
@@ -37,6 +41,19 @@ def moves_between(settings: Array, choices: int) -> Moves:
     order = np.argsort(slot * size + to)
     rivals = np.bincount(slot)[slot[order]]
     return Moves(offsets_of(np.bincount(source, minlength=size)), to[order], parameter[order], rivals * choices)
+
+
+def keeping_defaults(moves: Moves, settings: Array, defaults: Mapping[int, int]) -> Moves:
+    """Only the moves in which each parameter that comes into play has its default, if it has one."""
+    source, kept = rows_of(moves.offsets), np.ones(len(moves.to), bool)
+    for parameter, default in defaults.items():
+        before, after = settings[:, parameter][source], settings[:, parameter][moves.to]
+        kept &= (before != SUSPENDED) | (after == SUSPENDED) | (after == default)
+    slot = source.astype(np.int64) * settings.shape[1] + moves.parameter
+    choices = moves.odds[kept] // np.bincount(slot)[slot[kept]]
+    rivals = np.bincount(slot[kept])[slot[kept]]
+    offsets = offsets_of(np.bincount(source[kept], minlength=len(settings)))
+    return Moves(offsets, moves.to[kept], moves.parameter[kept], rivals * choices)
 
 
 def overlapping_pair(settings: Array) -> tuple[int, int] | None:

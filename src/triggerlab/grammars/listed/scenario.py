@@ -11,9 +11,9 @@ import numpy as np
 from triggerlab.core.diagram import Diagram
 from triggerlab.core.environment import Environment, mixture
 from triggerlab.core.guards import bits_in, coverage, heard_bits
-from triggerlab.core.parameters import find_parameters
+from triggerlab.core.parameters import default_values, find_parameters
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING, no_foreign_forms, same_at_any_noise
+from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING, no_default_start, no_foreign_forms, same_at_any_noise
 from triggerlab.grammars.listed.compiled import CompiledList, compiled_list
 from triggerlab.grammars.listed.diagrams import legal_diagram, licenser_diagram
 from triggerlab.grammars.listed.space import Space
@@ -175,6 +175,10 @@ class ListedScenario(Scenario):
             return ~self.goal
         if self.start == "farthest":
             return self.distances == self.distances.max()
+        if self.start == "defaults":
+            if not (starts := self.space.fitting(default_values(self.space.parameters))).any():
+                raise no_default_start(self.space.name)
+            return starts
         return self.space.matching(self.start)
 
     @cached_property

@@ -16,6 +16,7 @@ from triggerlab.core.forms import NumberedForms
 from triggerlab.core.parameters import (
     SUSPENDED,
     Parameter,
+    default_values,
     free_parameters,
     read_setting,
     setting_change,
@@ -23,7 +24,7 @@ from triggerlab.core.parameters import (
     written_out,
 )
 from triggerlab.grammars.listed.genes import Genes, genes_of
-from triggerlab.grammars.listed.moves import Moves, moves_between
+from triggerlab.grammars.listed.moves import Moves, keeping_defaults, moves_between
 from triggerlab.support.arrays import Array, Mask, first_equal
 from triggerlab.support.caching import Cache, CacheOwner, fields_of
 from triggerlab.support.errors import TriggerlabError, as_typed, check_limits, counted, listing, unknown
@@ -101,7 +102,11 @@ class Space(NumberedForms, CacheOwner):
 
     def neighbours(self, grammar: str) -> list[str]:
         """The grammars that differ from this one in exactly one parameter."""
-        return self.names_of(np.sort(self.moves.to[self.moves_of(self.find(grammar))]))
+        return self.names_of(np.sort(self.changes.ends_from(self.find(grammar))))
+
+    def proposals(self, grammar: str) -> list[str]:
+        """The neighbours that a move may propose: those in which what comes into play has its default."""
+        return self.names_of(np.sort(self.moves.ends_from(self.find(grammar))))
 
     def setting(self, grammar: str) -> dict[str, str]:
         """A grammar's value for each parameter, with '*' where it is suspended."""
@@ -184,9 +189,6 @@ class Space(NumberedForms, CacheOwner):
     def licensers_of(self, form: int) -> Array:
         return self.by_form.indices[slice(*self.by_form.indptr[form : form + 2])]
 
-    def moves_of(self, grammar: int) -> slice:
-        return slice(*self.moves.offsets[grammar : grammar + 2])
-
     def distances(self, grammar: int) -> Array:
         """In how many parameters each grammar differs from this one."""
         setting = self.settings[grammar]
@@ -222,8 +224,15 @@ class Space(NumberedForms, CacheOwner):
         return free_parameters(np.column_stack([least, greatest]).tolist())
 
     @cached_property
-    def moves(self) -> Moves:
+    def changes(self) -> Moves:
+        """From each grammar to all its neighbours."""
         return self._moves_cache.call(moves_between, self.settings, len(self.free_parameters))
+
+    @cached_property
+    def moves(self) -> Moves:
+        """The changes that a learner may propose."""
+        defaults = default_values(self.parameters)
+        return keeping_defaults(self.changes, self.settings, defaults) if defaults else self.changes
 
     @cached_property
     def genes(self) -> Genes:

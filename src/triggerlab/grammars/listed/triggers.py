@@ -41,7 +41,7 @@ def form_classes(space: Space) -> Array:
 
 def _language_changes(space: Space) -> tuple[Array, ...]:
     """Each parameter, rising, with each two languages that it can turn into each other. A grammar stands for each."""
-    moves, shape = space.moves, (len(space.parameters), len(space), len(space))
+    moves, shape = space.changes, (len(space.parameters), len(space), len(space))
     sources, destinations = space.language_of[rows_of(moves.offsets)], space.language_of[moves.to]
     rising = sources < destinations
     changes = np.ravel_multi_index((moves.parameter[rising], sources[rising], destinations[rising]), shape)

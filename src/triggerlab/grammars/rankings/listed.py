@@ -81,7 +81,7 @@ class ListedRankings(Space):
         return genes_of(self.orders, are_orders=True)
 
     @cached_property
-    def moves(self) -> Moves:
+    def changes(self) -> Moves:
         """Each swap is as likely, and one that would break a fixed ranking proposes nothing."""
         width = self.orders.shape[1]
         pair_number = np.zeros((width, width), np.int16)

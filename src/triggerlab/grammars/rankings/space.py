@@ -126,6 +126,10 @@ class RankingSpace(NumberedForms, CacheOwner):
         """The rankings that are one adjacent swap away."""
         return self.names_of(self.neighbours_of(np.array(self.find(grammar))))
 
+    def proposals(self, grammar: str) -> list[str]:
+        """The neighbours that a move may propose, which here are all of them."""
+        return self.neighbours(grammar)
+
     # By number
 
     def name_of(self, ranking: Iterable[int]) -> str:

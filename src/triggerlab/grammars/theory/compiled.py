@@ -7,7 +7,7 @@ import numpy as np
 
 from triggerlab.core.compiled import copy_grammar, same_grammar
 from triggerlab.core.diagram import EMPTY
-from triggerlab.core.parameters import SUSPENDED
+from triggerlab.core.parameters import SUSPENDED, default_values
 from triggerlab.grammars.listed.genes import splice
 from triggerlab.grammars.theory.sets.flat import Sampler, sampler_of, set_contains
 from triggerlab.grammars.theory.sets.nearest import NearestSearch, new_nearest_search
@@ -28,6 +28,7 @@ class CompiledTheory(NamedTuple):
     sets: Sampler
     free: Array  # the parameters that a move picks from, which are the genes too
     frozen: Array  # parameters
+    defaults: Array  # a row for each parameter that has one: the parameter, and the value
     has_one_grammar: bool
 
     def blank_workspace(self) -> NearestSearch:
@@ -43,11 +44,14 @@ class CompiledTheory(NamedTuple):
         return set_contains(self.sets.diagram, _GOAL, grammar)
 
     def propose_move(self, grammar: Array, stream: Array, workspace: NearestSearch, out: Array) -> bool:
-        """A new value may bring suspended parameters into play. It then has a neighbour for each way to set them."""
+        """A new value may bring suspended parameters into play. They take their defaults, or else any values."""
         parameter = self.free[below(stream, len(self.free))]
         if grammar[parameter] == SUSPENDED:
             return False
         copy_grammar(grammar, workspace.setting)
+        for row in range(len(self.defaults)):
+            if grammar[self.defaults[row, 0]] == SUSPENDED:
+                workspace.setting[self.defaults[row, 0]] = self.defaults[row, 1]
         neighbours = 0.0
         for value in range(self.sets.values[parameter]):
             if value != grammar[parameter]:
@@ -115,5 +119,6 @@ def compiled_theory(
         sets=sampler_of(sets, [sets.legal, starts, goal, *licensers]),
         free=np.array(free, np.int64),
         frozen=np.array(frozen, np.int64),
+        defaults=np.array([*default_values(sets.theory.parameters).items()], np.int32).reshape(-1, 2),
         has_one_grammar=sets.count(sets.legal) == 1,
     )

@@ -164,7 +164,7 @@ def _idle_parameters(theory: RuleTheory, used: set[int], space: Space | None, va
         number for number in range(len(written.parameters)) if felt.isdisjoint([number, *written.dependents(number)])
     }
     if space is not None:
-        moves = space.moves
+        moves = space.changes
         changing = space.language_of[rows_of(moves.offsets)] != space.language_of[moves.to]
         idle |= set(np.setdiff1d(moves.parameter, moves.parameter[changing]).tolist())
     for number in sorted(idle & varying):

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
     from triggerlab.grammars.theory.deriving.usage import Landing
+    from triggerlab.grammars.theory.sets.changes import Change
     from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
-    from triggerlab.grammars.theory.sets.neighbours import ParameterChange
+    from triggerlab.grammars.theory.sets.hidden import HiddenValues
 
 
 class RuleTheory(CacheOwner):
@@ -53,13 +54,29 @@ class RuleTheory(CacheOwner):
 
     @cached_property
     @within_node_limit
-    def changes(self) -> "list[ParameterChange]":
-        from triggerlab.grammars.theory.sets.neighbours import changes_of
+    def hidden(self) -> "HiddenValues":
+        from triggerlab.grammars.theory.sets.hidden import HiddenValues
 
-        return changes_of(self.sets)
+        return HiddenValues(self.sets)
 
-    def neighbours(self, grammars: "Grammars") -> "Grammars":
-        return self.sets.union(change.destinations(grammars) for change in self.changes)
+    @cached_property
+    @within_node_limit
+    def changes(self) -> "list[Change]":
+        """From each grammar to all its neighbours."""
+        from triggerlab.grammars.theory.sets.changes import changes_of
+
+        return changes_of(self.hidden)
+
+    @cached_property
+    @within_node_limit
+    def moves(self) -> "list[Change]":
+        """The changes that a learner may propose."""
+        return [change.keeping_defaults() for change in self.changes]
+
+    def proposals(self, grammars: "Grammars") -> "Grammars":
+        """The grammars that one move may lead to from these."""
+        sources = self.hidden.read(grammars)
+        return self.sets.legal & self.sets.union(move.grammars_of(move.destinations(sources)) for move in self.moves)
 
     @cached_property
     def table(self) -> GrammarTable[Any]:

@@ -8,9 +8,9 @@ import numpy as np
 
 from triggerlab.core.diagram import Diagram
 from triggerlab.core.environment import Environment, Input
-from triggerlab.core.parameters import find_parameters, setting_change
+from triggerlab.core.parameters import default_values, find_parameters, setting_change
 from triggerlab.core.scenario import Scenario
-from triggerlab.core.situation import NO_OTHER_GRAMMARS, no_foreign_forms
+from triggerlab.core.situation import NO_OTHER_GRAMMARS, no_default_start, no_foreign_forms
 from triggerlab.grammars.theory.compiled import CompiledTheory, compiled_theory
 from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.grammars.theory.deriving.languages import licensing_more
@@ -200,6 +200,10 @@ class TheoryScenario(Scenario):
             return sets.legal & ~self.goal
         if self.start == "farthest":
             return _farthest(self.space.theory, self.models)
+        if self.start == "defaults":
+            if not (starts := sets.fitting(default_values(self.space.parameters))).satisfiable():
+                raise no_default_start(self.space.name)
+            return starts
         return self.space.matching(self.start)
 
     def running(self, *, starts: Grammars, until: Grammars) -> Self:

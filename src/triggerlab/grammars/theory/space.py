@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from triggerlab.core.forms import NumberedForms
-from triggerlab.core.parameters import Parameter
+from triggerlab.core.parameters import SUSPENDED, Parameter, default_values
 from triggerlab.grammars.theory.conditions import Setting, Test, differing_values
 from triggerlab.grammars.theory.deriving.languages import language_of, licensers_of, licensing_more
 from triggerlab.grammars.theory.deriving.semirings import Weight
@@ -105,6 +105,12 @@ class TheorySpace(NumberedForms):
         """The grammars that differ from this one in exactly one parameter."""
         return [self.name_of(setting) for setting in self.neighbours_of(self.find(grammar))]
 
+    def proposals(self, grammar: str) -> list[str]:
+        """The neighbours that a move may propose: those in which what comes into play has its default."""
+        setting, defaults = self.find(grammar), default_values(self.parameters)
+        waiting = {parameter: default for parameter, default in defaults.items() if setting[parameter] == SUSPENDED}
+        return [self.name_of(each) for each in self.neighbours_of(setting, waiting)]
+
     def setting(self, grammar: str) -> dict[str, str]:
         """A grammar's value for each parameter, with '*' where it is suspended."""
         return {parameter.name: parameter.spell(code) for parameter, code in zip(self.parameters, self.find(grammar))}
@@ -168,10 +174,11 @@ class TheorySpace(NumberedForms):
         return _language(self.theory, tuple(setting))
 
     @within_node_limit
-    def neighbours_of(self, setting: Sequence[int]) -> list[Setting]:
+    def neighbours_of(self, setting: Sequence[int], fixed: Mapping[int, int] | None = None) -> list[Setting]:
+        """Those that fit any `fixed` values."""
         from triggerlab.grammars.theory.sets.neighbours import neighbours_of
 
-        around = neighbours_of(self.sets, setting)
+        around = neighbours_of(self.sets, setting) & self.sets.fitting(fixed or {})
         limits = [(self.sets.count(around), MOST_NEIGHBOURS, "neighbours")]
         check_limits(self.name_of(setting), limits, "Ask about single grammars instead.")
         return sorted(self.sets.each(around))

@@ -206,11 +206,15 @@ class WrittenTheory:
 
     def dependents(self, parameter: int) -> list[int]:
         """The parameters that a change in this one may suspend, or bring into play."""
-        affected = {parameter}
-        for later in range(parameter + 1, len(self.parameters)):
-            if affected.intersection(self.applies[later].mentioned()):
-                affected.add(later)
-        return sorted(affected - {parameter})
+        return self._dependents[parameter]
+
+    @cached_property
+    def _dependents(self) -> list[list[int]]:
+        found: list[set[int]] = [set() for _ in self.parameters]
+        for later in reversed(range(len(self.parameters))):
+            for earlier in self.applies[later].mentioned():
+                found[earlier] |= {later, *found[later]}
+        return list(map(sorted, found))
 
     @property
     def usual_values(self) -> list[int]:

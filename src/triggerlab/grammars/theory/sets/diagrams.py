@@ -1,13 +1,13 @@
 """Sets of grammars as binary decision diagrams (Bryant 1986), which OxiDD holds.
 
-A parameter's value is a binary number in a few variables, and suspension is one more value. Beside each variable
-stands a twin, for the value after a move.
+A parameter's value is a binary number in a few variables, and suspension is one more value. A few variables
+above them all can number sets, so that one diagram holds many.
 """
 
 import gc
 import mmap
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from functools import cached_property, reduce
 from operator import and_, or_
 from typing import TypeAlias
@@ -25,6 +25,7 @@ from triggerlab.support.interrupts import stop_if_abandoned
 _CACHE_ENTRIES = 2**18
 _STACK_BYTES = 2**25  # for a manager's thread. OxiDD's own 1 GiB soon fills a job's address space on a cluster
 _BYTES_A_NODE = 32  # twice what a manager reserves for one, which leaves room for its threads
+_INDEX_BITS = (MOST_NODES - 1).bit_length()  # there cannot be more sets than nodes
 
 Grammars: TypeAlias = BDDFunction  # a set of them: & intersects, | unites and ~ complements
 
@@ -38,25 +39,39 @@ class GrammarSets(CacheOwner):
         self.values = [theory.values_of(parameter) for parameter in range(len(theory.parameters))]
         self.manager = _new_manager()
         self.everything, self.nothing = self.manager.true(), self.manager.false()
-        self.variables: dict[int, range] = {}  # each one's twin is the next number
-        self.parameter_of: list[int] = []  # by variable
+        self._index = self.manager.add_vars(_INDEX_BITS)
+        self.variables: dict[int, range] = {}
+        self.spare: dict[int, range] = {}  # for the value that it takes next, where there is a choice
         for parameter in self.order:
-            added = self.manager.add_vars(2 * (len(self.values[parameter]) - 1).bit_length())
-            self.variables[parameter] = added[::2]
-            self.parameter_of.extend([parameter] * len(added))
+            self._add_variables(parameter)
+        self.parameter_of = {variable: parameter for parameter in self.order for variable in self.variables[parameter]}
         self._having = {
-            (parameter, value, after): self._number(parameter, code, after)
+            (parameter, value): self.spelling(self.variables[parameter], code)
             for parameter in self.order
             for code, value in enumerate(self.values[parameter])
-            for after in (False, True)
         }
         self._tidy_at = MOST_NODES // 16
 
+    def _add_variables(self, parameter: int) -> None:
+        bits, value_bits = bits_for(self.values[parameter]), bits_for(self.theory.parameters[parameter].values)
+        if value_bits == 1:
+            self.variables[parameter], self.spare[parameter] = self.manager.add_vars(bits), range(0)
+        else:
+            added = self.manager.add_vars(2 * bits)
+            self.variables[parameter], self.spare[parameter] = added[::2], added[1::2][-value_bits:]
+
     # Making sets
 
-    def having(self, parameter: int, value: int, after: bool = False) -> Grammars:
-        """The settings with this value, now or `after` a move."""
-        return self._having.get((parameter, value, after), self.nothing)
+    def having(self, parameter: int, value: int) -> Grammars:
+        return self._having.get((parameter, value), self.nothing)
+
+    def spelling(self, variables: range, number: int) -> Grammars:
+        """The settings in which these variables spell a number, most significant first."""
+        literals = (
+            self.manager.var(variable) if number >> bit & 1 else self.manager.not_var(variable)
+            for bit, variable in enumerate(reversed(variables))
+        )
+        return self.intersection(literals)
 
     @cached_property
     @within_node_limit
@@ -89,16 +104,34 @@ class GrammarSets(CacheOwner):
     def intersection(self, sets: Iterable[Grammars]) -> Grammars:
         return reduce(and_, sets, self.everything)
 
-    def variables_of(self, parameters: Iterable[int], after: bool = False) -> Grammars:
+    def variables_of(self, parameters: Iterable[int]) -> Grammars:
         """What `exists` and `forall` take, to range over these parameters."""
-        variables = sorted(variable for parameter in parameters for variable in self.variables[parameter])
-        return self.intersection(self.manager.var(variable + after) for variable in reversed(variables))
+        return self.cube(variable for parameter in parameters for variable in self.variables[parameter])
+
+    def cube(self, variables: Iterable[int]) -> Grammars:
+        return self.intersection(map(self.manager.var, sorted(variables, reverse=True)))
+
+    # Many sets in one diagram, so that one operation serves them all
+
+    def indexed(self, sets: Sequence[Grammars]) -> Grammars:
+        """Each set under its number. `exists(any_index)` gives their union."""
+        parts = list(sets) or [self.nothing]
+        for variable in map(self.manager.var, reversed(self._index)):
+            parts = [*map(variable.ite, parts[1::2], parts[::2]), *parts[len(parts) // 2 * 2 :]]
+        return parts[0]
+
+    @cached_property
+    def any_index(self) -> Grammars:
+        return self.cube(self._index)
+
+    def unindexed(self, indexed: Grammars, count: int) -> list[Grammars]:
+        return _cofactors(indexed, self._index[_INDEX_BITS - bits_for(range(count)) :])[:count]
 
     # Looking at sets. Those that are counted or listed must hold only legal grammars.
 
     def count(self, grammars: Grammars) -> int:
         variables = self.manager.num_vars()
-        return grammars.sat_count(variables) >> variables // 2
+        return grammars.sat_count(variables) >> variables - len(self.parameter_of)
 
     def contains(self, grammars: Grammars, setting: Sequence[int]) -> bool:
         return (grammars & self.only(setting)).satisfiable()
@@ -130,14 +163,7 @@ class GrammarSets(CacheOwner):
 
     def branches(self, node: Grammars, parameter: int) -> list[Grammars]:
         """What is left of a diagram under each value of a parameter. It must test no earlier one."""
-        nodes = [node]
-        for variable in self.variables[parameter]:
-            halves: list[Grammars] = []
-            for part in nodes:
-                cofactors = part.cofactors() if part.node_var() == variable else None
-                halves.extend(cofactors[::-1] if cofactors else (part, part))
-            nodes = halves
-        return nodes[: len(self.values[parameter])]
+        return _cofactors(node, self.variables[parameter])[: len(self.values[parameter])]
 
     def tidy(self) -> None:
         """Free the nodes that no set uses, if there are many. Long loops call it, so that only live sets count."""
@@ -149,13 +175,21 @@ class GrammarSets(CacheOwner):
                 raise too_tangled()
             self._tidy_at = live + max(live // 2, MOST_NODES // 16)
 
-    def _number(self, parameter: int, code: int, after: bool) -> Grammars:
-        """The settings in which a parameter's variables spell this number, most significant first."""
-        literals = (
-            self.manager.var(variable + after) if code >> bit & 1 else self.manager.not_var(variable + after)
-            for bit, variable in enumerate(reversed(self.variables[parameter]))
-        )
-        return self.intersection(literals)
+
+def bits_for(values: Sized) -> int:
+    return (len(values) - 1).bit_length()
+
+
+def _cofactors(node: Grammars, variables: range) -> list[Grammars]:
+    """What is left of a diagram under each number that its first variables can spell."""
+    nodes = [node]
+    for variable in variables:
+        halves: list[Grammars] = []
+        for part in nodes:
+            cofactors = part.cofactors() if part.node_var() == variable else None
+            halves.extend(cofactors[::-1] if cofactors else (part, part))
+        nodes = halves
+    return nodes
 
 
 def _new_manager() -> BDDManager:
