@@ -76,7 +76,7 @@ def test_moves_are_proposed_as_defined(seed):
     open_stream(stream, np.uint64(seed), 0)
     for grammar in np.argsort((space.settings >= 0).sum(axis=1), kind="stable")[:2].tolist():
         chances, moves, name = proposals_by_definition(space, grammar), space.moves, spelled(space, grammar)
-        entries = slice(*moves.offsets[grammar : grammar + 2])
+        entries = moves.entries_of(grammar)
         assert {
             to: Fraction(1, odds) for to, odds in zip(moves.to[entries].tolist(), moves.odds[entries].tolist())
         } == chances
@@ -115,7 +115,7 @@ def test_neighbours_take_no_notice_of_defaults():
     assert len(space.neighbours("english")) == len(large.neighbours("english")) > len(space.proposals("english"))
     assert tl.smoothness(space).summary.equals(tl.smoothness(plain).summary)
     for options in ({}, {"target": target}, {"target": target, "pairs": True}):
-        assert tl.triggers(space, **options).to_csv() == tl.triggers(plain, **options).to_csv()
+        assert str(tl.triggers(space, **options)) == str(tl.triggers(plain, **options))
     counts = ["global_triggers", "ambiguous"]
     assert tl.triggers(large, target=target).summary[counts].equals(tl.triggers(plain, target=target).summary[counts])
 

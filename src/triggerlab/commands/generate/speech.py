@@ -196,8 +196,9 @@ def setting_of(space: Any, name: str) -> Setting:
 def neighbours_by_parameter(space: Any, name: str) -> dict[int, list[str]]:
     found = defaultdict(list)
     if is_listed(space):
-        moves = space.moves_of(space.find(name))
-        for parameter, neighbour in zip(space.moves.parameter[moves].tolist(), space.moves.to[moves].tolist()):
+        changes = space.changes
+        entries = changes.entries_of(space.find(name))
+        for parameter, neighbour in zip(changes.parameter[entries].tolist(), changes.to[entries].tolist()):
             found[parameter].append(space.names[neighbour])
         return found
     own = space.find(name)

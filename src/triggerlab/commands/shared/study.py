@@ -163,7 +163,7 @@ def plan(
 
     if shared["start"] in STARTS:
         refuse_clash(loaded, shared["start"], f"--start {shared['start']} means {start_phrase(shared['start'])}")
-    if shared["start"] == "defaults" and (has_tableaux(loaded) or not default_values(loaded.parameters)):
+    if shared["start"] == "defaults" and not (has_parameters(loaded) and default_values(loaded.parameters)):
         raise TriggerlabError(
             f"No parameter of {loaded.name} has a default. Give --start the values themselves or, in a theory file, "
             "end a parameter's line with a default, as in `; default no`."

@@ -25,8 +25,11 @@ class Moves(NamedTuple):
     parameter: Array
     odds: Array
 
+    def entries_of(self, grammar: int) -> slice:
+        return slice(*self.offsets[grammar : grammar + 2])
+
     def ends_from(self, grammar: int) -> Array:
-        return self.to[self.offsets[grammar] : self.offsets[grammar + 1]]
+        return self.to[self.entries_of(grammar)]
 
 
 def moves_between(settings: Array, choices: int) -> Moves:
