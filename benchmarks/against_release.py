@@ -14,7 +14,14 @@ import tempfile
 from measure import Cost, process_cost, report
 
 ENGLISH = 'tl.simulate("colag", target="english", seed=1, workers=1, '
-MANY_VALUED = """
+SETUP = """
+class Reward(tl.WeightLearner):
+    def learn(self, child, form, stream):
+        child.draw_setting(stream)
+        if child.licenses(child.drawn, form):
+            for parameter, value in enumerate(child.drawn):
+                child.move_toward(parameter, value, self.rate)
+
 space = tl.define_space(
     "three values",
     {name: [0, 1, 2] for name in "abcdefg"},
@@ -35,6 +42,8 @@ WARM_JOBS = {
     "variational, many values": 'tl.simulate(space, target="1111111", seed=1, workers=1, '
     'learner="variational:threshold=0", runs=64, sentences=200_000)',
     "expectation": ENGLISH + 'learner="expectation:threshold=0", runs=200)',
+    "a learner of one's own": ENGLISH + "learner=Reward(threshold=0), runs=40)",
+    "ndl": ENGLISH + 'learner="ndl", runs=50, sentences=100_000)',
     "gla": f'tl.simulate("ot-metrics", target="{METRICS}", learner="gla:plasticity=0.1", runs=200, seed=1, workers=1, '
     "sentences=10_000)",
     "edcd": f'tl.simulate("ot-metrics", target="{METRICS}", learner="edcd", runs=500, seed=1, workers=1)',
@@ -65,16 +74,15 @@ import triggerlab as tl
 exec(sys.argv[1])
 times = []
 for _ in range(3):
-    began = time.perf_counter()
+    began = time.process_time()
     exec(sys.argv[2])
-    times.append(time.perf_counter() - began)
+    times.append(time.process_time() - began)
 print(json.dumps([min(times[1:]), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024]))
 """
 
 
 def warm_cost(python, name):
-    setup = MANY_VALUED if "space" in WARM_JOBS[name] else ""
-    printed = subprocess.run([python, "-c", TIMER, setup, WARM_JOBS[name]], capture_output=True, check=True).stdout
+    printed = subprocess.run([python, "-c", TIMER, SETUP, WARM_JOBS[name]], capture_output=True, check=True).stdout
     return Cost(*json.loads(printed))
 
 
@@ -108,7 +116,7 @@ def compare(title, cost, jobs, other, words):
 
 if __name__ == "__main__":
     other, *words = sys.argv[1:]
-    compare("In a running Python, on one core", warm_cost, WARM_JOBS, other, words)
+    compare("In a running Python, in CPU time on one core", warm_cost, WARM_JOBS, other, words)
     compare("Whole commands", shell_cost, COMMANDS, other, words)
     compare("Repairs, each timed once", long_cost, REPAIRS, other, words)
     compare("The first large job after installing", first_cost, FIRST_JOBS, other, words)
