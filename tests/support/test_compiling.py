@@ -5,6 +5,7 @@ import gc
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import numba
 import numpy as np
 import pytest
 from numba.core import event
+from packaging.requirements import Requirement
 
 from triggerlab.support import compiling
 from triggerlab.support.kernels import Kernel, inlined, kernel
@@ -278,3 +280,13 @@ def test_without_numba_the_results_are_the_same(before, variables, cause, monkey
     monkeypatch.setattr(Kernel, "for_work", lambda kernel, steps: kernel.compiled)
     exec(JOBS, {})
     assert ran.stdout == capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("machine", "allowed"), [("x86_64", ["0.62.1"]), ("arm64", ["0.62.1", "0.63.0"])])
+def test_an_intel_mac_gets_a_numba_that_has_a_wheel_for_it(machine, allowed):
+    project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    mac, versions = {"sys_platform": "darwin", "platform_machine": machine}, ["0.62.1", "0.63.0"]
+    for requirement in map(Requirement, project["dependencies"]):
+        if requirement.name == "numba" and (not requirement.marker or requirement.marker.evaluate(mac)):
+            versions = list(requirement.specifier.filter(versions))
+    assert versions == allowed
