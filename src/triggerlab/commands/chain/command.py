@@ -138,7 +138,7 @@ class Chain(Result):
             return words.explanation(self.solution, self.explained, _term_table(self.solution, self.explained))
         start = self.solution.scenario.start
         return [
-            self._outlook,
+            self.outlook,
             words.matrix_table(self.states, self.transitions, self.labels),
             words.class_table(self.closed_classes, list(self._class_members.values()), start, self.labels),
             words.curve_table(self.curve, start),
@@ -169,8 +169,8 @@ class Chain(Result):
         return find_traps(self.solution)
 
     @property
-    def _outlook(self) -> str:
-        """How many learners succeed and how soon, in words."""
+    def outlook(self) -> str:
+        # How many learners succeed and how soon, in words.
         return words.outlook(self.solution, len(self._traps.kinds), self.pace, self.confidence)
 
 
