@@ -10,7 +10,7 @@ from triggerlab.grammars.theory.conditions import OneGrammar
 from triggerlab.grammars.theory.deriving.chart import derive
 from triggerlab.grammars.theory.deriving.filters import PiecesOfForms
 from triggerlab.grammars.theory.deriving.languages import form_of, licensing_more
-from triggerlab.grammars.theory.deriving.usage import landings, rules_in_use
+from triggerlab.grammars.theory.deriving.usage import landings, users_of_rules
 from triggerlab.grammars.theory.listing import listed_space
 from triggerlab.grammars.theory.loading import theory_space, unlisted_space
 from triggerlab.grammars.theory.reading.statements import read_theory
@@ -49,7 +49,7 @@ def check_bounded(seed, by_length):
         one = OneGrammar(setting)
         assert licensing_more(theory.written, one, language, 1) == 0
         assert licensing_more(theory.written, one, language[1:], 1) == bool(language)
-        assert rules_in_use(theory.written, one, 1) == {rule for _, _, rules, _ in found for rule in rules}
+        assert users_of_rules(theory.written, one).keys() == {rule for _, _, rules, _ in found for rule in rules}
         filled = {
             (each.site, each.phrase, each.item, frozenset(each.phrases_left))
             for each in landings(theory.written, one, 1)

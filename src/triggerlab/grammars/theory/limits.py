@@ -8,6 +8,7 @@ from triggerlab.support.errors import TooLargeError
 from triggerlab.support.interrupts import stop_if_abandoned
 
 MOST_NODES = 2**23
+_STRINGS_BETWEEN_CHECKS = 10_000
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
@@ -18,10 +19,14 @@ class StringBudget:
 
     def __init__(self, source: str, limit: int) -> None:
         self._source, self._limit, self._spent = source, limit, 0
+        self._next_check = 0
 
     def spend(self, strings: int) -> None:
-        stop_if_abandoned()
         self._spent += strings
+        if self._spent < self._next_check:
+            return
+        stop_if_abandoned()
+        self._next_check = min(self._spent + _STRINGS_BETWEEN_CHECKS, self._limit)
         if self._spent > self._limit:
             raise TooLargeError(
                 f"The languages of {self._source} are too large: deriving them takes over {self._limit:,} "

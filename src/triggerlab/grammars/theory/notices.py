@@ -1,6 +1,8 @@
 """What is allowed in a theory, but is probably a mistake."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ from triggerlab.core.parameters import SUSPENDED
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.theory.conditions import ALWAYS, And
 from triggerlab.grammars.theory.deriving.languages import WORDLESS, licensers_of
-from triggerlab.grammars.theory.deriving.usage import Landing, grammars_with_forms, rules_in_use
+from triggerlab.grammars.theory.deriving.usage import Landing, users_of_rules
 from triggerlab.grammars.theory.judgements import JUDGEMENT_ADVICE, failed_judgements
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.productions import Production, walk_up
@@ -51,13 +53,14 @@ def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
 def _on_rules(theory: RuleTheory, space: Space | None, attested: list[set[int]]) -> list[list[str]]:
     if not theory.written.rules:
         return []
-    used = rules_in_use(theory.written, theory.table.universe, theory.table.legal)
+    users = users_of_rules(theory.written, theory.table.universe)
+    used = {number for number, grammars in users.items() if _any_legal(theory, grammars)}
     varying = {number for number, values in enumerate(attested) if len(values - {SUSPENDED}) > 1}
     return [
         list(_idle_rules(theory, used)),
         list(_idle_sites(theory, used)),
         list(_idle_parameters(theory, used, space, varying)),
-        list(_silent_grammars(theory)),
+        list(_silent_grammars(theory, reduce(or_, users.values(), theory.table.nothing))),
     ]
 
 
@@ -175,10 +178,10 @@ def _idle_parameters(theory: RuleTheory, used: set[int], space: Space | None, va
         )
 
 
-def _silent_grammars(theory: RuleTheory) -> Iterator[str]:
+def _silent_grammars(theory: RuleTheory, speaking: Any) -> Iterator[str]:
     written, table = theory.written, theory.table
-    if count := table.count(table.legal & ~grammars_with_forms(written, table.universe)):
-        formula = formula_for(theory.sets, ~grammars_with_forms(written, theory.sets))
+    if count := table.count(table.legal & ~speaking):
+        formula = formula_for(theory.sets, ~theory.sets.union(users_of_rules(written, theory.sets).values()))
         lead = ": any with" if formula.is_whole else ", such as any with"
         which = "" if formula.condition == ALWAYS else f"{lead} {formula.condition.spell(written.parameters)}"
         yield f": {counted(count, 'grammar has', 'grammars have')} no forms{which}. Add a rule, or an `illegal` line."

@@ -14,9 +14,10 @@ import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
-from functools import cache, partial
-from itertools import combinations, product
+from functools import partial
+from itertools import combinations, groupby, product
 from math import factorial
+from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 from triggerlab.grammars.theory.conditions import ALWAYS, NEVER, And, GrammarSet, Not, Or, ParameterCondition, Universe
@@ -173,8 +174,8 @@ class Chart:
         return self.rule_steps[symbol, context]
 
     def _rule(self, rule: Production, value: int, outer: Context) -> Iterator[Step]:
-        could_go_on = cache(partial(self.sites.could_land, rule))
-        could_finish = cache(partial(self.sites.can_fill, rule))
+        could_go_on = _ShapeTest(self.sites.could_land, rule).__getitem__
+        could_finish = _ShapeTest(self.sites.can_fill, rule).__getitem__
         for sites, context in self._site_choices(rule, outer):
             readings = [sites[item.site] if item.site else self._readings(item, context) for item in rule.items]
             self.budget.spend(len(readings) * _STRINGS_A_STEP)
@@ -242,22 +243,25 @@ class Chart:
 
     def _finish(self, rule: Production, could_finish: Callable[[Shape], bool], groups: list[Group]) -> Iterator[Group]:
         """The finished phrases, with the rule's own landing sites filled."""
-        keep, writer = self.joiner.keep, self.writer
-        for shape, value, pieces in groups:
+        keep, writer, times = self.joiner.keep, self.writer, self.semiring.times
+        for shape, alike in groupby(groups, attrgetter("shape")):
             if not could_finish(shape):
                 continue
-            if len(shape.moving) > len(shape.holes) and rule.barrier != NEVER:  # something leaves, and not by a site
-                value = self.semiring.times(value, self.semiring.where(Not(rule.barrier)))
-                if not value:
-                    continue
             holes = shape.holes
-            if holes:
-                pieces = keep(fill_holes(shape, pieces, writer))
-                shape = shape._replace(moving=moving_on(shape), holes=())
-            if writer.writes_phrases:
-                pieces = keep([(each, movers) for text, movers in pieces for each in writer.phrase(rule, text, holes)])
-            if pieces:
-                yield Group(shape, value, pieces)
+            finished = shape._replace(moving=moving_on(shape), holes=()) if holes else shape
+            is_left = len(shape.moving) > len(holes) and rule.barrier != NEVER  # by something, and not from a site
+            unblocked = self.semiring.where(Not(rule.barrier)) if is_left else self.everywhere
+            for _, value, pieces in alike:
+                if is_left and not (value := times(value, unblocked)):
+                    continue
+                if holes:
+                    pieces = keep(fill_holes(shape, pieces, writer))
+                if writer.writes_phrases:
+                    pieces = keep(
+                        [(each, movers) for text, movers in pieces for each in writer.phrase(rule, text, holes)]
+                    )
+                if pieces:
+                    yield Group(finished, value, pieces)
 
     # Landing sites
 
@@ -355,6 +359,17 @@ class Chart:
             f"Each time round it gains weight or marks. Add a line such as `depth {name}: 2`, or make the rule on line "
             f"{listing(lines, last='or')} add a word."
         )
+
+
+class _ShapeTest(dict[Shape, bool]):
+    """Remembers a test of shapes in one rule. `functools.cache` takes longer to set up than most rules take to apply."""
+
+    def __init__(self, test: Callable[[Production, Shape], bool], rule: Production) -> None:
+        self._test, self._rule = test, rule
+
+    def __missing__(self, shape: Shape) -> bool:
+        passes = self[shape] = not (shape.moving or shape.holes) or self._test(self._rule, shape)
+        return passes
 
 
 def _constant(groups: list[Group]) -> Step:

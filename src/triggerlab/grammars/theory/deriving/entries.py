@@ -14,6 +14,7 @@ Movers: TypeAlias = tuple[str, ...]  # the text that is on its way to each site
 Piece: TypeAlias = tuple[str, Movers]  # first, what is pronounced in place
 
 NOTHING: Piece = ("", ())
+_ONLY_NOTHING = [NOTHING]
 OTHER = "\1"  # stands for every string that is no part of a wanted form
 
 # What counts as building one string, in time or in memory.
@@ -21,6 +22,8 @@ _CHARACTERS_A_STRING = 150
 _SETS_A_STRING = 2
 _STRINGS_A_GROUP = 2
 _STRINGS_A_SHAPE = 15
+
+_FEW_PIECES = 4  # so few are quicker to build and filter than their sets are to intersect
 
 
 class Shape(NamedTuple):
@@ -100,6 +103,10 @@ def by_shape(groups: Iterable[Group]) -> dict[Shape, Alike]:
     return {shape: Alike(alike) for shape, alike in found.items()}
 
 
+def _are_wordless(pieces: list[Piece]) -> bool:
+    return not any(text.strip(HOLE) for text, _ in pieces)
+
+
 class Joiner:
     """`wanted` says which pieces to keep. With `others`, the rest are not dropped, but all become OTHER."""
 
@@ -140,21 +147,27 @@ class Joiner:
         return kept
 
     def _all_pairs(self, shape: Shape, firsts: list[Group], seconds: list[Group]) -> Iterator[Group]:
-        times, spend = self._times, self._budget.spend
+        times, spend, has_holes = self._times, self._budget.spend, bool(shape.holes)
+        few = 0 if self._wanted is None else _FEW_PIECES
         for _, first_value, lefts in firsts:
             spend(len(seconds) // _SETS_A_STRING)
             for _, second_value, rights in seconds:
-                if value := times(first_value, second_value):
+                count = len(lefts) * len(rights)
+                if count > few:
+                    if not times(first_value, second_value):
+                        continue
                     typical_length = len(lefts[-1][0]) + len(rights[-1][0])
-                    spend(len(lefts) * len(rights) * (1 + typical_length // _CHARACTERS_A_STRING) + _STRINGS_A_GROUP)
-                    if pieces := self._concatenate(lefts, rights, bool(shape.holes)):
-                        yield Group(shape, value, pieces)
+                    spend(count * (1 + typical_length // _CHARACTERS_A_STRING))
+                pieces = self._concatenate(lefts, rights, has_holes)
+                if pieces and (value := times(first_value, second_value)):
+                    spend(_STRINGS_A_GROUP)
+                    yield Group(shape, value, pieces)
 
     def _concatenate(self, lefts: list[Piece], rights: list[Piece], has_holes: bool) -> list[Piece]:
-        if lefts == [NOTHING] or rights == [NOTHING]:
-            return rights if lefts == [NOTHING] else lefts
+        if lefts == _ONLY_NOTHING or rights == _ONLY_NOTHING:
+            return rights if lefts == _ONLY_NOTHING else lefts
         pieces = [(a + b, a_movers + b_movers) for a, a_movers in lefts for b, b_movers in rights]
-        if self._wanted is None or any(all(not text.strip(HOLE) for text, _ in side) for side in (lefts, rights)):
+        if self._wanted is None or (len(pieces) > _FEW_PIECES and (_are_wordless(lefts) or _are_wordless(rights))):
             return pieces  # no words have come together, so what was wanted still is
         return self.keep(pieces, has_holes)
 

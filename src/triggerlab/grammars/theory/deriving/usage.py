@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 from triggerlab.grammars.theory.conditions import GrammarSet, Universe
-from triggerlab.grammars.theory.deriving.chart import Derived, derive
+from triggerlab.grammars.theory.deriving.chart import derive
 from triggerlab.grammars.theory.deriving.filters import Filter
 from triggerlab.grammars.theory.deriving.writers import OPEN, FormWriter, Hole, tag, tags_in
 from triggerlab.grammars.theory.limits import StringBudget
@@ -29,14 +29,9 @@ class Landing(NamedTuple):
     phrases_left: list[str]  # those that it can come out of on its way
 
 
-def rules_in_use(theory: WrittenTheory, universe: Universe[Set], among: Set) -> set[int]:
-    """The numbers of the alternatives with which any of these grammars derives a form."""
-    return {int(fact) for fact in _facts(theory, universe, among, _RuleTagger())}
-
-
-def grammars_with_forms(theory: WrittenTheory, universe: Universe[Set]) -> Set:
-    found = _derive(theory, universe, universe.everything, _Tagger())
-    return found[0].grammars if found else universe.everything & ~universe.everything
+def users_of_rules(theory: WrittenTheory, universe: Universe[Set]) -> dict[int, Set]:
+    """For the number of each alternative, the settings that derive a form with it, if any do."""
+    return {int(fact): grammars for fact, grammars in _facts(theory, universe, None, _RuleTagger())}
 
 
 def landings(theory: WrittenTheory, universe: Universe[Set], among: Set) -> list[Landing]:
@@ -45,7 +40,8 @@ def landings(theory: WrittenTheory, universe: Universe[Set], among: Set) -> list
     if not sites:
         return []
     left: dict[tuple[str, str, str], set[str]] = {}
-    for move in map(_read, _facts(theory, universe, among, _MoveTagger())):
+    for fact, _ in _facts(theory, universe, among, _MoveTagger()):
+        move = _read(fact)
         left.setdefault((move.site, move.landed_in, move.item), set()).add(move.left)
     phrases = list(dict.fromkeys(rule.name for rule in theory.alternatives))
     items = list(dict.fromkeys(item.name or "_" for rule in theory.alternatives for item in rule.items))
@@ -59,14 +55,12 @@ def landings(theory: WrittenTheory, universe: Universe[Set], among: Set) -> list
     return found
 
 
-def _facts(theory: WrittenTheory, universe: Universe[Set], among: Set, tagger: FormWriter) -> set[str]:
-    return {
-        fact for derived in _derive(theory, universe, among, tagger) for text in derived.texts for fact in tags_in(text)
-    }
-
-
-def _derive(theory: WrittenTheory, universe: Universe[Set], among: Set, tagger: FormWriter) -> list[Derived[Set]]:
-    return derive(theory, universe, among=among, wanted=_OneTag(), writer=tagger, most_strings=MOST_STRINGS)
+def _facts(
+    theory: WrittenTheory, universe: Universe[Set], among: Set | None, tagger: FormWriter
+) -> list[tuple[str, Set]]:
+    """Each with the grammars that it is true of."""
+    found = derive(theory, universe, among=among, wanted=_OneTag(), writer=tagger, most_strings=MOST_STRINGS)
+    return [(fact, grammars) for texts, grammars, _ in found for text in texts for fact in tags_in(text)]
 
 
 class _OneTag(Filter):
