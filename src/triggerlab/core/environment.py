@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 
@@ -103,6 +103,30 @@ class Input:
         if not exact:
             _check_range(heard[heard > 0], self.source)
         return Environment.of(heard)
+
+
+@dataclass(frozen=True, eq=False)
+class OwnSpeech(Input):
+    """What the target's own speakers say, if they leave something out."""
+
+
+class Speakers(Protocol):
+    """Speakers who say only a part of their languages."""
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The phrases and words that they never use."""
+
+    @property
+    def phrase(self) -> str: ...
+
+    @property
+    def spoken(self) -> Any:
+        """The space, with only those parts for languages."""
+
+    def may_say(self, form: str) -> bool: ...
+
+    def speech_of(self, grammar: Any) -> OwnSpeech: ...
 
 
 def _check_range(weights: Array, source: str) -> None:

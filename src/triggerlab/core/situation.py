@@ -12,7 +12,7 @@ import numpy as np
 
 from triggerlab.core.compiled import CompiledSpace
 from triggerlab.core.diagram import Diagram
-from triggerlab.core.environment import Environment, Input, mixture
+from triggerlab.core.environment import Environment, Input, OwnSpeech, Speakers, mixture
 from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_property
@@ -56,6 +56,7 @@ class Situation:
     noise_model: str = "speakers"  # under "foreign", noise is never a form of the target
     input: Input | None = None
     later: tuple[tuple[int, Input], ...] = ()  # after each rising number of sentences, the input that takes over
+    without: Speakers | None = None  # if speakers leave something out. Any `input` must lack it already
     stopping: bool = True  # if not, every learner hears every sentence
     _noiseless: "Situation | None" = field(default=None, init=False, repr=False)  # only `at_noise` hands it on
 
@@ -66,6 +67,8 @@ class Situation:
             raise unknown("noise model", self.noise_model, NOISE_MODELS)
         if not 0 <= self.noise <= 1:
             raise TriggerlabError(f"Noise is a share from 0 to 1, such as 0.08 or 8%, not {self.noise:g}.")
+        if self.without and self.target is not None and isinstance(self.input, OwnSpeech | None):
+            object.__setattr__(self, "input", self.without.speech_of(self.target))
 
     # What is heard
 

@@ -37,7 +37,8 @@ def as_shown_by(space: AnySpace, vocabulary: Collection[str] | None) -> AnySpace
     return cast(AnySpace, _theory_without(space, _unshown_in_rules(space, vocabulary)))
 
 
-def _words_in(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
+    """A mark such as [+WH] counts as a word of its own."""
     return text.replace("[", " [").split()
 
 
@@ -54,10 +55,10 @@ def _notices(space: GrammarSpace, words: set[str]) -> tuple[str, ...]:
 
 
 def _unshown_in_forms(space: Space, vocabulary: Collection[str]) -> set[str]:
-    unshown = set(_words_in(" ".join(space.forms))) - {*vocabulary, WORDLESS}
+    unshown = set(words_in(" ".join(space.forms))) - {*vocabulary, WORDLESS}
     forms_with: dict[str, list[int]] = {word: [] for word in unshown if not _is_feature(word)}
     for number, form in enumerate(space.forms if forms_with else ()):
-        for word in forms_with.keys() & _words_in(form):
+        for word in forms_with.keys() & words_in(form):
             forms_with[word].append(number)
     speakers = np.count_nonzero(space.sizes)
     return unshown - {
@@ -69,7 +70,7 @@ def _listed_without(space: Space, words: set[str]) -> Space:
     if not words:
         return space
     shown = [
-        " ".join(word for word in _words_in(form) if word not in words).replace(" [", "[") or WORDLESS
+        " ".join(word for word in words_in(form) if word not in words).replace(" [", "[") or WORDLESS
         for form in space.forms
     ]
     forms, form_of = np.unique(shown, return_inverse=True)
@@ -99,7 +100,7 @@ def _unshown_in_rules(space: TheorySpace, vocabulary: Collection[str]) -> set[st
                     users[item.symbol] = users.get(item.symbol, sets.nothing) | applying
     speakers: dict[str, Grammars] = {}  # S[sg] and S[pl] are one word with two features
     for symbol in written.words & users.keys():
-        for word in _words_in(symbol):
+        for word in words_in(symbol):
             speakers[word] = speakers.get(word, sets.nothing) | users[symbol]
     return {word for word in speakers.keys() - vocabulary if _is_feature(word) or speakers[word] != sets.legal}
 
@@ -109,9 +110,9 @@ def _theory_without(space: TheorySpace, words: set[str]) -> TheorySpace:
         return space
 
     def shown(item: Item) -> Item:
-        if item.is_phrase or words.isdisjoint(_words_in(item.symbol)):
+        if item.is_phrase or words.isdisjoint(words_in(item.symbol)):
             return item
-        rest = "".join(word for word in _words_in(item.symbol) if word not in words)
+        rest = "".join(word for word in words_in(item.symbol) if word not in words)
         return replace(item, symbol=rest) if rest else replace(item, silent=True)
 
     written = space.theory.written

@@ -148,6 +148,7 @@ def describe(job: Job, space: GrammarSpace, **options: Any) -> dict[str, Any]:
         "noise_model": first.noise_model,
         "input": first.input and _input_digest(first.input),
         "inputs": _other_inputs(job.scenarios),
+        "without": first.without and first.without.symbols,
         "runs": [budget.runs for budget in budgets],
         "sentences": [budget.sentences for budget in budgets],
         "after": [budget.checkpoints for budget in budgets],

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from triggerlab.core.environment import Input
 from triggerlab.core.learner import Learner
 from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.capabilities import has_diagrams, has_rules, has_tableaux, is_listed
@@ -44,6 +45,19 @@ class EarlierRun:
         if self.version in ("0.1.0", "0.2.0"):
             return _with_pinned_moves(_with_silent_movers(today))
         return today
+
+    def input(self, today: Input, space: AnySpace) -> Input:
+        """What the same file meant then. Only a treebank has a vocabulary, and only that was read otherwise."""
+        if today.vocabulary is None or self.version not in ("0.1.0", "0.2.0"):
+            return today
+        from triggerlab.formats.treebanks.earlier import as_read_by
+
+        return as_read_by(self.version, today.source, space)
+
+    @property
+    def mixes_at_first_sentence(self) -> bool:
+        """Whether an input with @1 was mixed with those that have no @, where it now replaces them."""
+        return self.version == "0.2.0"
 
     def budgets(self, today: list[Budget], *, runs: object, sentences: object, after: object) -> list[Budget]:
         """Each learner's budget, with the stored value for each of these options that the user has not given."""

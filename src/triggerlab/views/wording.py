@@ -8,7 +8,7 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.capabilities import has_tableaux, in_listed_space
 from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array
-from triggerlab.support.errors import counted
+from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import MOST_ITEMS, percent, short_list
 from triggerlab.views.labels import labels_in, labels_of
 
@@ -67,6 +67,14 @@ def time_phrase(after: int | None) -> str:
 
 def noise_phrase(noise: float) -> str:
     return f" with {percent(noise)} noise" if noise else ""
+
+
+def speech_phrase(scenario: Scenario) -> str:
+    """How what is heard differs from the usual, such as ' with no Embedded in the input'."""
+    if not scenario.without:
+        return noise_phrase(scenario.noise)
+    lacking = f" with no {listing(scenario.without.symbols, last='or')} in the input"
+    return f"{lacking} and{noise_phrase(scenario.noise)}" if scenario.noise else lacking
 
 
 def stopping_remark(scenario: Scenario) -> str:

@@ -16,7 +16,7 @@ from triggerlab.views.figure_style import BLACK, GREY, PALE, plain, series
 from triggerlab.views.labels import labels_of
 from triggerlab.views.layout import MOST_STATES_DRAWN, cube_edges, fate_counts, positions
 from triggerlab.views.transitions import simplest
-from triggerlab.views.wording import noise_phrase, start_phrase, target_phrase
+from triggerlab.views.wording import speech_phrase, start_phrase, target_phrase
 
 # A marker, a fill and a hatch for each of FATES.
 _MARKERS = ("h", "o", "D", "s", "8")
@@ -38,7 +38,7 @@ def chain_figure(canvas: Canvas, solution: SolvedChain, fate: Array, sentences: 
     (_draw_diagram if solution.chain.size <= MOST_STATES_DRAWN else draw_fates)(diagram, solution, fate)
     draw_curves(curves, solution, sentences)
     title = f"{scenario.learner.spec} learning {target_phrase(scenario)} in {scenario.space.name}"
-    canvas.title(title + noise_phrase(scenario.noise))
+    canvas.title(title + speech_phrase(scenario))
 
 
 def draw_curves(axes: Axes, solution: SolvedChain, sentences: Array) -> None:

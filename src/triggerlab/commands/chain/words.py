@@ -9,7 +9,13 @@ from triggerlab.support.errors import counted
 from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, Block, Note, Table, chance, percent
 from triggerlab.views.labels import Labels, brief_headings
 from triggerlab.views.transitions import arithmetic, simplest
-from triggerlab.views.wording import equivalents_remark, noise_phrase, start_phrase, stopping_remark, target_phrase
+from triggerlab.views.wording import (
+    equivalents_remark,
+    speech_phrase,
+    start_phrase,
+    stopping_remark,
+    target_phrase,
+)
 
 PHASES_NOTICE = (
     "This is the chain that the learner follows in the end, once it is mature and its input has stopped changing. "
@@ -23,7 +29,7 @@ def outlook(solution: SolvedChain, traps: int, pace: Pace, confidence: float) ->
     """How many learners succeed, and how soon."""
     scenario = solution.scenario
     opening = (
-        f"On its way to {target_phrase(scenario)}{noise_phrase(scenario.noise)}, {scenario.learner.spec} has "
+        f"On its way to {target_phrase(scenario)}{speech_phrase(scenario)}, {scenario.learner.spec} has "
         f"{counted(solution.chain.size, 'state')} and {counted(traps, 'trap')}. From "
         f"{start_phrase(scenario.start)}, {percent(solution.probability())} of learners succeed in the long run."
         f"{equivalents_remark(scenario)}{stopping_remark(scenario)}"

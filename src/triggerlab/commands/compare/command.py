@@ -19,7 +19,7 @@ from triggerlab.commands.shared.loading import SpaceLike, is_grammar, load, load
 from triggerlab.commands.shared.options import SIMULATION, argument, flag, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result, whole_table
-from triggerlab.commands.shared.scenario_options import ScenarioOptions
+from triggerlab.commands.shared.scenario_options import ScenarioOptions, Without
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, plan_for_verdicts, seed_notice
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
@@ -61,6 +61,7 @@ def compare(
     start: str | int = "random",
     success: str = "language",
     input: Inputs = None,
+    without: Without = None,
     exact: bool = False,
     runs: int | str = Sampling().runs,
     seed: int | None = None,
@@ -85,6 +86,7 @@ def compare(
         return FormChanges(matching=matching, pairs=pairs, typed=names, scenario=record, notices=notices)
 
     options: ScenarioOptions = {"learner": load_learners(learner), "start": start, "success": success, "input": input}
+    options["without"] = without
     targets = names or (_targets_of_input(matching.first, options) if input else [])
     pairs = [(_BEST_FIT, _BEST_FIT)] if targets == [_BEST_FIT] and not names else _pairs(matching, targets)
     if exact and not all(map(is_listed, spaces)):
@@ -115,7 +117,8 @@ def compare(
         matching=matching,
         pairs=pairs,
         typed=names,
-        scenario=record | {key: shared[key] for key in ("learner", "start", "success", "input", "exact")},
+        scenario=record
+        | {key: shared[key] for key in ("learner", "start", "success", "input", "without", "exact") if key in shared},
         seed=sampling.seed if is_sampled else None,
         notices=notices + (seed_notice(sampling.seed) if is_sampled and seed is None else ()),
     )

@@ -25,7 +25,7 @@ from triggerlab.commands.shared.loading import SpaceLike, load
 from triggerlab.commands.shared.options import OUTPUT, flag, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.commands.shared.scenario_options import Targets
+from triggerlab.commands.shared.scenario_options import Targets, Without
 from triggerlab.commands.shared.study import chosen_seed, seed_notice, space_record
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
 from triggerlab.core.space import GrammarSpace
@@ -82,6 +82,7 @@ def generate(
     pairs: bool = False,
     trees: bool = False,
     input: Inputs = None,
+    without: Without = None,
     noise: float | str = 0,
     noise_model: str = "speakers",
     seed: int | None = None,
@@ -96,10 +97,11 @@ def generate(
     names = _grammar_names(loaded, target_names(grammar), has_input=input is not None)
     options: dict[str, Any] = {
         "input": input,
+        "without": without,
         "noise": read_share("--noise", noise),
         "noise_model": noise_model.casefold(),
     }
-    _check_options(loaded, pairs=pairs, trees=trees, is_mixed=bool(input is not None or options["noise"]))
+    _check_options(loaded, pairs=pairs, trees=trees, is_mixed=bool(input is not None or without or options["noise"]))
     is_unlisted = has_diagrams(loaded) and is_probabilistic(loaded)
     hearing = (hearing_in_unlisted_theory if is_unlisted else hearing_in_finite_space)(loaded, names, **options)
     grammars = list(hearing.stages)
@@ -140,7 +142,9 @@ def _grammar_names(space: Any, names: list[str], *, has_input: bool) -> list[str
 
 def _check_options(space: GrammarSpace, *, pairs: bool, trees: bool, is_mixed: bool) -> None:
     if pairs and (trees or is_mixed):
-        raise TriggerlabError("Minimal pairs come from the grammars alone. Leave out --trees, --input and --noise.")
+        raise TriggerlabError(
+            "Minimal pairs come from the grammars alone. Leave out --trees, --input, --without and --noise."
+        )
     if pairs and not has_parameters(space):
         raise TriggerlabError(
             f"{space.name} has rankings, and no parameters for pairs to differ in. Leave out --pairs."

@@ -11,7 +11,17 @@ import numpy as np
 from triggerlab.analyses.likelihood import chances_of_forms, is_probabilistic
 from triggerlab.analyses.pairs import Contrast, Language, nearest_forms, same_draws
 from triggerlab.analyses.speakers import Community, ForeignSpeaker, FormSpeaker, RuleSpeaker, Speaker, in_brackets
-from triggerlab.commands.shared.inputs import Inputs, UnlistedInput, input_notices, owners, read_sources, schedules_for
+from triggerlab.commands.shared.inputs import (
+    Inputs,
+    UnlistedInput,
+    as_said_by,
+    input_notices,
+    owners,
+    read_sources,
+    read_speakers,
+    schedules_for,
+)
+from triggerlab.commands.shared.scenario_options import Without
 from triggerlab.commands.shared.study import plan
 from triggerlab.commands.shared.targets import chosen_targets
 from triggerlab.core.environment import Environment, Input, Mixture
@@ -111,7 +121,9 @@ class Hearing:
 
 def hearing_in_finite_space(space: Any, names: list[str], **options: Any) -> Hearing:
     study = plan(space, simulated=True, target=names or None, **options)
-    voices = Voices(study.scenarios[0].space, [each.target_name for each in study.scenarios if each.target is not None])
+    first = study.scenarios[0]
+    spoken = first.without.spoken if first.without else first.space
+    voices = Voices(spoken, [each.target_name for each in study.scenarios if each.target is not None])
 
     def stages(situation: Situation) -> list[Stage]:
         target = None if situation.target is None else situation.target_name
@@ -122,15 +134,16 @@ def hearing_in_finite_space(space: Any, names: list[str], **options: Any) -> Hea
         noise = voices.of_forms(_as_text(situation, situation.background), target) if situation.noise else None
         return _with_noise([Stage(0, first), *later], noise, situation.noise)
 
-    record = {key: study.record[key] for key in ("input", "noise", "noise_model")}
+    record = {key: value for key, value in study.record.items() if key in ("input", "without", "noise", "noise_model")}
     return Hearing(voices, {each.target_name: partial(stages, each) for each in study.scenarios}, record, study.notices)
 
 
 def hearing_in_unlisted_theory(
-    space: Any, names: list[str], *, input: Inputs, noise: float, noise_model: str
+    space: Any, names: list[str], *, input: Inputs, without: Without, noise: float, noise_model: str
 ) -> Hearing:
     """For a probabilistic theory. No language is listed, not even that of an --input or of the noise."""
-    sources = read_sources(input, space, listed=False)
+    restricted = read_speakers(without, space)
+    sources = as_said_by(restricted, read_sources(input, space, listed=False))
     targets: list[Any] = chosen_targets(space, names or owners(sources)) or [None]
     schedules = schedules_for(targets, sources, space)
     if targets == [None] and (noise or not schedules[0].input):
@@ -144,7 +157,8 @@ def hearing_in_unlisted_theory(
     )
     community = [space.name_of(setting) for setting in everyone] if noise else []
     heard = [source.heard.source for source in sources if isinstance(source.heard, UnlistedInput)]
-    voices = Voices(space, [*(names if targets != [None] else []), *heard, *community] or [space.example])
+    spoken = restricted.spoken if restricted else space
+    voices = Voices(spoken, [*(names if targets != [None] else []), *heard, *community] or [space.example])
 
     def stages(name: str, first: Input | None, later: Sequence[tuple[int, Input]]) -> list[Stage]:
         target = None if targets == [None] else name
@@ -167,7 +181,9 @@ def hearing_in_unlisted_theory(
             f"{space.name} has too many grammars to draw from them all. So the noise comes from a fixed sample of "
             f"{SPEAKERS_SAMPLED} speakers."
         )
-    record = {"input": schedules[0].phrase if sources else None, "noise": noise, "noise_model": noise_model}
+    record: dict[str, Any] = {"input": schedules[0].phrase if sources else None}
+    record |= {"noise": noise, "noise_model": noise_model}
+    record |= {"without": list(restricted.symbols)} if restricted else {}
     return Hearing(
         voices, {name: partial(stages, name, *each) for name, each in zip(names, schedules)}, record, notices
     )

@@ -27,7 +27,7 @@ from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import BLACK, GREEN, HEAT, ORANGE, PALE, VERMILION, name_ticks, plain, series
 from triggerlab.views.layout import fates
 from triggerlab.views.varied_figure import draw_against_varied
-from triggerlab.views.wording import noise_phrase, target_phrase, time_phrase
+from triggerlab.views.wording import speech_phrase, target_phrase, time_phrase
 
 _MOST_CELLS = 768
 _MOST_NUMBERED = 16
@@ -65,7 +65,7 @@ def _draw_varied(canvas: Canvas, study: Study[Scenario], outcomes: pl.DataFrame,
 
 def _draw_sources(canvas: Canvas, study: Study[ListedScenario], after: int | None, pool: Pool) -> None:
     first, learners = study.scenarios[0], len(study.learners)
-    title = f"in {first.space.name}{noise_phrase(first.noise)}, {time_phrase(after)}"
+    title = f"in {first.space.name}{speech_phrase(first)}, {time_phrase(after)}"
     if len(study.targets) == 1 and len(first.space) > _MOST_NUMBERED:
         *panels, spread = canvas.panels(learners + 1, 6 * learners + 4.5, 4.2, needed=learners)
         for axes, condition, scenario in zip(panels, study.conditions, study.scenarios):

@@ -30,7 +30,7 @@ from triggerlab.views.labels import labels_of
 from triggerlab.views.wording import (
     agreeing,
     kinship_phrase,
-    noise_phrase,
+    speech_phrase,
     start_phrase,
     stopping_remark,
     target_phrase,
@@ -89,7 +89,7 @@ def opening(tables: LearnabilityTables) -> str:
 def verdict_sentences(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict], after: int | None = None) -> str:
     """For one learner. `after` is the last of the times in the verdicts."""
     first = scenarios[0]
-    place = f"In {first.space.name}{noise_phrase(first.noise)}"
+    place = f"In {first.space.name}{speech_phrase(first)}"
     chances = _chance_sentence(first, [verdict.chances[-1] for verdict in verdicts], after)
     if any(verdict.learnable is None for verdict in verdicts):
         sentences = [f"{place}, {first.learner.spec} keeps hearing forms that can unsettle it.", chances]

@@ -18,6 +18,7 @@ from triggerlab.commands.shared.loading import Several, SpaceLike, load, load_le
 from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result, whole_table
+from triggerlab.commands.shared.scenario_options import Without
 from triggerlab.commands.shared.study import (
     Counts,
     Learners,
@@ -69,6 +70,7 @@ def noise(
     noise: Several[float | str] | None = None,
     noise_model: str = "speakers",
     input: Inputs = None,
+    without: Without = None,
     after: Counts = _USUAL_SENTENCES,
     runs: int | str = 200,
     seed: int | None = None,
@@ -92,6 +94,7 @@ def noise(
         success=success,
         noise_model=noise_model,
         input=input,
+        without=without,
         simulated=True,
     )
     levels = sorted({read_share("--noise", level) for level in several(noise)}) or list(LEVELS)

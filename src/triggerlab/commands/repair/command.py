@@ -16,7 +16,7 @@ from triggerlab.commands.shared.loading import SpaceLike
 from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result, whole_table
-from triggerlab.commands.shared.scenario_options import ScenarioOptions
+from triggerlab.commands.shared.scenario_options import ScenarioOptions, Without
 from triggerlab.commands.shared.study import Counts, Learners, Study, Targets, one_count, plan_for_verdicts
 from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.kinds import default_targets
@@ -62,6 +62,7 @@ def repair(
     learner: Learners = DEFAULT_LEARNER,
     success: str = "language",
     input: Inputs = None,
+    without: Without = None,
     until: int | str = _UNTIL,
     after: Counts = _AFTER,
     workers: int | None = None,
@@ -75,6 +76,7 @@ def repair(
     """
     frozen, heard = read_count("--until", until, least=1), one_count(after)
     options: ScenarioOptions = {"target": target, "learner": learner, "success": success, "input": input}
+    options["without"] = without
     return repair_of(space, Pool(workers), frozen, heard, **options)
 
 

@@ -18,7 +18,7 @@ from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import MOST_ITEMS, Block, Note, Table, Verbatim, chance, percent, whole, without_blanks
 from triggerlab.views.glosses import has_glosses, values_in_words
 from triggerlab.views.labels import Labels, labels_of
-from triggerlab.views.wording import agreeing, stopping_remark, target_phrase
+from triggerlab.views.wording import agreeing, speech_phrase, stopping_remark, target_phrase
 
 ALL = "(all)"
 
@@ -52,7 +52,11 @@ class Advice:
     @property
     def _verdict(self) -> str:
         first, names = self.targets[0], list(self.found.unlearnable)
-        place, learner, remark = f"In {first.space.name}", first.learner.spec, stopping_remark(first)
+        place, learner, remark = (
+            f"In {first.space.name}{speech_phrase(first)}",
+            first.learner.spec,
+            stopping_remark(first),
+        )
         if not names:
             subject = target_phrase(first) if len(self.targets) == 1 else "every target asked about"
             return f"{place}, {subject} is learnable by {learner}. There is nothing to repair.{remark}"

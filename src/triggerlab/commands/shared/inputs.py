@@ -11,15 +11,15 @@ from numbers import Real
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, cast
 
-from triggerlab.commands.shared.loading import InputLike, is_grammar, load_input, several
+from triggerlab.commands.shared.loading import InputLike, Several, is_grammar, load_input, several
 from triggerlab.core.environment import Input, Mixture
 from triggerlab.core.space import Grammar, GrammarSpace
-from triggerlab.grammars.capabilities import has_diagrams, is_listed, numbers_covering
+from triggerlab.grammars.capabilities import has_rules, numbers_covering, words_of
+from triggerlab.grammars.theory.reading.lines import plain_text
+from triggerlab.grammars.without import SpeakersWithout, speech_weights
 from triggerlab.support.errors import TriggerlabError, counted, listing
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.views.document import percent
-
-Inputs: TypeAlias = InputLike | Iterable[InputLike | tuple[InputLike, float]] | Mapping[str, "Inputs"] | None
 
 _ENDING = re.compile(r"(?P<rest>.+)(?P<mark>[:@])\s*(?P<number>[-+.\d][-+.,/^_\deE]*%?)\s*")
 
@@ -35,6 +35,10 @@ class Source:
     target: str | None = None  # the only target that hears it
 
 
+_OneInput: TypeAlias = InputLike | tuple[InputLike, float] | Source
+Inputs: TypeAlias = InputLike | Iterable[_OneInput] | Mapping[str, "Inputs"] | None
+
+
 class Schedule(NamedTuple):
     """What one target's learners hear, as the fields of a scenario."""
 
@@ -46,6 +50,11 @@ class Schedule(NamedTuple):
         stages = [self.input.source if self.input else "the target's forms"]
         stages += [f"{heard.source} from sentence {before + 1:,} on" for before, heard in self.later]
         return ", then ".join(stages)
+
+
+@dataclass(frozen=True, eq=False)
+class GrammarInput(Input):
+    """What a speaker of the grammar `source` says."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +76,29 @@ def read_sources(given: Inputs, space: GrammarSpace, *, listed: bool = True) -> 
         return sources
     are_shares = entries and all(_names_a_source(key, space) for key, _ in entries)
     return [_read_source(each, space, listed) for each in several(entries if are_shares else given)]
+
+
+def read_speakers(without: Several[str] | None, space: GrammarSpace) -> SpeakersWithout | None:
+    """What --without says. Commas part several symbols, unless the space has a word with a comma."""
+    symbols: list[str] = []
+    for text in (str(each).strip() for each in several(without)):
+        parts = [text] if "," in text and text in words_of(space) else text.split(",")
+        symbols += [plain_text(part.strip()) if has_rules(space) else part.strip() for part in parts]
+    return SpeakersWithout(space, tuple(sorted(set(symbols)))) if symbols else None
+
+
+def as_said_by(speakers: SpeakersWithout | None, sources: Sequence[Source]) -> list[Source]:
+    """The same sources, without what these speakers never say."""
+
+    def said(heard: Input) -> Input:
+        if speakers is None or isinstance(heard, UnlistedInput):
+            return heard
+        if isinstance(heard, GrammarInput):
+            weights = speakers.speech_of(speakers.space.find(heard.source)).weights
+            return Input(weights, f"{heard.source} {speakers.phrase}")
+        return speakers.part_of(heard)
+
+    return [replace(source, heard=said(source.heard)) for source in sources]
 
 
 def owners(sources: Sequence[Source]) -> list[str]:
@@ -146,7 +178,9 @@ def _mixed(sources: Sequence[Source]) -> Input:
     return Mixture.of([(weight, source.heard) for weight, source in zip(weights, sources)], phrase)
 
 
-def _read_source(given: InputLike | tuple[InputLike, float], space: GrammarSpace, listed: bool) -> Source:
+def _read_source(given: _OneInput, space: GrammarSpace, listed: bool) -> Source:
+    if isinstance(given, Source):
+        return given
     if isinstance(given, tuple):
         if len(given) != 2:
             raise TriggerlabError("An input with its share is a pair, such as ('L5', 0.7).")
@@ -193,13 +227,7 @@ def _speech_of(name: str, space: GrammarSpace, listed: bool) -> Input:
     if not listed:
         space.find(name)
         return UnlistedInput({name: 1}, name)
-    if has_diagrams(space):
-        return Input({form: float(weight) for form, weight in space.weighted_language(space.find(name)).items()}, name)
-    if not is_listed(space) or space.weights is None:
-        return Input(dict.fromkeys(space.language(name), 1.0), name)
-    grammar = space.find(name)
-    forms = [space.forms[form] for form in space.forms_of(grammar).tolist()]
-    return Input(dict(zip(forms, space.weights[space.entries_of(grammar)].tolist())), name)
+    return GrammarInput(speech_weights(space, name), name)
 
 
 def _names_a_source(key: str, space: GrammarSpace) -> bool:

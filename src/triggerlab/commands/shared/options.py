@@ -74,6 +74,9 @@ SHARED = {
         "What the learner hears: a form,weight table, CoNLL-U, CHAT or a grammar. Several are mixed, equally or in "
         "shares such as X:0.7. X@5000 takes over from sentence 5,000 on, and english=X is for that target alone.",
     ),
+    "without": option(
+        list[str], "SYMBOL", "A phrase or word that no speaker uses, such as Embedded. What counts as success stays."
+    ),
     "vary": option(
         list[str], "NAME=A,B,C", "Try each value of a learner's setting, or of noise. Several names make a grid."
     ),

@@ -9,6 +9,7 @@ from triggerlab.learning.catalogue import DEFAULT_LEARNER
 
 Targets: TypeAlias = Several[str | int | Mapping[str, object]] | None
 Learners: TypeAlias = Several[LearnerLike]
+Without: TypeAlias = Several[str] | None
 Counts: TypeAlias = Several[int | str] | None
 
 
@@ -20,6 +21,7 @@ class ScenarioOptions(TypedDict, total=False):
     noise: float | str
     noise_model: str
     input: Inputs
+    without: Without
 
 
 DEFAULTS: ScenarioOptions = {
@@ -30,4 +32,5 @@ DEFAULTS: ScenarioOptions = {
     "noise": 0,
     "noise_model": "speakers",
     "input": None,
+    "without": None,
 }

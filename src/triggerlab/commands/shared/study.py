@@ -20,7 +20,16 @@ from triggerlab.commands.shared.conditions import (
     read_conditions,
     varied_values,
 )
-from triggerlab.commands.shared.inputs import Schedule, Source, input_notices, owners, read_sources, schedules_for
+from triggerlab.commands.shared.inputs import (
+    Schedule,
+    Source,
+    as_said_by,
+    input_notices,
+    owners,
+    read_sources,
+    read_speakers,
+    schedules_for,
+)
 from triggerlab.commands.shared.loading import SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.scenario_options import DEFAULTS, ScenarioOptions
 from triggerlab.commands.shared.scenario_options import Counts as Counts
@@ -152,6 +161,8 @@ def plan(
         sources.insert(0, Source(own))
     if has_tableaux(loaded) and any(source.heard.parses for source in sources):
         loaded, sources = _hearing_parses(loaded, sources)
+    speakers_in = cache(partial(read_speakers, given["without"]))
+    sources = as_said_by(speakers := speakers_in(loaded), sources)
     noise = read_share("--noise", given["noise"])
     conditions = read_conditions(learners, noise, vary)
     shared: dict[str, Any] = {
@@ -174,14 +185,18 @@ def plan(
     for condition in conditions:
         check_needs(condition.learner, loaded)
         served = loaded if simulated and _needs_no_list(loaded, condition.learner) else as_listed(loaded)
-        columns.append(_scenarios(served, condition, rows_in(served), shared, exact))
+        columns.append(_scenarios(served, condition, rows_in(served), shared | {"without": speakers_in(served)}, exact))
 
     record = {**space_record(loaded), "target": names or None, "learner": [each.spec for each in learners], **shared}
     record |= {"input": _input_record(columns[0], sources), "exact": exact}
+    if speakers:
+        record["without"] = list(speakers.symbols)
     if varied := varied_values(conditions):
         record["vary"] = varied
     notices = [*loaded.notices, *_idle_parameters(loaded), *input_notices(sources, loaded)]
     notices += dict.fromkeys(notice for column in columns for notice in column[0].noise_notices)
+    if speakers:
+        notices.append(f"All that is heard is {speakers.phrase}. The grammars and their languages stay whole.")
     if len(sources) > 1 or any(source.first_sentence > 1 for source in sources):
         notices.append(_hearing_notice(record["input"]))
     return Study(

@@ -10,6 +10,7 @@ import polars as pl
 
 from triggerlab.analyses.outcomes import with_worst_start
 from triggerlab.commands.shared.conditions import Vary
+from triggerlab.commands.shared.inputs import Inputs, Source, read_sources
 from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, load, load_learners, several
 from triggerlab.commands.shared.options import SIMULATION, flag
 from triggerlab.commands.shared.public import command
@@ -32,7 +33,7 @@ from triggerlab.simulation.accumulator import Accumulator, sample_size
 from triggerlab.simulation.jobs import Budget, Job, Observer, run_job
 from triggerlab.simulation.journal import Journal
 from triggerlab.simulation.resuming import describe, open_journal, resume_into
-from triggerlab.simulation.upgrading import earlier_run
+from triggerlab.simulation.upgrading import AnySpace, EarlierRun, earlier_run
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, unknown
 from triggerlab.support.files import check_writable
 from triggerlab.support.parallel import Pool, Scheduler
@@ -102,6 +103,7 @@ def simulate(
     if earlier:
         options["learner"] = earlier.learners(load_learners(learners))
         space = earlier.space(load(space))
+        options["input"] = _earlier_sources(earlier, options["input"], space)
     study = plan(space, simulated=True, vary=vary, **options)
     pool, times = Pool(workers, scheduler), sentence_counts(after)
     budgets, reductions = budgets_for(study, runs, sentences, times, development=development)
@@ -151,6 +153,12 @@ def simulate(
         job, study.space, described, pool, Path(output), save_result, resume=resume, seeded=seed is not None
     )
     return replace(result, notices=(*result.notices, *words.resumption(done, asked=resume)))
+
+
+def _earlier_sources(earlier: EarlierRun, given: Inputs, space: AnySpace) -> list[Source]:
+    """What --input meant to the release that began the job."""
+    sources = [replace(source, heard=earlier.input(source.heard, space)) for source in read_sources(given, space)]
+    return [replace(source, replaces=False) for source in sources] if earlier.mixes_at_first_sentence else sources
 
 
 def _shown_table(**flags: bool) -> str:

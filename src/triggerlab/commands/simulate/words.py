@@ -29,7 +29,13 @@ from triggerlab.views.document import (
     without_blanks,
 )
 from triggerlab.views.labels import Labels
-from triggerlab.views.wording import kinship_phrase, noise_phrase, start_phrase, stopping_remark, target_phrase
+from triggerlab.views.wording import (
+    kinship_phrase,
+    speech_phrase,
+    start_phrase,
+    stopping_remark,
+    target_phrase,
+)
 
 if TYPE_CHECKING:
     from triggerlab.analyses.rankings.fit import RankingFit
@@ -253,7 +259,7 @@ def _sentence(scenario: Scenario, rows: pl.DataFrame, fit: "RankingFit | None") 
         return f"{lead}: over {runs} it misplaces {percent(fit.error)} of the mean input's outputs."
     total = pool_targets(rows, "learner").row(0, named=True)
     interval = f"95% interval {percent(total['success_low'])} to {percent(total['success_high'])}"
-    outcome = f"in {percent(total['success'])} of {runs}{noise_phrase(scenario.noise)} ({interval})"
+    outcome = f"in {percent(total['success'])} of {runs}{speech_phrase(scenario)} ({interval})"
     if rows.height > 1:
         return f"Over {rows.height:,} targets, {spec} succeeded {outcome}.{_extremes(rows['success'])}"
     sentences = rows["median_sentences"][0]

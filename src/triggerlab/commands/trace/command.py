@@ -103,6 +103,8 @@ def _read_script(scenario: Scenario, texts: Sequence[str]) -> tuple[Scenario, Ar
     """The scenario in which the sentences of --hear are heard, and their numbers there."""
     if scenario.noise:
         raise TriggerlabError("--hear gives every sentence, so there is none for --noise to change. Leave one out.")
+    if scenario.without:
+        raise TriggerlabError("--hear gives every sentence, so there is none for --without to drop. Leave one out.")
     if scenario.later or (scenario.input is not None and scenario.target is not None):
         raise TriggerlabError("--hear gives every sentence, so none would come from --input. Leave one out.")
     forms = [form for text in texts for form in _forms_in(text, scenario.space)]

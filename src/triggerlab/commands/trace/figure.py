@@ -12,7 +12,7 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import BLUE, GREEN, name_ticks, plain, series
 from triggerlab.views.labels import Labels, labels_of
-from triggerlab.views.wording import noise_phrase, target_phrase
+from triggerlab.views.wording import speech_phrase, target_phrase
 
 _MOST_NAMES = 24
 _NAMES_A_COLUMN = 20
@@ -26,7 +26,7 @@ def trace_figure(canvas: Canvas, scenario: Scenario, events: Sequence[Event]) ->
     else:
         _draw_grammars(axes, events, labels_of([scenario]))
     _shade_success(axes, events)
-    title = f"{scenario.learner.spec} learning {target_phrase(scenario)}{noise_phrase(scenario.noise)}"
+    title = f"{scenario.learner.spec} learning {target_phrase(scenario)}{speech_phrase(scenario)}"
     axes.set_title(plain(fill(title.replace(">>", " >> "), 60, break_on_hyphens=False)))
     axes.set_xlabel("Sentences heard")
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))

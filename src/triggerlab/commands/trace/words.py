@@ -15,7 +15,7 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, SMALL_TABLE, Block, Note, Table, median, without_blanks
 from triggerlab.views.labels import Labels, labels_of
-from triggerlab.views.wording import kinship_phrase, noise_phrase, stopping_remark, target_phrase
+from triggerlab.views.wording import kinship_phrase, speech_phrase, stopping_remark, target_phrase
 
 _LONGEST_NAME = 16
 _SETTING = re.compile(r"\S+=\S*[^\s,;]")
@@ -52,7 +52,7 @@ def verdict(scenario: Scenario, events: Sequence[Event]) -> str:
     )
     # A learner with weights or values starts from those, not from a grammar.
     learner = scenario.learner.spec if first.values else f"Starting from {held}, {scenario.learner.spec}"
-    noise, heard = noise_phrase(scenario.noise), counted(last.sentence, "sentence")
+    noise, heard = speech_phrase(scenario), counted(last.sentence, "sentence")
     if scenario.varies and first.values:
         return f"{learner} holds {kept} after {heard}. The input varies, so no one ranking counts as success."
     if not last.success:

@@ -12,6 +12,7 @@ from triggerlab.commands.shared.loading import SpaceLike, load, several
 from triggerlab.commands.shared.options import flag
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result, whole_table
+from triggerlab.commands.shared.scenario_options import Without
 from triggerlab.commands.shared.study import Study, Targets, plan, space_record
 from triggerlab.commands.shared.targets import chosen_targets, target_names
 from triggerlab.commands.triggers import words
@@ -46,6 +47,7 @@ def triggers(
     *,
     target: Targets = None,
     input: Inputs = None,
+    without: Without = None,
     forms: bool = False,
     pairs: bool = False,
     subsets: bool = False,
@@ -65,9 +67,10 @@ def triggers(
     loaded = load(space)
     if has_diagrams(loaded):
         require_rules(loaded)
-    if several(input):
-        study = plan(loaded, simulated=True, target=target, input=input)
-        tables, notices, heard = _tables_of_input(study), study.notices, {"input": study.record["input"]}
+    if several(input) or several(without):
+        study = plan(loaded, simulated=True, target=target, input=input, without=without)
+        tables, notices = _tables_of_input(study), study.notices
+        heard = {key: value for key, value in study.record.items() if key in ("input", "without")}
     else:
         served = loaded if has_diagrams(loaded) else as_listed(loaded)
         targets = chosen_targets(served, target) or (default_targets(served) if has_diagrams(served) else [])
@@ -107,7 +110,7 @@ def _refuse_if_unavailable(tables: TriggerTables, table: str) -> None:
     if table in instead and not space.can_be_listed:
         raise TooLargeError(f"--{table} would list grammars, and {space.name} has {space.size:,}. {instead[table]}")
     if table == "subsets" and tables.inputs:
-        raise TriggerlabError("--subsets compares whole languages, whatever is heard. Leave out --input.")
+        raise TriggerlabError("--subsets compares whole languages, whatever is heard. Leave out --input and --without.")
     if table == "pairs" and None in tables.targets:
         raise TriggerlabError(f'Local triggers lead toward a target. Add one, as in --target "{space.example}".')
 
@@ -122,7 +125,7 @@ class Triggers(Result):
         """A row a parameter value, with how many forms are its `global_triggers`.
 
         Of the `grammars` with that value, `triggered` have one in their language. With targets, a row for each
-        of their values, counting their own forms.
+        of their values, counting their own forms, with the `share` of what is heard that those triggers are.
         """
         return self.tables.summary
 

@@ -8,6 +8,7 @@ from typing import cast
 import numpy as np
 import polars as pl
 
+from triggerlab.analyses.evidence import evidence_shares
 from triggerlab.analyses.languages.equivalence import Structures, has_structures, structures_in
 from triggerlab.analyses.languages.overlap import Languages, languages_in
 from triggerlab.analyses.languages.triggers import Relatives, TargetLanguage, proper_subsets, triggered_values
@@ -21,6 +22,7 @@ from triggerlab.grammars.listed.space import MOST_PAIRS, Space
 from triggerlab.grammars.listed.triggers import AMBIGUOUS, form_classes
 from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.grammars.theory.space import TheorySpace
+from triggerlab.grammars.without import speech_weights
 from triggerlab.support.arrays import Array, Mask, rows_of, spans
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.progress import tracked
@@ -41,7 +43,7 @@ class TriggerTables:
     @cached_property
     def summary(self) -> pl.DataFrame:
         if self.targets:
-            return pl.concat(self._target_summary(self._language(target)) for target in self.targets)
+            return pl.concat(map(self._target_summary, self.targets))
         triggered = triggered_values(self.languages, self._classes)
         return pl.concat(self._value_summary(parameter, hit) for parameter, hit in enumerate(triggered.T))
 
@@ -120,9 +122,9 @@ class TriggerTables:
         known = numbers_covering(self.space, weights)
         return sorted((form for form in weights if weights[form] and form in known), key=lambda form: -weights[form])
 
-    def _target_summary(self, language: TargetLanguage) -> pl.DataFrame:
+    def _target_summary(self, target: Grammar | None) -> pl.DataFrame:
         """A row for each of the target's values or, with no target, for every value."""
-        parameters = self.space.parameters
+        parameters, language = self.space.parameters, self._language(target)
         if language.setting is None:
             values = [(place, code) for place, each in enumerate(parameters) for code in range(len(each.values))]
         else:
@@ -136,10 +138,16 @@ class TriggerTables:
                 "parameter": [parameters[place].name for place, _ in values],
                 "value": [parameters[place].spell(code) for place, code in values],
                 "global_triggers": found.sum(axis=1),
+                "share": pl.Series(evidence_shares(classes, self._chances(target, language), codes), nan_to_null=True),
                 "ambiguous": (classes == AMBIGUOUS).sum(axis=1),
                 "example": text_column([language.forms[row.argmax()] if row.any() else None for row in found]),
             }
         )
+
+    def _chances(self, target: Grammar | None, language: TargetLanguage) -> Array:
+        """Of hearing each of its forms. Those that no grammar licenses are heard too."""
+        weights = self.inputs[target].weights if target in self.inputs else speech_weights(self.space, language.name)
+        return np.array([weights[form] for form in language.forms], float) / (sum(weights.values()) or 1)
 
     def _form_frame(self, forms: Sequence[str], classes: Array, licensers: Sequence[int]) -> pl.DataFrame:
         columns = parameter_columns(self.space.parameters, classes, ["~", "*"], _FORM_COLUMNS)

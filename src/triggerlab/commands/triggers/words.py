@@ -7,10 +7,11 @@ from triggerlab.commands.triggers.tables import TriggerTables
 from triggerlab.core.space import Grammar
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TooLargeError, counted, listing
-from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, Block, Note, Table, short_list
+from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, Block, Note, Table, percent, short_list
 from triggerlab.views.wording import agreeing
 
 _HEADINGS = {"grammars": "grammars with it", "triggered": "that hear one", "ambiguous": "ambiguous forms"}
+_FORMATS = {"share": percent}
 _GLOBAL = "A form is a global trigger for a value if every grammar that licenses it has that value."
 _MOST_ROWS_IN_ORDER = 16  # with more, the most telling come first
 _TARGETS_DESCRIBED = 4
@@ -25,7 +26,8 @@ def summary_blocks(tables: TriggerTables, *, every_value: bool = False) -> list[
         more = "--forms classifies each form, --pairs gives local triggers, and --subsets lists the subsets."
     else:
         more = f"All {tables.space.size:,} grammars are taken into account. --forms classifies each form."
-    return [_verdict(tables), table, *_relations(tables), Note(f"{_GLOBAL} {more}")]
+    share = " The share is the part of what is heard that is such a trigger." if tables.targets else ""
+    return [_verdict(tables), table, *_relations(tables), Note(f"{_GLOBAL}{share} {more}")]
 
 
 def form_blocks(tables: TriggerTables) -> list[Block]:
@@ -71,9 +73,10 @@ def _summary_table(tables: TriggerTables, every_value: bool) -> Table:
     summary = tables.summary.drop("target") if len(tables.targets) == 1 else tables.summary
     triggered = summary.filter(pl.col("global_triggers") > 0)
     if every_value or summary.height <= _MOST_ROWS_IN_ORDER or triggered.is_empty():
-        return Table(summary, headings=_HEADINGS, shorten="never" if every_value else "to fit")
+        return Table(summary, headings=_HEADINGS, formats=_FORMATS, shorten="never" if every_value else "to fit")
     rarest_first = triggered.sort("global_triggers", maintain_order=True)
-    return Table(rarest_first, "The values that have triggers, the fewest first", _HEADINGS, total_rows=summary.height)
+    title = "The values that have triggers, the fewest first"
+    return Table(rarest_first, title, _HEADINGS, _FORMATS, total_rows=summary.height)
 
 
 # Subsets and equivalence

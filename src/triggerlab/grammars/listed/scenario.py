@@ -147,7 +147,7 @@ class ListedScenario(Scenario):
     def background(self) -> Environment:
         if self.models.all():
             raise TriggerlabError(NO_OTHER_GRAMMARS)
-        others = community(self.space, shares(~self.models, self.exact))
+        others = community(self.without.spoken if self.without else self.space, shares(~self.models, self.exact))
         if self.noise_model == "speakers":
             return others
         foreign = ~np.isin(others.forms, self.space.licensed[self.models].indices)

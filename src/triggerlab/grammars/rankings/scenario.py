@@ -127,7 +127,10 @@ class RankingScenario(Scenario):
         else:
             models = (typology.winners == space.tableaux.outcome_of[space.winners_of([self.target])]).all(axis=1)
             speakers[models] -= 1
-        heard = (speakers / space.size).astype(float) / np.diff(languages.indptr) @ languages
+        said = languages
+        if self.without:
+            said = languages.multiply(np.array(list(map(self.without.may_say, space.forms)))).tocsr()
+        heard = (speakers / space.size).astype(float) / np.maximum(said.sum(axis=1), 1) @ said
         if self.noise_model == "foreign":
             heard[languages[models].indices] = 0
         if not heard.any():

@@ -109,6 +109,9 @@ class TheoryScenario(Scenario):
         others = self.space.sets.legal & ~self.models
         if not others.satisfiable():
             raise TriggerlabError(NO_OTHER_GRAMMARS)
+        if self.without:
+            spoken = self.without.spoken
+            return community(spoken.theory, *reordered(self.space.sets, [others], spoken.sets))
         return community(self.space.theory, others)
 
     @property
