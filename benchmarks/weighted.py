@@ -1,4 +1,4 @@
-"""MaxEnt beside SciPy, the typology of a Harmonic Grammar beside HiGHS, and a "no" from `rank`, each on one core."""
+"""MaxEnt and its cross-validation beside SciPy, an HG typology beside HiGHS, and a "no" from `rank`, on one core."""
 
 import tempfile
 import tracemalloc
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from measure import best_time, command_cost, report
-from peers.weighted_peers import highs_typology, scipy_maxent, synthetic
+from peers.weighted_peers import highs_typology, scipy_cross_validation, scipy_maxent, synthetic
 
 import triggerlab as tl
 from triggerlab.domains.ot_metrics import ot_metrics
@@ -50,6 +50,23 @@ def maxent(path: Path) -> dict[str, object]:
     )
 
 
+def cross_validation(folder: Path, inputs: int, candidates: int, constraints: int) -> dict[str, object]:
+    """Five folds and three priors. Each side deals its own folds, and ours also fits all the data under each prior."""
+    violations, frequencies, starts = problem = synthetic(inputs, candidates, constraints)
+    write_tableaux(folder / "folds.txt", *problem)
+    space, sigmas = tl.load(folder / "folds.txt"), [1, 10, 100]
+
+    def ours() -> list[float]:
+        return tl.weigh(space, folds=5, vary={"sigma": sigmas}, seed=1).table["test_log_likelihood"].to_list()
+
+    def peer() -> list[float]:
+        folds = np.random.default_rng(1).multinomial(frequencies.astype(int), [1 / 5] * 5).T.astype(float)
+        return scipy_cross_validation(violations, folds, starts, sigmas)
+
+    assert np.allclose(ours(), peer(), rtol=0.01)
+    return beside(f"Cross-validation, {len(frequencies):,} x {constraints}", ours, peer, repeats=1)
+
+
 def harmonic_typology() -> dict[str, object]:
     """The words of two and three syllables, with their structure heard."""
     stress = ot_metrics("2-3").tableaux
@@ -86,6 +103,8 @@ def main() -> None:
         cost = command_cost("weigh", str(path), "--sigma", str(SIGMA))
         report("Whole process", [{"job": "weigh, 200,000 x 50, from its file", **cost._asdict()}])
         report("Beside SciPy, HiGHS and the typology", [maxent(path), harmonic_typology(), refusal()])
+        sizes = [(100, 5, 10), (1_000, 10, 20), (10_000, 20, 50)]
+        report("Cross-validation beside SciPy", [cross_validation(Path(folder), *size) for size in sizes])
 
 
 if __name__ == "__main__":

@@ -13,27 +13,43 @@ def synthetic(inputs: int = 10_000, candidates: int = 20, constraints: int = 50,
     return violations, frequencies, np.arange(inputs) * candidates
 
 
-def scipy_maxent(violations, frequencies, starts, sigma: float):
-    """The weights, the log-likelihood and the information matrix."""
-    tableau = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(frequencies)))
+def log_chances(weights, violations, starts, tableau):
+    harmony = -(violations @ weights)
+    harmony -= np.maximum.reduceat(harmony, starts)[tableau]
+    return harmony - np.log(np.add.reduceat(np.exp(harmony), starts))[tableau]
+
+
+def scipy_weights(violations, frequencies, starts, tableau, sigma: float):
     totals, observed = np.add.reduceat(frequencies, starts)[tableau], frequencies @ violations
 
-    def log_chances(weights):
-        harmony = -(violations @ weights)
-        harmony -= np.maximum.reduceat(harmony, starts)[tableau]
-        return harmony - np.log(np.add.reduceat(np.exp(harmony), starts))[tableau]
-
     def loss(weights):
-        logs = log_chances(weights)
+        logs = log_chances(weights, violations, starts, tableau)
         slope = observed - (totals * np.exp(logs)) @ violations + weights / sigma**2
         return weights @ weights / 2 / sigma**2 - frequencies @ logs, slope
 
     size, tight = violations.shape[1], {"ftol": 1e-14, "gtol": 1e-7}
-    weights = minimize(loss, np.zeros(size), jac=True, method="L-BFGS-B", bounds=[(0, None)] * size, options=tight).x
-    logs = log_chances(weights)
+    return minimize(loss, np.zeros(size), jac=True, method="L-BFGS-B", bounds=[(0, None)] * size, options=tight).x
+
+
+def scipy_maxent(violations, frequencies, starts, sigma: float):
+    """The weights, the log-likelihood and the information matrix."""
+    tableau = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(frequencies)))
+    weights = scipy_weights(violations, frequencies, starts, tableau, sigma)
+    logs, totals = log_chances(weights, violations, starts, tableau), np.add.reduceat(frequencies, starts)[tableau]
     centred = violations - np.add.reduceat(np.exp(logs)[:, None] * violations, starts)[tableau]
-    information = (centred * (totals * np.exp(logs))[:, None]).T @ centred + np.eye(size) / sigma**2
+    information = (centred * (totals * np.exp(logs))[:, None]).T @ centred + np.eye(len(weights)) / sigma**2
     return weights, frequencies @ logs, information
+
+
+def scipy_cross_validation(violations, folds, starts, sigmas):
+    """For each sigma, the mean held-out log-likelihood. `folds` has a row of frequencies for each fold."""
+    tableau = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(violations)))
+
+    def score(held, sigma):
+        weights = scipy_weights(violations, folds.sum(axis=0) - held, starts, tableau, sigma)
+        return held @ log_chances(weights, violations, starts, tableau)
+
+    return [np.mean([score(held, sigma) for held in folds]) for sigma in sigmas]
 
 
 def highs_typology(tableaux: list[np.ndarray]) -> int:

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.optimize import Bounds, LinearConstraint, minimize, nnls
 
 from triggerlab.analyses.weighted.objective import Objective
@@ -62,10 +61,10 @@ def _bounded_step(objective: Objective, hessian: Array, gradient: Array, weights
     """To the least of the loss's quadratic model, within the bounds: a non-negative least-squares problem."""
     used = objective.used
     scales = np.sqrt(np.abs(hessian.diagonal()[used])) + 1e-150
-    factor = _cholesky(hessian[np.ix_(used, used)] / np.outer(scales, scales)).T
-    target = -solve_triangular(factor, gradient[used] / scales, trans="T")
+    factor = _cholesky(hessian[used][:, used] / scales / scales[:, None]).T
+    target = -np.linalg.solve(factor.T, gradient[used] / scales)
     step, now = np.zeros(len(weights)), weights[used] * scales
-    step[used] = solve_triangular(factor, target) / scales
+    step[used] = np.linalg.solve(factor, target) / scales
     if (weights + step < objective.least).any():
         step[used] = nnls(factor, target + factor @ now, maxiter=100 * len(now))[0] / scales - weights[used]
     return step
@@ -73,8 +72,10 @@ def _bounded_step(objective: Objective, hessian: Array, gradient: Array, weights
 
 def _cholesky(matrix: Array) -> Array:
     """Of a matrix that is positive definite but for rounding."""
-    least = np.linalg.eigvalsh(matrix)[0]
-    return np.linalg.cholesky(matrix + max(0, _RIDGE - least) * np.eye(len(matrix)))
+    try:
+        return np.linalg.cholesky(matrix + _RIDGE * np.eye(len(matrix)))
+    except np.linalg.LinAlgError:
+        return np.linalg.cholesky(matrix + (_RIDGE - np.linalg.eigvalsh(matrix)[0]) * np.eye(len(matrix)))
 
 
 def _bfgs_update(hessian: Array, step: Array, change: Array) -> Array:

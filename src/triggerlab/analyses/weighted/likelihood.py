@@ -30,26 +30,32 @@ class Likelihood:
     violations: Array  # less those of a candidate of the input's commonest form, which changes no probability
     form_of: Array
     frequencies: Array  # of each form
+    whole: "Likelihood | None" = None  # if this has only some of its tokens
     _last_logs: dict[bytes, Array] = field(default_factory=dict)
+    _last_information: list[tuple[Array, Array]] = field(default_factory=list)  # with the logs that it was for
 
     @classmethod
-    def of(cls, tableaux: Tableaux, frequencies: Array) -> "Likelihood":
+    def of(cls, tableaux: "Tableaux | Likelihood", frequencies: Array) -> "Likelihood":
         """`frequencies` has one for each form of the tableaux."""
         words = np.flatnonzero(np.bincount(tableaux.word_of, frequencies))
         candidates, offsets = spans(tableaux.offsets, words)
-        forms, form_of = np.unique(tableaux.form_of[candidates], return_inverse=True)
+        forms, form_of = renumbered(tableaux.form_of[candidates])
         baselines = candidates[first_greatest(frequencies[forms][form_of], offsets)]
-        violations = np.empty((len(candidates), len(tableaux.constraints)))
+        violations = np.empty((len(candidates), tableaux.violations.shape[1]))
         for block in _blocks(violations):
             marks = tableaux.violations.take(candidates[block], axis=0)
             marks -= tableaux.violations.take(baselines[block], axis=0)
             violations[block] = marks
         return cls(candidates, offsets, violations, form_of, frequencies[forms])
 
+    def with_only(self, frequencies: Array) -> "Likelihood":
+        """Some of the tokens, in the same tableaux. It serves only where a prior settles every weight."""
+        return Likelihood(self.candidates, self.offsets, self.violations, self.form_of, frequencies, self)
+
     def among(self, kept: Mask) -> "Likelihood":
         """Without the other candidates. Every attested form must keep a parse."""
         offsets = offsets_of(np.bincount(self.input_of[kept]))
-        forms, form_of = np.unique(self.form_of[kept], return_inverse=True)
+        forms, form_of = renumbered(self.form_of[kept])
         violations = self.violations[kept]
         violations -= violations[first_greatest(self.frequencies[forms][form_of], offsets)]
         return Likelihood(self.candidates[kept], offsets, violations, form_of, self.frequencies[forms])
@@ -70,7 +76,7 @@ class Likelihood:
         if not self.is_large or len(self.totals) < 10 * _SAMPLING_INTERVAL:
             return None
         rows, offsets = spans(self.offsets, np.arange(0, len(self.totals), _SAMPLING_INTERVAL))
-        forms, form_of = np.unique(self.form_of[rows], return_inverse=True)
+        forms, form_of = renumbered(self.form_of[rows])
         frequencies = self.frequencies[forms] * self.frequencies.sum() / self.frequencies[forms].sum()
         sample = Likelihood(self.candidates[rows], offsets, self.violations[rows], form_of, frequencies)
         return sample if sample.has_distinct_constraints else None
@@ -111,7 +117,8 @@ class Likelihood:
         return rows_of(self.offsets)
 
     @cached_property
-    def input_of_form(self) -> Array:
+    def word_of(self) -> Array:
+        """Each form's input."""
         inputs = np.empty(len(self.frequencies), np.int64)
         inputs[self.form_of] = self.input_of
         return inputs
@@ -119,12 +126,12 @@ class Likelihood:
     @cached_property
     def totals(self) -> Array:
         """How often each input is attested."""
-        return np.bincount(self.input_of_form, self.frequencies)
+        return np.bincount(self.word_of, self.frequencies)
 
     @property
     def saturated(self) -> float:
         """The log-likelihood of a grammar that matches every frequency. None has more."""
-        shares = self.frequencies / self.totals[self.input_of_form]
+        shares = self.frequencies / self.totals[self.word_of]
         return self._total(shares, np.log(np.where(shares > 0, shares, 1)))
 
     def logs(self, weights: Array) -> Array:
@@ -153,7 +160,7 @@ class Likelihood:
     def _total(self, shares: Array, logs: Array) -> float:
         """Of frequency times log share. A share near 1 is known more precisely by what its rivals leave."""
         is_near_one = shares > 0.99
-        rivals = np.bincount(self.input_of_form, shares * ~is_near_one)[self.input_of_form[is_near_one]]
+        rivals = np.bincount(self.word_of, shares * ~is_near_one)[self.word_of[is_near_one]]
         precise = logs.copy()
         precise[is_near_one] = np.log1p(-rivals)
         return float(self.frequencies @ precise) + 0.0
@@ -205,13 +212,21 @@ class Likelihood:
         information = covariance_sum(self.violations, np.exp(logs), self.input_of, self.totals)
         if self.hidden:
             information -= covariance_sum(self.violations, self.parsed(logs)[1], self.form_of, self.frequencies)
+        self._last_information[:] = [(logs, information)]
         return information
+
+    def rough_information(self, weights: Array) -> Array:
+        """The last one serves if no probability has changed by more than a tenth, since then neither has it."""
+        for logs, information in self._last_information:
+            if np.abs(self.logs(weights) - logs).max() < 0.1:
+                return information
+        return self.information(weights)
 
     @cached_property
     def spread(self) -> Array:
         """The covariance of the violations under equal chances. It gives the weights a scale."""
-        if self.sample:
-            return self.sample.spread
+        if stand_in := self.whole or self.sample:
+            return stand_in.spread
         chances = 1 / np.diff(self.offsets)[self.input_of]
         return covariance_sum(self.violations, chances, self.input_of, self.totals)
 
@@ -221,6 +236,12 @@ def log_probabilities(penalties: Array, offsets: Array) -> Array:
     sizes = np.diff(offsets)
     harmonies = np.repeat(np.minimum.reduceat(penalties, offsets[:-1]), sizes) - penalties
     return harmonies - np.repeat(np.log(np.add.reduceat(np.exp(harmonies), offsets[:-1])), sizes)
+
+
+def renumbered(numbers: Array) -> tuple[Array, Array]:
+    """The distinct numbers in order, and each one's place among them."""
+    is_present = np.bincount(numbers) > 0
+    return np.flatnonzero(is_present), (is_present.cumsum() - 1)[numbers]
 
 
 def first_greatest(values: Array, offsets: Array) -> Array:

@@ -1,6 +1,7 @@
 """A MaxEnt grammar fitted to attested frequencies, and what can be said of its weights."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -9,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from triggerlab.analyses.weighted.elimination import echelon
+from triggerlab.analyses.weighted.elimination import echelon, without_rounding
 from triggerlab.analyses.weighted.first_guess import quasi_newton_guess
 from triggerlab.analyses.weighted.identification import binding, identified_alone, identified_near, smallest_equivalent
 from triggerlab.analyses.weighted.likelihood import Likelihood, first_greatest, log_probabilities
 from triggerlab.analyses.weighted.maximum import Maximum, Optimum, best_from, concave_optimum, maximum, optimum_from
 from triggerlab.analyses.weighted.newton import Quadratic, in_penalties
 from triggerlab.analyses.weighted.objective import Objective, UnsettledError
-from triggerlab.analyses.weighted.recession import Recession, with_least_direction
+from triggerlab.analyses.weighted.recession import Recession, recession, with_least_direction
 from triggerlab.grammars.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError
@@ -85,11 +86,54 @@ class MaxentFit:
         return self.optimum.log_likelihood
 
     def predicted(self, tableaux: Tableaux) -> Array:
-        """Each candidate's probability, given its input. For an input that is attested, it is the limit."""
-        shares, rest = predicted_shares(tableaux, self.weights), self.optimum.objective.likelihood
+        """Each candidate's probability, given its input, in the tableaux that were fitted."""
+        shares, rest = np.exp(self.logs(tableaux)), self.optimum.objective.likelihood
         shares[self.likelihood.candidates] = 0
         shares[rest.candidates] = np.exp(rest.logs(self.optimum.weights))
         return shares
+
+    def logs(self, tableaux: Tableaux | Likelihood) -> Array:
+        """Each candidate's log probability, in any tableaux with these constraints. Unbounded weights give a limit."""
+        violations, offsets = tableaux.violations, tableaux.offsets
+        if not self.recession:
+            return log_probabilities(violations @ self.weights, offsets)
+        direction = self.recession.direction
+        lags = violations @ direction
+        while True:  # under a deep ranking, a lag shows only beside a candidate that ties on the higher constraints
+            margins = violations - violations[first_greatest(-lags, offsets)]
+            lags = without_rounding(margins @ direction, np.abs(margins) @ np.abs(direction), 1e-9)
+            if (lags >= 0).all():
+                return log_probabilities(np.where(lags > 0, np.inf, margins @ self.optimum.weights), offsets)
+
+    def leaves_open(self, tableaux: Tableaux | Likelihood) -> Mask:
+        """The inputs whose candidates differ in some way that the fit does not settle, or leaves unbounded."""
+        known, offsets = self._known, tableaux.offsets
+        if len(known) == len(self.weights):
+            return np.zeros(len(offsets) - 1, bool)
+        margins = tableaux.violations - tableaux.violations[offsets[tableaux.input_of]]
+        parts = margins[:, (known != 0).argmax(axis=1)]
+        rest = without_rounding(margins - parts @ known, np.abs(margins) + np.abs(parts) @ np.abs(known), 1e-5)
+        return np.bincount(tableaux.input_of, rest.any(axis=1)) > 0
+
+    def fit_again(self, objective: Objective, restarts: int, seed: int, shift: Array | float = 0) -> "MaxentFit":
+        """Under another prior, or to part of the data. The weights are expected to move by about `shift`.
+
+        It starts from here only if the optimum is unique, so that nothing stays of data that were left out.
+        """
+        likelihood = objective.likelihood
+        is_unique = objective.precision.all() or likelihood.has_distinct_constraints
+        is_simple = is_unique and not (self.likelihood.hidden or objective.fixed or self.recession)
+        if is_simple and not recession(objective, likelihood.attested):
+            information = self._information * likelihood.totals.sum() / self.observations
+            guess = quasi_newton_guess(objective, objective.within_limits(self.weights + shift), information)
+            with suppress(UnsettledError):
+                return MaxentFit(objective, Maximum(optimum_from(objective, guess, None, for_errors=False)))
+        return _fit(objective, restarts, seed)
+
+    def under(self, prior: Prior | None, restarts: int, seed: int) -> "MaxentFit":
+        """The fit to the same data under another prior."""
+        mu, precision = _mu_and_precision(prior, len(self.weights))
+        return self.fit_again(replace(self.objective, mu=mu, precision=precision), restarts, seed)
 
     @property
     def observations(self) -> float:
@@ -108,6 +152,12 @@ class MaxentFit:
     @property
     def aic(self) -> float:
         return 2 * self.free_weights - 2 * self.log_likelihood
+
+    @property
+    def aicc(self) -> float:
+        """AIC corrected for a small sample. NaN if the sample is too small even for that."""
+        free, spare = self.free_weights, self.observations - self.free_weights - 1
+        return self.aic + 2 * free * (free + 1) / spare if spare > 0 else math.nan
 
     @property
     def bic(self) -> float:
@@ -138,7 +188,7 @@ class MaxentFit:
         unbounded = self.recession.direction != 0 if self.recession else np.zeros(len(self.weights), bool)
         conditions = {
             Status.UNBOUNDED: unbounded,
-            Status.NOT_IDENTIFIED: ~self._settled,
+            Status.NOT_IDENTIFIED: ~identified_alone(self._known),
             Status.AT_BOUND: self._at_bound,
         }
         return [
@@ -196,13 +246,13 @@ class MaxentFit:
 
     @cached_property
     def _information(self) -> Array:
-        return self.likelihood.information(self.weights)
+        return self.likelihood.rough_information(self.weights)
 
     @cached_property
     def _quadratic(self) -> Quadratic:
         """With no limit held."""
         optimum = self.optimum
-        if optimum.quadratic.in_weights:
+        if optimum.quadratic.in_weights and not optimum.quadratic.is_rough:
             return optimum.quadratic
         return in_penalties(optimum.objective, optimum.weights, np.zeros(len(self.objective.limits), bool))
 
@@ -214,12 +264,12 @@ class MaxentFit:
             return np.eye(len(with_prior))
         return echelon(np.vstack([np.eye(len(with_prior))[with_prior], self.combinations]))
 
-    @property
-    def _settled(self) -> Mask:
-        """If A + B must be 0 and neither may be below 0, each is settled, though only their sum is determined."""
+    @cached_property
+    def _known(self) -> Array:
+        """With what the limits settle: if A + B must be 0 and neither may be below 0, then each is 0."""
         if len(self._determined) == len(self.weights):
-            return np.ones(len(self.weights), bool)
-        return identified_alone(echelon(np.vstack([self._limits_reached, self._determined])))
+            return self._determined
+        return echelon(np.vstack([self._limits_reached, self._determined]))
 
     @property
     def _at_bound(self) -> Mask:
@@ -256,16 +306,25 @@ def fit_maxent(
 ) -> MaxentFit:
     """`frequencies` has one for each form. Weights are 0 or more, unless they may be `negative`."""
     width, likelihood = len(tableaux.constraints), Likelihood.of(tableaux, frequencies)
+    mu, precision = _mu_and_precision(prior, width)
     objective = Objective(
         likelihood=likelihood,
-        mu=np.zeros(width) if prior is None else prior.mu,
-        precision=np.zeros(width) if prior is None else prior.sigma**-2.0,
+        mu=mu,
+        precision=precision,
         least=-math.inf if negative else 0.0,
         fixed=tableaux.fixed,
         used=np.ones(width, bool),
     )
+    return _fit(objective, restarts, seed)
+
+
+def _mu_and_precision(prior: Prior | None, width: int) -> tuple[Array, Array]:
+    return (np.zeros(width), np.zeros(width)) if prior is None else (prior.mu, prior.sigma**-2.0)
+
+
+def _fit(objective: Objective, restarts: int, seed: int) -> MaxentFit:
     search = maximum(objective, restarts, seed)
-    if prior is None and not tableaux.fixed:
+    if not (objective.precision.any() or objective.fixed):
         search = search._replace(optimum=_smallest(search.optimum))
     return MaxentFit(objective, search)
 

@@ -37,6 +37,7 @@ class Quadratic(NamedTuple):
     scales: Array  # the roots of its diagonal, as if no structure were hidden
     limit_of: Array  # for each direction, the limit that it leaves, or -1
     in_weights: bool = False
+    is_rough: bool = False  # whether the information may be off by a tenth
 
 
 class Ascent(NamedTuple):
@@ -55,7 +56,7 @@ def newton_ascent(objective: Objective, start: Array, most_steps: int, *, for_er
     if_ample = _SETTLED if for_errors and not objective.likelihood.is_large else _ROUGHLY_SETTLED
     in_weights = not (objective.likelihood.hidden or objective.fixed)
     for steps in range(most_steps):
-        quick = _in_weights(objective, weights, held) if in_weights and steps < _STEPS_IN_WEIGHTS else None
+        quick = _in_weights(objective, weights, held, for_errors) if in_weights and steps < _STEPS_IN_WEIGHTS else None
         near, in_weights = quick or in_penalties(objective, weights, held), quick is not None
         step, settled = _step(near, reach), if_ample if in_weights else _SETTLED
         size = np.abs(near.penalties @ step if in_weights else step).max(initial=0)
@@ -80,12 +81,13 @@ def newton_ascent(objective: Objective, start: Array, most_steps: int, *, for_er
     return Ascent(weights, False, near)
 
 
-def _in_weights(objective: Objective, weights: Array, held: Mask) -> Quadratic | None:
+def _in_weights(objective: Objective, weights: Array, held: Mask, for_errors: bool) -> Quadratic | None:
     """The quickest coordinates, if there is ample information in every direction."""
     likelihood = objective.likelihood
     spread = likelihood.spread.diagonal() + objective.precision
     moving = np.flatnonzero(objective.used & (spread > 0))
-    information = (likelihood.information(weights) + np.diag(objective.precision))[np.ix_(moving, moving)]
+    of_data = likelihood.information(weights) if for_errors else likelihood.rough_information(weights)
+    information = (of_data + np.diag(objective.precision))[np.ix_(moving, moving)]
     scaled = information / np.sqrt(np.outer(spread[moving], spread[moving]))
     if not len(moving) or np.linalg.eigvalsh(scaled)[0] < _LEAST_INFORMATION:
         return None
@@ -100,6 +102,7 @@ def _in_weights(objective: Objective, weights: Array, held: Mask) -> Quadratic |
         scales=np.sqrt(information.diagonal()),
         limit_of=limit_of[moving],
         in_weights=True,
+        is_rough=not for_errors,
     )
 
 

@@ -47,7 +47,7 @@ class Condition:
 
 def read_conditions(learners: Sequence[Learner], noise: float, vary: Vary) -> list[Condition]:
     """In the order of the learners, and for each with the last name varying fastest."""
-    axes = _read_axes(vary)
+    axes = read_axes(vary)
     _check_names(axes, learners)
     if NOISE in axes and noise:
         raise TriggerlabError("--noise and --vary noise=... each set the level of noise. Leave one out.")
@@ -106,7 +106,7 @@ def condition_columns(conditions: Sequence[Condition], taken: Iterable[str] = ()
     return pl.DataFrame(columns)
 
 
-def _read_axes(vary: Vary) -> dict[str, list[str]]:
+def read_axes(vary: Vary) -> dict[str, list[str]]:
     """Each name, in lower case, with its values as text."""
     pairs = list(vary.items()) if isinstance(vary, Mapping) else [_split(text) for text in several(vary)]
     axes: dict[str, list[str]] = {}

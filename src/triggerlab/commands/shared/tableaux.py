@@ -1,11 +1,14 @@
 """What the commands on tableaux have in common: loading them, their attested forms, and a table of pairs."""
 
+import os
+import re
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 
-from triggerlab.commands.shared.loading import InputLike, SpaceLike, load, load_input
+from triggerlab.commands.shared.loading import InputLike, SpaceLike, is_frame, load, load_input
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.core.environment import Input
 from triggerlab.grammars.capabilities import has_tableaux
@@ -16,7 +19,11 @@ from triggerlab.grammars.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError, unknown
 
+if TYPE_CHECKING:
+    from triggerlab.formats.constraint_table import ConstraintTable
+
 _LARGEST_NUMBER = 1e12
+_NAME_OF_A_TABLE = re.compile(r"\.(csv|tsv|tab|txt|jsonl?|parquet|gz|xlsx?(:.+)?)$", re.IGNORECASE)
 
 
 def load_tableaux(space: SpaceLike, asked: str) -> RankingSpace:
@@ -52,6 +59,22 @@ def number_for(label: str, value: object) -> float:
     except ValueError:
         pass
     raise TriggerlabError(f"{label} needs a number up to 10^12, such as 2 or 0.5, not {value!r}.")
+
+
+def is_table(given: object) -> bool:
+    """Whether it is a file or a data frame, where weights or priors could also be typed."""
+    return (
+        isinstance(given, os.PathLike)
+        or is_frame(given)
+        or (isinstance(given, str) and bool(_NAME_OF_A_TABLE.search(given)))
+    )
+
+
+def load_constraint_table(given: Any, example: Sequence[str]) -> "ConstraintTable":
+    from triggerlab.formats.constraint_table import read_constraint_table
+    from triggerlab.formats.sheets.frames import file_of
+
+    return read_constraint_table(file_of(given) if is_frame(given) else given, example)
 
 
 def form_frequencies(space: RankingSpace, heard: Input) -> Array:

@@ -1,5 +1,6 @@
 """`show`: a space's parameters, grammars and languages."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -7,7 +8,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from triggerlab.commands.shared.loading import InputLike, SpaceLike, load
+from triggerlab.commands.shared.loading import DataFrame, InputLike, SpaceLike, load
 from triggerlab.commands.shared.options import flag, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.study import space_record
@@ -38,7 +39,9 @@ EXAMPLES = (
 )
 OPTIONS = {
     "grammar": option(
-        str, "G", "Show one grammar: a name, an alias, a setting or a ranking; for --tableaux, also weights."
+        str,
+        "G",
+        "Show one grammar: a name, an alias, a setting or a ranking; for --tableaux, also weights or their file.",
     ),
     "form": option(str, "F", "The grammars that license this form; with --grammar, how it does or why it does not."),
     "forms": flag("--forms", "Every language, as a space file that you can edit and load."),
@@ -58,7 +61,7 @@ OPTIONS = {
 def show(
     space: SpaceLike,
     *,
-    grammar: str | int | Mapping[str, Any] | None = None,
+    grammar: str | int | Mapping[str, Any] | os.PathLike[str] | DataFrame | None = None,
     form: str | None = None,
     forms: bool = False,
     parameters: bool = False,
@@ -88,8 +91,7 @@ def show(
         if forms or derive:
             raise TriggerlabError("--tableaux is a view of its own. Use it without --forms and --derive.")
         record = {"space": loaded.name, "grammar": grammar, "form": form, "tableaux": True}
-        named = grammar if grammar is None or isinstance(grammar, Mapping) else str(grammar)
-        return printed_tableaux(load_tableaux(loaded, "--tableaux"), named, model, input, form, record)
+        return printed_tableaux(load_tableaux(loaded, "--tableaux"), grammar, model, input, form, record)
     if model is not None or input is not None:
         raise TriggerlabError("--model and --input say what --tableaux shows. Add --tableaux, or leave them out.")
     text = loaded.theory.written.text if has_rules(loaded) else None
@@ -105,9 +107,7 @@ def _view(view: str, space: GrammarSpace, grammar: str | None) -> ShowResult:
     return shown_sites(space, grammar, record) if view == "sites" else shown_parameters(space, grammar)
 
 
-def _result(
-    loaded: GrammarSpace, grammar: str | int | Mapping[str, Any] | None, form: str | None, forms: bool, derive: bool
-) -> ShowResult:
+def _result(loaded: GrammarSpace, grammar: Any, form: str | None, forms: bool, derive: bool) -> ShowResult:
     has_trees = has_parses(loaded) or has_tableaux(loaded)
     derive = derive or (has_trees and grammar is not None and form is not None)
     grammar = None if grammar is None else grammar_text(grammar)

@@ -13,7 +13,15 @@ from triggerlab.analyses.rankings.strata import fit_forms, fit_winners
 from triggerlab.analyses.weighted.harmonic import weigh_forms, weigh_winners
 from triggerlab.analyses.weighted.maxent import MaxentFit, Status, fit_maxent, predicted_shares
 from triggerlab.commands.shared.loading import InputLike
-from triggerlab.commands.shared.tableaux import form_frequencies, model_named, notices_of, violations_table, with_input
+from triggerlab.commands.shared.tableaux import (
+    form_frequencies,
+    is_table,
+    load_constraint_table,
+    model_named,
+    notices_of,
+    violations_table,
+    with_input,
+)
 from triggerlab.commands.shared.winners import chosen_winners
 from triggerlab.commands.show.result import ShowResult
 from triggerlab.core.environment import Input
@@ -34,7 +42,7 @@ _MODEL_NAMES = {"hg": "Harmonic Grammar", "maxent": "MaxEnt"}
 
 def printed_tableaux(
     space: RankingSpace,
-    grammar: str | Mapping[str, float] | None,
+    grammar: Any,
     model: str | None,
     input: InputLike | None,
     form: str | None,
@@ -44,15 +52,20 @@ def printed_tableaux(
     words = _words(space, form)
     space, input = with_input(space, input)
     tableaux, heard = space.tableaux, input or space.input
+    notices = notices_of(space, heard)
+    if is_table(grammar):
+        table = load_constraint_table(grammar, ("weight",))
+        grammar, notices = table.weights_for(tableaux), (*notices, *table.notices)
+        model = model or ("maxent" if table.has("status") else None)  # only a MaxEnt fit writes that column
     if isinstance(grammar, Mapping):
         grammar = ",".join(f"{name}={weight}" for name, weight in grammar.items())
+    grammar = None if grammar is None else str(grammar)
     model = model_named(model, ("ot", "hg", "maxent")) if model else _implied_model(space, grammar)
     if grammar is None and heard is None and model != "ot" and tableaux.saved_model != "ot":
         grammar = SAVED
     if grammar is not None and input is not None and model != "maxent":
         raise TriggerlabError("--grammar and --input each say which candidates win. Give one of them.")
     fields: dict[str, Any] = {"space": space, "words": words, "scenario": {**record, "model": model}}
-    notices = notices_of(space, heard)
     if model == "ot":
         strata = _fitted_strata(space, input) if grammar is None else [[each] for each in space.find(grammar)]
         return RankedTableaux(strata=strata, notices=notices, **fields)

@@ -1,57 +1,64 @@
 """`weigh`: the weights of a MaxEnt or Harmonic Grammar that fit some tableaux."""
 
-import math
-from collections.abc import Iterable, Mapping
-from typing import TypeAlias
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from triggerlab.analyses.weighted.harmonic import weigh_forms, weigh_winners
-from triggerlab.analyses.weighted.maxent import RESTARTS, Prior, fit_maxent
+from triggerlab.analyses.weighted.maxent import RESTARTS
+from triggerlab.commands.shared.conditions import Vary
 from triggerlab.commands.shared.loading import InputLike, SpaceLike, several
 from triggerlab.commands.shared.options import argument, flag, option
 from triggerlab.commands.shared.public import command
-from triggerlab.commands.shared.study import chosen_seed, seed_notice
+from triggerlab.commands.shared.study import chosen_seed
 from triggerlab.commands.shared.tableaux import (
-    form_frequencies,
     load_tableaux,
     model_named,
     notices_of,
-    number_for,
     with_input,
 )
 from triggerlab.commands.shared.winners import chosen_winners
 from triggerlab.commands.weigh.harmonic import HarmonicWeights
-from triggerlab.commands.weigh.maxent import MaxentWeights
+from triggerlab.commands.weigh.models import load_models
+from triggerlab.commands.weigh.priors import ForConstraints, read_priors
 from triggerlab.commands.weigh.result import Weights
+from triggerlab.commands.weigh.study import Study
 from triggerlab.core.environment import Input
-from triggerlab.grammars.rankings.names import constraint_called
 from triggerlab.grammars.rankings.space import RankingSpace
-from triggerlab.support.arrays import Array
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.specs import read_count
-
-ForConstraints: TypeAlias = float | str | Mapping[str, float] | Iterable[float | str] | None
 
 EXAMPLES = (
     "weigh tableaux.txt",
     "weigh tableaux.txt --sigma 10 --plot fit.png",
+    "weigh tableaux.txt --test wug-words.txt",
+    "weigh tableaux.txt --omit Max,Dep",
+    "weigh tableaux.txt --folds 5 --vary sigma=1,10,100",
     "weigh tableaux.txt --model hg",
     "weigh ot-metrics --input stress-patterns.csv",
 )
 OPTIONS = {
-    "space": argument("FILE", "An OTSoft or Praat file, ot-metrics, or script.py:name."),
+    "space": argument(
+        "FILE...", "An OTSoft or Praat file, ot-metrics, or script.py:name. Several are rival models.", repeatable=True
+    ),
     "model": option(str, "M", "maxent matches the frequencies; hg makes the attested forms win."),
     "input": option(str, "FILE", "The attested forms, as a table or a PairDistribution, instead of the file's own."),
     "sigma": option(
-        list[str], "S", "The standard deviation (not the variance) of a Gaussian prior; NAME=S for one constraint."
+        list[str],
+        "S",
+        "The standard deviation (not the variance) of a Gaussian prior; NAME=S for one constraint; or a table.",
     ),
-    "mu": option(list[str], "M", "The prior's mean, 0 by default; NAME=M for one constraint."),
+    "mu": option(
+        list[str], "M", "The prior's mean, 0 by default; NAME=M for one constraint; or a table of means or weights."
+    ),
     "negative": flag("--negative", "Allow weights below 0."),
     "frequencies": flag("--frequencies", "A row a form: its observed and predicted share."),
     "drop": flag("--drop", "A row a constraint: what the fit loses without it."),
+    "fit": flag("--fit", "A row a model: its log-likelihood, AIC, AICc and BIC."),
+    "test": option(str, "FILE", "Predict these other tableaux, which have the same constraints."),
+    "omit": option(list[str], "C1,C2", "Compare with a model that lacks these constraints. Repeat it for more models."),
+    "folds": option(int, "K", "Cross-validate: deal the tokens into K folds, and predict each from the others."),
+    "vary": option(list[str], "sigma=A,B,C", "Try each value of sigma, or of mu. sigma=none is no prior."),
     "restarts": option(int, "N", "With hidden structure, the random starts to try after the first; by default 10."),
-    "seed": option(int, "S", "Makes those random starts repeatable. Without one, a seed is drawn."),
+    "seed": option(int, "S", "Makes the folds and random starts repeatable. Without one, a seed is drawn."),
     "target": option(str, "RANKING", "For hg: weigh for this ranking's winners instead."),
     "winners": option(
         str, "W", "For hg. attested (the default): every form with a frequency; commonest: each input's most frequent."
@@ -61,7 +68,7 @@ OPTIONS = {
 
 @command(OPTIONS)
 def weigh(
-    space: SpaceLike,
+    space: SpaceLike | Sequence[SpaceLike],
     *,
     model: str = "maxent",
     input: InputLike | None = None,
@@ -70,6 +77,11 @@ def weigh(
     negative: bool = False,
     frequencies: bool = False,
     drop: bool = False,
+    fit: bool = False,
+    test: SpaceLike | None = None,
+    omit: str | Sequence[str | Sequence[str]] | None = None,
+    folds: int | None = None,
+    vary: Vary = None,
     restarts: int | None = None,
     seed: int | None = None,
     target: str | None = None,
@@ -78,45 +90,45 @@ def weigh(
     """MaxEnt weights by maximum likelihood; or with `model="hg"`, the least weights that make the winners win.
 
     The result has `.weights`. MaxEnt adds `.log_likelihood`, `.aic`, `.bic`, and the tables `.estimates`,
-    `.combinations`, `.frequencies` and `.omissions`. Harmonic Grammar adds `.consistent` and `.conflict`.
+    `.combinations`, `.frequencies` and `.omissions`; with `test`, `.test_frequencies` and `.test_log_likelihood`.
+    A list of files, `omit`, `folds`, `vary` or `fit` gives a row for each model, with `.models` and the `.best`.
+    Harmonic Grammar adds `.consistent` and `.conflict`.
     """
-    loaded, model = load_tableaux(space, "weigh"), model_named(model, ("maxent", "hg"))
-    loaded, heard = with_input(loaded, input)
-    if model == "hg":
-        for_maxent = {"sigma": several(sigma), "mu": several(mu), "negative": negative, "drop": drop}
-        for_maxent |= {"frequencies": frequencies, "restarts": restarts is not None, "seed": seed is not None}
-        _refuse_options(for_maxent, "maxent")
-        return _least_weights(loaded, heard, target, winners)
+    files = [load_tableaux(each, "weigh") for each in several(space)]
+    if not files:
+        raise TriggerlabError("There is nothing to weigh. Give a file of tableaux.")
+    tables = {"frequencies": frequencies, "drop": drop}
+    of_models = {"fit": fit, "omit": several(omit), "vary": vary, "folds": folds is not None}
+    if model_named(model, ("maxent", "hg")) == "hg":
+        of_fitting = {"sigma": several(sigma), "mu": several(mu), "negative": negative, "test": test is not None}
+        of_search = {"restarts": restarts is not None, "seed": seed is not None}
+        _refuse_options(of_fitting | tables | of_models | of_search, "maxent")
+        if len(files) > 1:
+            raise TriggerlabError("--model hg takes one file. To compare several, use --model maxent.")
+        return _least_weights(*with_input(files[0], input), target, winners)
 
     _refuse_options({"target": target, "winners": winners is not None}, "hg")
-    if frequencies and drop:
-        raise TriggerlabError("--frequencies and --drop each choose the table. Give one of them.")
-    heard = heard or loaded.input
-    if heard is None:
-        raise TriggerlabError(
-            f"{loaded.name} does not say how often its candidates are attested. Give them frequencies, or use --input."
-        )
-    restarts = RESTARTS if restarts is None else restarts
-    used_seed = chosen_seed(seed)
-    fit = fit_maxent(
-        loaded.tableaux,
-        observed := form_frequencies(loaded, heard),
-        _prior(loaded, sigma, mu),
+    compares = [f"--{name}" for name, given in of_models.items() if given] + ["a second file"] * (len(files) > 1)
+    if len(choices := [f"--{name}" for name, given in tables.items() if given] + compares[:1]) > 1:
+        raise TriggerlabError(f"{listing(choices)} each choose the table. Give one of them.")
+    if folds is not None and test is not None:
+        raise TriggerlabError("--folds and --test each say which data are held out. Give one of them.")
+
+    study = Study(
+        models=load_models(files, input, several(omit), test),
+        priors=read_priors(sigma, mu, vary, [each.tableaux for each in files]),
         negative=negative,
-        restarts=read_count("--restarts", restarts),
-        seed=abs(used_seed),
+        restarts=read_count("--restarts", RESTARTS if restarts is None else restarts),
+        folds=None if folds is None else read_count("--folds", folds, least=2),
+        seed=chosen_seed(seed),
+        is_seed_drawn=seed is None,
+        record={"space": ", ".join(each.name for each in files), "sigma": sigma, "mu": mu, "omit": omit, "vary": vary},
     )
-    sampled = fit.search.starts > 1
-    record = {"space": loaded.name, "model": model, "input": heard.source, "sigma": sigma, "mu": mu}
-    return MaxentWeights(
-        space=loaded,
-        fit=fit,
-        observed=observed,
-        chosen="frequencies" if frequencies else "omissions" if drop else "estimates",
-        scenario={**record, "negative": negative, "restarts": restarts},
-        seed=used_seed if sampled else None,
-        notices=(*notices_of(loaded, heard), *(seed_notice(used_seed) if sampled and seed is None else ())),
-    )
+    if compares:
+        return study.comparison()
+    if drop:
+        return study.one_model("omissions")
+    return study.one_model("test_frequencies" if test is not None else "frequencies" if frequencies else "estimates")
 
 
 def _least_weights(
@@ -136,24 +148,3 @@ def _refuse_options(given: Mapping[str, object], model: str) -> None:
     for name, value in given.items():
         if value:
             raise TriggerlabError(f"--{name} is for --model {model}. Leave it out, or use that model.")
-
-
-def _prior(space: RankingSpace, sigma: ForConstraints, mu: ForConstraints) -> Prior | None:
-    sigmas, mus = _for_each(space, "--sigma", sigma, math.inf), _for_each(space, "--mu", mu, 0.0)
-    if not (sigmas >= 1e-6).all():
-        raise TriggerlabError("--sigma must be above 0 (0.000001 at least). For no prior, leave it out.")
-    if several(mu) and (np.isinf(sigmas).all() or mus[np.isinf(sigmas)].any()):
-        raise TriggerlabError("--mu is the mean of a prior, which needs a spread too. Add --sigma, such as --sigma 10.")
-    return Prior(mus, sigmas) if np.isfinite(sigmas).any() else None
-
-
-def _for_each(space: RankingSpace, label: str, given: ForConstraints, default: float) -> Array:
-    """A number alone is for every constraint that is not named."""
-    values: dict[int | None, float] = {}
-    for each in several(given):
-        for name, value in each.items() if isinstance(each, Mapping) else [str(each).rpartition("=")[::2]]:
-            constraint = constraint_called(space.tableaux, name) if name else None
-            if constraint in values:
-                raise TriggerlabError(f"{label} is given twice for {name or 'all the constraints'}. Keep one.")
-            values[constraint] = number_for(label, value)
-    return np.array([values.get(constraint, values.get(None, default)) for constraint in range(len(space.constraints))])

@@ -1,11 +1,12 @@
-"""Predicted against observed frequencies, and the weights of a Harmonic Grammar."""
+"""Predicted against observed frequencies, the scores of rival models, and the weights of a Harmonic Grammar."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 from matplotlib.ticker import PercentFormatter
 
+from triggerlab.support.arrays import Array
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import BLUE, GREY, name_ticks, plain
 
@@ -37,6 +38,18 @@ def frequencies_figure(canvas: Canvas, forms: pl.DataFrame) -> None:
     axes.set(xlabel="observed", ylabel="predicted")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
+
+
+@drawing
+def rivals_figure(canvas: Canvas, names: Sequence[str], scores: Array, measure: str) -> None:
+    axes = canvas.axes(5.6, 1.3 + 0.28 * min(len(names), 40))
+    axes.plot(scores, np.arange(len(names)), "o", color=BLUE)
+    for place in np.flatnonzero(np.isinf(scores)).tolist():
+        axes.text(0.01, place, "−∞", transform=axes.get_yaxis_transform(), va="center", color=BLUE)
+    name_ticks(axes.yaxis, names, most=40)
+    axes.grid(axis="y", color=GREY, linewidth=0.4, linestyle=":")
+    axes.ticklabel_format(axis="x", useOffset=False)
+    axes.set(ylim=(len(names) - 0.5, -0.5), title="The fit of each model", xlabel=measure)
 
 
 @drawing

@@ -9,12 +9,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from triggerlab.analyses.weighted.held_out import HeldOut, held_out_score
 from triggerlab.analyses.weighted.maxent import MaxentFit, Status
 from triggerlab.commands.shared.space_columns import text_column
+from triggerlab.commands.shared.tableaux import form_frequencies
 from triggerlab.commands.weigh import words
 from triggerlab.commands.weigh.result import Weights
+from triggerlab.grammars.rankings.space import RankingSpace
+from triggerlab.grammars.rankings.tableaux import Tableaux
 from triggerlab.support.arrays import Array
-from triggerlab.views.document import Block, Note, Table, chance
+from triggerlab.support.errors import TriggerlabError
+from triggerlab.views.document import Block, Note, Table, chance, without_blanks
 from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
@@ -31,9 +36,11 @@ class MaxentWeights(Weights):
     fit: MaxentFit
     observed: Array  # each form's frequency
     chosen: str  # the table that is printed
+    test: RankingSpace | None = None  # held-out tableaux, with the same constraints
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "notices", (*self.notices, *words.notices(self.space, self.fit)))
+        cautions = words.on_predictions(self.test, self.fit) if self.test else words.notices(self.space, self.fit)
+        object.__setattr__(self, "notices", (*self.notices, *cautions))
 
     @property
     def weights(self) -> dict[str, float]:
@@ -89,18 +96,27 @@ class MaxentWeights(Weights):
     @cached_property
     def frequencies(self) -> pl.DataFrame:
         """A row a form, with its `observed` and `predicted` share of its input's outputs."""
-        tableaux = self.space.tableaux
-        totals = np.bincount(tableaux.word_of, self.observed)[tableaux.word_of]
-        return pl.DataFrame(
-            {
-                "input": text_column(tableaux.inputs).gather(tableaux.word_of),
-                "form": text_column(tableaux.forms),
-                "frequency": self.observed,
-                "observed": self.observed / np.where(totals, totals, np.nan),
-                "predicted": np.bincount(tableaux.form_of, self.fit.predicted(tableaux)),
-            },
-            nan_to_null=True,
-        )
+        return _shares(self.space.tableaux, self.observed, self.fit.predicted(self.space.tableaux))
+
+    @cached_property
+    def test_frequencies(self) -> pl.DataFrame:
+        """The same for the tableaux in `test`, which were not fitted."""
+        if self.test is None:
+            raise TriggerlabError("There are no held-out tableaux. Give some with --test.")
+        test = self.test
+        observed = form_frequencies(test, test.input) if test.input else np.zeros(len(test.forms))
+        return _shares(test.tableaux, observed, np.exp(self.fit.logs(test.tableaux)))
+
+    @property
+    def test_log_likelihood(self) -> float | None:
+        """Of the frequencies in `test`, if it has any."""
+        return self.held_out.log_likelihood if self.held_out else None
+
+    @cached_property
+    def held_out(self) -> HeldOut | None:
+        if self.test is None or self.test.input is None:
+            return None
+        return held_out_score(self.fit, self.test.tableaux, form_frequencies(self.test, self.test.input))
 
     @cached_property
     def omissions(self) -> pl.DataFrame:
@@ -119,6 +135,10 @@ class MaxentWeights(Weights):
 
     def blocks(self) -> list[Block]:
         verdict = words.verdict(self.space, self.fit)
+        if self.test:
+            verdict = f"{words.on_test(self.space, self.test, self.test_log_likelihood)} {verdict}"
+        if self.chosen == "test_frequencies":
+            return [verdict, self._frequency_table(self.test_frequencies.pipe(without_blanks), "")]
         if self.chosen == "frequencies":
             return [verdict, self._frequency_table(self.frequencies, "")]
         if self.chosen == "omissions":
@@ -137,7 +157,12 @@ class MaxentWeights(Weights):
     def plot(self, ax: Panels = None) -> "Figure":
         from triggerlab.commands.weigh.figure import frequencies_figure
 
-        return frequencies_figure(ax, self.frequencies.drop_nulls("observed"))
+        attested = (self.test_frequencies if self.test else self.frequencies).drop_nulls("observed")
+        if attested.is_empty():
+            raise TriggerlabError(
+                "The test tableaux have no frequencies to draw predictions against. Leave out --plot."
+            )
+        return frequencies_figure(ax, attested)
 
     @property
     def _drops_quickly(self) -> bool:
@@ -170,3 +195,18 @@ class MaxentWeights(Weights):
     def _frequency_table(self, forms: pl.DataFrame, title: str) -> Table:
         shares = dict.fromkeys(("observed", "predicted"), words.decimals)
         return Table(forms.drop("input"), title, formats={"frequency": "{:,.15g}".format, **shares})
+
+
+def _shares(tableaux: Tableaux, observed: Array, predicted: Array) -> pl.DataFrame:
+    """From each form's frequency and each candidate's probability."""
+    totals = np.bincount(tableaux.word_of, observed)[tableaux.word_of]
+    return pl.DataFrame(
+        {
+            "input": text_column(tableaux.inputs).gather(tableaux.word_of),
+            "form": text_column(tableaux.forms),
+            "frequency": observed,
+            "observed": observed / np.where(totals, totals, np.nan),
+            "predicted": np.bincount(tableaux.form_of, predicted),
+        },
+        nan_to_null=True,
+    )

@@ -44,6 +44,28 @@ def notices(space: RankingSpace, fit: MaxentFit) -> list[str]:
     return []
 
 
+def on_test(space: RankingSpace, test: RankingSpace, log_likelihood: float | None) -> str:
+    if log_likelihood is None:
+        return f"These are the predictions for {test.name}, which has no frequencies."
+    sentence = f"The weights from {space.name} give {test.name} a log-likelihood of {decimals(log_likelihood)}"
+    return (
+        f"{sentence}, since in the limit they rule out a form that it attests."
+        if math.isinf(log_likelihood)
+        else f"{sentence}."
+    )
+
+
+def on_predictions(test: RankingSpace, fit: MaxentFit) -> list[str]:
+    inputs = [test.tableaux.inputs[word] for word in np.flatnonzero(fit.leaves_open(test.tableaux)).tolist()]
+    if not inputs:
+        return []
+    weights = "are unbounded or left open" if fit.recession else "the data leave open"
+    return [
+        f"The predictions for {listing(inputs)} depend on weights that {weights}, so others that fit as well may "
+        "predict otherwise. A prior, such as --sigma 10, settles them."
+    ]
+
+
 def _on_identification(space: RankingSpace, fit: MaxentFit) -> list[str]:
     if open_weights := _named(space, fit, Status.NOT_IDENTIFIED):
         subject = "The weight of {} is" if len(open_weights) == 1 else "The weights of {} are"

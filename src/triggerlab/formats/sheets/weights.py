@@ -12,7 +12,12 @@ _LARGEST = 1e300  # so that no sum overflows
 
 
 def read_weights(sheet: Sheet, column: int) -> Array:
-    """Each row's number, 0 or more, or NaN where it is blank. One decimal mark must fit the whole column."""
+    """Each row's number, 0 or more, or NaN where it is blank. Only their proportions count."""
+    return read_numbers(sheet, column, as_frequencies=True)
+
+
+def read_numbers(sheet: Sheet, column: int, *, as_frequencies: bool = False) -> Array:
+    """Each row's number, or NaN where it is blank. One decimal mark must fit the whole column."""
     rows, which = distinct(sheet.columns[column])
     texts = pl.Series(sheet.texts_at(column, rows), dtype=pl.String)
 
@@ -23,8 +28,8 @@ def read_weights(sheet: Sheet, column: int) -> Array:
 
     values = texts.cast(pl.Float64, strict=False).to_numpy()
     if not np.isfinite(values).all() or _may_group_thousands(texts):
-        values = _in_any_spelling(texts, refuse, points_are_decimal=sheet.points_are_decimal)
-    refuse(values < 0, "is a negative weight. Use 0 or more.")
+        values = _in_any_spelling(texts, refuse, sheet.points_are_decimal, as_frequencies)
+    refuse((values < 0) & as_frequencies, "is a negative weight. Use 0 or more.")
     refuse(values > _LARGEST, "is too large a weight. Scale the column down.")
     return values[which]
 
@@ -39,7 +44,9 @@ def _may_group_thousands(texts: pl.Series) -> bool:
     return 0 < texts.str.contains(".", literal=True).sum() == texts.str.contains(THOUSANDS_POINT).sum()
 
 
-def _in_any_spelling(texts: pl.Series, refuse: Callable[[Array, str], None], *, points_are_decimal: bool) -> Array:
+def _in_any_spelling(
+    texts: pl.Series, refuse: Callable[[Array, str], None], points_are_decimal: bool, as_frequencies: bool
+) -> Array:
     point = _values(texts, decimal=".", thousands=",")
     comma = _values(texts, decimal=",", thousands=".")
     filled = (texts != "").to_numpy()
@@ -48,10 +55,10 @@ def _in_any_spelling(texts: pl.Series, refuse: Callable[[Array, str], None], *, 
     if not_point.any():
         refuse(not_comma, f"does not go with {texts[int(not_point.argmax())]!r}. Use one decimal mark in the column.")
         return comma
-    # Two readings agree if they scale every weight alike, since only proportions count.
+    # Two readings of frequencies agree if they scale every one alike, since only proportions count.
     direction = (point > comma).astype(int) - (point < comma)
     scalings = direction[filled & (point != 0)]
-    if not not_comma.any() and len(np.unique(scalings)) > 1:
+    if not not_comma.any() and (len(np.unique(scalings)) > 1 or not as_frequencies):
         unsure = texts.str.contains("," if points_are_decimal else "[.,]").to_numpy() & (point != comma)
         refuse(unsure, "may have decimals or thousands. Add a 0 after decimals, or leave out the thousands mark.")
     return point

@@ -13,6 +13,7 @@ from triggerlab.support.errors import TriggerlabError, listing, unknown
 
 SAVED = "file"  # the ranking that a Praat file was saved with
 
+_HOW_TO_RANK = 'Type a ranking from the top down, as A,B,C or "A>>B>>C".'
 _SEPARATOR = r"\s*(?:>>|≫|,|$)\s*"
 _WEIGHT = re.compile(r"(.+?)=\s*([-+]?(?:\d{1,12}\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*(?:,|$)")
 
@@ -64,24 +65,34 @@ def read_ranking(tableaux: Tableaux, text: str) -> Ranking:
     return ranking
 
 
-def read_constraints(tableaux: Tableaux, text: str) -> tuple[int, ...]:
+def read_constraints(tableaux: Tableaux, text: str, option: str = "") -> tuple[int, ...]:
+    """A ranking, or the list that follows an `option`."""
+    advice = f"Put commas between them, as in {option} A,B." if option else _HOW_TO_RANK
     constraints: list[int] = []
     rest = in_letters(text.strip())
     while rest:
-        constraint, rest = _first_constraint(tableaux, rest)
+        constraint, rest = _first_constraint(tableaux, rest, advice)
         if constraint in constraints:
-            raise TriggerlabError(f"{text!r} ranks {tableaux.constraints[constraint]} twice. Keep one.")
+            raise TriggerlabError(
+                f"{text!r} {'names' if option else 'ranks'} {tableaux.constraints[constraint]} twice. Keep one."
+            )
         constraints.append(constraint)
     return tuple(constraints)
 
 
 def constraint_called(tableaux: Tableaux, name: str) -> int:
+    if (constraint := find_constraint(tableaux, name)) is None:
+        raise unknown("constraint", name, tableaux.constraints)
+    return constraint
+
+
+def find_constraint(tableaux: Tableaux, name: str) -> int | None:
     """By its name or abbreviation, in any case, and in letters or Praat's escapes."""
     for fold in (str, str.lower):
         for constraint, spelling in _spellings(tableaux):
             if fold(spelling) == fold(in_letters(name.strip())):
                 return constraint
-    raise unknown("constraint", name, tableaux.constraints)
+    return None
 
 
 def has_saved_ranking(tableaux: Tableaux) -> bool:
@@ -123,12 +134,11 @@ def _spellings(tableaux: Tableaux) -> list[tuple[int, str]]:
     return [(constraint, in_letters(name)) for constraint, name in named]
 
 
-def _first_constraint(tableaux: Tableaux, text: str) -> tuple[int, str]:
+def _first_constraint(tableaux: Tableaux, text: str, advice: str) -> tuple[int, str]:
     """Names may contain commas, so the longest name that fits is taken, rather than splitting the text."""
     names = sorted(_spellings(tableaux), key=lambda named: -len(named[1]))
     for fold in (str, str.lower):
         for constraint, name in names:
             if fold(text[: len(name)]) == fold(name) and (gap := re.match(_SEPARATOR, text[len(name) :])):
                 return constraint, text[len(name) + gap.end() :]
-    advice = 'Type a ranking from the top down, as A,B,C or "A>>B>>C".'
     raise unknown("constraint", re.split(_SEPARATOR, text)[0], tableaux.constraints, advice)
