@@ -146,7 +146,7 @@ def test_trigger_classes_and_fewest_defaults_equal_brute_force(seed):
     assert (form_classes(large, space.forms) == listed_triggers.form_classes(space)).all()
 
     safe = np.random.default_rng(seed).random(len(space)) < 0.7
-    found = fewest_defaults(large.sets, large.sets.union(map(large.sets.only, space.settings[safe].tolist())))
+    found = fewest_defaults(large.theory.hidden, large.sets.union(map(large.sets.only, space.settings[safe].tolist())))
     sizes = [len(parameter.values) for parameter in space.parameters]
     tries = (
         dict(zip(chosen, values))

@@ -47,16 +47,16 @@ def find_default_cures(scenarios: Sequence[Scenario]) -> CuresFound:
     @cache
     def fates(target: Setting | None) -> Fates:
         outcomes = outcomes_of(scenario_of(target))
-        return Fates(outcomes.certain & sets.legal, outcomes.doomed)
+        return Fates(outcomes.certain, outcomes.doomed)
 
     safe = {target: fates(target).certain for target in tracked(asked, len(asked), "Solving")}
-    unlearnable = [target for target in asked if safe[target] != sets.legal]
+    unlearnable = [target for target in asked if (sets.legal & ~safe[target]).satisfiable()]
     named = [setting for setting in dict.fromkeys(space.aliases.values()) if space.weighted_language(setting)]
     unasked = [setting for setting in named if setting not in asked]
     to_check = [*asked, *evenly_spaced(unasked, min(len(unasked), FEW_TARGETS))]
 
     def cure_for(group: list[Setting | None]) -> ScoredCure | None:
-        defaults = fewest_defaults(sets, sets.intersection(safe[target] for target in group))
+        defaults = fewest_defaults(space.theory.hidden, sets.intersection(safe[target] for target in group))
         if defaults is None:
             return None
         starts, harmed = sets.fitting(defaults.values), {}

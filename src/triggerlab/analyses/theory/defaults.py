@@ -1,14 +1,15 @@
 """The fewest default values that leave only safe starts.
 
-Going down the diagram, each parameter is either given a value or left free. A free one must be safe whatever its
-value. What is left to decide depends only on the two sets that remain, so each pair of them is solved once.
+Sets are read with hidden values, so a suspended parameter needs no case of its own. Going down the diagram, each
+parameter is either given a value or left free. A free one must be safe whatever its value. What is left to decide
+depends only on the two sets that remain, so each pair of them is solved once.
 """
 
 from typing import NamedTuple, TypeAlias
 
-from triggerlab.core.parameters import SUSPENDED
 from triggerlab.grammars.theory.limits import within_node_limit
-from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
+from triggerlab.grammars.theory.sets.diagrams import Grammars
+from triggerlab.grammars.theory.sets.hidden import HiddenValues
 
 MOST_STEPS = 100_000
 _TIES_KEPT = 24
@@ -23,27 +24,29 @@ class Defaults(NamedTuple):
 
 
 @within_node_limit
-def fewest_defaults(sets: GrammarSets, safe: Grammars) -> Defaults | None:
+def fewest_defaults(hidden: HiddenValues, safe: Grammars) -> Defaults | None:
     """Values that some legal grammar has, and only `safe` ones. Of equally few, those that leave more starts."""
-    safe &= sets.legal
+    sets, safe = hidden.sets, hidden.read(safe) & hidden.legal
     if not safe.satisfiable():
         return None
-    unsafe = sets.legal & ~safe
-    enough = _enough_values(sets, safe, unsafe)
+    unsafe = hidden.legal & ~safe
+    enough = _enough_values(hidden, safe, unsafe)
     try:
-        choices, are_fewest = _Search(sets).fewest(safe, unsafe, len(enough)), True
+        choices, are_fewest = _Search(hidden).fewest(safe, unsafe, len(enough)), True
     except _OutOfSteps:
         choices, are_fewest = [enough], False
     starts, best = max((sets.count(sets.fitting(dict(fixed))), fixed) for fixed in choices)
     return Defaults(dict(sorted(best)), starts, are_fewest)
 
 
-def _enough_values(sets: GrammarSets, safe: Grammars, unsafe: Grammars) -> Fixed:
+def _enough_values(hidden: HiddenValues, safe: Grammars, unsafe: Grammars) -> Fixed:
     """One safe grammar's values, less those that can be spared."""
-    fixed = {parameter: value for parameter, value in enumerate(sets.first(safe)) if value != SUSPENDED}
-    for parameter in list(fixed):
+    sets = hidden.sets
+    fixed = {parameter: max(value, 0) for parameter, value in enumerate(sets.first(safe & sets.legal))}
+    for parameter in reversed(range(len(fixed))):
         others = {other: value for other, value in fixed.items() if other != parameter}
-        if not (sets.fitting(others) & unsafe).satisfiable():
+        fitting = sets.intersection(hidden.holding[other][value] for other, value in others.items())
+        if not (fitting & unsafe).satisfiable():
             fixed = others
     return tuple(fixed.items())
 
@@ -53,9 +56,9 @@ class _OutOfSteps(Exception):
 
 
 class _Search:
-    def __init__(self, sets: GrammarSets) -> None:
-        self.sets = sets
-        self.place = {parameter: place for place, parameter in enumerate(sets.order)}
+    def __init__(self, hidden: HiddenValues) -> None:
+        self.hidden = hidden
+        self.place = {parameter: place for place, parameter in enumerate(hidden.sets.order)}
         self.solved: dict[tuple[Grammars, Grammars], list[Fixed]] = {}
         self.too_few: dict[tuple[Grammars, Grammars], int] = {}
         self.steps = 0
@@ -81,18 +84,13 @@ class _Search:
         return best
 
     def _choose(self, safe: Grammars, unsafe: Grammars, most: int) -> list[Fixed]:
-        sets = self.sets
+        sets = self.hidden.sets
         parameter = min(sets.top_parameter(safe), sets.top_parameter(unsafe), key=self.place.__getitem__)
-        safe_with = dict(zip(sets.values[parameter], sets.branches(safe, parameter)))
-        unsafe_with = dict(zip(sets.values[parameter], sets.branches(unsafe, parameter)))
-        best = self.fewest(sets.union(safe_with.values()), sets.union(unsafe_with.values()), most)
-        for value in range(len(sets.theory.parameters[parameter].values)):
+        safe_with, unsafe_with = self.hidden.branches(safe, parameter), self.hidden.branches(unsafe, parameter)
+        best = self.fewest(sets.union(safe_with), sets.union(unsafe_with), most)
+        for value in range(len(safe_with)):
             most = len(best[0]) if best else most
-            rests = self.fewest(  # a grammar that suspends the parameter fits any default
-                safe_with[value] | safe_with.get(SUSPENDED, sets.nothing),
-                unsafe_with[value] | unsafe_with.get(SUSPENDED, sets.nothing),
-                most - 1,
-            )
+            rests = self.fewest(safe_with[value], unsafe_with[value], most - 1)
             found = [((parameter, value), *rest) for rest in rests]
             best = found if found and len(found[0]) < most else [*best, *found][:_TIES_KEPT]
         return best

@@ -54,7 +54,7 @@ def _on_rules(theory: RuleTheory, space: Space | None, attested: list[set[int]])
     if not theory.written.rules:
         return []
     users = users_of_rules(theory.written, theory.table.universe)
-    used = {number for number, grammars in users.items() if _any_legal(theory, grammars)}
+    used = {number for number, grammars in users.items() if theory.table.any_legal(grammars)}
     varying = {number for number, values in enumerate(attested) if len(values - {SUSPENDED}) > 1}
     return [
         list(_idle_rules(theory, used)),
@@ -62,10 +62,6 @@ def _on_rules(theory: RuleTheory, space: Space | None, attested: list[set[int]])
         list(_idle_parameters(theory, used, space, varying)),
         list(_silent_grammars(theory, reduce(or_, users.values(), theory.table.nothing))),
     ]
-
-
-def _any_legal(theory: RuleTheory, grammars: Any) -> bool:
-    return bool(theory.table.legal & grammars != theory.table.nothing)
 
 
 def _failed_judgements(theory: WrittenTheory) -> Iterator[str]:
@@ -130,7 +126,7 @@ def _idle_rules(theory: RuleTheory, used: set[int]) -> Iterator[str]:
                 continue
             if rule.number not in expanded:
                 cause = f"no {name} that the start leads to agrees with it, or is within its depth"
-            elif _any_legal(theory, rule.condition.within(theory.table.universe)):
+            elif theory.table.any_legal(rule.condition.within(theory.table.universe)):
                 cause = _why_derivations_fail(written)
             else:
                 cause = f"no legal grammar has {rule.condition.spell(written.parameters)}"

@@ -80,7 +80,7 @@ class RuleTheory(CacheOwner):
 
     @cached_property
     def table(self) -> GrammarTable[Any]:
-        return BitTable(self.written) if fits_in_bits(self.written) else DiagramTable(self.sets)
+        return BitTable(self.written) if fits_in_bits(self.written) else DiagramTable(self.hidden)
 
     @cached_property
     @within_node_limit

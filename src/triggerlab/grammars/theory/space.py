@@ -119,6 +119,8 @@ class TheorySpace(NumberedForms):
     def find(self, grammar: str | int) -> Setting:
         """The grammar with this name or these values. As in the file, the others are first values, or suspended."""
         text = str(grammar).strip()
+        if text in self.aliases:
+            return self.aliases[text]
         fixed = self._values(text)
         setting = self.spellings.completed(fixed)
         if not (objection := self.theory.written.objection(setting)):

@@ -15,7 +15,7 @@ from typing import TypeAlias
 from oxidd.bdd import BDDFunction, BDDManager
 
 from triggerlab.core.parameters import SUSPENDED
-from triggerlab.grammars.theory.conditions import Setting
+from triggerlab.grammars.theory.conditions import ParameterCondition, Setting, Universe
 from triggerlab.grammars.theory.limits import MOST_NODES, too_tangled, within_node_limit
 from triggerlab.grammars.theory.sets.order import diagram_order
 from triggerlab.grammars.theory.written import WrittenTheory
@@ -76,13 +76,17 @@ class GrammarSets(CacheOwner):
     @cached_property
     @within_node_limit
     def legal(self) -> Grammars:
+        return self.meeting(self.theory.legality(), self)
+
+    def meeting(self, demands: Iterable[ParameterCondition], universe: Universe[Grammars]) -> Grammars:
+        """The settings that meet them all. They are joined from the bottom up, which keeps the diagrams small."""
         place = {parameter: place for place, parameter in enumerate(self.order)}
-        top_down = sorted(self.theory.legality(), key=lambda demand: min(map(place.__getitem__, demand.mentioned())))
-        legal = self.everything
+        top_down = sorted(demands, key=lambda demand: min(map(place.__getitem__, demand.mentioned())))
+        settings = self.everything
         for demand in reversed(top_down):
-            legal &= demand.within(self)
+            settings &= demand.within(universe)
             self.tidy()
-        return legal
+        return settings
 
     def only(self, setting: Sequence[int]) -> Grammars:
         return self.intersection(self.having(parameter, setting[parameter]) for parameter in reversed(self.order))

@@ -11,6 +11,7 @@ that are spelled the usual way, and `& sets.legal` gives it back in that spellin
 from collections.abc import Iterable
 
 from triggerlab.core.parameters import SUSPENDED
+from triggerlab.grammars.theory.conditions import Not
 from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets, bits_for
 
 
@@ -27,7 +28,7 @@ class HiddenValues:
         for condition in theory.applies:  # each is on earlier parameters
             self.applies.append(condition.within(self))
         self.unbanned = [~ban.condition.within(self) for ban in theory.bans]
-        self.legal = sets.intersection(self.unbanned)
+        self.legal = sets.meeting((Not(ban.condition) for ban in theory.bans), self)
         usual_spelling = [pair for parameter in parameters for pair in self._usual_spelling(parameter)]
         self._reading = Grammars.make_substitution(usual_spelling) if usual_spelling else None
 
@@ -48,6 +49,10 @@ class HiddenValues:
             settings = self.applies[parameter].ite(settings, settings.exists(self.variables[parameter]))
         return settings
 
+    def branches(self, node: Grammars, parameter: int) -> list[Grammars]:
+        """What is left of a diagram under each value of a parameter, hidden or not. It must test no earlier one."""
+        return self.sets.branches(node, parameter)[: len(self.holding[parameter])]
+
     def value_bits(self, parameter: int) -> range:
         """The variables that spell a value, without one that only suspension needs."""
         return self.sets.variables[parameter][-bits_for(self.sets.theory.parameters[parameter].values) :]
@@ -63,8 +68,7 @@ class HiddenValues:
         sets, pairs = self.sets, []
         for bit, variable in enumerate(reversed(sets.variables[parameter])):
             values = (value for code, value in enumerate(sets.values[parameter]) if code >> bit & 1)
-            if (settings := sets.union(self.having(parameter, value) for value in values)) != sets.manager.var(
-                variable
-            ):
+            settings = sets.union(self.having(parameter, value) for value in values)
+            if settings != sets.manager.var(variable):
                 pairs.append((variable, settings))
         return pairs

@@ -1,7 +1,6 @@
 """Distances between grammars, in which a suspended parameter matches every value."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.grammars.theory.conditions import Setting
@@ -20,31 +19,30 @@ def neighbours_of(sets: GrammarSets, setting: Sequence[int]) -> Grammars:
 
 
 def nearest(sets: GrammarSets, grammars: Grammars, model: Sequence[int]) -> Setting:
-    """The grammar of a set that is the fewest changes from a model: a shortest path through the set's diagram.
+    """The grammar of a set that is the fewest changes from a model.
 
     Of those equally near, it is one with the fewest parameters that apply in it but are suspended in the model, and
     of those the first by its values, so that the order of the diagram makes no difference.
     """
+    unchanged = [sets.matching(each, model[each]) for each in sets.order if model[each] != SUSPENDED]
+    still_suspended = [sets.having(each, SUSPENDED) for each in sets.order if model[each] == SUSPENDED]
+    grammars = _meeting_most(sets, _meeting_most(sets, grammars, unchanged), still_suspended)
+    for parameter, values in enumerate(sets.values):
+        with_each = (grammars & sets.having(parameter, value) for value in sorted(values))
+        grammars = next(filter(Grammars.satisfiable, with_each))
+    return sets.first(grammars)
 
-    @cache
-    def best(node: Grammars, place: int) -> tuple[int, int, tuple[int, ...]]:
-        """From this place in the order on: how many parameters change, how many come into play, and the values."""
-        if place == len(sets.order):
-            return 0, 0, (0,) * len(model)
-        parameter, ways = sets.order[place], []
-        for value, child in zip(sets.values[parameter], sets.branches(node, parameter)):
-            if not child.satisfiable():
-                continue
-            changed, in_play, later = best(child, place + 1)
-            if model[parameter] == SUSPENDED:
-                in_play += value != SUSPENDED
-            else:
-                changed += value not in (model[parameter], SUSPENDED)
-            ways.append((changed, in_play, (*later[:parameter], value, *later[parameter + 1 :])))
-        return min(ways)
 
-    *_, values = best(grammars, 0)
-    return values
+def _meeting_most(sets: GrammarSets, grammars: Grammars, tests: list[Grammars]) -> Grammars:
+    """The grammars of a set that fail the fewest of some tests, which come in the order of the diagram."""
+    fewer = [sets.nothing] * (len(tests) + 1)
+    while True:  # each round allows one more failure. Entry k is for the last k tests
+        allowed = [sets.everything]
+        for test, after_failing in zip(reversed(tests), fewer):
+            allowed.append(test.ite(allowed[-1], after_failing))
+        if (found := grammars & allowed[-1]).satisfiable() or allowed[-1].valid():
+            return found
+        fewer = allowed
 
 
 def farthest_from(sets: GrammarSets, grammars: Grammars) -> Grammars:

@@ -18,7 +18,8 @@ from triggerlab.support.arrays import Array, offsets_of
 from triggerlab.support.caching import cached_property
 
 if TYPE_CHECKING:
-    from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
+    from triggerlab.grammars.theory.sets.diagrams import Grammars
+    from triggerlab.grammars.theory.sets.hidden import HiddenValues
 
 MOST_BITS = 2**13
 _ENTRIES_AT_ONCE = 2**22
@@ -44,6 +45,8 @@ class GrammarTable(Protocol[Set]):
 
     def columns(self, sets: Sequence[Set]) -> csc_array:
         """Grammars x sets."""
+
+    def any_legal(self, grammars: Set) -> bool: ...
 
     def attested_values(self) -> list[set[int]]:
         """For each parameter, the values that some legal grammar has."""
@@ -77,6 +80,9 @@ class BitTable:
     def count(self, grammars: int) -> int:
         return grammars.bit_count()
 
+    def any_legal(self, grammars: int) -> bool:
+        return bool(self.legal & grammars)
+
     def attested_values(self) -> list[set[int]]:
         return [set(column) for column in self.settings.T.tolist()]
 
@@ -90,7 +96,10 @@ class BitTable:
 
 
 class DiagramTable:
-    def __init__(self, sets: "GrammarSets") -> None:
+    """Whether any grammar is legal is asked with hidden values, in which a hierarchy's diagrams are far smaller."""
+
+    def __init__(self, hidden: "HiddenValues") -> None:
+        self._hidden, sets = hidden, hidden.sets
         self.universe, self.legal, self.nothing = sets, sets.legal, sets.nothing
         self.count = sets.count
 
@@ -98,24 +107,16 @@ class DiagramTable:
     def settings(self) -> Array:
         return self._unfolded[0]
 
-    def attested_values(self) -> list[set[int]]:
-        """Each grammar that is found is made to have as many new values as it can, so that few are needed."""
-        sets = self.universe
-        attested: list[set[int]] = [set() for _ in sets.order]
-        for parameter in reversed(sets.order):
-            for value in sets.values[parameter]:
-                if value not in attested[parameter]:
-                    self._attest(self.legal & sets.having(parameter, value), attested)
-        return attested
+    def any_legal(self, grammars: "Grammars") -> bool:
+        self._hidden.tidy()
+        return (self._hidden.read(grammars) & self._hidden.legal).satisfiable()
 
-    def _attest(self, grammars: "Grammars", attested: list[set[int]]) -> None:
-        """Add the values of one of these grammars, if there is one."""
-        sets, node = self.universe, grammars
-        for parameter in sets.order if grammars.satisfiable() else ():
-            options = zip(sets.values[parameter], sets.branches(node, parameter))
-            open_options = [(value, child) for value, child in options if child.satisfiable()]
-            value, node = min(open_options, key=lambda option: option[0] in attested[parameter])
-            attested[parameter].add(value)
+    def attested_values(self) -> list[set[int]]:
+        sets = self.universe
+        return [
+            {value for value in values if self.any_legal(sets.having(parameter, value))}
+            for parameter, values in enumerate(sets.values)
+        ]
 
     def columns(self, sets: "Sequence[Grammars]") -> csc_array:
         """Every path through each set's diagram is followed, in step with the same path through the legal grammars."""
