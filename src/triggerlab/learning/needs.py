@@ -50,7 +50,7 @@ def _lack(learner: Learner, space: GrammarSpace) -> str:
     if learner.needs_tableaux and not has_tableaux(space):
         return f"needs constraints and their tableaux, as in ot-metrics, but {space.name} has parameters"
     if learner.needs_listing and not space.can_be_listed:
-        return f"needs every grammar listed, and {space.name} has too many"
+        return f"needs every grammar listed with its language, and {space.name} is too large for that"
     if learner.needs_parameters and not (has_parameters(space) or space.can_be_listed):
         return f"needs parameters, and {space.name} has too many rankings to give each pair of constraints one"
     if further := learner.further_need(space):

@@ -1,6 +1,5 @@
 """What all of `show`'s results share, and the plainest of them: whether a form is licensed."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -11,11 +10,11 @@ import polars as pl
 from triggerlab.commands.shared.result import Result
 from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.capabilities import has_rules
-from triggerlab.support.errors import TriggerlabError, listing, unknown
+from triggerlab.grammars.theory.reading.misspellings import strange_word
+from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.views.document import Block, Note
 
 THEORY = "theory"
-_PART = re.compile(r"\[[^\]]*\]|[^\s\[]+")  # a word, or a feature
 _MOST_COMPARED = 20_000
 
 
@@ -78,9 +77,7 @@ def own_spelling(space: GrammarSpace, form: str) -> str:
 
 def advice_on(space: GrammarSpace, form: str, others: Sequence[str]) -> str:
     """A word that is unknown, or else the forms that are close."""
-    if has_rules(space):
-        known = {part for word in space.theory.written.words for part in _PART.findall(word)}
-        if strange := [part for part in _PART.findall(form) if part not in known]:
-            return str(unknown("word", strange[0], sorted(known)))
+    if has_rules(space) and (problem := strange_word(space.theory.written, form)):
+        return problem
     close = [f"‘{each}’" for each in get_close_matches(form, others[:_MOST_COMPARED])]
     return f"Did you mean {listing(close, last='or')}?" if close else ""

@@ -45,8 +45,9 @@ class ShownSites(ShowResult):
         space, grammar, filled = self.scenario["space"], self.scenario["grammar"], sum(sites.values())
         where = space if grammar is None else f"{grammar} of {space}"
         rows = self.table.with_columns(site="<" + pl.col("site") + ">", item=pl.col("item").fill_null("nothing"))
+        some = "all" if filled == len(sites) > 2 else f"{filled:,} of"
         return [
-            f"In {where}, {filled:,} of {counted(len(sites), 'landing site')} can be filled.",
+            f"In {where}, {some} {counted(len(sites), 'landing site')} can be filled.",
             Table(without_blanks(rows), headings={"phrase": "in", "item": "filled by"}, shorten="if long"),
             Note(
                 "Only derivations that succeed count. An item that stops at a site and moves on counts as filling it."

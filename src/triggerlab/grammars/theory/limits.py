@@ -17,8 +17,9 @@ Returned = TypeVar("Returned")
 class StringBudget:
     """The work of one chart, in strings built. Other work counts as the strings that would take as long."""
 
-    def __init__(self, source: str, limit: int) -> None:
-        self._source, self._limit, self._spent = source, limit, 0
+    def __init__(self, source: str, limit: int, advice: str) -> None:
+        self._source, self._limit, self._advice = source, limit, advice
+        self._spent = 0
         self._next_check = 0
 
     def spend(self, strings: int) -> None:
@@ -30,7 +31,7 @@ class StringBudget:
         if self._spent > self._limit:
             raise TooLargeError(
                 f"The languages of {self._source} are too large: deriving them takes over {self._limit:,} "
-                "strings, which is the limit. Use fewer optional items, or fewer levels of embedding."
+                f"strings, which is the limit. {self._advice}"
             )
 
 

@@ -15,7 +15,12 @@ from triggerlab.grammars.theory.deriving.usage import Landing, users_of_rules
 from triggerlab.grammars.theory.judgements import JUDGEMENT_ADVICE, failed_judgements
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.productions import Production, walk_up
-from triggerlab.grammars.theory.reading.misspellings import doubtful_brackets, doubtful_words
+from triggerlab.grammars.theory.reading.misspellings import (
+    detached_features,
+    doubtful_brackets,
+    doubtful_words,
+    strange_word,
+)
 from triggerlab.grammars.theory.rules import RuleTheory
 from triggerlab.grammars.theory.sets.formulas import formula_for
 from triggerlab.grammars.theory.written import WrittenTheory
@@ -31,6 +36,7 @@ def notices_on(theory: RuleTheory, space: Space | None) -> tuple[str, ...]:
     attested = theory.attested_values
     kinds: list[Iterable[str]] = [
         _failed_judgements(written),
+        _idle_judgements(written),
         written.doubts,
         _illegal_names(written),
         () if written.has_switches else _fixed_parameters(written, attested),
@@ -75,6 +81,13 @@ def _failed_judgements(theory: WrittenTheory) -> Iterator[str]:
         yield f", line {line}: a judgement fails, since {grammar.name} {fault}. {JUDGEMENT_ADVICE}"
 
 
+def _idle_judgements(theory: WrittenTheory) -> Iterator[str]:
+    """A slip in a starred form would make its judgement hold, whatever the rules were."""
+    for line, form in {each.line: each.form for each in theory.judgements if not each.is_licensed}.items():
+        if problem := strange_word(theory, form):
+            yield f", line {line}: this judgement tests nothing, since no grammar could license its form. {problem}"
+
+
 def _illegal_names(theory: WrittenTheory) -> Iterator[str]:
     for grammar in theory.named:
         if objection := theory.objections[grammar.name]:
@@ -97,6 +110,11 @@ def _doubtful_words(theory: WrittenTheory) -> Iterator[str]:
         yield f", line {rule.line}, column {item.column}: {item.symbol} has no rule, so it is a word. {advice}"
     for rule, brackets, advice in doubtful_brackets(theory):
         yield f", line {rule.line}: {brackets} names no feature, so it is part of a name. {advice}"
+    for rule, phrase, mark in detached_features(theory):
+        yield (
+            f", line {rule.line}, column {mark.column}: {mark.symbol} stands apart, so it is pronounced as a mark, and "
+            f"any {phrase.name} may come before it. For agreement, write {phrase.name}{mark.symbol} with no space."
+        )
 
 
 def _idle_glosses(theory: WrittenTheory) -> Iterator[str]:
@@ -149,8 +167,12 @@ def _why_derivations_fail(theory: WrittenTheory) -> str:
     causes = ["on another rule's condition"]
     if theory.features.values_of:
         causes.append("on agreement")
-    if theory.is_recursive or not all(theory.rules_of.values()):
-        causes.append("by never ending within its bounds")
+    if theory.longest is not None:
+        causes.append(f"on `longest {theory.longest}`")
+    elif theory.is_recursive:
+        causes.append("by never ending")
+    if theory.depths:
+        causes.append("on a `depth`")
     return f"every derivation with it fails {', '.join(causes)}, or on a movement"
 
 

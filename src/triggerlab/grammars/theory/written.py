@@ -23,6 +23,13 @@ class Ban(NamedTuple):
     line: int
 
 
+class Depth(NamedTuple):
+    """What a `depth` line says of one symbol."""
+
+    most: int
+    line: int
+
+
 class Gloss(NamedTuple):
     """A `word` line."""
 
@@ -93,6 +100,7 @@ class WrittenTheory:
     numbered: bool  # whether a grammar's name is its setting read as a number
     treebank: tuple[TreebankLine, ...]
     doubts: tuple[str, ...]  # notices on how lines were read
+    depths: Mapping[str, Depth] = field(default_factory=dict)
     has_switches: bool = False  # whether it comes from a `.gr` file, which has none of the notation of theory files
     movers_stay_silent: bool = False  # on leaving a silent phrase. Only for a simulation that began before 0.3.0
 
@@ -142,6 +150,16 @@ class WrittenTheory:
             f"The languages of {self.source} are infinite, since {bounded[0]} can contain itself ({path}, on "
             f"line{'s' * (len(lines) > 1)} {listing(lines, most=12)}). To bound them, add {depths}`longest 8`."
         )
+
+    @property
+    def how_to_shrink(self) -> str:
+        """The advice when its languages are too large."""
+        bounds = [f"`depth {name}: {most}` on line {line}" for name, (most, line) in self.depths.items() if most > 1]
+        if self.longest is not None:
+            bounds.append(f"`longest {self.longest}`")
+        if not bounds:
+            return "Use fewer optional items, or fewer levels of embedding."
+        return f"Lower {listing(bounds, last='or')}, or use fewer optional items."
 
     def _walk_up(self, bounded: Collection[str] = ()) -> tuple[list[str], list[str]]:
         """The symbols and a cycle among them, leaving out any cycle that passes through these names."""

@@ -67,7 +67,7 @@ def derive(
         return []
     if theory.is_infinite and (wanted is None or others):
         raise TooLargeError(theory.why_infinite())
-    budget = StringBudget(theory.source, most_strings or MOST_STRINGS)
+    budget = StringBudget(theory.source, most_strings or MOST_STRINGS, theory.how_to_shrink)
     sets = Licensers(universe, universe.everything if among is None else among, budget)
     semiring: Semiring[Set] = sets
     if weighted and theory.is_weighted:
@@ -362,7 +362,7 @@ class Chart:
 
 
 class _ShapeTest(dict[Shape, bool]):
-    """Remembers a test of shapes in one rule. `functools.cache` takes longer to set up than most rules take to apply."""
+    """Remembers a test of shapes in one rule. `functools.cache` takes longer to set up than most rules to apply."""
 
     def __init__(self, test: Callable[[Production, Shape], bool], rule: Production) -> None:
         self._test, self._rule = test, rule

@@ -77,7 +77,7 @@ class Mcfg:
 
 def mcfg_of(theory: WrittenTheory, settings: Sequence[Setting]) -> Mcfg:
     grammars = BitTable(theory, np.array(settings, np.int16))
-    budget = StringBudget(theory.source, MOST_STRINGS)
+    budget = StringBudget(theory.source, MOST_STRINGS, theory.how_to_shrink)
     semiring, writer = Chances(Licensers(grammars, grammars.everything, budget)), _VariableWriter(every=True)
     chart = _RuleChart(theory, semiring, writer, budget)
     rules = chart.find_rules()

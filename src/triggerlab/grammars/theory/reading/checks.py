@@ -30,7 +30,7 @@ def _check_size(theory: WrittenTheory) -> None:
         limits = [(depth[symbol], MOST_DEPTH, f"levels of rules under {rules[0].name}")]
         if theory.longest is None:
             limits.append((size[symbol], MOST_ITEMS, f"items in one {rules[0].name}"))
-        check_limits(theory.source, limits, "Use fewer levels of embedding.")
+        check_limits(theory.source, limits, theory.how_to_shrink)
 
 
 def _check_destinations(theory: WrittenTheory, lines: Sequence[Line]) -> None:

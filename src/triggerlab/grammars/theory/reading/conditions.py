@@ -20,6 +20,7 @@ class ConditionReader:
         self.is_complete = False  # whether every parameter has been declared
         self.doubts: dict[int, str] = {}  # at most one notice for each parameter
         self.definitions: dict[Name, tuple[Line, Parsed]] = {}
+        self.feature_names: set[str] = set()  # with their values. Only the advice on a mistake needs them
         self._defined: dict[str, Defined | None] = {}  # None while it is being read
 
     def declare(self, parameter: Parameter) -> None:
@@ -93,6 +94,8 @@ class ConditionReader:
             return f"Write `{'' if name[0] == '+' else 'not '}{name[1:]}` for `{name}`."
         if owners := [parameter.name for parameter in self.parameters if name in parameter.values]:
             return f"{name} is a value, not a parameter. Did you mean {owners[0]}={name}?"
+        if name in self.feature_names:
+            return f"A condition tests parameters, not features. Put {name} in a symbol's brackets, as in `NP[{name}]`."
         if not self.is_complete:
             return str(unknown("earlier parameter", name, self.numbers, "A parameter depends only on those above it."))
         return str(

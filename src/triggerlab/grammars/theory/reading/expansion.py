@@ -9,6 +9,7 @@ from triggerlab.grammars.theory.conditions import Or, ParameterCondition
 from triggerlab.grammars.theory.productions import Item, Movement, Production, Values, agree, walk_up
 from triggerlab.grammars.theory.reading.features import Features
 from triggerlab.grammars.theory.reading.lines import Line
+from triggerlab.grammars.theory.written import Depth
 from triggerlab.support.errors import TooLargeError
 
 MOST_ADDED_RULES = 20_000  # besides those that are written
@@ -17,11 +18,6 @@ MOST_ADDED_RULES = 20_000  # besides those that are written
 class Barrier(NamedTuple):
     values: Values  # only a node that has these is one
     condition: ParameterCondition
-
-
-class Depth(NamedTuple):
-    most: int
-    line: int
 
 
 @dataclass

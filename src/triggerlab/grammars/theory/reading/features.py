@@ -68,11 +68,14 @@ class Features:
     def _read_one(self, line: Line, column: int, text: str) -> tuple[str, str]:
         """One of `sg`, `num`, `num=sg` and `num=?a`."""
         name, equals, value = (part.strip() for part in text.partition("="))
+        if " " in text and not re.fullmatch(r"\S+ *= *\S+", text):
+            raise line.error(column, "Separate features with commas, as in `V[sg, past]`.")
         if equals:
             if name not in self.values_of:
                 raise line.error(column, str(unknown("feature", name, self.values_of)))
             if value not in self.values_of[name] and not value.startswith("?"):
-                raise line.error(column, str(unknown(f"value of {name} called", value, self.values_of[name])))
+                advice = f"A variable is written {name}=?a."
+                raise line.error(column, str(unknown(f"value of {name} called", value, self.values_of[name], advice)))
             return name, value
         owners = self._features_with.get(name, [])
         meanings = [f"{owner}={name}" for owner in owners] + [f"{name}=?a"] * (name in self.values_of)

@@ -4,12 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import pairwise
 
 from triggerlab.grammars.theory.productions import Item, Production
 from triggerlab.grammars.theory.written import WrittenTheory
+from triggerlab.support.errors import unknown
 
 _SHORTEST_MISSPELLING = 4  # shorter names differ by a letter on purpose, as V and VP do
-_LIKE_FEATURES = re.compile(r"(?<=.)\[[^\W_][^\]]*\]|\[[^\]]*[=,][^\]]*\]")  # NP[sg] or [num=sg], but not O[+WH]
+_LIKE_FEATURES = re.compile(r"(?<=.)\[\??[^\W_][^\]]*\]|\[[^\]]*[=,][^\]]*\]")  # NP[sg] or [num=sg], but not O[+WH]
+
+_SIGNED = re.compile(r"\[([-+])([^\]]+)\]")
+_MARK = re.compile(r"\[[^\]]*\]")
 
 # Other notations, and what Word makes of (C), (R) and (TM).
 _MEANT = {
@@ -51,7 +56,39 @@ def doubtful_brackets(theory: WrittenTheory) -> Iterator[tuple[Production, str, 
                 seen.add(brackets)
                 close = get_close_matches(brackets[1:-1].partition("=")[0].casefold(), known, 1)
                 advice = "To make it one, add a line such as `feature num: sg, pl`."
+                if brackets.startswith("[?"):
+                    advice = f"A variable follows its feature, as in [{(known or ['num'])[0]}={brackets[1:]}."
                 yield rule, brackets, f"Did you mean {close[0]}?" if close else advice
+            for signed in _SIGNED.finditer(part.name):
+                brackets, sign, feature = signed.group(0, 1, 2)
+                if sign in theory.features.values_of.get(feature, ()) and brackets not in seen:
+                    seen.add(brackets)
+                    yield rule, brackets, f"Did you mean [{feature}={sign}]?"
+
+
+def detached_features(theory: WrittenTheory) -> Iterator[tuple[Production, Item, Item]]:
+    """A phrase and the mark after it, as in `NP [num]`, where the phrase's own rules have the mark's features."""
+    features_of: dict[str, set[str]] = {}
+    for rule in theory.alternatives:
+        features_of.setdefault(rule.name, set()).update(dict(rule.values))
+    for rule in theory.alternatives:
+        for phrase, mark in pairwise(rule.items):
+            is_bare_mark = mark.values and mark.name.startswith("[") and not (phrase.values or mark.optional)
+            if is_bare_mark and features_of.get(phrase.name, set()).issuperset(dict(mark.values)):
+                yield rule, phrase, mark
+
+
+def strange_word(theory: WrittenTheory, form: str) -> str:
+    """If a form has a word or a mark that no rule has, that fact, with the closest ones."""
+    marks = {mark for word in theory.words for mark in _MARK.findall(word)}
+    for word in form.split():
+        stems = [word[: mark.start()] for mark in _MARK.finditer(word)]  # with more and more of its marks
+        if theory.words.isdisjoint([word, *stems]) and word[0] not in "[∅":
+            return str(unknown("word", word, sorted(theory.words)))
+        for mark in _MARK.findall(word):
+            if mark not in marks:
+                return str(unknown("word", mark, sorted(marks)))
+    return ""
 
 
 def _undeclared_features(name: str) -> str:

@@ -59,9 +59,14 @@ def _parse(line: Line) -> Tree[Token]:
         expected = set(error.accepts or error.expected)
         is_treebank = not is_rule and line.text.split()[0].casefold() == "treebank"
         problem = (not is_treebank and _clause_advice(before, found, expected)) or advice(line, before, found)
-        if not is_rule and line.text.split()[0].casefold() not in KEYWORDS:
+        if not is_rule and _first_word(line).casefold() not in KEYWORDS:
             column = len(line.text) - len(line.text.lstrip()) + 1
         raise line.error(column, problem or _surprise(found, expected)) from None
+
+
+def _first_word(line: Line) -> str:
+    first = line.text.split()[0]
+    return first.partition(":")[0] or first
 
 
 def _parse_whole_words(text: str, start: str) -> Tree[Token]:
@@ -89,6 +94,8 @@ def _parser() -> Lark:
 
 def _surprise(found: str, expected: set[str]) -> str:
     """What could have stood here."""
+    if expected <= {"$END", "<END-OF-FILE>"}:
+        return f"`{found}` cannot stand here. The line is whole without it."
     spellings = {terminal.name: f"`{terminal.pattern.value}`" for terminal in _parser().terminals}
     spellings |= {"_ARROW": "`->`"} | _TOKEN_NAMES
     options = listing(sorted(spellings[name] for name in expected), last="or")
@@ -104,6 +111,8 @@ def _clause_advice(before: str, found: str, expected: set[str]) -> str:
         return f"After a semicolon comes {clauses}.{guess}"
     if found == "," and re.search(r"; *weight +[0-9]+$", before):
         return "Write a weight with a point, as in 0.5."
+    if found in (":", "=") and re.search(r"; *(default|weight)$", before):
+        return f"Leave out `{found}`, as in `; default yes` or `; weight 3`."
     if "AND" not in expected:
         return ""
     if found.casefold() in ("and", "or", "not"):
@@ -142,8 +151,10 @@ def _rule_advice(line: Line, before: str, found: str) -> str:
 
 
 def _statement_advice(line: Line, before: str, found: str) -> str:
-    first = line.text.split()[0]
+    first = _first_word(line)
     if first.casefold() not in KEYWORDS:
+        if first.casefold() in ("default", "defaults"):
+            return "A default ends its parameter's own line, as in `parameter NS ; default no`."
         if close := get_close_matches(first.casefold(), KEYWORDS, 1, 0.7):
             return f"No line starts with {first!r}. Did you mean {close[0]}?"
         if first.startswith(("|", ";")):
@@ -154,8 +165,8 @@ def _statement_advice(line: Line, before: str, found: str) -> str:
         )
     if first.casefold() == "treebank":
         return _treebank_advice(before, found)
-    if found == "if":
-        return "Put a semicolon before `if`."
+    if found in ("if", "default", "zipf"):
+        return f"Put a semicolon before `{found}`."
     if first.casefold() == "parameter" and found[:1].isalpha() and before != first and before[-1].isalnum():
         last = re.split(r"[\s,:]", before)[-1]
         return f"A name has no spaces. Write `{last}-{found}` for one name, or `{last}, {found}` for two."

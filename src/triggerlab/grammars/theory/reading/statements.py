@@ -17,7 +17,6 @@ from triggerlab.grammars.theory.reading.expansion import (
     MOST_ADDED_RULES,
     Barrier,
     Constraints,
-    Depth,
     Expansion,
     too_many_rules,
 )
@@ -26,6 +25,7 @@ from triggerlab.grammars.theory.reading.lines import Line, Name, Parsed, lines_o
 from triggerlab.grammars.theory.treebank import TreebankLine, read_token_test
 from triggerlab.grammars.theory.written import (
     Ban,
+    Depth,
     Drawing,
     Gloss,
     Judgement,
@@ -43,6 +43,7 @@ MOST_LONGEST = 1_000
 MOST_SPELLINGS = 1_000_000
 
 _NOTHING = ("_", "∅")
+_STARS = ("*", "∗")  # the second is what a typeset paper has
 WEIGHT = re.compile(r"[0-9]{1,15}/[1-9][0-9]{0,14}|[0-9]{0,15}\.?[0-9]{1,20}([eE][-+]?[0-9]{1,2})?")
 _WHOLE_NUMBER = re.compile("[0-9]+")
 
@@ -88,6 +89,7 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
         start=start,
         words=reader.words,
         mentioned=tuple(reader.constraints.movements),
+        depths=reader.constraints.depths,
         longest=reader.longest,
         is_probabilistic=reader.is_probabilistic,
         lexicon=reader.lexicon,
@@ -147,6 +149,8 @@ class _Reader:
         for brackets in BRACKETS.finditer(line.text):
             if re.search(r"\s", brackets[1]) and not self.features.are_in(brackets[1]):
                 advice = "If these are features, declare them, as in `feature num: sg, pl`."
+                if self.features.are_in(",".join(brackets[1].split())):
+                    advice = "Separate features with commas, as in `V[sg, past]`."
                 raise line.error(brackets.start() + 1, f"A mark has no space inside, as in [+WH]. {advice}")
         getattr(self, f"read_{tree.kind}")(*tree.children)
 
@@ -209,7 +213,7 @@ class _Reader:
 
     def read_judgement(self, names: Parsed, words: Parsed) -> None:
         first = words.children[0]
-        is_starred = first.startswith("*") and (first == "*" or first not in self.words)
+        is_starred = first.startswith(_STARS) and (first in _STARS or first not in self.words)
         form = self.features.spell_form(" ".join(words.children)[is_starred:])
         if not form:
             raise self._error(first, "Give a form after the star, or `∅` for a sentence with no words.")
@@ -229,6 +233,7 @@ class _Reader:
         self._check_distinct(values.children, "value")
         check_limits(self.line.source, [(len(values.children), MOST_VALUES, "values on a line")], "Use fewer.")
         self.features.declare(self.line, name, values.children)
+        self.conditions.feature_names.update([name, *values.children])
 
     def read_rule(self, symbol: Name, *rest: Parsed) -> None:
         name, values = self.features.read(self.line, symbol)
@@ -399,6 +404,10 @@ class _Reader:
             return replace(item, moves_to=str(tree.children[1])), f"{text}>{tree.children[1]}"
         symbol, *condition = tree.children
         if tree.kind == "site":
+            name, values = self.features.read(self.line, symbol)
+            if values:
+                advice = f"Write <{name}>, and put them on what moves, as in `move V[finite] to {name}`."
+                raise self._error(symbol, f"A landing site has no features. {advice}")
             item = Item(site=str(symbol), condition=And.of(list(map(self._condition, condition))), column=symbol.column)
             return (
                 item,
@@ -418,6 +427,10 @@ class _Reader:
         """A name that stands in a rule, with any values that pick out some of its nodes."""
         name, values = self.features.read(self.line, symbol)
         if name not in self._values_of:
+            stem, _, brackets = name.rstrip("]").partition("[")
+            if self._values_of.get(stem):
+                known = sorted(value for _, value in self._values_of[stem])
+                raise self._error(symbol, str(unknown(f"value of {stem} called", brackets, known)))
             raise self._error(symbol, str(unknown("symbol", name, sorted(self._values_of), "No rule has it.")))
         for feature, value in values:
             if value.startswith("?"):
@@ -429,10 +442,12 @@ class _Reader:
         return name, values
 
     def _plain_name(self, symbol: Name) -> str:
-        name, values = self._node(symbol) if symbol not in self._values_of else (str(symbol), ())
+        if symbol in self._values_of:
+            return str(symbol)
+        name, values = self.features.read(self.line, symbol)
         if values:
             raise self._error(symbol, f"This line is about every {name}. Leave out its features.")
-        return name
+        return self._node(symbol)[0]
 
     def _clauses(self, clauses: Iterable[Parsed], kind_of_line: str = "") -> _Clauses:
         conditions: list[ParameterCondition] = []
