@@ -26,13 +26,15 @@ from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.listed.speakers import community
 from triggerlab.grammars.theory.space import TheorySpace
+from triggerlab.markov.chain import MarkovChain
 from triggerlab.support.arrays import Array, shares
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.errors import TriggerlabError, check_limits
 from triggerlab.support.normals import Z_95
 from triggerlab.support.parallel import Pool
 from triggerlab.support.progress import tracked
 from triggerlab.support.streams import stream_key
 
+MOST_PUPIL_SHARES = 50_000_000
 _ROUNDING = 1e-9
 
 
@@ -124,6 +126,22 @@ class ExactAcquisition:
         for teacher in tracked(new, len(new), "Raising generations"):
             self._pupils[teacher] = csr_array(self._outcomes(shares(self.scenario.space.only(teacher)))[None])
         return SpeakerShares.of_grammars(speech[teachers] @ vstack([self._pupils[teacher] for teacher in teachers]))
+
+    def long_run(self, founders: Array) -> Array:
+        """Each grammar's share of the speakers in the long run, if every child has one teacher."""
+        space = self.scenario.space
+        alike = space.language_of if space.weights is None else np.arange(len(space))  # such teachers sound the same
+        teachers, kind_of = np.unique(alike, return_inverse=True)
+        limits = [(len(teachers) * len(space), MOST_PUPIL_SHARES, "pairs of a language and a grammar")]
+        check_limits(space.name, limits, "Leave out --after, or use a part of the space.")
+        pupils = np.empty((len(teachers), len(space)))
+        for row, teacher in zip(pupils, tracked(teachers.tolist(), len(teachers), "Raising generations")):
+            # The pupils of a teacher who says nothing stay as they began.
+            silent = not space.sizes[teacher] and not self.scenario.noise
+            speech = founders if silent else shares(space.only(teacher))
+            row[:] = replace(self, after=0 if silent else self.after)._outcomes(speech)
+        generations = MarkovChain(np.array([np.bincount(kind_of, row) for row in pupils]))
+        return generations.long_run(np.bincount(kind_of, founders)) @ pupils
 
     def _outcomes(self, speech: Array) -> Array:
         childhood = among(self.scenario, speech)

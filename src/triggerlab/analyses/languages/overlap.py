@@ -43,6 +43,15 @@ class Languages:
         return self.space.sizes[self.first]
 
     @cached_property
+    def counts_by_form(self) -> Array:
+        """How many languages have each form."""
+        return np.bincount(self.licensed.indices, minlength=len(self.space.forms))
+
+    @cached_property
+    def form_lengths(self) -> Array:
+        return np.array([len(form) for form in self.space.forms])
+
+    @cached_property
     def members(self) -> csr_array:
         """Languages x grammars."""
         return csr_array((np.ones(len(self.of), bool), np.argsort(self.of, kind="stable"), offsets_of(self.counts)))
@@ -51,6 +60,26 @@ class Languages:
 def languages_in(space: Space) -> Languages:
     first, language_of, counts = np.unique(space.language_of, return_inverse=True, return_counts=True)
     return Languages(space, first, language_of, counts)
+
+
+def telling_forms(languages: Languages, language: int) -> tuple[list[int], list[int]]:
+    """Forms that a language has, and forms that it lacks, which together set it apart from all the others.
+
+    Each in turn rules out the most of those that are left. Of equals, one that it has comes first, then a short one.
+    """
+    own = languages.licensed[[language]].toarray()[0]
+    rivals = np.flatnonzero(np.arange(len(languages)) != language)
+    sharing = languages.counts_by_form - own
+    chosen = []
+    while len(rivals):
+        ruled_out = np.where(own, len(rivals) - sharing, sharing)
+        best = np.flatnonzero(ruled_out == ruled_out.max())
+        form = int(best[np.lexsort((languages.form_lengths[best], ~own[best]))[0]])
+        chosen.append(form)
+        has_form = np.isin(languages.first[rivals], languages.space.licensers_of(form))
+        rivals = rivals[has_form == own[form]]
+        sharing = np.bincount(languages.licensed[rivals].indices, minlength=len(own))
+    return [form for form in chosen if own[form]], [form for form in chosen if not own[form]]
 
 
 def shared_counts(sets: csr_array, rows: Array) -> Iterator[Array]:

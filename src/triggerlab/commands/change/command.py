@@ -28,8 +28,10 @@ from triggerlab.commands.shared.options import option
 from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
-from triggerlab.commands.shared.study import Counts, Learners, chosen_seed, one_count, plan, seed_notice
+from triggerlab.commands.shared.study import Counts, Learners, Study, chosen_seed, one_count, plan, seed_notice
 from triggerlab.core.parameters import find_parameter
+from triggerlab.core.scenario import Scenario
+from triggerlab.core.space import Grammar
 from triggerlab.grammars.capabilities import has_diagrams, in_listed_space, is_listed
 from triggerlab.grammars.kinds import as_listed
 from triggerlab.grammars.listed.space import Space
@@ -99,19 +101,9 @@ def change(
     if str(teachers).casefold() not in ("1", "all"):
         raise TriggerlabError(f"--teachers can be 1, or all for the whole population, not {teachers!r}.")
     one_teacher = str(teachers) == "1"
-    learners = load_learners(learner)
-    for each in learners:
-        if each.needs_tableaux:
-            raise TriggerlabError(
-                f"change follows shares of listed grammars, and {each.name} holds none of them. Leave out --learner, "
-                "or choose one that `triggerlab learners` lists for parameters."
-            )
     commonest = communities.grammars[int(communities.founders[communities.learning].sum(axis=0).argmax())]
-    target = served.names_of(np.array([commonest]))[0]  # a scenario needs one, though no child hears it alone
-    study = plan(served, simulated=True, target=target, learner=learners, start=start, noise=noise, vary=vary)
+    study = plan_childhoods(served, commonest, learner=learner, start=start, noise=noise, vary=vary)
     study.require_one_learner()
-    if study.record["start"] in ("others", "farthest", "worst"):
-        raise TriggerlabError(f"A population has no one target, so --start {start} has no meaning. Use random.")
     heard, children, drawn = one_count(after), read_count("--runs", runs, least=1), chosen_seed(seed)
     count = read_count("--generations", generations)
 
@@ -162,6 +154,24 @@ def change(
     )
 
 
+def plan_childhoods(
+    space: Space | TheorySpace, spoken: Grammar, *, learner: Learners, start: str | int, noise: float | str, vary: Vary
+) -> Study[Scenario]:
+    """For the children of a population, in which some speak the grammar `spoken`."""
+    learners = load_learners(learner)
+    for each in learners:
+        if each.needs_tableaux:
+            raise TriggerlabError(
+                f"A population has shares of listed grammars, and {each.name} holds none of them. Leave out --learner, "
+                "or choose one that `triggerlab learners` lists for parameters."
+            )
+    target = space.names_of(np.array([spoken]))[0]  # a scenario needs one, though no child hears it alone
+    study = plan(space, simulated=True, target=target, learner=learners, start=start, noise=noise, vary=vary)
+    if study.record["start"] in ("others", "farthest", "worst"):
+        raise TriggerlabError(f"A population has no one target, so --start {start} has no meaning. Use random.")
+    return study
+
+
 def _typed_names(population: object) -> tuple[str, ...]:
     """The names in 'english:0.9,german:0.1', or the keys of a dict."""
     texts = population if isinstance(population, Mapping) else several(population)
@@ -203,7 +213,7 @@ class Change(Result):
     @property
     def history(self) -> Array:
         """Generations x grammars, as in `summary`. If a value varies, there is an axis in front for it."""
-        return np.array(self._histories) if self._varies else self.histories[0]
+        return np.array(self._histories) if self._varies else self._histories[0]
 
     @cached_property
     def summary(self) -> pl.DataFrame:

@@ -19,7 +19,7 @@ from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TooLargeError, TriggerlabError, as_typed, listing, unknown
 
 if TYPE_CHECKING:
-    from triggerlab.formats.communities import Rows
+    from triggerlab.formats.amounts import Rows
 
 TableLike: TypeAlias = str | os.PathLike[str] | DataFrame
 MOST_SHARES = 50_000_000
@@ -82,7 +82,7 @@ def _tables_and_grammars(
     files = [each for each in given if _is_table(space, each)]
     if not files:
         return [], given
-    from triggerlab.formats.communities import read_speakers
+    from triggerlab.formats.amounts import read_speakers
 
     return [read_speakers(_path(each)) for each in files], [each for each in given if not _is_table(space, each)]
 
@@ -103,7 +103,7 @@ def _path(table: TableLike) -> os.PathLike[str]:
 
 
 def _network(network: TableLike) -> tuple[list[str], csr_array, list[str]]:
-    from triggerlab.formats.communities import read_network
+    from triggerlab.formats.amounts import read_network
 
     rows = read_network(_path(network))
     nodes = list(dict.fromkeys([*rows.texts["listener"], *rows.texts["speaker"]]))

@@ -2,23 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.languages.overlap import languages_in
+from triggerlab.analyses.languages.overlap import languages_in, telling_forms
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.space_columns import in_pieces, joined, text_column
 from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import rows_of, spans
-from triggerlab.support.errors import counted
-from triggerlab.views.document import MOST_ROWS, Block, Note, Table, percent
+from triggerlab.support.errors import TriggerlabError, counted
+from triggerlab.views.document import MOST_ROWS, Block, Note, Table, percent, without_blanks
 from triggerlab.views.labels import labels_in
+from triggerlab.views.panels import Panels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 EXACT = "The counts are exact. --forms lists each language."
 
-_LONGEST_CELL = 160
+_LONGEST_CELL = 40
+_MOST_TELLING = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -47,6 +52,9 @@ class Typology(Result):
             return [self._verdict, *self._overview()]
         first = next(self._form_frames()).head(MOST_ROWS).drop("sample")
         return [self._verdict, Table(first, total_rows=int(self.found["size"].sum()), shorten="if long")]
+
+    def plot(self, ax: Panels = None) -> "Figure":
+        raise TriggerlabError("The figure sets predicted shares against attested ones. Give --attested FILE.")
 
     @property
     def _verdict(self) -> str:
@@ -91,13 +99,20 @@ class ListedTypology(Typology):
         return f"{verdict} {twins:,} grammars have the language of another." if twins else verdict
 
     def _overview(self) -> list[Block]:
-        shown, headings = self.summary.head(MOST_ROWS), {"sample": "for example", "size": "forms"}
+        shown, headings = self.found.head(MOST_ROWS), {"sample": "for example", "size": "forms"}
+        languages = languages_in(self.space)
+        has, lacks = zip(*(telling_forms(languages, each) for each in languages.of[shown["first"]].tolist()))
+        telling = pl.DataFrame({"has": map(self._listed, has), "lacks": map(self._listed, lacks)})
         are_few = (shown["members"].str.len_chars() <= _LONGEST_CELL).all()
-        shown = shown.with_columns(pl.col("sample").str.replace_all(">>", " >> "))
-        shown = shown.drop("sample" if are_few else "members")
+        shown = shown.with_columns(pl.col("sample").str.replace_all(">>", " >> "), *without_blanks(telling))
+        shown = shown.drop("first", "sample" if are_few else "members")
         labels = dict.fromkeys(("sample", "members"), labels_in(self.space).short)
         table = Table(shown, "", headings, {"share": percent}, total_rows=self.found.height, labels=labels)
-        return [table, Note(EXACT)]
+        return [table, Note(f"The forms that are named set a language apart from all the others. {EXACT}")]
+
+    def _listed(self, forms: list[int]) -> str | None:
+        more = [f"{len(forms) - _MOST_TELLING} more"] if len(forms) > _MOST_TELLING else []
+        return "; ".join([self.space.forms[form] for form in forms[:_MOST_TELLING]] + more) or None
 
     def _form_frames(self) -> Iterator[pl.DataFrame]:
         space, labels = self.space, self.found.select("language", "grammars", "sample")

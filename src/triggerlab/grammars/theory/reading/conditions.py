@@ -1,9 +1,11 @@
 """Reading conditions: each parameter, value and defined name in one is looked up among those declared so far."""
 
+from collections.abc import Sequence
+
 from triggerlab.core.parameters import SUSPENDED, Parameter
 from triggerlab.grammars.theory.conditions import And, Defined, Not, Or, ParameterCondition, Test
-from triggerlab.grammars.theory.reading.lines import Line, Name, Parsed
-from triggerlab.support.errors import listing, unknown
+from triggerlab.grammars.theory.reading.lines import Line, Name, Parsed, lines_of
+from triggerlab.support.errors import TriggerlabError, listing, unknown
 
 MOST_TESTS = 2_000  # in a named condition, once the names in it are written out
 MOST_LEVELS = 60  # of the same
@@ -103,6 +105,32 @@ class ConditionReader:
                 "parameter", name, [*self.numbers, *self.definitions], f"If it is new, add the line `parameter {name}`."
             )
         )
+
+
+class _Typed(Line):
+    """Text that stands in no theory file, so that its errors have no line."""
+
+    def error(self, column: int, problem: str) -> TriggerlabError:
+        return TriggerlabError(problem.partition(" If it is new")[0])
+
+
+def typed_condition(text: str, parameters: Sequence[Parameter], theory: str = "") -> ParameterCondition:
+    """A condition that is given outside a theory file. It may use the names that the text of a `theory` defines."""
+    from triggerlab.grammars.theory.reading.parser import outline_of
+
+    reader = ConditionReader()
+    for parameter in parameters:
+        reader.declare(parameter)
+    reader.is_complete = True
+    for line in lines_of(theory, ""):
+        parsed = Parsed.of(outline_of(line)) if "define" in line.text.casefold() else None
+        if parsed and parsed.kind == "define":
+            reader.definitions[parsed.children[0]] = line, parsed.children[1]
+    line = _Typed("", 0, f"illegal {text}", "")  # a line that holds just a condition
+    parsed = None if ";" in text else Parsed.of(outline_of(line))
+    if not parsed or parsed.kind != "illegal":
+        raise line.error(1, "A condition joins values of parameters with `and`, `or` and `not`.")
+    return reader.condition(line, parsed.children[0])
 
 
 def _levels(condition: ParameterCondition) -> int:

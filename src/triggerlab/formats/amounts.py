@@ -1,4 +1,4 @@
-"""Tables about communities: who listens to whom, and which grammars each one speaks."""
+"""Tables of names and amounts: who listens to whom, who speaks which grammar, and how common each type is."""
 
 import os
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from triggerlab.formats.file import as_file
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.weights import read_weights
-from triggerlab.formats.table import FormTable, find_header, table_under
+from triggerlab.formats.table import FormTable, find_header, holds_numbers, table_under
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, listing
 
@@ -17,6 +17,7 @@ class Rows(NamedTuple):
     source: str
     texts: dict[str, list[str]]  # by heading
     amounts: Array
+    numbers: Array  # as a spreadsheet shows them
     notices: list[str]
 
 
@@ -28,8 +29,19 @@ def read_speakers(path: str | os.PathLike[str]) -> Rows:
     return _read(path, needed=("grammar",), optional=("node",), amount="share")
 
 
-def _read(path: str | os.PathLike[str], *, needed: tuple[str, ...], optional: tuple[str, ...], amount: str) -> Rows:
-    """Without a column of amounts, every row has 1."""
+def read_attested(path: str | os.PathLike[str]) -> Rows:
+    return _read(path, needed=("type",), optional=(), amount="count", may_name_rows=True)
+
+
+def _read(
+    path: str | os.PathLike[str],
+    *,
+    needed: tuple[str, ...],
+    optional: tuple[str, ...],
+    amount: str,
+    may_name_rows: bool = False,
+) -> Rows:
+    """Without a column of amounts, every row has 1. Another column may have been meant as one, unless it names rows."""
     file = as_file(path)
     headings = ",".join([*optional, *needed, amount])
     with file.adding_notices_to_errors():
@@ -42,13 +54,15 @@ def _read(path: str | os.PathLike[str], *, needed: tuple[str, ...], optional: tu
         table = table_under(*headed[0])
         if missing := [heading for heading in needed if heading not in table.columns]:
             raise table.fault(f"no column is headed `{missing[0]}`. Use a header like {headings}.")
-        unused = [repr(table.heading(column)) for column in table.others([*needed, *optional, amount])]
-        if unused and amount not in table.columns:
-            raise table.fault(f"{listing(unused)} would not be read. Head it `{amount}`, or start its heading with #.")
+        unused = {column: repr(table.heading(column)) for column in table.others([*needed, *optional, amount])}
+        doubtful = [name for column, name in unused.items() if not may_name_rows or holds_numbers(table, column)]
+        if doubtful and amount not in table.columns:
+            advice = f"Head it `{amount}`, or start its heading with #."
+            raise table.fault(f"{listing(doubtful)} would not be read. {advice}")
         texts = {heading: _texts(table, heading) for heading in (*needed, *optional) if heading in table.columns}
         amounts = _amounts(table, amount)
-    notices = [f"In {table.body.source}, not used: {listing(unused)}."] if unused else []
-    return Rows(table.body.source, texts, amounts, [*file.notices, *notices])
+    notices = [f"In {table.body.source}, not used: {listing(list(unused.values()))}."] if unused else []
+    return Rows(table.body.source, texts, amounts, table.body.numbers, [*file.notices, *notices])
 
 
 def _texts(table: FormTable, heading: str) -> list[str]:
