@@ -14,22 +14,18 @@ from triggerlab.support.vectors import (
     as_floats,
     bits_of,
     choose,
-    first_of,
     load,
     look_up,
     marked,
-    only,
     spread,
     store,
-    unmarked,
 )
 
 
 class VectorType(types.Type):
-    def __init__(self, dtype: Any, lanes: int = LANES) -> None:
+    def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
-        self.lanes = lanes
-        super().__init__(name=f"Vector({dtype}, {lanes})")
+        super().__init__(name=f"Vector({dtype})")
 
 
 @register_model(VectorType)
@@ -37,7 +33,7 @@ class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: VectorType) -> None:
         bits = 1 if kind.dtype == types.boolean else kind.dtype.bitwidth
         lane = ir.FloatType() if kind.dtype == types.float32 else ir.IntType(bits)
-        super().__init__(manager, kind, ir.VectorType(lane, kind.lanes))
+        super().__init__(manager, kind, ir.VectorType(lane, LANES))
 
 
 def _teach(function: Any, typer: Callable[..., Any], *accepted: tuple[Any, ...]) -> Callable[[Any], Any]:
@@ -52,12 +48,14 @@ def _teach(function: Any, typer: Callable[..., Any], *accepted: tuple[Any, ...])
     return register
 
 
-def _widened(context: Any, builder: Any, value: Any, kind: Any, like: VectorType) -> Any:
+def _widened(context: Any, builder: Any, value: Any, kind: Any, like: Any) -> Any:
     if isinstance(kind, VectorType):
         return value
+    if not isinstance(like, VectorType):
+        return context.cast(builder, value, kind, like)
     empty = context.get_value_type(like)(ir.Undefined)
     first = builder.insert_element(empty, context.cast(builder, value, kind, like.dtype), ir.IntType(32)(0))
-    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), like.lanes)(None))
+    return builder.shuffle_vector(first, empty, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
 def _data_of(context: Any, builder: Any, kind: types.Array, array: Any) -> Any:
@@ -82,15 +80,9 @@ def _store(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.get_value_type(types.none)(None)
 
 
-@_teach(only, lambda value: VectorType(value, 1), (types.Any,))
 @_teach(spread, lambda value: VectorType(value), (types.Any,))
 def _spread(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return _widened(context, builder, arguments[0], signature.args[0], signature.return_type)
-
-
-@_teach(first_of, lambda vector: vector.dtype, (VectorType,))
-def _first_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    return builder.extract_element(arguments[0], ir.IntType(32)(0))
 
 
 @_teach(as_floats, lambda vector: VectorType(types.float32), (VectorType,))
@@ -103,7 +95,9 @@ def _bits_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
 
 
-@_teach(choose, lambda mask, yes, no: yes, (VectorType, VectorType, types.Any))
+@_teach(
+    choose, lambda mask, yes, no: yes, (VectorType, VectorType, types.Any), (types.Boolean, types.Number, types.Any)
+)
 def _choose(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     mask, yes, no = arguments
     return builder.select(mask, yes, _widened(context, builder, no, signature.args[2], signature.return_type))
@@ -122,12 +116,6 @@ def _look_up(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 @_teach(marked, lambda mask: types.int64, (VectorType,))
 def _marked(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return builder.zext(builder.bitcast(arguments[0], ir.IntType(LANES)), ir.IntType(64))
-
-
-@_teach(unmarked, lambda bits: VectorType(types.boolean), (types.Integer,))
-def _unmarked(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    bits = builder.trunc(arguments[0], ir.IntType(LANES))
-    return builder.bitcast(bits, context.get_value_type(signature.return_type))
 
 
 def _teach_operator(function: Any, instruction: str) -> None:

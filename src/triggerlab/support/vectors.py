@@ -9,9 +9,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from triggerlab.support.kernels import inlined
+
 LANES = 16
 Array: TypeAlias = np.ndarray
 Vector: TypeAlias = Any
+Generator: TypeAlias = tuple[Vector, Vector, Vector, Vector]  # the state of a random stream in each lane
 
 
 def new_rows(count: int, kind: type) -> Array:
@@ -34,15 +37,6 @@ def spread(value: Any) -> Vector:
     return np.full(LANES, value)
 
 
-def only(value: Any) -> Vector:
-    """A vector of one lane. Unlike a scalar in Numba, it keeps its 32 bits through arithmetic."""
-    return np.full(1, value)
-
-
-def first_of(vector: Vector) -> Any:
-    return vector[0]
-
-
 def as_floats(vector: Vector) -> Vector:
     """Unsigned whole numbers as np.float32."""
     return vector.astype(np.float32)
@@ -54,7 +48,7 @@ def bits_of(vector: Vector) -> Vector:
 
 
 def choose(mask: Vector, yes: Vector, no: Vector) -> Vector:
-    """`yes` is a vector; `no` may be a scalar."""
+    """`no` may be a scalar. So may all three, for code that serves one run as well as several."""
     return np.where(mask, yes, no)
 
 
@@ -67,6 +61,11 @@ def marked(mask: Vector) -> int:
     return int(mask @ (1 << np.arange(LANES)))
 
 
-def unmarked(bits: int) -> Vector:
-    """The mask that `marked` would turn into these bits."""
-    return (int(bits) >> np.arange(LANES) & 1) == 1
+@inlined
+def advance_lanes(generator: Generator) -> tuple[Vector, Generator]:
+    """32 random bits a lane and the next state, by xoshiro128++ (Blackman and Vigna 2021)."""
+    a, b, c, d = generator
+    total = a + d
+    bits = ((total << 7) | (total >> 25)) + a
+    c, d, shifted = c ^ a, d ^ b, b << 9
+    return bits, (a ^ d, b ^ c, c ^ shifted, (d << 11) | (d >> 21))

@@ -4,108 +4,93 @@ At each step every lane draws a setting, looks up its chance of licensing a sent
 branch. An illegal setting, where those can be drawn, is a step at which no sentence is heard.
 """
 
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from triggerlab.learning.variational.forms import ILLEGAL, FormClasses
+from triggerlab.learning.variational.rule import VariationalUpdate
 from triggerlab.learning.weights.child import Child
 from triggerlab.support.arrays import Array
 from triggerlab.support.interrupts import check_flag, stop_flag
-from triggerlab.support.kernels import inlined
-from triggerlab.support.vectors import Vector, choose, load, marked, new_rows, spread, store
+from triggerlab.support.vectors import Generator, Vector, choose, load, marked, new_rows, spread, store
 
-CERTAIN = 2**30  # a chance of 1, in a table of settings and for the die that is thrown against it
-ILLEGAL = -1  # in that table
 MOST_MISSES = 1_000  # after this many illegal settings in a row, a run is handed to the rule
 
-# The rows of `Counters.counts`: the sentences left before the lane is due, its count toward a batch, and the illegal
-# settings that it has drawn since the last legal one.
-LEFT, COUNT, MISSES = range(3)
-
-Generator: TypeAlias = tuple[Vector, Vector, Vector, Vector]
+# The rows of `Lanes.counts`: the sentences left before the lane is due, its stage of the input, its successes less its
+# failures, and the illegal settings that it has drawn since the last legal one.
+LEFT, STAGE, LEAD, MISSES = range(4)
 
 
-class Rewards(NamedTuple):
-    rate: float
-    penalty: bool
-    batch: int
+class LaneWeights(Protocol):
+    """The weights of all the lanes. Binary parameters have a layout of their own, which is far quicker."""
 
-
-class Counters(NamedTuple):
-    """A column for each lane."""
-
-    counts: Array
-    generators: Array
-    stop_flag: Array
-
-
-def new_counters() -> Counters:
-    return Counters(new_rows(3, np.int32), new_rows(4, np.uint32), stop_flag())
-
-
-def as_chances(coverage: Array) -> Array:
-    """Each grammar's chance of licensing a sentence, and then ILLEGAL."""
-    return np.append(np.rint(coverage * CERTAIN), ILLEGAL).astype(np.int32)
-
-
-class Lanes(Protocol):
-    """One way to lay out the runs' weights. Sets of lanes are bitmasks."""
-
-    @property
-    def capacity(self) -> int:
-        """How many runs it holds."""
-
-    def write_lane(self, lane: int, child: Child, heard: int) -> None:
+    def write_lane(self, lane: int, child: Child, penalty: bool) -> None:
         """Take a child's weights, and the bounds within which no parameter gets set or unset."""
 
     def read_lane(self, lane: int, child: Child) -> None:
         """Give the weights back."""
 
-    def step_until_due(self, counters: Counters, busy: int) -> tuple[int, int]:
+    def prepare_steps(self, busy: int) -> None:
+        """Before some steps of these lanes."""
+
+    def draw_settings(self, form_class: Vector, generator: Generator) -> tuple[Vector, Vector, Generator]:
+        """Gives each setting's chance of licensing a form of its class, and a die to throw against that."""
+
+    def move_drawn(
+        self, forms: FormClasses, which_rate: int, form_class: Vector, rate: Vector, penalised: Vector
+    ) -> Vector:
+        """Reward or penalise the drawn values that move at this rate. Says which lanes have left their bounds."""
+
+
+class Lanes(NamedTuple):
+    """The arrays have a column for each lane. Sets of lanes are bitmasks."""
+
+    update: VariationalUpdate
+    forms: FormClasses
+    weights: LaneWeights
+    counts: Array
+    generators: Array
+    stop_flag: Array
+
+    def step_until_due(self, busy: int) -> tuple[int, int]:
         """Step until some busy lanes need attention. Gives those, and the lanes that have left their bounds."""
+        counts, words = self.counts, self.generators
+        generator = load(words, 0), load(words, 1), load(words, 2), load(words, 3)
+        left, stage, lead, misses = load(counts, LEFT), load(counts, STAGE), load(counts, LEAD), load(counts, MISSES)
+        self.weights.prepare_steps(busy)
+
+        due = out_of_bounds = 0
+        while not due:
+            check_flag(self.stop_flag)
+            form_class, generator = self.forms.draw_class(stage, generator)
+            chance, die, generator = self.weights.draw_settings(form_class, generator)
+            illegal = chance == ILLEGAL
+            left = choose(illegal, left, left - 1)
+            misses = choose(illegal, misses + 1, 0)
+
+            outcome = choose(illegal ^ True, choose(die < chance, spread(np.int32(1)), -1), 0)
+            lead, rewarded, penalised = self.update.count_toward_batch(lead, outcome)
+            out_of_bounds = 0
+            for which_rate in range(len(self.forms.rates)):
+                rate = choose(rewarded | penalised, spread(self.forms.rates[which_rate]), 0)
+                out_of_bounds |= marked(self.weights.move_drawn(self.forms, which_rate, form_class, rate, penalised))
+            due = (out_of_bounds | marked((left == 0) | (misses == MOST_MISSES))) & busy
+
+        for word in range(4):
+            store(words, word, generator[word])
+        store(counts, LEFT, left)
+        store(counts, LEAD, lead)
+        store(counts, MISSES, misses)
+        return due, out_of_bounds
+
+    def clear_lane(self, lane: int, stream: Array) -> None:
+        """For a new run, whose stream seeds the lane's generator."""
+        for row in range(len(self.counts)):
+            self.counts[row, lane] = 0
+        for word in range(4):
+            self.generators[word, lane] = stream[word] >> np.uint64(32)
 
 
-class VectorLanes(Protocol):
-    """What `step_together` needs of a layout."""
-
-    @property
-    def rewards(self) -> Rewards: ...
-
-    def draw_lanes(self, rows: int, generator: Generator) -> tuple[Vector, Vector, tuple[Vector, ...], Generator]:
-        """Each lane's chance of licensing the sentence, a die to throw against it, and what `move_lanes` needs."""
-
-    def move_lanes(self, rows: int, drawn: tuple[Vector, ...], failed: Vector, rate: Vector) -> Vector:
-        """Reward the drawn values, or penalise them where `failed`. Says which lanes have left their bounds."""
-
-
-@inlined
-def step_together(lanes: VectorLanes, rows: int, counters: Counters, busy: int) -> tuple[int, int]:
-    rewards, counts, words = lanes.rewards, counters.counts, counters.generators
-    generator = load(words, 0), load(words, 1), load(words, 2), load(words, 3)
-    left, count, misses = load(counts, LEFT), load(counts, COUNT), load(counts, MISSES)
-    reward_rate = spread(np.float32(rewards.rate))
-    penalty_rate = spread(np.float32(rewards.rate * rewards.penalty))
-
-    due = out_of_bounds = 0
-    while not due:
-        check_flag(counters.stop_flag)
-        chance, die, drawn, generator = lanes.draw_lanes(rows, generator)
-        illegal = chance == ILLEGAL
-        left = choose(illegal, left, left - 1)
-        misses = choose(illegal, misses + 1, 0)
-
-        count = choose(illegal, count, choose(die < chance, count + 1, count - 1))
-        rewarded = count == rewards.batch
-        failed = count == -rewards.batch
-        count = choose((rewarded | failed) ^ True, count, 0)
-
-        rate = choose(rewarded, reward_rate, choose(failed, penalty_rate, 0))
-        out_of_bounds = marked(lanes.move_lanes(rows, drawn, failed, rate))
-        due = (out_of_bounds | marked((left == 0) | (misses == MOST_MISSES))) & busy
-
-    for word in range(4):
-        store(words, word, generator[word])
-    store(counts, LEFT, left)
-    store(counts, COUNT, count)
-    store(counts, MISSES, misses)
-    return due, out_of_bounds
+def new_lanes(update: VariationalUpdate, forms: FormClasses, weights: LaneWeights) -> Lanes:
+    return Lanes(update, forms, weights, new_rows(4, np.int32), new_rows(4, np.uint32), stop_flag())

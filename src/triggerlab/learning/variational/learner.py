@@ -1,11 +1,6 @@
-"""The variational learner (Yang 2002), by default with reward only, as in Sakas, Yang and Berwick (2017).
-
-On hearing a form, it draws a grammar by its weights. If that grammar licenses the form, the drawn values are rewarded.
-If not, they may be penalised.
-"""
+"""The settings of the variational learner, and the words of its traces. Its rule is in `rule.py`."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,41 +10,13 @@ from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.grammars.listed.triggers import AMBIGUOUS, IRRELEVANT
+from triggerlab.learning.driver import driver_for
 from triggerlab.learning.needs import parameters_in
-from triggerlab.learning.variational.lanes import Rewards
 from triggerlab.learning.variational.lockstep import lockstep_simulator
-from triggerlab.learning.weights.child import Child
+from triggerlab.learning.variational.rule import LEAD, VariationalUpdate
 from triggerlab.learning.weights.choices import Choices
 from triggerlab.learning.weights.learner import ParameterWeightLearner
 from triggerlab.support.arrays import Array
-
-COUNT = 0  # where the child's memory keeps its successes less its failures
-
-
-class VariationalUpdate(NamedTuple):
-    rates: Array  # forms x parameters
-    penalty: bool
-    batch: int
-
-    def learn(self, child: Child, form: int, stream: Array) -> bool:
-        child.draw_setting(stream)
-        licensed = child.licenses(child.drawn, form)
-
-        child.memory[COUNT] += 1 if licensed else -1
-        if abs(child.memory[COUNT]) < self.batch:
-            return False
-        child.memory[COUNT] = 0
-
-        if licensed:
-            for parameter, value in enumerate(child.drawn):
-                child.move_toward(parameter, value, self.rates[form, parameter])
-        elif self.penalty:
-            for parameter, value in enumerate(child.drawn):
-                child.move_away(parameter, value, self.rates[form, parameter])
-        return licensed or self.penalty
-
-    def new_workspace(self, choices: Choices) -> tuple[()]:
-        return ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,15 +53,11 @@ class Variational(ParameterWeightLearner):
         return VariationalUpdate(rates, bool(self.penalty), int(self.batch))
 
     def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
-        # Lockstep knows only whether the drawn grammar licenses the next form, and not which form that is.
-        if self.heeds_triggers or situation.later:
-            return None
-        rewards = Rewards(float(self.rate), bool(self.penalty), int(self.batch))
-        return lockstep_simulator(self, rewards, situation, sentences)
+        return lockstep_simulator(driver_for(self, situation, sentences))
 
     def account(self, situation: Situation, step: Step) -> tuple[str, str]:
         licensed = step.after.licenses(step.after.drawn, step.position)
-        count = int(step.before.memory[COUNT]) + (1 if licensed else -1)
+        count = int(step.before.memory[LEAD]) + (1 if licensed else -1)
         if abs(count) < self.batch:
             outcome = f"the count is {count:+d} of ±{self.batch}"
         elif np.array_equal(step.before.weights, step.after.weights):

@@ -13,6 +13,7 @@ from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.kernels import inlined
 from triggerlab.support.streams import uniform
+from triggerlab.support.vectors import Vector
 
 LEAST_WEIGHT = 1e-20  # weights decay to this, not to 0, where arithmetic turns slow and values are lost for good
 
@@ -71,13 +72,14 @@ class Child(NamedTuple):
         choices, weights, choice = self.choices, self.weights[np.uint32(parameter)], self.had[np.uint32(parameter)]
         if choice == parameter and choices.sizes[choice] == 2 and 0 <= value < 2:  # by far the commonest case
             own, rival = np.uint32(value), np.uint32(1 - value)
-            weights[own] = _moved(weights[own], own_share, rate)
-            weights[rival] = _moved(weights[rival], rival_share, rate)
+            weights[own] = max(step_toward(weights[own], own_share, rate), LEAST_WEIGHT)
+            weights[rival] = max(step_toward(weights[rival], rival_share, rate), LEAST_WEIGHT)
         elif choices.sizes[choice] > 1 and self.was_open(parameter, value):
             total = total_weight(choices, self.weights, choice)
             for place in range(choices.sizes[choice]):
                 each = choices.values[choice, place]
-                weights[each] = _moved(weights[each], total * (own_share if each == value else rival_share), rate)
+                goal = total * (own_share if each == value else rival_share)
+                weights[each] = max(step_toward(weights[each], goal, rate), LEAST_WEIGHT)
 
     def uniform(self, stream: Array) -> float:
         """A random number from 0 to 1, which the seed repeats."""
@@ -97,5 +99,6 @@ class Child(NamedTuple):
 
 
 @inlined
-def _moved(weight: float, goal: float, rate: float) -> float:
-    return (1 - rate) * weight + rate * max(goal, LEAST_WEIGHT)
+def step_toward(weight: Vector, goal: Vector, rate: Vector) -> Vector:
+    """The linear update of a weight. It takes numbers for one run, or vectors for several."""
+    return weight + rate * (goal - weight)

@@ -1,4 +1,4 @@
-"""Lanes for parameters that have more than two values, or are too many for a table of every throw of the dice.
+"""The weights, in lanes, of parameters that have more than two values, or are too many for a table of throws.
 
 Each lane walks down the diagram of legal settings. Its weights are float32s, which lose a little of their total near 1,
 so only their ratios count.
@@ -11,22 +11,23 @@ import numpy as np
 
 from triggerlab.core.diagram import EMPTY, END
 from triggerlab.grammars.listed.space import Space
-from triggerlab.learning.variational.lanes import ILLEGAL, Counters, Generator, Rewards, as_chances, step_together
-from triggerlab.learning.weights.child import LEAST_WEIGHT, Child
+from triggerlab.learning.variational.forms import BLOCK, ILLEGAL, FormClasses
+from triggerlab.learning.weights.child import LEAST_WEIGHT, Child, step_toward
 from triggerlab.learning.weights.choices import ROOT
 from triggerlab.learning.weights.grammars import numbered_grammars
 from triggerlab.learning.weights.stopping import UNSET
 from triggerlab.support.arrays import Array, Mask, offsets_of
 from triggerlab.support.kernels import inlined
-from triggerlab.support.lane_streams import advance_lanes
 from triggerlab.support.vectors import (
-    LANES,
+    Generator,
     Vector,
+    advance_lanes,
     as_floats,
     bits_of,
     choose,
     load,
     look_up,
+    marked,
     new_rows,
     spread,
     store,
@@ -47,11 +48,15 @@ class Walk(NamedTuple):
     open_values: Array  # for each node, as bits
     children: Array  # for each edge
     earlier_paths: Array  # for each edge
-    chances: Array  # for each path, its grammar's chance of licensing a sentence
+    paths: int
+    chances: Array  # for each class of forms and path, the chance that its grammar licenses such a form
 
 
-class ValuedLanes(NamedTuple):
-    """The arrays have a column for each lane, and all but the first have a row for each parameter."""
+class ValuedWeights(NamedTuple):
+    """The methods are those of `lanes.LaneWeights`.
+
+    The arrays have a column for each lane, and all but the first have a row for each parameter.
+    """
 
     weights: Array
     drawn: Array  # the value of this step
@@ -62,19 +67,17 @@ class ValuedLanes(NamedTuple):
     low: Array
     high: Array
     walk: Walk
-    rewards: Rewards
-    capacity: int = LANES
 
-    def step_until_due(self, counters: Counters, busy: int) -> tuple[int, int]:
-        return step_together(self, len(self.drawn), counters, busy)
+    def prepare_steps(self, busy: int) -> None:
+        pass
 
-    def draw_lanes(self, rows: int, generator: Generator) -> tuple[Vector, Vector, tuple[Vector, ...], Generator]:
+    def draw_settings(self, form_class: Vector, generator: Generator) -> tuple[Vector, Vector, Generator]:
         walk = self.walk
-        bits, a, b, c, d = advance_lanes(*generator)
+        bits, generator = advance_lanes(generator)
         die = bits_of(bits >> 2)
-        node, path = spread(np.int32(ROOT)), spread(np.int32(0))
-        for parameter in range(rows):
-            bits, a, b, c, d = advance_lanes(a, b, c, d)
+        node, path = spread(np.int32(ROOT)), form_class * walk.paths
+        for parameter in range(len(self.drawn)):
+            bits, generator = advance_lanes(generator)
             spot = as_floats(bits) * 2.0**-32
             if walk.is_free[parameter]:  # then nothing needs looking up, lane by lane
                 value = self.draw_open_value(parameter, spread(np.int32(-1)), spot)
@@ -87,7 +90,7 @@ class ValuedLanes(NamedTuple):
                 path = path + look_up(walk.earlier_paths, edge)
                 node = look_up(walk.children, edge)
         chance = choose(node == END, look_up(walk.chances, choose(node == END, path, 0)), ILLEGAL)
-        return chance, die, (), (a, b, c, d)
+        return chance, die, generator
 
     def draw_open_value(self, parameter: int, open_values: Vector, die: Vector) -> Vector:
         first, end = self.walk.first_row[parameter], self.walk.first_row[parameter + 1]
@@ -104,35 +107,40 @@ class ValuedLanes(NamedTuple):
         store(self.total, parameter, total)
         return drawn
 
-    def move_lanes(self, rows: int, drawn: tuple[Vector, ...], failed: Vector, rate: Vector) -> Vector:
-        strays = spread(False)
-        for parameter in range(rows):
+    def move_drawn(
+        self, forms: FormClasses, which_rate: int, form_class: Vector, rate: Vector, penalised: Vector
+    ) -> Vector:
+        outside, moving = spread(False), spread(np.int32(0))
+        for parameter in range(len(self.drawn)):
+            if parameter % BLOCK == 0:
+                moving = forms.parameters_moving(which_rate, parameter // BLOCK, form_class)
+            own_rate = _among(moving, parameter % BLOCK, rate)
             if self.walk.is_free[parameter]:
                 every = spread(np.int32(-1))
-                self.move_open_values(parameter, every, failed, rate)
-                strays = strays | self.leaves_bounds(parameter, every, every)
+                self.move_open_values(parameter, every, penalised, own_rate)
+                outside = outside | self.leaves_bounds(parameter, every, every)
             else:
-                self.move_open_values(parameter, load(self.open_values, parameter), failed, rate)
+                self.move_open_values(parameter, load(self.open_values, parameter), penalised, own_rate)
                 counted, watched = load(self.counted, parameter), load(self.watched, parameter)
-                strays = strays | self.leaves_bounds(parameter, counted, watched)
-        return strays
+                outside = outside | self.leaves_bounds(parameter, counted, watched)
+        return outside
 
-    def move_open_values(self, parameter: int, open_values: Vector, failed: Vector, rate: Vector) -> None:
+    def move_open_values(self, parameter: int, open_values: Vector, penalised: Vector, rate: Vector) -> None:
         first, end = self.walk.first_row[parameter], self.walk.first_row[parameter + 1]
         drawn = load(self.drawn, parameter)
         total, least = load(self.total, parameter), spread(np.float32(LEAST_WEIGHT))
         own_goal, rivals_goal = total, least
-        if self.rewards.penalty:
+        if marked(penalised):
             rivals = spread(np.float32(-1))
             for value in range(end - first):
                 rivals = rivals + _among(open_values, value, spread(np.float32(1)))
-            penalised = failed & (rivals >= 1)
+            penalised = penalised & (rivals >= 1)
             own_goal = choose(penalised, least, total)
             rivals_goal = choose(penalised, total / choose(penalised, rivals, 1), least)
         for row in range(first, end):
             weight = load(self.weights, row)
             goal = choose(drawn == row - first, own_goal, rivals_goal)
-            store(self.weights, row, choose(_lacks(open_values, row - first), weight, weight + rate * (goal - weight)))
+            store(self.weights, row, choose(_lacks(open_values, row - first), weight, step_toward(weight, goal, rate)))
 
     def leaves_bounds(self, parameter: int, counted: Vector, watched: Vector) -> Vector:
         first, end = self.walk.first_row[parameter], self.walk.first_row[parameter + 1]
@@ -152,7 +160,7 @@ class ValuedLanes(NamedTuple):
             for row in range(first, end):
                 child.weights[parameter, row - first] = np.float64(self.weights[row, lane]) / total
 
-    def write_lane(self, lane: int, child: Child, heard: int) -> None:
+    def write_lane(self, lane: int, child: Child, penalty: bool) -> None:
         progress = child.progress
         for parameter in range(len(self.drawn)):
             first, end = self.walk.first_row[parameter], self.walk.first_row[parameter + 1]
@@ -179,7 +187,8 @@ def _among(values: Vector, value: int, weight: Vector) -> Vector:
     return choose(_lacks(values, value) ^ True, weight, 0)
 
 
-def walk_of(space: Space, coverage: Array, *, redraws: bool) -> Walk:
+def walk_of(space: Space, chances: Array, *, redraws: bool) -> Walk:
+    """`chances` is classes of forms x grammars."""
     choices, grammars = numbered_grammars(space, redraws)
     count, width = len(space.parameters), choices.values.shape[1]
     is_member = np.arange(width) < choices.sizes[:, None]
@@ -200,13 +209,14 @@ def walk_of(space: Space, coverage: Array, *, redraws: bool) -> Walk:
         open_values=open_values,
         children=choices.children.astype(np.int32).ravel(),
         earlier_paths=grammars.earlier_paths.ravel(),
-        chances=as_chances(coverage)[grammars.grammar_of_path],
+        paths=len(grammars.grammar_of_path),
+        chances=chances.take(grammars.grammar_of_path, axis=1).ravel(),
     )
 
 
-def valued_lanes(walk: Walk, rewards: Rewards) -> ValuedLanes:
+def new_valued_weights(walk: Walk) -> ValuedWeights:
     count = len(walk.first_row) - 1
     drawn, open_values, counted, watched = (new_rows(count, np.int32) for _ in range(4))
     total, low, high = (new_rows(count, np.float32) for _ in range(3))
     weights = new_rows(int(walk.first_row[-1]), np.float32)
-    return ValuedLanes(weights, drawn, open_values, total, counted, watched, low, high, walk, rewards)
+    return ValuedWeights(weights, drawn, open_values, total, counted, watched, low, high, walk)
