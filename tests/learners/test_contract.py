@@ -1,39 +1,37 @@
-"""What every learner in the catalogue must do. A new one is tested here without being named."""
+"""What every learner in the catalogue must do. A new one is tested here without being named.
 
-from contextlib import suppress
+`test_accelerations.py` holds the quicker paths to these rules.
+"""
+
 from dataclasses import replace
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
 import pytest
 from plain_finite import Patient
-from scipy import stats
-from situations import SITUATIONS, assert_plausible, rankings
+from situations import PLACES, assert_plausible, scenario_in
 
 import triggerlab as tl
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.core.environment import Input
-from triggerlab.core.learner import NoChainError
+from triggerlab.core.learner import Learner, NoChainError
 from triggerlab.core.runs import Batch
-from triggerlab.grammars.kinds import scenario_type
 from triggerlab.learning.catalogue import LEARNERS, learner_class
-from triggerlab.learning.driver import driver_for, simulator_for
-from triggerlab.learning.needs import learners_for
+from triggerlab.learning.driver import driver_for
+from triggerlab.learning.needs import learners_for, unmet_need
 from triggerlab.learning.tracing import trace
 from triggerlab.support.kernels import Kernel
 
 KEY = np.uint64(7)
 SENTENCES = 42
 CHECKPOINTS = np.array([0, 1, 2, 9, 20])
-PLACES = {
-    **{name: SITUATIONS[name] for name in ("v2", "awkward", "noisy", "input", "illegal")},
-    "unlisted rankings": lambda: {"space": rankings(), "target": "NoCluster,Max,NoCoda", "noise": 0.1},
-    "colag": lambda: {"space": tl.load("colag"), "target": "german"},
-}
+OTHER_NUMBERS = {"neutral": 0.3, "memory": 1, "hypotheses": 2, "population": 3, "sample": 1, "threshold": 0.2}
+OTHER_NUMBERS |= {"batch": 2, "ambiguous": 0.5, "error": 0.0, "slow": 0.1, "plasticity": 0.5, "noise": 1.0}
+SMALL_PLACES = "v2", "awkward", "noisy", "input", "illegal", "unlisted rankings", "theory"
 
 
 def variants(kind):
-    """The learner with its defaults, and with each other choice of each setting that has a few."""
+    """The learner with its defaults, with each other choice of each setting that has a few, and with other numbers."""
     quick = {"rate": 0.2} if "rate" in get_type_hints(kind) else {}  # so that a few sentences teach something
     yield kind(**quick)
     for field in kind.setting_fields():
@@ -42,30 +40,25 @@ def variants(kind):
         for choice in choices:
             if choice != field.default:
                 yield kind(**quick, **{field.name: choice})
-
-
-def scenario_of(learner, place):
-    choices = PLACES[place]()
-    space, target = choices["space"], choices.pop("target")
-    if not learner.starts_from_grammar:
-        choices.pop("start", None)
-    return scenario_type(space)(learner=learner, target=target and space.find(target), **choices)
+    numbers = {name: value for name, value in OTHER_NUMBERS.items() if name in get_type_hints(kind)}
+    if numbers:
+        yield kind(**quick, **numbers)
 
 
 def places_for(learner):
     """The small places that meet its needs or, if none does, colag."""
     needs_list = learner.needs_listing or learner.needs_parameters or learner.further_need(tl.load("ot-metrics"))
-    places = [place for place in PLACES if learner.name in learners_for(PLACES[place]()["space"])]
+    places = [place for place in (*SMALL_PLACES, "colag") if not unmet_need(learner, PLACES[place]()["space"])]
     places = [place for place in places if not (needs_list and place == "unlisted rankings")]
     return [place for place in places if place != "colag"] or places
 
 
 CASES = [
-    pytest.param(scenario_of(learner, place), id=f"{learner.spec} in {place}")
+    pytest.param(scenario_in(place, learner), id=f"{learner.spec} in {place}")
     for name in LEARNERS
     for learner in variants(learner_class(name))
     for place in places_for(learner)
-] + [pytest.param(scenario_of(Patient().as_learner(), "noisy"), id="a researcher's own")]
+] + [pytest.param(scenario_in("noisy", Patient().as_learner()), id="a researcher's own")]
 each_case = pytest.mark.parametrize("scenario", CASES)
 
 
@@ -93,9 +86,9 @@ def test_every_learner_has_somewhere_to_be_tested():
 
 @each_case
 def test_a_run_depends_only_on_its_key_and_number(scenario):
-    for simulate in (by_rule(scenario).simulate, simulator_for(scenario.learner, scenario, SENTENCES)):
-        first_part = simulate(batch(5, checkpoints=CHECKPOINTS[:0]))
-        assert outcomes(first_part) + outcomes(simulate(batch(14, first=5))) == outcomes(simulate(batch(19)))
+    simulate = by_rule(scenario).simulate
+    first_part = simulate(batch(2, checkpoints=CHECKPOINTS[:0]))
+    assert outcomes(first_part) + outcomes(simulate(batch(3, first=2))) == outcomes(simulate(batch(5)))
 
 
 @each_case
@@ -138,18 +131,21 @@ def test_it_hears_an_input_that_changes(scenario, plain):
     assert [event.heard for event in events] == [first] * 5 + [second] * 3
 
 
-@each_case
-def test_accelerations_agree_with_the_rule(scenario):
-    count = 4_000 if scenario.learner.compiled else 400
-    ruled = by_rule(scenario).simulate(batch(count))
-    quick = simulator_for(scenario.learner, scenario, SENTENCES)(batch(count, key=KEY + np.uint64(1)))
-    assert list(quick.details) == list(ruled.details)
-    checkpoints = [np.column_stack([runs.success_at, np.array(outcomes(runs))]) for runs in (ruled, quick)]
-    for ours, theirs in zip(checkpoints[0].T, checkpoints[1].T):
-        assert stats.ks_2samp(ours.round(4), theirs.round(4), method="asymp").pvalue > 1e-7
-    with suppress(NoChainError):
-        shares = SolvedChain(scenario).grammar_shares(SENTENCES)
-        assert_plausible(np.bincount(ruled.final, minlength=len(shares)), count, shares)
+def has_chain(scenario):
+    try:
+        return bool(scenario.learner.process(scenario))
+    except NoChainError:
+        return False
+
+
+@pytest.mark.parametrize("name", [name for name in LEARNERS if learner_class(name).process is not Learner.process])
+def test_the_rule_follows_the_exact_chain(name):
+    scenarios = [scenario for case in CASES for scenario in case.values if scenario.learner.name == name]
+    scenarios = list(filter(has_chain, scenarios))
+    assert scenarios
+    for scenario in scenarios:
+        shares, final = SolvedChain(scenario).grammar_shares(SENTENCES), by_rule(scenario).simulate(batch(20_000)).final
+        assert_plausible(np.bincount(final, minlength=len(shares)), len(final), shares)
 
 
 @pytest.mark.parametrize("name", LEARNERS)

@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 import pytest
 from random_theories import random_theory
-from scipy import stats
 from situations import assert_plausible
 
 import triggerlab as tl
@@ -20,23 +19,10 @@ from triggerlab.grammars.theory.loading import theory_space, unlisted_space
 from triggerlab.grammars.theory.scenario import TheoryScenario
 from triggerlab.grammars.theory.sets.flat import members_among
 from triggerlab.learning.catalogue import parse_learner
-from triggerlab.learning.driver import driver_for, simulator_for
+from triggerlab.learning.driver import driver_for
 from triggerlab.support.kernels import Kernel
 
 SEEDS = 0, 9, 16, 17  # each has many-valued and suspended parameters
-# Binary, with a suspended parameter and illegal settings on both sides of the first block of dice.
-BINARY = """
-parameter A, B
-parameter C ; if A
-parameter IDLE
-parameter D, E
-illegal E and not B
-illegal D and C
-S -> x y ; reversed if A
-S -> x z ; reversed if C ; if B
-S -> d ; if D
-S -> e y ; reversed if E
-"""
 
 
 @cache
@@ -147,23 +133,6 @@ def test_weight_learners_do_just_as_in_the_listed_space(seed, spec, plain):
     )
     for name, column in expected.details.items():
         np.testing.assert_allclose(found.details[name], column, atol=1e-9)
-
-
-@pytest.mark.parametrize("settings", ["rate=0.1", "rate=0.1,penalty=yes,illegal=redraw"])
-def test_wide_lanes_agree_with_the_listed_space(settings, plain):
-    """Idle parameters put the others into different blocks."""
-    idle = ", ".join(f"I{number}" for number in range(22))
-    wide, small = (theory_space(BINARY.replace("IDLE", names), "binary") for names in (idle, "I0"))
-    assert not wide.can_be_listed
-    options = {"target": "A,C=yes,B,E", "learner": f"variational:{settings},threshold=0", "sentences": 30, "seed": 1}
-    found = tl.simulate(wide, runs=160, **options).runs
-    scenario = ListedScenario(
-        space=small, target=small.find("A=yes,B=yes,C=yes,I0=no,D=no,E=yes"), learner=parse_learner(options["learner"])
-    )
-    expected = simulator_for(scenario.learner, scenario, 30)(batch(160, 30)).details
-    for name in ["A", "B", "C", "I0", "D", "E"]:
-        column = f"weight {name}=yes"
-        assert stats.ks_2samp(found[column].round(4), expected[column].round(4), method="asymp").pvalue > 1e-5
 
 
 def test_a_job_is_the_same_after_pickling_and_on_any_number_of_workers(plain):

@@ -12,12 +12,12 @@ from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 
 def learners_for(space: GrammarSpace) -> list[str]:
     """The built-in learners that can work in a space."""
-    return [name for name in LEARNERS if not _lack(learner_class(name)(), space)]
+    return [name for name in LEARNERS if not unmet_need(learner_class(name)(), space)]
 
 
 def check_needs(learner: Learner, space: GrammarSpace) -> None:
     """Refuse a learner that cannot work in a space, and name those that can."""
-    if lack := _lack(learner, space):
+    if lack := unmet_need(learner, space):
         error = TooLargeError if learner.needs_listing else TriggerlabError
         raise error(f"{learner.spec} {lack}. Use {listing(learners_for(space), last='or', most=20)}.")
 
@@ -46,7 +46,7 @@ def parameters_in(situation: Situation) -> tuple[Parameter, ...]:
     return situation.space.parameters
 
 
-def _lack(learner: Learner, space: GrammarSpace) -> str:
+def unmet_need(learner: Learner, space: GrammarSpace) -> str:
     if learner.needs_tableaux and not has_tableaux(space):
         return f"needs constraints and their tableaux, as in ot-metrics, but {space.name} has parameters"
     if learner.needs_listing and not space.can_be_listed:

@@ -17,7 +17,7 @@ from triggerlab.support.streams import below, uniform
 if TYPE_CHECKING:
     from triggerlab.grammars.theory.sets.diagrams import Grammars, GrammarSets
 
-_LEGAL, _STARTS, _GOAL, _FIRST_FORM = range(4)  # the sets of the diagram. Each form's licensers follow
+LEGAL, STARTS, GOAL, FIRST_FORM = range(4)  # the sets of the diagram. Each form's licensers follow
 
 
 class CompiledTheory(NamedTuple):
@@ -35,17 +35,21 @@ class CompiledTheory(NamedTuple):
         return new_nearest_search(self.sets.diagram, self.width)
 
     def draw_start(self, stream: Array, out: Array) -> None:
-        self.sets.draw_member(_STARTS, stream, out)
+        self.sets.draw_member(STARTS, stream, out)
 
     def licenses(self, grammar: Array, form: int) -> bool:
-        return set_contains(self.sets.diagram, _FIRST_FORM + form, grammar)
+        return set_contains(self.sets.diagram, FIRST_FORM + form, grammar)
 
     def succeeds(self, grammar: Array) -> bool:
-        return set_contains(self.sets.diagram, _GOAL, grammar)
+        return set_contains(self.sets.diagram, GOAL, grammar)
 
     def propose_move(self, grammar: Array, stream: Array, workspace: NearestSearch, out: Array) -> bool:
+        return self.propose_change(grammar, self.free[below(stream, len(self.free))], stream, workspace, out)
+
+    def propose_change(
+        self, grammar: Array, parameter: int, stream: Array, workspace: NearestSearch, out: Array
+    ) -> bool:
         """A new value may bring suspended parameters into play. They take their defaults, or else any values."""
-        parameter = self.free[below(stream, len(self.free))]
         if grammar[parameter] == SUSPENDED:
             return False
         copy_grammar(grammar, workspace.setting)
@@ -61,23 +65,23 @@ class CompiledTheory(NamedTuple):
 
     def propose_other(self, grammar: Array, stream: Array, out: Array) -> bool:
         while not self.has_one_grammar:
-            self.sets.draw_member(_LEGAL, stream, out)
+            self.sets.draw_member(LEGAL, stream, out)
             if not same_grammar(grammar, out):
                 return True
         return False
 
     def propose_licenser(self, form: int, stream: Array, out: Array) -> bool:
-        if self.sets.diagram.roots[_FIRST_FORM + form] == EMPTY:
+        if self.sets.diagram.roots[FIRST_FORM + form] == EMPTY:
             return False
-        self.sets.draw_member(_FIRST_FORM + form, stream, out)
+        self.sets.draw_member(FIRST_FORM + form, stream, out)
         return True
 
     def propose_nearest(self, grammar: Array, form: int, stream: Array, workspace: NearestSearch, out: Array) -> bool:
         """A licenser with the fewest changed parameters. The space must be compiled for `parsing`."""
         copy_grammar(grammar, workspace.setting)
-        if not workspace.count_nearest(self.sets.diagram, _FIRST_FORM + form, True):
+        if not workspace.count_nearest(self.sets.diagram, FIRST_FORM + form, True):
             return False
-        workspace.draw_nearest(self.sets.diagram, _FIRST_FORM + form, True, stream, out)
+        workspace.draw_nearest(self.sets.diagram, FIRST_FORM + form, True, stream, out)
         return True
 
     def changes_frozen(self, grammar: Array, other: Array) -> bool:
@@ -94,13 +98,13 @@ class CompiledTheory(NamedTuple):
 
     def offer_fits(self, earlier: float, stream: Array, workspace: NearestSearch, out: Array) -> float:
         """Add the legal grammars that fit the workspace's setting to `earlier` ones. `out` is any of them all."""
-        is_legal = set_contains(self.sets.diagram, _LEGAL, workspace.setting)  # and then no other grammar fits
-        fits = 1.0 if is_legal else workspace.count_nearest(self.sets.diagram, _LEGAL, False)
+        is_legal = set_contains(self.sets.diagram, LEGAL, workspace.setting)  # and then no other grammar fits
+        fits = 1.0 if is_legal else workspace.count_nearest(self.sets.diagram, LEGAL, False)
         if fits and (not earlier or uniform(stream) * (earlier + fits) < fits):
             if is_legal:
                 copy_grammar(workspace.setting, out)
             else:
-                workspace.draw_nearest(self.sets.diagram, _LEGAL, False, stream, out)
+                workspace.draw_nearest(self.sets.diagram, LEGAL, False, stream, out)
         return earlier + fits
 
 

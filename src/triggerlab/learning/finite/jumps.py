@@ -109,12 +109,15 @@ def _find_wait_scales(moves: Transitions, wait_scale: Array) -> None:
         leaving = 0.0
         for entry in entries(moves.offsets, state):
             leaving += moves.chances[entry]
-        if leaving == 0:
-            wait_scale[state] = 1.0
-        elif leaving < 1:
-            wait_scale[state] = 1 / math.log1p(-max(leaving, _LEAST_CHANCE))
-        else:
-            wait_scale[state] = 0.0
+        wait_scale[state] = wait_scale_of(leaving)
+
+
+@inlined
+def wait_scale_of(leaving: float) -> float:
+    """For a state that is left with this chance at each step."""
+    if leaving == 0:
+        return 1.0
+    return 1 / math.log1p(-max(leaving, _LEAST_CHANCE)) if leaving < 1 else 0.0
 
 
 @kernel
@@ -134,7 +137,7 @@ def _follow(jumps: _Jumps, stream: Array, steps: Array, record: Record, run: int
             record.stopped_at[run] = now * jumps.sentences_a_step
             due, matures = _NEVER, False
         else:
-            due = now + _wait(jumps.wait_scale[state], stream)
+            due = now + draw_wait(jumps.wait_scale[state], stream)
             matures = state >= jumps.size and due > jumps.initial_steps
         now = jumps.initial_steps if matures else due
         while steps[checkpoint] < now:
@@ -147,7 +150,7 @@ def _follow(jumps: _Jumps, stream: Array, steps: Array, record: Record, run: int
 
 
 @inlined
-def _wait(wait_scale: float, stream: Array) -> int:
+def draw_wait(wait_scale: float, stream: Array) -> int:
     """The steps up to and including the next change."""
     if wait_scale > 0:
         return _NEVER

@@ -16,7 +16,7 @@ from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
 from triggerlab.core.speech import Speech, drawn_speech
-from triggerlab.grammars.capabilities import has_diagrams, in_listed_space
+from triggerlab.grammars.capabilities import has_diagrams, in_listed_space, in_theory
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.learning.finite.alike_forms import heard_by_class
 from triggerlab.learning.needs import check_chain_size, listed_situation
@@ -35,10 +35,10 @@ from triggerlab.support.arrays import Array
 
 if TYPE_CHECKING:
     from triggerlab.grammars.theory.compiled import CompiledTheory
+    from triggerlab.grammars.theory.scenario import TheoryScenario
 
 MOST_PAIRS_TIMES_FORMS = 10**11
 MOST_FROZEN_SENTENCES = 100_000
-
 
 # Past this many proposals times forms heard, hearing each sentence is quicker than building a chain to jump on.
 _MOST_WORK_TO_JUMP = 250_000_000
@@ -155,6 +155,8 @@ class Tla(Learner):
     def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
         from triggerlab.learning.finite.jumps import jump_simulator
 
+        if in_theory(situation):
+            return self._theory_jump_simulator(situation, sentences)
         if not in_listed_space(situation):
             return None
         jumps = jump_simulator(self, situation) if self.plain and self._chain_is_cheap(situation) else None
@@ -162,14 +164,27 @@ class Tla(Learner):
 
     def skipping_simulator(self, listed: ListedScenario, sentences: int) -> Simulator | None:
         from triggerlab.learning.driver import Driver
-        from triggerlab.learning.tla.skipping import skipping
+        from triggerlab.learning.tla.skipping import skipping_rule
 
         speech = drawn_speech(listed.schedule, sentences)
         if len(listed.space) * len(speech.forms) > _MOST_BITS_TO_SKIP:
             return None
         rule = self.rule(listed, speech)
-        quicker = skipping(rule, listed, speech.forms, only_neighbours=self.propose == "neighbour")
+        quicker = skipping_rule(rule, listed, speech.forms, only_neighbours=self.propose == "neighbour")
         return Driver(self, listed, speech, quicker, self.stop_rule(listed, rule)).simulate
+
+    def _theory_jump_simulator(self, scenario: "TheoryScenario", sentences: int) -> Simulator | None:
+        from triggerlab.learning.driver import Driver
+        from triggerlab.learning.tla.theory_jumps import jumping_rule
+
+        if not self.plain or self.propose != "neighbour" or self.leniency or scenario.later:
+            return None
+        speech = drawn_speech(scenario.schedule, sentences)
+        rule = self.rule(scenario, speech)
+        if (quicker := jumping_rule(rule, scenario)) is None:
+            return None
+        undrawn = speech._replace(scripted=True)
+        return Driver(self, scenario, undrawn, quicker, self.stop_rule(scenario, rule)).simulate
 
     def _goes_by_class(self, listed: ListedScenario) -> bool:
         """With a branch for every pair of grammars, it pays to take forms, or grammars, that act alike as one."""

@@ -15,22 +15,22 @@ from triggerlab.support.caching import cached_on_owner
 
 class SkippingState(NamedTuple):
     learner: TlaState
-    live: Array  # a bitset of the forms that may change it as it now stands
+    triggers: Array  # a bitset of the forms that may change it as it now stands
 
 
 class SkippingRule(NamedTuple):
     rule: TlaRule
     licensed: Array  # for each grammar, a bitset of the forms that it licenses
-    unsettling: Array  # and of those that may make it change
+    own_triggers: Array  # and of those that may make it change
 
     def hear(self, state: SkippingState, form: int, heard: int, stream: Array) -> int:
-        if not has_bit(state.live, form):
+        if not has_bit(state.triggers, form):
             self.rule.remember(state.learner, form, heard)
             return SAME
-        return self.mark_live_forms(state, self.rule.hear(state.learner, form, heard, stream))
+        return self.find_triggers(state, self.rule.hear(state.learner, form, heard, stream))
 
     def begin(self, state: SkippingState, stream: Array) -> int:
-        return self.mark_live_forms(state, self.rule.begin(state.learner, stream))
+        return self.find_triggers(state, self.rule.begin(state.learner, stream))
 
     def judge(self, state: SkippingState, out: Array) -> bool:
         return self.rule.judge(state.learner, out)
@@ -38,32 +38,32 @@ class SkippingRule(NamedTuple):
     def new_state(self) -> SkippingState:
         return SkippingState(self.rule.new_state(), np.zeros(self.licensed.shape[1], np.uint64))
 
-    def mark_live_forms(self, state: SkippingState, news: int) -> int:
-        """A form is live if it may change a hypothesis, and no earlier one licenses it."""
-        if news == SAME:
+    def find_triggers(self, state: SkippingState, status: int) -> int:
+        """A form is a trigger if it may change a hypothesis, and no earlier one licenses it."""
+        if status == SAME:
             return SAME
-        live = state.live
-        for word in range(len(live)):
-            live[word] = 0
+        triggers = state.triggers
+        for word in range(len(triggers)):
+            triggers[word] = 0
         for hypothesis in range(self.rule.hypotheses - 1, -1, -1):
             grammar = state.learner.hypotheses[hypothesis, 0]
-            for word in range(len(live)):
-                passed_on = live[word] & ~self.licensed[grammar, word]
-                live[word] = self.unsettling[grammar, word] | passed_on
-        for word in range(len(live)):
-            if live[word]:
-                return news
+            for word in range(len(triggers)):
+                passed_on = triggers[word] & ~self.licensed[grammar, word]
+                triggers[word] = self.own_triggers[grammar, word] | passed_on
+        for word in range(len(triggers)):
+            if triggers[word]:
+                return status
         return STUCK
 
 
-def skipping(rule: TlaRule, listed: ListedScenario, forms: Array, *, only_neighbours: bool) -> SkippingRule:
+def skipping_rule(rule: TlaRule, listed: ListedScenario, forms: Array, *, only_neighbours: bool) -> SkippingRule:
     """`only_neighbours` says whether they are all that it proposes."""
-    unsettling = _unsettling(listed.space, forms, only_neighbours and not rule.leniency)
-    return SkippingRule(rule, listed.licensed_bits(forms), unsettling)
+    own_triggers = _trigger_bits(listed.space, forms, only_neighbours and not rule.leniency)
+    return SkippingRule(rule, listed.licensed_bits(forms), own_triggers)
 
 
 @cached_on_owner(keep=1)  # under noise, every target hears the same forms
-def _unsettling(space: Space, forms: Array, needs_neighbour: bool) -> Array:
+def _trigger_bits(space: Space, forms: Array, needs_neighbour: bool) -> Array:
     """For each grammar, the forms that it fails on. If it `needs_neighbour`, only those that one would license."""
     licensed, moves = heard_bits(space.by_form, forms), space.moves
     if not needs_neighbour:
