@@ -12,14 +12,11 @@ import numpy as np
 from triggerlab.grammars.rankings.evaluation import sounds_like
 from triggerlab.grammars.rankings.goal import Goal
 from triggerlab.learning.rankings.optimality import EIP, MOST_REDRAWS, NOBODY, RIP, Ranker, ValueState, rank_by
-from triggerlab.learning.rankings.shortlist import Shortlist
-from triggerlab.support.alias_tables import position_of
+from triggerlab.learning.rankings.penalties import PenaltyTable
 from triggerlab.support.arrays import Array
 from triggerlab.support.normals import normal
-from triggerlab.support.streams import below, uniform
-from triggerlab.support.vectors import LANES
-
-_NEGLIGIBLE = 21.0  # in MaxEnt, a penalty this much above the least leaves a chance below 1e-9, taken as 0
+from triggerlab.support.streams import below
+from triggerlab.support.vectors import LANES, new_rows
 
 
 class Weigher(NamedTuple):
@@ -27,7 +24,7 @@ class Weigher(NamedTuple):
     draws: bool  # MaxEnt, and not Harmonic Grammar
     noise: float
     least_weight: float  # a lower weight counts as this much
-    shortlist: Shortlist
+    penalties: PenaltyTable
     goal: Goal
 
     def errs(self, state: ValueState, form: int, stream: Array) -> bool:
@@ -63,11 +60,13 @@ class Weigher(NamedTuple):
 
     def say(self, state: ValueState, word: int, stream: Array) -> int:
         """Its output under the weights last evaluated. Of candidates with equal violations, it gives the first."""
-        count = self.shortlist.fill(
-            state.noisy_values, word, _NEGLIGIBLE * self.draws, state.estimates, state.rivals, state.totals
-        )
-        rivals = state.rivals[:count]
-        chosen = self.draw_rival(state, rivals, stream) if self.draws else self.any_best(state, rivals, stream)
+        weights = state.noisy_values
+        if self.draws:
+            chosen = self.penalties.draw_candidate(weights, word, state.estimates, state.totals, stream)
+        else:
+            chosen = self.any_best(
+                state, self.penalties.shortlist(weights, word, state.estimates, state.rivals), stream
+            )
         return self.ranker.space.contests.leader_of[chosen]
 
     def penalty(self, state: ValueState, candidate: int) -> float:
@@ -103,16 +102,6 @@ class Weigher(NamedTuple):
                 chosen = rival if below(stream, tied) == 0 else chosen
         return chosen
 
-    def draw_rival(self, state: ValueState, rivals: Array, stream: Array) -> int:
-        if len(rivals) == 1:
-            return rivals[0]
-        totals = state.totals[: len(rivals)]
-        total = 0.0
-        for place in range(len(rivals)):
-            total += math.exp(-totals[place])  # until here, how far its penalty is above the least
-            totals[place] = total
-        return rivals[position_of(totals, uniform(stream))]
-
     def start(self, state: ValueState, stream: Array) -> None:
         self.ranker.start(state, stream)
 
@@ -128,18 +117,19 @@ class Weigher(NamedTuple):
             if out[place] != self.goal.ranking[place]:
                 return False
         lost = 0.0
-        for word in range(len(self.shortlist.first_block) - 1):
-            count = self.shortlist.fill(state.noisy_values, word, 0.0, state.estimates, state.rivals, state.totals)
-            best = self.best_of(state, state.rivals[:count])
+        for word in range(len(self.penalties.first_block) - 1):
+            best = self.best_of(
+                state, self.penalties.shortlist(state.noisy_values, word, state.estimates, state.rivals)
+            )
             lost += self.goal.loss[self.ranker.space.contests.leader_of[best]]
             if lost > self.goal.allowance:
                 return False
         return True
 
     def new_state(self) -> ValueState:
-        blocks = np.diff(self.shortlist.first_block).max()
+        blocks = np.diff(self.penalties.first_block).max()
         return self.ranker.new_state()._replace(
-            estimates=np.zeros((blocks + 1, LANES), np.float32),
+            estimates=new_rows(blocks + 1, np.float32),
             rivals=np.zeros(blocks * LANES, np.int32),
-            totals=np.zeros(blocks * LANES),
+            totals=np.zeros(LANES),
         )

@@ -21,7 +21,7 @@ from triggerlab.learning.rankings.rule import (
     PlasticitySetting,
     steps_of,
 )
-from triggerlab.learning.rankings.shortlist import shortlist_of
+from triggerlab.learning.rankings.penalties import penalty_table
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import listing
 
@@ -135,7 +135,7 @@ def weigher(situation: Situation, ranker: Ranker, *, draws: bool, noise: float, 
         draws=draws,
         noise=float(noise),
         least_weight=least,
-        shortlist=shortlist_of(tableaux),
+        penalties=penalty_table(tableaux),
         goal=ranker.space.goal,
     )
 
