@@ -16,7 +16,7 @@ from triggerlab.support.kernels import inlined
 from triggerlab.support.streams import seed_word, uniform
 
 ROOT = 2
-_TIED = 1 - 1e-12  # products that are equal on paper may differ in their last bits
+_TIED = 1 - 5e-7  # products that are equal on paper may differ in their last bits, and lanes have only 32
 
 
 class Choices(NamedTuple):
