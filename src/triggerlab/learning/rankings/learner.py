@@ -14,6 +14,7 @@ from triggerlab.grammars.rankings.names import saved_values
 from triggerlab.grammars.rankings.scenario import RankingScenario
 from triggerlab.learning.rankings.harmony import Weigher
 from triggerlab.learning.rankings.optimality import MOST_REDRAWS, NOBODY, PARSES, Ranker, ValueState
+from triggerlab.learning.rankings.penalties import penalty_table
 from triggerlab.learning.rankings.rule import (
     PLASTICITY_MEANING,
     PRAAT_SENTENCES,
@@ -21,7 +22,6 @@ from triggerlab.learning.rankings.rule import (
     PlasticitySetting,
     steps_of,
 )
-from triggerlab.learning.rankings.penalties import penalty_table
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import listing
 

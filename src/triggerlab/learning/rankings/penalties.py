@@ -1,7 +1,7 @@
 """The penalties of all of an input's candidates, estimated for a block of them at once in 32-bit floats.
 
-Harmonic Grammar takes a shortlist from the estimates. Its bar allows for their rounding, so no candidate is wrongly left
-out, and a winner is then found in full precision. MaxEnt draws by the estimates, which are good to about seven digits.
+Harmonic Grammar takes a shortlist from the estimates. Its bar allows for their rounding, so no candidate is wrongly
+left out, and a winner is then found in full precision. MaxEnt draws by the estimates, which have about seven digits.
 """
 
 import math
