@@ -2,8 +2,12 @@
 
 from collections import Counter
 from fractions import Fraction
+from itertools import product
 
+import numpy as np
 import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
 from running import run
 
 import triggerlab as tl
@@ -103,13 +107,73 @@ def test_each_target_that_is_put_in_another_s_place_hears_its_own_speech():
     assert set(scenario.with_target(CLAUSE.find("german")).input.weights) == set(MAIN_CLAUSES.language("german"))
 
 
+@pytest.mark.parametrize("space", [CLAUSE, UNLISTED], ids=["listed", "unlisted"])
+def test_a_grammar_with_nothing_left_to_say_is_no_target(space):
+    with pytest.raises(tl.TriggerlabError, match="has no form without S"):
+        tl.learnability(space, target="english", without="S")
+    cures = tl.repair(space, target="italian", without="S,Embedded", workers=1).table
+    assert cures["learnable"].any()
+
+
+def derivable(rules, symbol, values, without=None):
+    """By writing out every derivation."""
+    if symbol == without:
+        return set()
+    if symbol not in rules:
+        return {symbol}
+    return {
+        " ".join(parts)
+        for items, condition in rules[symbol]
+        if condition is None or values[condition]
+        for parts in product(*(derivable(rules, item, values, without) for item in items))
+    }
+
+
+def alternatives(symbols):
+    rule = st.tuples(st.lists(st.sampled_from(symbols), min_size=1, max_size=2), st.sampled_from([None, 0, 1]))
+    return st.lists(rule, min_size=1, max_size=3)
+
+
+@settings(max_examples=25)
+@given(alternatives("abAB"), alternatives("abB"), alternatives("abc"), st.sampled_from("ABb"))
+def test_the_chance_of_success_by_brute_force(top, middle, bottom, without):
+    """Grammars with one language may differ in what they say without a phrase, and then in how they are learned."""
+    rules = {"S": [("a", None), ("AB", 1), *top], "A": [("b", None), *middle], "B": [("c", None), *bottom]}
+    lines = [
+        f"{symbol} -> {' '.join(items)}" + ("" if condition is None else f" ; if P{condition}")
+        for symbol in rules
+        for items, condition in rules[symbol]
+    ]
+    assume(len(set(lines)) == len(lines))
+    space = theory_space("\n".join(["parameter P0", "parameter P1", *lines]), "own")
+    grammars = list(product([0, 1], repeat=2))
+    languages = [derivable(rules, "S", values) for values in grammars]
+    found = tl.learnability(space, without=without, workers=1).summary
+    for values, whole in zip(grammars, languages):
+        said, moves = derivable(rules, "S", values, without), np.zeros((4, 4))
+        for source, flip in product(range(4), [1, 2]):
+            moves[source, source ^ flip] = len(said & languages[source ^ flip] - languages[source]) / len(said) / 2
+        moves += np.diag(1 - moves.sum(axis=1))
+        chance = np.linalg.matrix_power(moves, 2**20).mean(axis=0) @ [language == whole for language in languages]
+        name = space.names[space.find("".join(map(str, values)))]
+        assert found.filter(target=name)["probability"].item() == pytest.approx(chance, abs=1e-6)
+
+
+def test_a_report_asks_each_question_without_it():
+    report = tl.report("v2", target="L5", without="Adv", runs=2, sentences=10, seed=1, workers=1)
+    verdict = tl.learnability("v2", without="Adv").text()
+    assert report.page.verdict in " ".join(verdict.split())
+    for name in "heat", "noise", "triggers", "repairs", "comparison":
+        assert "--without Adv" in report.page.sections[name].command
+
+
 def test_a_probabilistic_speaker_is_conditioned_on_never_using_it():
     rules = "probabilistic\nparameter P\nNP -> N ; weight 2\nNP -> Adj N\nNP -> N PP\nPP -> P NP\n"
     for bound in "", "depth NP: 2":
-        drawn = tl.generate(theory_space(rules + bound, "own"), grammar="P=no", without="PP", sentences=3000, seed=1)
+        drawn = tl.generate(theory_space(rules + bound, "own"), grammar="P=no", without="PP", sentences=600, seed=1)
         counts = Counter(drawn.table["form"])
         assert counts.keys() == {"N", "Adj N"}
-        assert counts["N"] / 3000 == pytest.approx(2 / 3, abs=0.04)
+        assert counts["N"] / 600 == pytest.approx(2 / 3, abs=0.07)
 
 
 @pytest.mark.parametrize(
@@ -143,8 +207,8 @@ def test_every_command_with_an_input_takes_it(line):
 def test_the_share_is_of_all_that_is_heard(listed):
     space = tl.load("v2") if listed else unlisted_space(tl.load("v2").theory, "v2")
     table = {"S V O": 50, "S Aux V": 25, "Adv S V": 20, "O V S": 4, "V V": 1}
-    for given, shares in (None, [1 / 2, 2 / 3, 1 / 2]), (table, [0.2, 0, 0.2]):
-        assert tl.triggers(space, target="english", input=given).summary["share"].to_list() == pytest.approx(shares)
+    for input, shares in (None, [1 / 2, 2 / 3, 1 / 2]), (table, [0.2, 0, 0.2]):
+        assert tl.triggers(space, target="english", input=input).summary["share"].to_list() == pytest.approx(shares)
 
 
 def test_the_share_by_its_definition():

@@ -20,6 +20,7 @@ from triggerlab.simulation.journal import Journal
 SPACE = "grammar,P,form\nA,0,a\nA,0,c\nB,1,b\nB,1,c\n"
 OPTIONS = {"learner": Dice(), "runs": 400, "each": True, "after": 7, "output": "runs.csv"}
 VERSION_1 = Path(__file__).parent / "version-1" / "dice.unfinished"
+TREEBANK = VERSION_1.with_name("speech.conllu")
 JOURNAL = Path("runs.csv.unfinished")
 
 
@@ -31,7 +32,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def interrupt(**options):
+def interrupt(space="space.csv", **options):
     """Ctrl-C, just after the first work is saved."""
     add = Journal.add
 
@@ -41,11 +42,11 @@ def interrupt(**options):
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Journal, "add", add_and_stop)
-        tl.simulate("space.csv", **{**OPTIONS, **options})
+        tl.simulate(space, **{**OPTIONS, **options})
 
 
-def resume(**options):
-    return tl.simulate("space.csv", resume=True, **{**OPTIONS, **options})
+def resume(space="space.csv", **options):
+    return tl.simulate(space, resume=True, **{**OPTIONS, **options})
 
 
 @pytest.mark.parametrize("each", [False, True])
@@ -119,6 +120,29 @@ def test_a_changed_later_input_is_refused():
     with pytest.raises(tl.TriggerlabError, match="differs from this one in --input"):
         resume(target="B", input=["A", "B@30"])
     assert "Resumed after" in resume(target="B", input=["A", "B@20"]).notices[-1]
+
+
+@pytest.mark.parametrize(
+    ("space", "heard", "others"),
+    [
+        ("clause", {"without": "Embedded"}, [{"without": None}, {"without": "Not"}, {"without": "Embedded,Not"}]),
+        ("v2", {"input": TREEBANK}, [{"input": None}, {"input": "less.conllu"}, {"without": "Aux"}]),
+        # A table of the same forms shows that words such as [+AGR] are absent, and the treebank does not.
+        ("forty", {"input": TREEBANK, "runs": 300, "sentences": 2, "after": 1}, [{"input": "forms.csv"}]),
+    ],
+)
+def test_it_resumes_only_with_what_was_heard(space, heard, others):
+    options = {"target": "english", "learner": "tla", "sentences": 20, "seed": 1, "workers": 1, **heard}
+    Path("less.conllu").write_text(TREEBANK.read_text("utf-8").split("\n\n", 1)[1], "utf-8")
+    if space == "forty":
+        tl.corpus(TREEBANK, space=space, forms=True).save("forms.csv")
+    interrupt(space, **options)
+    for other in others:
+        with pytest.raises(tl.TriggerlabError, match=f"differs from this one in .*--{next(iter(other))}"):
+            resume(space, **options | other)
+    assert "Resumed after" in resume(space, **options).notices[-1]
+    whole = tl.simulate(space, **{**OPTIONS, **options, "output": None})
+    assert Path("runs.csv").read_text() == whole.text("csv")
 
 
 def test_a_full_disk_keeps_the_work_so_far(monkeypatch):

@@ -18,6 +18,7 @@ from triggerlab.simulation.journal import Journal
 
 STORED = Path(__file__).parent / "version-1"
 RANKING = "WSP,FtNonfinal,Iambic,Parse,FootBin,WFL,WFR,Main-L,Main-R,AFL,AFR,Nonfinal"
+TREEBANK = {"input": STORED / "speech.conllu", "sentences": 30}  # which each release reads in its own way
 FIRST_RELEASE = {
     "tla": ("v2", {"target": "L5", "learner": "tla"}),
     "tla-memory": ("v2", {"target": "L5", "learner": "tla:memory=2"}),
@@ -35,6 +36,7 @@ FIRST_RELEASE = {
     "colag": ("colag", {"target": "english", "learner": "variational", "sentences": 20_000}),
     "stress": ("stress", {"target": "latin", "learner": "tla"}),
     "ot-metrics": ("ot-metrics", {"target": RANKING, "learner": "gla:parse=rip"}),
+    "first-treebank": ("v2", {"target": "L5", **TREEBANK}),
 }
 SECOND_RELEASE = {
     "forty": ("forty", {"target": "english", "success": "superset", "sentences": 2_000}),
@@ -48,6 +50,9 @@ SECOND_RELEASE = {
     "parses": (STORED / "feet.OTGrammar", {"input": STORED / "iambs.PairDistribution", "learner": "edcd"}),
     "own-weights": ("v2", {"target": "L5", "learner": f"{STORED / 'rewarding.py'}:Rewarding", "sentences": 50}),
     "stages": ("v2", {"target": "L5", "input": ["L8", "L5@10"], "sentences": 30}),
+    "first-sentence": ("v2", {"target": "L5", "input": ["L8", "L5@1"], "sentences": 30}),
+    "treebank": ("v2", {"target": "L5", **TREEBANK}),
+    "forty-treebank": ("forty", {"target": "english", **TREEBANK}),
     "pinned": (STORED / "pinned.theory", {"target": "german", "sentences": 100}),
     "pinned-genetic": (STORED / "pinned.theory", {"target": "german", "learner": "genetic", "sentences": 1_000}),
     "large-pinned": (STORED / "large-pinned.theory", {"target": "P3=1", "sentences": 200}),
@@ -198,3 +203,12 @@ def test_other_options_are_still_refused(change):
     ):
         resume("gla", **change)
     assert JOURNAL.read_bytes() == (STORED / "gla.unfinished").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["first-treebank", "treebank"])
+def test_another_treebank_or_speaker_is_refused(name):
+    shutil.copy(STORED / f"{name}.unfinished", JOURNAL)
+    Path("less.conllu").write_text(TREEBANK["input"].read_text("utf-8").split("\n\n", 1)[1], "utf-8")
+    for change in {"input": "less.conllu"}, {"without": "Aux"}:
+        with pytest.raises(tl.TriggerlabError, match=f"differs from this one in .*--{next(iter(change))}"):
+            resume(name, **change)

@@ -235,7 +235,8 @@ class _Search:
         """Those that were not asked about hear their own languages."""
         asked = {each.target: each for each in self._asked}
         plain = replace(self._example, input=None, later=())
-        return [asked.get(target) or plain.with_target(target) for target in plain.space.default_targets().tolist()]
+        targets = [target for target in plain.space.default_targets().tolist() if not plain.hears_nothing_from(target)]
+        return [asked.get(target) or plain.with_target(target) for target in targets]
 
 
 def _sample_if_many(group: Targets) -> Targets:

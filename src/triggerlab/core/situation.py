@@ -72,6 +72,10 @@ class Situation:
 
     # What is heard
 
+    def hears_nothing_from(self, grammar: Grammar) -> bool:
+        """Whether all its forms have what speakers leave out, so that it cannot be a target."""
+        return self.without is not None and self.without.is_silent(grammar)
+
     @cached_property
     def signal(self) -> Environment:
         """What is heard at first, apart from noise."""

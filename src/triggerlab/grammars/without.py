@@ -31,7 +31,7 @@ _NO_RULES = "never said"  # no name in a file has a space, so no rule has this s
 class SpeakersWithout:
     space: Any
     symbols: tuple[str, ...]
-    _speech: dict[Grammar, OwnSpeech] = field(default_factory=dict, repr=False)
+    _speech: dict[Grammar, OwnSpeech | None] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         in_forms = _with_parts(words_of(self.space))
@@ -69,14 +69,14 @@ class SpeakersWithout:
             return True
         return self._unsaid.isdisjoint(_with_parts(form.split()))
 
+    def is_silent(self, grammar: Grammar) -> bool:
+        """Whether its speakers have nothing left to say."""
+        return self._own_speech(grammar) is None
+
     def speech_of(self, grammar: Grammar) -> OwnSpeech:
-        if grammar not in self._speech:
-            name = self.space.names[grammar] if isinstance(grammar, int) else self.space.name_of(grammar)
-            weights = {form: weight for form, weight in speech_weights(self.spoken, name).items() if self.may_say(form)}
-            if not any(weights.values()):
-                raise self._silence(f"{name} has no form")
-            self._speech[grammar] = OwnSpeech(weights, f"the target's forms {self.phrase}")
-        return self._speech[grammar]
+        if speech := self._own_speech(grammar):
+            return speech
+        raise self._silence(f"{self._name_of(grammar)} has no form", ", or name the targets that you mean")
 
     def part_of(self, heard: Input) -> Input:
         """Of forms that were heard, those that have none of the words and that some grammar can derive without."""
@@ -91,6 +91,16 @@ class SpeakersWithout:
         note = f"{heard.note} --without leaves out {count} of {heard.source}, or {lost:.1%} of it.".strip()
         parses = {pair: weight for pair, weight in heard.parses.items() if pair[0] in kept}
         return Input(kept, f"{heard.source} {self.phrase}", note, heard.vocabulary, parses)
+
+    def _own_speech(self, grammar: Grammar) -> OwnSpeech | None:
+        if grammar not in self._speech:
+            weights = speech_weights(self.spoken, self._name_of(grammar))
+            said = {form: weight for form, weight in weights.items() if self.may_say(form)}
+            self._speech[grammar] = OwnSpeech(said, f"the target's forms {self.phrase}") if any(said.values()) else None
+        return self._speech[grammar]
+
+    def _name_of(self, grammar: Grammar) -> str:
+        return self.space.names[grammar] if isinstance(grammar, int) else self.space.name_of(grammar)
 
     @cached_property
     def _unsaid(self) -> frozenset[str]:
@@ -107,8 +117,8 @@ class SpeakersWithout:
             return set(self.spoken.licensed_among(forms))
         return {self.space.forms[form] for form in np.unique(self.spoken.licensed.indices).tolist()}
 
-    def _silence(self, subject: str) -> TriggerlabError:
-        return TriggerlabError(f"{subject} {self.phrase}, so nothing would be heard. Leave out less.")
+    def _silence(self, subject: str, other_fix: str = "") -> TriggerlabError:
+        return TriggerlabError(f"{subject} {self.phrase}, so nothing would be heard. Leave out less{other_fix}.")
 
 
 def speech_weights(space: Any, name: str) -> dict[str, float]:

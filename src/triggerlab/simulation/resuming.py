@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from triggerlab.core.environment import Input
+from triggerlab.core.environment import Input, Mixture
 from triggerlab.core.runs import Runs
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import GrammarSpace
@@ -182,7 +182,10 @@ def _other_inputs(scenarios: Sequence[Scenario]) -> str | None:
 
 
 def _input_digest(heard: Input) -> str:
-    return _digest(sorted((form, float(weight)) for form, weight in heard.weights.items()))
+    """With a treebank's vocabulary, since the space is heard through it. A table of the same forms is another input."""
+    parts = [part for _, part in heard.parts] if isinstance(heard, Mixture) else [heard]
+    vocabularies = [sorted(part.vocabulary) for part in parts if part.vocabulary]
+    return _digest(sorted((form, float(weight)) for form, weight in heard.weights.items()), *vocabularies)
 
 
 def _contents(space: GrammarSpace) -> list[Any]:

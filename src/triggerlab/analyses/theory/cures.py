@@ -52,7 +52,7 @@ def find_default_cures(scenarios: Sequence[Scenario]) -> CuresFound:
     safe = {target: fates(target).certain for target in tracked(asked, len(asked), "Solving")}
     unlearnable = [target for target in asked if (sets.legal & ~safe[target]).satisfiable()]
     named = [setting for setting in dict.fromkeys(space.aliases.values()) if space.weighted_language(setting)]
-    unasked = [setting for setting in named if setting not in asked]
+    unasked = [setting for setting in named if setting not in asked and not targets[0].hears_nothing_from(setting)]
     to_check = [*asked, *evenly_spaced(unasked, min(len(unasked), FEW_TARGETS))]
 
     def cure_for(group: list[Setting | None]) -> ScoredCure | None:

@@ -13,6 +13,7 @@ from triggerlab.commands.shared.options import OUTPUT, SIMULATION, Option, optio
 from triggerlab.commands.shared.population import Population
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
+from triggerlab.commands.shared.scenario_options import Without
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, seed_notice, space_record
 from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.errors import unknown
@@ -51,6 +52,7 @@ def report(
     target: Targets = None,
     learner: Learners = DEFAULT_LEARNER,
     success: str = "language",
+    without: Without = None,
     population: Population | None = None,
     runs: int | str | None = None,
     sentences: int | str | None = None,
@@ -73,9 +75,10 @@ def report(
     if isinstance(population, Mapping):
         population = [f"{grammar}:{share}" for grammar, share in population.items()]
     founders = several(population)
-    coverage = cover(space, targets, learner, success, chosen_seed(seed), Pool(workers))
+    coverage = cover(space, targets, learner, success, several(without), chosen_seed(seed), Pool(workers))
     page = page_of(coverage, founders, runs, sentences)
     options: dict[str, Any] = {"target": targets, "learner": coverage.learners, "success": coverage.success}
+    options |= {"without": coverage.without} if without else {}
     options |= {"population": founders, "runs": runs, "sentences": sentences}
     result = Report(
         page=page,

@@ -12,7 +12,7 @@ import numpy as np
 from triggerlab.analyses.outcomes import is_solvable
 from triggerlab.analyses.work import A_SECOND, work_of
 from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, load, load_learners, load_listed, several
-from triggerlab.commands.shared.scenario_options import DEFAULTS
+from triggerlab.commands.shared.scenario_options import DEFAULTS, ScenarioOptions
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
 from triggerlab.core.learner import Learner
@@ -47,6 +47,7 @@ class Coverage:
     space: Space | TheorySpace  # the same, but listed if it can be
     learners: list[Learner]
     success: str
+    without: list[str]
     seed: int
     pool: Pool
     labels: Labels
@@ -87,7 +88,7 @@ class Coverage:
     @property
     def question(self) -> dict[str, Any]:
         """The options that put the page's question to another command."""
-        return {"target": self.targets, "learner": self.learners[0], "success": self.success}
+        return {"target": self.targets, "learner": self.learners[0], "success": self.success, "without": self.without}
 
     def command(self, name: str, **options: Any) -> str:
         """The command for these options, with the space and learners as they were typed, and without defaults."""
@@ -98,7 +99,9 @@ class Coverage:
         return command_line(name, self.typed_space, **options)
 
 
-def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, seed: int, pool: Pool) -> Coverage:
+def cover(
+    space: SpaceLike, target: Targets, learner: Learners, success: str, without: list[str], seed: int, pool: Pool
+) -> Coverage:
     loaded, typed, success = load(space), several(learner) or [DEFAULTS["learner"]], success.casefold()
     learners = load_learners(typed)
     choose_targets = _unlisted_targets if has_diagrams(loaded) else _listed_targets
@@ -106,19 +109,20 @@ def cover(space: SpaceLike, target: Targets, learner: Learners, success: str, se
         loaded=loaded,
         learners=learners,
         success=success,
+        without=without,
         seed=seed,
         pool=pool,
         typed_space=space,
         typed_learners=typed,
-        **choose_targets(loaded, target_names(target) or None, learners, success),
+        **choose_targets(loaded, target_names(target) or None, learners, {"success": success, "without": without}),
     )
 
 
 def _unlisted_targets(
-    space: SpaceLike, target: list[str] | None, learners: list[Learner], success: str
+    space: SpaceLike, target: list[str] | None, learners: list[Learner], options: ScenarioOptions
 ) -> dict[str, Any]:
     """The targets that were asked for, or else the first few that the theory names."""
-    study = plan(space, target=target, learner=learners, success=success, simulated=True)
+    study = plan(space, target=target, learner=learners, simulated=True, **options)
     everyone = study.columns[0]
     scenarios = everyone if target else everyone[:_FEW_IN_A_THEORY]
     _check_number(len(scenarios))
@@ -134,7 +138,7 @@ def _unlisted_targets(
 
 
 def _listed_targets(
-    space: SpaceLike, target: list[str] | None, learners: list[Learner], success: str
+    space: SpaceLike, target: list[str] | None, learners: list[Learner], options: ScenarioOptions
 ) -> dict[str, Any]:
     """Those that were asked for, or else as many as are quick to solve."""
     loaded = load(space)
@@ -144,7 +148,7 @@ def _listed_targets(
         chosen = everyone
     _check_number(len(chosen))
     example = listed.names[(chosen or everyone)[0]]
-    first = plan(loaded, target=example, learner=learners, success=success, simulated=True).scenarios[0]
+    first = plan(loaded, target=example, learner=learners, simulated=True, **options).scenarios[0]
     if not (in_listed_space(first) and is_solvable(first)):
         spec = learners[0].spec
         raise TriggerlabError(

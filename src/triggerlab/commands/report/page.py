@@ -50,7 +50,7 @@ def page_of(cover: Coverage, population: list[str | int], runs: int | None, sent
         dimensions=cover.space.dimensions,
         learner=cover.learners[0].spec,
         verdict=str(overview.section.blocks[0]),
-        scope=[*_scope(cover, overview), *_omissions(parts)],
+        scope=[*_scope(cover, overview), *_unsaid(cover), *_omissions(parts)],
         key=key_of(cover),
         targets=targets,
         first_target=first,
@@ -89,6 +89,13 @@ def _scope(cover: Coverage, overview: Overview) -> list[str]:
             f"repairs and the comparison cover only {names}; --target chooses others."
         )
     return notes
+
+
+def _unsaid(cover: Coverage) -> list[str]:
+    if not (speakers := cover.detailed[0].without):
+        return []
+    exceptions = ", except in language change" if cover.is_listed else ""
+    return [f"All that learners hear is {speakers.phrase}{exceptions}. The grammars and their languages stay whole."]
 
 
 def _omissions(parts: Mapping[str, Section]) -> list[str]:

@@ -114,10 +114,11 @@ def smoothness_section(cover: Coverage) -> Section:
 
 
 def trigger_section(cover: Coverage) -> Section:
-    """For the whole space if it is listed. Otherwise each value of each target has a row, and they are folded away."""
-    target = None if cover.is_listed else cover.targets
-    blocks = trigger_words.summary_blocks(triggers(cover.space, target=target).tables, every_value=True)
-    return Section(blocks, cover.command("triggers", target=target), is_folded=not cover.is_listed)
+    """For the whole space if it is listed and all is heard. Otherwise each target's values have rows, folded away."""
+    is_by_target = bool(cover.without) or not cover.is_listed
+    options: dict[str, Any] = {"target": cover.targets, "without": cover.without} if is_by_target else {}
+    blocks = trigger_words.summary_blocks(triggers(cover.space, **options).tables, every_value=True)
+    return Section(blocks, cover.command("triggers", **options), is_folded=is_by_target)
 
 
 def repair_section(cover: Coverage, unlearnable: int) -> Section:
