@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.core.guards import bits_in, guard_forms
+from triggerlab.core.differences import bits_in, difference_forms
 from triggerlab.support.arrays import Array, Number
 from triggerlab.support.errors import TriggerlabError, unknown
 
@@ -39,7 +39,7 @@ def transition(solution: SolvedChain, source: int, destination: int) -> Transiti
     bits, terms = bits_in(solution.scenario.environment, branches.sets), []
     for branch in range(*branches.offsets[source : source + 2]):
         if branches.to[branch] == destination:
-            met = guard_forms(bits, branches.accepts[branch], branches.rejects[branch])
+            met = difference_forms(bits, branches.accepts[branch], branches.rejects[branch])
             met = met[np.argsort(-heard.chances[met], kind="stable")]
             terms.append(Term(branches.chance[branch], heard.forms[met], heard.chances[met]))
     return Transition(source, destination, probability, terms)

@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.core.guards import EVERYTHING, bits_in, failure_rates, guard_forms
+from triggerlab.core.differences import EVERYTHING, bits_in, difference_forms, failure_rates
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.scenario import Scenario
@@ -153,7 +153,7 @@ def _trap_at(solution: SolvedChain, traps: Traps, position: int, model: Setting)
     failed = np.zeros(len(heard.forms), bool)
     inside, neighbours, helped = set(grammars.tolist()), set(), False
     for grammar in grammars.tolist():
-        failed[guard_forms(bits, EVERYTHING, grammar)] = True
+        failed[difference_forms(bits, EVERYTHING, grammar)] = True
         outside = [other for other in space.moves.ends_from(grammar).tolist() if other not in inside]
         neighbours.update(outside)
         helped = helped or bool((bits[outside] & ~bits[grammar]).any())

@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse import csc_array
 
+from triggerlab.core.differences import difference_masses
 from triggerlab.core.environment import Environment
-from triggerlab.core.guards import guard_masses
 from triggerlab.markov import MarkovChain
 from triggerlab.support.arrays import Array, first_equal, offsets_of
 from triggerlab.support.caching import cached_property
@@ -60,12 +60,12 @@ class Branches:
         )
 
     def chain(self, environment: Environment) -> MarkovChain:
-        """Each branch adds its chance times the mass of the forms that meet its guard."""
+        """Each branch adds its chance times the mass of the forms that let it through."""
         return MarkovChain.from_moves(self.offsets, self.to, self.chance * self.masses(environment))
 
     def masses(self, environment: Environment) -> Array:
         if not environment.parts:
-            return guard_masses(self.sets, self.discounted(environment), self.accepts, self.rejects)
+            return difference_masses(self.sets, self.discounted(environment), self.accepts, self.rejects)
         for _, part in environment.parts:
             if part not in self._masses_of_parts:
                 self._masses_of_parts[part] = self.masses(part)
@@ -82,7 +82,7 @@ class Branches:
         return first_equal(self.sets.indptr, self.sets.indices)
 
     @cached_property
-    def unsigned_guards(self) -> tuple[Array, Array]:
+    def unsigned_sets(self) -> tuple[Array, Array]:
         """`accepts` and `rejects`, with NOTHING and EVERYTHING numbered after the other sets."""
         count = self.sets.shape[0] + 2
         return (self.accepts % count).astype(np.uint32), (self.rejects % count).astype(np.uint32)

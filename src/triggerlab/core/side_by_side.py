@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.guards import EVERYTHING
+from triggerlab.core.differences import EVERYTHING
 from triggerlab.markov import MarkovChain
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.kernels import helper, kernel
@@ -25,7 +25,7 @@ class Speakers(NamedTuple):
     weights: Array
 
 
-class _Guards(NamedTuple):
+class _Branches(NamedTuple):
     """`Branches` as a kernel takes them. Form f is in the sets members[form_offsets[f]:form_offsets[f + 1]]."""
 
     offsets: Array
@@ -51,9 +51,9 @@ def side_by_side(branches: Branches, speakers: Speakers, targets: Array) -> tupl
     State g of the branches is grammar g, and set g is its language.
     """
     size, room = len(branches.offsets) - 1, len(targets) * len(branches.to)
-    accepts, rejects = branches.unsigned_guards
+    accepts, rejects = branches.unsigned_sets
     sets = branches.sets
-    guards = _Guards(
+    arrays = _Branches(
         branches.offsets, branches.chance, accepts, rejects, branches.to, sets.indptr, sets.indices, branches.class_of
     )
     chains = _Chains(
@@ -62,29 +62,29 @@ def side_by_side(branches: Branches, speakers: Speakers, targets: Array) -> tupl
         chances=np.empty(room),
         licenses_all=np.empty(len(targets) * size, bool),
     )
-    _build.for_work(10 * room)(guards, speakers, targets, chains)
+    _build.for_work(10 * room)(arrays, speakers, targets, chains)
     count = chains.offsets[-1]
     return MarkovChain.from_moves(chains.offsets, chains.to[:count], chains.chances[:count]), chains.licenses_all
 
 
 @kernel
-def _build(guards: _Guards, speakers: Speakers, targets: Array, chains: _Chains) -> None:
-    size = len(guards.offsets) - 1
-    place_of = np.zeros(len(guards.class_of), np.int32)
-    opened = np.empty(len(guards.to) + 1, np.uint32)
+def _build(branches: _Branches, speakers: Speakers, targets: Array, chains: _Chains) -> None:
+    size = len(branches.offsets) - 1
+    place_of = np.zeros(len(branches.class_of), np.int32)
+    opened = np.empty(len(branches.to) + 1, np.uint32)
     for part in range(len(targets)):
         first_state = part * size
         first_move = chains.offsets[first_state]
-        classes, shares = _classes_heard(speakers, targets[part], guards.class_of, place_of)
-        bits = _licensing(guards, classes)
+        classes, shares = _classes_heard(speakers, targets[part], branches.class_of, place_of)
+        bits = _licensing(branches, classes)
         _note_who_licenses_all(bits, chains.licenses_all[first_state:], size)
-        count = _open_branches(guards, bits, opened, chains.offsets[first_state:])
+        count = _open_branches(branches, bits, opened, chains.offsets[first_state:])
         chances = chains.chances[first_move:]
-        _weigh_branches(guards, bits, shares, opened[:count], chances)
+        _weigh_branches(branches, bits, shares, opened[:count], chances)
         to = chains.to[first_move:]
         for move in range(count):
-            chances[move] *= guards.chance[opened[move]]
-            to[move] = first_state + guards.to[opened[move]]
+            chances[move] *= branches.chance[opened[move]]
+            to[move] = first_state + branches.to[opened[move]]
 
 
 @helper
@@ -110,15 +110,15 @@ def _classes_heard(speakers: Speakers, target: int, class_of: Array, place_of: A
 
 
 @helper
-def _licensing(guards: _Guards, classes: Array) -> Array:
+def _licensing(branches: _Branches, classes: Array) -> Array:
     """Words x sets, ending with NOTHING and EVERYTHING: bit k of a set's words says if it has classes[k]."""
-    bits = np.zeros(((len(classes) + 63) // 64, len(guards.offsets) + 1), np.uint64)
+    bits = np.zeros(((len(classes) + 63) // 64, len(branches.offsets) + 1), np.uint64)
     for place in range(len(classes)):
         word, bit = bits[place // 64], np.uint64(1) << np.uint64(place % 64)
         word[EVERYTHING] |= bit
         form = classes[place]
-        for entry in range(np.uint32(guards.form_offsets[form]), np.uint32(guards.form_offsets[form + 1])):
-            word[np.uint32(guards.members[entry])] |= bit
+        for entry in range(np.uint32(branches.form_offsets[form]), np.uint32(branches.form_offsets[form + 1])):
+            word[np.uint32(branches.members[entry])] |= bit
     return bits
 
 
@@ -133,13 +133,13 @@ def _note_who_licenses_all(bits: Array, licenses_all: Mask, size: int) -> None:
 
 
 @helper
-def _open_branches(guards: _Guards, bits: Array, opened: Array, offsets: Array) -> int:
-    """List the branches whose guard some form meets, and carry `offsets` on over them. Gives their number."""
-    is_open = np.zeros(len(guards.to), np.uint8)
+def _open_branches(branches: _Branches, bits: Array, opened: Array, offsets: Array) -> int:
+    """List the branches that some form lets through, and carry `offsets` on over them. Gives their number."""
+    is_open = np.zeros(len(branches.to), np.uint8)
     for number in range(len(bits)):
         word = bits[number]
         for branch in range(len(is_open)):
-            is_open[branch] |= (word[guards.accepts[branch]] & ~word[guards.rejects[branch]]) != 0
+            is_open[branch] |= (word[branches.accepts[branch]] & ~word[branches.rejects[branch]]) != 0
     # Open branches come in no pattern, so write down every one and step past the open ones: a test would be slower.
     before = np.empty(len(is_open) + 1, np.uint32)
     count = before[0] = 0
@@ -147,14 +147,14 @@ def _open_branches(guards: _Guards, bits: Array, opened: Array, offsets: Array) 
         opened[np.uint32(count)] = branch
         count += int(is_open[branch])
         before[branch + 1] = count
-    for state in range(1, len(guards.offsets)):
-        offsets[state] = offsets[0] + before[guards.offsets[state]]
+    for state in range(1, len(branches.offsets)):
+        offsets[state] = offsets[0] + before[branches.offsets[state]]
     return count
 
 
 @helper
-def _weigh_branches(guards: _Guards, bits: Array, shares: Array, opened: Array, masses: Array) -> None:
-    """The share of what is heard that meets each guard, from a table of the sums for each byte of classes."""
+def _weigh_branches(branches: _Branches, bits: Array, shares: Array, opened: Array, masses: Array) -> None:
+    """The share of what is heard that lets each branch through, from a table of the sums for each byte of classes."""
     sums = np.zeros((8, 256))
     for move in range(len(opened)):
         masses[move] = 0
@@ -165,7 +165,7 @@ def _weigh_branches(guards: _Guards, bits: Array, shares: Array, opened: Array, 
                 for lower in range(1 << bit):
                     sums[byte, (1 << bit) + lower] = sums[byte, lower] + shares[64 * number + 8 * byte + bit]
         for move in range(len(opened)):
-            met, mass = word[guards.accepts[opened[move]]] & ~word[guards.rejects[opened[move]]], 0.0
+            met, mass = word[branches.accepts[opened[move]]] & ~word[branches.rejects[opened[move]]], 0.0
             for byte in range(8):
                 mass += sums[byte, (met >> np.uint64(8 * byte)) & _BYTE]
             masses[move] += mass

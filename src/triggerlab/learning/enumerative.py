@@ -7,7 +7,7 @@ import numpy as np
 
 from triggerlab.core.branches import Branches
 from triggerlab.core.compiled import CompiledSpace, copy_grammar
-from triggerlab.core.guards import EVERYTHING
+from triggerlab.core.differences import EVERYTHING
 from triggerlab.core.learner import Learner, Step
 from triggerlab.core.process import Process, States
 from triggerlab.core.rule import CHANGED, SAME

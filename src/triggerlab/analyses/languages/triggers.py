@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.analyses.languages.overlap import Languages, shared_counts
-from triggerlab.core.guards import heard_bits
+from triggerlab.core.differences import heard_bits
 from triggerlab.grammars.listed.space import MOST_PAIRS, Space
 from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.support.arrays import Array, Mask, count_bits, lowest_bit

@@ -9,8 +9,8 @@ from typing import Self
 import numpy as np
 
 from triggerlab.core.diagram import Diagram
+from triggerlab.core.differences import bits_in, coverage, heard_bits
 from triggerlab.core.environment import Environment, mixture
-from triggerlab.core.guards import bits_in, coverage, heard_bits
 from triggerlab.core.parameters import default_values, find_parameters
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import NO_OTHER_GRAMMARS, ROUNDING, no_default_start, no_foreign_forms, same_at_any_noise

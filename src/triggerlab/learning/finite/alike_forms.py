@@ -6,8 +6,8 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from triggerlab.core.branches import Branches
+from triggerlab.core.differences import NOTHING, coverage
 from triggerlab.core.environment import Environment
-from triggerlab.core.guards import NOTHING, coverage
 from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array, first_equal
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from triggerlab.core.differences import coverage, failure_rates
 from triggerlab.core.environment import Environment
-from triggerlab.core.guards import coverage, failure_rates
 from triggerlab.core.process import Phase, Process, States
 from triggerlab.grammars.listed.genes import next_fit, splice
 from triggerlab.grammars.listed.scenario import ListedScenario

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.guards import NOTHING
+from triggerlab.core.differences import NOTHING
 from triggerlab.core.process import Process, States
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
@@ -126,7 +126,7 @@ class _Answers:
         )
 
     def _branches(self, reached: list[int], forms: Array) -> Branches:
-        """One branch for each source, destination and chance, guarded by the forms that give just that."""
+        """One branch for each source, destination and chance, open to the forms that give just that."""
         used, cells = np.unique([self.by_form[form][reached] for form in forms.tolist()], return_inverse=True)
         moves, cells = [self.moves[answer] for answer in used.tolist()], cells.ravel()
         place = np.empty(len(self.states), np.int64)
@@ -141,7 +141,7 @@ class _Answers:
         keys = np.ravel_multi_index((source[leaves], destinations[move[leaves]], chance_of[move[leaves]]), shape)
         keys, branch = np.unique(keys, return_inverse=True)
         source, to, chance = np.unravel_index(keys, shape)
-        guards = np.ones(len(branch), bool), (branch.astype(np.int32), forms[form[leaves]].astype(np.int32))
+        members = np.ones(len(branch), bool), (branch.astype(np.int32), forms[form[leaves]].astype(np.int32))
         return Branches.gathered(
             len(reached),
             source=source,
@@ -149,5 +149,5 @@ class _Answers:
             accepts=np.arange(len(keys)),
             rejects=np.full(len(keys), NOTHING),
             to=to,
-            sets=csc_array(guards, shape=(len(keys), self.asker.space.outside + 1)),
+            sets=csc_array(members, shape=(len(keys), self.asker.space.outside + 1)),
         )

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core.branches import Branches
+from triggerlab.core.differences import EVERYTHING, bits_in
 from triggerlab.core.environment import Environment
-from triggerlab.core.guards import EVERYTHING, bits_in
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.process import States
 from triggerlab.grammars.listed.scenario import ListedScenario

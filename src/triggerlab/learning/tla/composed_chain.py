@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csc_array
 
 from triggerlab.core.branches import Branches
-from triggerlab.core.guards import NOTHING
+from triggerlab.core.differences import NOTHING
 from triggerlab.core.process import States
 from triggerlab.grammars.listed.space import Space
 from triggerlab.learning.finite.matrices import SparseMatrix, sum_of, tuples_of

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triggerlab.core.guards import EVERYTHING, heard_bits
+from triggerlab.core.differences import EVERYTHING, heard_bits
 from triggerlab.core.rule import SAME, STUCK
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space

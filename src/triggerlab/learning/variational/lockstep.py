@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias, cast
 
 import numpy as np
 
-from triggerlab.core.guards import coverage
+from triggerlab.core.differences import coverage
 from triggerlab.core.rule import DONE, Stop
 from triggerlab.core.runs import Batch, Runs, Simulator
 from triggerlab.core.situation import Situation

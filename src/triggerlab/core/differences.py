@@ -1,4 +1,4 @@
-"""How much of what is heard one set of forms accepts and another rejects.
+"""Differences between sets of forms: how much of what is heard is in one set and not in another.
 
 The sets are usually languages. They are cut down to the forms that are heard and packed as bitsets,
 so the cost follows the input, not the whole space.
@@ -12,7 +12,7 @@ from triggerlab.support.arrays import Array, count_bits, lowest_bit
 from triggerlab.support.errors import TooLargeError
 from triggerlab.support.kernels import kernel
 
-# Two more sets that every guard may use.
+# Two more sets that any difference may take.
 EVERYTHING = -1
 NOTHING = -2
 
@@ -44,8 +44,8 @@ def bits_in(environment: Environment, sets: csc_array) -> Array:
     return kept[1]
 
 
-def guard_masses(sets: csc_array, environment: Environment, accepts: Array, rejects: Array) -> Array:
-    """For each guard, the total chance of the forms that are in set accepts[k] and not in set rejects[k]."""
+def difference_masses(sets: csc_array, environment: Environment, accepts: Array, rejects: Array) -> Array:
+    """For each k, the total chance of the forms that are in set accepts[k] and not in set rejects[k]."""
     bits = bits_in(environment, sets)
     masses = np.zeros(len(accepts), environment.chances.dtype)
     work = len(accepts) * (4 * bits.shape[1] + (0 if environment.even else len(environment.forms) / 2))
@@ -61,16 +61,16 @@ def guard_masses(sets: csc_array, environment: Environment, accepts: Array, reje
 def coverage(sets: csc_array, environment: Environment) -> Array:
     """The share of what is heard that each set has."""
     each = np.arange(sets.shape[0], dtype=np.int32)
-    return guard_masses(sets, environment, each, np.full_like(each, NOTHING))
+    return difference_masses(sets, environment, each, np.full_like(each, NOTHING))
 
 
 def failure_rates(sets: csc_array, environment: Environment, which: Array) -> Array:
     """The share of what is heard that each of these sets lacks. It is 0 only if nothing is lacking."""
-    return guard_masses(sets, environment, np.full(len(which), EVERYTHING, np.int32), which.astype(np.int32))
+    return difference_masses(sets, environment, np.full(len(which), EVERYTHING, np.int32), which.astype(np.int32))
 
 
-def guard_forms(bits: Array, accepts: int, rejects: int) -> Array:
-    """The positions, among the forms heard, of those that meet one guard."""
+def difference_forms(bits: Array, accepts: int, rejects: int) -> Array:
+    """The positions, among the forms heard, of those that are in the one set and not in the other."""
     met = (bits[accepts] & ~bits[rejects]).astype("<u8")
     return np.flatnonzero(np.unpackbits(met.view(np.uint8), bitorder="little"))
 
@@ -90,20 +90,20 @@ def _pack(offsets: Array, members: Array, forms: Array, bits: Array) -> None:
 
 @kernel
 def _count(bits: Array, accepts: Array, rejects: Array, each: float, masses: Array) -> None:
-    for guard in range(len(masses)):
-        accepted, rejected, count = bits[accepts[guard]], bits[rejects[guard]], 0
+    for pair in range(len(masses)):
+        accepted, rejected, count = bits[accepts[pair]], bits[rejects[pair]], 0
         for word in range(len(accepted)):
             count += count_bits(accepted[word] & ~rejected[word])
-        masses[guard] = count * each
+        masses[pair] = count * each
 
 
 @kernel
 def _weigh(bits: Array, accepts: Array, rejects: Array, chances: Array, word_masses: Array, masses: Array) -> None:
-    for guard in range(len(masses)):
-        if guard and accepts[guard] == accepts[guard - 1] and rejects[guard] == rejects[guard - 1]:
-            masses[guard] = masses[guard - 1]  # as for all the moves of a learner that is not greedy
+    for pair in range(len(masses)):
+        if pair and accepts[pair] == accepts[pair - 1] and rejects[pair] == rejects[pair - 1]:
+            masses[pair] = masses[pair - 1]  # as for all the moves of a learner that is not greedy
             continue
-        accepted, rejected, mass = bits[accepts[guard]], bits[rejects[guard]], masses[guard]
+        accepted, rejected, mass = bits[accepts[pair]], bits[rejects[pair]], masses[pair]
         for word in range(len(accepted)):
             met = accepted[word] & ~rejected[word]
             if met == _FULL_WORD:
@@ -112,4 +112,4 @@ def _weigh(bits: Array, accepts: Array, rejects: Array, chances: Array, word_mas
             while met:
                 mass += chances[64 * word + lowest_bit(met)]
                 met &= met - np.uint64(1)
-        masses[guard] = mass
+        masses[pair] = mass
