@@ -15,9 +15,13 @@ def is_nested(small: Tableaux, small_fit: MaxentFit, large: Tableaux, large_fit:
 
     So a model that merges two constraints is nested, and one that counts a constraint's violations otherwise is not.
     """
+    if _fixed_by_name(small) != _fixed_by_name(large):
+        return False
+    if _only_omits_constraints(small, large):
+        return True
     own_candidates, own = _in_order_of_spelling(small, small_fit)
     other_candidates, other = _in_order_of_spelling(large, large_fit)
-    if own_candidates != other_candidates or _fixed_by_name(small) != _fixed_by_name(large):
+    if own_candidates != other_candidates:
         return False
     both = np.hstack([other, own])
     both /= np.linalg.norm(both, axis=0).clip(1e-300)
@@ -25,6 +29,15 @@ def is_nested(small: Tableaux, small_fit: MaxentFit, large: Tableaux, large_fit:
     if large_fit.objective.least < 0:
         parts = np.hstack([parts, -parts])
     return all(nnls(parts, whole, maxiter=100 * parts.shape[1])[1] < _ROUNDING for whole in wholes.T)
+
+
+def _only_omits_constraints(small: Tableaux, large: Tableaux) -> bool:
+    """The usual case, which is quick to tell."""
+    if not set(small.constraints) <= set(large.constraints):
+        return False
+    kept = [large.constraints.index(name) for name in small.constraints]
+    same_rows = small.forms == large.forms and np.array_equal(small.form_of, large.form_of)
+    return same_rows and np.array_equal(small.violations, large.violations.take(kept, axis=1))
 
 
 def _in_order_of_spelling(tableaux: Tableaux, fit: MaxentFit) -> tuple[list[tuple[str, str]], Array]:

@@ -129,7 +129,7 @@ def _with_constraints(space: RankingSpace, kept: list[int]) -> RankingSpace:
         tableaux,
         constraints=tuple(tableaux.constraints[constraint] for constraint in kept),
         long_names=tableaux.long_names and tuple(tableaux.long_names[constraint] for constraint in kept),
-        violations=tableaux.violations[:, kept],
+        violations=tableaux.violations.take(kept, axis=1),  # indexing would lay it out by columns, which is slow
         fixed_pairs=tuple((higher, lower) for higher, lower in np.argwhere(above).tolist()),
         saved_values=None,
     )
