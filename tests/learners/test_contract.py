@@ -47,7 +47,7 @@ def variants(kind):
 
 def places_for(learner):
     """The small places that meet its needs or, if none does, colag."""
-    needs_list = learner.needs_listing or learner.needs_parameters or learner.further_need(tl.load("ot-metrics"))
+    needs_list = unmet_need(learner, tl.load("ot-metrics"))
     places = [place for place in (*SMALL_PLACES, "colag") if not unmet_need(learner, PLACES[place]()["space"])]
     places = [place for place in places if not (needs_list and place == "unlisted rankings")]
     return [place for place in places if place != "colag"] or places

@@ -26,6 +26,7 @@ from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.listed.speakers import community
 from triggerlab.grammars.theory.space import TheorySpace
+from triggerlab.learning.weights.learner import ParameterWeightLearner
 from triggerlab.markov.chain import MarkovChain
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.errors import TriggerlabError, check_limits
@@ -181,11 +182,11 @@ class ListedRoster:
         from triggerlab.simulation.rows import each_run
 
         learner = scenario.learner
-        if not learner.speaks_by_weights:
+        if not isinstance(learner, ParameterWeightLearner):
             finals = np.concatenate([runs.final for runs in grown])
             return SpeakerShares.of_grammars(np.bincount(finals, minlength=len(self)) / len(finals))
         if not apart:
-            return SpeakerShares.alike(np.asarray(learner.speech_shares(scenario, grown[0])))
+            return SpeakerShares.alike(learner.speech_shares(scenario, grown[0]))
         usage = [learner.speech_shares(scenario, child) for runs in grown for child in each_run(runs)]
         return SpeakerShares(shares(np.ones(len(usage))), csr_array(np.array(usage)))
 

@@ -1,11 +1,12 @@
 """What a learner is: a frozen dataclass of settings, which says what it needs of a space and gives a rule."""
 
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias, TypeVar
 
 from triggerlab.core.process import Process
 from triggerlab.core.rule import Rule, Stop
-from triggerlab.core.runs import Runs, Simulator
+from triggerlab.core.runs import Simulator
 from triggerlab.core.settings import Settings
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
@@ -61,75 +62,56 @@ class Event:
     details: dict[str, float] = field(default_factory=dict)  # on the last line: what `simulate --each` would add
 
 
+class Holding(Enum):
+    """What a learner holds. How it starts, what it needs of a space and how it is shown all follow from this."""
+
+    GRAMMARS = auto()  # one or several, and at first the start
+    PARAMETER_WEIGHTS = auto()  # one for each value of each parameter
+    RANKING_VALUES = auto()  # one for each constraint
+    CONSTRAINT_WEIGHTS = auto()  # which may fit an input that no ranking does
+
+
 class Learner(Settings):
     """Only `name` and `rule` must be given. The first line of a subclass's docstring is its summary."""
 
     source: ClassVar[str] = ""
-
-    # What it needs of a space. Refusals, and the advice in them, follow from these.
-    needs_listing: ClassVar[bool] = False
-    needs_parameters: ClassVar[bool] = False
-    needs_tableaux: ClassVar[bool] = False  # it ranks or weighs constraints, even where rankings could be listed
-    weighs: ClassVar[bool] = False  # it weighs them, and so may fit an input that no ranking does
-
-    # How it is simulated.
+    holds: ClassVar[Holding] = Holding.GRAMMARS
+    stops: ClassVar[Stop] = Stop.AT_SUCCESS
     default_runs: ClassVar[int] = 1_000
     default_sentences: ClassVar[int] = 10_000
-    stops: ClassVar[Stop] = Stop.AT_SUCCESS
-    starts_from_grammar: ClassVar[bool] = True  # if not, its usual start has no distance from the target
-    batch_runs: ClassVar[int] = 1  # runs are best simulated in multiples of this
-    sentence_cost: ClassVar[int] = 1  # roughly how many times dearer than usual its sentences may be
-    compiled: ClassVar[bool] = True  # if not, its rule is plain Python, which threads cannot share
-
-    # What it tells of itself.
-    value_name: ClassVar[str] = ""  # what its `values` are, such as "weight"
-    reported: ClassVar[tuple[str, ...]] = ()  # the fields of its state that `values` and `details` read
-    speaks_by_weights: ClassVar[bool] = False  # once grown, it uses several grammars: see `speech_shares`
-    thinned_trace: ClassVar[bool] = False  # whether it learns so slowly that a trace shows only some sentences
 
     def rule(self, situation: Situation, speech: Speech) -> Rule[State]:
         """The definition. It is made once for many runs, which may be on several threads."""
         raise NotImplementedError
 
-    def prepare(self, situation: Situation) -> None:
-        """Before its runs are shared out: find out whether it is `compiled`, if only a trial can tell."""
+    def stop_rule(self, situation: Situation, rule: Rule[State]) -> Stop:
+        allowed = situation.stops_at_success if self.stops is Stop.AT_SUCCESS else situation.allows_stopping
+        return self.stops if allowed else Stop.NEVER
+
+    @property
+    def stopped_from_outside(self) -> bool:
+        """Whether it could lose a successful grammar again, if its run were not ended there."""
+        return False
+
+    # What it needs of a space, beyond what it `holds`. Refusals, and the advice in them, follow from these.
+
+    needs_listing: ClassVar[bool] = False
 
     def further_need(self, space: GrammarSpace) -> str:
         """Anything else that it needs and this space lacks, in words that follow 'It needs'."""
         return ""
 
-    def stop_rule(self, situation: Situation, rule: Rule[State]) -> Stop:
-        allowed = situation.stops_at_success if self.stops is Stop.AT_SUCCESS else situation.allows_stopping
-        return self.stops if allowed else Stop.NEVER
+    # For traces and tables
 
-    # Accelerations. The contract tests hold each to the rule.
-
-    def process(self, situation: Situation) -> Process:
-        """The learner's Markov chain. Raises NoChainError, at once, if there is none of workable size."""
-        reason = "is not a finite Markov chain" if self.value_name else "gives no Markov chain"
-        raise NoChainError(f"{self.name} {reason}, so it has no exact analysis. Use `simulate`.")
-
-    @property
-    def error_driven_moves(self) -> ErrorDrivenMoves | None:
-        """If that is all there is to it, its verdicts need no chain, and so no list of the grammars."""
-        return None
-
-    def outcomes_after(self, situation: Situation, sentences: int) -> Array | None:
-        """If it has no chain: the exact chance of holding each listed grammar then, where that is quick to find."""
-        return None
-
-    def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
-        """A quicker way to simulate it here than sentence by sentence, if there is one."""
-        return None
-
-    # What it tells of itself
+    reported: ClassVar[tuple[str, ...]] = ()  # the fields of its state that `values` and `details` read
+    thinned_trace: ClassVar[bool] = False  # whether it learns so slowly that a trace shows only some sentences
 
     def explain(self, situation: Situation, step: Step) -> tuple[str, str]:
-        """For a trace: the grammar that it tried, if any, and what came of the sentence."""
+        """The grammar that it tried, if any, and what came of the sentence."""
         return "", ""
 
     def state_name(self, situation: Situation, state: State) -> str | None:
-        """For a trace: its state in words, if that is more than one grammar."""
+        """Its state in words, if that is more than one grammar."""
         return None
 
     def values(self, situation: Situation, states: State) -> dict[str, Array]:
@@ -140,25 +122,45 @@ class Learner(Settings):
         """Its own columns in the table of runs."""
         return {f"{self.value_name} {name}": column for name, column in self.values(situation, states).items()}
 
-    def speech_shares(self, situation: Situation, runs: Runs) -> Array | None:
-        """If it `speaks_by_weights`: each listed grammar's share of what these runs would say, on average."""
+    # For exact analyses
+
+    def process(self, situation: Situation) -> Process:
+        """The learner's Markov chain. Raises NoChainError, at once, if there is none of workable size."""
+        reason = "gives no Markov chain" if self.holds is Holding.GRAMMARS else "is not a finite Markov chain"
+        raise NoChainError(f"{self.name} {reason}, so it has no exact analysis. Use `simulate`.")
+
+    @property
+    def error_driven_moves(self) -> ErrorDrivenMoves | None:
+        """If that is all there is to it, its verdicts need no chain, and so no list of the grammars."""
+        return None
+
+    def with_freeze(self, parameter: str, until: int) -> Self | None:
+        """For `repair`: the same learner with a parameter that cannot change at first, if it can mature."""
+        return None
+
+    def outcomes_after(self, situation: Situation, sentences: int) -> Array | None:
+        """For `change`, if it has no chain: the chance of holding each listed grammar then, if that is soon found."""
         return None
 
     @property
     def speech_errors(self) -> float:
-        """Once grown, the share of its sentences that are any form at all."""
+        """For `change`: once grown, the share of its sentences that are any form at all."""
         return 0.0
 
-    @property
-    def stopped_from_outside(self) -> bool:
-        """Whether it could lose a successful grammar again, if its run were not ended there."""
-        return False
+    # For speed. None of these changes the distribution of its runs.
 
-    # Its settings
+    batch_runs: ClassVar[int] = 1  # runs are best simulated in multiples of this
+    sentence_cost: ClassVar[int] = 1  # roughly how many times dearer than usual its sentences may be
+    compiled: ClassVar[bool] = True  # if not, its rule is plain Python, which threads cannot share
 
-    def as_learner(self) -> "Learner":
-        """A researcher's class has this too, and gives the learner that stands in for it."""
-        return self
+    def prepare(self, situation: Situation) -> None:
+        """Before its runs are shared out: find out whether it is `compiled`, if only a trial can tell."""
+
+    def accelerated(self, situation: Situation, sentences: int) -> Simulator | None:
+        """A quicker way to simulate it here than sentence by sentence, if there is one."""
+        return None
+
+    # For seeds and stored simulations
 
     @property
     def stream_name(self) -> str:
@@ -169,6 +171,25 @@ class Learner(Settings):
         """What the same spec meant in an earlier release, if a default has changed since."""
         return self
 
-    def with_freeze(self, parameter: str, until: int) -> Self | None:
-        """The same learner with a parameter that cannot change at first, if it can mature."""
-        return None
+    # These are not overridden.
+
+    @property
+    def starts_from_grammar(self) -> bool:
+        """If not, its usual start has no distance from the target."""
+        return self.holds is Holding.GRAMMARS
+
+    @property
+    def needs_tableaux(self) -> bool:
+        """Whether it ranks or weighs constraints, even where rankings could be listed."""
+        return self.holds in (Holding.RANKING_VALUES, Holding.CONSTRAINT_WEIGHTS)
+
+    @property
+    def value_name(self) -> str:
+        """What its `values` are called, if it has any."""
+        if self.holds is Holding.GRAMMARS:
+            return ""
+        return "weight" if self.holds is Holding.PARAMETER_WEIGHTS else "value"
+
+    def as_learner(self) -> "Learner":
+        """A researcher's class has this too, and gives the learner that stands in for it."""
+        return self

@@ -19,7 +19,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from triggerlab.core.favoured import USUAL_SHARE, favoured_values, first_weights
-from triggerlab.core.learner import Learner, Step
+from triggerlab.core.learner import Holding, Learner, Step
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.rule import SAME, Stop
 from triggerlab.core.settings import setting
@@ -172,9 +172,8 @@ class Bayes(Learner):
     needs_listing = True
     default_runs = 100
     default_sentences = 1_000
+    holds = Holding.PARAMETER_WEIGHTS
     stops = Stop.NEVER
-    starts_from_grammar = False
-    value_name = "weight"
     reported = ("marginals", "on_goal")
     thinned_trace = True
 

@@ -140,7 +140,7 @@ def _listen(
     heard, status = int(run.heard[0]), run.status[0]
     stage, form = 0, _NO_FORM
     while True:
-        status = _reviewed(rule, run.state, stop, status, grammar)
+        status = _run_status(rule, run.state, stop, status, grammar)
         if status != SAME or heard >= until:
             break
         while speech.ends[stage] <= heard:
@@ -156,8 +156,8 @@ def _listen(
 
 
 @inlined
-def _reviewed(rule: Rule[State], state: State, stop: int, status: int, grammar: Array) -> int:
-    """What a rule's news means for its run: that it is _STOPPED, that it is _TRAPPED, or that it goes on the SAME."""
+def _run_status(rule: Rule[State], state: State, stop: int, status: int, grammar: Array) -> int:
+    """What a rule's status means for its run: that it is _STOPPED, that it is _TRAPPED, or that it goes on the SAME."""
     if status in (SAME, _STOPPED, _TRAPPED):
         return status
     if stop == _WHEN_DONE and status == DONE:

@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
+from triggerlab.core.learner import Holding
 from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
@@ -31,7 +32,7 @@ class Hg(GradualLearner):
 
     name = "hg"
     source = "Noisy Harmonic Grammar, as in Praat"
-    weighs = True
+    holds = Holding.CONSTRAINT_WEIGHTS
     draws: ClassVar[bool] = False
 
     initial: float = setting(10.0, "each weight at first; or the lowest, if --start is not random")

@@ -1,6 +1,6 @@
 """Whether a learner can work in a space, by what it says that it needs."""
 
-from triggerlab.core.learner import Learner, NoChainError
+from triggerlab.core.learner import Holding, Learner, NoChainError
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
@@ -40,7 +40,7 @@ def check_chain_size(spec: str, space: GrammarSpace, count: float, most: int, wh
 
 
 def parameters_in(situation: Situation) -> tuple[Parameter, ...]:
-    """For a learner that `needs_parameters`."""
+    """For a learner that holds parameter weights."""
     if not has_parameters(situation.space):
         raise TriggerlabError(f"{situation.space.name} has no parameters until its grammars are listed.")
     return situation.space.parameters
@@ -51,8 +51,8 @@ def unmet_need(learner: Learner, space: GrammarSpace) -> str:
         return f"needs constraints and their tableaux, as in ot-metrics, but {space.name} has parameters"
     if learner.needs_listing and not space.can_be_listed:
         return f"needs every grammar listed with its language, and {space.name} is too large for that"
-    if learner.needs_parameters and not (has_parameters(space) or space.can_be_listed):
-        return f"needs parameters, and {space.name} has too many rankings to give each pair of constraints one"
     if further := learner.further_need(space):
         return f"needs {further}, which {space.name} does not have"
+    if learner.holds is Holding.PARAMETER_WEIGHTS and not (has_parameters(space) or space.can_be_listed):
+        return f"needs parameters, and {space.name} has too many rankings to give each pair of constraints one"
     return ""

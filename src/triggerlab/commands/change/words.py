@@ -13,6 +13,7 @@ from triggerlab.commands.shared.conditions import Condition
 from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.grammars.capabilities import is_listed
+from triggerlab.learning.weights.learner import ParameterWeightLearner
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import MOST_ITEMS, Block, Note, Table, chance, percent, short_list
@@ -181,7 +182,7 @@ def legend(variants: Variants, learner: Learner, options: Mapping[str, Any], see
     adults = "those whom their community listens to" if "nodes" in options else "the generation before"
     teachers = "one speaker among" if options["teachers"] == 1 else "all of" if "nodes" in options else "the whole of"
     parts = [f"Children use {learner.spec}{start}, and hear {heard} from {teachers} {adults}."]
-    if learner.speaks_by_weights:
+    if isinstance(learner, ParameterWeightLearner):
         parts.append("Each adult speaks by its weights, so a share is of all that is said.")
     if learner.speech_errors:
         slips = percent(learner.speech_errors)

@@ -123,7 +123,7 @@ def noise(
 
 
 def _usual_start(space: GrammarSpace, learners: list[Learner], *, has_target: bool, has_input: bool) -> str:
-    if not all(learner.starts_from_grammar and not hasattr(learner, "simulator") for learner in learners):
+    if not all(learner.starts_from_grammar for learner in learners):
         return "random"
     if has_target or space.can_be_listed:
         return "farthest"

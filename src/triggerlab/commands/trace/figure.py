@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from triggerlab.core.learner import Event, Learner
+from triggerlab.core.learner import Event, Holding, Learner
 from triggerlab.core.scenario import Scenario
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import BLUE, GREEN, name_ticks, plain, series
@@ -56,9 +56,7 @@ def _draw_values(axes: Axes, events: Sequence[Event], learner: Learner) -> None:
     for position, name in enumerate(sorted(final, key=lambda name: -final[name])):
         look = {**series(position), "marker": "o" if len(events) == 1 else None}
         axes.plot(sentences, [event.values[name] for event in events], label=plain(name), **look)
-    axes.set_ylabel(
-        "Ranking value" if learner.needs_tableaux and not learner.weighs else learner.value_name.capitalize()
-    )
+    axes.set_ylabel("Ranking value" if learner.holds is Holding.RANKING_VALUES else learner.value_name.capitalize())
     if not learner.needs_tableaux:
         axes.set_ylim(-0.02, 1.02)
 

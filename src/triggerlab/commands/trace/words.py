@@ -10,7 +10,7 @@ import polars as pl
 
 from triggerlab.analyses.setting_order import SettingTime, setting_order
 from triggerlab.analyses.traps import Prospect, prospect_from
-from triggerlab.core.learner import Event
+from triggerlab.core.learner import Event, Holding
 from triggerlab.core.scenario import Scenario
 from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, SMALL_TABLE, Block, Note, Table, median, without_blanks
@@ -117,7 +117,7 @@ def _constraint_values(scenario: Scenario, last: Event) -> Table:
     """From the top down."""
     kind = scenario.learner.value_name
     values = pl.DataFrame({"constraint": list(last.values), kind: list(last.values.values())})
-    title = "Final weights" if scenario.learner.weighs else "Final ranking values"
+    title = "Final weights" if scenario.learner.holds is Holding.CONSTRAINT_WEIGHTS else "Final ranking values"
     return _value_table(values.sort(kind, descending=True, maintain_order=True), title)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from triggerlab.core.environment import Environment
+from triggerlab.core.learner import Holding
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import ROUNDING, same_at_any_noise
 from triggerlab.grammars.rankings.compiled import CompiledRankings, frozen_pairs, licensable
@@ -99,7 +100,7 @@ class RankingScenario(Scenario):
         space, anything = self.space, np.empty(0, np.int32)
         if self.target is None:
             loss = self._input_loss
-            if self.learner.weighs:  # weights must give every form
+            if self.learner.holds is Holding.CONSTRAINT_WEIGHTS:  # weights must give every form
                 return Goal(loss, self._loss_rounding, anything)
             refusal = (
                 f"Finding the rankings of {space.name} that fit the most of this input takes too long. Give a "

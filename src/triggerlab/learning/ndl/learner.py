@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core.favoured import first_weights
-from triggerlab.core.learner import Learner, Step
+from triggerlab.core.learner import Holding, Learner, Step
 from triggerlab.core.rule import SAME, Stop
 from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
@@ -139,9 +139,8 @@ class Ndl(Learner):
     source = "Howitt, Dey and Sakas 2021, by the rules of their 2019 code"
     default_runs = 100
     default_sentences = 100_000
+    holds = Holding.PARAMETER_WEIGHTS
     stops = Stop.NEVER
-    starts_from_grammar = False
-    value_name = "weight"
     reported = ("weights", "set_at")
     thinned_trace = True
 

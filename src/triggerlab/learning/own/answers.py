@@ -16,7 +16,7 @@ from triggerlab.support.arrays import Number, number
 from triggerlab.support.errors import TriggerlabError
 
 Answer = tuple[tuple[Hashable, Number], ...]  # next states with their positive chances, in a fixed order
-Asked = TypeVar("Asked", Space, TheorySpace)
+AnySpace = TypeVar("AnySpace", Space, TheorySpace)
 
 _TOLERANCE = 1e-9
 _ROUNDING = 1e-15
@@ -39,10 +39,12 @@ class Definition(Protocol):
     def grammar(self, state: Any) -> str: ...
 
 
-class Asker(Generic[Asked]):
-    def __init__(self, rule: Definition, space: Asked, *, exact: bool) -> None:
+class CheckedRule(Generic[AnySpace]):
+    """A researcher's rule in one space, with grammars and forms as numbers."""
+
+    def __init__(self, rule: Definition, space: AnySpace, *, exact: bool) -> None:
         self.rule, self.exact = rule, exact
-        self.space: Asked = space
+        self.space: AnySpace = space
         self.grammar = lru_cache(MOST_REMEMBERED)(self._grammar)
 
     def begin(self, grammar: Grammar) -> Hashable:

@@ -15,7 +15,7 @@ from triggerlab.core.process import Process, States
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
 from triggerlab.learning.needs import check_chain_size
-from triggerlab.learning.own.answers import Answer, Asker, Definition, spell_state
+from triggerlab.learning.own.answers import Answer, CheckedRule, Definition, spell_state
 from triggerlab.support.arrays import Array, offsets_of, rows_of, spans
 
 MOST_QUESTIONS = 3_000_000  # states x forms heard
@@ -42,20 +42,20 @@ def _answers_of(rule: Definition, scenario: ListedScenario) -> "_Answers":
     known = _known.get(id(rule))
     if known is None:
         weakref.finalize(rule, _known.pop, id(rule), None)
-    if known is None or (known.asker.space, known.asker.exact) != (scenario.space, scenario.exact):
-        known = _known[id(rule)] = _Answers(Asker(copy(rule), scenario.space, exact=scenario.exact))
+    if known is None or (known.checked.space, known.checked.exact) != (scenario.space, scenario.exact):
+        known = _known[id(rule)] = _Answers(CheckedRule(copy(rule), scenario.space, exact=scenario.exact))
     return known
 
 
 class _Answers:
     """A rule's answers so far, which other targets and noise levels reuse. States and answers are numbered."""
 
-    def __init__(self, asker: Asker[Space]) -> None:
-        self.asker = asker
+    def __init__(self, checked: CheckedRule[Space]) -> None:
+        self.checked = checked
         self._clear()
 
     def _clear(self) -> None:
-        self.states: list[Hashable] = [self.asker.begin(grammar) for grammar in range(len(self.asker.space))]
+        self.states: list[Hashable] = [self.checked.begin(grammar) for grammar in range(len(self.checked.space))]
         self.numbers = {state: number for number, state in enumerate(self.states)}
         self.answers: dict[Answer, int] = {}
         self.moves: list[tuple[list[int], list[float]]] = []  # each answer's next states and chances
@@ -74,8 +74,8 @@ class _Answers:
 
     def _explore(self, forms: list[int], heard: int, most: int) -> list[int]:
         """The states that these forms can lead to: the first ones, and then the rest in a fixed order."""
-        grammars = len(self.asker.space)
-        check_size = partial(check_chain_size, self.asker.rule.spec, self.asker.space)
+        grammars = len(self.checked.space)
+        check_size = partial(check_chain_size, self.checked.rule.spec, self.checked.space)
         frontier = list(range(grammars))
         reached, moves = set(frontier), 0
         while frontier:
@@ -90,7 +90,7 @@ class _Answers:
                 check_size(moves, MOST_MOVES, "moves")
             frontier = list(found - reached)
             reached |= found
-        further_states = sorted(reached - set(range(grammars)), key=lambda state: self.asker.rank(self.states[state]))
+        further_states = sorted(reached - set(range(grammars)), key=lambda state: self.checked.rank(self.states[state]))
         return [*range(grammars), *further_states]
 
     def _answers(self, states: list[int], form: int) -> list[int]:
@@ -101,14 +101,14 @@ class _Answers:
         answers = column[states].tolist()
         for position, state in enumerate(states):
             if answers[position] == _UNASKED:
-                answers[position] = column[state] = self._number(self.asker.ask(self.states[state], form))
+                answers[position] = column[state] = self._number(self.checked.ask(self.states[state], form))
         return answers
 
     def _number(self, answer: Answer) -> int:
         if answer not in self.answers:
             for state, _ in answer:
                 if state not in self.numbers:
-                    self.asker.grammar(state)  # refuses a state that holds no grammar
+                    self.checked.grammar(state)  # refuses a state that holds no grammar
                     self.numbers[state] = len(self.states)
                     self.states.append(state)
             self.answers[answer] = len(self.moves)
@@ -116,11 +116,11 @@ class _Answers:
         return self.answers[answer]
 
     def _states(self, reached: list[int]) -> States:
-        states, grammars = [self.states[state] for state in reached], len(self.asker.space)
+        states, grammars = [self.states[state] for state in reached], len(self.checked.space)
         if len(states) == grammars:
             return States.of_grammars(grammars)
         return States(
-            holds=np.array([[self.asker.grammar(state)] for state in states]),
+            holds=np.array([[self.checked.grammar(state)] for state in states]),
             initial=np.arange(len(states)) < grammars,
             label=lambda state: spell_state(states[state]),
         )
@@ -149,5 +149,5 @@ class _Answers:
             accepts=np.arange(len(keys)),
             rejects=np.full(len(keys), NOTHING),
             to=to,
-            sets=csc_array(members, shape=(len(keys), self.asker.space.outside + 1)),
+            sets=csc_array(members, shape=(len(keys), self.checked.space.outside + 1)),
         )

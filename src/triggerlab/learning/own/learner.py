@@ -16,7 +16,7 @@ from triggerlab.grammars.capabilities import has_diagrams, in_listed_space, in_t
 from triggerlab.grammars.listed.space import Space
 from triggerlab.learning.finite.jumps import jumps_along
 from triggerlab.learning.needs import listed_situation
-from triggerlab.learning.own.answers import Asker, spell_state
+from triggerlab.learning.own.answers import CheckedRule, spell_state
 from triggerlab.learning.own.chain import rule_process
 from triggerlab.learning.own.rule import ListedEnds, OwnRule, OwnState, TheoryEnds
 from triggerlab.learning.own.settings import OwnSettings, StandIn
@@ -56,15 +56,15 @@ class FollowedRule(StandIn, Learner):
     compiled = False
 
     def rule(self, situation: Situation, speech: Speech) -> OwnRule:
-        asker: Asker[Any]
+        checked: CheckedRule[Any]
         ends: ListedEnds | TheoryEnds
         if in_theory(situation):
             situation.licensers(speech.forms)  # which makes `space.licenses` quick
-            asker, ends = Asker(self.definition, situation.space, exact=False), TheoryEnds(situation)
+            checked, ends = CheckedRule(self.definition, situation.space, exact=False), TheoryEnds(situation)
         else:
             listed = listed_situation(self, situation)
-            asker, ends = Asker(self.definition, listed.space, exact=False), ListedEnds(listed)
-        return OwnRule(asker, ends, speech.forms, may_stop=situation.stops_at_success)
+            checked, ends = CheckedRule(self.definition, listed.space, exact=False), ListedEnds(listed)
+        return OwnRule(checked, ends, speech.forms, may_stop=situation.stops_at_success)
 
     def further_need(self, space: GrammarSpace) -> str:
         return "" if space.can_be_listed or has_diagrams(space) else "parameters, or a list of every grammar"

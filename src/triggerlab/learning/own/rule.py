@@ -12,7 +12,7 @@ from triggerlab.core.learner import Step
 from triggerlab.core.rule import DONE, SAME
 from triggerlab.core.space import Grammar
 from triggerlab.grammars.listed.scenario import ListedScenario
-from triggerlab.learning.own.answers import MOST_REMEMBERED, Answer, Asker, spell_state
+from triggerlab.learning.own.answers import MOST_REMEMBERED, Answer, CheckedRule, spell_state
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import listing
 from triggerlab.support.streams import random_bits
@@ -66,11 +66,13 @@ class TheoryEnds:
 
 
 class OwnRule:
-    def __init__(self, asker: Asker[Any], ends: ListedEnds | TheoryEnds, forms: Array, *, may_stop: bool) -> None:
-        self.asker = asker
+    def __init__(
+        self, checked: CheckedRule[Any], ends: ListedEnds | TheoryEnds, forms: Array, *, may_stop: bool
+    ) -> None:
+        self.checked = checked
         self._ends = ends
         self._forms = forms.tolist()
-        self._ask = lru_cache(MOST_REMEMBERED)(asker.ask)
+        self._ask = lru_cache(MOST_REMEMBERED)(checked.ask)
         self._is_settled = lru_cache(MOST_REMEMBERED)(self._cannot_fail)
         self._may_stop = may_stop
 
@@ -81,15 +83,15 @@ class OwnRule:
         if after == before:
             return SAME
         state.held[0] = after
-        return self._news(after)
+        return self._status(after)
 
     def begin(self, state: OwnState, stream: Array) -> int:
         state.generator.seed(int(random_bits(stream)))
-        state.held[0] = self.asker.begin(self._ends.start(state.generator, stream))
-        return self._news(state.held[0])
+        state.held[0] = self.checked.begin(self._ends.start(state.generator, stream))
+        return self._status(state.held[0])
 
     def judge(self, state: OwnState, out: Array) -> bool:
-        out[:] = grammar = self.asker.grammar(state.held[0])
+        out[:] = grammar = self.checked.grammar(state.held[0])
         return self._ends.succeeds(grammar)
 
     def new_state(self) -> OwnState:
@@ -97,7 +99,7 @@ class OwnRule:
 
     def keeps_success(self) -> bool:
         """Whether a learner that begins with a successful grammar is sure to keep one."""
-        return all(self._is_settled(self.asker.begin(grammar)) for grammar in self._ends.successes())
+        return all(self._is_settled(self.checked.begin(grammar)) for grammar in self._ends.successes())
 
     def explanation(self, step: Step) -> str:
         before, after = step.before.held[0], step.after.held[0]
@@ -107,7 +109,7 @@ class OwnRule:
         choices = listing([f"{spell_state(to)} ({chance:.3g})" for to, chance in answer], last="or", most=5)
         return f"the rule gives {choices}, and chance picks {spell_state(after)}"
 
-    def _news(self, state: Hashable) -> int:
+    def _status(self, state: Hashable) -> int:
         return DONE if self._may_stop and self._is_settled(state) else SAME
 
     def _cannot_fail(self, state: Hashable) -> bool:
@@ -117,7 +119,7 @@ class OwnRule:
             too_long = (
                 len(seen) > _MOST_STATES_SEARCHED or (len(seen) - 1) * len(self._forms) > _MOST_QUESTIONS_SEARCHED
             )
-            if too_long or not self._ends.succeeds(self.asker.grammar(each)):
+            if too_long or not self._ends.succeeds(self.checked.grammar(each)):
                 return False
             following = {to for form in self._forms for to, _ in self._ask(each, form)} - seen
             waiting += following

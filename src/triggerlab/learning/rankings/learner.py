@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias, cast
 
 import numpy as np
 
-from triggerlab.core.learner import Learner, Step
+from triggerlab.core.learner import Holding, Learner, Step
 from triggerlab.core.rule import Stop
 from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
@@ -39,11 +39,9 @@ _TIE_BREAK = 1e-4  # as a share of the smallest step
 class ValueLearner(Learner):
     """It hears all its sentences, and is judged on its values, without noise."""
 
-    needs_tableaux = True
     default_runs = 100
+    holds = Holding.RANKING_VALUES
     stops = Stop.NEVER
-    starts_from_grammar = False
-    value_name = "value"
     reported = ("values",)
 
     def evaluator(self, situation: Situation, speech: Speech) -> Evaluator:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from triggerlab.core.favoured import favoured_values, first_weights
-from triggerlab.core.learner import Learner, Step
+from triggerlab.core.learner import Holding, Learner, Step
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.process import Process
 from triggerlab.core.rule import Stop
@@ -30,10 +30,8 @@ class Waiting(Learner):
 
     name = "waiting"
     source = "our definition, after Sakas and Fodor 2012"
-    needs_parameters = True
+    holds = Holding.PARAMETER_WEIGHTS
     stops = Stop.WHEN_DONE
-    starts_from_grammar = False
-    value_name = "weight"
     reported = ("values", "set_at")
 
     def rule(self, situation: Situation, speech: Speech) -> WaitingRule:

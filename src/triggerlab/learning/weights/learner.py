@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 
 from triggerlab.core.favoured import first_weights
-from triggerlab.core.learner import Learner, Step
+from triggerlab.core.learner import Holding, Learner, Step
 from triggerlab.core.rule import Rule, Stop
 from triggerlab.core.runs import Runs
 from triggerlab.core.settings import Settings, setting
@@ -53,12 +53,9 @@ class WeightSettings(Settings):
 class ParameterWeightLearner(WeightSettings, Learner):
     """Holds a weight for each value of each parameter. Its grammar has the heaviest values that are legal."""
 
-    needs_parameters = True
     default_runs = 100
+    holds = Holding.PARAMETER_WEIGHTS
     stops = Stop.WHEN_DONE
-    starts_from_grammar = False
-    speaks_by_weights = True
-    value_name = "weight"
     reported = ("weights", "set_at")
     thinned_trace = True
 
@@ -102,6 +99,7 @@ class ParameterWeightLearner(WeightSettings, Learner):
         return weights | {SET + each.name: times[..., place] for place, each in enumerate(parameters_in(situation))}
 
     def speech_shares(self, situation: Situation, runs: Runs) -> Array:
+        """Once grown, it speaks by its weights. This is each listed grammar's share of what these runs would say."""
         space = listed_situation(self, situation).space
         weights = np.maximum(weights_in(space.parameters, runs.details), LEAST_WEIGHT)
         return mean_shares(space, weights, redraws=self.illegal == "redraw")

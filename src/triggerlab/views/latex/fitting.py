@@ -87,7 +87,7 @@ class Layout:
 
 
 def layouts(columns: list[Column], key_count: int) -> list[Layout]:
-    """One layout if it can be done. Otherwise the columns are dealt out, each lot behind the first few, the keys."""
+    """One layout if it can be done. Otherwise the columns are dealt out, each part behind the first few, the keys."""
     for size in SIZES:
         if sum(column.whole for column in columns) <= _room(columns, size):
             return [_layout(columns, size)]
@@ -97,12 +97,12 @@ def layouts(columns: list[Column], key_count: int) -> list[Layout]:
     while key_count > 1 and sum(column.least for column in columns[:key_count]) > 0.6 * LINE:
         key_count -= 1
     keys = columns[:key_count]
-    lots = [list(keys)]
+    parts = [list(keys)]
     for column in columns[key_count:]:
-        if len(lots[-1]) > key_count and not _fits([*lots[-1], column], SIZES[-1]):
-            lots.append(list(keys))
-        lots[-1].append(column)
-    return [_layout(lot, SIZES[-1]) for lot in lots]
+        if len(parts[-1]) > key_count and not _fits([*parts[-1], column], SIZES[-1]):
+            parts.append(list(keys))
+        parts[-1].append(column)
+    return [_layout(part, SIZES[-1]) for part in parts]
 
 
 def _room(columns: list[Column], size: Size) -> float:
