@@ -26,7 +26,7 @@ from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.listed.speakers import community
 from triggerlab.grammars.theory.space import TheorySpace
-from triggerlab.learning.weights.learner import ParameterWeightLearner
+from triggerlab.learning.parameter_weights.learner import ParameterWeightLearner
 from triggerlab.markov.chain import MarkovChain
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.errors import TriggerlabError, check_limits

@@ -15,10 +15,10 @@ from triggerlab.core.learner import Step
 from triggerlab.core.settings import setting
 from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
-from triggerlab.learning.weights.child import LEAST_WEIGHT, Child
-from triggerlab.learning.weights.choices import Chances, Choices, new_chances, weigh_choices
-from triggerlab.learning.weights.learner import ParameterWeightLearner
-from triggerlab.learning.weights.licensers import CHILD, CHOICE, PARENT, VALUE, LicenserEdges, licenser_edges
+from triggerlab.learning.parameter_weights.child import LEAST_WEIGHT, Child
+from triggerlab.learning.parameter_weights.choices import Chances, Choices, new_chances, weigh_choices
+from triggerlab.learning.parameter_weights.learner import ParameterWeightLearner
+from triggerlab.learning.parameter_weights.licensers import CHILD, CHOICE, PARENT, VALUE, LicenserEdges, licenser_edges
 from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import inlined
 

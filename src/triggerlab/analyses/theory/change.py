@@ -19,7 +19,7 @@ from triggerlab.grammars.theory.scenario import TheoryScenario, successes
 from triggerlab.grammars.theory.sets.flat import members_among
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.grammars.theory.speakers import community, parse_apart
-from triggerlab.learning.weights.learner import ParameterWeightLearner
+from triggerlab.learning.parameter_weights.learner import ParameterWeightLearner
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.errors import TriggerlabError
 

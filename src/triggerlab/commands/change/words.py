@@ -13,7 +13,7 @@ from triggerlab.commands.shared.conditions import Condition
 from triggerlab.core.learner import Learner
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.grammars.capabilities import is_listed
-from triggerlab.learning.weights.learner import ParameterWeightLearner
+from triggerlab.learning.parameter_weights.learner import ParameterWeightLearner
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import MOST_ITEMS, Block, Note, Table, chance, percent, short_list

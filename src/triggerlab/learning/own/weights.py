@@ -15,9 +15,9 @@ from triggerlab.core.space import GrammarSpace
 from triggerlab.core.speech import Speech
 from triggerlab.learning.driver import driver_for
 from triggerlab.learning.own.settings import OwnSettings, StandIn
-from triggerlab.learning.weights.child import Child
-from triggerlab.learning.weights.choices import Choices
-from triggerlab.learning.weights.learner import ParameterWeightLearner, WeightSettings
+from triggerlab.learning.parameter_weights.child import Child
+from triggerlab.learning.parameter_weights.choices import Choices
+from triggerlab.learning.parameter_weights.learner import ParameterWeightLearner, WeightSettings
 from triggerlab.support.arguments import Kind, kind_and_fields, users_kind
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError

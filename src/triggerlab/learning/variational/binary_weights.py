@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from triggerlab.learning.parameter_weights.child import LEAST_WEIGHT, Child, step_toward
+from triggerlab.learning.parameter_weights.stopping import UNSET
 from triggerlab.learning.variational.dice import DiceDiagram, DiceTable
 from triggerlab.learning.variational.forms import BLOCK, ILLEGAL, FormClasses
-from triggerlab.learning.weights.child import LEAST_WEIGHT, Child, step_toward
-from triggerlab.learning.weights.stopping import UNSET
 from triggerlab.support.arrays import Array, lowest_bit
 from triggerlab.support.vectors import (
     LANES,

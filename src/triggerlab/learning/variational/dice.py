@@ -11,9 +11,9 @@ import numpy as np
 
 from triggerlab.core.diagram import EMPTY, END, Diagram, distinct_rows
 from triggerlab.grammars.listed.space import Space
+from triggerlab.learning.parameter_weights.choices import ROOT, Choices, binary_outcomes
+from triggerlab.learning.parameter_weights.grammars import numbered_grammars
 from triggerlab.learning.variational.forms import CERTAIN
-from triggerlab.learning.weights.choices import ROOT, Choices, binary_outcomes
-from triggerlab.learning.weights.grammars import numbered_grammars
 from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.vectors import Vector, look_up, spread

@@ -8,9 +8,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from triggerlab.learning.parameter_weights.child import Child
 from triggerlab.learning.variational.forms import ILLEGAL, FormClasses
 from triggerlab.learning.variational.rule import VariationalUpdate
-from triggerlab.learning.weights.child import Child
 from triggerlab.support.arrays import Array
 from triggerlab.support.interrupts import check_flag, stop_flag
 from triggerlab.support.vectors import Generator, Vector, choose, load, marked, new_rows, spread, store

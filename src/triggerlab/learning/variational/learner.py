@@ -12,10 +12,10 @@ from triggerlab.core.speech import Speech
 from triggerlab.grammars.listed.triggers import AMBIGUOUS, IRRELEVANT
 from triggerlab.learning.driver import driver_for
 from triggerlab.learning.needs import parameters_in
+from triggerlab.learning.parameter_weights.choices import Choices
+from triggerlab.learning.parameter_weights.learner import ParameterWeightLearner
 from triggerlab.learning.variational.lockstep import lockstep_simulator
 from triggerlab.learning.variational.rule import LEAD, VariationalUpdate
-from triggerlab.learning.weights.choices import Choices
-from triggerlab.learning.weights.learner import ParameterWeightLearner
 from triggerlab.support.arrays import Array
 
 

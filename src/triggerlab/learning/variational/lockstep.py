@@ -20,6 +20,9 @@ from triggerlab.grammars.capabilities import in_listed_space
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.learning.driver import Driver
 from triggerlab.learning.needs import parameters_in
+from triggerlab.learning.parameter_weights.child import Child
+from triggerlab.learning.parameter_weights.grammars import NumberedGrammars
+from triggerlab.learning.parameter_weights.rule import WeightRule
 from triggerlab.learning.record import Record, record_for, runs_in
 from triggerlab.learning.snapshots import states_in
 from triggerlab.learning.variational import rule as variational
@@ -34,9 +37,6 @@ from triggerlab.learning.variational.forms import (
 )
 from triggerlab.learning.variational.lanes import LEAD, LEFT, MISSES, MOST_MISSES, STAGE, Lanes, LaneWeights, new_lanes
 from triggerlab.learning.variational.valued_weights import LEAST_THRESHOLD, MOST_VALUES, new_valued_weights, walk_of
-from triggerlab.learning.weights.child import Child
-from triggerlab.learning.weights.grammars import NumberedGrammars
-from triggerlab.learning.weights.rule import WeightRule
 from triggerlab.support.arrays import Array, lowest_bit
 from triggerlab.support.kernels import inlined, kernel
 from triggerlab.support.streams import new_stream, open_stream

@@ -6,8 +6,8 @@ If not, they may be penalised.
 
 from typing import NamedTuple
 
-from triggerlab.learning.weights.child import Child
-from triggerlab.learning.weights.choices import Choices
+from triggerlab.learning.parameter_weights.child import Child
+from triggerlab.learning.parameter_weights.choices import Choices
 from triggerlab.support.arrays import Array
 from triggerlab.support.vectors import Vector, choose
 

@@ -11,11 +11,11 @@ import numpy as np
 
 from triggerlab.core.diagram import EMPTY, END
 from triggerlab.grammars.listed.space import Space
+from triggerlab.learning.parameter_weights.child import LEAST_WEIGHT, Child, step_toward
+from triggerlab.learning.parameter_weights.choices import ROOT
+from triggerlab.learning.parameter_weights.grammars import numbered_grammars
+from triggerlab.learning.parameter_weights.stopping import UNSET
 from triggerlab.learning.variational.forms import BLOCK, ILLEGAL, FormClasses
-from triggerlab.learning.weights.child import LEAST_WEIGHT, Child, step_toward
-from triggerlab.learning.weights.choices import ROOT
-from triggerlab.learning.weights.grammars import numbered_grammars
-from triggerlab.learning.weights.stopping import UNSET
 from triggerlab.support.arrays import Array, Mask, offsets_of
 from triggerlab.support.kernels import inlined
 from triggerlab.support.vectors import (

@@ -15,10 +15,10 @@ from triggerlab.core.speech import Speech
 from triggerlab.core.weight_columns import SET, named_weights
 from triggerlab.learning.finite.alike_forms import alike_forms
 from triggerlab.learning.needs import listed_situation, parameters_in
+from triggerlab.learning.parameter_weights.grammars import grammars_in
 from triggerlab.learning.waiting.agreement import UNSET, agreement_in
 from triggerlab.learning.waiting.chain import waiting_process
 from triggerlab.learning.waiting.rule import WaitingRule, WaitingState, values_phrase
-from triggerlab.learning.weights.grammars import grammars_in
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.streams import seed_word

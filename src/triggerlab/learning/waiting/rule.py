@@ -17,9 +17,9 @@ from triggerlab.core.compiled import CompiledSpace
 from triggerlab.core.diagram import END
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.rule import DONE, SAME
+from triggerlab.learning.parameter_weights.choices import ROOT, Choices
+from triggerlab.learning.parameter_weights.grammars import Grammars
 from triggerlab.learning.waiting.agreement import UNSET, Agreement, Search
-from triggerlab.learning.weights.choices import ROOT, Choices
-from triggerlab.learning.weights.grammars import Grammars
 from triggerlab.support.arrays import Array
 
 

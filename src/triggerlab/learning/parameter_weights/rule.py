@@ -6,11 +6,11 @@ import numpy as np
 
 from triggerlab.core.compiled import CompiledSpace
 from triggerlab.core.rule import DONE, SAME
-from triggerlab.learning.weights.child import Child
-from triggerlab.learning.weights.choices import Choices
-from triggerlab.learning.weights.draws import new_draw
-from triggerlab.learning.weights.grammars import Grammars
-from triggerlab.learning.weights.stopping import UNSET, Languages, has_changed, new_progress, note_changes
+from triggerlab.learning.parameter_weights.child import Child
+from triggerlab.learning.parameter_weights.choices import Choices
+from triggerlab.learning.parameter_weights.draws import new_draw
+from triggerlab.learning.parameter_weights.grammars import Grammars
+from triggerlab.learning.parameter_weights.stopping import UNSET, Languages, has_changed, new_progress, note_changes
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import run_constant
 

@@ -15,12 +15,12 @@ from triggerlab.core.situation import Situation
 from triggerlab.core.speech import Speech
 from triggerlab.core.weight_columns import SET, WEIGHT, named_weights, weights_in
 from triggerlab.learning.needs import listed_situation, parameters_in
-from triggerlab.learning.weights.child import LEAST_WEIGHT, Child
-from triggerlab.learning.weights.choices import Choices
-from triggerlab.learning.weights.draws import new_draw
-from triggerlab.learning.weights.grammars import grammars_in, mean_shares
-from triggerlab.learning.weights.rule import Update, WeightRule
-from triggerlab.learning.weights.stopping import UNSET, languages_in
+from triggerlab.learning.parameter_weights.child import LEAST_WEIGHT, Child
+from triggerlab.learning.parameter_weights.choices import Choices
+from triggerlab.learning.parameter_weights.draws import new_draw
+from triggerlab.learning.parameter_weights.grammars import grammars_in, mean_shares
+from triggerlab.learning.parameter_weights.rule import Update, WeightRule
+from triggerlab.learning.parameter_weights.stopping import UNSET, languages_in
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import new_stream, open_stream
 

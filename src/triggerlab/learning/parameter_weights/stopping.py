@@ -12,9 +12,9 @@ from triggerlab.core.diagram import EMPTY, END
 from triggerlab.core.situation import Situation
 from triggerlab.grammars.capabilities import in_listed_space, in_theory
 from triggerlab.learning.needs import parameters_in
-from triggerlab.learning.weights.choices import ROOT, Choices, choices_in
-from triggerlab.learning.weights.grammars import NumberedGrammars, numbered_grammars
-from triggerlab.learning.weights.licensers import CHILD, CHOICE, PARENT, VALUE, LicenserEdges, licenser_edges
+from triggerlab.learning.parameter_weights.choices import ROOT, Choices, choices_in
+from triggerlab.learning.parameter_weights.grammars import NumberedGrammars, numbered_grammars
+from triggerlab.learning.parameter_weights.licensers import CHILD, CHOICE, PARENT, VALUE, LicenserEdges, licenser_edges
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.kernels import inlined
 

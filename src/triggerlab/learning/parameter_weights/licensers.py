@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core.diagram import EMPTY, END, Diagram, distinct_rows
-from triggerlab.learning.weights.choices import ROOT, Choices
+from triggerlab.learning.parameter_weights.choices import ROOT, Choices
 from triggerlab.support.arrays import Array, offsets_of
 from triggerlab.support.errors import TooLargeError
 

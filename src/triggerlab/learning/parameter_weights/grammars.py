@@ -11,7 +11,7 @@ from triggerlab.grammars.capabilities import in_listed_space
 from triggerlab.grammars.listed.diagrams import legal_diagram, paths_of
 from triggerlab.grammars.listed.space import Space
 from triggerlab.learning.needs import parameters_in
-from triggerlab.learning.weights.choices import (
+from triggerlab.learning.parameter_weights.choices import (
     ROOT,
     Chances,
     Choices,

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from triggerlab.core.compiled import CompiledSpace
-from triggerlab.learning.weights.choices import Choices, total_weight
-from triggerlab.learning.weights.draws import Draw
-from triggerlab.learning.weights.grammars import Grammars
-from triggerlab.learning.weights.stopping import Progress
+from triggerlab.learning.parameter_weights.choices import Choices, total_weight
+from triggerlab.learning.parameter_weights.draws import Draw
+from triggerlab.learning.parameter_weights.grammars import Grammars
+from triggerlab.learning.parameter_weights.stopping import Progress
 from triggerlab.support.arrays import Array, Mask
 from triggerlab.support.errors import TriggerlabError
 from triggerlab.support.kernels import inlined

@@ -5,8 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from triggerlab.core.diagram import EMPTY, END
-from triggerlab.learning.weights.choices import ROOT, Chances, Choices, beats, draw_value, new_chances, weigh_choices
-from triggerlab.learning.weights.grammars import Grammars
+from triggerlab.learning.parameter_weights.choices import (
+    ROOT,
+    Chances,
+    Choices,
+    beats,
+    draw_value,
+    new_chances,
+    weigh_choices,
+)
+from triggerlab.learning.parameter_weights.grammars import Grammars
 from triggerlab.support.arrays import Array
 from triggerlab.support.streams import uniform
 
