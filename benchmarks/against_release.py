@@ -15,6 +15,14 @@ from measure import Cost, process_cost, report
 
 ENGLISH = 'tl.simulate("colag", target="english", seed=1, workers=1, '
 SETUP = """
+from importlib.resources import files
+from tempfile import NamedTemporaryFile
+
+def own_copy(name):
+    with NamedTemporaryFile("w", suffix=".theory") as file:
+        print(files("triggerlab.domains").joinpath(f"theories/{name}.theory").read_text(), file=file, flush=True)
+        return tl.load(file.name)
+
 class Reward(tl.WeightLearner):
     def learn(self, child, form, stream):
         child.draw_setting(stream)
@@ -30,6 +38,9 @@ space = tl.define_space(
 """
 METRICS = "WSP,FtNonfinal,Iambic,Parse,FootBin,WFL,WFR,Main-L,Main-R,AFL,AFR,Nonfinal"
 WARM_JOBS = {
+    **{f"theory file, {name}": f'own_copy("{name}")' for name in ("v2", "colag", "forty")},
+    "theory file, a verdict on forty": 'tl.learnability(own_copy("forty"), target="english", seed=1).summary',
+    "theory file, derivations in colag": 'tl.show("colag", grammar="german", derive=True).table',
     "every colag target, exactly": 'tl.learnability("colag", workers=1).summary',
     "tla": ENGLISH + "runs=2_000_000)",
     "tla with memory": ENGLISH + 'learner="tla:memory=3", runs=20_000)',

@@ -15,18 +15,18 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def best_time(job: Callable[[], object], repeats: int = 3) -> float:
+def best_time(job: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.perf_counter) -> float:
     """The shortest of several calls, in seconds. Call the job once beforehand to time it warm."""
     times = []
     for _ in range(repeats):
-        began = time.perf_counter()
+        began = clock()
         job()
-        times.append(time.perf_counter() - began)
+        times.append(clock() - began)
     return min(times)
 
 
-def process_cost(command: Sequence[str], repeats: int = 3) -> Cost:
-    """The shortest of several runs of a whole process, with its peak memory.
+def process_cost(command: Sequence[str], repeats: int = 3, *, cpu: bool = False) -> Cost:
+    """The shortest of several runs of a whole process, with its peak memory. With `cpu`, in CPU time.
 
     A child's peak starts at its parent's, so call this before loading anything large.
     """
@@ -37,7 +37,8 @@ def process_cost(command: Sequence[str], repeats: int = 3) -> Cost:
         _, status, usage = os.wait4(child.pid, 0)
         if status:
             raise RuntimeError(f"{' '.join(command)} failed")
-        costs.append(Cost(time.perf_counter() - began, usage.ru_maxrss / 1024))
+        seconds = usage.ru_utime + usage.ru_stime if cpu else time.perf_counter() - began
+        costs.append(Cost(seconds, usage.ru_maxrss / 1024))
     return min(costs)
 
 

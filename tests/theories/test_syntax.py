@@ -3,6 +3,7 @@
 The expected numbers were computed by a separate, naive implementation, or by hand.
 """
 
+import csv
 from fractions import Fraction
 from pathlib import Path
 
@@ -57,9 +58,17 @@ def test_the_verdicts_of_clause_listed_or_not(target, forms, doomed, at_risk, pr
         assert row["probability"] == pytest.approx(probability, abs=1e-6 if space is listed else 0.05)
 
 
-def test_a_greater_depth():
-    deeper = CLAUSE.replace("Embedded: 1", "Embedded: 2")
-    assert [len(language(deeper, name)) for name in ("english", "italian")] == [2840, 21552]
+@pytest.mark.parametrize("grammar", ["english", "german"])
+def test_the_forms_of_clause(grammar):
+    with (Path(__file__).parents[1] / "reference" / "computed-clause-forms.csv").open(encoding="utf-8") as file:
+        forms = [row["form"] for row in csv.DictReader(file) if row["grammar"] == grammar]
+    assert sorted(tl.load("clause").language(grammar)) == sorted(forms)
+
+
+@pytest.mark.parametrize(("depth", "sizes"), [(2, [2_840, 21_552]), (3, [27_416, 414_768])])
+def test_a_greater_depth(depth, sizes):
+    deeper = CLAUSE.replace("Embedded: 1", f"Embedded: {depth}")
+    assert [len(language(deeper, name)) for name in ("english", "italian")] == sizes
 
 
 def test_cinque_has_the_fourteen_orders():
@@ -67,7 +76,7 @@ def test_cinque_has_the_fourteen_orders():
     orders = sorted("".join(word[0] if word != "Num" else "#" for word in form.split()) for form in space.forms)
     attested = "D#AN D#NA DN#A ND#A AND# NAD# DAN# DNA# NDA# #AND #NAD N#AD AN#D NA#D"
     assert [order for order in orders if len(order) == 4] == sorted(attested.split())
-    assert len(space) == 14
+    assert [sum(len(form.split()) == 4 for form in space.language(name)) for name in space.names] == [1] * 14
 
 
 # The notation
