@@ -2,11 +2,12 @@
 
 A grammar's coverage is the share of the input that it licenses. If the weights are counts, they are taken as a random
 sample of sentences: coverage has Wilson's interval, and two grammars are compared by the sign test (McNemar's exact
-test) on the sentences that only one of them licenses.
+test) on the sentences that only one of them licenses. If their likelihoods are known, then of grammars that license the
+same sentences only the likeliest can be best or tied.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 
 SIGNIFICANCE = 0.05
 
+_BITS_TIED = 1e-11
+
 
 class BestSet(NamedTuple):
     """The grammars that fit best, in a theory too large to list."""
@@ -54,6 +57,13 @@ class CorpusFit:
     settings: Array | None = None  # grammars x parameters, unless they are rankings
     best_set: BestSet | None = None  # all that fit best, if they are counted but not listed
     exact: bool = False
+    log2_chances: Array | None = None  # for each entry of `licensed`, if likelihoods were asked for
+    as_forms: Input | None = None  # what a learner hears, if the input is spelled
+    unknown: Mapping[int, list[str]] = field(default_factory=dict)  # by form: the words of it that the space lacks
+
+    @property
+    def has_every_grammar(self) -> bool:
+        return self.licensers is not None
 
     @cached_property
     def weights(self) -> Array:
@@ -92,9 +102,36 @@ class CorpusFit:
     def best(self) -> Mask:
         """The grammars that license the most. None is best if none licenses anything."""
         if self.complete.any():
-            return self.complete
+            return self.complete & ~self.less_likely
         most = self.coverage.max()
-        return (self.coverage >= (most if self.exact else most * (1 - ROUNDING))) & (self.coverage > 0)
+        widest = (self.coverage >= (most if self.exact else most * (1 - ROUNDING))) & (self.coverage > 0)
+        return widest & ~self.less_likely
+
+    @cached_property
+    def bits_per_sentence(self) -> Array:
+        """Over the sentences that each grammar licenses; NaN if there are none."""
+        assert self.log2_chances is not None
+        weights = self.weights[self.licensed.indices]
+        bits = weights * np.where(weights > 0, -self.log2_chances, 0)
+        with np.errstate(invalid="ignore"):
+            return np.bincount(rows_of(self.licensed.indptr), bits, len(self.grammars)) / self._covered
+
+    @cached_property
+    def perplexity(self) -> Array:
+        """By token, with one more for the end of each sentence."""
+        tokens = self.weights * [len(form.split()) + 1 for form in self.heard.weights]
+        with np.errstate(invalid="ignore"):
+            return np.exp2(self.bits_per_sentence * self._covered / (self.licensed @ tokens))
+
+    @cached_property
+    def less_likely(self) -> Mask:
+        """The grammars that license just the same sentences as a likelier one."""
+        if self.log2_chances is None or not self.has_every_grammar:
+            return np.zeros(len(self.grammars), bool)
+        heard = self.licensed[:, self.weights > 0]
+        alike, fewest = first_equal(heard.indptr, heard.indices), np.full(len(self.grammars), np.inf)
+        np.fmin.at(fewest, alike, self.bits_per_sentence)
+        return self.bits_per_sentence > fewest[alike] + _BITS_TIED * (1 + fewest[alike])
 
     @cached_property
     def tied(self) -> Mask:
@@ -105,7 +142,7 @@ class CorpusFit:
         is_generated_pattern = self.weights.max() == 1 and self.complete.any()
         if self.sentences is None or is_generated_pattern:
             return np.zeros(len(self.grammars), bool)
-        tied = ~self.best & (self.coverage > 0)
+        tied = ~self.best & ~self.less_likely & (self.coverage > 0)
         best_rows = self.licensed[np.flatnonzero(self.best)]
         for row in np.unique(first_equal(best_rows.indptr, best_rows.indices)).tolist():
             best_weights = self.weights * best_rows[[row]].toarray()[0]
@@ -142,21 +179,33 @@ class CorpusFit:
         return self.licensed @ self.weights
 
 
-def fit_to(space: GrammarSpace, heard: Input, exact: bool = False) -> CorpusFit:
-    """How much of an input each grammar licenses. That needs no learner and no chain."""
+def fit_to(space: GrammarSpace, heard: Input, exact: bool = False, licensed: csr_array | None = None) -> CorpusFit:
+    """How much of an input each grammar licenses. That needs no learner and no chain.
+
+    If the input is spelled, `licensed` says which of a listed space's grammars license each sentence.
+    """
     if is_listed(space):
-        by_form = space.by_form[:, _form_numbers(space, heard)]
-        licensers = np.diff(by_form.indptr)
+        licensed = space.by_form[:, _form_numbers(space, heard)] if licensed is None else licensed
         named = {grammar: space.aliases_of(grammar)[0] for grammar in space.aliases.values()}
         settings = None if has_tableaux(space) else space.settings
-        stand_out = named if len(named) < len(space) else {}
-        return CorpusFit(
-            heard, space.names, by_form.tocsr(), licensers, licensers == 0, stand_out, settings, exact=exact
-        )
+        return fit_of_every_grammar(heard, space.names, licensed.tocsr().sorted_indices(), named, settings, exact)
     if has_diagrams(space):
-        return _theory_fit(space, heard, exact)
+        return theory_fit(space, heard, exact)
     assert has_tableaux(space)
     return _ranking_fit(space.rankings, heard, exact)
+
+
+def fit_of_every_grammar(
+    heard: Input,
+    names: Sequence[str],
+    licensed: csr_array,
+    named: Mapping[int, str],
+    settings: Array | None,
+    exact: bool,
+) -> CorpusFit:
+    licensers = np.bincount(licensed.indices, minlength=len(heard.weights))
+    stand_out = named if len(named) < len(names) else {}
+    return CorpusFit(heard, names, licensed, licensers, licensers == 0, stand_out, settings, exact=exact)
 
 
 def _ranking_fit(space: RankingSpace, heard: Input, exact: bool) -> CorpusFit:
@@ -173,11 +222,15 @@ def _ranking_fit(space: RankingSpace, heard: Input, exact: bool) -> CorpusFit:
 
 
 @within_node_limit
-def _theory_fit(space: TheorySpace, heard: Input, exact: bool) -> CorpusFit:
+def theory_fit(space: TheorySpace, heard: Input, exact: bool, forms: Sequence[Collection[str]] = ()) -> CorpusFit:
+    """If the input is spelled, `forms` has those that each sentence could be."""
     from triggerlab.grammars.theory.sets.best_fit import best_fitting
 
     sets, total = space.sets, sum(heard.weights.values())
-    licensers = space.licensers(list(heard.weights))
+    licensers = space.licensers([form for each in forms for form in each] if forms else list(heard.weights))
+    if forms:
+        in_turn = iter(licensers)
+        licensers = [sets.union([next(in_turn) for _ in each]) for each in forms]
     shares: dict[Any, float] = defaultdict(float)  # forms with the same licensers count as one
     for grammars, weight in zip(licensers, heard.weights.values()):
         if weight:

@@ -14,6 +14,7 @@ from triggerlab.support.kernels import kernel
 
 GOOD, BAD = "sentence_good", "sentence_bad"
 DRAWS_SEARCHED = 2**14  # for a first pair
+MOST_TOKENS = 200  # in a bad sentence that must be parsed
 
 _FIRST_DRAWS = 2**8
 
@@ -50,7 +51,7 @@ class Contrast:
             end = first + min(max(first, _FIRST_DRAWS), DRAWS_SEARCHED)
             pairs = self._draw(seeds_of(self._key, first, end))
             if self._are_licensed:
-                pairs = pairs.filter(pl.col(GOOD) != pl.col(BAD))
+                pairs = pairs.filter(pl.col(GOOD) != pl.col(BAD), pl.col(BAD).str.count_matches(" ") < MOST_TOKENS)
                 pairs = pairs.filter(~self._are_licensed(pairs[BAD].to_list()))
             yield pairs
             first = end

@@ -78,6 +78,7 @@ class Input:
     vocabulary: frozenset[str] | None = None  # if it can show only some words, as a treebank can
     # If it names hidden structure: the same weights, by form and parse. A parse that is not named is "".
     parses: Mapping[tuple[str, str], float] = field(default_factory=dict)
+    sentences: Mapping[str, float] = field(default_factory=dict)  # if it spells its forms too: the same, by spelling
 
     def __post_init__(self) -> None:
         values = np.fromiter(self.weights.values(), float)

@@ -35,10 +35,10 @@ def inputs_from_table(name: str, table: FormTable, where: Sequence[Criterion], b
     return {value: _input(name, replace(table, body=part), weight_column, unused) for value, part in parts.items()}
 
 
-def with_overt_as_form(table: FormTable) -> FormTable:
+def with_heading_as_form(table: FormTable, heading: str) -> FormTable:
     """Work on hidden structure heads the forms `overt`, and their probabilities `p`."""
-    ours = {"overt": "form"} if headed_as_weights(table) else {"overt": "form", "p": "weight"}
-    return replace(table, columns={ours.get(heading, heading): column for heading, column in table.columns.items()})
+    ours = {heading: "form"} | ({"p": "weight"} if heading == "overt" and not headed_as_weights(table) else {})
+    return replace(table, columns={ours.get(given, given): column for given, column in table.columns.items()})
 
 
 def _input(name: str, table: FormTable, weight_column: int | None, unused: list[int]) -> Input:
@@ -58,7 +58,13 @@ def _input(name: str, table: FormTable, weight_column: int | None, unused: list[
     if len(forms) > 1 and _is_total(body.text_at(column, -1), weights):
         raise body.fault(-1, "this looks like the total of the rows above. Remove it.")
     heard = dict(zip(forms, np.bincount(form_of, weights).tolist()))
-    return Input(heard, name, _note(table, weight_column, unused, rows=len(body), forms=len(forms)))
+    sentences = {}
+    if "sentence" in table.columns and (body.columns[table.columns["sentence"]] != BLANK).all():
+        texts, _, text_of = body.labels(table.columns["sentence"])
+        sentences = dict(zip(texts, np.bincount(text_of, weights).tolist()))
+    return Input(
+        heard, name, _note(table, weight_column, unused, rows=len(body), forms=len(forms)), sentences=sentences
+    )
 
 
 def _column(table: FormTable, key: str) -> int:

@@ -11,8 +11,9 @@ from triggerlab.core.environment import Input
 from triggerlab.core.space import GrammarSpace
 from triggerlab.domains.catalogue import built_in
 from triggerlab.formats.file import File, as_file
-from triggerlab.formats.input_table import inputs_from_table, with_overt_as_form
+from triggerlab.formats.input_table import inputs_from_table, with_heading_as_form
 from triggerlab.formats.selection import Criterion, Grouping
+from triggerlab.formats.sentences import is_plain_text, read_sentences
 from triggerlab.formats.sheets.reading import read_sheets
 from triggerlab.formats.sheets.sheet import Row, Sheet
 from triggerlab.formats.space_table import NOT_PARAMETERS, space_from_table
@@ -102,11 +103,15 @@ def _parts(file: File, where: Sequence[Criterion], by: Grouping | None) -> dict[
         return {"": read_praat_input(file)}
     if is_theory(file):
         raise TriggerlabError(f"{file} is a theory, not an input. Give it as the space, and a grammar as --target.")
+    if is_plain_text(file):
+        _refuse_selection(file, where, by)
+        return {"": read_sentences(file)}
     sheets = read_sheets(file)
     if table := _table(file, sheets, lambda header: not _has_parameters(header)):
         return inputs_from_table(str(file), table, where, by)
-    if table := _table(file, sheets, lambda _: True, headings=["overt"]):
-        return inputs_from_table(str(file), with_overt_as_form(table), where, by)
+    for heading in ("overt", "sentence", "sentence_good"):
+        if table := _table(file, sheets, lambda _: True, headings=[heading]):
+            return inputs_from_table(str(file), with_heading_as_form(table, heading), where, by)
     from triggerlab.formats.cuny import find_layout, input_from_cuny
 
     if found := find_layout(sheets[0]):

@@ -1,6 +1,6 @@
 """`corpus`: which grammars fit some real inputs, and where learners who hear them end up."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import zip_longest
@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from triggerlab.analyses.corpus import CorpusFit, fit_to, holders
+from triggerlab.analyses.corpus import CorpusFit, holders
+from triggerlab.analyses.likelihood import Scorer
 from triggerlab.analyses.outcomes import is_solvable
 from triggerlab.commands.corpus import words
 from triggerlab.commands.corpus.inputs import load_corpora
@@ -22,9 +23,7 @@ from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import Counts, Learners, ScenarioOptions
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import plan, sentence_counts, space_record
-from triggerlab.core.environment import Input
 from triggerlab.core.space import GrammarSpace
-from triggerlab.grammars.capabilities import numbers_covering
 from triggerlab.grammars.kinds import as_listed
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.unshown import as_shown_by
@@ -50,11 +49,12 @@ EXAMPLES = (
     "corpus treebanks -o fits.csv",
     "corpus patterns.csv --by language --space stress",
     "corpus en_pud.conllu --forms -o counts.csv",
+    "corpus test.txt --space base-grammar.gr --likelihood",
 )
 OPTIONS = {
     "file": argument(
         "FILE...",
-        "Treebanks, CHAT transcripts, tables of forms, or folders. Each is fitted by itself.",
+        "Treebanks, CHAT transcripts, tables of forms, text with a sentence a line, or folders. Each is fitted alone.",
         repeatable=True,
     ),
     "space": option(
@@ -74,7 +74,11 @@ OPTIONS = {
         "Fit each part by itself: each value of this column or metadata, or with speaker_age:6 each bin of six.",
     ),
     "forms": flag("--forms", "A row for each form heard, with its weight and how many grammars license it."),
+    "likelihood": flag(
+        "--likelihood", "Add each grammar's bits a sentence and perplexity, or with --forms its chance of each form."
+    ),
 }
+_HEADINGS = {"bits_per_sentence": "bits"}
 Holders = dict[tuple[str, int], Array]  # for a learner and a number of sentences, the share that holds each grammar
 
 
@@ -92,6 +96,7 @@ def corpus(
     after: Counts = 300,
     exact: bool = False,
     forms: bool = False,
+    likelihood: bool = False,
 ) -> "Corpus":
     """How much of each treebank (or other input) each grammar licenses, and the exact chance of ending up with it.
 
@@ -103,10 +108,14 @@ def corpus(
     searched = as_listed(loaded) if loaded.can_be_listed else loaded
     shown_by = {words: as_shown_by(searched, words) for words in {heard.vocabulary for heard in inputs}}
     notices = [*(notice for each in shown_by.values() for notice in each.notices), *notices]
-    if len(inputs) == 1:
-        _refuse_if_foreign(shown_by[inputs[0].vocabulary], inputs[0])
 
-    fits = [fit_to(shown_by[heard.vocabulary], heard, exact) for heard in tracked(inputs, len(inputs), "Fitting")]
+    scorers = {words: Scorer(shown) for words, shown in shown_by.items()}
+    fits = [
+        scorers[heard.vocabulary].fit(heard, likelihood=likelihood, exact=exact)
+        for heard in tracked(inputs, len(inputs), "Fitting")
+    ]
+    if len(fits) == 1:
+        _refuse_if_foreign(shown_by[inputs[0].vocabulary], fits[0])
 
     held: list[Holders] = []
     options: ScenarioOptions = {"learner": learners, "start": start, "noise": noise, "noise_model": noise_model}
@@ -114,14 +123,15 @@ def corpus(
         if not (loaded.can_be_listed and fit.best.any()):
             held.append({})
             continue
-        options["input"] = replace(fit.heard, note="", vocabulary=None)
+        options["input"] = replace(fit.as_forms or fit.heard, note="", vocabulary=None)
         study = plan(shown_by[fit.heard.vocabulary], exact=exact, **options)
         held.append(_holders(study.scenarios, times))
         # Among several inputs, the table says what each one lacks.
         notices += [notice for notice in study.notices if len(fits) == 1 or fit.heard.source not in notice]
 
     solved = {spec for each in held for spec, _ in each}
-    if unsolved := [each.spec for each in learners if each.spec not in solved]:
+    is_only_scored = likelihood and not loaded.can_be_listed and several(learner) == [DEFAULT_LEARNER]
+    if unsolved := [each.spec for each in learners if each.spec not in solved and not is_only_scored]:
         notices.append(
             f"There is no exact chain for {listing(unsolved, last='or')} on {loaded.name}, so only the fit is "
             "given. `simulate` with --input follows such learners."
@@ -136,19 +146,19 @@ def corpus(
         held=held,
         shows_forms=forms,
         labels=Labels(learners=learner_titles(learners)),
-        scenario={**record, "after": times, "forms": forms},
+        scenario={**record, "after": times, "forms": forms, "likelihood": likelihood},
         notices=tuple(dict.fromkeys([*loaded.notices, *notices])),
     )
 
 
-def _refuse_if_foreign(space: GrammarSpace, heard: Input) -> None:
+def _refuse_if_foreign(space: GrammarSpace, fit: CorpusFit) -> None:
     """Among several inputs, one that has none of the space's forms is just not generated. Alone, it is a mistake."""
-    known = numbers_covering(space, heard.weights)
-    if not any(weight and form in known for form, weight in heard.weights.items()):
-        first = next(iter(heard.weights))
+    if not fit.weights[~fit.unlicensed].any():
+        heard, first = fit.heard, next(iter(fit.heard.weights))[:200]
         example = f", and the space's forms look like {space.forms[0]!r}" if space.forms else ""
         raise TriggerlabError(
-            f"No form in {heard.source} belongs to {space.name}: it starts with {first!r}{example}. "
+            f"No form in {heard.source} belongs to {space.name}: it starts with {first!r}{example}."
+            f"{words.unknown_words(fit)} "
             "Give --space, or see how `show SPACE --grammar G` spells forms."
         )
 
@@ -198,11 +208,19 @@ class Corpus(Result):
         return pl.concat(map(_form_rows, self.fits)).drop(self._unvaried_input)
 
     def frames(self) -> Iterator[pl.DataFrame]:
+        if self.shows_forms and self.scenario["likelihood"]:
+            rows = (frame for fit in self.fits for frame in _likelihood_rows(fit, range(len(fit.grammars))))
+            return (frame.drop(self._unvaried_input) for frame in rows)
         return iter([self.forms if self.shows_forms else self.summary])
 
     def blocks(self) -> list[Block]:
         verdict = self._verdict()
         formats = {"share": percent, "weight": spell}
+        if self.shows_forms and self.scenario["likelihood"]:
+            [rows] = _likelihood_rows(self.fits[0], [int(self.fits[0].best.argmax())])
+            total = sum(len(fit.grammars) * len(fit.weights) for fit in self.fits)
+            formats["log2_probability"] = words.figure
+            return [verdict, Table(rows.drop(self._unvaried_input), formats=formats, total_rows=total)]
         if self.shows_forms:
             return [
                 verdict,
@@ -279,7 +297,26 @@ def _grammar_rows(fit: CorpusFit) -> pl.DataFrame:
         "best": fit.best,
         "tied": fit.tied,
     }
+    columns |= {name: number_column(figures, exact=False) for name, figures in _likelihoods(fit).items()}
     return pl.DataFrame(columns).select(pl.lit(fit.heard.source).alias("input"), pl.all())
+
+
+def _likelihoods(fit: CorpusFit) -> dict[str, Array]:
+    return (
+        {} if fit.log2_chances is None else {"bits_per_sentence": fit.bits_per_sentence, "perplexity": fit.perplexity}
+    )
+
+
+def _likelihood_rows(fit: CorpusFit, grammars: Iterable[int]) -> Iterator[pl.DataFrame]:
+    """For each grammar, a row a form in the order of the input. It has minus infinity where the grammar rejects it."""
+    assert fit.log2_chances is not None
+    columns = {"form": text_column(list(fit.heard.weights)), "weight": fit.weights, "grammars": fit.licensers}
+    forms = pl.DataFrame({name: column for name, column in columns.items() if column is not None})
+    for grammar in grammars:
+        entries, chances = slice(*fit.licensed.indptr[grammar : grammar + 2]), np.full(forms.height, -np.inf)
+        chances[fit.licensed.indices[entries]] = fit.log2_chances[entries]
+        names = pl.lit(fit.heard.source).alias("input"), pl.lit(fit.grammars[grammar]).alias("grammar")
+        yield forms.select(*names, pl.all(), log2_probability=chances)
 
 
 def _form_rows(fit: CorpusFit) -> pl.DataFrame:
@@ -302,7 +339,7 @@ def _best_row(space: GrammarSpace, fit: CorpusFit) -> pl.DataFrame:
         "input",
         pl.lit(fit.sentences, pl.Float64).cast(pl.Int64, strict=False).alias("sentences"),
         pl.lit(bool(fit.complete.any())).alias("generated"),
-        *("coverage", "coverage_low", "coverage_high"),
+        *("coverage", "coverage_low", "coverage_high", *_likelihoods(fit)),
         pl.Series("best", [[fit.grammars[grammar] for grammar in best]], pl.List(pl.String)),
         pl.Series("tied", [[fit.grammars[grammar] for grammar in tied]], pl.List(pl.String)),
         pl.Series("agreed", [words.agreed_values(space, fit)], pl.List(pl.String)),
@@ -311,7 +348,10 @@ def _best_row(space: GrammarSpace, fit: CorpusFit) -> pl.DataFrame:
 
 def _shown_grammars(fit: CorpusFit, held: dict[str, Array], most: int) -> Array:
     """A few grammars, by coverage: the best, the best with names, and those that learners most often end up with."""
-    by_coverage = np.argsort(-fit.coverage, kind="stable")
+    by_coverage = (
+        np.argsort(fit.bits_per_sentence, kind="stable") if _likelihoods(fit) else np.arange(len(fit.grammars))
+    )
+    by_coverage = by_coverage[np.argsort(-fit.coverage[by_coverage], kind="stable")]
     favourites = np.argsort(-np.max(list(held.values()), axis=0), kind="stable").tolist() if held else []
     queues = [by_coverage[:most].tolist(), favourites[:most], words.named_by_coverage(fit)[:most]]
     in_turn = (grammar for row in zip_longest(*queues) for grammar in row if grammar is not None)
@@ -327,10 +367,11 @@ def _grammar_table(space: GrammarSpace, fit: CorpusFit, held: dict[str, Array]) 
     }
     if fit.sentences is not None:
         columns["95% interval"] = text_column([words.interval(fit, grammar) for grammar in shown])
+    columns |= {name: number_column(figures[shown], exact=False) for name, figures in _likelihoods(fit).items()}
     columns["fit"] = text_column(["best" if fit.best[each] else "tied" if fit.tied[each] else "" for each in shown])
     columns |= {label: number_column(shares[shown], fit.exact) for label, shares in held.items()}
-    formats = dict.fromkeys(["coverage", *held], chance)
-    return Table(pl.DataFrame(columns), formats=formats, total_rows=len(fit.grammars))
+    formats = dict.fromkeys(["coverage", *held], chance) | dict.fromkeys(_likelihoods(fit), words.figure)
+    return Table(pl.DataFrame(columns), headings=_HEADINGS, formats=formats, total_rows=len(fit.grammars))
 
 
 def _input_table(space: GrammarSpace, fits: list[CorpusFit], best: pl.DataFrame) -> Table:
@@ -341,12 +382,14 @@ def _input_table(space: GrammarSpace, fits: list[CorpusFit], best: pl.DataFrame)
         "best fit": text_column([words.best_names(space, fit) for fit in fits]),
         "coverage": best["coverage"],
         "95% interval": text_column([words.interval(fit, int(fit.best.argmax())) for fit in fits]),
+        **{name: best[name] for name in _likelihoods(fits[0])},
         "best named": text_column([words.best_named(fit) for fit in fits]),
         "fails most on": text_column([words.commonest_miss(fit) for fit in fits]),
     }
     filled = {heading: column for heading, column in columns.items() if column.is_not_null().any()}
     return Table(
         pl.DataFrame(filled),
-        formats={"coverage": chance},
+        headings=_HEADINGS,
+        formats={"coverage": chance} | dict.fromkeys(_likelihoods(fits[0]), words.figure),
         advice="-o FILE.tex gives them all, and so does `.best` in Python.",
     )

@@ -1,5 +1,6 @@
 """What `corpus` says about a fit."""
 
+from collections import defaultdict
 from itertools import takewhile
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from triggerlab.views.labels import labels_in
 from triggerlab.views.wording import agreeing, noise_phrase, time_phrase
 
 _FORMS_NAMED = 3
+_LONGEST_FORM = 60  # characters
 _GRAMMARS_NAMED = 4
 _NAMED_COMPARED = 6
 _SERIOUS_GAP = 0.1  # if no grammar licenses this much of the input, that matters more than which fits best
@@ -28,20 +30,75 @@ def grammar_name(space: GrammarSpace, fit: CorpusFit, grammar: int) -> str:
 def verdict(space: GrammarSpace, fit: CorpusFit) -> str:
     missed = ~fit.in_best & (fit.weights > 0)
     unlicensed = missed & fit.unlicensed
-    sentences = [_winners(space, fit) + _agreement(space, fit)]
+    sentences = [_winners(space, fit) + _likelihood(fit) + _agreement(space, fit)]
     if unlicensed.any():
-        gap = f"No grammar of {space.name} licenses {_forms(fit, unlicensed, 'or')}."
+        gap = f"No grammar of {space.name} licenses {_forms(fit, unlicensed, 'or')}.{_unscored(fit, unlicensed)}"
         is_headline = fit.weights[unlicensed].sum() >= _SERIOUS_GAP * fit.weights.sum()
         sentences.insert(0 if is_headline else 1, gap)
     if (missed & ~unlicensed).any() and fit.best.any():
         best = np.flatnonzero(fit.best)
         count = fit.best_count or len(best)
         subject = _names(space, fit, best, brief=True)
-        if not is_listed(space) or any(labels_in(space).describes(fit.grammars[each]) for each in best[:MOST_ITEMS]):
+        if not fit.has_every_grammar or any(
+            labels_in(space).describes(fit.grammars[each]) for each in best[:MOST_ITEMS]
+        ):
             subject = agreeing(count, "That one", "They") if not fit.tied.any() else "The best of them"
         fails = ("also " if unlicensed.any() else "") + agreeing(count, "fails", "fail")
         sentences.append(f"{subject} {fails} on {_forms(fit, missed & ~unlicensed, 'and')}.")
     return " ".join(sentences) + _named_fits(fit)
+
+
+def _likelihood(fit: CorpusFit) -> str:
+    if fit.log2_chances is None or not fit.best.any():
+        return ""
+    best = np.flatnonzero(fit.best)
+    bits, perplexity = (_span(figures[best]) for figures in (fit.bits_per_sentence, fit.perplexity))
+    subject = (
+        f"{fit.grammars[best[0]]} gives" if (fit.best_count or 0) > 1 else agreeing(len(best), "It gives", "They give")
+    )
+    said = f" {subject} those sentences {bits} bits each, which is a perplexity of {perplexity}."
+    if outdone := int((fit.less_likely & (fit.coverage == fit.coverage[best[0]])).sum()):
+        licenses = counted(outdone, "other grammar licenses", "other grammars license")
+        said += f" {licenses} as much, but with less likelihood."
+    return said
+
+
+def figure(value: float) -> str:
+    """Bits, or a perplexity."""
+    return "" if np.isnan(value) else f"{value:,.3f}"
+
+
+def _span(figures: Array) -> str:
+    return " to ".join(dict.fromkeys([figure(figures.min()), figure(figures.max())]))
+
+
+def _unscored(fit: CorpusFit, unlicensed: Mask) -> str:
+    if fit.log2_chances is None:
+        return ""
+    if fit.sentences is None:
+        return f" No figure takes them in.{unknown_words(fit)}"
+    count = int(fit.weights[unlicensed].sum())
+    return f" So {count:,} of {counted(fit.sentences, 'sentence')} {agreeing(count, 'is', 'are')} in no figure.{unknown_words(fit)}"
+
+
+def unknown_words(fit: CorpusFit) -> str:
+    """The words that the space lacks, commonest first."""
+    counts: dict[str, float] = defaultdict(float)
+    for form, words in fit.unknown.items():
+        for word in words:
+            counts[word] += fit.weights[form]
+    if not any(counts.values()):
+        return ""
+    weight = fit.weights[list(fit.unknown)].sum()
+    having = f"{percent(weight / fit.weights.sum()).capitalize()} of the input has"
+    if fit.sentences is not None:
+        having = counted(int(weight), "sentence has", "sentences have")
+    commonest = [f"‘{_cut(word)}’" for word in sorted(counts, key=lambda word: -counts[word])]
+    return f" {having} an unknown word: {listing(commonest, last='or', most=5)}."
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_FORM else f"{text[: _LONGEST_FORM - 1]}…"
 
 
 def _named_fits(fit: CorpusFit) -> str:
@@ -69,7 +126,7 @@ def _winners(space: GrammarSpace, fit: CorpusFit) -> str:
     names, share = _names(space, fit, best), percent(fit.coverage[best[0]])
     if fit.best_count and fit.best_count > 1:
         return f"{fit.best_count:,} grammars tie as the best fit to {source}: each licenses {share} of what is heard."
-    if not is_listed(space) and not fit.best_count:
+    if not fit.has_every_grammar and not fit.best_count:
         return f"No grammar of {space.name} fits {source} better than {names}: it licenses {share} of what is heard."
     if not fit.tied.any():
         if len(best) == 1:
@@ -102,7 +159,7 @@ def _forms(fit: CorpusFit, which: Mask, last: str) -> str:
     """The commonest of some forms, each with its share."""
     texts, shares = list(fit.heard.weights), fit.weights / fit.weights.sum()
     order = _commonest(fit, which).tolist()
-    named = [f"‘{texts[form]}’ ({percent(shares[form])})" for form in order[:_FORMS_NAMED]]
+    named = [f"‘{_cut(texts[form])}’ ({percent(shares[form])})" for form in order[:_FORMS_NAMED]]
     if rest := order[_FORMS_NAMED:]:
         named.append(f"{counted(len(rest), 'other form')} ({percent(shares[rest].sum())})")
     return listing(named, last=last)
@@ -211,7 +268,12 @@ def legend(space: GrammarSpace, fits: list[CorpusFit]) -> str:
         sentences.append("Weights that are not counts give no interval, and no test for a tie.")
     if any(fit.tied.any() for fit in fits):
         sentences.append("A grammar ties with the best if a sign test cannot tell them apart (p > 0.05).")
-    if not is_listed(space):
+    if fits[0].log2_chances is not None:
+        sentences.append(
+            "Bits and perplexity are over the sentences that a grammar licenses, so they compare only grammars that "
+            "license the same. Perplexity is by token, with one more for the end of a sentence."
+        )
+    if not fits[0].has_every_grammar:
         shown = "one best grammar is shown" + (" beside the named ones" if fits[0].named else "")
         sentences.append(f"{space.name} is too large to list, so {shown}, and other near ties are not looked for.")
     return " ".join(sentences)

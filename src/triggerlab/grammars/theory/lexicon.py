@@ -178,6 +178,8 @@ class Reader:
 
     def forms(self, sentence: str, could_begin: Callable[[str], bool] = lambda _: True) -> dict[str, float]:
         """Those that could be spelled so, each with log2 of the chance of that."""
+        if sentence == WORDLESS:
+            return {WORDLESS: 0.0}
         forms = {"": 0.0}
         for stretch in self.stretches(sentence):
             longer = (

@@ -30,6 +30,7 @@ MOST_TOKENS = 1_000  # in a sentence
 MOST_EDGES = 2**24  # in the chart of one sentence
 
 _FIRST_ROOM = 2**12
+_TRIES_AN_EDGE = 32
 _NONE = -1
 _STEPS_A_TOKEN = 2_000
 
@@ -136,6 +137,15 @@ class Parser:
         return last, arcs
 
 
+def check_lengths(sentences: Sequence[str], source: str) -> None:
+    for sentence in sentences:
+        if (tokens := sentence.count(" ") + 1) > MOST_TOKENS:
+            raise TooLargeError(
+                f"In {source}, the sentence that starts ‘{sentence[:60]}’ has {tokens:,} tokens, and at most "
+                f"{MOST_TOKENS:,} are parsed. Leave it out, or if it is several sentences give each a line."
+            )
+
+
 def _unheard_starts(mcfg: Mcfg) -> list[int]:
     return [rule.daughters[0] for rule in mcfg.rules if rule.mother == ROOT and not any(rule.components)]
 
@@ -199,7 +209,7 @@ def _parse_sentences(rules: _Rules, lattices: _Lattices, room: int, done: int, f
     agenda = [0]
     for sentence in range(done, len(lattices.offsets) - 1):
         agenda.clear()
-        item_count = edge_count = entry_count = last = 0
+        item_count = edge_count = entry_count = last = tries = 0
         whole = _NONE
         for stretch in lattices.stretches[lattices.offsets[sentence] : lattices.offsets[sentence + 1]]:
             for arc in range(lattices.arc_offsets[stretch], lattices.arc_offsets[stretch + 1]):
@@ -228,10 +238,11 @@ def _parse_sentences(rules: _Rules, lattices: _Lattices, room: int, done: int, f
                     other = item if is_unary else entries[entry, 0]
                     entry = _NONE if is_unary else entries[entry, 1]
                     first, second = (item, other) if side == FIRST else (other, item)
+                    tries += 1
+                    if item_count == most_items or edge_count == room or tries > _TRIES_AN_EDGE * room:
+                        return sentence
                     if not (own & grammars[other] and _combine(rules, rule, items, first, second, item_count)):
                         continue
-                    if item_count == most_items or edge_count == room:
-                        return sentence
                     place = _find(items, table, item_count)
                     if table[place] == _NONE:
                         table[place], table_places[item_count], grammars[item_count] = item_count, place, 0

@@ -24,8 +24,8 @@ _MOST_STEPS = 500
 _SOLVED = 4e-15  # what is left of an equation, relative to its sum
 
 
-class DivergenceError(ArithmeticError):
-    pass
+class DivergenceError(TriggerlabError):
+    """Some derivations' weights have no finite sum."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ class Equations:
                 with np.errstate(over="ignore", invalid="ignore"):
                     self._last = Sums(self, weights, is_used, *self._solve(weights))
             except DivergenceError:
-                raise TriggerlabError(
+                raise DivergenceError(
                     f"In grammar {name} of {self.mcfg.theory.source}, the weights of the derivations have no finite "
                     "sum, and so give no chances. Each way to move counts in full. Lower the weight of the rules "
                     "that recur, or bound them with a `depth` line."
