@@ -11,7 +11,7 @@ from triggerlab.core.parameters import SUSPENDED
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.theory.conditions import ALWAYS, And
 from triggerlab.grammars.theory.deriving.languages import WORDLESS, licensers_of
-from triggerlab.grammars.theory.deriving.usage import Landing, users_of_rules
+from triggerlab.grammars.theory.deriving.usage import Landing, users_of_rules, with_one_word_a_class
 from triggerlab.grammars.theory.judgements import JUDGEMENT_ADVICE, failed_judgements
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.productions import Production, walk_up
@@ -203,6 +203,6 @@ def _silent_grammars(theory: RuleTheory, speaking: Any) -> Iterator[str]:
         lead = ": any with" if formula.is_whole else ", such as any with"
         which = "" if formula.condition == ALWAYS else f"{lead} {formula.condition.spell(written.parameters)}"
         yield f": {counted(count, 'grammar has', 'grammars have')} no forms{which}. Add a rule, or an `illegal` line."
-    [wordless] = licensers_of(written, table.universe, [WORDLESS])
+    [wordless] = licensers_of(with_one_word_a_class(written), table.universe, [WORDLESS])
     if count := table.count(wordless & table.legal):
         yield f": {counted(count, 'grammar')} can derive a sentence with no words. That form is written {WORDLESS}."

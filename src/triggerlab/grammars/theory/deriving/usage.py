@@ -4,7 +4,9 @@ No words are written, and each derivation is tagged with at most one fact about 
 however large the languages are, even if they are infinite.
 """
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
 from triggerlab.grammars.theory.conditions import GrammarSet, Universe
@@ -31,7 +33,27 @@ class Landing(NamedTuple):
 
 def users_of_rules(theory: WrittenTheory, universe: Universe[Set]) -> dict[int, Set]:
     """For the number of each alternative, the settings that derive a form with it, if any do."""
-    return {int(fact): grammars for fact, grammars in _facts(theory, universe, None, _RuleTagger())}
+    facts = _facts(with_one_word_a_class(theory), universe, None, _RuleTagger())
+    users = {int(fact): grammars for fact, grammars in facts}
+    return {number: users[first] for number, first in _first_of_class(theory).items() if first in users}
+
+
+def with_one_word_a_class(theory: WrittenTheory) -> WrittenTheory:
+    """Of rules such as `N -> dog` and `N -> cat`, only the first. A `.gr` file has them in thousands."""
+    first_of = _first_of_class(theory)
+    return replace(theory, rules=tuple(rule for rule in theory.rules if first_of[rule.number] == rule.number))
+
+
+def _first_of_class(theory: WrittenTheory) -> dict[int, int]:
+    """For each alternative, the first that differs from it only in a word that stays in place and is its one item."""
+    expansions: dict[int, list[Hashable]] = defaultdict(list)
+    for rule in theory.rules:
+        word, *others = rule.items
+        is_lexical = not (others or word.is_phrase or word.moves or word.moves_to or word.silent or word.optional)
+        is_lexical &= word.symbol[:1] not in ("", "[")
+        expansions[rule.number].append((rule.symbol, rule.values, rule.condition) if is_lexical else rule.number)
+    firsts: dict[tuple[Hashable, ...], int] = {}
+    return {number: firsts.setdefault(tuple(each), number) for number, each in expansions.items()}
 
 
 def landings(theory: WrittenTheory, universe: Universe[Set], among: Set) -> list[Landing]:
