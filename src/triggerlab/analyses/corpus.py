@@ -20,7 +20,7 @@ from triggerlab.core.environment import Input
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.situation import ROUNDING
 from triggerlab.core.space import GrammarSpace
-from triggerlab.grammars.capabilities import has_diagrams, has_tableaux, is_listed
+from triggerlab.grammars.capabilities import has_tableaux, is_listed
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.grammars.theory.limits import within_node_limit
@@ -42,6 +42,7 @@ class BestSet(NamedTuple):
     size: int
     alike: Mask  # the parameters in which they all have the same value
     licensed: Mask  # the forms that any of them licenses
+    is_shown: bool  # whether they are all among the fit's grammars
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,7 +127,7 @@ class CorpusFit:
     @cached_property
     def less_likely(self) -> Mask:
         """The grammars that license just the same sentences as a likelier one."""
-        if self.log2_chances is None or not self.has_every_grammar:
+        if self.log2_chances is None:
             return np.zeros(len(self.grammars), bool)
         heard = self.licensed[:, self.weights > 0]
         alike, fewest = first_equal(heard.indptr, heard.indices), np.full(len(self.grammars), np.inf)
@@ -161,7 +162,9 @@ class CorpusFit:
     @property
     def best_count(self) -> int | None:
         """How many grammars fit best, if they are counted but not listed."""
-        return self.best_set.size if self.best_set else None
+        if self.best_set is None:
+            return None
+        return int(self.best.sum()) if self.best_set.is_shown else self.best_set.size
 
     @cached_property
     def agreed(self) -> dict[int, int]:
@@ -170,7 +173,7 @@ class CorpusFit:
             return {}
         leaders = self.settings[self.best | self.tied]
         alike = (leaders == leaders[0]).all(axis=0) & (leaders[0] != SUSPENDED)
-        if self.best_set:
+        if self.best_set and not self.best_set.is_shown:
             alike &= self.best_set.alike
         return {parameter: int(leaders[0, parameter]) for parameter in np.flatnonzero(alike).tolist()}
 
@@ -182,15 +185,14 @@ class CorpusFit:
 def fit_to(space: GrammarSpace, heard: Input, exact: bool = False, licensed: csr_array | None = None) -> CorpusFit:
     """How much of an input each grammar licenses. That needs no learner and no chain.
 
-    If the input is spelled, `licensed` says which of a listed space's grammars license each sentence.
+    A theory held as diagrams takes `theory_fit`. If the input is spelled, `licensed` says which of a listed space's
+    grammars license each sentence.
     """
     if is_listed(space):
         licensed = space.by_form[:, _form_numbers(space, heard)] if licensed is None else licensed
         named = {grammar: space.aliases_of(grammar)[0] for grammar in space.aliases.values()}
         settings = None if has_tableaux(space) else space.settings
         return fit_of_every_grammar(heard, space.names, licensed.tocsr().sorted_indices(), named, settings, exact)
-    if has_diagrams(space):
-        return theory_fit(space, heard, exact)
     assert has_tableaux(space)
     return _ranking_fit(space.rankings, heard, exact)
 
@@ -222,15 +224,15 @@ def _ranking_fit(space: RankingSpace, heard: Input, exact: bool) -> CorpusFit:
 
 
 @within_node_limit
-def theory_fit(space: TheorySpace, heard: Input, exact: bool, forms: Sequence[Collection[str]] = ()) -> CorpusFit:
-    """If the input is spelled, `forms` has those that each sentence could be."""
+def theory_fit(
+    space: TheorySpace, heard: Input, exact: bool, forms: Sequence[Collection[str]], best_shown: int
+) -> CorpusFit:
+    """`forms` has those that each sentence could be. Of more than `best_shown` best fits, one stands for all."""
     from triggerlab.grammars.theory.sets.best_fit import best_fitting
 
     sets, total = space.sets, sum(heard.weights.values())
-    licensers = space.licensers([form for each in forms for form in each] if forms else list(heard.weights))
-    if forms:
-        in_turn = iter(licensers)
-        licensers = [sets.union([next(in_turn) for _ in each]) for each in forms]
+    in_turn = iter(space.licensers([form for each in forms for form in each]))
+    licensers = [sets.union([next(in_turn) for _ in each]) for each in forms]
     shares: dict[Any, float] = defaultdict(float)  # forms with the same licensers count as one
     for grammars, weight in zip(licensers, heard.weights.values()):
         if weight:
@@ -238,12 +240,13 @@ def theory_fit(space: TheorySpace, heard: Input, exact: bool, forms: Sequence[Co
     best = best_fitting(sets, shares)
     named = list(dict.fromkeys(space.aliases.values()))
     example = next((setting for setting in named if sets.contains(best, setting)), None) or sets.first(best)
-    shown = list(dict.fromkeys([example, *named]))
+    is_shown = sets.count(best) <= best_shown
+    shown = list(dict.fromkeys([example, *named, *(sorted(sets.each(best)) if is_shown else ())]))
     names = [space.name_of(setting) for setting in shown]
     licensed = csr_array([_licensed_by(sets.only(setting), licensers) for setting in shown])
     unlicensed = ~_licensed_by(sets.legal, licensers)
     differing = [(best & ~sets.having(parameter, value)).satisfiable() for parameter, value in enumerate(example)]
-    best_set = BestSet(sets.count(best), ~np.array(differing), _licensed_by(best, licensers))
+    best_set = BestSet(sets.count(best), ~np.array(differing), _licensed_by(best, licensers), is_shown)
     rows = {row: names[row] for row, setting in enumerate(shown) if setting in named}
     return CorpusFit(heard, names, licensed, None, unlicensed, rows, np.array(shown), best_set, exact)
 

@@ -1,19 +1,21 @@
 """The chance that a speaker of each grammar says each sentence of a corpus.
 
-A sentence's chance is the sum, over the forms that could be spelled so, of the form's chance times that of the spelling.
-A probabilistic theory whose forms are not listed is parsed instead.
+A sentence's chance is the sum, over the forms that could be spelled so, of the form's chance times that of the
+spelling. A probabilistic theory whose forms are not listed is parsed instead.
 """
 
+import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, hstack, vstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from triggerlab.analyses.corpus import CorpusFit, fit_of_every_grammar, fit_to, theory_fit
 from triggerlab.core.environment import Input
@@ -21,14 +23,18 @@ from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.capabilities import has_diagrams, has_rules, is_listed
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.theory.conditions import Setting
+from triggerlab.grammars.theory.deriving.languages import language_of
+from triggerlab.grammars.theory.deriving.semirings import Weight
 from triggerlab.grammars.theory.lexicon import Reader, reader_of
 from triggerlab.grammars.theory.probabilistic.inside import GRAMMARS_AT_ONCE, Parser, check_lengths
 from triggerlab.grammars.theory.probabilistic.mcfg import mcfg_of
 from triggerlab.grammars.theory.probabilistic.sums import DivergenceError, Equations
-from triggerlab.support.arrays import Array, offsets_of, rows_of
-from triggerlab.support.progress import measuring
+from triggerlab.support.arrays import Array, rows_of
+from triggerlab.support.errors import TooLargeError
+from triggerlab.support.progress import measuring, tracked
 
-MOST_PARSED = 2**12  # grammars. Of more, the best fit is found on decision diagrams, and only a few are scored
+MOST_PARSED = 2**12  # grammars. Of more, the best fit is found on decision diagrams
+MOST_COMPARED = 2**8  # grammars that tie there. Of more, only one is scored
 
 _SENTENCES_AT_ONCE = 2**14
 _SENTENCES_SAMPLED = 200
@@ -36,6 +42,12 @@ _SENTENCES_SAMPLED = 200
 
 def is_probabilistic(space: GrammarSpace) -> bool:
     return has_rules(space) and space.theory.written.is_probabilistic
+
+
+def check_has_chances(space: GrammarSpace) -> None:
+    if has_diagrams(space) and space.theory.written.is_infinite and not is_probabilistic(space):
+        why = space.theory.written.why_infinite()
+        raise TooLargeError(f"{why} Or add the line `probabilistic`, which gives each of their sentences a chance.")
 
 
 def chances_of_forms(space: GrammarSpace, grammar: str) -> dict[str, float]:
@@ -60,8 +72,10 @@ class Scorer:
 
     def fit(self, heard: Input, *, likelihood: bool, exact: bool) -> CorpusFit:
         space = self.space
-        if likelihood and heard.sentences and has_rules(space) and space.theory.written.lexicon:
-            heard = Input(heard.sentences, heard.source)
+        if likelihood:
+            check_has_chances(space)
+            if heard.sentences and has_rules(space) and space.theory.written.lexicon:
+                heard = Input(heard.sentences, heard.source)
         text = Text(space, heard)
         fit = None
         if has_diagrams(space) and is_probabilistic(space) and space.size <= MOST_PARSED:
@@ -71,7 +85,7 @@ class Scorer:
                 if likelihood:
                     raise
         if fit is None:
-            fit = self._spelled_fit(text, exact) if text.is_spelled else fit_to(space, heard, exact)
+            fit = self._coverage(text, exact, best_shown=MOST_COMPARED if likelihood else 1)
         if not likelihood:
             fit = replace(fit, log2_chances=None)
         elif fit.log2_chances is None:
@@ -88,27 +102,35 @@ class Scorer:
         fit = fit_of_every_grammar(text.heard, names, licensed, named, np.array(settings), exact)
         return replace(fit, log2_chances=scores.data)
 
-    def _spelled_fit(self, text: "Text", exact: bool) -> CorpusFit:
-        if not is_listed(self.space):
-            return theory_fit(self.space, text.heard, exact, text.forms)
-        spelling, _ = text.spelling(self.space.form_numbers)
-        return fit_to(self.space, text.heard, exact, self.space.licensed @ spelling.astype(bool))
+    def _coverage(self, text: "Text", exact: bool, best_shown: int) -> CorpusFit:
+        space = self.space
+        if has_diagrams(space):
+            return theory_fit(space, text.heard, exact, text.forms, best_shown)
+        if not text.is_spelled:
+            return fit_to(space, text.heard, exact)
+        forms, sentences, _ = text.spellings(space.form_numbers)
+        spells = csr_array((np.ones(len(forms), bool), (forms, sentences)), shape=(len(space.forms), len(text.forms)))
+        return fit_to(space, text.heard, exact, space.licensed @ spells)
 
     def _log2_chances(self, text: "Text", fit: CorpusFit) -> Array:
-        space, entries = self.space, (rows_of(fit.licensed.indptr), fit.licensed.indices)
+        """For each entry of `fit.licensed`."""
+        space, grammars, sentences = self.space, rows_of(fit.licensed.indptr), fit.licensed.indices
         if not fit.licensed.nnz:
             return np.zeros(0)
         if has_diagrams(space) and is_probabilistic(space):
-            return self._parse(text, [space.find(name) for name in fit.grammars])[entries]
+            return self._parse(text, [space.find(name) for name in fit.grammars])[grammars, sentences]
         if is_listed(space):
-            numbers, chances = space.form_numbers, _chances_in(space)
+            numbers, of_forms = space.form_numbers, _listed_log2_chances(space)
         else:
-            numbers = {form: number for number, form in enumerate(sorted(set().union(*text.forms)))}
-            languages = (chances_of_forms(space, name) for name in fit.grammars)
-            chances = csr_array([[language.get(form, 0) for form in numbers] for language in languages])
-        spelling, log2_scales = text.spelling(numbers)
-        with np.errstate(divide="ignore"):  # a table may license a form at a weight of 0
-            return np.log2((chances @ spelling).sorted_indices()[entries]) + log2_scales[fit.licensed.indices]
+            numbers = {form: number for number, form in enumerate(set().union(*text.forms))}
+            of_forms = _derived_log2_chances(space, fit.grammars, numbers)
+        forms, spelled, of_spellings = text.spellings(numbers)
+        terms = of_forms.tocsc()[:, forms].tocoo()  # grammars x spellings
+        count = fit.licensed.shape[1]
+        entries = (grammars * count + sentences).searchsorted(terms.row.astype(np.int64) * count + spelled[terms.col])
+        sums = np.full(len(sentences), -np.inf)
+        np.logaddexp2.at(sums, entries, terms.data + of_spellings[terms.col])
+        return sums
 
     def _parse(self, text: "Text", settings: Sequence[Setting]) -> csr_array:
         """Grammars x sentences: log2 of the chance, with an entry just where the grammar licenses the sentence."""
@@ -170,15 +192,16 @@ class Text:
 
         return [self.reader.forms(sentence, could_begin) for sentence in self.heard.weights]
 
-    def spelling(self, numbers: Mapping[str, int]) -> tuple[csc_array, Array]:
-        """Forms x sentences: the chance of each spelling. Each column is scaled by the power of 2 that is given for it."""
-        known = [{numbers[form]: each[form] for form in each if form in numbers} for each in self.forms]
-        scales = np.array([max(each.values(), default=0.0) for each in known])
-        offsets = offsets_of(np.array(list(map(len, known))))
-        forms = np.fromiter((form for each in known for form in each), np.int64)
-        log2_chances = np.fromiter((chance for each in known for chance in each.values()), float)
-        entries = np.exp2(log2_chances - scales[rows_of(offsets)]), forms, offsets
-        return csc_array(entries, shape=(len(numbers), len(known))), scales
+    def spellings(self, numbers: Mapping[str, int]) -> tuple[Array, Array, Array]:
+        """Each numbered form, with each sentence that could spell it, and log2 of the chance of that spelling."""
+        found = [
+            (numbers[form], sentence, chance)
+            for sentence, forms in enumerate(self.forms)
+            for form, chance in forms.items()
+            if form in numbers
+        ]
+        forms, sentences, chances = np.array(found).reshape(-1, 3).T
+        return forms.astype(np.int64), sentences.astype(np.int64), chances
 
     def as_forms(self) -> Input:
         """What a learner hears. A sentence that could be several forms is shared equally among them."""
@@ -196,9 +219,36 @@ class Text:
         return {number: words for number, words in found.items() if words}
 
 
-def _chances_in(space: Space) -> csr_array:
+def _listed_log2_chances(space: Space) -> csr_array:
     """Grammars x forms."""
     grammars = rows_of(space.licensed.indptr)
     weights = np.ones(len(grammars)) if space.weights is None else space.weights
-    entries = weights / np.bincount(grammars, weights)[grammars], space.licensed.indices, space.licensed.indptr
-    return csr_array(entries, shape=space.licensed.shape)
+    with np.errstate(divide="ignore"):  # a table may license a form at a weight of 0
+        chances = np.log2(weights) - np.log2(np.bincount(grammars, weights))[grammars]
+    if has_rules(space):
+        for grammar in np.unique(grammars[weights < np.finfo(float).tiny]).tolist():  # floats have lost their digits
+            language = _log2_shares(language_of(space.theory.written, tuple(space.settings[grammar].tolist())))
+            chances[space.entries_of(grammar)] = [language[form] for form in space.language(space.names[grammar])]
+    return csr_array((chances, space.licensed.indices, space.licensed.indptr), shape=space.licensed.shape)
+
+
+def _derived_log2_chances(space: GrammarSpace, names: Sequence[str], numbers: Mapping[str, int]) -> csr_array:
+    """Some grammars x some forms, in a space that is not listed."""
+    entries = []
+    for grammar, name in tracked(enumerate(names), len(names), "Scoring"):
+        weights = (
+            space.weighted_language(space.find(name)) if has_diagrams(space) else dict.fromkeys(space.language(name), 1)
+        )
+        entries += [
+            (chance, grammar, numbers[form]) for form, chance in _log2_shares(weights).items() if form in numbers
+        ]
+    chances, grammars, forms = zip(*entries)
+    return csr_array((chances, (grammars, forms)), shape=(len(names), len(numbers)))
+
+
+def _log2_shares(weights: Mapping[str, Weight]) -> dict[str, float]:
+    """From exact weights, which may be too small for floats."""
+    total = Fraction(sum(weights.values()))
+    shares = {weight: weight / total for weight in set(weights.values())}
+    logs = {weight: math.log2(share.numerator) - math.log2(share.denominator) for weight, share in shares.items()}
+    return {form: logs[weight] for form, weight in weights.items()}

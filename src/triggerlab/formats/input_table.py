@@ -58,13 +58,13 @@ def _input(name: str, table: FormTable, weight_column: int | None, unused: list[
     if len(forms) > 1 and _is_total(body.text_at(column, -1), weights):
         raise body.fault(-1, "this looks like the total of the rows above. Remove it.")
     heard = dict(zip(forms, np.bincount(form_of, weights).tolist()))
-    sentences = {}
-    if "sentence" in table.columns and (body.columns[table.columns["sentence"]] != BLANK).all():
-        texts, _, text_of = body.labels(table.columns["sentence"])
-        sentences = dict(zip(texts, np.bincount(text_of, weights).tolist()))
-    return Input(
-        heard, name, _note(table, weight_column, unused, rows=len(body), forms=len(forms)), sentences=sentences
-    )
+    spelled = table.columns.get("sentence")
+    if spelled is None or (body.columns[spelled] == BLANK).any():
+        return Input(heard, name, _note(table, weight_column, unused, rows=len(body), forms=len(forms)))
+    texts, _, text_of = body.labels(spelled)
+    note = _note(table, weight_column, [each for each in unused if each != spelled], rows=len(body), forms=len(forms))
+    note += f" {table.heading(spelled)!r} is used only for likelihoods, in a theory with a lexicon."
+    return Input(heard, name, note, sentences=dict(zip(texts, np.bincount(text_of, weights).tolist())))
 
 
 def _column(table: FormTable, key: str) -> int:

@@ -217,10 +217,7 @@ class Corpus(Result):
         verdict = self._verdict()
         formats = {"share": percent, "weight": spell}
         if self.shows_forms and self.scenario["likelihood"]:
-            [rows] = _likelihood_rows(self.fits[0], [int(self.fits[0].best.argmax())])
-            total = sum(len(fit.grammars) * len(fit.weights) for fit in self.fits)
-            formats["log2_probability"] = words.figure
-            return [verdict, Table(rows.drop(self._unvaried_input), formats=formats, total_rows=total)]
+            return [verdict, _likelihood_table(self.space, self.fits[0])]
         if self.shows_forms:
             return [
                 verdict,
@@ -317,6 +314,18 @@ def _likelihood_rows(fit: CorpusFit, grammars: Iterable[int]) -> Iterator[pl.Dat
         chances[fit.licensed.indices[entries]] = fit.log2_chances[entries]
         names = pl.lit(fit.heard.source).alias("input"), pl.lit(fit.grammars[grammar]).alias("grammar")
         yield forms.select(*names, pl.all(), log2_probability=chances)
+
+
+def _likelihood_table(space: GrammarSpace, fit: CorpusFit) -> Table:
+    """For one best grammar."""
+    grammar = int(fit.best.argmax())
+    [rows] = _likelihood_rows(fit, [grammar])
+    return Table(
+        rows.drop("input", "grammar"),
+        f"The forms of {fit.heard.source} in {words.grammar_name(space, fit, grammar)}",
+        formats={"weight": spell, "log2_probability": words.figure},
+        advice="--format csv gives them all, for every grammar.",
+    )
 
 
 def _form_rows(fit: CorpusFit) -> pl.DataFrame:

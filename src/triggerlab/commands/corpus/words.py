@@ -30,9 +30,10 @@ def grammar_name(space: GrammarSpace, fit: CorpusFit, grammar: int) -> str:
 def verdict(space: GrammarSpace, fit: CorpusFit) -> str:
     missed = ~fit.in_best & (fit.weights > 0)
     unlicensed = missed & fit.unlicensed
-    sentences = [_winners(space, fit) + _likelihood(fit) + _agreement(space, fit)]
+    sentences = [_winners(space, fit) + _agreement(space, fit) + _likelihood(space, fit)]
     if unlicensed.any():
-        gap = f"No grammar of {space.name} licenses {_forms(fit, unlicensed, 'or')}.{_unscored(fit, unlicensed)}"
+        gap = f"No grammar of {space.name} licenses {_forms(fit, unlicensed, 'or')}."
+        gap += "" if fit.log2_chances is None else unknown_words(fit)
         is_headline = fit.weights[unlicensed].sum() >= _SERIOUS_GAP * fit.weights.sum()
         sentences.insert(0 if is_headline else 1, gap)
     if (missed & ~unlicensed).any() and fit.best.any():
@@ -48,19 +49,26 @@ def verdict(space: GrammarSpace, fit: CorpusFit) -> str:
     return " ".join(sentences) + _named_fits(fit)
 
 
-def _likelihood(fit: CorpusFit) -> str:
+def _likelihood(space: GrammarSpace, fit: CorpusFit) -> str:
     if fit.log2_chances is None or not fit.best.any():
         return ""
     best = np.flatnonzero(fit.best)
+    subject, count = agreeing(len(best), "It", "They"), len(best)
+    if fit.tied.any():
+        subject = agreeing(count, "The first", "The best of them")
+    if is_uncompared := bool(fit.best_set and not fit.best_set.is_shown):
+        best, count = best[:1], 1
+        subject = f"They are too many to compare by likelihood, but {grammar_name(space, fit, best[0])}"
     bits, perplexity = (_span(figures[best]) for figures in (fit.bits_per_sentence, fit.perplexity))
-    subject = (
-        f"{fit.grammars[best[0]]} gives" if (fit.best_count or 0) > 1 else agreeing(len(best), "It gives", "They give")
-    )
-    said = f" {subject} those sentences {bits} bits each, which is a perplexity of {perplexity}."
-    if outdone := int((fit.less_likely & (fit.coverage == fit.coverage[best[0]])).sum()):
-        licenses = counted(outdone, "other grammar licenses", "other grammars license")
-        said += f" {licenses} as much, but with less likelihood."
-    return said
+    said = f" {subject} {agreeing(count, 'takes', 'take')} {bits} bits a sentence, for a perplexity of {perplexity}"
+    if not fit.complete.any():
+        missed = 1 - fit.coverage[best[0]]
+        part = percent(missed) if fit.sentences is None else counted(round(missed * fit.sentences), "sentence")
+        said += f", leaving out the {part} that {agreeing(count, 'it', 'each')} rejects"
+    if not is_uncompared and (outdone := int((fit.less_likely & (fit.coverage == fit.coverage[best[0]])).sum())):
+        others = counted(outdone, "other grammar licenses", "other grammars license")
+        said += f". {others} as much, but with a lower likelihood"
+    return f"{said}."
 
 
 def figure(value: float) -> str:
@@ -70,15 +78,6 @@ def figure(value: float) -> str:
 
 def _span(figures: Array) -> str:
     return " to ".join(dict.fromkeys([figure(figures.min()), figure(figures.max())]))
-
-
-def _unscored(fit: CorpusFit, unlicensed: Mask) -> str:
-    if fit.log2_chances is None:
-        return ""
-    if fit.sentences is None:
-        return f" No figure takes them in.{unknown_words(fit)}"
-    count = int(fit.weights[unlicensed].sum())
-    return f" So {count:,} of {counted(fit.sentences, 'sentence')} {agreeing(count, 'is', 'are')} in no figure.{unknown_words(fit)}"
 
 
 def unknown_words(fit: CorpusFit) -> str:
@@ -270,10 +269,12 @@ def legend(space: GrammarSpace, fits: list[CorpusFit]) -> str:
         sentences.append("A grammar ties with the best if a sign test cannot tell them apart (p > 0.05).")
     if fits[0].log2_chances is not None:
         sentences.append(
-            "Bits and perplexity are over the sentences that a grammar licenses, so they compare only grammars that "
-            "license the same. Perplexity is by token, with one more for the end of a sentence."
+            "Bits and perplexity are over the sentences that a grammar licenses, so compare them only where those "
+            "are the same."
         )
     if not fits[0].has_every_grammar:
-        shown = "one best grammar is shown" + (" beside the named ones" if fits[0].named else "")
+        are_all_shown = fits[0].best_set and fits[0].best_set.is_shown and fits[0].best_set.size > 1
+        shown = "those that license most are shown" if are_all_shown else "one best grammar is shown"
+        shown += " beside the named ones" if fits[0].named else ""
         sentences.append(f"{space.name} is too large to list, so {shown}, and other near ties are not looked for.")
     return " ".join(sentences)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TextIO
 
 import polars as pl
 
-from triggerlab.analyses.likelihood import is_probabilistic
+from triggerlab.analyses.likelihood import check_has_chances, is_probabilistic
 from triggerlab.analyses.pairs import BAD, DRAWS_SEARCHED, GOOD, Contrast, have_same_words
 from triggerlab.analyses.speakers import FORM, SENTENCE, TREE, seeds_of
 from triggerlab.commands.generate.speech import (
@@ -127,9 +127,7 @@ def generate(
 
 
 def _grammar_names(space: Any, names: list[str], *, has_input: bool) -> list[str]:
-    if has_diagrams(space) and space.theory.written.is_infinite and not is_probabilistic(space):
-        why = space.theory.written.why_infinite()
-        raise TooLargeError(f"{why} Or add the line `probabilistic`, which gives each of their sentences a chance.")
+    check_has_chances(space)
     has_one = space.size == 1 if has_diagrams(space) else is_listed(space) and len(space) == 1
     names = names or [EVERY_TARGET] * (has_one and not has_input)
     if has_diagrams(space) and names and not chosen_targets(space, names):
