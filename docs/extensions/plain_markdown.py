@@ -6,14 +6,17 @@ from pathlib import Path
 from pygments.lexers.special import TextLexer
 from sphinx.application import Sphinx
 
+from triggerlab.views.highlighting import TheoryLexer
+
 _FILE = re.compile(r'^```(?P<language>\w+) title="(?P<name>[^"]+)"$', re.M)
 _SECTION = re.compile(r"^## (?P<title>.+?)\n(?P<body>.*?)(?=^## |\Z)", re.M | re.S)
 _LISTED_PAGE = re.compile(r"^- \[(?P<title>[^]]+)\]\((?P<page>[^)#]+)\.md\)", re.M)
 
 
 def setup(app: Sphinx) -> None:
-    for language in ("csv", "tsv", "theory", "conllu"):
+    for language in ("csv", "tsv", "conllu"):
         app.add_lexer(language, TextLexer)
+    app.add_lexer("theory", TheoryLexer)
     app.connect("source-read", _prepare)
 
 

@@ -11,6 +11,7 @@ from .commands.repair.command import repair as repair
 from .commands.report.command import report as report
 from .commands.reproduce.command import reproduce as reproduce
 from .commands.shared.loading import load as load
+from .commands.shared.loading import theory as theory
 from .commands.shared.result import Result as Result
 from .commands.show.command import show as show
 from .commands.simulate.command import simulate as simulate

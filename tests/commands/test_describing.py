@@ -12,7 +12,7 @@ from sample_spaces import languages, random_space, reference, syllable_rankings
 import triggerlab as tl
 from triggerlab.core.derivation import Tree
 from triggerlab.grammars.kinds import as_listed
-from triggerlab.views.trees import draw_trees
+from triggerlab.views.trees.text import draw_trees
 
 
 def contents(space):

@@ -13,7 +13,7 @@ from triggerlab.grammars.theory.notices import notices_on
 from triggerlab.grammars.theory.reading.lines import lines_of
 from triggerlab.grammars.theory.reading.parser import outline_of
 from triggerlab.simulation.resuming import _contents, _digest
-from triggerlab.views.trees import bracketed
+from triggerlab.views.trees.text import bracketed
 
 
 def v2_outlines():

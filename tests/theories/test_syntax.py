@@ -15,7 +15,7 @@ from triggerlab.domains.written import shipped_text
 from triggerlab.grammars.theory.deriving.languages import language_of
 from triggerlab.grammars.theory.loading import theory_space, unlisted_space
 from triggerlab.grammars.theory.reading.statements import read_theory
-from triggerlab.views.trees import bracketed, with_chains
+from triggerlab.views.trees.text import bracketed, with_chains
 
 CLAUSE = shipped_text("clause")
 ATTACHMENT = """probabilistic

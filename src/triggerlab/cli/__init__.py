@@ -1,1 +1,1 @@
-"""The command line."""
+"""The command line, and the `%%theory` cell of a notebook."""

@@ -27,9 +27,20 @@ def read_theory_file(file: File) -> "Space | TheorySpace":
 
     if file.data.startswith((b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0")):
         raise TriggerlabError(f"{file} is a word processor's document. Use Save As, and choose plain text in UTF-8.")
-    check_limits(str(file), [(len(file.data), MOST_BYTES, "bytes")], "Use a part of the theory.")
+    _check_size(str(file), len(file.data))
     if file.ending == ".gr":
         from triggerlab.grammars.theory.reading.switches import read_switched_rules
 
         return space_of(read_switched_rules(file.text, str(file)), str(file))
     return theory_space(file.text, str(file))
+
+
+def read_theory_text(text: str, name: str) -> "Space | TheorySpace":
+    from triggerlab.grammars.theory.loading import theory_space
+
+    _check_size(name, len(text.encode(errors="replace")))
+    return theory_space(text, name)
+
+
+def _check_size(name: str, size: int) -> None:
+    check_limits(name, [(size, MOST_BYTES, "bytes")], "Use a part of the theory.")

@@ -27,6 +27,7 @@ class Canvas:
 
     figure: Figure
     style: Any = STYLE
+    is_new = True
 
     def __init__(self) -> None:
         self.drawn_on: list[Axes] = []
@@ -44,6 +45,15 @@ class Canvas:
     def axes(self, width: float = 6.8, height: float = 4.2) -> Axes:
         """The only panel."""
         return self.panels(1, width, height)[0]
+
+    def bare_axes(self, width: float, height: float) -> Axes:
+        """The only panel, with no frame or ticks. It fills a new figure."""
+        axes = self.axes(width, height)
+        axes.set_axis_off()
+        if self.is_new:
+            self.figure.set_layout_engine("none")
+            axes.set_position((0, 0, 1, 1))
+        return axes
 
     def title(self, text: str) -> None:
         self.figure.suptitle(plain(text), x=0.01, ha="left", wrap=True)
@@ -78,6 +88,7 @@ class _UsersCanvas(Canvas):
     """The user's axes, in the user's style. Nothing else on their figure is touched."""
 
     style: Any = {"text.usetex": False}  # noqa: RUF012
+    is_new = False
 
     def __init__(self, ax: Panels) -> None:
         super().__init__()

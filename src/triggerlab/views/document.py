@@ -1,4 +1,4 @@
-"""What a result says to a person, apart from how it is drawn: paragraphs, tables and verbatim text."""
+"""What a result says to a person, apart from how it is drawn: paragraphs, tables, trees and verbatim text."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -9,6 +9,8 @@ from typing import Any, Literal, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 import polars as pl
+
+from triggerlab.core.derivation import Derivation
 
 Shown = TypeVar("Shown", covariant=True)
 
@@ -32,6 +34,8 @@ class Medium(Protocol[Shown]):
     def verbatim(self, text: str) -> Shown: ...
 
     def note(self, text: str) -> Shown: ...
+
+    def derivation(self, drawn: "DrawnDerivation") -> Shown: ...
 
 
 @dataclass(frozen=True)
@@ -123,7 +127,18 @@ class Note:
         return medium.note(self.text)
 
 
-Block: TypeAlias = str | Table | Verbatim | Note
+@dataclass(frozen=True)
+class DrawnDerivation:
+    """Its steps, and its last tree with an arrow for each movement wherever a medium can draw one."""
+
+    derivation: Derivation
+    every_tree: bool = True  # whether text has a tree for each step
+
+    def shown_in(self, medium: Medium[Shown]) -> Shown:
+        return medium.derivation(self)
+
+
+Block: TypeAlias = str | Table | Verbatim | Note | DrawnDerivation
 
 
 def shown_in(block: Block, medium: Medium[Shown]) -> Shown:

@@ -1,5 +1,6 @@
 """Tables and documents as Markdown and HTML, with users' text escaped."""
 
+import base64
 import html
 import re
 from collections.abc import Callable, Iterable
@@ -7,7 +8,9 @@ from collections.abc import Callable, Iterable
 from tabulate import tabulate
 
 from triggerlab.support.errors import one_line
-from triggerlab.views.document import Block, Table, shown_in
+from triggerlab.views.document import Block, DrawnDerivation, Table, shown_in
+from triggerlab.views.trees.layout import is_too_large
+from triggerlab.views.trees.text import draw_derivation
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~]")
 
@@ -23,9 +26,17 @@ def html_page(title: str, body: str) -> str:
 
 
 def notebook_html(blocks: Iterable[Block]) -> str:
-    body = "".join(shown_in(block, _Html()) for block in blocks)
-    # The classes keep a notebook's MathJax from reading dollar signs.
+    return without_mathjax("".join(shown_in(block, _Html()) for block in blocks))
+
+
+def without_mathjax(body: str) -> str:
+    """The classes keep a notebook's MathJax from reading dollar signs."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'
+
+
+def folded(title: str, body: str) -> str:
+    """What opens at a click on its title. `body` is HTML already."""
+    return f"<details><summary>{html.escape(title)}</summary>{body}</details>"
 
 
 class _Html:
@@ -37,6 +48,19 @@ class _Html:
 
     def verbatim(self, text: str) -> str:
         return f"<pre>{html.escape(text)}</pre>"
+
+    def derivation(self, drawn: DrawnDerivation) -> str:
+        from triggerlab.views.trees.figure import svg_of
+
+        form, stages = drawn.derivation.form, drawn.derivation.stages
+        as_text = self.verbatim(draw_derivation(drawn.derivation, every_tree=drawn.every_tree))
+        if is_too_large(stages[-1].trees):
+            return as_text
+        source = base64.b64encode(svg_of(drawn.derivation)).decode()
+        picture = f'<img alt="The tree of {html.escape(form)}" src="data:image/svg+xml;base64,{source}">'
+        steps = "".join(f"<li>{'<br>'.join(map(html.escape, [each.action, *each.reasons]))}</li>" for each in stages)
+        each_tree = folded("The tree at each step", as_text) if drawn.every_tree and stages[1:] else ""
+        return f"<p><b>{html.escape(form)}</b></p>{picture}<ol>{steps}</ol>{each_tree}"
 
     def table(self, table: Table) -> str:
         title = f"<p><b>{html.escape(table.title)}</b></p>" if table.title else ""

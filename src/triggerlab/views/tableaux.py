@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from triggerlab.support.errors import printable
-from triggerlab.views.latex.tables import latex_text, with_font_advice
+from triggerlab.views.latex.text import latex_text, with_font_advice
 
 HAND = "☞"
 _PACKAGES = r"% In the preamble: \usepackage{pifont,colortbl,arydshln,adjustbox}"

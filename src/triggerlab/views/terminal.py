@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from triggerlab.support.errors import printable
-from triggerlab.views.document import Block, Table, key_count, shown_in
+from triggerlab.views.document import Block, DrawnDerivation, Table, key_count, shown_in
 
 SCREEN_LINES, SCREEN_WIDTH = 30, 100
 
@@ -80,6 +80,11 @@ class _Screen:
 
     def verbatim(self, text: str) -> list[Line]:
         return list(map(Line, self._printed(text).split("\n")))
+
+    def derivation(self, drawn: DrawnDerivation) -> list[Line]:
+        from triggerlab.views.trees.text import draw_derivation
+
+        return self.verbatim(draw_derivation(drawn.derivation, every_tree=drawn.every_tree))
 
     def table(self, table: Table) -> list[Line]:
         rows = table.cells

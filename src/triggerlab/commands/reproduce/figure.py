@@ -10,7 +10,7 @@ from triggerlab.core.derivation import Derivation
 from triggerlab.grammars.listed.space import Space
 from triggerlab.replication.chapters import TIMES, figure_1
 from triggerlab.views.figure_style import new_figure, plain, styled
-from triggerlab.views.trees import draw_derivation
+from triggerlab.views.trees.text import draw_derivation
 
 _CHARACTER_WIDTH, _LINE_HEIGHT = 0.085, 0.16  # inches, at 10 points
 

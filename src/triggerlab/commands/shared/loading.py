@@ -66,6 +66,8 @@ def load(space: SpaceLike) -> Space | RankingSpace | TheorySpace:
     if not isinstance(space, str | os.PathLike):
         raise TriggerlabError(f"{space!r:.60} is not a space. Give a name such as 'v2', a file or a data frame.")
     text = os.fspath(space)
+    if "\n" in text.strip():
+        raise TriggerlabError("A name has one line. To make a space from a theory's text, use triggerlab.theory.")
     if isinstance(space, str) and (with_fixed := _WITH_FIXED.fullmatch(text)):
         from triggerlab.formats.fixed_table import read_fixed_rankings
 
@@ -85,6 +87,18 @@ def load(space: SpaceLike) -> Space | RankingSpace | TheorySpace:
     from triggerlab.formats.reading import read_space
 
     return read_space(Path(text))
+
+
+def theory(text: str, name: str = "theory") -> Any:
+    """The space that a theory defines, as if `text` were a `.theory` file. Results and errors call it `name`.
+
+    After `%load_ext triggerlab`, a notebook's cell that starts with `%%theory NAME` does the same.
+    """
+    from triggerlab.formats.theory import read_theory_text
+
+    if not isinstance(text, str) or (text.strip().endswith(".theory") and "\n" not in text):
+        raise TriggerlabError(f"{text!r:.60} is not the text of a theory. To read a file, use triggerlab.load.")
+    return read_theory_text(text, name)
 
 
 def load_listed(space: SpaceLike) -> Space:

@@ -13,7 +13,7 @@ import polars as pl
 from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.support.files import replacing
 from triggerlab.support.version import VERSION
-from triggerlab.views.document import Block, Note, Table, tables_in, with_tables
+from triggerlab.views.document import Block, DrawnDerivation, Note, Table, with_tables
 from triggerlab.views.export import (
     BINARY_FORMATS,
     ENDINGS,
@@ -144,8 +144,8 @@ def whole_table(make: Callable[[SomeResult], pl.DataFrame]) -> "cached_property[
 
 
 def _with_every_row(blocks: list[Block], frames: Callable[[], Iterable[pl.DataFrame]]) -> list[Block]:
-    """For a paper, from the result's whole table in `frames`. A document with no table of its own gets that one."""
-    if not tables_in(blocks):
+    """For a paper, from the result's whole table in `frames`. A document with no table or tree gets that one."""
+    if not any(isinstance(block, Table | DrawnDerivation) for block in blocks):
         return [*blocks, Table(whole_frame(frames(), "latex"))]
     return with_tables(blocks, lambda table: _with_all_rows(table, frames))
 

@@ -35,6 +35,7 @@ EXAMPLES = (
     "show colag --grammar japanese",
     "show colag -o mine.theory",
     "show clause --judgements",
+    'show v2 --grammar german --form "O V S" -o tree.tex --plot tree.pdf',
     "show tableaux.txt --tableaux -o tableaux.tex",
 )
 OPTIONS = {

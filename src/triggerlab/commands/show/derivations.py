@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
@@ -17,10 +17,14 @@ from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.rankings.listed import derivations_under
 from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.errors import TooLargeError, TriggerlabError, counted
-from triggerlab.views.document import Block, Note, Verbatim
+from triggerlab.views.document import Block, DrawnDerivation, Note, Verbatim
 from triggerlab.views.labels import labels_in
-from triggerlab.views.trees import bracketed, draw_derivation, with_chains
+from triggerlab.views.panels import Panels
+from triggerlab.views.trees.text import bracketed, draw_derivation, with_chains
 from triggerlab.views.wording import grammar_phrase
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_DRAWN = 20
 _MOST_TREES = 40
@@ -59,7 +63,8 @@ def shown_derivations(space: GrammarSpace, grammar: str | None, form: str | None
     if form is not None and not forms:
         return shown_licensing(space, deriver.name, language, record)
     title = f"In {space.name}, {deriver.name}"
-    return Derivations(title=title, forms=forms, derive=deriver.derivations, scenario=record)
+    has_trees = not has_tableaux(space)
+    return Derivations(title=title, forms=forms, derive=deriver.derivations, has_trees=has_trees, scenario=record)
 
 
 def _example(space: GrammarSpace) -> str:
@@ -123,6 +128,7 @@ class Derivations(ShowResult):
     forms: list[str]
     derive: Callable[[list[str]], Iterable[Derivation]]
     derive_once: Callable[[list[str]], Iterable[Derivation]] | None = None  # one way for each form
+    has_trees: bool = True  # a ranking's steps are lists of candidates
 
     def frames(self) -> Iterator[pl.DataFrame]:
         numbered = enumerate(self._of(self.forms), 1)
@@ -149,7 +155,21 @@ class Derivations(ShowResult):
                 raise
             [derivation] = self.derive_once(self.forms)
             opening = f"{self.title} derives ‘{derivation.form}’ in too many ways to count. This is one of them."
-            return [opening, Verbatim(draw_derivation(derivation))]
+            return [opening, self._drawn(derivation)]
+
+    def plot(self, ax: Panels = None) -> "Figure":
+        """The last tree of each derivation that is shown, with an arrow for each movement."""
+        from triggerlab.views.trees.figure import derivations_figure
+
+        if not self.has_trees:
+            raise TriggerlabError("A ranking chooses among candidates, and builds no tree to draw. Use --tableaux.")
+        blocks = self.blocks()
+        drawn = [block.derivation for block in blocks if isinstance(block, DrawnDerivation)]
+        is_part = any(isinstance(block, Note) for block in blocks)
+        return derivations_figure(ax, drawn, f"{blocks[0]} Only some are drawn." if is_part else "")
+
+    def _drawn(self, derivation: Derivation) -> Block:
+        return DrawnDerivation(derivation) if self.has_trees else Verbatim(draw_derivation(derivation))
 
     def _every_way(self) -> list[Block]:
         count = len(self.forms)
@@ -157,7 +177,7 @@ class Derivations(ShowResult):
         if count > _MOST_DRAWN:
             chosen = [self.forms[(2 * part + 1) * count // (2 * _SAMPLE)] for part in range(_SAMPLE)]
         derivations = self._of(chosen)
-        drawn: list[Block] = [Verbatim(draw_derivation(each)) for each in islice(derivations, _MOST_TREES)]
+        drawn = list(map(self._drawn, islice(derivations, _MOST_TREES)))
         ways = len(drawn) + sum(1 for _ in derivations)
         if ways > len(drawn):
             drawn.append(Note(f"These are {len(drawn)} of {ways:,} derivations. --format csv gives them all."))

@@ -15,8 +15,7 @@ from triggerlab.grammars.theory.judgements import JUDGEMENT_ADVICE, changes_to_m
 from triggerlab.grammars.theory.triggers import licensing_of
 from triggerlab.grammars.theory.written import Judgement, NamedGrammar
 from triggerlab.support.errors import TriggerlabError, listing, unknown
-from triggerlab.views.document import Block, Note, Table, Verbatim
-from triggerlab.views.trees import draw_derivation
+from triggerlab.views.document import Block, DrawnDerivation, Note, Table
 
 _MOST_EXPLAINED = 5
 
@@ -38,6 +37,7 @@ def shown_judgements(space: GrammarSpace, grammar: str | None, record: dict[str,
         judgements=judgements,
         failed=failed_judgements(written, judgements),
         scenario=record,
+        theory_text=written.text,
         notices=tuple(notice for notice in space.notices if not notice.endswith(JUDGEMENT_ADVICE)),
     )
 
@@ -53,6 +53,10 @@ class ShownJudgements(ShowResult):
     @property
     def exit_status(self) -> int:
         return 1 if self.failed else 0
+
+    @property
+    def _lines_at_fault(self) -> list[int]:
+        return [each.line for each in self.failed]
 
     def frames(self) -> Iterator[pl.DataFrame]:
         failed = set(self.failed)
@@ -94,7 +98,7 @@ class ShownJudgements(ShowResult):
         if not is_licensed:
             [derivation] = derivations_of(theory.written, setting, [form], every=False)
             opening = f"Line {line}: {name} licenses ‘{form}’, which has a star. This derivation should not exist:"
-            return [opening, Verbatim(draw_derivation(derivation, every_tree=False))]
+            return [opening, DrawnDerivation(derivation, every_tree=False)]
         licensing = licensing_of(theory, form)
         if licensing.size:
             return [f"Line {line}: {name} does not license ‘{form}’. {condition_sentence(theory, licensing)}"]

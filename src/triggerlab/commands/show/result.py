@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any, ClassVar, TextIO
+from typing import TYPE_CHECKING, Any, ClassVar, TextIO
 
 import polars as pl
 
@@ -13,6 +13,10 @@ from triggerlab.grammars.capabilities import has_rules
 from triggerlab.grammars.theory.reading.misspellings import strange_word
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.views.document import Block, Note
+from triggerlab.views.panels import Panels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 THEORY = "theory"
 _MOST_COMPARED = 20_000
@@ -26,6 +30,9 @@ class ShowResult(Result):
 
     endings: ClassVar[dict[str, str]] = {**Result.endings, ".theory": THEORY}
 
+    def plot(self, ax: Panels = None) -> "Figure":
+        raise TriggerlabError("Only a derivation has a figure. Give a --grammar and a --form that it licenses.")
+
     def write(self, stream: TextIO, format: str = "table") -> None:
         if format != THEORY:
             super().write(stream, format)
@@ -36,6 +43,20 @@ class ShowResult(Result):
             )
         else:
             stream.write(self.theory_text)
+
+    @property
+    def _lines_at_fault(self) -> list[int]:
+        return []
+
+    def _repr_html_(self) -> str:
+        """What is said of a whole theory comes with its text."""
+        if self.theory_text is None or self.scenario.get("grammar") or self.scenario.get("form"):
+            return super()._repr_html_()
+        from triggerlab.views.highlighting import theory_html
+        from triggerlab.views.markup import folded, without_mathjax
+
+        lines = folded("The theory, line by line", theory_html(self.theory_text, self._lines_at_fault))
+        return super()._repr_html_() + without_mathjax(lines)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

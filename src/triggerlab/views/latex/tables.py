@@ -6,38 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from triggerlab.support.errors import one_line
-from triggerlab.views.document import Block, Table, key_count, shown_in, tables_in
+from triggerlab.views.document import Block, DrawnDerivation, Table, key_count, shown_in, tables_in
 from triggerlab.views.latex.fitting import LINE, Column, Layout, layouts, lines_of, pieces_of, width_of
+from triggerlab.views.latex.text import latex_text, with_font_advice
+from triggerlab.views.trees.forest import NEEDS_FOREST, forest_of
 
 _LINES_A_PAGE = 30
 _COMMENT_WIDTH = 110
 _NEEDS_LONGTABLE = r"% This goes on over pages, so it must not be in a float. In the preamble: \usepackage{longtable}"
 _ADVICE_ON_OPTIONS = re.compile(r"\.? --\w.*")
 _MINUS = re.compile(r"(?<![\w.])-(?=\d)")
-_MATHEMATICS = {
-    **{"α": "alpha", "β": "beta", "γ": "gamma", "μ": "mu", "σ": "sigma", "φ": "varphi", "χ": "chi", "ω": "omega"},
-    **{"◇": "diamond", "→": "rightarrow", "≫": "gg", "≈": "approx", "≤": "leq", "≥": "geq", "∞": "infty"},
-    **{"∅": "emptyset", "≻": "succ"},
-}
-_ESCAPES = str.maketrans(
-    {
-        **{special: "\\" + special for special in "&%$#_{}"},
-        **{"^": r"\^{}", "~": r"\textasciitilde{}", "\\": r"\textbackslash{}"},
-        **{"<": r"\ensuremath{<}", ">": r"\ensuremath{>}", "−": r"\ensuremath{-}"},
-        **{symbol: rf"\ensuremath{{\{name}}}" for symbol, name in _MATHEMATICS.items()},
-        # These would be read as options of the line break before them.
-        **{"[": "{[}", "]": "{]}", "*": "{*}"},
-        # These would turn into other characters.
-        **{"|": r"\textbar{}", "'": r"\textquotesingle{}", "`": r"\textasciigrave{}", '"': r"\texttt{\char34}"},
-    }
-)
-_DASH_LIGATURE = re.compile(r"-(?=-)")
-_BEYOND_PDFLATEX = re.compile(r"[^\0-\x7f¡-©¬-º¼-ÏÑ-Ýß-ïñ-ýÿ‘’“”–—…]")
-_UNICODE_ADVICE = "% Some characters here may need XeLaTeX or LuaLaTeX, and a font that has them."
 
 
 def latex_document(blocks: Sequence[Block]) -> str:
-    """Every row of the tables. The words are comments, to write a caption from."""
+    """Every row of the tables, and the trees. The words are comments, to write a caption from."""
     paper = _Paper(has_several=len(tables_in(blocks)) > 1)
     return with_font_advice("\n".join(filter(None, (shown_in(block, paper) for block in blocks))))
 
@@ -54,6 +36,12 @@ class _Paper:
 
     def verbatim(self, text: str) -> str:
         return ""
+
+    def derivation(self, drawn: DrawnDerivation) -> str:
+        stages = drawn.derivation.stages
+        steps = [f"{number}. {'; '.join([each.action, *each.reasons])}" for number, each in enumerate(stages, 1)]
+        comments = map(self.paragraph, [drawn.derivation.form, *steps])
+        return "\n".join(["", *comments, NEEDS_FOREST, forest_of(stages[-1].trees)])
 
     def table(self, table: Table) -> str:
         rows = table.spell_rows(table.frame)
@@ -139,12 +127,3 @@ def _breakable(text: str) -> str:
 def _row(cells: Sequence[str]) -> str:
     """After \\raggedright, the usual two backslashes would end a line of the cell, and not the row."""
     return " & ".join(cells) + (r" \tabularnewline" if cells[-1].startswith(r"\raggedright") else r" \\")
-
-
-def latex_text(text: str) -> str:
-    return _DASH_LIGATURE.sub(r"-\\/", one_line(text).translate(_ESCAPES))
-
-
-def with_font_advice(source: str) -> str:
-    printed = (line for line in source.split("\n") if not line.startswith("%"))
-    return f"{_UNICODE_ADVICE}\n{source}" if any(map(_BEYOND_PDFLATEX.search, printed)) else source

@@ -1,6 +1,7 @@
 """Parsing one line of a theory file, with an error that points at its first mistake."""
 
 import re
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -29,6 +30,16 @@ _CONDITION_WORDS = {"&": "and", "&&": "and", "∧": "and", ",": "and", "|": "or"
 def outline_of(line: Line) -> list[Any]:
     """The line's parse, as `Parsed.of` takes it."""
     return _outline(line, _parse(line), 0)
+
+
+def tokens_of(text: str) -> list[Token]:
+    """Those of a line without its comment, as far as its first mistake."""
+    parser = _parser().parse_interactive(text, start="rule" if _ARROW.search(text) else "statement")
+    tokens: list[Token] = []
+    with suppress(UnexpectedCharacters, UnexpectedToken):
+        for token in parser.iter_parse():
+            tokens.append(token)
+    return tokens
 
 
 def _outline(line: Line, part: Tree[Token] | Token, depth: int) -> list[Any]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import Any, NamedTuple
 
 from triggerlab.core.parameters import SUSPENDED_MARKS, Parameter
@@ -76,7 +76,7 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
     theory = WrittenTheory(
         source=source,
         text=text,
-        description=" ".join(line.comment for line in takewhile(lambda line: line.comment and not line.text, lines)),
+        description=_description(lines),
         parameters=tuple(reader.conditions.parameters),
         applies=tuple(reader.applies),
         parameter_lines=tuple(reader.parameter_lines),
@@ -101,6 +101,12 @@ def read_theory(text: str, source: str, outlines: Mapping[str, list[Any]] | None
     )
     check_rules(theory, reader.constraints.movements, lines)
     return theory
+
+
+def _description(lines: list[Line]) -> str:
+    """The comments at the top. A string or a notebook's cell has a blank line above them."""
+    written = dropwhile(lambda line: not line.comment and not line.text, lines)
+    return " ".join(line.comment for line in takewhile(lambda line: line.comment and not line.text, written))
 
 
 def _parse(line: Line, outlines: Mapping[str, list[Any]]) -> Parsed:

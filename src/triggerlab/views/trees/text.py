@@ -1,12 +1,12 @@
 """Trees and derivations as text, with the root on top and the leaves in a line that reads as the form."""
 
 from collections.abc import Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
 from triggerlab.core.derivation import Derivation, Tree
+from triggerlab.views.trees.layout import Node, with_sites
 
 _GAP = "  "
 _INDENT = "     "
@@ -32,14 +32,11 @@ def draw_derivation(derivation: Derivation, *, every_tree: bool = True) -> str:
 
 def with_chains(trees: Sequence[Tree]) -> list[Tree]:
     """The same trees with their links in their labels: an index on each mover and trace, and a node for each site."""
-    labelled = []
-    for links, alike in groupby(trees, key=lambda tree: tree.links):  # a mover with no node may be several trees
-        index = ",".join(str(link.chain) for link in links).translate(_SUBSCRIPTS)
-        nodes = [Tree(tree.label + index, tuple(with_chains(tree.children))) for tree in alike]
-        for link in links:
-            nodes = [Tree(f"<{link.site}>", tuple(nodes))] if link.site else nodes
-        labelled += nodes
-    return labelled
+    return list(map(_indexed, with_sites(trees)))
+
+
+def _indexed(node: Node) -> Tree:
+    return Tree(node.label + node.index.translate(_SUBSCRIPTS), tuple(map(_indexed, node.children)))
 
 
 def draw_trees(trees: Sequence[Tree]) -> list[str]:
