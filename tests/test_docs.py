@@ -17,6 +17,7 @@ from triggerlab.cli.application import COMMANDS
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r'^```(?P<language>\w*)(?: title="(?P<file>[^"]+)")?\n(?P<body>.*?)^```$', re.M | re.S)
+MAKING = runpy.run_path(ROOT / "docs" / "make_notebook.py")
 
 
 def squeezed(text):
@@ -53,7 +54,10 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for block in FENCE.finditer(page.read_text(encoding="utf-8")):
-        if block["file"]:
+        if block["language"] == "diff":
+            file = Path(block["file"])
+            file.write_text(MAKING["patched"](file.read_text(encoding="utf-8"), block["body"]), encoding="utf-8")
+        elif block["file"]:
             Path(block["file"]).write_text(block["body"], encoding="utf-8")
         if block["language"] == "python":
             check_python(block["body"], names, page)
@@ -76,9 +80,10 @@ def test_the_contents_list_every_page(contents):
     assert set(unlisted) <= {"index.md" if contents == "docs/index.md" else "changelog.md"}
 
 
-def test_the_notebook_is_the_tutorial():
-    stored = json.loads((ROOT / "docs" / "tutorial.ipynb").read_text(encoding="utf-8"))
-    assert stored == runpy.run_path(ROOT / "docs" / "make_notebook.py")["notebook"](), "run docs/make_notebook.py"
+@pytest.mark.parametrize("name", MAKING["NOTEBOOKS"])
+def test_a_notebook_is_its_page(name):
+    stored = json.loads((ROOT / "docs" / name).read_text(encoding="utf-8"))
+    assert stored == MAKING["notebook"](MAKING["NOTEBOOKS"][name]()), "run docs/make_notebook.py"
 
 
 def made_from_code(name):

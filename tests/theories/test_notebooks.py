@@ -7,6 +7,7 @@ from importlib.metadata import EntryPoint
 from pathlib import Path
 
 import loky
+import nbformat
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from pygments.token import Comment, Keyword, Name, Operator, String
@@ -131,6 +132,28 @@ def test_a_mistake_names_the_cells_line_and_leaves_no_earlier_draft(shell, capsy
     assert "mine" not in shell.user_ns
     assert not shell.run_cell(f"%%theory my theory{SECOND}").success
     assert "as in `%%theory mine`" in capsys.readouterr().err
+
+
+def test_the_exercises_run_and_lead_to_the_built_in_theory(shell):
+    notebook = nbformat.read(ROOT / "docs" / "how-to" / "clause.ipynb", as_version=4)
+    nbformat.validate(notebook)
+    failures = []
+    for cell in notebook.cells:
+        if cell.cell_type == "code":
+            ran = shell.run_cell(cell.source)
+            ran.raise_error()
+            if cell.source.startswith("%%theory"):
+                failures.append(ran.result.table.filter(holds=False)["expected"].to_list())
+                assert ran.result.notices == ()
+                assert ("<img" in ran.result._repr_html_()) == bool(failures[-1])
+    assert failures == [[False]] * 5 + [[]]  # each exercise has one overgeneration
+
+    mine, clause = shell.user_ns["mine"], tl.load("clause")
+    assert len(mine) == len(clause)
+    assert all(mine.language(name) == clause.language(name) for name in clause.aliases)
+    assert {tuple(mine.language(name)) for name in mine.names} == {
+        tuple(clause.language(name)) for name in clause.names
+    }
 
 
 def words_of_kind(text, kind):
