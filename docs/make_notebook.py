@@ -17,7 +17,7 @@ Each exercise has a theory in which one judgement fails. Run its cell, and find 
 exist. Then mend the rules, not the judgements, and run the cell again until all of them hold. Each exercise starts from
 the answer to the one before.
 
-In a hosted notebook, first install triggerlab with `%pip install`, from the wheel or the git URL that you were given."""
+In a hosted notebook, first install triggerlab with `%pip install`, from the wheel or git URL that you were given."""
 
 Cell = tuple[str, str]  # its type, and its text
 
