@@ -79,7 +79,7 @@ def test_searches_that_run_out_of_work_say_so(monkeypatch):
     assert (cut_short.number, cut_short.are_all) == (1, False)
     assert not (cut_short.grammars & ~find_archipelagos(swept).grammars).satisfiable()
     monkeypatch.setattr(moves, "MOST_WORK", 1_000)
-    with pytest.raises(tl.TooLargeError, match="Use `simulate`"):
+    with pytest.raises(tl.TooLargeError, match="takes over 1,000 steps"):
         outcomes_of(scenario)
     monkeypatch.setattr(moves, "MOST_NODES_STUCK", 50)
     with pytest.raises(tl.TooLargeError, match="traps of this theory outgrow the limit of 50 nodes"):

@@ -4,7 +4,7 @@ What only a list of the grammars can tell is None in a theory too large to list.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from triggerlab.analyses.traps import Trap
@@ -38,6 +38,7 @@ class Chance:
     runs: int = 0
     successes: int = 0
     undecided: int = 0  # runs whose fate was not found. `low` counts them as failures, and `high` as successes
+    cut_off: int | None = None  # if the long run was asked for but is out of reach, it is after so many sentences
 
     @classmethod
     def exactly(cls, value: Number) -> "Chance":
@@ -70,22 +71,29 @@ class Reasons:
     model: Setting  # the target, or one best fit to the input
     forms: int  # how many are heard in the end
     traps: list[TrapKind]  # the kinds of which there are any
-    dooming_values: list[Family]  # single values, each of which dooms every start that has it
-    doomed_by_values: int  # how many starts have one of them
-    doomed_families: list[Family]  # the same, but if the starts are not listed, a condition may be longer
-    few_starts: dict[int, list[str]]  # the names of those that are DOOMED, and AT_RISK, if they are FEW
-    nearest_starts: dict[int, str]  # for AT_RISK, SAFE and DOOMED, the nearest to the target that has somewhere to go
+    # Single values, each of which dooms every start that has it, and how many starts have one of them.
+    dooming_values: list[Family] = field(default_factory=list)
+    doomed_by_values: int = 0
+    # The same, but if the starts are not listed, a condition may be longer.
+    doomed_families: list[Family] = field(default_factory=list)
+    # The names of the starts that are DOOMED, and AT_RISK, if they are FEW.
+    few_starts: dict[int, list[str]] = field(default_factory=dict)
+    # For AT_RISK, SAFE and DOOMED, the nearest to the target that has somewhere to go.
+    nearest_starts: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """One target, over the scenario's starts. All but the `chances` is exact."""
+    """One target, over the scenario's starts. All but the `chances` is exact.
 
-    learnable: bool | None  # None where the input keeps a successful learner from settling
+    Where a theory outgrows its diagrams, the starts and traps are not counted. It then has at most one trap, as proof.
+    """
+
+    learnable: bool | None  # None where the input keeps a successful learner from settling, or there is no proof
     chances: list[Chance]  # one a time
     starts: int
-    doomed: int
-    at_risk: int
+    doomed: int | None
+    at_risk: int | None
     successful: int  # grammars
     traps: list[int]  # how many there are of each of `traps.KINDS`
     all_counted: bool = True  # if not, there may be more archipelagos
@@ -93,6 +101,19 @@ class Verdict:
     caught: list[Number] | None = None  # the chance of ending in each kind of trap
     expected_sentences: list[Number | None] | None = None  # one a time, among the learners that ever succeed
     reasons: Reasons | None = None  # if they were found along the way. `learnability.explain` always has them
+
+    @property
+    def is_counted(self) -> bool:
+        return self.doomed is not None
+
+    @property
+    def certain(self) -> int | None:
+        """How many starts are sure to succeed."""
+        return None if self.doomed is None or self.at_risk is None else self.starts - self.doomed - self.at_risk
+
+    @property
+    def all_traps(self) -> int | None:
+        return sum(self.traps) if self.is_counted else None
 
 
 def dooming_values(

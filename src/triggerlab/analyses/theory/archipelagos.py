@@ -44,11 +44,11 @@ def _archipelagos(outcomes: NeighbourOutcomes, most_work: int) -> TrapSet:
                 grammars |= members & sets.legal
                 number += count
     except TooLargeError:
-        return TrapSet(grammars, number, False) if number else TrapSet(_one_class(moves, wandering), 1, False)
+        return TrapSet(grammars, number, False) if number else TrapSet(one_class(moves, wandering), 1, False)
     return TrapSet(grammars, number, True)
 
 
-def _one_class(moves: NeighbourMoves, region: Grammars) -> Grammars:
+def one_class(moves: NeighbourMoves, region: Grammars) -> Grammars:
     """Go on from any grammar of a closed region to one that it cannot return from, until there is none."""
     sets, ahead = moves.sets, region
     while region.satisfiable():

@@ -19,6 +19,7 @@ from triggerlab.core.learner import State
 from triggerlab.core.rule import SAME, Rule
 from triggerlab.core.runs import Batch
 from triggerlab.core.speech import Speech, drawn_speech
+from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.grammars.theory.limits import within_node_limit
 from triggerlab.grammars.theory.scenario import TheoryScenario
 from triggerlab.grammars.theory.sets.diagrams import Grammars
@@ -38,6 +39,11 @@ MOST_UNDECIDED = 0.01  # of the runs. Past this there are bounds, and no estimat
 _PILOT_RUNS = 16
 _RUNS_A_BLOCK = 256
 _USUAL_MOVES = 20
+_FAILURES_KEPT = 1_000
+
+
+class TooManySentencesError(TooLargeError):
+    """The learners to be sampled would hear too much, however small the diagrams are."""
 
 
 def exact_chance(share: Fraction) -> Chance:
@@ -95,16 +101,35 @@ def chances_after(outcomes: Outcomes, times: list[int], runs: int, seed: int) ->
     if not unsure:
         return [exact_chance(sure)] * len(times)
 
-    _check_length(runs, times[-1], "Lower --after or --runs.")
     part = replace(scenario, stopping=outcomes.settles).running(starts=unknown, until=goal)
-    simulate, key = simulator_for(part.learner, part, times[-1]), _key(scenario, seed)
+    successes, _ = _simulate(part, times, runs, seed)
+    return [sampled_chance(sure, unsure, runs, each) for each in successes]
+
+
+@within_node_limit
+def simulated_chances(
+    scenario: TheoryScenario, times: list[int], runs: int, seed: int
+) -> tuple[list[Chance], list[Setting]]:
+    """The same where no start's fate is known, with the last grammars of the learners that fail."""
+    last = scenario.at_last_stage()
+    everyone = replace(scenario, stopping=last.clean).running(starts=last.starts, until=last.goal)
+    successes, failures = _simulate(everyone, times, runs, seed)
+    return [sampled_chance(Fraction(0), Fraction(1), runs, each) for each in successes], failures
+
+
+def _simulate(scenario: TheoryScenario, times: list[int], runs: int, seed: int) -> tuple[list[int], list[Setting]]:
+    """How many learners succeed at each time, and where the first of the others end."""
+    _check_length(runs, times[-1], "Lower --after or --runs.")
+    simulate, key = simulator_for(scenario.learner, scenario, times[-1]), _key(scenario, seed)
     successes = np.zeros(len(times), np.int64)
+    failures: list[Setting] = []
     firsts = range(0, runs, _RUNS_A_BLOCK)
     for first in tracked(firsts, len(firsts), "Sampling"):
         count = min(_RUNS_A_BLOCK, runs - first)
-        batch = Batch(key=key, first=first, count=count, sentences=times[-1], checkpoints=np.array(times))
-        successes += simulate(batch).success_at.sum(axis=0)
-    return [sampled_chance(sure, unsure, runs, each) for each in successes.tolist()]
+        ended = simulate(Batch(key=key, first=first, count=count, sentences=times[-1], checkpoints=np.array(times)))
+        successes += ended.success_at.sum(axis=0)
+        failures += map(tuple, ended.final[~ended.success][: _FAILURES_KEPT - len(failures)].tolist())
+    return successes.tolist(), failures
 
 
 def _share(outcomes: Outcomes, grammars: Grammars) -> Fraction:
@@ -121,15 +146,19 @@ def _from_worst_start(outcomes: Outcomes, failing: Grammars, succeeding: Grammar
         return exact_chance(Fraction(0))
     if succeeding == outcomes.sets.legal:
         return exact_chance(Fraction(1))
-    raise TriggerlabError(
-        f"No start is sure to fail for {outcomes.scenario.target_name}, and {outcomes.scenario.space.name} has too "
-        "many to sample each and find the worst. Use --start random or --start farthest."
+    raise no_worst_start(outcomes.scenario)
+
+
+def no_worst_start(scenario: TheoryScenario) -> TriggerlabError:
+    return TriggerlabError(
+        f"No start is known to fail for {scenario.target_name}, and {scenario.space.name} has too many to sample each "
+        "and find the worst. Use --start random or --start farthest."
     )
 
 
 def _check_length(runs: int, sentences: int, advice: str) -> None:
     if runs * sentences > MOST_SENTENCES:
-        raise TooLargeError(
+        raise TooManySentencesError(
             f"{runs:,} runs of {sentences:,} sentences are past the limit of {MOST_SENTENCES:,} sentences. {advice}"
         )
 
@@ -203,9 +232,9 @@ def _follow(
         while not rule.judge(state, ends[row]) and steps < MOST_STEPS_A_RUN:
             _add_up(triggers, ends[row], totals)
             steps += len(totals)
-            news = SAME
-            while news == SAME and steps < MOST_STEPS_A_RUN:
-                news = rule.hear(state, _drawn(triggers, totals, stream), early, stream)
+            has_moved = False
+            while not has_moved and steps < MOST_STEPS_A_RUN:
+                has_moved = rule.hear(state, _draw_form(triggers, totals, stream), early, stream) != SAME
                 steps += 1
 
 
@@ -220,7 +249,7 @@ def _add_up(triggers: _Triggers, grammar: Array, totals: Array) -> None:
 
 
 @inlined
-def _drawn(triggers: _Triggers, totals: Array, stream: Array) -> int:
+def _draw_form(triggers: _Triggers, totals: Array, stream: Array) -> int:
     """The first form whose running total is above a uniform spot, by bisection."""
     spot = uniform(stream) * totals[-1]
     low, high = 0, len(totals) - 1

@@ -26,7 +26,7 @@ MOST_NODES_STUCK = 2**19  # in the diagram of the grammars that no move leaves
 _WORK_A_SECOND = 2_000_000  # for the estimate that a waiting user sees
 _LEAST_STEP = 100  # what a step costs even on a small diagram
 _STEPS_A_COUNT = 8  # counting a diagram's nodes takes as long as a step
-_ADVICE = "Use `simulate`, or fix some parameters with `illegal` lines."
+_ADVICE = "`learnability` still gives an estimate. Otherwise, fix some parameters with `illegal` lines."
 
 _Step: TypeAlias = Callable[[Change, Grammars], Grammars]
 
@@ -107,6 +107,17 @@ class NeighbourMoves:
 
     def destinations(self, grammars: Grammars) -> Grammars:
         return self._after_one_move(grammars, Change.destinations)
+
+    def destinations_of_few(self, grammars: Grammars) -> Grammars:
+        """The same, found form by form. It is slower, but needs no diagram of all the grammars that make a change."""
+        erring, found = grammars & ~self._forms, self.sets.nothing
+        for proposal in self._proposals:
+            tried = proposal.destinations(erring)
+            kept = tried if self.leniency else tried & self._forms
+            found |= proposal.grammars_of(kept.exists(self.sets.any_index))
+            self.budget.spend_step_on(tried)
+            self.sets.tidy()
+        return found
 
     def reaching(self, grammars: Grammars) -> Grammars:
         """The grammars that can get to these, in any number of moves."""

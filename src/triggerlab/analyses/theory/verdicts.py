@@ -1,13 +1,22 @@
 """The verdict in a theory too large to list, with its reasons. It holds no diagrams, only numbers and examples."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 import numpy as np
 
 from triggerlab.analyses.theory.archipelagos import TrapSet, find_archipelagos
-from triggerlab.analyses.theory.chances import MOST_RUNS, chances_after, long_run_chance
+from triggerlab.analyses.theory.chances import (
+    MOST_RUNS,
+    TooManySentencesError,
+    chances_after,
+    long_run_chance,
+    no_worst_start,
+    simulated_chances,
+)
 from triggerlab.analyses.theory.outcomes import NeighbourOutcomes, Outcomes, check_decidable, outcomes_of
+from triggerlab.analyses.theory.proofs import find_trap
 from triggerlab.analyses.traps import (
     ARCHIPELAGO,
     FORMS_KEPT,
@@ -23,6 +32,7 @@ from triggerlab.analyses.verdicts import (
     DOOMED,
     FEW,
     SAFE,
+    Chance,
     Family,
     Reasons,
     Sampling,
@@ -52,8 +62,21 @@ def judge_unlisted(scenarios: Sequence[Scenario], times: Times, sampling: Sampli
     return [_verdict(scenario, times, sampling) for scenario in tracked(theories, len(theories), "Solving")]
 
 
-@within_node_limit
 def _verdict(scenario: TheoryScenario, times: Times, sampling: Sampling) -> Verdict:
+    last = scenario.at_last_stage()
+    _ = last.goal, last.starts  # if even these outgrow the diagrams, no learner can be simulated
+    try:
+        return _counted_verdict(scenario, times, sampling)
+    except TooManySentencesError:
+        raise
+    except TooLargeError:
+        pass  # the error holds on to the diagrams until this block is left
+    scenario.space.sets.free_nodes()
+    return _sampled_verdict(scenario, times, sampling)
+
+
+@within_node_limit
+def _counted_verdict(scenario: TheoryScenario, times: Times, sampling: Sampling) -> Verdict:
     outcomes = outcomes_of(scenario)
     sets, traps = outcomes.sets, trap_sets(outcomes)
     after = [each for each in times if each is not None]
@@ -69,6 +92,46 @@ def _verdict(scenario: TheoryScenario, times: Times, sampling: Sampling) -> Verd
         can_waver=outcomes.wavering.satisfiable() and (outcomes.wavering & outcomes.visited).satisfiable(),
         reasons=_reasons(outcomes, traps),
     )
+
+
+@within_node_limit
+def _sampled_verdict(scenario: TheoryScenario, times: Times, sampling: Sampling) -> Verdict:
+    """Where the moves outgrow the diagrams, nothing is counted. One trap still proves a target unlearnable."""
+    last, sets, allowed = scenario.at_last_stage(), scenario.space.sets, check_decidable(scenario)
+    last_change = max(allowed.frozen_until, *(before for before, _ in scenario.schedule))
+    long_enough = last_change + scenario.learner.default_sentences
+    asked = [long_enough if each is None else each for each in times]
+    checkpoints = sorted({*asked, long_enough})
+    sampled, failures = simulated_chances(scenario, checkpoints, *sampling)
+    chances = [sampled[checkpoints.index(each)] for each in asked]
+    if None in times:
+        chances = [replace(chances[0], cut_off=long_enough)]
+
+    model, trap = sets.first(last.models), find_trap(scenario, allowed, failures)
+    if scenario.start == "worst":
+        if trap is None or scenario.later:
+            raise no_worst_start(scenario)
+        chances = [Chance.exactly(0.0)] * len(times)  # a learner may start in the trap
+    traps = [] if trap is None else [_describe(last, _kind_of(last, trap), trap, nearest(sets, trap, model), model)]
+    return Verdict(
+        learnable=False if traps else None,
+        chances=chances,
+        starts=sets.count(last.starts),
+        doomed=None,
+        at_risk=None,
+        successful=sets.count(last.goal),
+        traps=[sum(each.kind == kind for each in traps) for kind in range(len(KINDS))],
+        all_counted=False,
+        reasons=Reasons(model, len(last.signal.forms), [TrapKind(each, each.size) for each in traps]),
+    )
+
+
+def _kind_of(scenario: TheoryScenario, trap: Grammars) -> int:
+    if scenario.space.sets.count(trap) > 1:
+        return ARCHIPELAGO
+    if not (trap & scenario.content).satisfiable():
+        return LOCAL_MAXIMUM
+    return SUPERSET if (trap & scenario.including_target).satisfiable() else UNREFUTED
 
 
 def trap_sets(outcomes: Outcomes) -> dict[int, TrapSet]:
@@ -126,14 +189,18 @@ def _trap_kind(outcomes: Outcomes, kind: int, grammars: Grammars, model: Setting
 
 
 def _nearest_trap(outcomes: Outcomes, kind: int, grammars: Grammars, model: Setting) -> Trap:
-    scenario, space, sets = outcomes.scenario, outcomes.scenario.space, outcomes.sets
+    sets = outcomes.sets
     grammar = nearest(sets, grammars, model)
     trap = sets.only(grammar)
     if kind == ARCHIPELAGO:
         moves = cast(NeighbourOutcomes, outcomes).moves
         trap = sets.legal & moves.reached_from(moves.hidden.read(trap))
+    return _describe(outcomes.scenario, kind, trap, grammar, model)
 
-    heard = scenario.signal
+
+def _describe(scenario: TheoryScenario, kind: int, trap: Grammars, grammar: Setting, model: Setting) -> Trap:
+    """`grammar` is the one of the trap that is nearest to the model."""
+    space, sets, heard = scenario.space, scenario.space.sets, scenario.signal
     is_failed = {licensers: (trap & ~licensers).satisfiable() for licensers in scenario.heard}
     failures = np.flatnonzero([is_failed[licensers] for licensers in scenario.licensers(heard.forms)])
     commonest_first = heard.forms[failures[np.argsort(-heard.chances[failures], kind="stable")]]

@@ -41,7 +41,7 @@ def _columns(side: Side, targets: Sequence[str | None], exact: bool, is_listed: 
         "target": pl.Series(targets, dtype=pl.String),
         "learnable": pl.Series([verdict and verdict.learnable for verdict in verdicts], dtype=pl.Boolean),
         "probability": number_column([chance and chance.value for chance in chances], exact),
-        "traps": count_column((sum(verdict.traps) if verdict else None for verdict in verdicts), most),
+        "traps": count_column((verdict.all_traps if verdict else None for verdict in verdicts), most),
     }
     if is_listed:
         return columns
@@ -49,6 +49,7 @@ def _columns(side: Side, targets: Sequence[str | None], exact: bool, is_listed: 
         "probability_low": number_column([chance and chance.low for chance in chances], exact),
         "probability_high": number_column([chance and chance.high for chance in chances], exact),
         "runs": pl.Series([chance and chance.runs for chance in chances], dtype=pl.Int64),
+        "after": pl.Series([chance and chance.cut_off for chance in chances], dtype=pl.Int64),
         "starts": count_column((verdict.starts if verdict else None for verdict in verdicts), most),
         "doomed": count_column((verdict.doomed if verdict else None for verdict in verdicts), most),
     }

@@ -88,9 +88,13 @@ def _summary(side: Side) -> str:
     else:
         success = percent(np.mean([float(each.value or 0) for each in chances]))
     how = " in a sample of learners" if any(each.runs for each in chances) else ""
+    if cut_offs := [each.cut_off for each in chances if each.cut_off]:
+        how += f", who for {counted(len(cut_offs), 'target')} heard only {max(cut_offs):,} sentences"
+    undecided = sum(each.learnable is None and not each.is_counted for each in verdicts)
+    unknown = f" ({undecided:,} more could not be decided)" if undecided else ""
     return (
-        f"In {side.space.name}, {learnable:,} of {counted(len(verdicts), 'target')} can be learned from every start, "
-        f"and mean success is {success}{how}."
+        f"In {side.space.name}, {learnable:,} of {counted(len(verdicts), 'target')} can be learned from every start"
+        f"{unknown}, and mean success is {success}{how}."
     )
 
 

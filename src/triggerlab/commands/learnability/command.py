@@ -70,6 +70,7 @@ def learnability(
 
     The result has `.summary`, `.pairs` and `.traps`; the flags of those names choose which one is printed.
     In a theory too large to list, the counts are still exact, and the probability is sampled from `runs` learners.
+    If it is too tangled even to count, one trap is sought as proof, and the learners are followed only for a time.
     """
     if pairs and traps:
         raise TriggerlabError("--pairs and --traps are different tables. Ask for one at a time.")
@@ -88,7 +89,8 @@ def learnability(
     elif runs is not None:
         notices.append(f"{loaded.name} is listed, so the probability is exact and --runs is not used.")
     if is_sampled and shown == "summary":
-        notices.append(f"The counts are exact, and the probability is sampled from {sampling.runs:,} runs a target.")
+        counts = "The counts are exact, and the" if any(each.is_counted for each in tables.verdicts) else "The"
+        notices.append(f"{counts} probability is sampled from {sampling.runs:,} runs a target.")
     if is_sampled and seed is None:
         notices += seed_notice(sampling.seed)
     return Learnability(
@@ -127,7 +129,8 @@ class Learnability(Result):
     def summary(self) -> pl.DataFrame:
         """A row a target. The counts are exact, and so is `probability` unless it took some `runs`.
 
-        `expected_sentences` is among the learners that ever succeed.
+        `expected_sentences` is among the learners that ever succeed. Where a theory outgrows its diagrams, the counts
+        are empty, and `after` says how many sentences the sampled learners heard.
         """
         return self.tables.summary
 

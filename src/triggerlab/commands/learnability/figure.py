@@ -126,16 +126,23 @@ def _draw_counts(canvas: Canvas, study: Study[Scenario], verdicts: Sequence[Verd
     names = study.grammar_labels.titles(scenario.target_name for scenario in study.scenarios)
     if len(study.conditions) > 1:
         names = [f"{name}, {condition.title}" for name, condition in zip(names, study.condition_of)]
+    cut_offs = [verdict.chances[-1].cut_off for verdict in verdicts]
+    if len(set(cut_offs)) == 1:
+        when = time_phrase(cut_offs[0] or after)
+    else:
+        when = "in the long run or as marked"
+        names = [f"{name} ({time_phrase(each)})" if each else name for name, each in zip(names, cut_offs)]
     left, right = canvas.panels(2, 10.4, min(12, 2 + 0.4 * len(names)), sharey=True)
     _draw_fate_counts(left, verdicts)
     _draw_chances(right, [verdict.chances[-1] for verdict in verdicts])
-    sampled = ", sampled, with its 95% interval" if any(each.chances[-1].runs for each in verdicts) else ""
-    right.set_title(f"Success {time_phrase(after)}{sampled}")
+    sampled = ",\nsampled, with its 95% interval" if any(each.chances[-1].runs for each in verdicts) else ""
+    right.set_title(f"Success {when}{sampled}")
     for axes in (left, right):
         name_ticks(axes.yaxis, names, most=64)
         axes.set_ylim(len(names) - 0.5, -0.5)
         axes.grid(axis="y", color=PALE, linewidth=0.8)
-    canvas.legend_of(left, "lower left", ncols=3)
+    if any(verdict.is_counted for verdict in verdicts):
+        canvas.legend_of(left, "lower left", ncols=3)
     canvas.title(f"Learnability in {study.space.name}")
 
 
@@ -144,13 +151,18 @@ def _draw_fate_counts(axes: Axes, verdicts: Sequence[Verdict]) -> None:
     fates = {
         "doomed": ([each.doomed for each in verdicts], VERMILION, "X"),
         "at risk": ([each.at_risk for each in verdicts], ORANGE, "s"),
-        "certain to succeed": ([each.starts - each.doomed - each.at_risk for each in verdicts], GREEN, "o"),
+        "certain to succeed": ([each.certain for each in verdicts], GREEN, "o"),
     }
     for position, (label, (counts, colour, marker)) in enumerate(fates.items()):
         rows = np.arange(len(counts)) + 0.12 * (position - 1)
-        axes.plot([float(count) or np.nan for count in counts], rows, marker, color=colour, markersize=7, label=label)
+        axes.plot([float(count or np.nan) for count in counts], rows, marker, color=colour, markersize=7, label=label)
+    for row, verdict in enumerate(verdicts):
+        if not verdict.is_counted:
+            finding = "no trap was found" if verdict.learnable is None else "a trap was found"
+            axes.text(1, row, f"too tangled to count; {finding}", va="center")
     axes.set_xlim(0.5, 3.0 * max(each.starts for each in verdicts))
-    axes.set(xscale="log", xlabel="starts", title="The fate of the starts, counted exactly")
+    exactly = ", counted exactly" if any(each.is_counted for each in verdicts) else ""
+    axes.set(xscale="log", xlabel="starts", title=f"The fate of the starts{exactly}")
 
 
 def _draw_chances(axes: Axes, chances: Sequence[Chance]) -> None:

@@ -63,6 +63,9 @@ class Explanation:
     def kind_sentences(self, traps: TrapKind) -> str:
         """How many traps there are of one kind, and why the one that is most like the target holds a learner."""
         kind = traps.nearest.kind
+        if not self.verdict.is_counted:
+            trap = traps.nearest
+            return f"A learner can end in {_one(kind)}. It is {self._describe(trap)}{self._why_it_holds(trap)}"
         count = self.verdict.traps[kind]
         opening = f"There {agreeing(count, 'is', 'are')} {self.number_of(kind)}"
         if self.verdict.caught:
@@ -135,6 +138,8 @@ class Explanation:
     def start_sentences(self) -> str:
         """The starts that are doomed or at risk: by name if that is short, and otherwise by their values."""
         verdict, few = self.verdict, self.reasons.few_starts
+        if verdict.doomed is None:
+            return ""
         if verdict.doomed == verdict.starts:
             return "Every start is doomed." if verdict.starts > 1 else ""
         if not verdict.doomed:

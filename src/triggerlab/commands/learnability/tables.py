@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import cycle
 from typing import cast
 
 import numpy as np
@@ -74,19 +75,20 @@ class LearnabilityTables:
     def summary(self) -> pl.DataFrame:
         rows = [verdict for verdict in self.verdicts for _ in self.times]
         chances = [chance for verdict in self.verdicts for chance in verdict.chances]
+        times = [chance.cut_off or after for chance, after in zip(chances, cycle(self.times))]
         numbers = partial(number_column, exact=self.study.record["exact"])
         columns = {
-            "after": pl.Series(list(self.times) * len(self.verdicts)),
+            "after": pl.Series(times, dtype=pl.Int64),
             "learnable": pl.Series([verdict.learnable for verdict in rows], dtype=pl.Boolean),
             "probability": numbers(chance.value for chance in chances),
             "starts": self._counts([verdict.starts for verdict in rows]),
             "doomed": self._counts([verdict.doomed for verdict in rows]),
             "at_risk": self._counts([None if verdict.learnable is None else verdict.at_risk for verdict in rows]),
             "successful": self._counts([verdict.successful for verdict in rows]),
-            "traps": self._counts([sum(verdict.traps) for verdict in rows]),
+            "traps": self._counts([verdict.all_traps for verdict in rows]),
         }
         for name, kind in _COUNTED.items():
-            columns[name] = self._counts([verdict.traps[kind] for verdict in rows])
+            columns[name] = self._counts([verdict.traps[kind] if verdict.is_counted else None for verdict in rows])
         if self.is_listed:
             sentences = (each for verdict in self.verdicts for each in verdict.expected_sentences or ())
             columns["expected_sentences"] = numbers(sentences)
@@ -99,7 +101,8 @@ class LearnabilityTables:
             columns["undecided"] = pl.Series([chance.undecided for chance in chances])
             columns["all_counted"] = pl.Series([verdict.all_counted for verdict in rows])
 
-        names = ["after"] * (self.times[0] is not None) + [*(_LISTED_SUMMARY if self.is_listed else _UNLISTED_SUMMARY)]
+        has_times = any(after is not None for after in times)
+        names = ["after"] * has_times + [*(_LISTED_SUMMARY if self.is_listed else _UNLISTED_SUMMARY)]
         scenario_of = np.arange(len(self.verdicts)).repeat(len(self.times))
         return self._shown_labels[scenario_of].hstack(pl.DataFrame(columns).select(names))
 
@@ -162,11 +165,18 @@ class LearnabilityTables:
 
     def _family_frame(self, number: int) -> pl.DataFrame:
         verdict = self.verdicts[number]
-        rows = [row for kind in explain(self.study.scenarios[number], verdict).traps for row in kind.families]
-        columns = self._trap_columns([nearest for _, nearest in rows]) | {
-            "traps": self._counts([verdict.traps[nearest.kind] for _, nearest in rows]),
-            "condition": text_column([family.condition.spell(self._space.parameters) for family, _ in rows]),
-            "grammars": self._counts([family.size for family, _ in rows]),
+        kinds = explain(self.study.scenarios[number], verdict).traps
+        rows = [row for kind in kinds for row in kind.families]
+        traps = [nearest for _, nearest in rows]
+        counts: list[int | None] = [verdict.traps[trap.kind] for trap in traps]
+        conditions: list[str | None] = [family.condition.spell(self._space.parameters) for family, _ in rows]
+        sizes = [family.size for family, _ in rows]
+        if kinds and not verdict.is_counted:  # the one trap that was found is in no family
+            traps, counts, conditions, sizes = [kinds[0].nearest], [None], [None], [kinds[0].grammars]
+        columns = self._trap_columns(traps) | {
+            "traps": self._counts(counts),
+            "condition": text_column(conditions),
+            "grammars": self._counts(sizes),
         }
         return self._frame(number, {name: columns[name] for name in _UNLISTED_TRAPS})
 

@@ -13,7 +13,7 @@ from triggerlab.commands.shared.varied_words import varied_verdict
 from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.capabilities import has_tableaux
 from triggerlab.support.arrays import Number, rising_order
-from triggerlab.support.errors import counted
+from triggerlab.support.errors import counted, listing
 from triggerlab.views.document import (
     MOST_ITEMS,
     MOST_ROWS,
@@ -41,6 +41,10 @@ GLOSSARY = (
     "A trap is a grammar, or a group of them, that a learner never leaves. A start is doomed if it can never succeed, "
     "and at risk if it may fail."
 )
+_UNCOUNTED = (
+    "Where the moves outgrow the decision diagrams, traps and doomed starts are not counted, and more learners may "
+    "succeed later than were sampled."
+)
 
 _FEW_ROWS = 3  # these leave room for two reasons
 _MOST_ROWS_IN_ORDER = 16  # with more, the most telling come first
@@ -59,7 +63,9 @@ def blocks(tables: LearnabilityTables, shown: str) -> list[Block]:
 def legend(tables: LearnabilityTables, ending: str = "--help defines the rest.") -> Note:
     verdicts = tables.verdicts
     sentences = [GLOSSARY]
-    if not all(verdict.all_counted for verdict in verdicts):
+    if not all(verdict.is_counted for verdict in verdicts):
+        sentences.append(_UNCOUNTED)
+    if any(verdict.is_counted and not verdict.all_counted for verdict in verdicts):
         sentences.append("The search for archipelagos was cut short, so there may be more traps than are given.")
     if any(each.undecided or each.value is None for verdict in verdicts for each in verdict.chances):
         wavers = any(verdict.can_waver for verdict in verdicts)
@@ -78,7 +84,7 @@ def opening(tables: LearnabilityTables) -> str:
     """A few sentences for each learner."""
     study, after = tables.study, tables.times[-1]
     chances = [verdict.chances[-1] for verdict in tables.verdicts]
-    if study.varied and all(map(_has_estimate, chances)):
+    if study.varied and all(map(_has_estimate, chances)) and not any(each.cut_off for each in chances):
         measure = "success" if all(each.is_exact for each in chances) else "sampled success"
         successes = over_targets(tables.outcomes)["probability"].to_list()
         return varied_verdict(study, successes, f"{measure} {time_phrase(after)}")
@@ -91,6 +97,8 @@ def verdict_sentences(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict]
     first = scenarios[0]
     place = f"In {first.space.name}{speech_phrase(first)}"
     chances = _chance_sentence(first, [verdict.chances[-1] for verdict in verdicts], after)
+    if not all(verdict.is_counted for verdict in verdicts):
+        return " ".join(filter(None, [f"{place}, {_uncounted_sentences(scenarios, verdicts)}", chances]))
     if any(verdict.learnable is None for verdict in verdicts):
         sentences = [f"{place}, {first.learner.spec} keeps hearing forms that can unsettle it.", chances]
         return " ".join(filter(None, sentences))
@@ -109,6 +117,22 @@ def verdict_sentences(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict]
     return " ".join(filter(None, sentences)) + stopping_remark(first)
 
 
+def _uncounted_sentences(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict]) -> str:
+    """Where some target has, at best, a trap as proof."""
+    by = f"by {scenarios[0].learner.spec}"
+    if len(scenarios) == 1:
+        target = target_phrase(scenarios[0])
+        if verdicts[0].learnable is None:
+            return f"it is not known whether {target} is learnable {by}: no trap was found, but there may be one."
+        return f"{target} is unlearnable {by}. One trap proves it, but the theory is too tangled to count them all."
+    answers = [verdict.learnable for verdict in verdicts]
+    failed, uncounted = answers.count(False), sum(not verdict.is_counted for verdict in verdicts)
+    clauses = [f"{failed:,} of the {len(verdicts):,} targets {agreeing(failed, 'is', 'are')} proved unlearnable {by}"]
+    clauses += [f"{answers.count(True):,} proved learnable"] * (True in answers)
+    clauses += [f"{answers.count(None):,} undecided"] * (None in answers)
+    return f"{listing(clauses)}. For {counted(uncounted, 'target')}, the theory is too tangled to count the traps."
+
+
 def _unlearnable_clause(scenarios: Sequence[Scenario], failed: list[str]) -> str:
     count, by = len(scenarios), f"by {scenarios[0].learner.spec}"
     if count == 1:
@@ -122,25 +146,26 @@ def _unlearnable_clause(scenarios: Sequence[Scenario], failed: list[str]) -> str
 
 
 def _losses(verdicts: Sequence[Verdict]) -> str:
-    doomed = sum(verdict.doomed for verdict in verdicts)
-    at_risk = sum(verdict.at_risk for verdict in verdicts)
+    doomed = sum(verdict.doomed or 0 for verdict in verdicts)
+    at_risk = sum(verdict.at_risk or 0 for verdict in verdicts)
     noun = "start" if len(verdicts) == 1 else "source-target pair"
     cases = counted(sum(verdict.starts for verdict in verdicts), noun)
     return f"Of {cases}, {doomed:,} {agreeing(doomed, 'is', 'are')} doomed and {at_risk:,} at risk."
 
 
 def _chance_sentence(scenario: Scenario, chances: Sequence[Chance], after: int | None) -> str:
-    """There is none for several targets, unless each has an estimate."""
+    """There is none for several targets, unless each has an estimate for the same time."""
     if len(chances) == 1:
         share, qualification = chance_phrases(chances[0])
-    elif all(map(_has_estimate, chances)):
+    elif all(map(_has_estimate, chances)) and len({each.cut_off for each in chances}) == 1:
         average = np.mean([float(each.value or 0) for each in chances])
         is_exact = all(each.is_exact for each in chances)
         share = percent(average) if is_exact else f"about {_three_digits(average)}"
         qualification = f"{'' if is_exact else ' (sampled)'}, averaged over the {len(chances):,} targets"
     else:
         return ""
-    return f"From {start_phrase(scenario.start)}, {share} of learners succeed {time_phrase(after)}{qualification}."
+    when = time_phrase(chances[0].cut_off or after)
+    return f"From {start_phrase(scenario.start)}, {share} of learners succeed {when}{qualification}."
 
 
 def chance_phrases(chance: Chance) -> tuple[str, str]:
@@ -189,7 +214,7 @@ def _reasons(tables: LearnabilityTables, shown: str) -> list[str]:
 
     def interest(place: int) -> tuple[bool, bool, int, int]:
         scenario, verdict = study.scenarios[place], verdicts[place]
-        return is_english(scenario), is_named(scenario), verdict.doomed, verdict.at_risk
+        return is_english(scenario), is_named(scenario), verdict.doomed or 0, verdict.at_risk or 0
 
     chosen = sorted(failed, key=interest, reverse=True)[: 2 if len(verdicts) <= _FEW_ROWS else 1]
     paragraphs = []
@@ -278,7 +303,8 @@ def _trap_table(tables: LearnabilityTables) -> Block:
             columns.remove("grammars")
     headings = {"example": "trap", "differences": "differs from the target in", "failures": "forms it fails on"}
     headings["probability"] = "share caught"
-    title = "" if tables.is_listed else "Large families of traps, which may overlap, each by its nearest grammar"
+    has_families = not tables.is_listed and any(each.is_counted for each in tables.verdicts)
+    title = "Large families of traps, which may overlap, each by its nearest grammar" if has_families else ""
     formats = {"probability": chance, "grammars": whole}
     names = {"example": tables.study.grammar_labels.short}
     return Table(traps.select(*labels, *columns), title, headings, formats, total_rows=total, labels=names)

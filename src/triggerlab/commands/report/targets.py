@@ -8,7 +8,7 @@ import numpy as np
 from triggerlab.analyses.learnability import bin_means, reasons_in, verdict_on
 from triggerlab.analyses.many_scenarios import solve_languages
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.traps import KINDS, Trap, find_traps
+from triggerlab.analyses.traps import KINDS, NOUNS, Trap, find_traps
 from triggerlab.analyses.verdicts import AT_RISK, DOOMED, SAFE, SUCCESS, TRAP, Family, Verdict
 from triggerlab.commands.chain.command import chain
 from triggerlab.commands.learnability import words
@@ -58,6 +58,8 @@ def overview_of(cover: Coverage, runs: int | None, sentences: int | None) -> Ove
     blocks: list[Block] = [words.opening(tables), words.summary_table(tables), words.legend(tables, TRAP_KINDS)]
     command = cover.command("learnability", **cover.question, seed=result.seed)
     method = EXACT if result.seed is None else "exact counts, sampled chances"
+    if not all(verdict.is_counted for verdict in tables.verdicts):
+        method = SAMPLED
     return Overview(Section(blocks, command, method), tables.verdicts)
 
 
@@ -123,7 +125,7 @@ def _detail(cover: Coverage, scenario: Scenario, verdict: Verdict | None) -> Dat
         target |= _set_detail(cover, explanation, question)
     return target | {
         "learnable": verdict.learnable,
-        "status": _STATUSES[verdict.learnable],
+        "status": _STATUSES[verdict.learnable] if verdict.is_counted or any(verdict.traps) else "undecided",
         "verdict": words.verdict_sentences([scenario], [verdict]),
         "why": _why(explanation),
         "samples": samples(cover, scenario, explanation.reasons, solution),
@@ -146,11 +148,14 @@ def _why(explanation: Explanation) -> str:
 
 
 def _set_detail(cover: Coverage, explanation: Explanation, question: dict[str, Any]) -> Data:
-    from triggerlab.analyses.theory.chances import chances_after  # which loads the diagrams' library
+    from triggerlab.analyses.theory.chances import chances_after, simulated_chances  # which loads the diagrams' library
     from triggerlab.analyses.theory.outcomes import outcomes_of
 
-    outcomes = outcomes_of(cast("TheoryScenario", explanation.scenario))
-    chances = chances_after(outcomes, _CURVE_SENTENCES, _CURVE_RUNS, cover.seed)
+    scenario = cast("TheoryScenario", explanation.scenario)
+    if explanation.verdict.is_counted:
+        chances = chances_after(outcomes_of(scenario), _CURVE_SENTENCES, _CURVE_RUNS, cover.seed)
+    else:
+        chances, _ = simulated_chances(scenario, _CURVE_SENTENCES, _CURVE_RUNS, cover.seed)
     curve = {"after": _CURVE_SENTENCES, "runs": _CURVE_RUNS, "seed": cover.seed}
     return {
         "fateCounts": _fate_counts(explanation),
@@ -162,9 +167,9 @@ def _set_detail(cover: Coverage, explanation: Explanation, question: dict[str, A
 
 def _fate_counts(explanation: Explanation) -> list[Data]:
     verdict = explanation.verdict
-    if verdict.learnable is None:
+    if verdict.learnable is None or verdict.certain is None:
         return []
-    safe = verdict.starts - verdict.doomed - verdict.at_risk - verdict.successful
+    safe = verdict.certain - verdict.successful
     counts = {SUCCESS: verdict.successful, SAFE: safe, AT_RISK: verdict.at_risk, DOOMED: verdict.doomed}
     counts[TRAP] = sum(kind.grammars for kind in explanation.reasons.traps)
     # A script's numbers are not exact past 2^53, so the counts go as text.
@@ -176,6 +181,8 @@ def _fate_counts(explanation: Explanation) -> list[Data]:
 
 
 def _kinds_and_families(explanation: Explanation) -> Data:
+    if not explanation.verdict.is_counted:
+        return _trap_as_proof(explanation)
     traps: list[Data] = []
     for each in explanation.reasons.traps:
         kind = each.nearest.kind
@@ -184,6 +191,20 @@ def _kinds_and_families(explanation: Explanation) -> Data:
         traps += [_family(explanation, number, *family) for number, family in enumerate(each.families, 1)]
     heading = "The nearest trap of each kind, and some large families, which may overlap:"
     return {"heading": heading if traps else "There are no traps.", "traps": traps}
+
+
+def _trap_as_proof(explanation: Explanation) -> Data:
+    traps = [
+        {
+            "title": NOUNS[each.nearest.kind].capitalize(),
+            "size": counted(each.grammars, "grammar"),
+            "fate": TRAP,
+            "paragraphs": [explanation.kind_sentences(each)],
+            **failed_forms(each.nearest),
+        }
+        for each in explanation.reasons.traps
+    ]
+    return {"heading": f"The traps could not be counted. {'One' if traps else 'None'} was found.", "traps": traps}
 
 
 def _family(explanation: Explanation, number: int, family: Family, nearest: Trap) -> Data:

@@ -46,7 +46,7 @@ def within_node_limit(function: Callable[Arguments, Returned]) -> Callable[Argum
     """For any function that makes diagrams. When OxiDD's table of nodes is full, it raises a DDMemoryError."""
 
     @wraps(function)
-    def guarded(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
+    def checked(*arguments: Arguments.args, **options: Arguments.kwargs) -> Returned:
         stop_if_abandoned()
         try:
             return function(*arguments, **options)
@@ -55,4 +55,4 @@ def within_node_limit(function: Callable[Arguments, Returned]) -> Callable[Argum
                 raise too_tangled() from None
             raise
 
-    return guarded
+    return checked

@@ -173,11 +173,14 @@ class GrammarSets(CacheOwner):
         """Free the nodes that no set uses, if there are many. Long loops call it, so that only live sets count."""
         stop_if_abandoned()
         if self.manager.approx_num_inner_nodes() > self._tidy_at:
-            self.manager.gc()
-            live = self.manager.num_inner_nodes()
-            if live > MOST_NODES // 2:
-                raise too_tangled()
-            self._tidy_at = live + max(live // 2, MOST_NODES // 16)
+            self.free_nodes()
+
+    def free_nodes(self) -> None:
+        self.manager.gc()
+        live = self.manager.num_inner_nodes()
+        if live > MOST_NODES // 2:
+            raise too_tangled()
+        self._tidy_at = live + max(live // 2, MOST_NODES // 16)
 
 
 def bits_for(values: Sized) -> int:
