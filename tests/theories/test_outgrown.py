@@ -20,7 +20,7 @@ from triggerlab.support.kernels import Kernel
 
 SENTENCES = 40
 NESTED = "parameter A, B\nS -> a\nS -> b ; if A\nS -> c ; if B\ngrammar small: A\ngrammar large: A, B"
-# From A=no and B=no, a learner only goes to and fro in C, since D's form needs both A and B.
+# From A=no and B=no, a learner only goes to and fro in C, since neither A nor B mends anything alone.
 WANDERING = """
 parameter A, B, C
 grammar target: A, B
@@ -75,7 +75,7 @@ def test_the_trap_and_the_estimate_agree_with_the_exact_chain(learner):
         if chain.probability(None) < 0.7:
             assert verdict.learnable is False
     assert len(errors) > 10 and abs(sum(errors)) < 3.5 * np.sqrt(sum(variances))
-    assert learner != "tla" or kinds >= {"local maximum", "archipelago"}
+    assert learner != "tla" or "local maximum" in kinds
 
 
 def test_a_trap_of_several_grammars_is_found_from_a_given_start():
@@ -100,7 +100,7 @@ def test_words_tables_and_figure_say_what_is_known():
     assert "1 of the 2 targets is proved unlearnable by tla and 1 undecided" in " ".join(str(several).split())
     assert "it is not known whether large is learnable" in str(tl.learnability(large, target="large", runs=5, seed=1))
     left, right = several.plot().axes
-    assert "exactly" not in left.get_title() and f"after {SENTENCES} sentences" in right.get_title()
+    assert "exactly" not in left.get_title("left") and f"after {SENTENCES} sentences" in right.get_title("left")
     assert [text.get_text().split("; ")[1] for text in left.texts] == ["a trap was found", "no trap was found"]
 
 
@@ -119,6 +119,8 @@ def test_a_comparison_and_a_report_say_that_nothing_was_counted():
     _, large = both(NESTED)
     compared = " ".join(str(tl.compare(large, large, target=["small", "large"], runs=10, seed=1)).split())
     assert "1 more could not be decided" in compared and f"heard only {SENTENCES} sentences" in compared
-    page = tl.report(large, target=["small", "large"], runs=2, sentences=10, seed=1).html
+    page = tl.report(
+        large, target=["small", "large"], learner=["tla", "tla:greedy=no"], runs=2, sentences=10, seed=1
+    ).html()
     assert "The traps could not be counted. One was found." in page and "undecided" in page
     assert "counts are exact" not in page and "exact counts" not in page

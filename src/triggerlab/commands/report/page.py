@@ -34,6 +34,8 @@ def page_of(cover: Coverage, population: list[str | int], runs: int | None, sent
     parts["triggers"] = section_or_reason(sections.trigger_section, cover)
     if overview.refusal:
         parts["repairs"] = Section(omission=overview.refusal)
+    elif not all(verdict.is_counted for verdict in overview.verdicts):
+        parts["repairs"] = Section(omission="A cure needs the starts that are safe, and they could not be counted.")
     else:
         parts["repairs"] = section_or_reason(sections.repair_section, cover, sum(unlearnable))
     parts["comparison"] = section_or_reason(sections.comparison_section, cover, runs or RUNS, sentences or SENTENCES)
@@ -69,6 +71,8 @@ def _scope(cover: Coverage, overview: Overview) -> list[str]:
     names = listing([target_phrase(each) for each in cover.detailed])
     if not cover.is_listed:
         method = "Its counts are exact, and its chances are sampled where it says so."
+        if not all(verdict.is_counted for verdict in overview.verdicts):
+            method = "Some moves outgrow the decision diagrams, so the page says what is proved and what is sampled."
         if overview.refusal:
             method = f"There is no exact verdict for {cover.learners[0].spec} here, so its learners are simulated."
         return [
