@@ -61,6 +61,9 @@ class Cure:
             cured = _also_hearing(cured, self.heard[1])
         return cured.at_noise(self.noise) if self.noise else cured
 
+    def starts_in(self, scenario: ListedScenario) -> Mask:
+        return replace(scenario, start=self.start).starts
+
     @property
     def control(self) -> "Cure":
         """No change at all, judged as this one is."""
@@ -165,12 +168,6 @@ class CuresFound:
 
 
 # The cures to try in a listed space
-
-
-def safety_of(solution: SolvedChain) -> Array:
-    """For each of `States.beginnings`, the chance of success, with certainty ranked above every chance."""
-    _, states = solution.states.beginnings()
-    return (solution.success() + solution.certain)[states].round(12)
 
 
 def default_values(space: Space, held: Array, safety: Array) -> list[Cure]:

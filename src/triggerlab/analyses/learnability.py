@@ -49,8 +49,9 @@ def judge_all(scenarios: Sequence[Scenario], times: Times, sampling: Sampling, p
 
         return judge_unlisted(scenarios, times, sampling)
     listed = cast("Sequence[ListedScenario]", scenarios)
-    together = judge_side_by_side(listed, pool) if list(times) == [None] else None
-    return together or solve_languages(partial(_judge_listed, times=times), listed, pool, "Solving")
+    if list(times) == [None] and (together := judge_side_by_side(listed, pool, len)):
+        return [verdict for verdict, _ in together]
+    return solve_languages(partial(_judge_listed, times=times), listed, pool, "Solving")
 
 
 def explain(scenario: Scenario, verdict: Verdict) -> Reasons:
@@ -154,6 +155,17 @@ def heat_row(scenario: ListedScenario, after: int | None, bins: int) -> Array:
     """The chance of success from each source, averaged over at most `bins` runs of consecutive sources."""
     solution = SolvedChain(scenario)
     return bin_means(solution.success(after)[solution.entries].astype(float), bins)
+
+
+def judge_with_heat_rows(scenarios: Sequence[ListedScenario], bins: int, pool: Pool) -> list[tuple[Verdict, Array]]:
+    """Each verdict and `heat_row` in the long run, from one solution of the chain."""
+    together = judge_side_by_side(scenarios, pool, partial(bin_means, bins=bins))
+    return together or solve_languages(partial(_judge_with_heat_row, bins=bins), scenarios, pool, "Solving")
+
+
+def _judge_with_heat_row(scenario: ListedScenario, bins: int) -> tuple[Verdict, Array]:
+    solution = SolvedChain(scenario)
+    return verdict_on(solution, find_traps(solution)), bin_means(solution.success()[solution.entries], bins)
 
 
 def bin_means(values: Array, bins: int) -> Array:

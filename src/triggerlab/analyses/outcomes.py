@@ -5,9 +5,8 @@ that a state may hold several grammars, that a step may take several sentences, 
 phases may follow other chains. `after` is a number of sentences, or None for the long run.
 """
 
-from copy import copy
 from dataclasses import replace
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from triggerlab.core.scenario import Scenario
 from triggerlab.core.situation import ROUNDING
 from triggerlab.grammars.capabilities import in_listed_space
 from triggerlab.grammars.listed.scenario import ListedScenario
+from triggerlab.markov import MarkovChain
 from triggerlab.markov.graph import find_components
 from triggerlab.markov.numbers import OutOfRangeError
 from triggerlab.markov.reach import Reach
@@ -33,29 +33,107 @@ class FirstSuccess(NamedTuple):
     weighted_sentences: Array
 
 
-class SolvedChain(CacheOwner):
-    """`chain` and `scenario` are those that hold for ever, once the `phases` are over.
+class StateOutcomes(CacheOwner):
+    """What becomes of a learner from each state, if it goes through the `phases` and then follows `chain` for ever."""
 
-    Solutions for other starts share all that is cached, so whatever depends on the start takes it as an argument.
-    """
+    def __init__(self, chain: MarkovChain, goal: Mask, phases: list[Phase], sentences_a_step: int = 1) -> None:
+        self.chain, self.goal, self.phases, self.sentences_a_step = chain, goal, phases, sentences_a_step
 
-    def __init__(self, scenario: ListedScenario) -> None:
-        self.scenario = scenario.at_last_stage()
-        self.phases, self.process = life_of(scenario)
-        self.chain = self.process.chain
-        self.states = self.process.states
-        self.goal = self.states.succeeding(scenario.goal)
-
-    def from_start(self, start: str) -> Self:
-        """The same chains for learners who start elsewhere, with all that is solved so far."""
-        other = copy(self)
-        other.scenario = replace(self.scenario, start=start)
-        return other
+    def preceded_by(self, phase: Phase) -> "StateOutcomes":
+        """With one more phase at first. The last chain is not solved again."""
+        longer = StateOutcomes(self.chain, self.goal, [phase, *self.phases], self.sentences_a_step)
+        longer._reach = self._reach
+        return longer
 
     @cached_property
     def settles(self) -> bool:
         """Whether a learner that succeeds stays successful."""
         return self.chain.is_closed(self.goal)
+
+    def success(self, after: int | None = None) -> Array:
+        """The chance of holding a successful grammar."""
+        if after is None:
+            return self._long_run_success
+        phases, late = self.phases_within(after)
+        return self._bounded(_carried_back(phases, self.chain.mean_after(self.goal, late)))
+
+    @cached_property
+    def _long_run_success(self) -> Array:
+        later = self._reach.probability if self.settles else self.chain.long_run_mean(self.goal)
+        if self.settles and not self.phases:
+            return later
+        chances = self._bounded(_carried_back(self.phases, later))
+        return np.where(self.possible & ~self.certain, chances, numbers(self.certain, self.chain.exact))
+
+    @cached_property
+    def possible(self) -> Mask:
+        """Whether long-run success has any chance. Decided from the graph, as is `certain`."""
+        later = self._reach.possible if self.settles else self.chain.can_reach(self._recurrent & self.goal)
+        return self._joined(later, forward=False)
+
+    @cached_property
+    def certain(self) -> Mask:
+        unsafe = ~self._reach.certain if self.settles else self.chain.can_reach(self._recurrent & ~self.goal)
+        return ~self._joined(unsafe, forward=False)
+
+    @cached_property
+    def first_success(self) -> FirstSuccess:
+        chance = self._reach.probability
+        steps = chance * np.where(chance > 0, self._reach.expected_steps, 0)
+        for phase in reversed(self._stopping_phases):
+            waiting = ~self.goal if phase.judged else np.ones_like(self.goal)
+            chance, steps = first_success_before(phase, waiting, chance, steps)
+        return FirstSuccess(chance, steps * self.sentences_a_step)
+
+    def reached(self, after: int) -> Array:
+        """The chance of having succeeded at some time within these sentences."""
+        phases, late = self.phases_within(after, stopping=True)
+        return _carried_back(phases, self.chain.absorbing(self.goal).mean_after(self.goal, late))
+
+    def phases_within(self, after: int | None, *, stopping: bool = False) -> tuple[list[Phase], int]:
+        """As much of the phases as these sentences fill, and how many steps are left over."""
+        phases = self._stopping_phases if stopping else self.phases
+        if after is None:
+            return phases, 0
+        within, remaining = [], after // self.sentences_a_step
+        for phase in phases:
+            steps = min(remaining, phase.steps)
+            within.append(replace(phase, steps=steps))
+            remaining -= steps
+        return within, remaining
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return self.chain.reach(self.goal)
+
+    @cached_property
+    def _stopping_phases(self) -> list[Phase]:
+        """The phases, stopped at a success that counts."""
+        return [replace(each, chain=each.chain.absorbing(self.goal)) if each.judged else each for each in self.phases]
+
+    @cached_property
+    def _recurrent(self) -> Mask:
+        return self.chain.decomposition.closed_class >= 0
+
+    def _joined(self, mask: Mask, *, forward: bool) -> Mask:
+        """The states that a path through all the phases joins to the mask."""
+        for phase in self.phases if forward else reversed(self.phases):
+            mask = joined_by(phase, mask, forward=forward)
+        return mask
+
+    def _bounded(self, chances: Array) -> Array:
+        return chances if self.chain.exact else np.minimum(chances, 1.0)
+
+
+class SolvedChain(StateOutcomes):
+    """`chain` and `scenario` are those that hold for ever, once the `phases` are over."""
+
+    def __init__(self, scenario: ListedScenario) -> None:
+        self.scenario = scenario.at_last_stage()
+        phases, self.process = life_of(scenario)
+        self.states = self.process.states
+        goal = self.states.succeeding(scenario.goal)
+        super().__init__(self.process.chain, goal, phases, self.process.sentences_a_step)
 
     @cached_property
     def entries(self) -> Array:
@@ -80,48 +158,6 @@ class SolvedChain(CacheOwner):
     @cached_on_owner(keep=1)
     def start_among(self, grammars: Mask) -> Array:
         return self.states.beginning(shares(grammars, self.scenario.exact))
-
-    # From each state
-
-    def success(self, after: int | None = None) -> Array:
-        """The chance of holding a successful grammar."""
-        if after is None:
-            return self._long_run_success
-        phases, late = self.phases_within(after)
-        return self._bounded(_carried_back(phases, self.chain.mean_after(self.goal, late)))
-
-    @cached_property
-    def _long_run_success(self) -> Array:
-        later = self._reach.probability if self.settles else self.chain.long_run_mean(self.goal)
-        if self.settles and not self.phases:
-            return later
-        chances = self._bounded(_carried_back(self.phases, later))
-        return np.where(self.possible & ~self.certain, chances, numbers(self.certain, self.scenario.exact))
-
-    @cached_property
-    def possible(self) -> Mask:
-        """Whether long-run success has any chance. Decided from the graph, as is `certain`."""
-        later = self._reach.possible if self.settles else self.chain.can_reach(self._recurrent & self.goal)
-        return self._joined(later, forward=False)
-
-    @cached_property
-    def certain(self) -> Mask:
-        unsafe = ~self._reach.certain if self.settles else self.chain.can_reach(self._recurrent & ~self.goal)
-        return ~self._joined(unsafe, forward=False)
-
-    @cached_property
-    def first_success(self) -> FirstSuccess:
-        chance = self._reach.probability
-        steps = chance * np.where(chance > 0, self._reach.expected_steps, 0)
-        for phase in reversed(self._stopping_phases):
-            waiting = ~self.goal if phase.judged else np.ones_like(self.goal)
-            chance, steps = first_success_before(phase, waiting, chance, steps)
-        return FirstSuccess(chance, steps * self.process.sentences_a_step)
-
-    def reached(self, after: int) -> Array:
-        """The chance of having succeeded at some time within these sentences."""
-        phases, late = self.phases_within(after, stopping=True)
-        return _carried_back(phases, self.chain.absorbing(self.goal).mean_after(self.goal, late))
 
     # From the scenario's start
 
@@ -205,40 +241,6 @@ class SolvedChain(CacheOwner):
         if self.states.label:
             return self.states.label(state)
         return " + ".join(self.scenario.space.names_of(self.states.holds[state]))
-
-    @cached_property
-    def _reach(self) -> Reach:
-        return self.chain.reach(self.goal)
-
-    @cached_property
-    def _stopping_phases(self) -> list[Phase]:
-        """The phases, stopped at a success that counts."""
-        return [replace(each, chain=each.chain.absorbing(self.goal)) if each.judged else each for each in self.phases]
-
-    @cached_property
-    def _recurrent(self) -> Mask:
-        return self.chain.decomposition.closed_class >= 0
-
-    def phases_within(self, after: int | None, *, stopping: bool = False) -> tuple[list[Phase], int]:
-        """As much of the phases as these sentences fill, and how many steps are left over."""
-        phases = self._stopping_phases if stopping else self.phases
-        if after is None:
-            return phases, 0
-        within, remaining = [], after // self.process.sentences_a_step
-        for phase in phases:
-            steps = min(remaining, phase.steps)
-            within.append(replace(phase, steps=steps))
-            remaining -= steps
-        return within, remaining
-
-    def _joined(self, mask: Mask, *, forward: bool) -> Mask:
-        """The states that a path through all the phases joins to the mask."""
-        for phase in self.phases if forward else reversed(self.phases):
-            mask = joined_by(phase, mask, forward=forward)
-        return mask
-
-    def _bounded(self, chances: Array) -> Array:
-        return chances if self.scenario.exact else np.minimum(chances, 1.0)
 
 
 def _carried_forward(phases: list[Phase], distribution: Array) -> Array:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import TypeVar, cast
 
 import numpy as np
@@ -19,18 +19,15 @@ from triggerlab.analyses.cures import (
     default_values,
     freezes,
     noise_levels,
-    safety_of,
 )
 from triggerlab.analyses.many_scenarios import (
     FEW_TARGETS,
     MOST_WORK_UNASKED,
-    distinct_scenarios,
     equivalent_target,
     solve_cases,
-    solve_each,
 )
 from triggerlab.analyses.outcomes import SolvedChain
-from triggerlab.analyses.trials import Trial, effects_in, scores_in
+from triggerlab.analyses.trials import Targets, Trial, effects_in, scores_in, survey, trials_of
 from triggerlab.analyses.work import work_of
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.scenario import Scenario
@@ -41,7 +38,6 @@ from triggerlab.support.parallel import Pool
 
 MOST_TARGETS = 64  # past this, cures are sought only for all at once, and are chosen on a few of them
 
-Targets = Sequence[ListedScenario]  # scenarios that differ only in their targets
 Answer = TypeVar("Answer")
 
 
@@ -62,7 +58,7 @@ def find_cures(
 
 def _listed_cures(targets: Targets, until: int, after: int, pool: Pool, most_work: float) -> CuresFound:
     search = _Search(targets, pool, min(most_work, MOST_WORK_UNASKED))
-    search.solve([(NO_CURE, target) for target in targets], "Solving")
+    safety = search.survey(targets)
     scores = {target: search.score(NO_CURE, [target]) for target in targets}
     unlearnable = [target for target in targets if not scores[target].certain]
     one_by_one = len(unlearnable) <= MOST_TARGETS
@@ -72,7 +68,7 @@ def _listed_cures(targets: Targets, until: int, after: int, pool: Pool, most_wor
 
     space, learner = targets[0].space, targets[0].learner
     candidates: dict[str, Callable[[Targets], Iterable[Cure]]] = {
-        "default": lambda group: _default_values(group, pool),
+        "default": lambda group: _default_values(group[0], safety if group is targets else search.survey(group)),
         "freeze": lambda group: freezes(space, learner, until),
         "form": lambda group: added_forms(replace(group[0])) if len(group) == 1 else [],
         "noise": lambda group: [] if group[0].models.all() else noise_levels(after),
@@ -99,15 +95,9 @@ def _listed_cures(targets: Targets, until: int, after: int, pool: Pool, most_wor
     )
 
 
-def _default_values(group: Targets, pool: Pool) -> list[Cure]:
-    """A start is as safe for a group as it is for the target that it serves worst."""
-    safety = reduce(np.minimum, solve_each(_safety, distinct_scenarios(group)[0], pool, "Comparing starts"))
-    held, _ = SolvedChain(NO_CURE.apply_to(group[0])).states.beginnings()
-    return default_values(group[0].space, held, safety)
-
-
-def _safety(scenario: ListedScenario) -> Array:
-    return safety_of(SolvedChain(NO_CURE.apply_to(scenario)))
+def _default_values(target: ListedScenario, safety: Array) -> list[Cure]:
+    held, _ = SolvedChain(NO_CURE.apply_to(target)).states.beginnings()
+    return default_values(target.space, held, safety)
 
 
 class _Search:
@@ -116,6 +106,16 @@ class _Search:
     def __init__(self, targets: Targets, pool: Pool, most_work: float) -> None:
         self._asked, self._example, self._pool, self._most_work = targets, targets[0], pool, most_work
         self._scores: dict[tuple[Cure, Hashable], Score] = {}
+
+    def survey(self, group: Targets) -> Array:
+        """Score some targets with no cure. Gives how safe each start is for the target that it serves worst."""
+        trials = trials_of(list({_key(NO_CURE, target): target for target in group}.values()), [NO_CURE])
+        least = np.array(np.inf)
+        answers = solve_cases(survey, trials, group[:1], self._pool, "Solving")
+        for trial, (scores, safety) in zip(trials, answers, strict=True):
+            self._scores.update(zip((_key(NO_CURE, target) for target in trial.targets), scores))
+            least = np.minimum(least, safety)
+        return least
 
     def best_cures(self, kind: str, candidates: list[tuple[Targets, list[Cure]]]) -> list[tuple[Targets, Cure]]:
         """For each group of targets, the one of its cures that does most for it, if any does something."""
@@ -210,18 +210,26 @@ class _Search:
         return self.score(cure, group).rounded > self.score(cure.control, group).rounded
 
     def _try(
-        self, question: Callable[[Trial], list[Answer]], cases: list[tuple[Cure, ListedScenario]], activity: str
+        self,
+        question: Callable[[Trial], Sequence[Sequence[Answer]]],
+        cases: list[tuple[Cure, ListedScenario]],
+        activity: str,
     ) -> Iterator[tuple[tuple[Cure, Hashable], Answer]]:
         """Each distinct case's answer. A target's cures are tried together, so that they can share its chain."""
-        trials: dict[tuple[Hashable, Cure | None], Trial] = {}
+        cures_of: dict[tuple[Hashable, Cure | None], tuple[ListedScenario, list[Cure]]] = {}
         for (cure, language), target in {_key(cure, target): target for cure, target in cases}.items():
-            # These share nothing. Apart, they can be solved side by side, and a changed space is built only once.
+            # These share nothing. Apart, they can go to different cores, and a changed space is built only once.
             alone = cure if cure.added or cure.noise else None
-            trials.setdefault((language, alone), Trial(target, [])).cures.append(cure)
-        answers = solve_cases(question, list(trials.values()), [self._example], self._pool, activity)
-        for trial, of_trial in zip(trials.values(), answers, strict=True):
-            for cure, answer in zip(trial.cures, of_trial, strict=True):
-                yield _key(cure, trial.target), answer
+            cures_of.setdefault((language, alone), (target, []))[1].append(cure)
+        targets_of: dict[tuple[Cure, ...], list[ListedScenario]] = {}
+        for target, cures in cures_of.values():
+            targets_of.setdefault(tuple(cures), []).append(target)
+
+        trials = [trial for cures, targets in targets_of.items() for trial in trials_of(targets, cures)]
+        answers = solve_cases(question, trials, [self._example], self._pool, activity)
+        for trial, of_trial in zip(trials, answers, strict=True):
+            for cure, of_cure in zip(trial.cures, of_trial, strict=True):
+                yield from zip((_key(cure, target) for target in trial.targets), of_cure, strict=True)
 
     def _is_long_on_all(self, cure: Cure) -> bool:
         everyone = self._every_target

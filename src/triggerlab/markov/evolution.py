@@ -1,6 +1,7 @@
 """A vector after any number of steps: a distribution going forward, or a value for each state going backward.
 
-Few steps are taken one by one. Many are taken by squaring a small matrix, and by Krylov propagation of a large one.
+Few steps are taken one by one, skipping those in which nothing moves. Many are taken by squaring a small matrix,
+and by Krylov propagation of a large one.
 """
 
 import math
@@ -15,7 +16,7 @@ from triggerlab.markov.transitions import Transitions, entries
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
-from triggerlab.support.kernels import kernel
+from triggerlab.support.kernels import helper, kernel
 from triggerlab.support.progress import measuring, tracked
 
 _LARGEST_SQUARED = 1500
@@ -27,6 +28,10 @@ _MOST_STRETCHES = 10  # of Krylov propagation, so that their errors stay under 1
 _SETTLED = 1e-10
 _APPROXIMATION = (_MOST_STRETCHES + 1) * _SETTLED
 _WORK_OF_A_CALL = 10**8  # between two reports of progress
+
+_FEWEST_TO_SKIP = 20  # steps
+_MOST_RATE_TO_SKIP = 0.5
+_NEGLIGIBLE = 1e-16  # of the least entry
 
 _ALWAYS_SQUARED = 64  # states
 _SLOW_BELOW = 1e-290  # arithmetic on numbers much smaller than this is very slow, so large matrices drop them
@@ -110,13 +115,34 @@ class Evolution:
         return squaring + applying < steps * self._work
 
     def _take_steps(self, vector: np.ndarray, steps: int) -> np.ndarray:
-        offsets, destinations, chances = self._transitions
         step = runner(_step, vector, steps * self._work)
         calls = range(0, steps, _WORK_OF_A_CALL // self._work + 1)
         vector = vector.copy()
         for done in tracked(calls, len(calls), "Following the chain"):
-            step(offsets, destinations, chances, self._stay, vector, min(calls.step, steps - done), self._forward)
+            count = min(calls.step, steps - done)
+            if not is_exact(vector) and count >= _FEWEST_TO_SKIP and 0 < self._rate <= _MOST_RATE_TO_SKIP:
+                vector = self._skip_idle_steps(vector, count)
+            else:
+                step(self._transitions, self._stay, vector, count, self._forward)
         return vector
+
+    def _skip_idle_steps(self, vector: np.ndarray, steps: int) -> np.ndarray:
+        """Uniformization (Jensen 1953). If no state moves with a chance above r, a step is r of a step of a livelier
+        chain, and 1 - r of staying. So the answer is a binomial mixture of that chain's vectors, with no subtraction.
+        """
+        lively = self._transitions._replace(chances=self._transitions.chances / self._rate)
+        weights = _binomial(steps, self._rate)
+        tails = np.cumsum(weights[::-1])[::-1]
+        mix = _mix_steps.for_work(steps * self._rate * self._work)
+        return mix(lively, 1 - self._leaving / self._rate, vector, weights, tails, self._forward)
+
+    @cached_property
+    def _leaving(self) -> np.ndarray:
+        return self._transitions.leaving()
+
+    @cached_property
+    def _rate(self) -> float:
+        return float(self._leaving.max())
 
     def _step_until_settled(self, vector: np.ndarray, begun: int, end: int) -> np.ndarray:
         most = int(min(_MOST_STEPS, _MOST_WORK / self._work))
@@ -178,31 +204,75 @@ class Evolution:
         return self._limit_of(self._first)
 
 
+def _binomial(count: int, chance: float) -> np.ndarray:
+    """The chance of each number of successes, by ratios outward from the likeliest, so that none overflows."""
+    successes, mode = np.arange(count), int((count + 1) * chance)
+    ratios = (count - successes) / (successes + 1) * (chance / (1 - chance))
+    with np.errstate(under="ignore"):
+        weights = np.concatenate([np.cumprod(1 / ratios[:mode][::-1])[::-1], [1.0], np.cumprod(ratios[mode:])])
+    return weights / math.fsum(weights)
+
+
 @kernel
-def _step(
-    offsets: np.ndarray,
-    destinations: np.ndarray,
-    chances: np.ndarray,
-    stay: np.ndarray,
-    vector: np.ndarray,
-    steps: int,
-    forward: bool,
-) -> None:
+def _step(transitions: Transitions, stay: np.ndarray, vector: np.ndarray, steps: int, forward: bool) -> None:
     spare = vector.copy()
     for _ in range(steps):
-        for state in range(len(stay)):
-            spare[state] = stay[state] * vector[state]
-        for state in range(len(stay)):
-            share = vector[state]
-            if not forward:
-                total = spare[state]
-                for entry in entries(offsets, state):
-                    total += chances[entry] * vector[np.uint32(destinations[entry])]
-                spare[state] = total
-            elif share:
-                for entry in entries(offsets, state):
-                    spare[np.uint32(destinations[entry])] += share * chances[entry]
-        vector[:] = spare
+        _step_once(transitions, stay, vector, spare, forward)
+
+
+@kernel
+def _mix_steps(
+    transitions: Transitions,
+    stay: np.ndarray,
+    vector: np.ndarray,
+    weights: np.ndarray,
+    tails: np.ndarray,
+    forward: bool,
+) -> np.ndarray:
+    """The sum of weights[k] times the vector after k steps, until the `tails` of the weights can change no entry."""
+    total, spare = np.zeros(len(vector)), vector.copy()
+    greatest = 0.0  # that any entry can become
+    for entry in vector:
+        greatest = greatest + abs(entry) if forward else max(greatest, abs(entry))
+    for steps in range(len(weights)):
+        if tails[steps] < _NEGLIGIBLE and _is_complete(total, vector, tails[steps] * greatest):
+            break
+        for state in range(len(vector)):
+            total[state] += weights[steps] * vector[state]
+        if steps + 1 == len(weights) or not tails[steps + 1]:
+            break
+        _step_once(transitions, stay, vector, spare, forward)
+    return total
+
+
+@helper
+def _is_complete(total: np.ndarray, vector: np.ndarray, to_come: float) -> bool:
+    """Whether even the least entry has all its digits. If a step has reached no new state, no later one will."""
+    for state in range(len(total)):
+        if to_come > _NEGLIGIBLE * abs(total[state]) and (total[state] or vector[state]):
+            return False
+    return True
+
+
+@helper
+def _step_once(
+    transitions: Transitions, stay: np.ndarray, vector: np.ndarray, spare: np.ndarray, forward: bool
+) -> None:
+    offsets, destinations, chances = transitions.offsets, transitions.destinations, transitions.chances
+    for state in range(len(stay)):
+        spare[state] = stay[state] * vector[state]
+    for state in range(len(stay)):
+        share = vector[state]
+        if not forward:
+            total = spare[state]
+            for entry in entries(offsets, state):
+                total += chances[entry] * vector[np.uint32(destinations[entry])]
+            spare[state] = total
+        elif share:
+            for entry in entries(offsets, state):
+                spare[np.uint32(destinations[entry])] += share * chances[entry]
+    for state in range(len(stay)):
+        vector[state] = spare[state]
 
 
 class _Powers:

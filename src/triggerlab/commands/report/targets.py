@@ -5,9 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
-from triggerlab.analyses.learnability import bin_means, reasons_in, verdict_on
-from triggerlab.analyses.many_scenarios import solve_languages
-from triggerlab.analyses.outcomes import SolvedChain
+from triggerlab.analyses.learnability import judge_with_heat_rows, reasons_in
 from triggerlab.analyses.traps import KINDS, NOUNS, Trap, find_traps
 from triggerlab.analyses.verdicts import AT_RISK, DOOMED, SAFE, SUCCESS, TRAP, Family, Verdict
 from triggerlab.commands.chain.command import chain
@@ -24,7 +22,6 @@ from triggerlab.commands.simulate.command import simulate
 from triggerlab.core.learner import NoChainError
 from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.listed.scenario import ListedScenario
-from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted
 from triggerlab.support.progress import tracked
 from triggerlab.views.document import Block, Note, mean, percent
@@ -65,7 +62,7 @@ def overview_of(cover: Coverage, runs: int | None, sentences: int | None) -> Ove
 
 def _heat_map(cover: Coverage) -> Overview:
     scenarios = cast("list[ListedScenario]", cover.summarised)
-    verdicts, rows = zip(*solve_languages(_verdict_and_row, scenarios, cover.pool, "Solving"))
+    verdicts, rows = zip(*judge_with_heat_rows(scenarios, charts.MOST_HEAT_CELLS, cover.pool))
     targets = [scenario.target for scenario in scenarios]
     detailed = [targets.index(cast(int, scenario.target)) for scenario in cover.detailed]
     learner = cover.learners[0]
@@ -77,13 +74,6 @@ def _heat_map(cover: Coverage) -> Overview:
         data=charts.heat_map(cover.listed.names, names, np.array(rows), detailed, cover.call),
     )
     return Overview(section, [verdicts[place] for place in detailed])
-
-
-def _verdict_and_row(scenario: ListedScenario) -> tuple[Verdict, Array]:
-    """From one solution of the chain."""
-    solution = SolvedChain(scenario)
-    row = bin_means(solution.success()[solution.entries], charts.MOST_HEAT_CELLS)
-    return verdict_on(solution, find_traps(solution)), row
 
 
 def _simulation(cover: Coverage, runs: int | None, sentences: int) -> Section:

@@ -4,8 +4,7 @@ The chance of going from one grammar to another is the chance of proposing it, t
 that it licenses and the first does not. An informed proposal depends on the form as well as on the grammar.
 """
 
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -27,10 +26,11 @@ MOST_COMPARISONS = 10**10  # of a grammar with a licenser
 MOST_INFORMED_BRANCHES = 30_000_000
 
 
-class Variant(NamedTuple):
-    """The settings that decide the chain."""
+@dataclass(frozen=True)
+class Variant:
+    """The settings that decide the chain. Learners that differ in no more than a freeze share their later branches."""
 
-    spec: str
+    spec: str = field(compare=False)  # for messages
     propose: str
     leniency: float
     memory: int
