@@ -3,15 +3,18 @@ from fractions import Fraction
 from itertools import combinations, product
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest import mock
 
 import polars as pl
 import pytest
 from by_hand import random_spaces
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
 from running import run
 
 import triggerlab as tl
+from triggerlab.analyses import many_targets
 from triggerlab.core.learner import NoChainError
 from triggerlab.grammars.listed.scenario import ListedScenario
 
@@ -131,6 +134,16 @@ def test_harm_to_a_sample_is_worded_as_a_sample(monkeypatch):
     assert result.cures["harms"].str.contains("of the 3 checked").all()
     assert (result.cures["checked"] == 3).all()
     assert "of the 3 checked" in result.verdict
+
+
+@pytest.mark.parametrize("learner", ["tla", "tla:neutral=0.3", "tla:freeze=P3,until=4"])
+def test_cures_tried_on_targets_side_by_side_are_those_tried_on_each_alone(null_subjects, learner):
+    alone = tl.repair(null_subjects, learner=learner, until=5, after=40).cures
+    spy = mock.Mock(wraps=many_targets.side_by_side)
+    with mock.patch.multiple(many_targets, _FEWEST_TARGETS=0, _MOST_TARGETS_A_GROUP=5, side_by_side=spy):
+        together = tl.repair(null_subjects, learner=learner, until=5, after=40).cures
+    assert spy.called or "freeze" in learner
+    assert_frame_equal(together, alone, rel_tol=1e-10, abs_tol=1e-12)
 
 
 def test_many_targets_get_cures_for_all_at_once_that_are_judged_on_all(monkeypatch):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from peers.rugged import rugged_chain
 from sample_chains import line, with_stays
-from scipy import sparse
+from scipy import sparse, stats
 
 from triggerlab.markov import MarkovChain
 from triggerlab.markov.censoring import censor_clusters, censor_sparsely
@@ -189,3 +189,18 @@ def test_a_component_that_no_method_can_vouch_for_is_refused(monkeypatch, low_li
     cube, _, level = cube_and_line(11, *CUBES["two wells"])
     with pytest.raises(TriggerlabError, match="mixes too slowly"):
         cube.reach(level == 11).probability  # noqa: B018
+
+
+@pytest.mark.parametrize("rate", [0.4, 1e-3, 1e-9])
+def test_skipping_idle_steps_keeps_the_digits_of_the_least_chance(rate):
+    """On a line that is only ever climbed, the number of moves is binomial."""
+    size, steps = 2_000, 200
+    line = MarkovChain(
+        sparse.diags_array([np.append(np.full(size - 1, 1 - rate), 1), np.full(size - 1, rate)], offsets=[0, 1])
+    )
+    first, last = np.arange(size) == 0, np.arange(size) == size - 1
+    expected = stats.binom.pmf(np.arange(30), steps, rate)
+    np.testing.assert_allclose(line.after(first, steps)[:30], expected, rtol=1e-11)
+    np.testing.assert_allclose(
+        line.mean_after(last, steps)[-2:-30:-1], stats.binom.sf(np.arange(28), steps, rate), rtol=1e-9
+    )

@@ -110,7 +110,8 @@ class _Solutions:
         elif len(timed):  # building a few chains again is quicker than timing them all
             delays[timed] = _Solutions([self._targets[place] for place in timed.tolist()])._delays(cure)
         losses[losses <= NOTICEABLE_LOSS] = 0
-        return list(map(Effect, cured, usual, losses.tolist(), delays.tolist()))
+        # Or the order of a sum could decide whether 0.1875 is worded as 0.187 or 0.188.
+        return list(map(Effect, cured, usual, losses.round(12).tolist(), delays.round(9).tolist()))
 
     def solved(self, cure: Cure) -> list[_Solved]:
         learner = cure.learner or self._targets[0].learner
