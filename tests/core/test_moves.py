@@ -7,9 +7,14 @@ import triggerlab as tl
 from triggerlab.grammars.listed.moves import moves_between, overlapping_pair
 from triggerlab.support.arrays import rows_of
 
-settings = st.lists(st.tuples(*[st.integers(-1, 2)] * 4), min_size=1, max_size=14, unique=True).map(
-    lambda rows: np.array(rows, np.int16)
-)
+
+def rows(width, most):
+    return st.lists(st.tuples(*[st.integers(-1, 3)] * width), min_size=1, max_size=most, unique=True)
+
+
+# In the second kind every beginning goes with every ending, so that whole parts of the table are alike.
+tables = rows(4, 14) | st.builds(lambda firsts, lasts: [a + b for a in firsts for b in lasts], rows(2, 6), rows(2, 5))
+settings = tables.map(lambda table: np.array(table, np.int16))
 
 
 def differing(table):

@@ -77,7 +77,8 @@ class SideBySide:
         assert branches
         space = self._space
         weights = np.zeros(0) if space.weights is None else space.weights.astype(float, copy=False)
-        return side_by_side(branches, Speakers(space.licensed.indptr, space.licensed.indices, weights), self._targets)
+        speakers = Speakers(space.licensed.indptr, space.licensed.indices, weights, space.class_of)
+        return side_by_side(branches, speakers, self._targets)
 
     def outcomes(self, process: Process) -> StateOutcomes:
         """Of a `shared_process`. Learners that differ only in their first phase share the rest."""

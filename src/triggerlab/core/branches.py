@@ -9,7 +9,7 @@ from scipy.sparse import csc_array
 from triggerlab.core.differences import difference_masses
 from triggerlab.core.environment import Environment
 from triggerlab.markov import MarkovChain
-from triggerlab.support.arrays import Array, first_equal, offsets_of
+from triggerlab.support.arrays import Array
 from triggerlab.support.caching import cached_property
 
 
@@ -50,11 +50,11 @@ class Branches:
             order = np.argsort(source, kind="stable")
             order = order[chance[order] > 0]
         return cls(
-            offsets=offsets_of(np.bincount(source[order], minlength=size)),
+            offsets=source[order].searchsorted(np.arange(size + 1, dtype=source.dtype)),
             chance=chance[order],
-            accepts=accepts[order].astype(np.int32),
-            rejects=rejects[order].astype(np.int32),
-            to=to[order].astype(np.int32),
+            accepts=np.ascontiguousarray(accepts[order], np.int32),
+            rejects=np.ascontiguousarray(rejects[order], np.int32),
+            to=np.ascontiguousarray(to[order], np.int32),
             sets=sets,
             rivals=rivals,
         )
@@ -75,11 +75,6 @@ class Branches:
     def _masses_of_parts(self) -> WeakKeyDictionary[Environment, Array]:
         """The same parts are mixed at each level of noise."""
         return WeakKeyDictionary()
-
-    @cached_property
-    def class_of(self) -> Array:
-        """For each form, the first that is in just the same sets."""
-        return first_equal(self.sets.indptr, self.sets.indices)
 
     @cached_property
     def unsigned_sets(self) -> tuple[Array, Array]:

@@ -18,6 +18,8 @@ class Diagram(NamedTuple):
 
     def children_at(self, nodes: Array, parameter: int, values: int) -> Array:
         """Where each value of a parameter leads from these nodes, with a last column for SUSPENDED."""
+        if len(nodes) > len(self.parameter):  # many are then the same
+            return self.children_at(np.arange(len(self.parameter), dtype=nodes.dtype), parameter, values).take(nodes, 0)
         tested = self.parameter[nodes] == parameter
         children = self.children[nodes[:, None], [*range(values), -1]]
         return np.where(tested[:, None], children, nodes[:, None])

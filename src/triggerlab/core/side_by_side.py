@@ -23,6 +23,7 @@ class Speakers(NamedTuple):
     offsets: Array
     forms: Array
     weights: Array
+    class_of: Array  # for each form, the first with the same licensers
 
 
 class _Branches(NamedTuple):
@@ -35,7 +36,6 @@ class _Branches(NamedTuple):
     to: Array
     form_offsets: Array
     members: Array
-    class_of: Array
 
 
 class _Chains(NamedTuple):
@@ -53,9 +53,7 @@ def side_by_side(branches: Branches, speakers: Speakers, targets: Array) -> tupl
     size, room = len(branches.offsets) - 1, len(targets) * len(branches.to)
     accepts, rejects = branches.unsigned_sets
     sets = branches.sets
-    arrays = _Branches(
-        branches.offsets, branches.chance, accepts, rejects, branches.to, sets.indptr, sets.indices, branches.class_of
-    )
+    arrays = _Branches(branches.offsets, branches.chance, accepts, rejects, branches.to, sets.indptr, sets.indices)
     chains = _Chains(
         offsets=np.zeros(len(targets) * size + 1, np.int64),
         to=np.empty(room, np.int32),
@@ -70,12 +68,12 @@ def side_by_side(branches: Branches, speakers: Speakers, targets: Array) -> tupl
 @kernel
 def _build(branches: _Branches, speakers: Speakers, targets: Array, chains: _Chains) -> None:
     size = len(branches.offsets) - 1
-    place_of = np.zeros(len(branches.class_of), np.int32)
+    place_of = np.zeros(len(speakers.class_of), np.int32)
     opened = np.empty(len(branches.to) + 1, np.uint32)
     for part in range(len(targets)):
         first_state = part * size
         first_move = chains.offsets[first_state]
-        classes, shares = _classes_heard(speakers, targets[part], branches.class_of, place_of)
+        classes, shares = _classes_heard(speakers, targets[part], place_of)
         bits = _licensing(branches, classes)
         _note_who_licenses_all(bits, chains.licenses_all[first_state:], size)
         count = _open_branches(branches, bits, opened, chains.offsets[first_state:])
@@ -88,7 +86,7 @@ def _build(branches: _Branches, speakers: Speakers, targets: Array, chains: _Cha
 
 
 @helper
-def _classes_heard(speakers: Speakers, target: int, class_of: Array, place_of: Array) -> tuple[Array, Array]:
+def _classes_heard(speakers: Speakers, target: int, place_of: Array) -> tuple[Array, Array]:
     """One form of each class that the target says, and each class's share. `place_of` is all 0, and is left so."""
     first, end = speakers.offsets[target], speakers.offsets[target + 1]
     classes, shares = np.empty(end - first, np.int64), np.zeros(end - first + 64)
@@ -96,7 +94,7 @@ def _classes_heard(speakers: Speakers, target: int, class_of: Array, place_of: A
     for entry in range(first, end):
         weight = speakers.weights[entry] if len(speakers.weights) else 1.0
         if weight > 0:
-            heard = class_of[speakers.forms[entry]]
+            heard = speakers.class_of[speakers.forms[entry]]
             if not place_of[heard]:
                 classes[count] = heard
                 count += 1

@@ -34,16 +34,28 @@ class Moves(NamedTuple):
 
 def moves_between(settings: Array, choices: int) -> Moves:
     """The moves that pick one of `choices` parameters uniformly, then a neighbour that differs in it."""
-    first, second, parameter = _close_pairs(settings, allow_difference=True)
-    differ = parameter != _NONE
-    first, second, parameter = first[differ], second[differ], parameter[differ]
-    source, to = np.r_[first, second], np.r_[second, first]  # each pair gives a move either way
-    parameter = np.r_[parameter, parameter]
+    first, second, parameter = _close_pairs(settings, differing=True)
     size, width = settings.shape
-    slot = source.astype(np.int64) * width + parameter
-    order = np.argsort(slot * size + to)
-    rivals = np.bincount(slot)[slot[order]]
-    return Moves(offsets_of(np.bincount(source, minlength=size)), to[order], parameter[order], rivals * choices)
+    # Each pair gives a move either way. A move is packed into one number, since numbers sort far faster than rows.
+    grammar_bits, parameter_bits = size.bit_length(), width.bit_length()
+    packed = np.concatenate([first, second], dtype=np.int64)
+    packed <<= parameter_bits
+    packed |= np.tile(parameter, 2)
+    packed <<= grammar_bits
+    packed |= np.concatenate([second, first])
+    packed.sort()
+    to = _take_bits(packed, grammar_bits, np.int32)
+    odds = (np.bincount(packed) * choices)[packed]
+    parameter = _take_bits(packed, parameter_bits, np.int16)
+    return Moves(packed.searchsorted(np.arange(size + 1)), to, parameter, odds)
+
+
+def _take_bits(packed: Array, count: int, kind: type) -> Array:
+    """The lowest bits of each number, which is left without them."""
+    taken: Array = packed.astype(kind)
+    taken &= (1 << count) - 1
+    packed >>= count
+    return taken
 
 
 def keeping_defaults(moves: Moves, settings: Array, defaults: Mapping[int, int]) -> Moves:
@@ -67,44 +79,79 @@ def overlapping_pair(settings: Array) -> tuple[int, int] | None:
         return int(order[repeated[0]]), int(order[repeated[0] + 1])
     if not (settings == SUSPENDED).any():
         return None
-    first, second, _ = _close_pairs(settings, allow_difference=False)
-    pairs = [(min(a, b), max(a, b)) for a, b in zip(first.tolist(), second.tolist()) if a != b]
+    first, second, _ = _close_pairs(settings, differing=False)
+    pairs = [(min(a, b), max(a, b)) for a, b in zip(first.tolist(), second.tolist())]
     return min(pairs, default=None)
 
 
-def _close_pairs(settings: Array, *, allow_difference: bool) -> tuple[Array, Array, Array]:
-    """Pairs of grammars that differ in at most one parameter, and that parameter.
+def _close_pairs(settings: Array, *, differing: bool) -> tuple[Array, Array, Array]:
+    """Pairs of grammars that differ in one parameter, and that parameter; or else those that differ in none.
 
-    Sorted settings form a trie. Pairs of its nodes are refined a level at a time and dropped at their
-    second difference, so the work follows the number of neighbours, not the square of the grammars.
+    Sorted settings form a trie. Pairs of its nodes are refined a level at a time and dropped at their second
+    difference, so the work follows the number of neighbours, not the square of the grammars. Two nodes of one shape
+    need no more refining: their grammars pair off in order.
     """
     order = np.lexsort(settings.T[::-1]).astype(np.int32)
-    opens_node = np.arange(len(order)) == 0
+    rows = settings[order]
+    forks = np.r_[_NONE, (rows[1:] != rows[:-1]).argmax(axis=1)]  # where each row first differs from the one before
     left, right = np.zeros(1, np.int32), np.zeros(1, np.int32)
     changed = np.full(1, _NONE, np.int16)
-    for parameter, column in enumerate(settings[order].T):
-        opens_child = opens_node | (column != np.roll(column, 1))
-        level = _Level(column[opens_child], opens_node[opens_child])
-        may_differ = (changed == _NONE) & allow_difference
+    found, count = [], 0
+    for parameter, shapes in enumerate(_shapes_by_level(rows, forks)):
+        level = _Level(rows, forks, parameter)
+        may_differ = (changed == _NONE) & differing
         pair, left, right = level.pairs_of_children(left, right, may_differ)
         left_value, right_value = level.values[left], level.values[right]
         differs = (left_value != right_value) & (left_value != SUSPENDED) & (right_value != SUSPENDED)
         keep = (left <= right) & (~differs | may_differ[pair])
         changed = np.where(differs, np.int16(parameter), changed[pair])
+
+        done = keep & (left < right) & (shapes[left] == shapes[right]) & ((changed != _NONE) == differing)
+        starts, other_starts = level.starts[left[done]], level.starts[right[done]]
+        which, row = _ranges(starts, level.starts[left[done] + 1] - starts)
+        found.append((order[row], order[row + (other_starts - starts)[which]], changed[done][which]))
+        count += len(row)
+        _check_pairs(count)
+        keep &= ~done
         left, right, changed = left[keep], right[keep], changed[keep]
-        opens_node = opens_child
-    return order[left], order[right], changed
+    first, second, parameters = map(np.concatenate, zip(*found))
+    return first, second, parameters
+
+
+def _shapes_by_level(rows: Array, forks: Array) -> list[Array]:
+    """For the nodes of each level, numbers that are equal only where the same settings follow."""
+    shapes = [np.zeros(len(rows), np.int32)]
+    for parameter in range(rows.shape[1] - 1, 0, -1):
+        shapes.append(_Level(rows, forks, parameter).shapes_of_parents(shapes[-1]))
+    return shapes[::-1]
 
 
 class _Level:
-    """The children of some nodes of the trie, sorted by parent and then by value, so that a suspended one is first."""
+    """The trie's nodes for one parameter, sorted by parent and then by value, so that a suspended one is first."""
 
-    def __init__(self, values: Array, is_first: Array) -> None:
-        self.values = values
-        self._first = np.flatnonzero(is_first).astype(np.int32)
-        self._counts = np.diff(self._first, append=np.int32(len(values)))
-        self._stride = np.int64(values.max()) + 2
-        self._keys = (np.cumsum(is_first) - 1) * self._stride + values
+    def __init__(self, rows: Array, forks: Array, parameter: int) -> None:
+        starts = np.flatnonzero(forks <= parameter)
+        self.starts = np.append(starts, len(rows)).astype(np.int32)  # node k has rows starts[k] to starts[k + 1]
+        self.values = rows[starts, parameter]
+        self._is_first = forks[starts] < parameter
+        self._first = np.flatnonzero(self._is_first).astype(np.int32)
+        self._counts = np.diff(self._first, append=np.int32(len(starts)))
+        self._stride = np.int64(self.values.max()) + 2
+
+    def shapes_of_parents(self, shapes: Array) -> Array:
+        """From their children's values and shapes, which are taken in one at a time."""
+        children = shapes * self._stride + self.values + 1
+        parents, span = children[self._first], children.max() + 1
+        longer, unused = np.arange(len(parents)), span
+        for place in range(1, self._counts.max()):
+            longer = longer[self._counts[longer] > place]
+            both = parents[longer] * span + children[self._first[longer] + place]
+            parents[longer] = unused + np.unique(both, return_inverse=True)[1]
+            unused += len(longer)
+        # A suspended child fits its siblings too, so its parent is like no other.
+        mixed = np.flatnonzero((self._counts > 1) & (self.values[self._first] == SUSPENDED))
+        parents[mixed] = unused + mixed
+        return np.unique(parents, return_inverse=True)[1].astype(np.int32)
 
     def pairs_of_children(self, left: Array, right: Array, may_differ: Array) -> tuple[Array, Array, Array]:
         """Each pair's number, with a child of either node. Those that cannot be neighbours may be left out."""
@@ -122,8 +169,9 @@ class _Level:
         counts = np.where(takes_all, self._counts[other], self.values[first] == SUSPENDED)
         row, partner = _ranges(first, counts)
         wanted = other * self._stride + self.values[child]
-        found = self._keys.searchsorted(wanted).clip(max=len(self._keys) - 1).astype(np.int32)
-        same = np.flatnonzero(~takes_all & (self._keys[found] == wanted))
+        keys = (np.cumsum(self._is_first) - 1) * self._stride + self.values
+        found = keys.searchsorted(wanted).clip(max=len(keys) - 1).astype(np.int32)
+        same = np.flatnonzero(~takes_all & (keys[found] == wanted))
         rows = np.concatenate([row, same])
         return pair[rows], child[rows], np.concatenate([partner, found[same]])
 
@@ -131,10 +179,14 @@ class _Level:
 def _ranges(starts: Array, lengths: Array) -> tuple[Array, Array]:
     """The numbers of some ranges, end to end, and for each number which range it is in."""
     offsets = offsets_of(lengths.astype(np.int64))
-    if offsets[-1] > MOST_NEIGHBOURS:
+    _check_pairs(offsets[-1])
+    which = rows_of(offsets)
+    return which, np.arange(offsets[-1], dtype=np.int32) + (starts - offsets[:-1]).astype(np.int32)[which]
+
+
+def _check_pairs(count: int) -> None:
+    if count > MOST_NEIGHBOURS:
         raise TooLargeError(
             f"This space has too many pairs of neighbouring grammars: the limit is about {MOST_NEIGHBOURS:,}. "
             "Use fewer grammars, or fewer values a parameter."
         )
-    which = rows_of(offsets)
-    return which, np.arange(offsets[-1], dtype=np.int32) + (starts - offsets[:-1]).astype(np.int32)[which]

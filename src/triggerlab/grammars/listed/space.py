@@ -62,7 +62,7 @@ class Space(NumberedForms, CacheOwner):
     word_of: Array | None = None  # where forms are ways to say a word: each form's word, numbered
     stress_of: Array | None = None  # forms x syllables, int8: 2 main, 1 secondary, 0 none or past the end
     moves_pick_pinned: bool = False  # only for a simulation that began before 0.3.0
-    _moves_cache: Cache = field(default_factory=Cache)  # `replace` hands it on, as moves depend only on the settings
+    _handed_on: Cache = field(default_factory=Cache)  # by `replace`, for results that depend on only a few fields
 
     def __len__(self) -> int:
         return len(self.settings)
@@ -226,7 +226,7 @@ class Space(NumberedForms, CacheOwner):
     @cached_property
     def changes(self) -> Moves:
         """From each grammar to all its neighbours."""
-        return self._moves_cache.call(moves_between, self.settings, len(self.free_parameters))
+        return self._handed_on.call(moves_between, self.settings, len(self.free_parameters))
 
     @cached_property
     def moves(self) -> Moves:
@@ -249,7 +249,7 @@ class Space(NumberedForms, CacheOwner):
     @cached_property
     def language_of(self) -> Array:
         """For each grammar, the first one with the same language."""
-        return first_equal(self.licensed.indptr, self.licensed.indices)
+        return self._handed_on.call(first_equal, self.licensed.indptr, self.licensed.indices)
 
     @cached_property
     def class_of(self) -> Array:

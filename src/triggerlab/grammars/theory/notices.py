@@ -24,7 +24,6 @@ from triggerlab.grammars.theory.reading.misspellings import (
 from triggerlab.grammars.theory.rules import RuleTheory
 from triggerlab.grammars.theory.sets.formulas import formula_for
 from triggerlab.grammars.theory.written import WrittenTheory
-from triggerlab.support.arrays import rows_of
 from triggerlab.support.errors import TooLargeError, counted, listing
 
 _MOST_OF_A_KIND = 10
@@ -186,8 +185,10 @@ def _idle_parameters(theory: RuleTheory, used: set[int], space: Space | None, va
     }
     if space is not None:
         moves = space.changes
-        changing = space.language_of[rows_of(moves.offsets)] != space.language_of[moves.to]
-        idle |= set(np.setdiff1d(moves.parameter, moves.parameter[changing]).tolist())
+        languages = space.language_of.astype(np.int32)
+        changing = np.repeat(languages, np.diff(moves.offsets)) != languages[moves.to]
+        suspects = np.flatnonzero(np.bincount(moves.parameter[~changing])).tolist()
+        idle |= {number for number in suspects if not (changing & (moves.parameter == number)).any()}
     for number in sorted(idle & varying):
         name = written.parameters[number].name
         yield (

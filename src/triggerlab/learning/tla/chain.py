@@ -42,14 +42,14 @@ def proposals(variant: Variant, space: Space, frozen: tuple[int, ...], exact: bo
     if variant.propose != "neighbour":
         return _distant_proposals(variant, space, np.arange(len(space)), frozen, exact)
     source, proposal = rows_of(space.moves.offsets), space.moves.to
-    allowed = keep_frozen_values(space, source, proposal, frozen)
+    allowed = keep_frozen_values(space, source, proposal, frozen) if frozen else slice(None)
     return source[allowed], proposal[allowed], 1 / numbers(space.moves.odds[allowed], exact)
 
 
 @cached_on_owner(keep=4)
 def plain_branches(space: Space, variant: Variant, frozen: tuple[int, ...], exact: bool) -> Branches:
     source, proposal, chance = proposals(variant, space, frozen, exact)
-    branches = _branches(variant, space, np.arange(len(space)), source, proposal, chance)
+    branches = _branches(variant, space, np.arange(len(space), dtype=np.int32), source, proposal, chance)
     return replace(branches, error_driven=True)
 
 
@@ -93,16 +93,19 @@ def _branches(
 ) -> Branches:
     """On a form that the source rejects, a proposal is kept if it accepts the form, or out of leniency."""
     leniency = number(variant.leniency, is_exact(chance))
-    ways = [(1 - leniency, proposal), (leniency, np.full_like(proposal, EVERYTHING))]
-    ways = [(share, accepts) for share, accepts in ways if share]
+    accepts = proposal
+    if leniency:  # the branches that are left with no chance are dropped
+        accepts = np.append(proposal, np.full_like(proposal, EVERYTHING))
+        chance = np.append((1 - leniency) * chance, leniency * chance)
+        source, proposal = np.tile(source, 2), np.tile(proposal, 2)
     licensers = np.maximum(np.diff(space.by_form.indptr), 1).astype(np.int64)
     return Branches.gathered(
         int(state_of.max()) + 1,
-        source=np.tile(state_of[source], len(ways)),
-        chance=np.concatenate([share * chance for share, _ in ways]),
-        accepts=np.concatenate([accepts for _, accepts in ways]),
-        rejects=np.tile(source, len(ways)),
-        to=np.tile(state_of[proposal], len(ways)),
+        source=state_of[source],
+        chance=chance,
+        accepts=accepts,
+        rejects=source,
+        to=state_of[proposal],
         sets=space.by_form,
         rivals=licensers if variant.propose == "parsing" else None,
     )
