@@ -140,7 +140,9 @@ class Tla(Learner):
 
     def process(self, situation: Situation) -> Process:
         listed = listed_situation(self, situation)
-        heard = heard_by_class(listed.space, listed.environment) if self._goes_by_class(listed) else listed.environment
+        hears_population = self.plain and listed.heard is not None and not listed.exact  # and so nearly every form
+        by_class = self._goes_by_class(listed) or (hears_population and self.propose == "neighbour")
+        heard = heard_by_class(listed.space, listed.environment) if by_class else listed.environment
         states, later, initial = self._branches(listed, heard)
 
         def chain(branches: Branches) -> MarkovChain:
