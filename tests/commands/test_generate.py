@@ -1,6 +1,12 @@
 """`generate`: its sentences, its pairs and its files."""
 
 import json
+import os
+import signal
+import subprocess
+import sys
+import time
+import tracemalloc
 from collections import Counter
 from pathlib import Path
 
@@ -11,6 +17,7 @@ from running import assert_fits_a_screen, run
 import triggerlab as tl
 from triggerlab.analyses.speakers import RuleSpeaker
 from triggerlab.commands.generate import command
+from triggerlab.support.progress import Meter, current_meter
 
 FILES = {
     "toy.gr": "# A toy.\n1\tS\tNP VP\t1\n2\tVP\tV\n1\tVP\tV NP\t2\n1\tVP\tV S\t2\n"
@@ -41,7 +48,7 @@ def test_a_listed_grammar_says_its_forms_evenly():
     assert shares(sentences("v2", "english", 50_000)) == pytest.approx(dict.fromkeys(language, 1 / 12), abs=0.005)
 
 
-def test_a_seed_gives_the_same_corpus_everywhere():
+def test_a_seed_gives_the_same_corpus_everywhere(either_way):
     assert sentences("toy.gr", "00", 4) == ["Al saw", "Jo said Jo", "Al said Al saw Jo", "Jo saw"]
     assert sentences("words.theory", "00", 4) == ["n1 v2", "n16 v5", "n14 v1", "n4 v5"]
 
@@ -153,9 +160,11 @@ def test_files():
     for ending, read in {"jsonl": pl.read_ndjson, "parquet": pl.read_parquet}.items():
         result = tl.generate("words.theory", grammar=["00", "11"], seed=1, output=f"both.{ending}")
         assert read(f"both.{ending}").equals(result.table)
-    run("generate toy.gr --grammar 00 --pairs --sentences 2 -o pairs.jsonl")
+    run("generate toy.gr --grammar 00 --pairs --sentences 2 --seed 1 -o pairs.jsonl")
     rows = [json.loads(line) for line in Path("pairs.jsonl").read_text().splitlines()]
     assert [(row["UID"], row["pairID"]) for row in rows] == [("S1", "0"), ("S1", "1"), ("S2", "0"), ("S2", "1")]
+    assert (rows[0]["sentence_good"], rows[0]["sentence_bad"]) == ("Al saw", "saw Al")
+    assert all(row["lexically_identical"] and row["simple_LM_method"] for row in rows)
 
 
 def test_an_interrupted_run_leaves_no_half_written_file(monkeypatch):
@@ -173,6 +182,42 @@ def test_an_interrupted_run_leaves_no_half_written_file(monkeypatch):
         tl.generate("toy.gr", grammar="00", output="old.txt")
     assert {path.name for path in Path().iterdir()} == {*FILES, "old.txt"}
     assert Path("old.txt").read_text() == "kept"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
+def test_nor_does_a_process_that_is_told_to_end():
+    words = "-m triggerlab generate v2 --grammar L5 --sentences 1e9 --seed 1 -o text.txt"
+    with subprocess.Popen([sys.executable, *words.split()], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            while process.poll() is None and not any(draft.stat().st_size for draft in Path().glob(".*")):
+                time.sleep(0.01)
+            process.send_signal(signal.SIGTERM)
+            assert "Traceback" not in process.communicate(timeout=60)[1]
+        finally:
+            process.kill()
+    assert process.returncode == 130
+    assert {path.name for path in Path().iterdir()} == {*FILES}
+
+
+def test_sentences_are_written_in_constant_memory_and_counted_as_they_go(monkeypatch):
+    monkeypatch.setattr(command, "_SENTENCES_AT_ONCE", 2000)
+    result = tl.generate("toy.gr", grammar="00", sentences=100_000, seed=1, output="text.txt")
+    watcher, done, memory = Meter("Watching", 1), [], []
+
+    class Sink:
+        def write(self, text):
+            done.append(watcher.inner[0].done / watcher.inner[0].total)
+            memory.append(tracemalloc.get_traced_memory()[0])
+
+    token = current_meter.set(watcher)
+    tracemalloc.start()
+    try:
+        result.write(Sink(), "txt")
+    finally:
+        tracemalloc.stop()
+        current_meter.reset(token)
+    assert done == [part / 50 for part in range(50)]
+    assert max(memory) - memory[0] < Path("text.txt").stat().st_size / 10
 
 
 @pytest.mark.parametrize(
@@ -207,6 +252,12 @@ def test_mistakes(line, message):
 def test_a_gr_file_adds_up_repeated_lines():
     subjects = [sentence.split()[0] for sentence in sentences("toy.gr", "S1=0,S2=1", 20_000)]
     assert shares(subjects) == pytest.approx({"Jo": 2 / 3, "Al": 1 / 3}, abs=0.01)
+
+
+def test_words_of_one_class_each_get_the_notice_that_they_are_never_used():
+    Path("idle.gr").write_text("1 S N\n1 S A X\n1 X X X\n1 N dog\n1 N cat\n1 A big\n1 A red\n")
+    notices = " ".join(tl.load("idle.gr").notices)
+    assert [word for word in ("dog", "cat", "big", "red") if f"-> {word}` can never" in notices] == ["big", "red"]
 
 
 def test_a_gr_file_may_have_spaces_punctuation_and_no_switch():

@@ -225,9 +225,9 @@ def _listed_log2_chances(space: Space) -> csr_array:
     weights = np.ones(len(grammars)) if space.weights is None else space.weights
     with np.errstate(divide="ignore"):  # a table may license a form at a weight of 0
         chances = np.log2(weights) - np.log2(np.bincount(grammars, weights))[grammars]
-    if has_rules(space):
+    if written := space.theory.written if has_rules(space) else None:
         for grammar in np.unique(grammars[weights < np.finfo(float).tiny]).tolist():  # floats have lost their digits
-            language = _log2_shares(language_of(space.theory.written, tuple(space.settings[grammar].tolist())))
+            language = _log2_shares(language_of(written, tuple(space.settings[grammar].tolist())))
             chances[space.entries_of(grammar)] = [language[form] for form in space.language(space.names[grammar])]
     return csr_array((chances, space.licensed.indices, space.licensed.indptr), shape=space.licensed.shape)
 

@@ -32,6 +32,8 @@ def program() -> None:
             from triggerlab.cli.progress import show_log, watching
 
             application = _application(sys.argv[1:])
+        if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:  # `kill` or a scheduler, too, leaves no draft behind
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         show_log()
         with watching():
             _run(application, sys.argv[1:])
