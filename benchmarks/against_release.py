@@ -98,7 +98,7 @@ def warm_cost(python, name):
 
 
 def shell_cost(python, command):
-    return process_cost([python, "-m", "triggerlab", *command.split()], repeats=5)
+    return process_cost([python, "-m", "triggerlab", *command.split()], repeats=5, cpu=True)
 
 
 def long_cost(python, command):
@@ -128,6 +128,6 @@ def compare(title, cost, jobs, other, words):
 if __name__ == "__main__":
     other, *words = sys.argv[1:]
     compare("In a running Python, in CPU time on one core", warm_cost, WARM_JOBS, other, words)
-    compare("Whole commands", shell_cost, COMMANDS, other, words)
+    compare("Whole commands, in CPU time", shell_cost, COMMANDS, other, words)
     compare("Repairs, each timed once", long_cost, REPAIRS, other, words)
     compare("The first large job after installing", first_cost, FIRST_JOBS, other, words)

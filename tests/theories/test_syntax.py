@@ -177,6 +177,10 @@ def test_a_mistake_is_given_its_place(lines, message):
             "so it is part of a name. Did you mean [wh=+]?",
         ),
         ("feature n: sg, pl\nS -> a[?x] b[?x]", "A variable follows its feature, as in [n=?x]."),
+        (
+            "feature a: +, -\nfeature b: +, -\nS -> D[a=+] | D[b=+]",
+            "line 5: D[+] is pronounced alike for a=+ and for b=+",
+        ),
         ("S -> a b\nlongest 1", "every derivation with it fails on another rule's condition, on `longest 1`"),
         ("grammar g\njudgement g: z", "line 4: a judgement fails, since g does not license ‘z’"),
     ],
@@ -266,6 +270,11 @@ def test_traces_have_indices_and_sites_have_labels():
         "[Sentence [<Topic> O₂] [<C> [Verb[sg.finite]₁ V[+sg]]] [TP [Subject[sg] S[sg]] "
         "[T'[sg] [NegP[sg.finite] [VP[sg.finite] [Object t₂] t₁]] [<T> t₁]]]]"
     )
+
+
+def test_a_movement_is_given_the_line_that_allows_it(save):
+    save("parameter A\nS -> (<X>) a b\nmove b to X ; if A")
+    assert "move b to X needs A=yes (line 3)" in run("show my.theory --grammar A=yes --form", "b a").prose
 
 
 def test_a_form_may_be_typed_with_its_features_in_any_order(save):

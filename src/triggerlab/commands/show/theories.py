@@ -67,7 +67,8 @@ class ShownTheory(ShowResult):
         if written.is_infinite:
             advice = "--form F gives the condition under which a form is licensed, and with --grammar G its trees."
         blocks += site_summary(space)
-        note = "The values given are those other than first values." if written.named else ""
+        usual = "defaults and first values" if any(written.usual_values) else "first values"
+        note = f"The values given are those other than {usual}." if written.named else ""
         return [*blocks, Note(f"{space.why_unlisted} {note} {advice if written.rules else ''}".replace("  ", " "))]
 
     def _named_grammars(self) -> pl.DataFrame:

@@ -19,6 +19,7 @@ from triggerlab.grammars.theory.reading.misspellings import (
     detached_features,
     doubtful_brackets,
     doubtful_words,
+    homophones,
     strange_word,
 )
 from triggerlab.grammars.theory.rules import RuleTheory
@@ -113,6 +114,12 @@ def _doubtful_words(theory: WrittenTheory) -> Iterator[str]:
         yield (
             f", line {rule.line}, column {mark.column}: {mark.symbol} stands apart, so it is pronounced as a mark, and "
             f"any {phrase.name} may come before it. For agreement, write {phrase.name}{mark.symbol} with no space."
+        )
+    for rule, *words in homophones(theory):
+        meanings = listing([", ".join(map("=".join, word.values)) for word in words], last="and for")
+        yield (
+            f", line {rule.line}: {words[0].symbol} is pronounced alike for {meanings}, so the two are one word in "
+            "forms. To tell them apart, give each feature values of its own, as in `feature wh: +wh, -wh`."
         )
 
 

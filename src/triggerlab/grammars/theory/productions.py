@@ -33,6 +33,7 @@ class Movement(NamedTuple):
     condition: ParameterCondition
     values: Values = ()  # only a node that has these may move
     mover: str = ""  # as the line writes it
+    line: int = 0
 
     def allows(self, values: Values) -> bool:
         return set(self.values) <= set(values)

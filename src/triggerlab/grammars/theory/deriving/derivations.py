@@ -147,6 +147,7 @@ class _Steps:
         self.links: dict[_Node, Link] = {}  # the places that an item has moved from or to, so far
         self.vacated: set[_Node] = set()
         self.silenced: set[_Node] = set()
+        self._drawn: dict[_Node, list[Tree]] = {}  # since the last step
         self._pair(root)
 
     def surface(self) -> tuple[Tree, ...]:
@@ -156,6 +157,7 @@ class _Steps:
             self.vacated.add(move.origin)
             self.silenced.update(self._silent_in(move.item))
         self.silenced.update(self._silent_in(self.root))
+        self._drawn.clear()
         return self._stage("", []).trees
 
     def stages(self) -> Iterator[Stage]:
@@ -171,6 +173,7 @@ class _Steps:
             self.links[site] = Link(chain, origin.step + 1, site.name)
             self.vacated.add(move.origin)
             self.silenced.update(self._silent_in(move.item))
+            self._drawn.clear()
             is_silent = not origin.step and [tree.label for tree in self._draw(site)] == [SILENCE]
             action = f"{words} moves {'on ' * bool(origin.step)}to {site.name}{', and is silent' * is_silent}"
             reasons = [
@@ -181,6 +184,7 @@ class _Steps:
             yield self._stage(action, reasons)
         for node in self._silent_in(self.root):
             self.silenced.add(node)
+            self._drawn.clear()
             yield self._stage(f"{node.name} is silent", [])
 
     def _pair(self, node: _Node) -> dict[str, _Move]:
@@ -234,7 +238,7 @@ class _Steps:
         for movement in item.moves:
             if movement.site == site.name and movement.allows(values) and movement.condition.holds(self.setting):
                 needs = self.theory.needs(self.setting, [movement.condition])
-                return f"move {movement.mover} to {site.name} needs {needs}" if needs else ""
+                return f"move {movement.mover} to {site.name} needs {needs} (line {movement.line})" if needs else ""
         return ""
 
     def _way_out(self, phrase: _Node) -> str:
@@ -251,6 +255,11 @@ class _Steps:
 
     def _draw(self, node: _Node) -> list[Tree]:
         """A node as it stands now: one tree, or none, or the daughters of a node that is not drawn."""
+        if node not in self._drawn:
+            self._drawn[node] = self._draw_afresh(node)
+        return self._drawn[node]
+
+    def _draw_afresh(self, node: _Node) -> list[Tree]:
         drawing = self.theory.drawing
         if node in self.links:
             trees = [Tree(TRACE)] if node in self.vacated else self._daughters(self.arrivals[node].item)

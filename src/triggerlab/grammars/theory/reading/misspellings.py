@@ -78,13 +78,26 @@ def detached_features(theory: WrittenTheory) -> Iterator[tuple[Production, Item,
                 yield rule, phrase, mark
 
 
+def homophones(theory: WrittenTheory) -> Iterator[tuple[Production, Item, Item]]:
+    """Words whose features differ and whose values do not, as D[wh=+] and D[focus=+]. Each pair is given once."""
+    first: dict[str, Item] = {}
+    reported = set()
+    for rule in theory.rules if theory.features.values_of else ():
+        for word in (item for item in rule.items if item.values and not item.is_phrase):
+            earlier = first.setdefault(word.symbol, word)
+            if earlier.values != word.values and word.name not in reported:
+                reported.add(word.name)
+                yield rule, earlier, word
+
+
 def strange_word(theory: WrittenTheory, form: str) -> str:
     """If a form has a word or a mark that no rule has, that fact, with the closest ones."""
     marks = {mark for word in theory.words for mark in _MARK.findall(word)}
     for word in form.split():
         stems = [word[: mark.start()] for mark in _MARK.finditer(word)]  # with more and more of its marks
         if theory.words.isdisjoint([word, *stems]) and word[0] not in "[∅":
-            return str(unknown("word", word, sorted(theory.words)))
+            with_values = [each for each in sorted(theory.words) if each.startswith(word.partition("[")[0] + "[")]
+            return str(unknown("word", word, with_values or sorted(theory.words)))
         for mark in _MARK.findall(word):
             if mark not in marks:
                 return str(unknown("word", mark, sorted(marks)))

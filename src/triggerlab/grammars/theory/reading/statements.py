@@ -291,7 +291,8 @@ class _Reader:
                 name = text = f"<{mover.children[0]}>"
             else:
                 (name, values), text = self._node(mover), str(mover)
-            self.constraints.movements.setdefault(name, []).append(Movement(str(site), condition, values, text))
+            movement = Movement(str(site), condition, values, text, self.line.number)
+            self.constraints.movements.setdefault(name, []).append(movement)
 
     def read_barrier(self, symbols: Parsed, *clauses: Parsed) -> None:
         condition = self._clauses(clauses).condition
