@@ -104,6 +104,12 @@ def test_names_stay_text_in_a_figure_and_a_notebook(shown):
     assert "Aux moves on to C" in page
 
 
+def test_letters_that_a_picture_would_lose_are_text_in_a_notebook():
+    page = tl.show(tl.theory("parameter P\nS -> <X> 我 ʃɪp>X"), grammar="P=no", derive=True)._repr_html_()
+    assert "<img" not in page
+    assert "ʃɪp₁" in page
+
+
 def has_forest():
     return shutil.which("kpsewhich") and subprocess.run(["kpsewhich", "forest.sty"], capture_output=True).stdout
 

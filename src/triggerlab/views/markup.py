@@ -9,7 +9,6 @@ from tabulate import tabulate
 
 from triggerlab.support.errors import one_line
 from triggerlab.views.document import Block, DrawnDerivation, Table, shown_in
-from triggerlab.views.trees.layout import is_too_large
 from triggerlab.views.trees.text import draw_derivation
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&$~]")
@@ -50,11 +49,11 @@ class _Html:
         return f"<pre>{html.escape(text)}</pre>"
 
     def derivation(self, drawn: DrawnDerivation) -> str:
-        from triggerlab.views.trees.figure import svg_of
+        from triggerlab.views.trees.figure import can_draw, svg_of
 
         form, stages = drawn.derivation.form, drawn.derivation.stages
         as_text = self.verbatim(draw_derivation(drawn.derivation, every_tree=drawn.every_tree))
-        if is_too_large(stages[-1].trees):
+        if not can_draw(stages[-1].trees):
             return as_text
         source = base64.b64encode(svg_of(drawn.derivation)).decode()
         picture = f'<img alt="The tree of {html.escape(form)}" src="data:image/svg+xml;base64,{source}">'

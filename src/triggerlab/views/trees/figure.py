@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.patches import FancyBboxPatch, Patch, PathPatch, Polygon
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
@@ -17,7 +17,7 @@ from triggerlab.core.derivation import Derivation, Tree
 from triggerlab.support.errors import one_line
 from triggerlab.views.canvas import Canvas, drawing
 from triggerlab.views.figure_style import GREY
-from triggerlab.views.trees.layout import ROW, Arrow, Box, Node, layout_of, walk
+from triggerlab.views.trees.layout import MOST_NODES, ROW, Arrow, Box, Node, layout_of, walk, with_sites
 
 _TYPE: Any = {"font.family": ["STIXGeneral", "DejaVu Sans"], "font.size": 12}  # both come with Matplotlib
 _POINTS_AN_INCH = 72
@@ -173,6 +173,14 @@ def _in_rows(pictures: Sequence[_Picture]) -> tuple[list[tuple[float, float]], f
         right, bottom = max(right, left + picture.width), max(bottom, top + picture.height)
         left += picture.width + _TREES_APART
     return corners, right + _MARGIN, bottom + _MARGIN
+
+
+def can_draw(trees: Sequence[Tree]) -> bool:
+    """Whether they are small enough, and our type has all their letters."""
+    nodes = list(walk(with_sites(trees)))
+    fonts = [get_font(findfont(family)) for family in _TYPE["font.family"]]
+    letters = {letter for node in nodes for run in _runs_of(node) for letter in run.text}
+    return len(nodes) <= MOST_NODES and all(any(font.get_char_index(ord(each)) for font in fonts) for each in letters)
 
 
 def svg_of(derivation: Derivation) -> bytes:

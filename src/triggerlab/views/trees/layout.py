@@ -53,7 +53,7 @@ class Node:
 
     @property
     def is_trace(self) -> bool:
-        return bool(self.links) and self.name == "t"
+        return self.name == "t" and not self.children
 
     @property
     def top(self) -> float:
@@ -85,10 +85,6 @@ def with_sites(trees: Sequence[Tree], outer: int = 0) -> list[Node]:
             mover = with_sites(list(alike), outer + 1)
             nodes += [Node(f"<{link.site}>", mover, arrival=link)] if link.site else mover
     return nodes
-
-
-def is_too_large(trees: Sequence[Tree]) -> bool:
-    return len(list(walk(with_sites(trees)))) > MOST_NODES
 
 
 @dataclass(eq=False)
