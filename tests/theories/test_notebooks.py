@@ -8,6 +8,7 @@ from pathlib import Path
 
 import loky
 import nbformat
+import polars as pl
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from pygments.token import Comment, Keyword, Name, Operator, String
@@ -62,6 +63,7 @@ def shell(monkeypatch):
         lambda space: tl.change(space, population="german", generations=2),
         lambda space: tl.trace(space, target="german", seed=1),
         lambda space: tl.simulate(space, **SAMPLED),
+        lambda space: tl.corpus(pl.DataFrame({"form": ["O V S"], "weight": [2]}), space=space),
         lambda space: tl.generate(space, grammar="german", sentences=5, seed=1),
     ],
 )
@@ -174,7 +176,8 @@ def test_a_word_is_coloured_by_what_it_does():
 def test_colouring_loses_no_text_even_of_a_faulty_theory():
     texts = [path.read_text("utf-8") for path in FOLDER.glob("*.theory")]
     for text in [*texts, "S -> [a ) b\n; weight\nmove to to to\n\x07 é – > <\n"]:
-        assert "".join(word for _, word in TheoryLexer().get_tokens(text)) == text
+        words = [word for _, word in TheoryLexer().get_tokens(text)]
+        assert ("".join(words), set(map(type, words))) == (text, {str})
 
 
 def test_pygments_is_told_of_the_lexer():

@@ -43,7 +43,7 @@ def _pieces(line: str) -> Iterator[tuple[Any, str]]:
         if token.type != "NAME":
             yield _kind_of_sign(token), str(token)
         else:
-            name, bracket, features = token.partition("[")
+            name, bracket, features = str(token).partition("[")
             yield _kind_of_name(tokens, place), name
             yield String, bracket + features
     yield Text, code[done:]
