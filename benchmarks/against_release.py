@@ -14,6 +14,7 @@ import tempfile
 from measure import Cost, process_cost, report
 
 ENGLISH = 'tl.simulate("colag", target="english", seed=1, workers=1, '
+FORTY = 'tl.simulate("forty", target="english", seed=1, workers=1, '
 SETUP = """
 from importlib.resources import files
 from tempfile import NamedTemporaryFile
@@ -52,6 +53,13 @@ WARM_JOBS = {
     "variational, one run": ENGLISH + 'learner="variational:rate=0.0001", runs=1, sentences=20_000_000)',
     "variational, many values": 'tl.simulate(space, target="1111111", seed=1, workers=1, '
     'learner="variational:threshold=0", runs=64, sentences=200_000)',
+    "variational, irrelevant": ENGLISH + 'learner="variational:threshold=0,irrelevant=0", runs=64, sentences=100_000)',
+    "variational, ambiguous": ENGLISH + 'learner="variational:threshold=0,ambiguous=0.5", runs=64, sentences=100_000)',
+    "variational, input that changes": ENGLISH
+    + 'learner="variational:threshold=0", input=["french", "english@50000"], runs=64, sentences=100_000)',
+    "variational on forty": FORTY + 'learner="variational", runs=32, sentences=200_000)',
+    "tla on forty": FORTY + "runs=2_000)",
+    "tla on forty, a million sentences": FORTY + "runs=100, sentences=1_000_000)",
     "expectation": ENGLISH + 'learner="expectation:threshold=0", runs=200)',
     "a learner of one's own": ENGLISH + "learner=Reward(threshold=0), runs=40)",
     "ndl": ENGLISH + 'learner="ndl", runs=50, sentences=100_000)',
