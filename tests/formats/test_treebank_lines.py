@@ -194,3 +194,13 @@ def test_bins_rise_and_hold_their_lower_ends(tmp_path):
         tl.corpus(write(tmp_path, "age,form\nold,S V\n", "b.csv"), by="age:6")
     with pytest.raises(TriggerlabError, match="a width above 0"):
         tl.corpus(path, by="age:0")
+
+
+@pytest.mark.parametrize("command", [tl.corpus, lambda path, space: tl.learnability(space, input=path)])
+@pytest.mark.parametrize("line", ["word S: deprel=nsubjj", "heads: deprel=nsubjj"])
+def test_a_misspelled_value_is_named_even_where_it_leaves_no_form(tmp_path, command, line):
+    path = tmp_path / "one.conllu"
+    path.write_text("1\tEva\t_\tPROPN\t_\t_\t2\tnsubj\t_\t_\n2\tsleeps\t_\tVERB\t_\t_\t0\troot\t_\t_\n\n")
+    space = theory_space(f"parameter VS\nClause -> S V ; reversed if VS\ntreebank word V: head\ntreebank {line}", "own")
+    with pytest.raises(tl.TriggerlabError, match=r"line 4.*'nsubjj'. Did you mean nsubj"):
+        command(path, space=space)

@@ -99,7 +99,8 @@ class Input:
         if not heard[:outside].any():
             raise TriggerlabError(
                 f"No form in {self.source} belongs to this space: it starts with {next(iter(self.weights))!r}, and "
-                f"the space's forms look like {next(iter(form_numbers))!r}. `show SPACE --forms` lists them."
+                f"the space's forms look like {next(iter(form_numbers))!r}. `show SPACE --forms` lists them. "
+                f"{self.note}".strip()
             )
         if not exact:
             _check_range(heard[heard > 0], self.source)

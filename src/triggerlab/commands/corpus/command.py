@@ -159,7 +159,7 @@ def _refuse_if_foreign(space: GrammarSpace, fit: CorpusFit) -> None:
         raise TriggerlabError(
             f"No form in {heard.source} belongs to {space.name}: it starts with {first!r}{example}."
             f"{words.unknown_words(fit)} "
-            "Give --space, or see how `show SPACE --grammar G` spells forms."
+            f"Give --space, or see how `show SPACE --grammar G` spells forms. {heard.note}".strip()
         )
 
 

@@ -83,7 +83,7 @@ def read_speakers(without: Several[str] | None, space: GrammarSpace) -> Speakers
     symbols: list[str] = []
     for text in (str(each).strip() for each in several(without)):
         parts = [text] if "," in text and text in words_of(space) else text.split(",")
-        symbols += [plain_text(part.strip()) if has_rules(space) else part.strip() for part in parts]
+        symbols += [plain_text(part.strip()) if has_rules(space) else part.strip() for part in parts if part.strip()]
     return SpeakersWithout(space, tuple(sorted(set(symbols)))) if symbols else None
 
 
