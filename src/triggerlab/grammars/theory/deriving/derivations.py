@@ -216,7 +216,7 @@ class _Steps:
     def _reason(self, phrase: _Node) -> str:
         rule, order = phrase.rule, ""
         assert rule is not None
-        conditions = [rule.condition, *(item.condition for item in rule.items)]
+        conditions = [rule.condition, *(item.condition for item in rule.items if item.site)]
         has_order = rule.reversal != NEVER or rule.any_order != NEVER
         if has_order and (rule.sites or sum(bool(self._draw(child)) for child in phrase.children) > 1):
             if rule.any_order.holds(self.setting):
@@ -244,7 +244,7 @@ class _Steps:
     def _way_out(self, phrase: _Node) -> str:
         """What it took for a phrase not to be a barrier."""
         assert phrase.rule is not None
-        needs = self.theory.needs(self.setting, [phrase.rule.barrier])
+        needs = phrase.rule.barrier != NEVER and self.theory.needs(self.setting, [phrase.rule.barrier])
         return f"leaving {phrase.rule.name}, which can be a barrier, needs {needs}" if needs else ""
 
     # Drawing
