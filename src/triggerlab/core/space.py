@@ -21,6 +21,14 @@ class GrammarSpace(Protocol):
         """What the user should know about how its file was read."""
 
     @property
+    def size(self) -> int:
+        """How many grammars it has."""
+
+    @property
+    def example(self) -> str:
+        """A grammar to suggest in a message."""
+
+    @property
     def dimensions(self) -> str:
         """Its size in words, such as '8 grammars, 3 parameters, 72 forms'."""
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol, TypeGuard
 from triggerlab.core.derivation import Theory
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.situation import Situation
-from triggerlab.core.space import GrammarSpace
+from triggerlab.core.space import Grammar, GrammarSpace
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.rankings.space import RankingSpace
@@ -27,6 +27,10 @@ class HasParameters(GrammarSpace, Protocol):
     @property
     def free_parameters(self) -> list[int]:
         """The places of those that are not pinned to one value."""
+
+    @property
+    def aliases(self) -> Mapping[str, Grammar]:
+        """The names that some grammars were given."""
 
     def setting(self, grammar: str) -> dict[str, str]: ...
 

@@ -18,6 +18,12 @@ def as_listed(space: GrammarSpace) -> Space:
 
 
 @singledispatch
+def as_parameter_space(space: GrammarSpace) -> Space | TheorySpace:
+    """For an analysis that works at any size: a large theory as it is, and any other space listed."""
+    return as_listed(space)
+
+
+@singledispatch
 def scenario_type(space: GrammarSpace) -> type[Scenario]:
     raise NotImplementedError
 
@@ -71,6 +77,11 @@ def _listed_theory(space: TheorySpace) -> Space:
         f"{space.why_unlisted} This needs them listed. Fix some parameters with `illegal` lines, or ask "
         "`learnability`, which works at any size."
     )
+
+
+@as_parameter_space.register
+def _unlisted_theory(space: TheorySpace) -> Space | TheorySpace:
+    return space
 
 
 def require_rules(space: TheorySpace) -> None:

@@ -32,8 +32,8 @@ from triggerlab.commands.shared.study import Counts, Learners, Study, chosen_see
 from triggerlab.core.parameters import find_parameter
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import Grammar
-from triggerlab.grammars.capabilities import has_diagrams, in_listed_space, is_listed
-from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.capabilities import in_listed_space, is_listed
+from triggerlab.grammars.kinds import as_parameter_space
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.learning.catalogue import DEFAULT_LEARNER
@@ -95,7 +95,7 @@ def change(
     `parameter`, the result follows that parameter's values instead of whole languages.
     """
     loaded = load(space)
-    served = loaded if has_diagrams(loaded) else as_listed(loaded)
+    served = as_parameter_space(loaded)
     communities = read_communities(served, population, network)
     followed = None if parameter is None else find_parameter(served.parameters, parameter)
     if str(teachers).casefold() not in ("1", "all"):

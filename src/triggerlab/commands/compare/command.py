@@ -23,8 +23,8 @@ from triggerlab.commands.shared.scenario_options import ScenarioOptions, Without
 from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, plan_for_verdicts, seed_notice
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
-from triggerlab.grammars.capabilities import has_diagrams, in_listed_space, is_listed
-from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.capabilities import in_listed_space, is_listed
+from triggerlab.grammars.kinds import as_parameter_space
 from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 from triggerlab.support.parallel import Pool, Scheduler
@@ -74,7 +74,7 @@ def compare(
     none, grammars correspond by name, or else by language. A `target` is a grammar of A, or failing that of B.
     In a theory too large to list, the targets are by default the named grammars.
     """
-    matching = Matching(_as_compared(a), _as_compared(b))
+    matching = Matching(as_parameter_space(load(a)), as_parameter_space(load(b)))
     spaces = matching.first, matching.second
     names = target_names(target)
     if EVERY_TARGET in names and not any(chosen_targets(space, names) for space in spaces):
@@ -122,11 +122,6 @@ def compare(
         seed=sampling.seed if is_sampled else None,
         notices=notices + (seed_notice(sampling.seed) if is_sampled and seed is None else ()),
     )
-
-
-def _as_compared(space: SpaceLike) -> ParameterSpace:
-    loaded = load(space)
-    return loaded if has_diagrams(loaded) else as_listed(loaded)
 
 
 def _targets_of_input(space: ParameterSpace, options: ScenarioOptions) -> list[str]:

@@ -29,7 +29,7 @@ from triggerlab.commands.shared.scenario_options import Targets, Without
 from triggerlab.commands.shared.study import chosen_seed, seed_notice, space_record
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
 from triggerlab.core.space import GrammarSpace
-from triggerlab.grammars.capabilities import has_diagrams, has_parameters, has_parses, has_tableaux, is_listed
+from triggerlab.grammars.capabilities import has_diagrams, has_parameters, has_parses, has_tableaux
 from triggerlab.support.errors import TooLargeError, TriggerlabError, check_limits, counted, listing, unknown
 from triggerlab.support.files import check_writable
 from triggerlab.support.progress import measuring, tracked
@@ -128,7 +128,7 @@ def generate(
 
 def _grammar_names(space: Any, names: list[str], *, has_input: bool) -> list[str]:
     check_has_chances(space)
-    has_one = space.size == 1 if has_diagrams(space) else is_listed(space) and len(space) == 1
+    has_one = has_parameters(space) and space.size == 1
     names = names or [EVERY_TARGET] * (has_one and not has_input)
     if has_diagrams(space) and names and not chosen_targets(space, names):
         check_limits(space.name, [(space.size, MOST_FILES, "grammars")], "Name those that you want.")

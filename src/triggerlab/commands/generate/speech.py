@@ -189,9 +189,8 @@ def hearing_in_unlisted_theory(
     )
 
 
-def no_grammar(space: Any) -> TriggerlabError:
-    example = space.example if is_listed(space) or has_diagrams(space) else space.name_of(range(len(space.constraints)))
-    return TriggerlabError(f'Say whose sentences to write, as in --grammar "{example}", or give --grammar all.')
+def no_grammar(space: GrammarSpace) -> TriggerlabError:
+    return TriggerlabError(f'Say whose sentences to write, as in --grammar "{space.example}", or give --grammar all.')
 
 
 def _with_noise(stages: list[Stage], noise: Speaker | None, share: float) -> list[Stage]:

@@ -8,7 +8,7 @@ from triggerlab.commands.shared.scenario_options import Targets
 from triggerlab.core.parameters import grammar_text
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import Grammar, GrammarSpace
-from triggerlab.grammars.capabilities import has_diagrams, is_listed
+from triggerlab.grammars.capabilities import has_parameters, is_listed
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.rankings.names import Ranking
 from triggerlab.grammars.rankings.space import RankingSpace
@@ -43,7 +43,7 @@ def chosen_targets(space: GrammarSpace, target: Targets) -> list[int] | list[Ran
 
 def refuse_clash(space: GrammarSpace, word: str, meaning: str) -> None:
     """Refuse to use a word of ours in a space where it is also the name of a grammar, in any case."""
-    names = [*space.aliases] if is_listed(space) or has_diagrams(space) else []
+    names = [*space.aliases] if has_parameters(space) else []
     if is_listed(space):
         names += space.names
     for name in names:

@@ -47,7 +47,7 @@ def shown_derivations(space: GrammarSpace, grammar: str | None, form: str | None
             "Use --grammar or --form alone, or a built-in space such as v2."
         )
     if grammar is None:
-        raise TriggerlabError(f'--derive follows one grammar. Say which, as in --grammar "{_example(space)}".')
+        raise TriggerlabError(f'--derive follows one grammar. Say which, as in --grammar "{space.example}".')
     if has_rules(space):
         return _by_written_rules(space, grammar, form, record)
     if has_tableaux(space) and not is_listed(space):
@@ -65,12 +65,6 @@ def shown_derivations(space: GrammarSpace, grammar: str | None, form: str | None
     title = f"In {space.name}, {deriver.name}"
     has_trees = not has_tableaux(space)
     return Derivations(title=title, forms=forms, derive=deriver.derivations, has_trees=has_trees, scenario=record)
-
-
-def _example(space: GrammarSpace) -> str:
-    if has_tableaux(space):
-        return space.rankings.name_of(range(len(space.rankings.constraints)))
-    return space.example if has_diagrams(space) else as_listed(space).names[0]
 
 
 def _by_written_rules(space: HasRules, grammar: str, form: str | None, record: dict[str, Any]) -> ShowResult:

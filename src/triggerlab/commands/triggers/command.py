@@ -20,7 +20,7 @@ from triggerlab.commands.triggers.local import LocalTriggerTable
 from triggerlab.commands.triggers.tables import TriggerTables
 from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.capabilities import has_diagrams
-from triggerlab.grammars.kinds import as_listed, default_targets, require_rules
+from triggerlab.grammars.kinds import as_parameter_space, default_targets, require_rules
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.errors import TooLargeError, TriggerlabError
@@ -72,8 +72,8 @@ def triggers(
         tables, notices = _tables_of_input(study), study.notices
         heard = {key: value for key, value in study.record.items() if key in ("input", "without")}
     else:
-        served = loaded if has_diagrams(loaded) else as_listed(loaded)
-        targets = chosen_targets(served, target) or (default_targets(served) if has_diagrams(served) else [])
+        served = as_parameter_space(loaded)
+        targets = chosen_targets(served, target) or ([] if served.can_be_listed else default_targets(served))
         tables = TriggerTables(served, targets, labels_in(served, target_names(target)), inputs={})
         notices, heard = served.notices, {}
     _refuse_if_unavailable(tables, shown)

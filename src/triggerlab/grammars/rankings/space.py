@@ -65,6 +65,11 @@ class RankingSpace(NumberedForms, CacheOwner):
         return self.tableaux.fixed.count
 
     @property
+    def example(self) -> str:
+        """A grammar to suggest in a message."""
+        return self.name_of(range(len(self.constraints)))
+
+    @property
     def dimensions(self) -> str:
         width, tableaux = len(self.constraints), self.tableaux
         rankings = counted(self.size, "ranking") if width <= 15 or tableaux.fixed else f"{width}! rankings"
