@@ -12,7 +12,7 @@ import numpy as np
 from triggerlab.markov.krylov import STRETCH, Propagator, propagator
 from triggerlab.markov.numbers import check_fraction_work, runner
 from triggerlab.markov.subchains import MethodFailedError
-from triggerlab.markov.transitions import Transitions, entries
+from triggerlab.markov.transitions import Transitions, entries, staying_given
 from triggerlab.support.arrays import is_exact
 from triggerlab.support.caching import cached_property
 from triggerlab.support.errors import TooLargeError
@@ -49,7 +49,8 @@ class Evolution:
         self._first = vector
         self._forward = forward
         self._limit_of = limit
-        self._stay = transitions.staying()
+        self._leaving = transitions.leaving()
+        self._stay = staying_given(self._leaving)
         self._work = len(transitions.chances) + transitions.size  # of one step
         self._known = {0: vector}
         self._powers = _Powers(transitions)
@@ -135,10 +136,6 @@ class Evolution:
         tails = np.cumsum(weights[::-1])[::-1]
         mix = _mix_steps.for_work(steps * self._rate * self._work)
         return mix(lively, 1 - self._leaving / self._rate, vector, weights, tails, self._forward)
-
-    @cached_property
-    def _leaving(self) -> np.ndarray:
-        return self._transitions.leaving()
 
     @cached_property
     def _rate(self) -> float:

@@ -38,9 +38,8 @@ class Transitions(NamedTuple):
         return totals
 
     def staying(self) -> np.ndarray:
-        """Each state's chance of staying. What is only the rounding of a full row is not a chance."""
-        left = 1 - self.leaving()
-        return np.where(left > (0 if is_exact(left) else _ROUNDING), left, zeros(self.size, left))
+        """Each state's chance of staying."""
+        return staying_given(self.leaving())
 
     def stopped_at(self, mask: np.ndarray) -> "Transitions":
         """Without the transitions of these states."""
@@ -69,6 +68,12 @@ class Transitions(NamedTuple):
         square = np.zeros((self.size, self.size))
         square[self.sources(), self.destinations] = self.chances
         return square
+
+
+def staying_given(leaving: np.ndarray) -> np.ndarray:
+    """What is only the rounding of a full row is not a chance."""
+    left = 1 - leaving
+    return np.where(left > (0 if is_exact(left) else _ROUNDING), left, zeros(len(left), left))
 
 
 @inlined
