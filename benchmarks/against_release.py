@@ -7,10 +7,14 @@ Words choose the jobs whose names have them. Each job runs in a process of its o
 
 import json
 import os
+import random
 import subprocess
 import sys
 import tempfile
+from contextlib import chdir
+from pathlib import Path
 
+from commands import write_space
 from measure import Cost, process_cost, report
 
 ENGLISH = 'tl.simulate("colag", target="english", seed=1, workers=1, '
@@ -31,6 +35,13 @@ class Reward(tl.WeightLearner):
             for parameter, value in enumerate(child.drawn):
                 child.move_toward(parameter, value, self.rate)
 
+def hierarchy():  # of 123,892 grammars, in a new file each time
+    lines = ["parameter P1", *(f"parameter P{k} ; if P{k // 2}" for k in range(2, 29)), "S -> a"]
+    lines += [*(f"S -> w{k} ; if P{k}" for k in range(1, 29)), "grammar some: P1, P2, P3, P4, P6, P9, P13"]
+    with open(path := f"{time.time_ns()}.theory", "w") as file:
+        print(*lines, sep="\\n", file=file)
+    return path
+
 space = tl.define_space(
     "three values",
     {name: [0, 1, 2] for name in "abcdefg"},
@@ -43,6 +54,8 @@ WARM_JOBS = {
     "theory file, a verdict on forty": 'tl.learnability(own_copy("forty"), target="english", seed=1).summary',
     "theory file, derivations in colag": 'tl.show("colag", grammar="german", derive=True).table',
     "every colag target, exactly": 'tl.learnability("colag", workers=1).summary',
+    "repair on colag": 'tl.repair("colag", workers=1)',
+    "one target of a hierarchy": 'tl.learnability(hierarchy(), target="some", workers=1).text()',
     "tla": ENGLISH + "runs=2_000_000)",
     "tla with memory": ENGLISH + 'learner="tla:memory=3", runs=20_000)',
     "tla on every target": 'tl.simulate("colag", target="all", runs=1_000, seed=1, workers=1)',
@@ -75,10 +88,12 @@ COMMANDS = (
     "typology ot-metrics",
     "reproduce",
 )
-REPAIRS = (  # the harm of each cure is checked on every target, where 0.1.0 checked 16
-    "repair colag",
-    "repair colag --target english",
-    "repair colag --target english --learner tla:propose=parsing",
+LONG_COMMANDS = (  # the harm of each cure is checked on every target, where 0.1.0 checked 16
+    "repair colag --workers 1",
+    "repair colag --target english --workers 1",
+    "repair colag --target english --learner tla:propose=parsing --workers 1",
+    "repair 3m.csv --workers 1",
+    "report colag --seed 1 -o page.html --workers 1",
 )
 FIRST_JOBS = (
     "learnability colag",
@@ -110,14 +125,16 @@ def shell_cost(python, command):
 
 
 def long_cost(python, command):
-    return process_cost([python, "-m", "triggerlab", *command.split()], repeats=1)
+    if "3m.csv" in command and not Path("3m.csv").exists():
+        write_space(Path("3m.csv"), [5, 5, 2, 2, 2, 2, 2, 2, 2], random.Random(2))
+    return process_cost([python, "-m", "triggerlab", *command.split()], repeats=2, cpu=True)
 
 
 def first_cost(python, command):
     """With no kernel compiled yet."""
     with tempfile.TemporaryDirectory() as cache:
         os.environ["NUMBA_CACHE_DIR"] = cache
-        cost = long_cost(python, command)
+        cost = process_cost([python, "-m", "triggerlab", *command.split()], repeats=1, cpu=True)
         del os.environ["NUMBA_CACHE_DIR"]
     return cost
 
@@ -134,8 +151,9 @@ def compare(title, cost, jobs, other, words):
 
 
 if __name__ == "__main__":
-    other, *words = sys.argv[1:]
-    compare("In a running Python, in CPU time on one core", warm_cost, WARM_JOBS, other, words)
-    compare("Whole commands, in CPU time", shell_cost, COMMANDS, other, words)
-    compare("Repairs, each timed once", long_cost, REPAIRS, other, words)
-    compare("The first large job after installing", first_cost, FIRST_JOBS, other, words)
+    other, words = os.path.abspath(sys.argv[1]), sys.argv[2:]
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        compare("In a running Python, in CPU time on one core", warm_cost, WARM_JOBS, other, words)
+        compare("Whole commands, in CPU time", shell_cost, COMMANDS, other, words)
+        compare("Long commands, in CPU time", long_cost, LONG_COMMANDS, other, words)
+        compare("The first large job after installing, in CPU time", first_cost, FIRST_JOBS, other, words)
