@@ -1,6 +1,7 @@
 """What a result says to a person, apart from how it is drawn: paragraphs, tables, trees and verbatim text."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -171,7 +172,7 @@ def short_list(items: Iterable[str], total: int | None = None, *, last: str = "a
     while len(shown) > 1 and (len(", ".join(shown)) > _LONGEST_LIST or len(shown) == MOST_ITEMS < total):
         shown.pop()
     # Semicolons keep apart items that are lists themselves, such as 'english but with NS=yes and OPT=no'.
-    are_lists = any(mark in item for item in shown for mark in (", ", " and ", " with "))
+    are_lists = any(re.search(r",\D| and | with ", item) for item in shown)
     parts = [*shown, f"{total - len(shown):,} more"] if total > len(shown) else shown
     if len(parts) < 2:
         return "".join(parts)

@@ -110,7 +110,8 @@ def change_table(summary: pl.DataFrame, rise: pl.Series) -> Table:
     if shown.height <= SMALL_TABLE:
         return Table(shown, "", headings, _FORMATS)
     ranked = shown.sort(-rise.abs().round(12), maintain_order=True, nulls_last=True)
-    return Table(ranked, "The largest changes", headings, _FORMATS)
+    title = "The largest changes" if rise.abs().round(12).sum() else "No chance of success changes"
+    return Table(ranked, title, headings, _FORMATS)
 
 
 def trap_cells(summary: pl.DataFrame, change: str, labels: Labels) -> pl.Series:

@@ -47,7 +47,7 @@ _UNCOUNTED = (
 )
 
 _FEW_ROWS = 3  # these leave room for two reasons
-_MOST_ROWS_IN_ORDER = 16  # with more, the most telling come first
+_MOST_ROWS_IN_ORDER = 12  # more may not fit on a screen, so the most telling come first
 _HEADINGS = {"expected_sentences": "sentences if successful", "interval": "95% interval"}
 _FORMATS = {"probability": chance, "expected_sentences": mean, "traps": whole, "doomed": whole, "at_risk": whole}
 

@@ -23,6 +23,7 @@ from triggerlab.views.wording import agreeing, speech_phrase, stopping_remark, t
 ALL = "(all)"
 
 _MOST_VALUES_IN_A_SENTENCE = 2  # a cure with more has a paragraph to itself
+_MOST_CURES_IN_PARAGRAPHS = 4
 _MOST_HARMED_NAMED = 4
 _LONGEST_LIST_OF_HARMED = 40  # characters
 _FEW_TARGETS = 3  # the table then shows each one's cure
@@ -40,10 +41,13 @@ class Advice:
         rows = self.found.cures if every_cure else self._best_rows
         advised = [self._advised] if self._advised else []
         long = [each for each in rows if _is_long(each.cure) and each is not self._advised]
+        in_rows: Sequence[ScoredCure] = []  # long cures that the table spells out itself
         if not every_cure:
             has_room = not advised or (len(self.found.unlearnable) == 1 and not _is_long(advised[0].cure))
             long = long[:1] if has_room else []
-        table = replace(self._table(rows), shorten="never" if every_cure else "to fit")
+        elif len(long) > _MOST_CURES_IN_PARAGRAPHS:
+            long, in_rows = [], long
+        table = replace(self._table(rows, in_rows), shorten="never" if every_cure else "to fit")
         cures = [block for each in (*advised, *long) for block in self._cure_blocks(each)]
         return [self._verdict, *cures, *self._widest_cure(), table, self._legend()]
 
@@ -108,7 +112,7 @@ class Advice:
         cure, served = max(self.found.cured.items(), key=lambda each: len(each[1]))
         if len(served) == 1:
             return []
-        what = f"start with {cure.start}" if _is_long(cure) else self._in_words(cure)
+        what = self._spelled_out(cure) if _is_long(cure) else self._in_words(cure)
         return [f"Of the cures found, the one that cures most ({self._labels.listing(served)}) is to {what}."]
 
     @property
@@ -130,6 +134,12 @@ class Advice:
         start = f"start {values_in_words(self._space.parameters, cure.values)}"
         return start if cure.until is None else f"{start}, and keep to that for {counted(cure.until, 'sentence')}"
 
+    def _spelled_out(self, cure: Cure) -> str:
+        """A long cure within a sentence or a cell: by its glosses, unless they are too many."""
+        if len(cure.values) > MOST_ITEMS:
+            return f"start with {cure.start.replace(',', ', ')}"
+        return f"start {values_in_words(self._space.parameters, cure.values)}"
+
     def _addition(self, grammar: int, form: int, in_a_table: bool) -> str:
         space = cast(Space, self._space)
         is_understood = in_a_table or len(self.found.unlearnable) == 1
@@ -149,7 +159,7 @@ class Advice:
         values = "with these values:"
         if has_glosses(parameters, cure.values):
             values = f"{values_in_words(parameters, cure.values, named=False)}."
-        is_alternative = self._advised and scored is not self._advised
+        is_alternative = self._advised and scored is not self._advised and scored.target == self._advised.target
         return [
             f"Another cure for {whom} is to start {values}" if is_alternative else f"For {whom}, start {values}",
             *options,
@@ -166,13 +176,15 @@ class Advice:
         named = {None, *(target.target_name for target in self.targets if is_named(target))}
         return sorted(found.best.values(), key=lambda each: each.target not in named)
 
-    def _table(self, rows: Sequence[ScoredCure]) -> Table:
+    def _table(self, rows: Sequence[ScoredCure], spelled_out: Sequence[ScoredCure]) -> Table:
         """Each chance stands beside what it was with no cure, so that a row shows its gain."""
         frame = pl.DataFrame(
             [
                 {
                     "target": each.target or ALL,
-                    "cure": self._in_words(each.cure, in_a_table=True),
+                    "cure": self._spelled_out(each.cure)
+                    if each in spelled_out
+                    else self._in_words(each.cure, in_a_table=True),
                     "learnable": each.learnable,
                     "worst_case": each.before and f"{chance(each.before.worst)} → {chance(each.score.worst)}",
                     "mean": each.before and f"{chance(each.before.mean)} → {chance(each.score.mean)}",

@@ -8,7 +8,7 @@ import polars as pl
 
 from triggerlab.commands.report.coverage import Coverage
 from triggerlab.commands.shared.loading import load_learner
-from triggerlab.commands.show.listed import parameter_table
+from triggerlab.commands.show.parameters import parameter_table
 from triggerlab.core.learner import Learner
 from triggerlab.core.settings import spell_value
 from triggerlab.core.space import GrammarSpace
@@ -17,6 +17,7 @@ from triggerlab.grammars.capabilities import has_rules, has_tableaux
 from triggerlab.grammars.listed.space import Space
 from triggerlab.learning.catalogue import FULL_NAMES
 from triggerlab.views.document import Table, without_blanks
+from triggerlab.views.labels import Labels
 from triggerlab.views.report.page import Key
 from triggerlab.views.wording import setting_phrase
 
@@ -74,7 +75,7 @@ def key_of(cover: Coverage) -> Key:
     terms = {**(_RANKING_TERMS if ranks else _PARAMETER_TERMS), "success": _SUCCESSES[cover.success], **_TERMS}
     return Key(
         introduction=f"{_OF_RANKINGS if ranks else _OF_PARAMETERS} {notation}".strip(),
-        tables=_grammar_tables(cover.listed) if cover.is_listed else [_target_table(cover)],
+        tables=_grammar_tables(cover.listed, cover.labels) if cover.is_listed else [_target_table(cover)],
         words=_word_glosses(cover.loaded),
         learners={learner.spec: _learner_meaning(learner) for learner in learners},
         terms={**terms, **own_terms},
@@ -90,27 +91,29 @@ def _word_glosses(space: GrammarSpace) -> dict[str, str]:
 
 def _target_table(cover: Coverage) -> Table:
     """Each parameter, with each target's value for it."""
-    table, names = parameter_table(cover.space.parameters), [scenario.target_name for scenario in cover.detailed]
+    table, names = parameter_table(cover.space), [scenario.target_name for scenario in cover.detailed]
     # A target's name may be that of another column, so it is only a heading.
     values = [pl.Series(f"target {place}", [*cover.space.setting(name).values()]) for place, name in enumerate(names)]
     headings = {column.name: cover.labels.short(name) for column, name in zip(values, names)}
     return replace(table, frame=table.frame.hstack(values), headings=headings)
 
 
-def _grammar_tables(space: Space) -> list[Table]:
+def _grammar_tables(space: Space, labels: Labels) -> list[Table]:
     """The parameters, and all the grammars if they are few, or else those with aliases."""
     if has_tableaux(space):
         tableaux = space.rankings.tableaux
         constraints = pl.DataFrame({"constraint": tableaux.constraints, "in_full": tableaux.long_names or None})
         return [Table(without_blanks(constraints))]
     shown = range(len(space)) if len(space) <= _MOST_GRAMMARS_LISTED else list(dict.fromkeys(space.aliases.values()))
-    rows = [
-        {"grammar": space.names[grammar], "also_called": ", ".join(space.aliases_of(grammar)) or None}
-        | {"values": setting_of(space, grammar)}
-        for grammar in shown
-    ]
+    rows = []
+    for grammar in shown:
+        name = space.names[grammar]
+        if name == space.spell(grammar) and "=" in name:  # it would only repeat the values
+            name = labels.short(name)
+        others = [alias for alias in space.aliases_of(grammar) if alias != name]
+        rows.append({"grammar": name, "also_called": ", ".join(others) or None, "values": setting_of(space, grammar)})
     grammars = [Table(without_blanks(pl.DataFrame(rows, infer_schema_length=None)), shorten="never")] if rows else []
-    return [parameter_table(space.parameters), *grammars]
+    return [parameter_table(space), *grammars]
 
 
 def setting_of(space: Space, grammar: int) -> str:

@@ -1,6 +1,6 @@
 """What `show` gives for a space whose grammars are listed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,13 +11,13 @@ from triggerlab.commands.shared.space_columns import in_pieces, joined, setting_
 from triggerlab.commands.show.parameters import parameter_summary
 from triggerlab.commands.show.result import ShowResult
 from triggerlab.commands.show.sites import site_summary
-from triggerlab.core.parameters import SUSPENDED, Parameter
+from triggerlab.core.parameters import SUSPENDED
 from triggerlab.formats.space_table import NOT_PARAMETERS
 from triggerlab.grammars.capabilities import has_tableaux
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.theory.conditions import spell_value
 from triggerlab.support.arrays import Array, rows_of, spans
-from triggerlab.support.errors import counted, listing
+from triggerlab.support.errors import counted
 from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, Block, Note, Table, without_blanks
 from triggerlab.views.labels import Labels, labels_in
 from triggerlab.views.wording import grammar_list, grammar_phrase
@@ -169,14 +169,3 @@ def language_table(language: pl.DataFrame, asked_for: bool) -> Table:
     if asked_for or language.height > MOST_ROWS:
         return Table(language, shorten="if long")
     return Table(language, advice="--forms gives them all.")
-
-
-def parameter_table(parameters: Sequence[Parameter], setting: Sequence[int] | None = None) -> Table:
-    """Each parameter's values, or one grammar's."""
-    if setting is None:
-        values = {"values": [listing(parameter.values, last="or") for parameter in parameters]}
-    else:
-        values = {"value": [parameter.spell(code) for parameter, code in zip(parameters, setting)]}
-    meanings = {"meaning": [p.meaning for p in parameters]} if any(p.meaning for p in parameters) else {}
-    frame = pl.DataFrame({"parameter": [parameter.name for parameter in parameters], **values, **meanings})
-    return Table(frame, shorten="never")

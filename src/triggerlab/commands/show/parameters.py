@@ -39,6 +39,10 @@ class ShownParameters(ShowResult):
         return [opening, Table(without_blanks(self.rows), shorten="never")]
 
 
+def parameter_table(space: HasParameters) -> Table:
+    return Table(without_blanks(_rows(space, None)), shorten="never")
+
+
 def parameter_summary(space: HasParameters, grammar: str | None = None) -> Block:
     """A table of a few parameters. Of many it is a paragraph, so as to leave room for the grammars or the forms."""
     rows = _rows(space, grammar)

@@ -9,17 +9,21 @@ import numpy as np
 import polars as pl
 
 from triggerlab.analyses.setting_order import SettingTime, setting_order
-from triggerlab.analyses.traps import Prospect, prospect_from
+from triggerlab.analyses.traps import Prospect, model_of, prospect_from
 from triggerlab.core.learner import Event, Holding
 from triggerlab.core.scenario import Scenario
+from triggerlab.grammars.capabilities import in_listed_space
+from triggerlab.grammars.theory.conditions import differing_values
 from triggerlab.support.errors import TriggerlabError, counted
 from triggerlab.views.document import MOST_ITEMS, MOST_ROWS, SMALL_TABLE, Block, Note, Table, median, without_blanks
+from triggerlab.views.glosses import values_in_words
 from triggerlab.views.labels import Labels, labels_of
 from triggerlab.views.wording import kinship_phrase, speech_phrase, stopping_remark, target_phrase
 
 _LONGEST_NAME = 16
 _SETTING = re.compile(r"\S+=\S*[^\s,;]")
 _MOST_VALUES_IN_FULL = 14
+_MOST_VALUES_GLOSSED = 3
 
 PROSPECTS: dict[Prospect, str] = {
     "certain": "From there it is certain to learn it in the end, with more sentences.",
@@ -58,6 +62,7 @@ def verdict(scenario: Scenario, events: Sequence[Event]) -> str:
     if not last.success:
         prospect = prospect_from(scenario, last.kept)
         fate = f" {PROSPECTS[prospect]}" if prospect else ""
+        kept += _beside_target(scenario, last.kept)
         return f"{learner} has not learned {target} after {heard}{noise}. It holds {kept}.{fate}"
     failures = [position for position, event in enumerate(events) if not event.success]
     if not failures and first.held == first.kept and not first.values:
@@ -67,6 +72,17 @@ def verdict(scenario: Scenario, events: Sequence[Event]) -> str:
     when = "at" if len(events) == last.sentence else "by"
     outcome = f"{learner} learned {target}{noise} {when} sentence {since:,}. After {heard} it holds {kept}."
     return outcome + _equivalence(scenario, last.kept) + stopping_remark(scenario)
+
+
+def _beside_target(scenario: Scenario, name: str) -> str:
+    """A grammar that has only a number for a name is described from the target, if it is near."""
+    if not (in_listed_space(scenario) and scenario.target is not None and name.isdecimal()):
+        return ""
+    space = scenario.space
+    values = differing_values(space.settings[space.find(name)].tolist(), model_of(scenario))
+    if not 0 < len(values) <= _MOST_VALUES_GLOSSED:
+        return ""
+    return f", which is the target but {values_in_words(space.parameters, values)}"
 
 
 def _equivalence(scenario: Scenario, successful: str) -> str:
