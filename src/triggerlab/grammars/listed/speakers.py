@@ -5,7 +5,7 @@ from scipy.sparse import csc_array, csr_array
 
 from triggerlab.core.environment import Environment
 from triggerlab.grammars.listed.space import Space
-from triggerlab.support.arrays import Array, first_equal, is_exact, numbers, shares
+from triggerlab.support.arrays import Array, first_equal, is_exact, numbers, shares, spans
 from triggerlab.support.caching import cached_on_owner
 from triggerlab.support.errors import TriggerlabError, as_typed
 
@@ -28,19 +28,20 @@ def all_speakers(space: Space) -> Environment:
 def community(space: Space, population: Array) -> Environment:
     """What is heard among speakers who have each grammar in the given shares."""
     exact = is_exact(population)
-    speaking = np.flatnonzero(space.sizes)  # a theory's rules may leave a grammar with no forms
-    population, sizes = population[speaking], space.sizes[speaking]
-    if not population.any():
+    speaking = np.flatnonzero((space.sizes > 0) & (population > 0))  # a theory may leave a grammar with no forms
+    if not len(speaking):
         raise TriggerlabError(
             f"None of these speakers' grammars has any form. `show {as_typed(space.name)}` gives their sizes."
         )
+    population, sizes = population[speaking], space.sizes[speaking]
+    entries, offsets = spans(space.licensed.indptr, speaking)
     if space.weights is None:
         spoken = np.repeat(population / numbers(sizes, exact), sizes)
     else:
-        weights = numbers(space.weights, exact)
-        spoken = weights * np.repeat(population / np.add.reduceat(weights, space.licensed.indptr[speaking]), sizes)
+        weights = numbers(space.weights[entries], exact)
+        spoken = weights * np.repeat(population / np.add.reduceat(weights, offsets[:-1]), sizes)
     heard = np.zeros(len(space.forms), spoken.dtype)
-    np.add.at(heard, space.licensed.indices, spoken)
+    np.add.at(heard, space.licensed.indices[entries], spoken)
     return Environment.of(heard)
 
 
