@@ -3,13 +3,13 @@
 import numpy as np
 
 from triggerlab.learning.variational import binary_weights, forms
-from triggerlab.support import vectors
+from triggerlab.support import streams, vectors
 
 
 def test_the_generator_is_xoshiro128_plus_plus():
     state, outputs = np.arange(1, 5, dtype=np.uint32)[:, None], []
     for _ in range(5):
-        bits, state = vectors.advance_lanes(state)
+        bits, state = streams.advance_lanes(state)
         outputs.append(int(bits[0]))
     assert outputs == [641, 1573767, 3222811527, 3517856514, 836907274]
 

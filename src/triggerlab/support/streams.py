@@ -12,6 +12,7 @@ import numpy as np
 
 from triggerlab.support.arrays import Array
 from triggerlab.support.kernels import helper, inlined
+from triggerlab.support.vectors import Generator, Vector
 
 
 def fresh_seed() -> int:
@@ -89,3 +90,13 @@ def as_uniform(bits: Any) -> Any:
 def below(stream: Array, count: int) -> int:
     """An integer from 0 to count - 1."""
     return int(uniform(stream) * count)
+
+
+@inlined
+def advance_lanes(generator: Generator) -> tuple[Vector, Generator]:
+    """32 random bits a lane and the next state, by xoshiro128++ (Blackman and Vigna 2021)."""
+    a, b, c, d = generator
+    total = a + d
+    bits = ((total << 7) | (total >> 25)) + a
+    c, d, shifted = c ^ a, d ^ b, b << 9
+    return bits, (a ^ d, b ^ c, c ^ shifted, (d << 11) | (d >> 21))

@@ -9,8 +9,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from triggerlab.support.kernels import inlined
-
 LANES = 16
 Array: TypeAlias = np.ndarray
 Vector: TypeAlias = Any
@@ -59,13 +57,3 @@ def look_up(table: Array, places: Vector) -> Vector:
 def marked(mask: Vector) -> int:
     """A bit for each lane."""
     return int(mask @ (1 << np.arange(LANES)))
-
-
-@inlined
-def advance_lanes(generator: Generator) -> tuple[Vector, Generator]:
-    """32 random bits a lane and the next state, by xoshiro128++ (Blackman and Vigna 2021)."""
-    a, b, c, d = generator
-    total = a + d
-    bits = ((total << 7) | (total >> 25)) + a
-    c, d, shifted = c ^ a, d ^ b, b << 9
-    return bits, (a ^ d, b ^ c, c ^ shifted, (d << 11) | (d >> 21))

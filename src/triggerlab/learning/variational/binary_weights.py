@@ -15,11 +15,11 @@ from triggerlab.learning.parameter_weights.stopping import UNSET
 from triggerlab.learning.variational.dice import DiceDiagram, DiceTable
 from triggerlab.learning.variational.forms import BLOCK, ILLEGAL, FormClasses
 from triggerlab.support.arrays import Array, lowest_bit
+from triggerlab.support.streams import advance_lanes
 from triggerlab.support.vectors import (
     LANES,
     Generator,
     Vector,
-    advance_lanes,
     as_floats,
     bits_of,
     choose,

@@ -9,7 +9,8 @@ from triggerlab.core.environment import Environment
 from triggerlab.core.situation import Situation
 from triggerlab.support.alias_tables import alias_table
 from triggerlab.support.arrays import Array, offsets_of
-from triggerlab.support.vectors import Generator, Vector, advance_lanes, bits_of, choose, look_up, spread
+from triggerlab.support.streams import advance_lanes
+from triggerlab.support.vectors import Generator, Vector, bits_of, choose, look_up, spread
 
 CERTAIN = 2**30  # a chance of 1, as a whole number
 ILLEGAL = -1  # in place of the chance that a setting licenses a form

@@ -18,10 +18,10 @@ from triggerlab.learning.parameter_weights.stopping import UNSET
 from triggerlab.learning.variational.forms import BLOCK, ILLEGAL, FormClasses
 from triggerlab.support.arrays import Array, Mask, offsets_of
 from triggerlab.support.kernels import inlined
+from triggerlab.support.streams import advance_lanes
 from triggerlab.support.vectors import (
     Generator,
     Vector,
-    advance_lanes,
     as_floats,
     bits_of,
     choose,
