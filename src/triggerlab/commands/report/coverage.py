@@ -12,7 +12,7 @@ import numpy as np
 from triggerlab.analyses.outcomes import is_solvable
 from triggerlab.analyses.work import A_SECOND, work_of
 from triggerlab.commands.shared.loading import LearnerLike, SpaceLike, load, load_learners, load_listed, several
-from triggerlab.commands.shared.scenario_options import DEFAULTS, ScenarioOptions
+from triggerlab.commands.shared.scenario_options import DEFAULTS
 from triggerlab.commands.shared.study import Learners, Targets, plan
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
 from triggerlab.core.learner import Learner
@@ -114,15 +114,15 @@ def cover(
         pool=pool,
         typed_space=space,
         typed_learners=typed,
-        **choose_targets(loaded, target_names(target) or None, learners, {"success": success, "without": without}),
+        **choose_targets(loaded, target_names(target) or None, learners, success, without),
     )
 
 
 def _unlisted_targets(
-    space: SpaceLike, target: list[str] | None, learners: list[Learner], options: ScenarioOptions
+    space: SpaceLike, target: list[str] | None, learners: list[Learner], success: str, without: list[str]
 ) -> dict[str, Any]:
     """The targets that were asked for, or else the first few that the theory names."""
-    study = plan(space, target=target, learner=learners, simulated=True, **options)
+    study = plan(space, target=target, learner=learners, simulated=True, success=success, without=without)
     everyone = study.columns[0]
     scenarios = everyone if target else everyone[:_FEW_IN_A_THEORY]
     _check_number(len(scenarios))
@@ -138,7 +138,7 @@ def _unlisted_targets(
 
 
 def _listed_targets(
-    space: SpaceLike, target: list[str] | None, learners: list[Learner], options: ScenarioOptions
+    space: SpaceLike, target: list[str] | None, learners: list[Learner], success: str, without: list[str]
 ) -> dict[str, Any]:
     """Those that were asked for, or else as many as are quick to solve."""
     loaded = load(space)
@@ -148,7 +148,9 @@ def _listed_targets(
         chosen = everyone
     _check_number(len(chosen))
     example = listed.names[(chosen or everyone)[0]]
-    first = plan(loaded, target=example, learner=learners, simulated=True, **options).scenarios[0]
+    first = plan(loaded, target=example, learner=learners, simulated=True, success=success, without=without).scenarios[
+        0
+    ]
     if not (in_listed_space(first) and is_solvable(first)):
         spec = learners[0].spec
         raise TriggerlabError(
