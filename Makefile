@@ -31,7 +31,7 @@ docs: .venv/docs.stamp
 findings: .venv/dev.stamp  # uses the results in docs/findings/results: delete a file there to compute it again
 	mkdir -p docs/findings/results build
 	for name in smoothness noise scaling steps colag subset parameters; do $(BIN)/python docs/findings/$$name.py || exit; done
-	$(BIN)/pytest -q tests/test_docs.py -k "order-and-age or subset-problem or losing-v2 or universal-20" --basetemp=build/studies
+	$(BIN)/pytest -q tests/test_docs.py -k "order-and-age or subset-problem or losing-v2 or universal-20 or degree-0" --basetemp=build/studies
 	cp build/studies/*0/*.png docs/images
 
 bench: .venv/peers.stamp

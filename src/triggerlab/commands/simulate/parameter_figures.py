@@ -36,7 +36,7 @@ _LEAST_RANGE_OF_SHARES = 0.001
 _TIME = "median sentences until set"
 _IS_UNSET = pl.col("share_set") < 0.5
 _FATE = (
-    pl.when(_IS_UNSET)
+    pl.when(1 - pl.col("share_set") > pl.max_horizontal("set_right", "set_wrong"))  # the commonest of the three
     .then(pl.lit(_UNSET))
     .when(pl.col("set_wrong") > pl.col("set_right"))
     .then(pl.lit(_WRONG))
