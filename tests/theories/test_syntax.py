@@ -239,7 +239,7 @@ def test_a_judgement_that_fails_is_explained(save):
     save(CLAUSE.replace("barrier Embedded", "").replace("swedish:   V2", "swedish: VtoT, V2"))
     ran = run("show my.theory --judgements")
     assert ran.status == 1
-    assert ran.prose.startswith("In my.theory, 2 of 11 judgements fail.")
+    assert ran.prose.startswith("In my.theory, 3 of 11 judgements fail.")
     assert "Line 54: german licenses ‘Q What V[+sg] S[sg] That S[pl] V[+pl]’" in ran.prose
     assert "5. What moves to Wh" in ran.prose
     assert "No grammar meets all 4 judgements of german" in ran.prose

@@ -53,6 +53,11 @@ def find_parameters(parameters: Sequence[Parameter], names: Sequence[str]) -> li
     return find_joined(names, partial(find_parameter, parameters))
 
 
+def unsuspended(parameters: Sequence[Parameter], setting: Sequence[int]) -> list[int]:
+    """With the value that each suspended parameter has on coming into play: its default, or else its first."""
+    return [(parameter.default or 0) if code == SUSPENDED else code for parameter, code in zip(parameters, setting)]
+
+
 def default_values(parameters: Sequence[Parameter]) -> dict[int, int]:
     """By place, for the parameters that have one."""
     return {place: parameter.default for place, parameter in enumerate(parameters) if parameter.default is not None}

@@ -26,5 +26,5 @@ def read_sentences(file: File) -> Input:
     del counts[""]
     if not counts:
         raise TriggerlabError(f"{file} is empty. Check that it was saved.")
-    note = f"{counted(counts.total(), 'sentence')}, one a line, of which {len(counts):,} differ."
+    note = f"{counted(counts.total(), 'sentence')}, one a line, with {len(counts):,} distinct."
     return Input(dict(counts), str(file), note)

@@ -80,6 +80,11 @@ def has_diagrams(space: GrammarSpace) -> TypeGuard[TheorySpace]:
     return hasattr(type(space), "sets")
 
 
+def is_infinite(space: GrammarSpace) -> TypeGuard[TheorySpace]:
+    """Whether its rules recur without a bound, so that it can parse forms but give no whole language."""
+    return has_diagrams(space) and space.theory.written.is_infinite
+
+
 def numbers_covering(space: GrammarSpace, forms: Iterable[str]) -> Mapping[str, int]:
     """Form numbers that take in all of these forms that the space has, even if its own are too many to number."""
     return (space.with_forms(space.licensed_among(forms)) if has_diagrams(space) else space).form_numbers

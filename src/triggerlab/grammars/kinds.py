@@ -4,6 +4,7 @@ from functools import singledispatch
 
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import Grammar, GrammarSpace
+from triggerlab.grammars.capabilities import is_infinite
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.rankings.space import RankingSpace
@@ -72,7 +73,7 @@ def _ranking_scenario(space: RankingSpace) -> type[Scenario]:
 def _listed_theory(space: TheorySpace) -> Space:
     """A theory that can be listed is listed as it is loaded."""
     require_rules(space)
-    _require_finite(space)
+    require_finite(space)
     raise TooLargeError(
         f"{space.why_unlisted} This needs them listed. Fix some parameters with `illegal` lines, or ask "
         "`learnability`, which works at any size."
@@ -89,14 +90,14 @@ def require_rules(space: TheorySpace) -> None:
         raise TriggerlabError(f"{space.why_unlisted} Add rules, or use `show` to count its grammars.")
 
 
-def _require_finite(space: TheorySpace) -> None:
-    if space.theory.written.is_infinite:
+def require_finite(space: GrammarSpace) -> None:
+    if is_infinite(space):
         raise TooLargeError(space.why_unlisted)
 
 
 @default_targets.register
 def _named_targets(space: TheorySpace) -> list[Grammar]:
-    _require_finite(space)
+    require_finite(space)
     if not space.aliases:
         raise TriggerlabError(
             f'{space.name} has too many grammars to try each as a target. Give one, as in --target "{space.example}", '

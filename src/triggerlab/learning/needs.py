@@ -4,7 +4,7 @@ from triggerlab.core.learner import Holding, Learner, NoChainError
 from triggerlab.core.parameters import Parameter
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
-from triggerlab.grammars.capabilities import has_parameters, has_tableaux, in_listed_space
+from triggerlab.grammars.capabilities import has_parameters, has_tableaux, in_listed_space, is_infinite
 from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.learning.catalogue import LEARNERS, learner_class
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
@@ -50,7 +50,8 @@ def unmet_need(learner: Learner, space: GrammarSpace) -> str:
     if learner.needs_tableaux and not has_tableaux(space):
         return f"needs constraints and their tableaux, as in ot-metrics, but {space.name} has parameters"
     if learner.needs_listing and not space.can_be_listed:
-        return f"needs every grammar listed with its language, and {space.name} is too large for that"
+        fault = "has infinite languages" if is_infinite(space) else "is too large for that"
+        return f"needs every grammar listed with its language, and {space.name} {fault}"
     if further := learner.further_need(space):
         return f"needs {further}, which {space.name} does not have"
     if learner.holds is Holding.PARAMETER_WEIGHTS and not (has_parameters(space) or space.can_be_listed):

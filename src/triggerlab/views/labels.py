@@ -11,7 +11,7 @@ from functools import cache, cached_property
 
 import polars as pl
 
-from triggerlab.core.parameters import SUSPENDED
+from triggerlab.core.parameters import unsuspended
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.capabilities import has_diagrams, has_tableaux, is_listed
@@ -152,8 +152,8 @@ class LongSettings:
         """With too many values to give them all, it is the name itself."""
         setting, model = self._setting_called(name) or (), self._setting_called(other)
         nearest, changes = self._from_nearest(setting)
-        if model and 0 < len(_changes(setting, model)) < len(changes):
-            nearest, changes = called, _changes(setting, model)
+        if model and 0 < len(self._changes(setting, model)) < len(changes):
+            nearest, changes = called, self._changes(setting, model)
         return self._spell(nearest, changes) if len(changes) <= MOST_ITEMS else name
 
     def _spell(self, nearest: str, changes: Mapping[int, int]) -> str:
@@ -171,7 +171,11 @@ class LongSettings:
     def _from_nearest(self, setting: Setting) -> tuple[str, dict[int, int]]:
         """Of equally near grammars, the first that was named."""
         models = self._named or {"": (0,) * len(setting)}
-        return min(((name, _changes(setting, model)) for name, model in models.items()), key=lambda pair: len(pair[1]))
+        changes = ((name, self._changes(setting, model)) for name, model in models.items())
+        return min(changes, key=lambda pair: len(pair[1]))
+
+    def _changes(self, setting: Setting, model: Setting) -> dict[int, int]:
+        return differing_values(setting, unsuspended(self.space.parameters, model))
 
     def _setting_called(self, name: str) -> Setting | None:
         count = len(self.space.parameters)
@@ -201,11 +205,6 @@ class LongSettings:
             return len(parameters) > _LONGEST_CODE
         longest = ",".join(f"{parameter.name}={max(parameter.values, key=len)}" for parameter in parameters)
         return bool(self._named) or len(longest) > _LONGEST_SETTING
-
-
-def _changes(setting: Setting, model: Setting) -> dict[int, int]:
-    """As in a theory file, a parameter that the changes bring into play has its first value unless it is mentioned."""
-    return differing_values(setting, [0 if code == SUSPENDED else code for code in model])
 
 
 def brief_headings(texts: Sequence[str]) -> tuple[list[str], list[Note]]:

@@ -22,14 +22,14 @@ def check_decidable(scenario: TheoryScenario) -> ErrorDrivenMoves:
     if allowed is None:
         able = [each for each in LEARNERS if learner_class(each)().error_driven_moves]
         raise NoChainError(
-            f"{name} has too many grammars to list, so an exact verdict needs a learner whose whole state is one "
+            f"{name} is too large to list, so an exact verdict needs a learner whose whole state is one "
             f"grammar, and whose proposals are random. {learner.spec} is not one. "
             f"Use `simulate` for it, or --learner {listing(able, last='or')}."
         )
     refuse_noise(name, scenario.noise)
     if not allowed.single_value and (allowed.frozen or scenario.later or not scenario.clean):
         raise NoChainError(
-            f"{name} has too many grammars to list, so {learner.spec} has an exact verdict only if nothing is frozen, "
+            f"{name} is too large to list, so {learner.spec} has an exact verdict only if nothing is frozen, "
             "the input never changes, and successful grammars license all of it. Use `simulate`."
         )
     return allowed
@@ -38,8 +38,8 @@ def check_decidable(scenario: TheoryScenario) -> ErrorDrivenMoves:
 def refuse_noise(name: str, noise: float) -> None:
     if noise:
         raise NoChainError(
-            f"Under noise no learner settles, so there is no verdict, and {name} has too many grammars for exact "
-            "chances. Use `noise` or `simulate`."
+            f"Under noise no learner settles, so there is no verdict, and {name} is too large for exact chances. "
+            "Use `noise` or `simulate`."
         )
 
 

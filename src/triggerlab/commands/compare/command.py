@@ -24,7 +24,7 @@ from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import Learners, Targets, chosen_seed, plan_for_verdicts, seed_notice
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
 from triggerlab.grammars.capabilities import in_listed_space, is_listed
-from triggerlab.grammars.kinds import as_parameter_space
+from triggerlab.grammars.kinds import as_parameter_space, require_finite
 from triggerlab.learning.catalogue import DEFAULT_LEARNER
 from triggerlab.support.errors import TooLargeError, TriggerlabError, listing
 from triggerlab.support.parallel import Pool, Scheduler
@@ -136,6 +136,8 @@ def _pairs(matching: Matching, targets: list[str]) -> list[Pair]:
         return pairs_for(matching, targets)
     pairs = every_pair(matching) if is_listed(first) and is_listed(second) else named_pairs(matching)
     if not pairs:
+        require_finite(first)
+        require_finite(second)
         raise TriggerlabError(
             f"{first.name} and {second.name} have too many grammars to try each as a target, and name none. "
             f'Give one, as in --target "{first.example}".'

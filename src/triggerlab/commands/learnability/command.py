@@ -18,7 +18,7 @@ from triggerlab.commands.shared.result import Result, whole_table
 from triggerlab.commands.shared.scenario_options import ScenarioOptions
 from triggerlab.commands.shared.study import Counts, chosen_seed, plan_for_verdicts, seed_notice, sentence_counts
 from triggerlab.grammars.capabilities import has_diagrams
-from triggerlab.grammars.kinds import require_rules
+from triggerlab.grammars.kinds import require_finite, require_rules
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.errors import TooLargeError, TriggerlabError
 from triggerlab.support.parallel import Pool, Scheduler
@@ -108,12 +108,15 @@ def _refuse_what_needs_a_list(space: TheorySpace, *, exact: bool, pairs: bool, n
     from triggerlab.analyses.theory.outcomes import refuse_noise  # which loads the diagrams' library
 
     require_rules(space)
-    refuse_noise(space.name, read_share("--noise", noise))
+    level = read_share("--noise", noise)
+    if level or pairs or exact:
+        require_finite(space)
+    refuse_noise(space.name, level)
     if pairs:
         raise too_many_pairs(space)
     if exact:
         raise TooLargeError(
-            f"{space.name} has too many grammars for probabilities in fractions. Leave out --exact: the verdict and "
+            f"{space.name} is too large for probabilities in fractions. Leave out --exact: the verdict and "
             "the counts are exact without it."
         )
     if pool.scheduler:

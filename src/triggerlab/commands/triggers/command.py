@@ -20,7 +20,7 @@ from triggerlab.commands.triggers.local import LocalTriggerTable
 from triggerlab.commands.triggers.tables import TriggerTables
 from triggerlab.core.scenario import Scenario
 from triggerlab.grammars.capabilities import has_diagrams
-from triggerlab.grammars.kinds import as_parameter_space, default_targets, require_rules
+from triggerlab.grammars.kinds import as_parameter_space, default_targets, require_finite, require_rules
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.errors import TooLargeError, TriggerlabError
@@ -108,7 +108,8 @@ def _refuse_if_unavailable(tables: TriggerTables, table: str) -> None:
         "subsets": "Leave out --subsets for the number of each target's supersets and subsets.",
     }
     if table in instead and not space.can_be_listed:
-        raise TooLargeError(f"--{table} would list grammars, and {space.name} has {space.size:,}. {instead[table]}")
+        require_finite(space)
+        raise TooLargeError(f"--{table} needs the grammars listed, and {space.name} is too large. {instead[table]}")
     if table == "subsets" and tables.inputs:
         raise TriggerlabError("--subsets compares whole languages, whatever is heard. Leave out --input and --without.")
     if table == "pairs" and None in tables.targets:

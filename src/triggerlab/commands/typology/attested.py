@@ -25,7 +25,7 @@ from triggerlab.commands.typology.attested_types import Attested, AttestedLike, 
 from triggerlab.core.scenario import Scenario
 from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.capabilities import in_listed_space, is_listed
-from triggerlab.grammars.kinds import as_listed
+from triggerlab.grammars.kinds import as_listed, require_finite
 from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.errors import TooLargeError, counted
@@ -69,8 +69,9 @@ def against_attested(
     is_seeded: bool,
 ) -> "AttestedTypology":
     if afters and not space.can_be_listed:
+        require_finite(space)
         raise TooLargeError(
-            f"{space.name} has too many grammars to list, and a learner's long run needs them listed. Leave out "
+            f"{space.name} is too large to list, and a learner's long run needs them listed. Leave out "
             "--after for the shares of the grammars, or follow a few generations with `change --teachers 1`."
         )
     space = as_listed(space) if afters else space

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from triggerlab.core.parameters import SUSPENDED, SUSPENDED_MARKS, read_setting, spell_settings, written_out
+from triggerlab.core.parameters import unsuspended, SUSPENDED, SUSPENDED_MARKS, read_setting, spell_settings, written_out
 from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.grammars.theory.reading.lines import plain_text
 from triggerlab.grammars.theory.written import WrittenTheory, complete_setting
@@ -84,12 +84,12 @@ class GrammarNames:
         return None if number or self.written.objection(setting) else dict(enumerate(setting))
 
     def _described(self, text: str) -> Setting | None:
-        """The grammar that output calls 'english but with NS=yes'. What that brings into play has its first value."""
+        """The grammar that output calls 'english but with NS=yes'."""
         name, _, values = text.partition(" but with ")
         parameters, model = self.written.parameters, self._named(name) if values else None
         if not model or not (changes := read_setting(parameters, written_out(parameters, values))):
             return None
-        setting = [changes.get(place, max(value, 0)) for place, value in enumerate(model)]
+        setting = [changes.get(place, value) for place, value in enumerate(unsuspended(parameters, model))]
         for place, applies in enumerate(self.written.applies):
             if place not in changes and not applies.holds(setting):
                 setting[place] = SUSPENDED

@@ -25,7 +25,7 @@ from triggerlab.grammars.theory.speakers import FORMS_A_SPEAKER, SPEAKERS_SAMPLE
 from triggerlab.grammars.theory.triggers import form_classes
 from triggerlab.support.arrays import Array, shares
 from triggerlab.support.caching import cached_on_owner, cached_property, fields_of
-from triggerlab.support.errors import TriggerlabError
+from triggerlab.support.errors import TooLargeError, TriggerlabError
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,6 +47,10 @@ class TheoryScenario(Scenario):
         inputs = [heard for heard in [self.input, *(later for _, later in self.later)] if heard is not None]
         forms = [*space.forms, *space.licensed_among({form: None for heard in inputs for form in heard.weights})]
         if self.target is not None:
+            if space.theory.written.is_infinite:
+                raise TooLargeError(
+                    f"{space.why_unlisted} As it is, learners can hear an --input FILE, with no --target."
+                )
             forms += space.weighted_language(self.target)
         object.__setattr__(self, "space", space.with_forms(forms or space.language(space.example)))
         if self.noise:
