@@ -19,6 +19,7 @@ from triggerlab.grammars.theory.scenario import TheoryScenario
 from triggerlab.learning.catalogue import parse_learner
 from triggerlab.support.kernels import Kernel
 from triggerlab.support.streams import new_stream, open_stream
+from triggerlab.views.labels import labels_in
 
 ROBERTS = Path(__file__).parents[1] / "roberts.theory"
 
@@ -65,6 +66,17 @@ def test_a_hierarchy_of_head_finality_has_the_figures_of_a_separate_implementati
 def test_simulated_learners_cannot_pass_a_level_that_mends_nothing(space):
     found = tl.simulate(space, target=["japanese", "german"], start="defaults", runs=10, sentences=100, seed=1)
     assert found.summary["success"].to_list() == [1, 0]
+
+
+@pytest.mark.parametrize("has_names", [True, False])
+def test_a_description_leaves_out_only_what_a_grammar_line_may(has_names):
+    text = ROBERTS.read_text()
+    space = tl.theory(text if has_names else text.partition("grammar english")[0])
+    described = labels_in(space).shorts(space.names)
+    assert ("english but with Any=yes" if has_names else "Any=yes and All=yes") not in described
+    for grammar, description in enumerate(described):
+        if description != "all default values":
+            assert space.find(description if has_names else description.replace(" and ", ", ")) == grammar
 
 
 @pytest.mark.filterwarnings("ignore:overflow")  # a random stream wraps round

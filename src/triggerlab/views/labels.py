@@ -1,7 +1,8 @@
 """What a person calls each grammar: by the name that they gave, by its alias, or else by its values.
 
 A grammar whose only name is a long setting is 'english but with NS=yes', from the nearest named grammar. If the space
-names none, it goes by the values that are not first values. Whole tables keep the grammars' own names.
+names none, it goes by the values that are not defaults or first values.
+Whole tables keep the grammars' own names.
 """
 
 import re
@@ -11,7 +12,7 @@ from functools import cache, cached_property
 
 import polars as pl
 
-from triggerlab.core.parameters import unsuspended
+from triggerlab.core.parameters import SUSPENDED, default_values, unsuspended
 from triggerlab.core.situation import Situation
 from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.capabilities import has_diagrams, has_tableaux, is_listed
@@ -160,7 +161,8 @@ class LongSettings:
         values = [spell_value(self.space.parameters[place], code) for place, code in changes.items()]
         if nearest:
             return f"{nearest} but with {listing(values, most=MOST_ITEMS)}" if values else ""
-        return listing(values, most=MOST_ITEMS) or "all first values"
+        unmarked = "default" if default_values(self.space.parameters) else "first"
+        return listing(values, most=MOST_ITEMS) or f"all {unmarked} values"
 
     def phrase(self, name: str, *, glossed: bool) -> str:
         nearest, changes = self._from_nearest(self._setting_called(name) or ())
@@ -170,7 +172,7 @@ class LongSettings:
 
     def _from_nearest(self, setting: Setting) -> tuple[str, dict[int, int]]:
         """Of equally near grammars, the first that was named."""
-        models = self._named or {"": (0,) * len(setting)}
+        models = self._named or {"": (SUSPENDED,) * len(setting)}
         changes = ((name, self._changes(setting, model)) for name, model in models.items())
         return min(changes, key=lambda pair: len(pair[1]))
 

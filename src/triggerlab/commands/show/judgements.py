@@ -88,7 +88,7 @@ class ShownJudgements(ShowResult):
         if count == 1:
             return f"In {name}, the one judgement {'fails' if failures else 'holds'}."
         if not failures:
-            return f"In {name}, all {count:,} judgements hold."
+            return f"In {name}, {'both' if count == 2 else f'all {count:,}'} judgements hold."
         return f"In {name}, {failures:,} of {count:,} judgements {'fails' if failures == 1 else 'fail'}."
 
     def _cause(self, judgement: Judgement) -> list[Block]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from triggerlab.core.environment import Input
@@ -82,7 +83,8 @@ def mapping_for(space: GrammarSpace, file: File) -> Mapping:
     """A theory's own `treebank` lines, or else the built-in mapping that spells the verb as the space does."""
     if has_rules(space) and space.theory.written.treebank:
         return LineMapping(space.theory.written.treebank)
-    for word in words_of(space):
+    without_marks = (word.partition("[")[0] for word in words_of(space))
+    for word in chain(words_of(space), without_marks):
         if word in ("V", "Verb"):
             return V2Mapping(space) if word == "V" else ColagMapping()
     raise TriggerlabError(

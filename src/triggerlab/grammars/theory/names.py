@@ -7,7 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from triggerlab.core.parameters import unsuspended, SUSPENDED, SUSPENDED_MARKS, read_setting, spell_settings, written_out
+from triggerlab.core.parameters import (
+    SUSPENDED,
+    SUSPENDED_MARKS,
+    read_setting,
+    spell_settings,
+    unsuspended,
+    written_out,
+)
 from triggerlab.grammars.theory.conditions import Setting
 from triggerlab.grammars.theory.reading.lines import plain_text
 from triggerlab.grammars.theory.written import WrittenTheory, complete_setting
