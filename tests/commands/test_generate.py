@@ -120,6 +120,12 @@ def edits(first, second):
     return min(replacing, edits(first[1:], second) + 1, edits(first, second[1:]) + 1)
 
 
+def test_patterns_of_stress_are_compared_by_syllable():
+    pairs = tl.generate("stress-qi", grammar="latvian", pairs=True, sentences=30, seed=1).table
+    for good, bad in pairs.filter(parameter="P1").select("sentence_good", "sentence_bad").rows():
+        assert good == "2" + "0" * (len(bad) - 1)
+
+
 def test_a_parameter_with_no_pair_is_named():
     result = tl.generate("words.theory", grammar="OV=no,Drop=yes", pairs=True, sentences=50, seed=1)
     assert "There is none in Drop" in result.verdict
@@ -252,6 +258,11 @@ def test_mistakes(line, message):
 def test_a_gr_file_adds_up_repeated_lines():
     subjects = [sentence.split()[0] for sentence in sentences("toy.gr", "S1=0,S2=1", 20_000)]
     assert shares(subjects) == pytest.approx({"Jo": 2 / 3, "Al": 1 / 3}, abs=0.01)
+
+
+def test_a_switch_may_be_saved_as_a_float():
+    Path("saved.gr").write_text("1.0\tS\ta B\t1.0\n1.0\tB\tb\t\n")
+    assert sentences("saved.gr", "S1=1", 1) == ["b a"]
 
 
 def test_words_of_one_class_each_get_the_notice_that_they_are_never_used():

@@ -196,6 +196,13 @@ def test_unknown_words_and_unlicensed_sentences_are_counted_and_shown(space):
         assert_fits_a_screen(run(f"corpus text.txt {options} --space {space} --likelihood").out)
 
 
+def test_a_word_that_lacks_its_mark_is_not_unknown():
+    Path("marked.theory").write_text("parameter P\nfeature num: sg, pl\nS -> N[num] V ; reversed if P\nlexicon N: dog")
+    heard = {"dog -sg V": 1, "dog V": 1, "V -pl dog": 1, "zebra -pl V": 1}
+    verdict = tl.corpus(heard, space="marked.theory", likelihood=True).verdict
+    assert "1 sentence has an unknown word: ‘zebra’." in verdict
+
+
 def test_a_grammar_that_licenses_nothing_has_no_figure():
     table = tl.corpus({"V": 1}, space="drop.theory", likelihood=True).table
     assert table.filter(pl.col("coverage") == 0).select("bits_per_sentence", "perplexity").rows() == [(None, None)]

@@ -88,21 +88,24 @@ class Language:
     def __init__(self, forms: Sequence[str]) -> None:
         self._forms = sorted(forms)
         self._nearest: dict[str, str] = {}
+        # Where each form is one word, as a pattern of stress is, its letters are compared.
+        self._split: Callable[[str], list[str]] = str.split if any(" " in form for form in forms) else list
 
     def nearest(self, form: str) -> str:
         """Of the forms with the same words, or else of them all, the first with the fewest edits of whole words."""
         if form not in self._nearest:
             words, numbers = self._words, self._numbers
-            candidates = np.array(self._by_words.get(tuple(sorted(form.split())), ()))
+            candidates = np.array(self._by_words.get(tuple(sorted(self._split(form))), ()))
             candidates = candidates if len(candidates) else np.arange(len(self._forms))
-            wanted = np.array([numbers.get(word, -1) for word in form.split()])
+            wanted = np.array([numbers.get(word, -1) for word in self._split(form)])
             find = _fewest_edits.for_work(len(candidates) * len(wanted) ** 2)
             self._nearest[form] = self._forms[find(wanted, candidates, words.numbers, words.offsets)]
         return self._nearest[form]
 
     @cached_property
     def _words(self) -> Words:
-        return Words.of(self._forms, np.arange(len(self._forms)), np.zeros(len(self._forms), np.uint64))
+        spaced = [" ".join(self._split(form)) for form in self._forms]
+        return Words.of(spaced, np.arange(len(spaced)), np.zeros(len(spaced), np.uint64))
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -112,7 +115,7 @@ class Language:
     def _by_words(self) -> dict[tuple[str, ...], list[int]]:
         found = defaultdict(list)
         for number, form in enumerate(self._forms):
-            found[tuple(sorted(form.split()))].append(number)
+            found[tuple(sorted(self._split(form)))].append(number)
         return found
 
 

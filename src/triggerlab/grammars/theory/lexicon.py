@@ -192,8 +192,10 @@ class Reader:
         return forms
 
     def unknown_words(self, sentence: str) -> list[str]:
+        """A word that only lacks its mark, or has the wrong one, is known."""
         stretches = [] if sentence == WORDLESS else self.stretches(sentence)
-        return [stretch for stretch in stretches if not self.readings(stretch)]
+        tokens = [stretch.partition(" ")[0] for stretch in stretches if not self.readings(stretch)]
+        return [token for token in tokens if not (token in self._keys or token in self._marks or self.readings(token))]
 
     def _first_words(self, tokens: list[str]) -> Iterator[tuple[str, float, int]]:
         """Each word that some tokens could begin with, with log2 of its chance and how many tokens it takes."""

@@ -20,7 +20,7 @@ from triggerlab.grammars.theory.reading.statements import MOST_PARAMETERS, WEIGH
 from triggerlab.grammars.theory.written import Ban, Drawing, WrittenTheory
 from triggerlab.support.errors import TriggerlabError, check_limits
 
-_SWITCH = re.compile("[0-9]{1,9}")
+_SWITCH = re.compile(r"([0-9]{1,9})(\.0)?")  # pandas writes 1.0 in a column that has blanks
 _EXAMPLE = "A line has a weight, a left side, a right side and perhaps a switch, with tabs between them."
 
 
@@ -101,11 +101,11 @@ def _read_line(line: Line) -> tuple[Fraction, _Rule]:
     if len(symbols) < 2:
         raise line.error(len(line.text) + 1, f"The line ends too soon. {_EXAMPLE}")
     switch = None
-    if len(symbols) > 2 and _SWITCH.fullmatch(last := symbols[-1]):
+    if len(symbols) > 2 and (number := _SWITCH.fullmatch(last := symbols[-1])):
         if line.text.rpartition("\t")[2].strip() != last:
             advice = "If it is a switch, put a tab before it. If it is a word, give it a rule of its own."
             raise line.error(len(line.text) - len(last) + 1, f"{last} may be a switch or a word. {advice}")
-        switch = int(symbols.pop())
+        switch, symbols = int(number[1]), symbols[:-1]
     if unusable := re.search(r"(?<!\S)\[|∅|[\x00-\x08]", line.text):
         raise line.error(
             unusable.start() + 1, f"{unusable[0]!r} has a meaning of its own in forms. Spell it otherwise."
