@@ -1,15 +1,18 @@
 """Verdicts on theories too large to list. Nothing is kept between runs.
 
-The plain method only counts, so the ratio is to our counts alone. Both derive the forms' conditions with our chart.
+The peers only count, so the ratios are to our counts alone. All derive the forms' conditions with our chart, which is
+left out of the times beside AEON.
 """
 
 import random
 import re
 import tempfile
+import time
 from importlib.resources import files
 from pathlib import Path
 
 from measure import best_time, command_cost, report
+from peers.aeon_verdict import aeon_counts, conditions_of, network_of
 from peers.plain_verdict import plain_counts
 
 _SHIPPED = files("triggerlab.domains").joinpath("theories/forty.theory").read_text(encoding="utf-8")
@@ -75,6 +78,27 @@ def beside_plain(name: str, path: Path, target: str, *, has_peer: bool = True) -
     return {**row, "counts alone": counting, "plain method": plain, "ratio": plain / counting}
 
 
+def beside_aeon(name: str, path: Path, target: str) -> dict[str, object]:
+    """In CPU time, from the forms' conditions. AEON's `search` leaves out making its network, as ours does not."""
+    from triggerlab.analyses.theory.outcomes import outcomes_of
+    from triggerlab.commands.shared.study import plan
+
+    times = []
+    for _ in range(3):
+        [scenario] = plan(path, simulated=True, target=target).scenarios  # with new diagrams
+        conditions = conditions_of(scenario)
+        scenario.space.sets.free_nodes()  # which empties the cache of operations
+        began = time.process_time()
+        outcomes = outcomes_of(scenario)
+        counts = {"doomed": outcomes.sets.count(outcomes.doomed), "at_risk": outcomes.sets.count(outcomes.at_risk)}
+        times.append(time.process_time() - began)
+    network = network_of(conditions)
+    assert aeon_counts(conditions, network) == counts
+    search = best_time(lambda: aeon_counts(conditions, network), clock=time.process_time)
+    ours, aeon = min(times), search + best_time(lambda: network_of(conditions), clock=time.process_time)
+    return {"theory": name, "target": target, "seconds": ours, "AEON": aeon, "its search": search, "ratio": aeon / ours}
+
+
 def main(folder: Path) -> None:
     lines = ["learnability forty --target english", "triggers forty --target english", "repair forty --target english"]
     report("Whole commands", [{"command": line, **command_cost(*line.split())._asdict()} for line in lines])
@@ -83,6 +107,10 @@ def main(folder: Path) -> None:
         path = folder / f"{name}.theory"
         path.write_text(text, encoding="utf-8")
         return name, path
+
+    rows = [beside_aeon(*saved("forty", FORTY), target) for target in TARGETS]
+    rows.append(beside_aeon(*saved("extended", extended(8, seed=1)), "english"))
+    report("Doomed and at-risk starts, from the forms' conditions", rows)
 
     rows = [beside_plain(*saved("forty", FORTY), target) for target in TARGETS]
     rows += [beside_plain(*saved(f"shuffled-{seed}", shuffled(FORTY, seed)), "english") for seed in (1, 2)]
