@@ -163,8 +163,8 @@ class Text:
 
     @cached_property
     def is_spelled(self) -> bool:
-        """Where there is a lexicon it is, unless more of its tokens are known as the words of forms."""
-        if not (has_rules(self.space) and self.space.theory.written.lexicon):
+        """Where there is a lexicon it is, unless a treebank gave it or more of its tokens are the words of forms."""
+        if self.heard.vocabulary is not None or not (has_rules(self.space) and self.space.theory.written.lexicon):
             return False
         sample = list(islice(self.heard.weights, _SENTENCES_SAMPLED))
         readers = (reader_of(self.space.theory.written, spelled=spelled) for spelled in (True, False))
@@ -173,7 +173,8 @@ class Text:
 
     @cached_property
     def reader(self) -> Reader:
-        if has_rules(self.space):
+        has_lost_marks = self.heard.vocabulary is not None and is_listed(self.space)  # which its rules still have
+        if has_rules(self.space) and not has_lost_marks:
             return reader_of(self.space.theory.written, spelled=self.is_spelled)
         return Reader({}, {word for form in self.space.forms for word in form.split()}.__contains__, [])
 
