@@ -260,6 +260,11 @@ def test_a_gr_file_adds_up_repeated_lines():
     assert shares(subjects) == pytest.approx({"Jo": 2 / 3, "Al": 1 / 3}, abs=0.01)
 
 
+def test_a_gr_file_is_not_told_to_add_a_line_that_it_cannot_have():
+    with pytest.raises(tl.TriggerlabError, match="write the rules as a theory file"):
+        tl.learnability("toy.gr", target="00")
+
+
 def test_a_switch_may_be_saved_as_a_float():
     Path("saved.gr").write_text("1.0\tS\ta B\t1.0\n1.0\tB\tb\t\n")
     assert sentences("saved.gr", "S1=1", 1) == ["b a"]
