@@ -31,6 +31,7 @@ LINES = [
     "corpus heard.csv --space verbs.theory",
     "simulate verbs.theory --runs 2 --sentences 20 --seed 1",
     f"simulate verbs.theory {TARGET} --learner variational --runs 2 --sentences 200 --seed 1",
+    "generate verbs.theory --grammar VerbSecond --sentences 20 --seed 1",
     f"trace verbs.theory {TARGET} --seed 1",
     f"trace verbs.theory {TARGET} --learner variational --sentences 200 --seed 1",
 ]
@@ -67,3 +68,10 @@ def test_a_trace_shows_each_grammar_tried():
     assert "VerbSecond=no" in step["tried"]
     tried = "english" if "grammar english" in Path("verbs.theory").read_text(encoding="utf-8") else "WhMovement=yes"
     assert f"V[+agr] {tried} the same" in " ".join(run(line).out.split())
+
+
+@pytest.mark.parametrize("space", ["colag", "forty"])
+def test_a_theory_of_many_parameters_only_names_its_sites(space):
+    ran = run(f"show {space}")
+    assert_fits_a_screen(ran.out)
+    assert "Its landing sites: <" in ran.out

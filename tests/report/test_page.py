@@ -264,7 +264,7 @@ def is_in_view(locator):
 
 def click_at(locator, edge):
     locator.evaluate("(element, block) => element.scrollIntoView({block})", edge)
-    locator.dispatch_event("click")
+    click_where_it_is(locator)
 
 
 @pytest.mark.parametrize("size", [PHONE, {"width": 1280, "height": 600}], ids=["phone", "laptop"])

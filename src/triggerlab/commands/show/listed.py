@@ -54,7 +54,8 @@ class ShownSpace(ShowResult):
         elif "neighbours" in grammars.frame and (space.settings == SUSPENDED).any():
             notes.append("A * marks a suspended parameter.")
         notes.append("--grammar G shows one language" + (", and --derive its trees." if space.theory else "."))
-        if sites := site_summary(space):
+        sites = site_summary(space)
+        if sites and isinstance(sites[0], Table):
             notes.append("--sites says more of each site.")
         if self.theory_text is not None:
             notes.append("-o FILE.theory writes its rules.")

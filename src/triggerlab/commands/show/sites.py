@@ -9,13 +9,14 @@ import polars as pl
 from triggerlab.commands.show.result import ShowResult
 from triggerlab.core.parameters import SUSPENDED
 from triggerlab.core.space import GrammarSpace
-from triggerlab.grammars.capabilities import has_rules
+from triggerlab.grammars.capabilities import HasParameters, has_rules
 from triggerlab.grammars.theory.conditions import OneGrammar
 from triggerlab.grammars.theory.deriving.usage import Landing, landings
-from triggerlab.support.errors import TooLargeError, TriggerlabError, counted
+from triggerlab.support.errors import TooLargeError, TriggerlabError, counted, listing
 from triggerlab.views.document import Block, Note, Table, without_blanks
 
 _MOST_NAMES = 8  # in a cell of the short table
+_MOST_PARAMETERS_BESIDE_A_TABLE = 10
 
 
 def shown_sites(space: GrammarSpace, grammar: str | None, record: dict[str, Any]) -> ShowResult:
@@ -55,10 +56,18 @@ class ShownSites(ShowResult):
         ]
 
 
-def site_summary(space: GrammarSpace) -> list[Block]:
-    """A row for each name of a site, in whichever rules it stands. Nothing if there are no sites."""
+def site_summary(space: HasParameters) -> list[Block]:
+    """A row for each name of a site, in whichever rules it stands. Nothing if there are no sites.
+
+    Where the parameters take most of the screen, the sites are only named.
+    """
+    if not has_rules(space):
+        return []
+    if len(space.parameters) > _MOST_PARAMETERS_BESIDE_A_TABLE:
+        sites = dict.fromkeys(f"<{site}>" for rule in space.theory.written.alternatives for site in sorted(rule.sites))
+        return [f"Its landing sites: {listing(list(sites))}. --sites says what can fill each."] if sites else []
     try:
-        found = space.theory.landings if has_rules(space) else []
+        found = space.theory.landings
     except TooLargeError:
         return [Note("It is too large to work out what can fill each landing site. Try --sites with --grammar.")]
     with_sites = {landing.phrase for landing in found}

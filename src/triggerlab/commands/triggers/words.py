@@ -110,7 +110,8 @@ def _relatives(tables: TriggerTables) -> str:
             for count, noun, aside in zip(counts, nouns, asides)
         )
         twins = f"is weakly equivalent to {equivalents}" if counts.equivalents else "no other has its language"
-        sentences.append(f"{_phrase(tables, target)} has {supersets} and {subsets}, and {twins}.")
+        subject = _phrase(tables, target).replace("the grammar with ", "The grammar with ", 1)
+        sentences.append(f"{subject} has {supersets} and {subsets}, and {twins}.")
     if len(tables.targets) > _TARGETS_DESCRIBED:
         sentences.append("Give one --target for the same on any other.")
     return " ".join(sentences)
