@@ -82,6 +82,7 @@ def _listed_theory(space: TheorySpace) -> Space:
 
 @as_parameter_space.register
 def _unlisted_theory(space: TheorySpace) -> Space | TheorySpace:
+    require_rules(space)
     return space
 
 

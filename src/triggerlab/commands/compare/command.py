@@ -100,7 +100,7 @@ def compare(
             )
             studies[side] = study = plan_for_verdicts(space, exact=exact, **options)
             study.require_one_learner()
-            if is_listed(space) and not targets:
+            if not targets:
                 refuse_if_long([each for each in study.scenarios if in_listed_space(each)])
 
     sampling, pool = Sampling(read_count("--runs", runs, least=1), chosen_seed(seed)), Pool(workers, scheduler)

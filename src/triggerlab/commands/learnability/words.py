@@ -46,6 +46,8 @@ _UNCOUNTED = (
     "succeed later than were sampled."
 )
 
+_FAMILIES = "Large families of traps, which may overlap, each by its nearest grammar"
+
 _FEW_ROWS = 3  # these leave room for two reasons
 _MOST_ROWS_IN_ORDER = 12  # more may not fit on a screen, so the most telling come first
 _HEADINGS = {"expected_sentences": "sentences if successful", "interval": "95% interval"}
@@ -287,27 +289,27 @@ def _trap_table(tables: LearnabilityTables) -> Block:
         return "There are no traps." if all(each.all_counted for each in tables.verdicts) else "No trap was found."
     if tables.is_listed:
         traps, total = pl.concat(tables.trap_frames(_first_with_rows(counts), MOST_ROWS)), sum(counts)
+        labels, columns, title = traps.columns[: traps.columns.index("trap")], _trap_columns(tables, traps), ""
     else:
         traps, total = pl.concat(tables.trap_frames()), None
-    labels = traps.columns[: traps.columns.index("trap" if tables.is_listed else "kind")]
+        labels, columns = traps.columns[: traps.columns.index("kind")], ["kind", "differences", "grammars", "failures"]
+        title = _FAMILIES if any(each.is_counted for each in tables.verdicts) else ""
     if len(tables.study.targets) == 1:
         labels.remove("target")
-    if has_tableaux(tables.study.space):
-        columns = ["trap", "kind", "probability", "failures"]
-    elif not tables.is_listed:
-        columns = ["kind", "differences", "grammars", "failures"]
-    else:
-        has_names = all(has_name(tables.study.grammar_labels, name) for name in traps["example"])
-        columns = ["example"] * has_names + ["kind", "differences", "grammars", "probability", "failures"]
-        if (traps["grammars"] == 1).all():
-            columns.remove("grammars")
     headings = {"example": "trap", "differences": "differs from the target in", "failures": "forms it fails on"}
     headings["probability"] = "share caught"
-    has_families = not tables.is_listed and any(each.is_counted for each in tables.verdicts)
-    title = "Large families of traps, which may overlap, each by its nearest grammar" if has_families else ""
     formats = {"probability": chance, "grammars": whole}
     names = {"example": tables.study.grammar_labels.short}
     return Table(traps.select(*labels, *columns), title, headings, formats, total_rows=total, labels=names)
+
+
+def _trap_columns(tables: LearnabilityTables, traps: pl.DataFrame) -> list[str]:
+    """Those that say something about these listed traps."""
+    if has_tableaux(tables.study.space):
+        return ["trap", "kind", "probability", "failures"]
+    has_names = all(has_name(tables.study.grammar_labels, name) for name in traps["example"])
+    has_groups = bool((traps["grammars"] > 1).any())
+    return [*["example"] * has_names, "kind", "differences", *["grammars"] * has_groups, "probability", "failures"]
 
 
 def _first_with_rows(counts: list[int]) -> list[int]:

@@ -19,8 +19,7 @@ from triggerlab.commands.triggers import words
 from triggerlab.commands.triggers.local import LocalTriggerTable
 from triggerlab.commands.triggers.tables import TriggerTables
 from triggerlab.core.scenario import Scenario
-from triggerlab.grammars.capabilities import has_diagrams
-from triggerlab.grammars.kinds import as_parameter_space, default_targets, require_finite, require_rules
+from triggerlab.grammars.kinds import as_parameter_space, default_targets, require_finite
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.theory.space import TheorySpace
 from triggerlab.support.errors import TooLargeError, TriggerlabError
@@ -65,14 +64,12 @@ def triggers(
         raise TriggerlabError("--subsets is a table of its own. Use it without --forms and --pairs.")
     shown = "pairs" if pairs else "forms" if forms else "subsets" if subsets else "summary"
     loaded = load(space)
-    if has_diagrams(loaded):
-        require_rules(loaded)
+    served = as_parameter_space(loaded)
     if several(input) or several(without):
         study = plan(loaded, simulated=True, target=target, input=input, without=without)
         tables, notices = _tables_of_input(study), study.notices
         heard = {key: value for key, value in study.record.items() if key in ("input", "without")}
     else:
-        served = as_parameter_space(loaded)
         targets = chosen_targets(served, target) or ([] if served.can_be_listed else default_targets(served))
         tables = TriggerTables(served, targets, labels_in(served, target_names(target)), inputs={})
         notices, heard = served.notices, {}
