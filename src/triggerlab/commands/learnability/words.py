@@ -251,6 +251,8 @@ def summary_table(tables: LearnabilityTables) -> Table:
     labels = summary.columns[: summary.columns.index("learnable")]
     main = ("learnable", "probability", "interval", "traps", "expected_sentences", "doomed", "at_risk")
     shown = without_blanks(summary.select(*labels, *(name for name in main if name in summary.columns)))
+    if shown.height == 1 and "interval" in shown.columns and tables.verdicts[0].learnable is False:
+        shown = shown.drop("doomed", "at_risk", strict=False)  # the verdict has them, and they would not fit
     if study.varied or len(study.targets) <= _MOST_ROWS_IN_ORDER:
         return Table(shown, "", headings, formats)
 
