@@ -202,5 +202,6 @@ def test_a_misspelled_value_is_named_even_where_it_leaves_no_form(tmp_path, comm
     path = tmp_path / "one.conllu"
     path.write_text("1\tEva\t_\tPROPN\t_\t_\t2\tnsubj\t_\t_\n2\tsleeps\t_\tVERB\t_\t_\t0\troot\t_\t_\n\n")
     space = theory_space(f"parameter VS\nClause -> S V ; reversed if VS\ntreebank word V: head\ntreebank {line}", "own")
-    with pytest.raises(tl.TriggerlabError, match=r"line 4.*'nsubjj'. Did you mean nsubj"):
+    with pytest.raises(tl.TriggerlabError, match=r"line 4.*'nsubjj'. Did you mean nsubj") as refusal:
         command(path, space=space)
+    assert str(refusal.value).count("'nsubjj'") == 1

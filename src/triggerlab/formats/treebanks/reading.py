@@ -66,7 +66,7 @@ def read_treebank(file: File, mapping: Mapping, where: Sequence[Criterion], by: 
             whole = _Tally(whole.sentences + tally.sentences, whole.unread + tally.unread, whole.units + tally.units)
         advice = "Select more of it." if where else "Use a larger treebank, with a tree for each sentence."
         if mapping.unit == "head" and whole.unread[Skipped("with no tree")] < whole.sentences:
-            advice = " ".join([*file.notices, "Check the `treebank` lines against it."])
+            advice = "Check the `treebank` lines against it."
         lacking = "main clause" if mapping.unit == "main clause" else "form"
         raise TriggerlabError(f"{file} has no {lacking} to learn from. {whole.note(mapping.unit)} {advice}")
     if by and (empty := [part for part in by.in_order(tallies) if part not in used]):
