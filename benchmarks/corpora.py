@@ -5,8 +5,6 @@ github.com/rycolab/artificial-languages. Without it, a small grammar of ours is 
 """
 
 import math
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from measure import report
+from measure import process_cost, report
 
 SENTENCES = 20_000
 PEER_SENTENCES = 100
@@ -28,18 +26,15 @@ RULES = [
 ]
 
 
-def process_cost(*words: object) -> tuple[float, int]:
+def script_cost(*words: object) -> tuple[float, int]:
     """The CPU seconds of a Python process, and its peak megabytes."""
-    child = subprocess.Popen([sys.executable, *map(str, words)], stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise RuntimeError(f"{words} failed")
-    return usage.ru_utime + usage.ru_stime, round(usage.ru_maxrss / 1024)
+    seconds, megabytes = process_cost([sys.executable, *map(str, words)], repeats=1, cpu=True)
+    return seconds, round(megabytes)
 
 
 def generating_cost(grammar: Path, which: str, sentences: int, output: Path) -> tuple[float, int]:
     options = "--grammar", which, "--sentences", sentences, "--seed", 1, "-o", output
-    return process_cost("-m", "triggerlab", "generate", grammar, *options)
+    return script_cost("-m", "triggerlab", "generate", grammar, *options)
 
 
 def call_cost(job: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
@@ -56,9 +51,9 @@ def writing(grammar: Path, scripts: Path | None, folder: Path) -> None:
     seconds, megabytes = min(generating_cost(grammar, "all", SENTENCES, folder / "ours") for _ in range(3))
     row: dict[str, object] = {"CPU seconds": seconds, "MB": megabytes}
     if scripts:
-        sampling = process_cost(scripts / "sample_sentences.py", "-g", grammar, "-n", SENTENCES, "-O", folder, "-b", 1)
+        sampling = script_cost(scripts / "sample_sentences.py", "-g", grammar, "-n", SENTENCES, "-O", folder, "-b", 1)
         sampled = folder / f"sample_{grammar.stem}.txt"
-        permuting = process_cost(scripts / "permute_sentences.py", "-s", sampled, "-O", folder / "theirs")
+        permuting = script_cost(scripts / "permute_sentences.py", "-s", sampled, "-O", folder / "theirs")
         peer = sampling[0] + permuting[0]
         row |= {"their seconds": peer, "their MB": max(sampling[1], permuting[1]), "speed-up": peer / seconds}
     report(f"Writing {SENTENCES:,} sentences of all 64 languages, start-up included (target: 10 times as fast)", [row])
