@@ -21,7 +21,7 @@ def classify_forms(space: TheorySpace, forms: list[str]) -> tuple[Array, list[in
 def relatives_of(space: TheorySpace, target: Setting) -> Relatives:
     sets, forms = space.sets, list(space.weighted_language(target))
     has_all = space.supersets_of(forms)
-    has_more = licensing_more(space.theory.written, sets, forms, sets.legal)
+    has_more = licensing_more(space.theory.written, sets, forms, sets.everything)  # the legal ones are a large diagram
     return Relatives(
         supersets=sets.count(has_all & has_more),
         subsets=sets.count(sets.legal & ~has_all & ~has_more),
