@@ -32,7 +32,7 @@ S -> z ; if A and B and not C
 
 @pytest.fixture(autouse=True)
 def outgrown(monkeypatch):
-    monkeypatch.setattr(moves, "MOST_NODES_STUCK", 0)
+    monkeypatch.setattr(moves, "MOST_NODES_ABSORBING", 0)
     monkeypatch.setattr(Learner, "default_sentences", SENTENCES)
     monkeypatch.setattr(Kernel, "for_work", lambda kernel, steps: kernel.plain)
 

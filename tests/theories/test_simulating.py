@@ -172,7 +172,7 @@ def test_a_learner_with_no_meaning_there_is_refused_with_the_cause(spec, cause):
 def test_runs_can_be_confined_between_two_sets():
     _, large = scenarios(SEEDS[0], "tla:greedy=no")
     sets = large.space.sets
-    starts, until = sets.fitting({0: 0}) & ~large.content, sets.fitting({0: 1})
+    starts, until = sets.fitting({0: 0}) & ~large.consistent, sets.fitting({0: 1})
     part = large.running(starts=starts, until=until)
     first, last = (driver_for(part.learner, part, count).simulate(batch(500, count)) for count in (0, 50))
     assert members_among(sets, starts, first.final).all()

@@ -81,7 +81,7 @@ def test_searches_that_run_out_of_work_say_so(monkeypatch):
     monkeypatch.setattr(moves, "MOST_WORK", 1_000)
     with pytest.raises(tl.TooLargeError, match="takes over 1,000 steps"):
         outcomes_of(scenario)
-    monkeypatch.setattr(moves, "MOST_NODES_STUCK", 50)
+    monkeypatch.setattr(moves, "MOST_NODES_ABSORBING", 50)
     with pytest.raises(tl.TooLargeError, match="traps of this theory outgrow the limit of 50 nodes"):
         outcomes_of(scenario)
 

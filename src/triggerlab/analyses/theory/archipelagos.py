@@ -32,9 +32,9 @@ def find_archipelagos(outcomes: NeighbourOutcomes, most_work: int = MOST_WORK) -
 
 def _archipelagos(outcomes: NeighbourOutcomes, most_work: int) -> TrapSet:
     sets, moves = outcomes.sets, outcomes.moves
-    lost = moves.hidden.read(outcomes.visited) & outcomes.hopeless
+    lost = moves.hidden.read(outcomes.visited) & outcomes.cannot_succeed
     try:
-        wandering = lost & ~moves.limited_to(MOST_WORK).reaching(outcomes.stuck & lost)
+        wandering = lost & ~moves.limited_to(MOST_WORK).reaching(outcomes.absorbing & lost)
     except TooLargeError:
         return TrapSet(sets.nothing, 0, False)
     grammars, number = sets.nothing, 0

@@ -73,26 +73,26 @@ def long_run_chance(outcomes: Outcomes, runs: int, seed: int) -> Chance:
     if not unsure:
         return exact_chance(sure)
     if isinstance(outcomes, DistantOutcomes):  # each grammar that licenses all the input is as likely an end
-        return exact_chance(sure + unsure * Fraction(sets.count(outcomes.secure), sets.count(outcomes.stuck)))
+        return exact_chance(sure + unsure * Fraction(sets.count(outcomes.must_succeed), sets.count(outcomes.absorbing)))
     assert isinstance(outcomes, NeighbourOutcomes)
 
-    follower = _Follower(outcomes, runs, _key(outcomes.scenario, seed))
-    ends = [follower.ends(range(min(runs, _PILOT_RUNS)))]
-    if (~members_among(sets, follower.known, ends[0])).sum() > _PILOT_RUNS / 4:  # the rest would take long, in vain
+    jump_chain = _JumpChain(outcomes, runs, _key(outcomes.scenario, seed))
+    ends = [jump_chain.ends(range(min(runs, _PILOT_RUNS)))]
+    if (~members_among(sets, jump_chain.known, ends[0])).sum() > _PILOT_RUNS / 4:  # the rest would take long, in vain
         return Chance(None, _rounded(sure), _rounded(sure + unsure))
     firsts = range(_PILOT_RUNS, runs, _RUNS_A_BLOCK)
     for first in tracked(firsts, len(firsts), "Sampling"):
-        ends.append(follower.ends(range(first, min(first + _RUNS_A_BLOCK, runs))))
-    successes = int(members_among(sets, outcomes.secure, np.concatenate(ends)).sum())
-    failures = int(members_among(sets, outcomes.hopeless, np.concatenate(ends)).sum())
+        ends.append(jump_chain.ends(range(first, min(first + _RUNS_A_BLOCK, runs))))
+    successes = int(members_among(sets, outcomes.must_succeed, np.concatenate(ends)).sum())
+    failures = int(members_among(sets, outcomes.cannot_succeed, np.concatenate(ends)).sum())
     return sampled_chance(sure, unsure, runs, successes, undecided=runs - successes - failures)
 
 
 @within_node_limit
 def chances_after(outcomes: Outcomes, times: list[int], runs: int, seed: int) -> list[Chance]:
     """The chance of holding a successful grammar after each of some rising numbers of sentences."""
-    scenario, sets, goal = outcomes.whole_life, outcomes.sets, outcomes.scenario.goal
-    never = sets.nothing if scenario.later else outcomes.hopeless  # a freeze only takes moves away
+    scenario, sets, goal = outcomes.with_all_stages, outcomes.sets, outcomes.scenario.goal
+    never = sets.nothing if scenario.later else outcomes.cannot_succeed  # a freeze only takes moves away
     always = goal if outcomes.settles and not scenario.later else sets.nothing
     if scenario.start == "worst":
         return [_from_worst_start(outcomes, never, always)] * len(times)
@@ -171,15 +171,15 @@ class _Triggers(NamedTuple):
     chances: Array
 
 
-class _Follower:
+class _JumpChain:
     """Follows learners from the starts at risk, until they hold a grammar whose fate is known."""
 
     def __init__(self, outcomes: NeighbourOutcomes, runs: int, key: np.uint64) -> None:
         self.outcomes, self.key = outcomes, key
         self.early = sum(phase.sentences for phase in outcomes.phases)
         _check_length(runs, self.early, "Let the input change sooner, or lower --runs.")
-        self.known = outcomes.secure | outcomes.hopeless | outcomes.wavering
-        part = outcomes.whole_life.running(starts=outcomes.at_risk, until=self.known)
+        self.known = outcomes.must_succeed | outcomes.cannot_succeed | outcomes.oscillating
+        part = outcomes.with_all_stages.running(starts=outcomes.at_risk, until=self.known)
         self.speech = drawn_speech(part.schedule, self.early)
         self.rule = part.learner.rule(part, self.speech)
         self.triggers = self._triggers()

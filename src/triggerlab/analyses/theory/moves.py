@@ -22,7 +22,7 @@ from triggerlab.support.errors import TooLargeError, WorkBudget
 from triggerlab.support.progress import Estimate
 
 MOST_WORK = 40_000_000  # diagram nodes gone through, in following the moves toward one target
-MOST_NODES_STUCK = 2**19  # in the diagram of the grammars that no move leaves
+MOST_NODES_ABSORBING = 2**19  # in the diagram of the grammars that no move leaves
 _WORK_A_SECOND = 2_000_000  # for the estimate that a waiting user sees
 _LEAST_STEP = 100  # what a step costs even on a small diagram
 _STEPS_A_COUNT = 8  # counting a diagram's nodes takes as long as a step
@@ -57,7 +57,7 @@ class NeighbourMoves:
         self.budget = NodeBudget(MOST_WORK)
         self._heard = list(map(self.hidden.read, heard))
         self._forms = self.sets.indexed(self._heard)
-        self.content = self._forms.forall(self.sets.any_index)  # the settings that license all that is heard
+        self.consistent = self._forms.forall(self.sets.any_index)  # with all that is heard
         self._lowest_first = [theory.moves[parameter] for parameter in reversed(self.sets.order)]
         free = set(theory.free_parameters)
         self._proposals = [move for move in self._lowest_first if move.parameter in free]
@@ -65,21 +65,21 @@ class NeighbourMoves:
     @cached_property
     def changes(self) -> list[Change]:
         """The proposals that some form heard may lead the learner to keep."""
-        return [change for change in map(self._kept, self._proposals) if change.allowed.satisfiable()]
+        return [change for change in map(self._where_accepted, self._proposals) if change.allowed.satisfiable()]
 
     @property
-    def stuck(self) -> Grammars:
+    def absorbing(self) -> Grammars:
         """The grammars that no move leaves. It is often the largest diagram of all, so it is the first to be tried."""
-        stuck = self.region
+        absorbing = self.region
         for change in self.changes:
-            stuck &= ~change.grammars_of(change.movers)
-            if stuck.node_count() > MOST_NODES_STUCK:
+            absorbing &= ~change.grammars_of(change.movers)
+            if absorbing.node_count() > MOST_NODES_ABSORBING:
                 raise TooLargeError(
-                    f"The traps of this theory outgrow the limit of {MOST_NODES_STUCK:,} nodes in a decision diagram. "
-                    f"{_ADVICE}"
+                    f"The traps of this theory outgrow the limit of {MOST_NODES_ABSORBING:,} nodes in a decision "
+                    f"diagram. {_ADVICE}"
                 )
             self.sets.tidy()
-        return stuck
+        return absorbing
 
     def within(self, closed: Grammars) -> Self:
         """Only the moves among some grammars that no move leaves."""
@@ -145,13 +145,13 @@ class NeighbourMoves:
         for proposal in self._proposals:
             sure &= proposal.grammars_of(proposal.movers)
             if self.leniency < 1 and sure.satisfiable():
-                sure &= ~proposal.grammars_of(proposal.sources(~self.content))
+                sure &= ~proposal.grammars_of(proposal.sources(~self.consistent))
         return sure
 
-    def _kept(self, proposal: Change) -> Change:
+    def _where_accepted(self, proposal: Change) -> Change:
         self.sets.tidy()
         if self.leniency:
-            return proposal.only_if(~self.content)
+            return proposal.only_if(~self.consistent)
         # Some form fails before the change, and is licensed after it.
         gaining = self._forms.apply_exists(BooleanOperator.IMP_STRICT, proposal.after(self._forms), self.sets.any_index)
         return proposal.only_if(gaining)

@@ -59,17 +59,17 @@ class Outcomes:
     settles: bool  # whether a learner that succeeds stays successful
 
     # For a learner that holds the grammar once the phases are over:
-    secure: Grammars  # it is sure to succeed for good
-    hopeless: Grammars  # it never succeeds, even once
-    wavering: Grammars  # it goes in and out of success for ever
-    stuck: Grammars  # it never moves
+    must_succeed: Grammars  # it is sure to succeed for good
+    cannot_succeed: Grammars  # it never succeeds, even once
+    oscillating: Grammars  # it goes in and out of success for ever
+    absorbing: Grammars  # it never moves
 
     # For a learner that starts from it:
     possible: Grammars  # it has some chance of success in the long run
     certain: Grammars
 
     def __init__(self, scenario: TheoryScenario) -> None:
-        self.whole_life, self.scenario, self.sets = scenario, scenario.at_last_stage(), scenario.space.sets
+        self.with_all_stages, self.scenario, self.sets = scenario, scenario.at_last_stage(), scenario.space.sets
         self.starts = self.scenario.starts
 
     @property
@@ -93,16 +93,16 @@ class Outcomes:
     @property
     def supersets(self) -> Grammars:
         """The traps of one grammar that licenses all the input, and all the target's forms."""
-        return self.visited & self.hopeless & self.scenario.including_target
+        return self.visited & self.cannot_succeed & self.scenario.including_target
 
     @property
     def unrefuted(self) -> Grammars:
         """The traps of one grammar that licenses all the input, but lacks some of the target's forms."""
-        return self.visited & self.hopeless & self.scenario.content & ~self.scenario.including_target
+        return self.visited & self.cannot_succeed & self.scenario.consistent & ~self.scenario.including_target
 
     @property
     def local_maxima(self) -> Grammars:
-        return self.visited & self.hopeless & self.stuck & ~self.scenario.content
+        return self.visited & self.cannot_succeed & self.absorbing & ~self.scenario.consistent
 
 
 class NeighbourOutcomes(Outcomes):
@@ -117,7 +117,7 @@ class NeighbourOutcomes(Outcomes):
             self._find_fates()
 
     def _find_fates(self) -> None:
-        self.stuck = self.moves.stuck
+        self.absorbing = self.moves.absorbing
         hidden, reaching = self.moves.hidden, self.moves.reaching
         legal, goal = hidden.legal, hidden.read(self.scenario.goal)
 
@@ -125,15 +125,15 @@ class NeighbourOutcomes(Outcomes):
         left_for = self.moves.destinations(goal) & ~goal  # far simpler than all the grammars that fail
         leavers = goal & self.moves.sources(left_for)
         self.settles = not leavers.satisfiable()
-        may_last = reaching(goal & ~reaching(leavers))
-        self.hopeless = legal & ~(may_last if self.settles else reaching(goal))
-        may_fail = reaching(self.hopeless)
-        self.wavering = legal & ~may_last & ~may_fail
-        may_waver = reaching(self.wavering)
-        self.secure = legal & ~may_fail & ~may_waver
+        may_settle = reaching(goal & ~reaching(leavers))
+        self.cannot_succeed = legal & ~(may_settle if self.settles else reaching(goal))
+        may_fail = reaching(self.cannot_succeed)
+        self.oscillating = legal & ~may_settle & ~may_fail
+        may_oscillate = reaching(self.oscillating)
+        self.must_succeed = legal & ~may_fail & ~may_oscillate
 
-        self.possible = self._carried_back(may_last | may_waver)
-        self.certain = legal & ~self._carried_back(may_fail | may_waver)
+        self.possible = self._starts_leading_to(may_settle | may_oscillate)
+        self.certain = legal & ~self._starts_leading_to(may_fail | may_oscillate)
 
     @cached_property
     @within_node_limit
@@ -141,13 +141,13 @@ class NeighbourOutcomes(Outcomes):
         hidden = self.moves.hidden
         grammars = hidden.read(self.starts)
         for phase in self.phases:
-            grammars = phase.joined(grammars, forward=True)
+            grammars = phase.image(grammars, forward=True)
         return self.sets.legal & self.moves.reached_from(grammars)
 
-    def _carried_back(self, grammars: Grammars) -> Grammars:
+    def _starts_leading_to(self, grammars: Grammars) -> Grammars:
         """The starts from which a learner may hold one of these when the phases are over."""
         for phase in reversed(self.phases):
-            grammars = phase.joined(grammars, forward=False)
+            grammars = phase.image(grammars, forward=False)
         return grammars
 
 
@@ -161,13 +161,13 @@ class DistantOutcomes(Outcomes):
     def __init__(self, scenario: TheoryScenario) -> None:
         super().__init__(scenario)
         legal = self.sets.legal
-        self.phases, self.settles, self.wavering = [], True, self.sets.nothing
-        self.stuck = scenario.content
-        self.hopeless = scenario.content & ~scenario.goal
-        self.secure = self.certain = scenario.goal if self.hopeless.satisfiable() else legal
-        self.possible = legal & ~self.hopeless
+        self.phases, self.settles, self.oscillating = [], True, self.sets.nothing
+        self.absorbing = scenario.consistent
+        self.cannot_succeed = scenario.consistent & ~scenario.goal
+        self.must_succeed = self.certain = scenario.goal if self.cannot_succeed.satisfiable() else legal
+        self.possible = legal & ~self.cannot_succeed
 
     @property
     def visited(self) -> Grammars:
-        some_err = (self.starts & ~self.stuck).satisfiable()
-        return self.starts | self.stuck if some_err else self.starts
+        some_err = (self.starts & ~self.absorbing).satisfiable()
+        return self.starts | self.absorbing if some_err else self.starts

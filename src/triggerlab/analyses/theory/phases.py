@@ -17,8 +17,8 @@ class TheoryPhase:
     sentences: int
     sure_to_move: Grammars  # those that cannot stay as they are for even one sentence
 
-    def joined(self, grammars: Grammars, *, forward: bool) -> Grammars:
-        """The grammars that a path through the whole phase joins to these."""
+    def image(self, grammars: Grammars, *, forward: bool) -> Grammars:
+        """Where the whole phase can take these grammars or, going backward, which it can take to them."""
         step = self.moves.destinations if forward else self.moves.sources
         seen: dict[Grammars, int] = {}
         remaining = self.sentences

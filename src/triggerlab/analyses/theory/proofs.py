@@ -23,7 +23,7 @@ def find_trap(scenario: TheoryScenario, allowed: ErrorDrivenMoves, ends: Sequenc
     """The grammars of a trap that a learner can reach. Learners held the `ends` after the last change of input."""
     last, sets = scenario.at_last_stage(), scenario.space.sets
     model = sets.first(last.models)
-    never_erring = last.content & ~last.goal
+    never_erring = last.consistent & ~last.goal
     if not scenario.later and (starts := never_erring & last.starts).satisfiable():
         return sets.only(nearest(sets, starts, model))
     nearest_first = sorted(set(ends), key=lambda end: (len(differing_values(end, model)), end))

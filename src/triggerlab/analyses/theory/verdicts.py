@@ -89,7 +89,7 @@ def _counted_verdict(scenario: TheoryScenario, times: Times, sampling: Sampling)
         successful=sets.count(outcomes.scenario.goal),
         traps=[traps[kind].number for kind in range(len(KINDS))],
         all_counted=traps[ARCHIPELAGO].are_all,
-        can_waver=outcomes.wavering.satisfiable() and (outcomes.wavering & outcomes.visited).satisfiable(),
+        can_waver=outcomes.oscillating.satisfiable() and (outcomes.oscillating & outcomes.visited).satisfiable(),
         reasons=_reasons(outcomes, traps),
     )
 
@@ -129,7 +129,7 @@ def _sampled_verdict(scenario: TheoryScenario, times: Times, sampling: Sampling)
 def _kind_of(scenario: TheoryScenario, trap: Grammars) -> int:
     if scenario.space.sets.count(trap) > 1:
         return ARCHIPELAGO
-    if not (trap & scenario.content).satisfiable():
+    if not (trap & scenario.consistent).satisfiable():
         return LOCAL_MAXIMUM
     return SUPERSET if (trap & scenario.including_target).satisfiable() else UNREFUTED
 
@@ -148,7 +148,7 @@ def _reasons(outcomes: Outcomes, traps: dict[int, TrapSet]) -> Reasons:
     model, doomed = sets.first(scenario.models), outcomes.doomed
     values, doomed_by_values = dooming_values(space.parameters, outcomes.starts, doomed, sets.having, sets.count)
     few = {DOOMED: doomed, AT_RISK: outcomes.at_risk}
-    moving = outcomes.starts & ~outcomes.stuck & ~scenario.goal
+    moving = outcomes.starts & ~outcomes.absorbing & ~scenario.goal
     fates = {
         AT_RISK: moving & outcomes.at_risk,
         SAFE: moving & outcomes.certain,

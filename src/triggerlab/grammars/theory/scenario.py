@@ -151,7 +151,7 @@ class TheoryScenario(Scenario):
 
     @cached_property
     @within_node_limit
-    def content(self) -> Grammars:
+    def consistent(self) -> Grammars:
         """The grammars that license all of the `signal`."""
         return self.space.sets.intersection(self.heard) & self.space.sets.legal
 
@@ -160,15 +160,15 @@ class TheoryScenario(Scenario):
     def including_target(self) -> Grammars:
         """The grammars that license all of the `signal`, and the target's other forms too."""
         if self.target is None or self.input is None:
-            return self.content
-        return self.content & successes(self.space.theory, self.target, "superset")
+            return self.consistent
+        return self.consistent & successes(self.space.theory, self.target, "superset")
 
     @cached_property
     @within_node_limit
     def clean(self) -> bool:
         if self.until is not None:
             return True
-        return not self.noise and (self.input is None or not (self.goal & ~self.content).satisfiable())
+        return not self.noise and (self.input is None or not (self.goal & ~self.consistent).satisfiable())
 
     # Success and starts
 
