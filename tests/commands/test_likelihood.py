@@ -212,7 +212,9 @@ def test_a_grammar_that_licenses_nothing_has_no_figure():
 def test_a_long_sentence_does_not_underflow(lines):
     Path("rare.theory").write_text(f"parameter P\nS -> a S ; weight 1e-9\nS -> b\nS -> c ; if P\ngrammar g\n{lines}")
     sentence = "a " * 45 + "b"
-    assert scores({sentence: 1}, "rare.theory")["g"][sentence] == pytest.approx(45 * math.log2(1e-9))
+    found = sorted(each[sentence] for each in scores({sentence: 1}, "rare.theory").values())
+    halvings = 46 if "probabilistic" in lines else 1  # with P, c competes at every step, or else just doubles the forms
+    assert found == pytest.approx([45 * math.log2(1e-9) - halvings, 45 * math.log2(1e-9)])
 
 
 def test_a_sentence_past_the_limit_is_refused_before_any_is_parsed(monkeypatch):
