@@ -1,5 +1,6 @@
 """A hierarchy whose conditions cut across one another, against the counts of a separate implementation."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*(suspended in every|can never 
 def space():
     """Each parameter that is on has a word of its own, and there is one word that every grammar has."""
     text = (Path(__file__).parent / "cross-conditions.theory").read_text(encoding="utf-8")
+    text = re.sub(r"(?m)^parameter (\w+).*", r"\g<0>  # the gloss of \1", text)
     return tl.theory(text + "".join(f"S -> w{number} ; if A{number}\n" for number in range(60)))
 
 
@@ -22,8 +24,10 @@ def test_the_starts_are_counted_exactly(space):
     assert row["learnable"] is False and row["all_counted"]
 
 
-def test_the_cure_leaves_only_safe_starts_and_has_no_value_to_spare(space):
-    [cure] = tl.repair(space).table.rows(named=True)
+def test_the_cure_leaves_only_safe_starts_and_needs_its_values(space):
+    result = tl.repair(space)
+    assert "For target, start with these values:" in result.text()  # they are too many to gloss
+    [cure] = result.table.rows(named=True)
     values = cure["cure"].removeprefix("start with ").split(",")
     assert cure["fewest"] and len(values) == cure["defaults"]
 

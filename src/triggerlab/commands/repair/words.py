@@ -23,6 +23,7 @@ from triggerlab.views.wording import agreeing, speech_phrase, stopping_remark, t
 ALL = "(all)"
 
 _MOST_VALUES_IN_A_SENTENCE = 2  # a cure with more has a paragraph to itself
+_MOST_GLOSSES = 20  # more would fill the screen
 _MOST_CURES_IN_PARAGRAPHS = 4
 _MOST_HARMED_NAMED = 4
 _LONGEST_LIST_OF_HARMED = 40  # characters
@@ -157,7 +158,7 @@ class Advice:
             return list(options)
         whom = self._labels.short(scored.target) if scored.target else "all at once"
         values = "with these values:"
-        if has_glosses(parameters, cure.values):
+        if has_glosses(parameters, cure.values) and len(cure.values) <= _MOST_GLOSSES:
             values = f"{values_in_words(parameters, cure.values, named=False)}."
         is_alternative = self._advised and scored is not self._advised and scored.target == self._advised.target
         return [
