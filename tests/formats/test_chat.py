@@ -82,3 +82,16 @@ def test_what_is_missing_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pylangacq", None)
     with pytest.raises(TriggerlabError, match="pip install pylangacq"):
         read_input(write(tmp_path, transcript(PASSIVE), "a.cha"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (transcript(QUESTION, ORDER.replace("*MOT:", "MOT:")), "line 11: A line of CHAT starts with"),
+        (transcript(QUESTION, ORDER.replace("*MOT:", "*MOT")), "line 11: A line of CHAT starts with"),
+        (transcript(ORDER) + transcript(ORDER, age="3;00."), "line 14: A second transcript"),
+    ],
+)
+def test_a_line_that_would_lose_an_utterance_or_an_age_is_refused(tmp_path, text, message):
+    with pytest.raises(TriggerlabError, match=message):
+        read_input(write(tmp_path, text, "typed.cha"), tl.load("v2"))

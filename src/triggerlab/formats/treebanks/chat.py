@@ -18,6 +18,7 @@ from triggerlab.support.progress import tracked
 if TYPE_CHECKING:
     from pylangacq import CHAT, Token, Utterance
 
+_STRAY_LINE = re.compile(r"\n(?:(?P<header>@Participants:)|[^@%*\s]|\*(?![^\s:]+ *:))")
 _ROOTS = ("ROOT", "INCROOT")
 _OLDER_RELATIONS = frozenset(
     ["SUBJ", "ESUBJ", "OBJ2", "POBJ", "PRED", "JCT", "NJCT", "CJCT", "XJCT", "MOD", "CMOD", "COMP", "QUANT", "INCROOT"]
@@ -63,6 +64,7 @@ def read_utterances(file: File, *, needs_universal_relations: bool) -> Iterator[
         text = transcript.text
         lines = [number for number, line in enumerate(text.split("\n"), 1) if line.startswith("*")]
         parsed = _parse(text, transcript)
+        _refuse_stray_lines(text, transcript)
         comments = _comments(parsed, name)
         utterances = [each for each in parsed.utterances() if each.participant]
         for place, utterance in enumerate(utterances):
@@ -123,6 +125,18 @@ def _parse(text: str, transcript: File) -> "CHAT":
     if not parsed.headers()[0].participants:
         raise TriggerlabError(f"{transcript} has no @Participants line, so its speakers are unknown. Add one.")
     return parsed
+
+
+def _refuse_stray_lines(text: str, transcript: File) -> None:
+    """pylangacq would pass over them, and give an utterance another's tiers or another transcript's speakers."""
+    start = text.find("@Participants:")
+    end = text.rfind("\n@End")
+    if stray := _STRAY_LINE.search(text, start, end if end > start else len(text)):
+        number = text.count("\n", 0, stray.end()) + 1
+        problem = "A line of CHAT starts with @, %, a tab, or a speaker such as *MOT:. Correct this one."
+        if stray["header"]:
+            problem = "A second transcript starts here. Give each a file of its own, in one folder."
+        raise TriggerlabError(f"{transcript}, line {number}: {problem}")
 
 
 def _comments(parsed: "CHAT", name: str) -> dict[str, str]:
