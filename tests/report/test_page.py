@@ -263,8 +263,21 @@ def is_in_view(locator):
 
 
 def click_at(locator, edge):
-    locator.evaluate("(element, block) => element.scrollIntoView({block})", edge)
-    click_where_it_is(locator)
+    """With the mouse, as near to that edge of the window as the bar and the panel leave it uncovered."""
+    point = locator.evaluate(
+        """(element, block) => {
+            element.scrollIntoView({block, inline: "center"});
+            for (let tries = 0; tries < 60; tries++) {
+                const box = element.getBoundingClientRect();
+                const point = [box.x + box.width / 2, box.y + box.height / 2];
+                if ((element.closest("svg") ?? element).contains(document.elementFromPoint(...point))) return point;
+                scrollBy(0, block === "start" ? -10 : 10);
+            }
+        }""",
+        edge,
+    )
+    assert point, "It is always covered."
+    locator.page.mouse.click(*point)
 
 
 @pytest.mark.parametrize("size", [PHONE, {"width": 1280, "height": 600}], ids=["phone", "laptop"])
@@ -277,7 +290,8 @@ def test_an_answer_is_in_view_wherever_its_question_was(visit, stress_report, si
         click_at(state, edge)
         assert is_in_view(page.locator("#explanation h3"))
         assert size != PHONE or is_in_view(state.locator(".shape"))
-    click_at(page.locator("#diagram .arrow").last, "end")
+    click_at(page.locator("#diagram .arrow .head").last, "end")
+    assert page.locator("#diagram .arrow.chosen").count() == 1
     assert is_in_view(page.locator("#explanation p").first)
     click_at(page.locator("#sample-skip"), "end")
     assert is_in_view(page.locator("#sample-step"))
