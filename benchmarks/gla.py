@@ -1,6 +1,7 @@
-"""The online learners of ranking values and weights beside Praat's, on one core, on stress systems of ot-metrics."""
+"""The online learners of ranking values and weights beside Praat's, in CPU time, on stress systems of ot-metrics."""
 
 import sys
+import time
 
 import numpy as np
 from measure import best_time, command_cost, python_cost, report
@@ -30,10 +31,11 @@ def compare(space: tl.RankingSpace, number: int, target: str, spec: str, praat: 
         return tl.simulate(space, target=target, learner=spec, runs=RUNS, sentences=SENTENCES, seed=1, workers=1)
 
     ours()
-    rate = RUNS * SENTENCES / best_time(ours)
+    rate = RUNS * SENTENCES / best_time(ours, clock=time.process_time)
     forms = space.language(target)
     # Each call of Praat's goes on from the last, so every timing needs a new learner.
-    peer_rate = SENTENCES / min(best_time(praat_gla(forms, SENTENCES, *praat), repeats=1) for _ in range(3))
+    peers = [praat_gla(forms, SENTENCES, *praat) for _ in range(3)]
+    peer_rate = SENTENCES / min(best_time(peer, repeats=1, clock=time.process_time) for peer in peers)
     return {"language": number, "forms a second": int(rate), "Praat": int(peer_rate), "ratio": rate / peer_rate}
 
 

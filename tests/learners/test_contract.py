@@ -92,6 +92,14 @@ def test_a_run_depends_only_on_its_key_and_number(scenario):
 
 
 @each_case
+def test_a_run_keeps_nothing_of_the_one_before(scenario, plain):
+    """The runs are too short to overwrite what `begin` forgets to reset."""
+    simulate, short = by_rule(scenario).simulate, replace(batch(8, checkpoints=CHECKPOINTS[:0]), sentences=1)
+    alone = [outcomes(simulate(replace(short, first=run, count=1)))[0] for run in range(short.count)]
+    assert alone == outcomes(simulate(short))
+
+
+@each_case
 def test_the_rule_gives_the_same_runs_compiled_and_plain(scenario, monkeypatch):
     found = []
     for way in ("plain", "compiled"):
