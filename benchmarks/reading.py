@@ -39,6 +39,16 @@ treebank word Adv: deprel=advmod ; once
 treebank word PP: deprel=obl ; once
 """
 CONLLU = "import conllu\nfor sentence in conllu.parse_incr(open({path!r})): pass"
+PYLANGACQ = """
+import pathlib, pylangacq
+for path in pathlib.Path({path!r}).iterdir():
+    for utterance in pylangacq.CHAT.from_strs([path.read_text()], parallel=False, strict=False).utterances():
+        [(token.word, token.pos, token.mor, token.gra.head, token.gra.rel) for token in utterance.tokens]
+"""
+UTTERANCE = """*MOT:\tshe takes two cups .
+%mor:\tpron|she-Prs-Nom-S3 verb|take-Fin-Ind-Pres-S3 num|two noun|cup-Plur .
+%gra:\t1|2|NSUBJ 2|0|ROOT 3|4|NUMMOD 4|2|OBJ 5|2|PUNCT
+"""
 
 
 def space_files(folder: Path) -> dict[str, Path]:
@@ -117,12 +127,24 @@ def treebank_rows(folder: Path) -> None:
     report(title, rows)
 
 
+def chat_row(folder: Path) -> None:
+    path = folder / "transcripts"
+    path.mkdir()
+    for number in range(SENTENCES // 1000):
+        (path / f"{number}.cha").write_text(f"@UTF8\n@Begin\n@Participants:\tMOT Mother\n{UTTERANCE * 1000}@End\n")
+    peer, _ = processor_cost(PYLANGACQ.format(path=str(path)), repeats=1)
+    seconds, megabytes = processor_cost(HEAR.format(path=str(path), space="v2"), repeats=1)
+    row = {"CPU seconds": seconds, "MB": round(megabytes), "pylangacq alone": peer}
+    report(f"Reading {SENTENCES:,} CHAT utterances, beside only parsing them, start-up included", [row])
+
+
 def main() -> None:
     """With the argument `treebank`, only that part is run."""
     with tempfile.TemporaryDirectory() as name:
         if "treebank" not in sys.argv:
             space_rows(Path(name))
         treebank_rows(Path(name))
+        chat_row(Path(name))
 
 
 if __name__ == "__main__":
