@@ -94,7 +94,8 @@ class Advice:
         if self._advised:
             return self._recommendation("The best cure found for all at once")
         if self.found.defaults_only:
-            return f"No start is safe for all {len(self.targets):,} targets, so no default values serve them all."
+            which = "both" if len(self.targets) == 2 else f"all {len(self.targets):,}"
+            return f"No start is safe for {which} targets, so no default values serve them all."
         return "None of the cures tried helps them all."
 
     def _one_at_a_time(self) -> str:
