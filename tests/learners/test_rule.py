@@ -11,7 +11,7 @@ from running import run
 
 import triggerlab as tl
 from triggerlab.core.learner import NoChainError
-from triggerlab.learning.catalogue import configured
+from triggerlab.learning.catalogue import configure
 from triggerlab.learning.own import chain as rule_chain
 from triggerlab.support.specs import split_spec
 
@@ -199,10 +199,10 @@ class Fussy(OwnTla):
 
 
 def test_settings_may_have_capitals_and_numbered_choices():
-    learner = configured(Fussy, split_spec("Fussy:K=3,order=SOV,depth=2")[1])
+    learner = configure(Fussy, split_spec("Fussy:K=3,order=SOV,depth=2")[1])
     assert (learner.K, learner.order, learner.depth) == (3, "SOV", 2)
 
 
 def test_a_setting_of_an_unreadable_type_is_not_passed_on_as_text():
     with pytest.raises(tl.TriggerlabError, match="Fussy:limit cannot be read"):
-        configured(Fussy, {"limit": "3"})
+        configure(Fussy, {"limit": "3"})

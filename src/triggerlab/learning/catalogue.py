@@ -52,10 +52,10 @@ def learner_class(name: str) -> type[Learner]:
 
 def parse_learner(spec: str) -> Learner:
     name, settings = split_spec(spec)
-    return configured(learner_class(name.casefold()), settings)
+    return configure(learner_class(name.casefold()), settings)
 
 
-def configured(kind: type[Configurable], settings: dict[str, str]) -> Configurable:
+def configure(kind: type[Configurable], settings: dict[str, str]) -> Configurable:
     """A learner of this class, with its settings read from text."""
     known, types = {each.name.casefold(): each.name for each in kind.setting_fields()}, get_type_hints(kind)
     values: dict[str, Any] = {}

@@ -18,7 +18,7 @@ from triggerlab.grammars.kinds import as_listed
 from triggerlab.grammars.listed.space import Space
 from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.grammars.theory.space import TheorySpace
-from triggerlab.learning.catalogue import DEFAULT_LEARNER, configured, parse_learner
+from triggerlab.learning.catalogue import DEFAULT_LEARNER, configure, parse_learner
 from triggerlab.support.errors import TriggerlabError, unknown
 from triggerlab.support.specs import split_settings, split_spec
 
@@ -116,7 +116,7 @@ def load_learner(learner: LearnerLike) -> Learner:
             return parse_learner(learner)
         found, settings = _defined_in(script), split_settings(script["settings"] or "", learner)
     if isinstance(found, type) and hasattr(found, "as_learner"):
-        return configured(found, settings).as_learner()
+        return configure(found, settings).as_learner()
     if not hasattr(found, "as_learner") or settings:
         raise TriggerlabError(f"{learner!r} is not a learner. Give a spec, or subclass RuleLearner or WeightLearner.")
     return copy(found).as_learner()  # nothing is remembered of it after this command

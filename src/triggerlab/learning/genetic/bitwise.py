@@ -49,7 +49,7 @@ class BitwiseTables(NamedTuple):
     def if_legal(self, setting: int, otherwise: int) -> int:
         return _either(self.grammar_of[np.uint64(setting)] != _ILLEGAL, setting, otherwise)
 
-    def mutated(self, setting: int, die: int) -> int:
+    def mutate(self, setting: int, die: int) -> int:
         parameter = min(int(die * self.per_parameter), self.parameters - 1)
         return self.if_legal(setting ^ (int(die < self.mutation) << parameter), setting)
 
@@ -144,8 +144,8 @@ def _children(tables: BitwiseTables, one: int, other: int, stream: Array) -> tup
     father = _either(second_die * total < score * _ONE, one, other)
 
     die, second_die = _two_dice(stream)
-    mother = tables.mutated(mother, die)
-    father = tables.mutated(father, second_die)
+    mother = tables.mutate(mother, die)
+    father = tables.mutate(father, second_die)
 
     swapped = (mother ^ father) & tables.tail_mask(_two_dice(stream)[0])
     return tables.if_legal(mother ^ swapped, mother), tables.if_legal(father ^ swapped, father)
