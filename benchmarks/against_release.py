@@ -151,7 +151,7 @@ def compare(title, cost, jobs, other, words):
 
 
 if __name__ == "__main__":
-    other, words = os.path.abspath(sys.argv[1]), sys.argv[2:]
+    other, words = str(Path(sys.argv[1]).absolute()), sys.argv[2:]
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         compare("In a running Python, in CPU time on one core", warm_cost, WARM_JOBS, other, words)
         compare("Whole commands, in CPU time", shell_cost, COMMANDS, other, words)
