@@ -119,8 +119,11 @@ def test_the_bars_of_the_fates_are_clear_of_their_words(visit, forty, window):
     assert min(gaps) > 0
 
 
-def test_language_change_is_simulated_there_if_it_is_asked_for(theory, report, quick):
+def test_language_change_is_simulated_there_if_it_is_asked_for(visit, theory, report, quick):
     assert "change" not in report.page.sections
     asked = tl.report(theory, target="L5", population="L5", **quick)
     assert asked.page.sections["change"].blocks[0].startswith("In simulation, after 30 generations")
-    assert "In simulation, after 30 generations" in asked.html()
+    page = visit(asked)
+    page.get_by_role("link", name="Change", exact=True).click()
+    assert "In simulation, after 30 generations" in page.inner_text("#change")
+    assert page.locator("#change-chart svg").first.is_visible()
