@@ -287,6 +287,7 @@ def test_a_gr_file_may_have_spaces_punctuation_and_no_switch():
     [
         ("S\tNP VP", "line 1, column 1: A weight"),
         ("1\tS\ta\n0,5\tS\tb", "line 2, column 1: A weight"),
+        ("1\tS\ta\n#N/A\tS\tb", "line 2, column 1: A weight"),
         ("1\tS", "ends too soon"),
         ("1 S NP VP 1", "may be a switch or a word"),
         ("# nothing", "has no rules"),

@@ -229,8 +229,8 @@ def respect(extensions: Extensions, stream: Array, ranking: Array) -> None:
         state = extensions.first_state[component]
         for place in range(len(ranking)):
             if extensions.component_of[ranking[place]] == component:
-                choice, lot = extensions.offsets[state], uniform(stream)
-                while extensions.cumulative[choice] <= lot:
+                choice, drawn = extensions.offsets[state], uniform(stream)
+                while extensions.cumulative[choice] <= drawn:
                     choice += 1
                 later = place
                 while extensions.peers_of[ranking[later]] != extensions.peers[choice]:

@@ -146,11 +146,15 @@ class WrittenTheory:
             if len(bounded) <= _MOST_DEPTHS_ADVISED
             else ""
         )
-        add = "write the rules as a theory file, with" if self.has_switches else "add"
         return (
             f"The languages of {self.source} are infinite, since {bounded[0]} can contain itself ({path}, on "
-            f"line{'s' * (len(lines) > 1)} {listing(lines, most=12)}). To bound them, {add} {depths}`longest 8`."
+            f"line{'s' * (len(lines) > 1)} {listing(lines, most=12)}). To bound them, {self.add} {depths}`longest 8`."
         )
+
+    @property
+    def add(self) -> str:
+        """How advice to add a line begins. A `.gr` file can hold only rules."""
+        return "write the rules as a theory file, with" if self.has_switches else "add"
 
     @property
     def how_to_shrink(self) -> str:

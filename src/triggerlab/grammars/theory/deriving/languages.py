@@ -83,7 +83,7 @@ def within_reach(theory: WrittenTheory, forms: Iterable[str]) -> list[str]:
         if _length(form) > MOST_WORDS_PARSED:
             raise TooLargeError(
                 f"The form that starts ‘{form[:40]}’ has {_length(form):,} words and marks. Where rules recur, at most "
-                f"{MOST_WORDS_PARSED} are parsed. Leave it out, or add a line such as `longest 50`."
+                f"{MOST_WORDS_PARSED} are parsed. Leave it out, or {theory.add} a line such as `longest 50`."
             )
     return forms
 

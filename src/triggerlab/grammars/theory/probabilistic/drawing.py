@@ -70,7 +70,7 @@ class Drawer:
             raise TriggerlabError(
                 f"The sentences of grammar {self.names[grammar]} of {self.mcfg.theory.source} have no finite mean "
                 f"length, or one of over {MOST_MEAN_PHRASES:,} phrases. Lower the weight of the rules that recur, or "
-                "add a line such as `longest 50`."
+                f"{self.mcfg.theory.add} a line such as `longest 50`."
             )
         return sums
 
@@ -101,7 +101,7 @@ class Drawer:
             if len(numbers) - offsets[done] > MOST_WORDS:
                 raise TooLargeError(
                     f"Grammar {self.names[grammar]} of {self.mcfg.theory.source} drew a sentence of over "
-                    f"{MOST_WORDS:,} words. Add a line such as `longest 200`."
+                    f"{MOST_WORDS:,} words. To bound them, {self.mcfg.theory.add} a line such as `longest 200`."
                 )
             numbers, word_seeds = np.tile(numbers, 2), np.tile(word_seeds, 2)
         return Words(vocabularies[template], numbers[: offsets[-1]], word_seeds[: offsets[-1]], offsets)

@@ -21,6 +21,7 @@ from triggerlab.grammars.theory.written import Ban, Drawing, WrittenTheory
 from triggerlab.support.errors import TriggerlabError, check_limits
 
 _SWITCH = re.compile(r"([0-9]{1,9})(\.0)?")  # pandas writes 1.0 in a column that has blanks
+_COMMENT = re.compile(r"#(?!N/A\t|[A-Z/0]+[!?]\t).*")  # but not a spreadsheet's error, such as #REF!, in a cell
 _EXAMPLE = "A line has a weight, a left side, a right side and perhaps a switch, with tabs between them."
 
 
@@ -32,7 +33,7 @@ class _Rule(NamedTuple):
 
 def read_switched_rules(text: str, source: str) -> WrittenTheory:
     lines = [
-        Line(source, number, raw.partition("#")[0].rstrip(), "")
+        Line(source, number, _COMMENT.sub("", raw).rstrip(), "")
         for number, raw in enumerate(normalize("NFC", text).split("\n"), 1)
     ]
     weights: dict[_Rule, Fraction] = defaultdict(Fraction)  # repeated lines add up
