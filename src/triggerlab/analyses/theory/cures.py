@@ -10,7 +10,6 @@ from functools import cache
 from typing import NamedTuple, cast
 
 from triggerlab.analyses.cures import CuresFound, Harm, Score, ScoredCure, default_cure
-from triggerlab.analyses.many_scenarios import FEW_TARGETS
 from triggerlab.analyses.theory.defaults import fewest_defaults
 from triggerlab.analyses.theory.outcomes import outcomes_of
 from triggerlab.core.scenario import Scenario
@@ -27,6 +26,7 @@ class Fates(NamedTuple):
     doomed: Grammars
 
 
+_MOST_CHECKED = 100  # named grammars that are checked for harm, besides the targets
 _CERTAIN = Score(certain=True, worst=1.0, mean=1.0)  # a cure leaves only starts that are safe
 
 
@@ -53,7 +53,7 @@ def find_default_cures(scenarios: Sequence[Scenario]) -> CuresFound:
     unlearnable = [target for target in asked if (sets.legal & ~safe[target]).satisfiable()]
     named = [setting for setting in dict.fromkeys(space.aliases.values()) if space.weighted_language(setting)]
     unasked = [setting for setting in named if setting not in asked and not targets[0].hears_nothing_from(setting)]
-    to_check = [*asked, *evenly_spaced(unasked, min(len(unasked), FEW_TARGETS))]
+    to_check = [*asked, *evenly_spaced(unasked, min(len(unasked), _MOST_CHECKED))]
 
     def cure_for(group: list[Setting | None]) -> ScoredCure | None:
         defaults = fewest_defaults(space.theory.hidden, sets.intersection(safe[target] for target in group))
