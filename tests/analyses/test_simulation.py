@@ -18,7 +18,7 @@ counts = st.lists(st.integers(0, 9) | st.integers(0, 10**15), max_size=30)
 
 @given(counts, counts)
 def test_merged_histograms_give_the_exact_median(some, more):
-    merged = Histogram.of(np.array(some, np.int64)).merged(Histogram.of(np.array(more, np.int64)))
+    merged = Histogram.of(np.array(some, np.int64)).merge(Histogram.of(np.array(more, np.int64)))
     assert merged.median == (np.median(some + more) if some + more else None)
     assert np.repeat(merged.values, merged.counts).tolist() == sorted(some + more)
 

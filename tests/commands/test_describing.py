@@ -106,7 +106,7 @@ def test_what_a_person_reads(line, words):
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("show v2 --derive", '--grammar "L1"'),
+        ("show v2 --derive", '--grammar "english"'),
         ("show v2 --grammar L5 --derive --forms", "without --derive"),
         ("show ot-metrics --forms", "typology"),
         ("triggers ot-metrics", "typology"),

@@ -130,8 +130,8 @@ def test_it_agrees_with_the_rule(spec, place, path, monkeypatch):
     [
         ("tla:neutral=0.3,freeze=a,until=3", "noisy", {"until": 4}),
         ("tla:memory=2", "v2", {"memory": 3}),
-        ("tla:freeze=Order,until=5", "noisy theory", {"until": 6}),
-        ("genetic", "illegal", {"mutation": 0.33}),
+        ("tla:freeze=Order,until=5", "noisy theory", {"until": 7}),
+        ("genetic", "illegal", {"mutation": 0.36}),
         (BY_TRIGGERS, "v2", {"ambiguous": 0.52}),
     ],
 )

@@ -384,9 +384,9 @@ def test_the_order_tells_right_from_wrong_and_counts_an_unset_parameter_as_last(
     details |= {"weight P1=1": [1, 0.5, 0.5], "weight P2=1": [0.5] * 3, "weight P3=1": [1, 0, 0]}
     case = scenario(listed([[0, 0, 0], [1, 1, 1]], "ab"), "variational")
     assert setting_order(case, np.array([1, 0, 0]), {name: np.array(each) for name, each in details.items()}) == [
-        ("P3", 2 / 3, 1 / 3, 70, 1),
-        ("P1", 0, 1 / 3, 1, 1 / 3),
-        ("P2", 0, 0, None, 0),
+        ("P3", 2 / 3, 1 / 3, 70, 1, 60, 80),
+        ("P1", 0, 1 / 3, 1, 1 / 3, 1, 1),
+        ("P2", 0, 0, None, 0, None, None),
     ]
 
 

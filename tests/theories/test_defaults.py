@@ -127,7 +127,7 @@ def test_neighbours_take_no_notice_of_defaults():
     assert len(space.neighbours("english")) == len(large.neighbours("english")) > len(space.proposals("english"))
     assert tl.smoothness(space).summary.equals(tl.smoothness(plain).summary)
     for options in ({}, {"target": target}, {"target": target, "pairs": True}):
-        assert str(tl.triggers(space, **options)) == str(tl.triggers(plain, **options))
+        assert tl.triggers(space, **options).table.equals(tl.triggers(plain, **options).table)
     counts = ["global_triggers", "ambiguous"]
     assert tl.triggers(large, target=target).summary[counts].equals(tl.triggers(plain, target=target).summary[counts])
 
