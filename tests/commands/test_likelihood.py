@@ -168,6 +168,13 @@ def test_every_file_that_generate_writes_is_read_back(ending):
     assert best["bits_per_sentence"] == pytest.approx(sum(bits) / 200)
 
 
+@pytest.mark.parametrize("text", ["count\ndogs count\n", "form\ndogs form\nform\n"])
+def test_a_sentence_of_one_word_is_not_taken_for_a_heading(text):
+    space = tl.theory("parameter NS\nS -> N V\nS -> V ; if NS\nlexicon N: dogs\nlexicon V: count, form")
+    Path("text.txt").write_text(text)
+    assert dict(tl.corpus("text.txt", space=space).forms["form", "weight"].rows()) == Counter(text.splitlines())
+
+
 def test_forms_are_not_taken_for_spellings():
     assert scores({"N V": 1}, "spelled.theory") == {"NS=no": {"N V": -1}, "NS=yes": {"N V": -3}}
 
