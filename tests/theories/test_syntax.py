@@ -280,3 +280,15 @@ def test_a_movement_is_given_the_line_that_allows_it(save):
 def test_a_form_may_be_typed_with_its_features_in_any_order(save):
     save("parameter A\nfeature num: sg, pl\nfeature tense: now, past\nS -> V[num, tense] ; if A\nS -> a")
     assert "‘V[pl.past]’ is licensed by 1" in run("show my.theory --form", "V[past, num=pl]").prose
+
+
+@pytest.mark.parametrize("bound", ["depth S: 1", "longest 3"])
+def test_a_judgement_that_only_a_bound_decides_is_pointed_out(bound):
+    judgements = "".join(f"judgement e: {form}\n" for form in ["a b", "* b a", "* a a b b", "a a a b b b", "* a a b"])
+    space = tl.theory(f"parameter X\nS -> a (S) b ; reversed if X\n{bound}\ngrammar e\n{judgements}")
+    said = " ".join(str(tl.show(space, judgements=True)).split())
+    assert f"But the star on line 7 holds only because of `{bound}`" in said
+    assert f"Line 8: e would license ‘a a a b b b’, but for `{bound}`." in said
+    assert "rules that must change" not in said
+    assert f"Some grammar would, but for `{bound}`." in str(tl.show(space, form="b b a a"))
+    assert "but for" not in str(tl.show(space, form="b a a"))

@@ -11,11 +11,12 @@ from triggerlab.commands.show.result import ShowResult, advice_on
 from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.capabilities import HasRules, has_rules
 from triggerlab.grammars.theory.deriving.derivations import derivations_of
-from triggerlab.grammars.theory.judgements import JUDGEMENT_ADVICE, changes_to_meet, failed_judgements
+from triggerlab.grammars.theory.judgements import JUDGEMENT_ADVICE, beyond_bounds, changes_to_meet, failed_judgements
 from triggerlab.grammars.theory.triggers import licensing_of
 from triggerlab.grammars.theory.written import Judgement, NamedGrammar
 from triggerlab.support.errors import TriggerlabError, listing, unknown
 from triggerlab.views.document import Block, DrawnDerivation, Note, Table
+from triggerlab.views.wording import agreeing
 
 _MOST_EXPLAINED = 5
 
@@ -36,6 +37,7 @@ def shown_judgements(space: GrammarSpace, grammar: str | None, record: dict[str,
         space=space,
         judgements=judgements,
         failed=failed_judgements(written, judgements),
+        out_of_bounds=beyond_bounds(written, judgements),
         scenario=record,
         theory_text=written.text,
         notices=tuple(notice for notice in space.notices if not notice.endswith(JUDGEMENT_ADVICE)),
@@ -49,6 +51,7 @@ class ShownJudgements(ShowResult):
     space: HasRules
     judgements: list[Judgement]
     failed: list[Judgement]
+    out_of_bounds: list[Judgement]
 
     @property
     def exit_status(self) -> int:
@@ -74,11 +77,12 @@ class ShownJudgements(ShowResult):
     def blocks(self) -> list[Block]:
         starred = pl.when("expected").then(pl.col("form")).otherwise("* " + pl.col("form"))
         rows = self.table.sort("holds", maintain_order=True).select("line", "grammar", starred.alias("form"), "holds")
-        blocks: list[Block] = [self._verdict(), Table(rows, shorten="if long")]
+        blocks: list[Block] = [self._verdict() + self._idle_stars(), Table(rows, shorten="if long")]
         explained = self.failed[:_MOST_EXPLAINED]
         for grammar in dict.fromkeys(each.grammar for each in explained):
             blocks += [block for each in explained if each.grammar == grammar for block in self._cause(each)]
-            blocks.append(self._cure(grammar))
+            if any(each.grammar == grammar and each not in self.out_of_bounds for each in self.failed):
+                blocks.append(self._cure(grammar))
         if len(self.failed) > len(explained):
             blocks.append(Note(f"These are the first {len(explained)} failures. --grammar G --form F explains any."))
         return blocks
@@ -91,6 +95,13 @@ class ShownJudgements(ShowResult):
             return f"In {name}, {'both' if count == 2 else f'all {count:,}'} judgements hold."
         return f"In {name}, {failures:,} of {count:,} judgements {'fails' if failures == 1 else 'fail'}."
 
+    def _idle_stars(self) -> str:
+        lines = list(dict.fromkeys(str(each.line) for each in self.out_of_bounds if not each.is_licensed))
+        if not lines:
+            return ""
+        stars = agreeing(len(lines), "star on line {} holds", "stars on lines {} hold").format(listing(lines))
+        return f" But the {stars} only because of {self.space.theory.written.bounds}, and would fail with no bound."
+
     def _cause(self, judgement: Judgement) -> list[Block]:
         """The derivation that should not exist, or the condition that is missing."""
         (name, setting, _), form, is_licensed, line = judgement
@@ -99,6 +110,8 @@ class ShownJudgements(ShowResult):
             [derivation] = derivations_of(theory.written, setting, [form], every=False)
             opening = f"Line {line}: {name} licenses ‘{form}’, which has a star. This derivation should not exist:"
             return [opening, DrawnDerivation(derivation, every_tree=False)]
+        if judgement in self.out_of_bounds:
+            return [f"Line {line}: {name} would license ‘{form}’, but for {theory.written.bounds}."]
         licensing = licensing_of(theory, form)
         if licensing.size:
             return [f"Line {line}: {name} does not license ‘{form}’. {condition_sentence(theory, licensing)}"]

@@ -10,6 +10,7 @@ import polars as pl
 from triggerlab.commands.shared.result import Result
 from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.capabilities import has_rules
+from triggerlab.grammars.theory.judgements import is_licensed_without_bounds
 from triggerlab.grammars.theory.reading.misspellings import strange_word
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.views.document import Block, Note
@@ -97,8 +98,10 @@ def own_spelling(space: GrammarSpace, form: str) -> str:
 
 
 def advice_on(space: GrammarSpace, form: str, others: Sequence[str]) -> str:
-    """A word that is unknown, or else the forms that are close."""
+    """A word that is unknown, a bound that is passed, or else the forms that are close."""
     if has_rules(space) and (problem := strange_word(space.theory.written, form)):
         return problem
+    if has_rules(space) and is_licensed_without_bounds(space.theory, form):
+        return f"Some grammar would, but for {space.theory.written.bounds}."
     close = [f"‘{each}’" for each in get_close_matches(form, others[:_MOST_COMPARED])]
     return f"Did you mean {listing(close, last='or')}?" if close else ""

@@ -157,6 +157,12 @@ class WrittenTheory:
         return "write the rules as a theory file, with" if self.has_switches else "add"
 
     @property
+    def bounds(self) -> str:
+        """Its `depth` and `longest` lines, in words. It is empty if there are none."""
+        depths = [f"`depth {name}: {depth.most}`" for name, depth in self.depths.items()]
+        return listing(depths + [f"`longest {self.longest}`"] * (self.longest is not None), last="or")
+
+    @property
     def how_to_shrink(self) -> str:
         """The advice when its languages are too large."""
         bounds = [f"`depth {name}: {most}` on line {line}" for name, (most, line) in self.depths.items() if most > 1]
