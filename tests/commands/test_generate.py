@@ -113,6 +113,18 @@ def test_pairs_are_nearest_forms():
         )
 
 
+def test_a_pair_for_concord_changes_the_word_and_does_not_drop_it():
+    space = tl.theory("parameter Concord\nNP -> N (AP)\nAP -> A ; if not Concord\nAP -> A [+f] ; if Concord")
+    pairs = tl.generate(space, grammar="Concord=yes", pairs=True, sentences=1, seed=1).table
+    assert pairs.select("sentence_good", "sentence_bad").rows() == [("N A[+f]", "N A")]
+
+
+@pytest.mark.parametrize("bound", ["", "depth S: 3"])
+def test_the_verdict_says_what_speakers_leave_out(bound):
+    space = tl.theory(f"probabilistic\nparameter X\nS -> a (CP) ; reversed if X\nCP -> c S\n{bound}")
+    assert tl.generate(space, grammar="X=no", without="CP", seed=1).verdict.endswith(" with no CP.")
+
+
 def edits(first, second):
     if not first or not second:
         return len(first) + len(second)

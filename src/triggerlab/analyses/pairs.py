@@ -17,6 +17,8 @@ DRAWS_SEARCHED = 2**14  # for a first pair
 MOST_TOKENS = 200  # in a bad sentence that must be parsed
 
 _FIRST_DRAWS = 2**8
+_EDIT = 2**20  # the cost of replacing a word
+_GAP = _EDIT + 1  # of adding or dropping one, since a model prefers a shorter sentence whatever it has learned
 
 
 class Contrast:
@@ -92,7 +94,10 @@ class Language:
         self._split: Callable[[str], list[str]] = str.split if any(" " in form for form in forms) else list
 
     def nearest(self, form: str) -> str:
-        """Of the forms with the same words, or else of them all, the first with the fewest edits of whole words."""
+        """Of the forms with the same words, or else of them all, one with the fewest edits of whole words.
+
+        Among those, it is the first that adds and drops the fewest.
+        """
         if form not in self._nearest:
             words, numbers = self._words, self._numbers
             candidates = np.array(self._by_words.get(tuple(sorted(self._split(form))), ()))
@@ -122,20 +127,20 @@ class Language:
 @kernel
 def _fewest_edits(wanted: Array, candidates: Array, words: Array, offsets: Array) -> int:
     """The candidate that is nearest in Levenshtein's distance. None of them is the form that is wanted."""
-    nearest, fewest = candidates[0], len(words) + len(wanted)
+    nearest, fewest = candidates[0], (len(words) + len(wanted)) * _GAP
     edits = np.empty(len(wanted) + 1, np.int64)  # from the candidate's words so far to each beginning of the other
     for candidate in candidates:
-        if abs(offsets[candidate + 1] - offsets[candidate] - len(wanted)) >= fewest:
+        if abs(offsets[candidate + 1] - offsets[candidate] - len(wanted)) * _GAP >= fewest:
             continue
         for place in range(len(edits)):
-            edits[place] = place
+            edits[place] = place * _GAP
         for word in words[offsets[candidate] : offsets[candidate + 1]]:
-            before, edits[0] = edits[0], edits[0] + 1
+            before, edits[0] = edits[0], edits[0] + _GAP
             for place in range(1, len(edits)):
-                replacing, before = before + (word != wanted[place - 1]), edits[place]
-                edits[place] = min(replacing, before + 1, edits[place - 1] + 1)
+                replacing, before = before + _EDIT * (word != wanted[place - 1]), edits[place]
+                edits[place] = min(replacing, before + _GAP, edits[place - 1] + _GAP)
         if edits[-1] < fewest:
             nearest, fewest = candidate, edits[-1]
-        if fewest == 1:
+        if fewest == _EDIT:
             break
     return nearest

@@ -291,8 +291,10 @@ class Generated(Result):
             if heard
             else f"of {self._subject()}"
         )
-        verdict = f"{counted(self._count, 'sentence')} {source}{noise_phrase(noise)}."
-        if is_probabilistic(voices.space) and len(self.grammars) == 1 and not (heard or noise):
+        without = self.scenario.get("without")
+        lacking = f" with no {listing(without, last='or')}{' and' if noise else ''}" if without else ""
+        verdict = f"{counted(self._count, 'sentence')} {source}{lacking}{noise_phrase(noise)}."
+        if is_probabilistic(voices.space) and len(self.grammars) == 1 and not (heard or noise or without):
             verdict += f" The grammar's forms have {voices.mean_words(self.grammars[0]):.5g} words on average."
         return verdict
 
