@@ -89,3 +89,10 @@ def test_default_values_cure_an_input_at_any_size(v2, target, changing, tmp_path
     [cure] = tl.repair(v2, **options).cures.filter(kind="default").rows(named=True)
     assert not tl.learnability(v2, **options).summary["learnable"].item()
     assert tl.learnability(v2, start=cure["cure"].removeprefix("start with "), **options).summary["learnable"].item()
+
+
+def test_an_input_that_unsettles_learners_is_named_as_the_cause():
+    space, heard = tl.theory("parameter OV\nVP -> V O ; reversed if OV"), {"V O": 99, "O V": 1}
+    assert tl.learnability(space, input=heard).summary["learnable"].item() is None
+    assert "fails on some of what is heard" in tl.repair(space, input=heard).verdict
+    assert "keep hearing forms that can unsettle them" in tl.compare(space, space, input=heard).verdict

@@ -69,6 +69,8 @@ class Advice:
         if len(self.targets) == 1:
             subject = target_phrase(first)
         opening = f"{place}, {subject} {agreeing(len(names), 'is', 'are')} unlearnable by {learner}."
+        if len(self.targets) == 1 and first.input is not None and not first.clean:
+            opening = f"{place}, {subject} fails on some of what is heard, and {learner} is not sure to end with it."
         if not self.found.cures:
             return f"{opening} None of the cures tried helps.{remark}"
         if len(names) == 1:
