@@ -171,3 +171,8 @@ def test_the_telling_forms_pick_out_one_language(name):
     for number in range(len(sets)):
         has, lacks = telling_forms(languages, number)
         assert [k for k, forms in enumerate(sets) if forms >= set(has) and forms.isdisjoint(lacks)] == [number]
+
+
+def test_a_misspelt_grammar_is_not_taken_for_a_parameter():
+    with pytest.raises(tl.TriggerlabError, match="Did you mean english"):
+        tl.typology("clause", attested={"englsh": 1, "german": 1})

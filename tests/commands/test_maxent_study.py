@@ -46,6 +46,11 @@ def test_held_out_tableaux_are_matched_by_their_constraints_names():
     assert unheard.test_log_likelihood is None and "has no frequencies" in unheard.verdict
 
 
+def test_a_test_need_not_use_every_constraint():
+    Path("voiceless.csv").write_text(",,,Voice,Max,NoCoda\nwuk,wuk,3,,,1\n,wu,7,,1,\n")
+    assert not tl.weigh("codas.csv", test="voiceless.csv").notices
+
+
 def test_predictions_that_the_data_do_not_settle_are_named():
     Path("longer.csv").write_text(FILES["clusters.csv"].replace("Cluster", "Voice"))
     assert "The predictions for wust depend" in tl.weigh("codas.csv", test="longer.csv").notices[-1]

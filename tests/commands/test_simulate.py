@@ -1,4 +1,5 @@
 import io
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -157,3 +158,13 @@ def test_a_seed_is_any_kind_of_integer(tmp_path):
     assert saved.summary.equals(tl.simulate("v2", runs=3, seed=1).summary)
     with pytest.raises(tl.TriggerlabError, match="integer"):
         tl.simulate("v2", seed=1.5)
+
+
+def test_the_shares_of_evidence_do_not_run_together():
+    space = tl.theory("parameter A, B\nS -> a b ; reversed if A\nS -> c d ; reversed if B\nS -> e")
+    result = tl.simulate(space, target="A=no,B=no", order=True, runs=20, seed=1)
+    assert "Too few parameters" in str(result)
+    figure = result.plot()
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent().padded(2) for label in figure.axes[-1].get_xticklabels()]
+    assert len(boxes) > 2 and not any(left.overlaps(right) for left, right in pairwise(boxes))

@@ -11,6 +11,8 @@ from triggerlab.grammars.rankings.tableaux import Tableaux, check_tableaux_size,
 from triggerlab.support.arrays import Array, offsets_of
 from triggerlab.support.errors import TriggerlabError, listing
 
+IDLE_CONSTRAINTS = "no tableau's candidates differ on"
+
 Fault = Callable[[int, str], TriggerlabError]  # from a row and what is wrong with it
 
 
@@ -93,7 +95,7 @@ def notices_on(source: str, tableaux: Tableaux, given: Sequence[Tableau]) -> tup
         advice = " A column that says how often an input is heard should be headed `tab.prob`."
         maybe_weights = tableaux.frequencies is not None and tableaux.violations[:, idle].any()
         notices.append(
-            f"In {source}, no tableau's candidates differ on {listing(names)}, so ranking or weighing "
+            f"In {source}, {IDLE_CONSTRAINTS} {listing(names)}, so ranking or weighing "
             f"{'it' if len(names) == 1 else 'them'} changes nothing.{advice if maybe_weights else ''}"
         )
     if tableaux.violations.max() <= 0 and tableaux.violations.any():

@@ -298,7 +298,7 @@ def _evidence_verdict(tables: SimulationTables) -> str:
     found = rows["rank_correlation"].drop_nulls().to_list()
     if not found:
         has_shares = tables.order["share"].is_not_null().any()
-        return "The shares of evidence, or the times, differ too little to be correlated." if has_shares else ""
+        return "Too few parameters differ in evidence and in time for those to be correlated." if has_shares else ""
     if rows.height == 1:
         figures = f"{found[0]:.2f}, over {counted(rows['parameters'][0], 'parameter')}"
     elif rows.height <= _MOST_WITH_INTERVALS:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from difflib import get_close_matches
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -92,6 +93,8 @@ class _TypeReader:
             return typed_condition(text.replace(",", " and "), self.space.parameters, theory)
         except TriggerlabError:
             if not self._names_a_grammar(text):
+                if get_close_matches(text, self.space.aliases, cutoff=0.8):
+                    raise unknown("grammar", text, self.space.aliases) from None
                 raise
         return SameLanguage(self.space.find(text))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from triggerlab.commands.shared.loading import InputLike, SpaceLike
 from triggerlab.commands.shared.tableaux import form_frequencies, load_tableaux, notices_of, with_input
+from triggerlab.domains.tableau_rows import IDLE_CONSTRAINTS
 from triggerlab.grammars.rankings.names import find_constraint, read_constraints
 from triggerlab.grammars.rankings.space import RankingSpace
 from triggerlab.support.arrays import Array
@@ -86,11 +87,12 @@ def _with_test(models: Sequence[Model], test: RankingSpace) -> list[Model]:
             f"The header of {test.name} {', and '.join(problems)}. Give test tableaux the same constraints, "
             "in any order. A column may be blank."
         )
+    notices = [notice for notice in test.notices if IDLE_CONSTRAINTS not in notice]  # a test seldom uses them all
     return [
         replace(
             model,
             test=_with_constraints(test, [column for column in found.values() if column is not None]),
-            notices=(*model.notices, *test.notices),
+            notices=(*model.notices, *notices),
         )
         for model, found in zip(models, columns)
     ]
