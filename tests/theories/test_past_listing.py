@@ -97,3 +97,19 @@ def test_sampled_smoothness_agrees_with_the_exact(seed):
 def test_a_theory_has_only_the_jaccard_distance():
     with pytest.raises(TriggerlabError, match="Use --measure jaccard"):
         tl.smoothness("forty", measure="mdt")
+
+
+def many_switches():
+    rules = "".join(f"parameter P{n}\nS -> a{n} b{n} ; reversed if P{n}\n" for n in range(21))
+    return tl.theory(f"{rules}grammar plain\ngrammar other: P0")
+
+
+def test_a_change_among_many_parameters_says_which_are_drawn():
+    result = tl.change(many_switches(), population="plain", after=1, generations=1, seed=1)
+    assert result.lines["all others"].tolist() == [0, 1]
+    assert "under 0.1%" not in result.verdict  # one child in a thousand
+    assert result.plot().axes[1].get_legend().get_title().get_text().startswith("16 of 21")
+
+
+def test_the_smoothness_of_a_few_grammars_is_not_claimed_for_all():
+    assert "all 2 grammars tried are smooth" in tl.smoothness(many_switches(), samples=100, seed=1).verdict

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from triggerlab.analyses.change import Variants, leading
@@ -22,7 +23,10 @@ def change_figure(canvas: Canvas, variants: Variants, history: Array, lines: Map
     panels = canvas.panels(1 + many, 12 if many else 7.4, 4.4, sharey=True)
     if many:
         panels[0].plot(lines[OTHERS], color=PALE, linewidth=4, label=OTHERS, zorder=0)
-        _draw(panels[1], _value_shares(variants, history))
+        values = _value_shares(variants, history)
+        changing = sorted(values, key=lambda value: -np.ptp(values[value]).round(9))[:_MOST_LINES]
+        selection = f"{len(changing)} of {len(values)} that\nchange most" if len(changing) < len(values) else None
+        _draw(panels[1], {value: shares for value, shares in values.items() if value in changing}, selection)
     _draw(panels[0], {label: shares for label, shares in lines.items() if label != OTHERS})
     panels[0].set(ylabel="share of the population", title=plain(title))
 
@@ -57,7 +61,7 @@ def network_figure(canvas: Canvas, variants: Variants, nodes: Sequence[str], his
 def _value_shares(variants: Variants, history: Array) -> dict[str, Array]:
     """The share of each parameter's last value."""
     shares = {}
-    for position, parameter in enumerate(variants.space.parameters[:_MOST_LINES]):
+    for position, parameter in enumerate(variants.space.parameters):
         holders = variants.spoken.settings[:, position] == len(parameter.values) - 1
         shares[f"{parameter.name}={parameter.values[-1]}"] = history[:, holders].sum(axis=1)
     return shares

@@ -64,7 +64,7 @@ def _outcome(variants: Variants, shares: Array, runs: int | None) -> str:
     founder, leader = founders[0], leaders[0]
     decline = f"{variant_phrase(variants, founder)} has gone {course(founder)}"
     if last.max() < _SMALLEST_LEAD:
-        return f"no {variants.kind} dominates: {decline}, and the commonest has {percent(last.max())}."
+        return f"no {variants.kind} dominates: {decline}, and the commonest has {percent(round(last.max(), 12))}."
     if len(leaders) > 1:
         tie = _tie(variants, leaders, last, simulated=runs is not None)
         return f"{tie}." if founder in leaders else f"{decline}, and {tie}."
@@ -118,7 +118,8 @@ def leading_shares(
     shown = sorted(list(dict.fromkeys([*named, *by_rank]))[:most])
     columns = {_heading(variants, variant, aliases=aliases): shares[:, variant] for variant in shown}
     if len(shown) < len(variants):
-        columns[OTHERS] = np.delete(shares, shown, axis=1).sum(axis=1)
+        others = np.delete(shares, shown, axis=1).sum(axis=1)
+        columns[OTHERS] = others / (others + shares[:, shown].sum(axis=1))  # so it is exactly 1 if nobody else speaks
     return columns
 
 

@@ -154,7 +154,7 @@ def _verdict(
         state = {True: "smooth", False: "not smooth", None: "undecided"}[summary["smooth"][0]]
         claim = f"{labels.short(summary['grammar'][0])} is {state}"
     else:
-        grammars = "grammars (one for each language)" if one_a_language else "grammars"
+        grammars = "grammars (one for each language)" if one_a_language else "grammars" + " tried" * sampled
         claim = _counts_clause(summary, labels, grammars, "undecided" if sampled else "undefined")
     # Rounding first keeps a tie such as 0.6875 from going by the order of the sum.
     near, far = judged.select(pl.col("neighbours", "non_neighbours").mean().round(12)).row(0)
