@@ -16,7 +16,7 @@ from traitlets.config import Config
 
 import triggerlab as tl
 from triggerlab.domains.written import FOLDER
-from triggerlab.grammars.theory.reading.parser import KEYWORDS
+from triggerlab.grammars.theory.reading.parser import keywords
 from triggerlab.simulation.journal import Journal
 from triggerlab.views.highlighting import TheoryLexer
 
@@ -170,7 +170,8 @@ def test_a_word_is_coloured_by_what_it_does():
     assert words_of_kind(text, Name.Function) == ["C", "<", "T", ">", ">", "T"]
     assert words_of_kind(text, String) == ["[fin]"]
     assert words_of_kind(text, Comment.Single) == ["# a, b\n"]
-    assert words_of_kind("\n".join(KEYWORDS), Keyword) == list(KEYWORDS)
+    assert words_of_kind("\n".join(keywords()), Keyword) == keywords()
+    assert {"parameter", "judgment", "treebank"} <= set(keywords()) and "to" not in keywords()
 
 
 def test_colouring_loses_no_text_even_of_a_faulty_theory():

@@ -1,4 +1,4 @@
-"""Theory files: a space written as parameters and rules."""
+"""Telling a theory file from others, and opening it. Its lines are read in `grammars/theory/reading/`."""
 
 import re
 from typing import TYPE_CHECKING

@@ -9,7 +9,7 @@ from pygments.formatters.html import HtmlFormatter
 from pygments.lexer import Lexer
 from pygments.token import Comment, Keyword, Name, Operator, Punctuation, String, Text
 
-from triggerlab.grammars.theory.reading.parser import KEYWORDS, tokens_of
+from triggerlab.grammars.theory.reading.parser import keywords, tokens_of
 
 
 class TheoryLexer(Lexer):
@@ -52,7 +52,7 @@ def _pieces(line: str) -> Iterator[tuple[Any, str]]:
 
 def _kind_of_sign(token: Token) -> Any:
     if token.isalpha():
-        return Keyword if token.casefold() in KEYWORDS else Operator.Word
+        return Keyword if token.casefold() in keywords() else Operator.Word
     if token in ("<", ">"):
         return Name.Function
     return Operator if token.type == "_ARROW" or token in ("|", "=") else Punctuation

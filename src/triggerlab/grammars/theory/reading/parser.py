@@ -13,10 +13,6 @@ from triggerlab.grammars.theory.reading.lines import Line
 from triggerlab.support.errors import listing
 
 MOST_NESTING = 50
-KEYWORDS = (
-    *("parameter", "define", "illegal", "grammar", "feature", "move", "barrier", "depth", "longest", "probabilistic"),
-    *("lexicon", "judgement", "judgment", "word", "draw", "hide", "prune", "number", "treebank"),
-)
 
 _ARROW = re.compile("-?->|→")
 _OTHER_ARROW = re.compile(r"\s*(?P<symbol>[^\s=:>?]+)\s*(?P<arrow>=+>|-+ +>|:*=|[>:?])")
@@ -25,6 +21,30 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 
 _TOKEN_NAMES = {"NAME": "a name", "$END": "the end of the line"}
 _CONDITION_WORDS = {"&": "and", "&&": "and", "∧": "and", ",": "and", "|": "or", "∨": "or"}
+
+# What a mistake in each kind of line is answered with. Other kinds get a list of what could have stood there.
+_EXAMPLES = {
+    "parameter": "`parameter NS, NT` or `parameter head: first, last`",
+    "word": "`word Art  # An article`",
+    "grammar": "`grammar english: OPT, head=first`, leaving out what has its first value",
+    "move": "`move Aux, Finite to C`",
+    "draw": "`draw FiniteVP as VP`",
+    "define": "`define Final: All or Verbal`",
+    "feature": "`feature num: sg, pl`",
+    "barrier": "`barrier Embedded`",
+    "depth": "`depth Embedded: 1`",
+    "longest": "`longest 8`",
+    "lexicon": "`lexicon N: dog, cat` or `lexicon N: 200`",
+    "judgement": "`judgement german: O V S` or `judgement german: * O S V`",
+    "judgment": "`judgment german: O V S` or `judgment german: * O S V`",
+}
+
+
+@cache
+def keywords() -> list[str]:
+    """The words that can start a line in `theory.lark`."""
+    first_tokens = _parser().parse_interactive("", start="statement").accepts()
+    return sorted(_parser().get_terminal(name).pattern.value for name in first_tokens)
 
 
 def outline_of(line: Line) -> list[Any]:
@@ -70,7 +90,7 @@ def _parse(line: Line) -> Tree[Token]:
         expected = set(error.accepts or error.expected)
         is_treebank = not is_rule and line.text.split()[0].casefold() == "treebank"
         problem = (not is_treebank and _clause_advice(before, found, expected)) or advice(line, before, found)
-        if not is_rule and _first_word(line).casefold() not in KEYWORDS:
+        if not is_rule and _first_word(line).casefold() not in keywords():
             column = len(line.text) - len(line.text.lstrip()) + 1
         raise line.error(column, problem or _surprise(found, expected)) from None
 
@@ -92,7 +112,7 @@ def _parse_whole_words(text: str, start: str) -> Tree[Token]:
 
 def _check_arrow(line: Line) -> None:
     match = _OTHER_ARROW.match(line.text)
-    if match and match["symbol"].casefold() not in KEYWORDS:
+    if match and match["symbol"].casefold() not in keywords():
         lost = " An arrow becomes ? unless the file is saved as UTF-8." if match["arrow"] == "?" else ""
         raise line.error(match.start("arrow") + 1, f"Write `->` for `{match['arrow']}` in a rule.{lost}")
 
@@ -163,10 +183,10 @@ def _rule_advice(line: Line, before: str, found: str) -> str:
 
 def _statement_advice(line: Line, before: str, found: str) -> str:
     first = _first_word(line)
-    if first.casefold() not in KEYWORDS:
+    if first.casefold() not in keywords():
         if first.casefold() in ("default", "defaults"):
             return "A default ends its parameter's own line, as in `parameter NS ; default no`."
-        if close := get_close_matches(first.casefold(), KEYWORDS, 1, 0.7):
+        if close := get_close_matches(first.casefold(), keywords(), 1, 0.7):
             return f"No line starts with {first!r}. Did you mean {close[0]}?"
         if first.startswith(("|", ";")):
             return "A rule stays on one line. Join this to the line above, or repeat its left side and arrow."
@@ -181,24 +201,9 @@ def _statement_advice(line: Line, before: str, found: str) -> str:
     if first.casefold() == "parameter" and found[:1].isalpha() and before != first and before[-1].isalnum():
         last = re.split(r"[\s,:]", before)[-1]
         return f"A name has no spaces. Write `{last}-{found}` for one name, or `{last}, {found}` for two."
-    examples = {
-        "parameter": "`parameter NS, NT` or `parameter head: first, last`",
-        "word": "`word Art  # An article`",
-        "grammar": "`grammar english: OPT, head=first`, leaving out what has its first value",
-        "move": "`move Aux, Finite to C`",
-        "draw": "`draw FiniteVP as VP`",
-        "define": "`define Final: All or Verbal`",
-        "feature": "`feature num: sg, pl`",
-        "barrier": "`barrier Embedded`",
-        "depth": "`depth Embedded: 1`",
-        "longest": "`longest 8`",
-        "lexicon": "`lexicon N: dog, cat` or `lexicon N: 200`",
-        "judgement": "`judgement german: O V S` or `judgement german: * O S V`",
-        "judgment": "`judgment german: O V S` or `judgment german: * O S V`",
-    }
-    if first.casefold() in examples and ";" not in before:
+    if first.casefold() in _EXAMPLES and ";" not in before:
         surprise = f"`{found}` cannot stand here." if found else "The line ends too soon."
-        return f"{surprise} Write it as in {examples[first.casefold()]}."
+        return f"{surprise} Write it as in {_EXAMPLES[first.casefold()]}."
     return ""
 
 
