@@ -1,7 +1,7 @@
 """Forms as a theory's own `treebank` lines define them.
 
 The lines look at a few cells of a token, and a treebank has few combinations of those. So the lines are tried once
-for each combination, and every other token is looked up.
+for each combination, and every other token is looked up. The lines are read in `grammars/theory/treebank.py`.
 """
 
 from collections import Counter, defaultdict
@@ -12,10 +12,12 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from triggerlab.formats.treebanks.sentences import Mapping, Sentence, Skipped, read_features
-from triggerlab.grammars.theory.treebank import FIELDS, Properties, TreebankLine, comparable
+from triggerlab.grammars.theory.treebank import Properties, TreebankLine, comparable
 from triggerlab.support.errors import listing, unknown
 
-_COLUMNS = dict(zip(FIELDS, ("relations", "upos", "xpos", "lemmas", "spellings"), strict=True))
+# The fields that a test may name, each with its column of a Sentence. Any other name in a test is a feature's.
+FIELDS = {"deprel": "relations", "upos": "upos", "xpos": "xpos", "lemma": "lemmas", "form": "spellings"}
+
 _RELATIONS_NAMED = 6
 _NO_WORD = Skipped("with no word")
 
@@ -38,7 +40,7 @@ class LineMapping(Mapping):
         self._in_order = [line for line in lines if line.kind == "skip"]
         self._in_order += [line for line in lines if line.kind in ("word", "open")]
         tested = {comparable(test.name) for line in lines for test in line.test.comparisons()}
-        self._columns = sorted({"relations", *(_COLUMNS.get(name, "features") for name in tested)})
+        self._columns = sorted({"relations", *(FIELDS.get(name, "features") for name in tested)})
         self._getters = [attrgetter(column) for column in self._columns]
         self._treatment: Callable[..., _Treatment] = cache(self._try_lines)
         self._seen: dict[str, set[str]] = defaultdict(set)  # each field or feature, with its values
@@ -104,7 +106,7 @@ class LineMapping(Mapping):
         for name, values in read_features(cells.get("features", "")).items():
             if comparable(name) not in FIELDS:  # Irish has a feature called Form
                 yield name, values.split(",")
-        for name, column in _COLUMNS.items():
+        for name, column in FIELDS.items():
             if cells.get(column, "_") != "_":
                 general = cells[column].partition(":")[0] if name == "deprel" else cells[column]
                 yield name, [cells[column], general]
@@ -128,7 +130,7 @@ class LineMapping(Mapping):
                 if line.test.is_answerable(names):
                     yield f"{line.place}: {problem}"
                     continue
-                features = sorted(self._seen.keys() - FIELDS)
+                features = sorted(self._seen.keys() - FIELDS.keys())
                 close = get_close_matches(comparable(test.name), {*names, *FIELDS} - {comparable(test.name)}, 1, 0.75)
                 advice = f"Its features: {listing(features, most=12) or 'none'}. Test one of those, or lemma= or xpos=."
                 if close or kind == "field":

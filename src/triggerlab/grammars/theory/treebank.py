@@ -1,11 +1,12 @@
-"""A theory's `treebank` lines, which say how a dependency tree gives forms, and their tests of a token."""
+"""A theory's `treebank` lines, which say how a dependency tree gives forms, and their tests of a token.
+
+They are applied in `formats/treebanks/lines.py`, which also lists the fields that a test may name.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
 from triggerlab.grammars.theory.reading.lines import Line, Name, Parsed, plain_text
-
-FIELDS = ("deprel", "upos", "xpos", "lemma", "form")  # any other name in a test is a feature's
 
 Properties: TypeAlias = Mapping[str, Collection[str]]  # a token's fields and features, with their values
 
