@@ -1,4 +1,7 @@
-"""The whole tables of `learnability`: a row a target, a source, a trap, or a condition that dooms a start."""
+"""The whole tables of `learnability`: a row a target, a source, a trap, or a condition that dooms a start.
+
+`words.py` chooses the few columns that are printed for a person.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -40,7 +43,7 @@ from triggerlab.views.wording import setting_phrase, some_of
 _CAUGHT = {f"caught_by_{name.replace(' ', '_')}": kind for kind, name in enumerate(KINDS)}
 _COUNTED = {"local_maxima": LOCAL_MAXIMUM, "supersets": SUPERSET, "archipelagos": ARCHIPELAGO, "unrefuted": UNREFUTED}
 
-# Each table's columns, where the grammars are listed and where they are not.
+# The order of each table's columns, where the grammars are listed and where they are not. Any others come last.
 _LISTED_SUMMARY = (
     *("learnable", "probability", "traps", "expected_sentences", "doomed", "at_risk", *_CAUGHT),
     *("starts", "successful", *_COUNTED),
@@ -101,10 +104,11 @@ class LearnabilityTables:
             columns["undecided"] = pl.Series([chance.undecided for chance in chances])
             columns["all_counted"] = pl.Series([verdict.all_counted for verdict in rows])
 
-        has_times = any(after is not None for after in times)
-        names = ["after"] * has_times + [*(_LISTED_SUMMARY if self.is_listed else _UNLISTED_SUMMARY)]
+        summary = _in_order(columns, ("after", *(_LISTED_SUMMARY if self.is_listed else _UNLISTED_SUMMARY)))
+        if all(after is None for after in times):
+            del summary["after"]
         scenario_of = np.arange(len(self.verdicts)).repeat(len(self.times))
-        return self._shown_labels[scenario_of].hstack(pl.DataFrame(columns).select(names))
+        return self._shown_labels[scenario_of].hstack(pl.DataFrame(summary))
 
     @cached_property
     def outcomes(self) -> pl.DataFrame:
@@ -151,7 +155,7 @@ class LearnabilityTables:
                 "setting": text_column([setting_phrase(space, trap.grammars) or None for trap in traps]),
                 "grammars": self._counts([trap.size for trap in traps]),
             }
-            yield self._frame(number, {name: columns[name] for name in _LISTED_TRAPS})
+            yield self._frame(number, _in_order(columns, _LISTED_TRAPS))
 
     def doomed_frames(self) -> Iterator[pl.DataFrame]:
         for number, (scenario, verdict) in enumerate(zip(self.study.scenarios, self.verdicts)):
@@ -178,7 +182,7 @@ class LearnabilityTables:
             "condition": text_column(conditions),
             "grammars": self._counts(sizes),
         }
-        return self._frame(number, {name: columns[name] for name in _UNLISTED_TRAPS})
+        return self._frame(number, _in_order(columns, _UNLISTED_TRAPS))
 
     def _trap_columns(self, traps: Sequence[Trap]) -> dict[str, pl.Series]:
         parameters = self._space.parameters
@@ -236,6 +240,10 @@ def over_targets(outcomes: pl.DataFrame) -> pl.DataFrame:
     learnable = pl.when(pl.col("learnable").null_count() == 0).then(pl.col("learnable").sum())
     means = pl.col("probability", "expected_sentences").mean()
     return outcomes.group_by(conditions, maintain_order=True).agg(learnable, means)
+
+
+def _in_order(columns: dict[str, pl.Series], first: Sequence[str]) -> dict[str, pl.Series]:
+    return {name: columns[name] for name in (*first, *columns)}
 
 
 def _largest_traps(scenario: ListedScenario, most: int | None) -> list[ListedTrap]:

@@ -50,6 +50,9 @@ _FAMILIES = "Large families of traps, which may overlap, each by its nearest gra
 
 _FEW_ROWS = 3  # these leave room for two reasons
 _MOST_ROWS_IN_ORDER = 12  # more may not fit on a screen, so the most telling come first
+
+# The summary's columns that a person is shown, and how.
+_PRINTED = ("learnable", "probability", "interval", "traps", "expected_sentences", "doomed", "at_risk")
 _HEADINGS = {"expected_sentences": "sentences if successful", "interval": "95% interval"}
 _FORMATS = {"probability": chance, "expected_sentences": mean, "traps": whole, "doomed": whole, "at_risk": whole}
 
@@ -249,8 +252,7 @@ def summary_table(tables: LearnabilityTables) -> Table:
         else:
             headings["interval"] = "95% interval, if sampled"
     labels = summary.columns[: summary.columns.index("learnable")]
-    main = ("learnable", "probability", "interval", "traps", "expected_sentences", "doomed", "at_risk")
-    shown = without_blanks(summary.select(*labels, *(name for name in main if name in summary.columns)))
+    shown = without_blanks(summary.select(*labels, *(name for name in _PRINTED if name in summary.columns)))
     if shown.height == 1 and "interval" in shown.columns and tables.verdicts[0].learnable is False:
         shown = shown.drop("doomed", "at_risk", strict=False)  # the verdict has them, and they would not fit
     if study.varied or len(study.targets) <= _MOST_ROWS_IN_ORDER:
