@@ -27,10 +27,11 @@ ENDINGS = {
     ".parquet": "parquet",
     ".xlsx": "xlsx",
 }
-TEXT_FORMATS = ("table", "csv", "tsv", "json", "jsonl", "markdown", "latex")
 BINARY_FORMATS = ("parquet", "xlsx")
-MOST_ROWS = {"markdown": 100_000, "latex": 100_000, "xlsx": 1_000_000}
+TEXT_FORMATS = tuple(format for format in ENDINGS.values() if format not in BINARY_FORMATS)
 
+_SEPARATORS = {"csv": ",", "tsv": "\t"}
+_MOST_ROWS = {"markdown": 100_000, "latex": 100_000, "xlsx": 1_000_000}
 _ROWS_A_WRITE = 200_000
 _LONGEST_EXCEL_CELL = 32_767
 _LEAST_ROUNDED_BY_EXCEL = 10**15
@@ -43,6 +44,12 @@ def format_of(path: str | Path, endings: dict[str, str]) -> str:
         choices = listing(list(endings), last="or", most=20)
         raise TriggerlabError(f"The ending of {path} must say which format to write: {choices}.")
     return endings[ending]
+
+
+def check_rows(format: str, rows: int) -> None:
+    """For a table whose length is known before it is made."""
+    if rows > _MOST_ROWS.get(format, rows):
+        raise TooLargeError(f"{rows:,} rows are too many for {format}, which takes {_MOST_ROWS[format]:,}. Use csv.")
 
 
 def delimited(frame: pl.DataFrame, *, header: bool = True, separator: str = ",") -> str:
@@ -69,7 +76,7 @@ def write_text(frames: Iterable[pl.DataFrame], format: str, stream: TextIO) -> N
         stream.writelines("\n".join(_json_objects(piece)) + "\n" for piece in _slices(frames) if piece.height)
     else:
         for position, piece in enumerate(_slices(frames)):
-            stream.write(delimited(piece, header=position == 0, separator="\t" if format == "tsv" else ","))
+            stream.write(delimited(piece, header=position == 0, separator=_SEPARATORS[format]))
 
 
 def _slices(frames: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
@@ -129,8 +136,8 @@ def whole_frame(frames: Iterable[pl.DataFrame], format: str) -> pl.DataFrame:
     pieces, rows = [], 0
     for frame in frames:
         pieces.append(frame)
-        if (rows := rows + frame.height) > MOST_ROWS[format]:
-            raise TooLargeError(f"This table has over {MOST_ROWS[format]:,} rows, too many for {format}. Use csv.")
+        if (rows := rows + frame.height) > _MOST_ROWS[format]:
+            raise TooLargeError(f"This table has over {_MOST_ROWS[format]:,} rows, too many for {format}. Use csv.")
     return pl.concat(pieces)
 
 

@@ -22,7 +22,7 @@ from triggerlab.commands.generate.speech import (
 )
 from triggerlab.commands.shared.inputs import Inputs, check_all_heard
 from triggerlab.commands.shared.loading import SpaceLike, load
-from triggerlab.commands.shared.options import OUTPUT, flag, option
+from triggerlab.commands.shared.options import OUTPUT, flag, format_option, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import Targets, Without
@@ -30,13 +30,13 @@ from triggerlab.commands.shared.study import chosen_seed, seed_notice, space_rec
 from triggerlab.commands.shared.targets import EVERY_TARGET, chosen_targets, target_names
 from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.capabilities import has_diagrams, has_parameters, has_parses, has_tableaux
-from triggerlab.support.errors import TooLargeError, TriggerlabError, check_limits, counted, listing, unknown
+from triggerlab.support.errors import TriggerlabError, check_limits, counted, listing, unknown
 from triggerlab.support.files import check_writable
 from triggerlab.support.progress import measuring, tracked
 from triggerlab.support.specs import read_count, read_share
 from triggerlab.support.streams import stream_key
 from triggerlab.views.document import Block, Table
-from triggerlab.views.export import ENDINGS, MOST_ROWS, format_of
+from triggerlab.views.export import ENDINGS, check_rows, format_of
 from triggerlab.views.labels import labels_in
 from triggerlab.views.wording import noise_phrase
 
@@ -58,9 +58,7 @@ OPTIONS = {
     "pairs": flag("--pairs", "Minimal pairs: each bad sentence is one of a neighbour in some parameter."),
     "trees": flag("--trees", "Add each sentence's tree, in brackets."),
     "seed": option(int, "S", "Makes a corpus repeatable. Without one, a seed is drawn."),
-    "format": option(
-        str, "F", "table (the default), txt, csv, tsv, json, jsonl, markdown or latex.", "--format", panel=OUTPUT
-    ),
+    "format": format_option("txt"),
     "output": option(
         str,
         "FILE",
@@ -265,10 +263,7 @@ class Generated(Result):
             raise TriggerlabError("A .txt file has only a sentence a line. For pairs or trees, write .jsonl or .csv.")
         if format == "txt" and len(self.grammars) > 1:
             raise TriggerlabError("A .txt file has one grammar's sentences. For a file each, give -o a folder's name.")
-        if self._rows > MOST_ROWS.get(format, self._rows):
-            raise TooLargeError(
-                f"{self._rows:,} rows are too many for {format}, which takes {MOST_ROWS[format]:,}. Use csv."
-            )
+        check_rows(format, self._rows)
 
     def _file_names(self) -> list[str]:
         """Any system allows them. They are numbered if two would be alike, even but for case."""

@@ -6,6 +6,9 @@ An option is plain data. Its one text is shown both by `--help` and by `help(tri
 from dataclasses import dataclass
 from typing import get_args, get_origin
 
+from triggerlab.support.errors import listing
+from triggerlab.views.export import ENDINGS, TEXT_FORMATS
+
 QUESTION, SIMULATION, OUTPUT = "Options", "Simulation and large jobs", "Output"  # the panels of --help
 
 
@@ -42,6 +45,11 @@ def flag(name: str, help: str, panel: str = QUESTION) -> Option:
 
 def argument(metavar: str, help: str, *, repeatable: bool = False) -> Option:
     return Option(positional=True, repeatable=repeatable, metavar=metavar, help=help)
+
+
+def format_option(*own_formats: str) -> Option:
+    formats = ["table (the default)", *own_formats, *(each for each in TEXT_FORMATS if each != "table")]
+    return option(str, "F", f"{listing(formats, last='or', most=len(formats))}.", "--format", panel=OUTPUT)
 
 
 SHARED = {
@@ -87,13 +95,11 @@ SHARED = {
     "seed": option(int, "S", "Makes a random result repeatable. Without one, a seed is drawn.", panel=SIMULATION),
     "workers": option(int, "N", "Local cores to use; all by default.", panel=SIMULATION),
     "scheduler": option(str, "ADDRESS", "Run on this Dask cluster instead of the local cores.", panel=SIMULATION),
-    "format": option(
-        str, "F", "table (the default), csv, tsv, json, jsonl, markdown or latex.", "--format", panel=OUTPUT
-    ),
+    "format": format_option(),
     "output": option(
         str,
         "FILE",
-        "Write to .csv, .tsv, .json, .jsonl, .md, .tex, .txt, .xlsx or .parquet.",
+        f"Write to {listing(list(ENDINGS), last='or', most=len(ENDINGS))}.",
         "--output",
         "-o",
         panel=OUTPUT,

@@ -38,7 +38,7 @@ from triggerlab.support.errors import TooLargeError, TriggerlabError, listing, u
 from triggerlab.support.files import check_writable
 from triggerlab.support.parallel import Pool, Scheduler
 from triggerlab.views.document import Block
-from triggerlab.views.export import ENDINGS, MOST_ROWS, format_of
+from triggerlab.views.export import ENDINGS, check_rows, format_of
 from triggerlab.views.panels import Panels
 
 if TYPE_CHECKING:
@@ -200,10 +200,11 @@ def _observer(study: Study[Scenario], shown: str) -> Observer | None:
 
 
 def _check_format(format: str | None, rows: int) -> None:
-    if format is not None and format not in ENDINGS.values():
+    if format is None:
+        return
+    if format not in ENDINGS.values():
         raise unknown("format", format, ENDINGS.values())
-    if format in MOST_ROWS and rows > MOST_ROWS[format]:
-        raise TooLargeError(f"{rows:,} rows are too many for {format}, which takes {MOST_ROWS[format]:,}. Use csv.")
+    check_rows(format, rows)
 
 
 def _run_stored(
