@@ -1,9 +1,8 @@
 """`corpus`: which grammars fit some real inputs, and where learners who hear them end up."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +11,7 @@ import polars as pl
 from triggerlab.analyses.corpus import CorpusFit, holders
 from triggerlab.analyses.likelihood import Scorer
 from triggerlab.analyses.outcomes import is_solvable
-from triggerlab.commands.corpus import words
+from triggerlab.commands.corpus import tables, words
 from triggerlab.commands.corpus.inputs import load_corpora
 from triggerlab.commands.shared.columns import number_column, unvaried
 from triggerlab.commands.shared.conditions import learner_titles
@@ -21,7 +20,6 @@ from triggerlab.commands.shared.options import argument, flag, option
 from triggerlab.commands.shared.public import command
 from triggerlab.commands.shared.result import Result
 from triggerlab.commands.shared.scenario_options import Counts, Learners, ScenarioOptions
-from triggerlab.commands.shared.space_columns import text_column
 from triggerlab.commands.shared.study import plan, sentence_counts, space_record
 from triggerlab.core.space import GrammarSpace
 from triggerlab.grammars.kinds import as_listed
@@ -32,7 +30,7 @@ from triggerlab.support.arrays import Array
 from triggerlab.support.errors import TriggerlabError, listing
 from triggerlab.support.progress import tracked
 from triggerlab.support.specs import read_share
-from triggerlab.views.document import MOST_ITEMS, SMALL_TABLE, Block, Note, Table, chance, percent, spell
+from triggerlab.views.document import SMALL_TABLE, Block, Note, Table, percent, spell
 from triggerlab.views.labels import Labels
 from triggerlab.views.panels import Panels
 from triggerlab.views.wording import start_phrase, time_phrase
@@ -78,7 +76,6 @@ OPTIONS = {
         "--likelihood", "Add each grammar's bits a sentence and perplexity, or with --forms its chance of each form."
     ),
 }
-_HEADINGS = {"bits_per_sentence": "bits"}
 Holders = dict[tuple[str, int], Array]  # for a learner and a number of sentences, the share that holds each grammar
 
 
@@ -186,7 +183,7 @@ class Corpus(Result):
         conditions = [(spec, after) for spec in learners for after in times] if any(self.held) else [(None, None)]
         frames = []
         for fit, held in zip(self.fits, self.held):
-            grammars = _grammar_rows(fit)
+            grammars = tables.grammar_rows(fit)
             for condition in conditions:
                 learner, after = condition
                 shares = held.get(condition, np.full(grammars.height, np.nan))  # type: ignore[arg-type]
@@ -200,16 +197,16 @@ class Corpus(Result):
     @cached_property
     def best(self) -> pl.DataFrame:
         """A row an input: its best grammars, their coverage, the values they share, and whether they generate it."""
-        return pl.concat(_best_row(self.space, fit) for fit in self.fits)
+        return pl.concat(tables.best_row(self.space, fit) for fit in self.fits)
 
     @cached_property
     def forms(self) -> pl.DataFrame:
         """A row a form, commonest first: its weight, and how many grammars license it. It is itself an input table."""
-        return pl.concat(map(_form_rows, self.fits)).drop(self._unvaried_input)
+        return pl.concat(map(tables.form_rows, self.fits)).drop(self._unvaried_input)
 
     def frames(self) -> Iterator[pl.DataFrame]:
         if self.shows_forms and self.scenario["likelihood"]:
-            rows = (frame for fit in self.fits for frame in _likelihood_rows(fit, range(len(fit.grammars))))
+            rows = (frame for fit in self.fits for frame in tables.likelihood_rows(fit, range(len(fit.grammars))))
             return (frame.drop(self._unvaried_input) for frame in rows)
         return iter([self.forms if self.shows_forms else self.summary])
 
@@ -217,7 +214,7 @@ class Corpus(Result):
         verdict = self._verdict()
         formats = {"share": percent, "weight": spell}
         if self.shows_forms and self.scenario["likelihood"]:
-            return [verdict, _likelihood_table(self.space, self.fits[0])]
+            return [verdict, tables.likelihood_table(self.space, self.fits[0])]
         if self.shows_forms:
             return [
                 verdict,
@@ -227,11 +224,11 @@ class Corpus(Result):
         if len(self.fits) > 1:
             return [
                 verdict,
-                _input_table(self.space, self.fits, self.best),
+                tables.input_table(self.space, self.fits, self.best),
                 Note(f"{legend} --format csv gives every grammar for each input."),
             ]
 
-        shown = [_grammar_table(self.space, self.fits[0], self._labelled_holders())]
+        shown = [tables.grammar_table(self.space, self.fits[0], self._labelled_holders())]
         misses = self.forms.filter(~pl.col("best_fit"), pl.col("weight") > 0).drop("best_fit")
         if misses.height:
             headings, advice = {"grammars": "grammars with it"}, "--forms lists every form."
@@ -250,7 +247,7 @@ class Corpus(Result):
             coverage = np.array([float(fit.coverage.max()) for fit in self.fits])
             interval = self.best["coverage_low"].to_numpy(), self.best["coverage_high"].to_numpy()
             return inputs_figure(ax, words.short_sources(self.fits), labels, coverage, interval)
-        fit, shown = self.fits[0], _shown_grammars(self.fits[0], self._labelled_holders(), SMALL_TABLE)
+        fit, shown = self.fits[0], tables.shown_grammars(self.fits[0], self._labelled_holders(), SMALL_TABLE)
         low, high = fit.interval
         return corpus_figure(
             ax,
@@ -282,123 +279,3 @@ class Corpus(Result):
             f"{self.labels.learner(spec)} {time_phrase(after)}" if is_compared else time_phrase(after): shares
             for (spec, after), shares in self.held[0].items()
         }
-
-
-def _grammar_rows(fit: CorpusFit) -> pl.DataFrame:
-    low, high = fit.interval
-    columns = {
-        "grammar": text_column(fit.grammars),
-        "coverage": number_column(fit.coverage, fit.exact),
-        "coverage_low": number_column(low, exact=False),
-        "coverage_high": number_column(high, exact=False),
-        "best": fit.best,
-        "tied": fit.tied,
-    }
-    columns |= {name: number_column(figures, exact=False) for name, figures in _likelihoods(fit).items()}
-    return pl.DataFrame(columns).select(pl.lit(fit.heard.source).alias("input"), pl.all())
-
-
-def _likelihoods(fit: CorpusFit) -> dict[str, Array]:
-    return (
-        {} if fit.log2_chances is None else {"bits_per_sentence": fit.bits_per_sentence, "perplexity": fit.perplexity}
-    )
-
-
-def _likelihood_rows(fit: CorpusFit, grammars: Iterable[int]) -> Iterator[pl.DataFrame]:
-    """For each grammar, a row a form in the order of the input. It has minus infinity where the grammar rejects it."""
-    assert fit.log2_chances is not None
-    columns = {"form": text_column(list(fit.heard.weights)), "weight": fit.weights, "grammars": fit.licensers}
-    forms = pl.DataFrame({name: column for name, column in columns.items() if column is not None})
-    for grammar in grammars:
-        entries, chances = slice(*fit.licensed.indptr[grammar : grammar + 2]), np.full(forms.height, -np.inf)
-        chances[fit.licensed.indices[entries]] = fit.log2_chances[entries]
-        names = pl.lit(fit.heard.source).alias("input"), pl.lit(fit.grammars[grammar]).alias("grammar")
-        yield forms.select(*names, pl.all(), log2_probability=chances)
-
-
-def _likelihood_table(space: GrammarSpace, fit: CorpusFit) -> Table:
-    """For one best grammar."""
-    grammar = int(fit.best.argmax())
-    [rows] = _likelihood_rows(fit, [grammar])
-    return Table(
-        rows.drop("input", "grammar"),
-        f"The forms of {fit.heard.source} in {words.grammar_name(space, fit, grammar)}",
-        formats={"weight": spell, "log2_probability": words.figure},
-        advice="--format csv gives them all, for every grammar.",
-    )
-
-
-def _form_rows(fit: CorpusFit) -> pl.DataFrame:
-    columns = {
-        "form": text_column(list(fit.heard.weights)),
-        "weight": fit.weights,
-        "share": fit.weights / fit.weights.sum(),
-        "grammars": fit.licensers,
-        "best_fit": fit.in_best,
-    }
-    rows = pl.DataFrame({name: column for name, column in columns.items() if column is not None})
-    rows = rows.sort("weight", descending=True, maintain_order=True)
-    return rows.select(pl.lit(fit.heard.source).alias("input"), pl.all())
-
-
-def _best_row(space: GrammarSpace, fit: CorpusFit) -> pl.DataFrame:
-    best, tied = np.flatnonzero(fit.best).tolist(), np.flatnonzero(fit.tied).tolist()
-    leader = _grammar_rows(fit)[best[0] if best else 0]
-    return leader.select(
-        "input",
-        pl.lit(fit.sentences, pl.Float64).cast(pl.Int64, strict=False).alias("sentences"),
-        pl.lit(bool(fit.complete.any())).alias("generated"),
-        *("coverage", "coverage_low", "coverage_high", *_likelihoods(fit)),
-        pl.Series("best", [[fit.grammars[grammar] for grammar in best]], pl.List(pl.String)),
-        pl.Series("tied", [[fit.grammars[grammar] for grammar in tied]], pl.List(pl.String)),
-        pl.Series("agreed", [words.agreed_values(space, fit)], pl.List(pl.String)),
-    )
-
-
-def _shown_grammars(fit: CorpusFit, held: dict[str, Array], most: int) -> Array:
-    """A few grammars, by coverage: the best, the best with names, and those that learners most often end up with."""
-    by_coverage = (
-        np.argsort(fit.bits_per_sentence, kind="stable") if _likelihoods(fit) else np.arange(len(fit.grammars))
-    )
-    by_coverage = by_coverage[np.argsort(-fit.coverage[by_coverage], kind="stable")]
-    favourites = np.argsort(-np.max(list(held.values()), axis=0), kind="stable").tolist() if held else []
-    queues = [by_coverage[:most].tolist(), favourites[:most], words.named_by_coverage(fit)[:most]]
-    in_turn = (grammar for row in zip_longest(*queues) for grammar in row if grammar is not None)
-    return by_coverage[np.isin(by_coverage, list(dict.fromkeys(in_turn))[:most])]
-
-
-def _grammar_table(space: GrammarSpace, fit: CorpusFit, held: dict[str, Array]) -> Table:
-    """`held` has, under each heading, the share of learners that hold each grammar."""
-    shown = _shown_grammars(fit, held, MOST_ITEMS).tolist()
-    columns = {
-        "grammar": text_column([words.grammar_name(space, fit, grammar) for grammar in shown]),
-        "coverage": number_column(fit.coverage[shown], fit.exact),
-    }
-    if fit.sentences is not None:
-        columns["95% interval"] = text_column([words.interval(fit, grammar) for grammar in shown])
-    columns |= {name: number_column(figures[shown], exact=False) for name, figures in _likelihoods(fit).items()}
-    columns["fit"] = text_column(["best" if fit.best[each] else "tied" if fit.tied[each] else "" for each in shown])
-    columns |= {label: number_column(shares[shown], fit.exact) for label, shares in held.items()}
-    formats = dict.fromkeys(["coverage", *held], chance) | dict.fromkeys(_likelihoods(fit), words.figure)
-    return Table(pl.DataFrame(columns), headings=_HEADINGS, formats=formats, total_rows=len(fit.grammars))
-
-
-def _input_table(space: GrammarSpace, fits: list[CorpusFit], best: pl.DataFrame) -> Table:
-    """`best` has each fit's `_best_row`."""
-    columns = {
-        "input": text_column(words.short_sources(fits)),
-        "heard": best["sentences"],
-        "best fit": text_column([words.best_names(space, fit) for fit in fits]),
-        "coverage": best["coverage"],
-        "95% interval": text_column([words.interval(fit, int(fit.best.argmax())) for fit in fits]),
-        **{name: best[name] for name in _likelihoods(fits[0])},
-        "best named": text_column([words.best_named(fit) for fit in fits]),
-        "fails most on": text_column([words.commonest_miss(fit) for fit in fits]),
-    }
-    filled = {heading: column for heading, column in columns.items() if column.is_not_null().any()}
-    return Table(
-        pl.DataFrame(filled),
-        headings=_HEADINGS,
-        formats={"coverage": chance} | dict.fromkeys(_likelihoods(fits[0]), words.figure),
-        advice="-o FILE.tex gives them all, and so does `.best` in Python.",
-    )
