@@ -1,12 +1,13 @@
 """That a theory's diagrams give the verdict that its list gives."""
 
-from triggerlab.analyses.learnability import explain, judge
+from triggerlab.analyses.learnability import explain, judge_all
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.theory.outcomes import outcomes_of
 from triggerlab.analyses.theory.verdicts import trap_sets
 from triggerlab.analyses.traps import examine, find_traps
 from triggerlab.analyses.verdicts import Sampling
 from triggerlab.commands.shared.study import plan
+from triggerlab.support.parallel import Pool
 
 
 def members(large, grammars):
@@ -33,7 +34,7 @@ def assert_same_verdict(space, large, **options):
 
     traps, found = find_traps(chain), trap_sets(outcomes)
     assert members(large, large.sets.union(each.grammars for each in found.values())) == rows(space, traps.states)
-    by_chain, by_sets = judge(listed, [0]), judge(scenario, [0], Sampling(runs=1))
+    [by_chain], [by_sets] = (judge_all([each], [0], Sampling(runs=1), Pool(1)) for each in (listed, scenario))
     for name in ("starts", "doomed", "at_risk", "successful", "traps"):
         assert getattr(by_sets, name) == getattr(by_chain, name)
 

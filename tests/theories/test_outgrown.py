@@ -8,15 +8,16 @@ from random_theories import random_hierarchy
 from same_verdicts import rows
 
 import triggerlab as tl
-from triggerlab.analyses.learnability import judge
+from triggerlab.analyses.learnability import judge_all
 from triggerlab.analyses.outcomes import SolvedChain
 from triggerlab.analyses.theory import moves
 from triggerlab.analyses.traps import KINDS, examine, find_traps
-from triggerlab.analyses.verdicts import Sampling
+from triggerlab.analyses.verdicts import LONG_RUN, Sampling
 from triggerlab.commands.shared.study import plan
 from triggerlab.core.learner import Learner
 from triggerlab.grammars.theory.loading import theory_space, unlisted_space
 from triggerlab.support.kernels import Kernel
+from triggerlab.support.parallel import Pool
 
 SENTENCES = 40
 NESTED = "parameter A, B\nS -> a\nS -> b ; if A\nS -> c ; if B\ngrammar small: A\ngrammar large: A, B"
@@ -47,7 +48,7 @@ def checked_verdict(text, runs, **options):
     """Its trap, if it has one, is one of the chain's."""
     space, large = both(text)
     [listed], [scenario] = plan(space, **options).scenarios, plan(large, simulated=True, **options).scenarios
-    chain, verdict = SolvedChain(listed), judge(scenario, sampling=Sampling(runs, seed=1))
+    chain, [verdict] = SolvedChain(listed), judge_all([scenario], LONG_RUN, Sampling(runs, seed=1), Pool(1))
     traps = {grammar: trap for trap in examine(chain, find_traps(chain)) for grammar in rows(space, trap.grammars)}
     if verdict.is_counted:  # no learner ever moves, so nothing outgrows even this limit
         return chain, None

@@ -34,13 +34,6 @@ from triggerlab.grammars.listed.scenario import ListedScenario
 from triggerlab.support.arrays import Array
 from triggerlab.support.parallel import Pool
 
-_USUAL_SAMPLING = Sampling()
-
-
-def judge(scenario: Scenario, times: Times = LONG_RUN, sampling: Sampling = _USUAL_SAMPLING) -> Verdict:
-    [verdict] = judge_all([scenario], times, sampling, Pool(1))
-    return verdict
-
 
 def judge_all(scenarios: Sequence[Scenario], times: Times, sampling: Sampling, pool: Pool) -> list[Verdict]:
     """The scenarios are in one space."""

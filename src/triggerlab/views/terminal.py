@@ -32,10 +32,6 @@ class Line(NamedTuple):
     style: str = ""
 
 
-def literal(text: str, style: str = "") -> Text:
-    return Text(printable(text), style=style)
-
-
 def encodable(text: str, encoding: str) -> str:
     """Text that a stream in this encoding can take. Letters that it lacks are given by their codes."""
     if encoding.lower().startswith("utf"):

@@ -9,7 +9,7 @@ from triggerlab.grammars.capabilities import has_tableaux, in_listed_space
 from triggerlab.grammars.listed.space import Space
 from triggerlab.support.arrays import Array
 from triggerlab.support.errors import counted, listing
-from triggerlab.views.document import MOST_ITEMS, percent, short_list
+from triggerlab.views.document import MOST_ITEMS, percent
 from triggerlab.views.labels import labels_in, labels_of
 
 _STARTS = {
@@ -88,11 +88,6 @@ def stopping_remark(scenario: Scenario) -> str:
 def grammar_list(space: Space, grammars: Array, most: int = MOST_ITEMS, last: str = "and") -> str:
     first = grammars if len(grammars) <= most else grammars[: most - 1]
     return labels_in(space).listing(space.names_of(first), len(grammars), last=last)
-
-
-def form_list(space: Space, forms: Array, most: int = 4) -> str:
-    first = forms if len(forms) <= most else forms[: most - 1]
-    return short_list([f"‘{space.spell_form(form)}’" for form in first.tolist()], len(forms))
 
 
 def some_of(first: Sequence[str], total: int) -> str | None:

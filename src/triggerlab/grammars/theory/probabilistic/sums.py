@@ -34,7 +34,6 @@ class Sums:
 
     equations: "Equations"
     weights: Array  # each term's
-    is_used: Mask  # the categories that stand in some derivation of a sentence
     of_category: Array  # categories x words. A last row, which is 1 for no words, stands for no daughter
     of_daughters: Array  # terms x daughters x words: that of this daughter and the later ones, with the term's words
 
@@ -88,7 +87,7 @@ class Equations:
         if self._last is None or not np.array_equal(weights, self._last.weights):  # word order changes no sum
             try:
                 with np.errstate(over="ignore", invalid="ignore"):
-                    self._last = Sums(self, weights, is_used, *self._solve(weights))
+                    self._last = Sums(self, weights, *self._solve(weights))
             except DivergenceError:
                 raise DivergenceError(
                     f"In grammar {name} of {self.mcfg.theory.source}, the weights of the derivations have no finite "
