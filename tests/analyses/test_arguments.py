@@ -1,7 +1,6 @@
 """Ranking arguments against every permutation, and the tableaux that show them."""
 
 import shutil
-import subprocess
 from itertools import permutations
 
 import pytest
@@ -9,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from running import run
 from sample_tableaux import TABLEAUX, from_marks, optima, random_marks
+from typesetting import assert_compiles_and_fits
 
 import triggerlab as tl
 from triggerlab.analyses.rankings import arguments
@@ -99,9 +99,7 @@ def test_latex_compiles_and_fits_the_page(tmp_path):
     wide = tl.show("ot-metrics:syllables=3", tableaux=True, grammar=weights, form="L L L").text("latex")
     preamble = ranked.partition("In the preamble: ")[2].partition("\n")[0]
     source = f"\\documentclass{{article}}{preamble}\\begin{{document}}\n{ranked}{wide}\\end{{document}}"
-    (tmp_path / "paper.tex").write_text(source)
-    ran = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True, text=True)
-    assert ran.returncode == 0 and "Overfull" not in ran.stdout, ran.stdout
+    assert_compiles_and_fits(source, tmp_path)
 
 
 @pytest.mark.parametrize(

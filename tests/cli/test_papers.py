@@ -4,7 +4,6 @@ import pydoc
 import random
 import re
 import shutil
-import subprocess
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import polars as pl
 import pytest
 from matplotlib.figure import Figure
 from running import run
+from typesetting import assert_compiles_and_fits
 
 import triggerlab as tl
 from triggerlab.views.document import Table, chance
@@ -163,11 +163,7 @@ def test_latex_compiles_fits_the_page_and_breaks_across_pages(tmp_path):
     assert not any("XeLaTeX" in source for source in sources)
     body = "\n\n\\clearpage\n".join(sources)
     source = f"\\documentclass[11pt]{{article}}\\usepackage{{longtable}}\\begin{{document}}\n{body}\n\\end{{document}}"
-    (tmp_path / "paper.tex").write_text(source, "utf-8")
-    command = ["pdflatex", "-halt-on-error", "-draftmode", "paper.tex"]
-    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
-    assert ran.returncode == 0, ran.stdout
-    assert re.findall("Overfull.*", ran.stdout) == []
+    assert_compiles_and_fits(source, tmp_path)
 
 
 def test_letters_that_pdflatex_lacks_get_advice():

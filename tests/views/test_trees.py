@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch, PathPatch
 from random_theories import random_theory
 from running import run
+from typesetting import assert_compiles_and_fits
 
 import triggerlab as tl
 from triggerlab.views.trees.figure import derivations_figure
@@ -122,11 +123,7 @@ def test_forests_compile_and_fit_the_page(shown, tmp_path):
     assert "XeLaTeX" not in body
     preamble = re.search(r"% In the preamble: (.*)", body)[1]
     source = f"\\documentclass[11pt]{{article}}{preamble}\\begin{{document}}\n{body}\\end{{document}}"
-    (tmp_path / "paper.tex").write_text(source, "utf-8")
-    command = ["pdflatex", "-halt-on-error", "-draftmode", "paper.tex"]
-    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
-    assert ran.returncode == 0, ran.stdout
-    assert re.findall("Overfull.*", ran.stdout) == []
+    assert_compiles_and_fits(source, tmp_path)
 
 
 def test_the_command_line_draws_a_derivation_and_nothing_else(tmp_path):
