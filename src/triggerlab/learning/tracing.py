@@ -66,7 +66,8 @@ def _events(driver: Driver, key: np.uint64, shown: Array) -> Iterator[Event]:
         for sentence, place in zip(sentences.tolist(), checkpoints.searchsorted(sentences).tolist()):
             position = int(snapshots.forms[0, place])
             step = Step(sentence, position, states[place - 1], states[place], driver.rule, driver.speech)
-            tried, why = learner.explain(situation, step)
+            with np.errstate(over="ignore"):  # it may ask the space, whose bit tricks wrap round on purpose
+                tried, why = learner.explain(situation, step)
             event = Event(
                 sentence=sentence,
                 heard=situation.space.spell_form(step.form),
