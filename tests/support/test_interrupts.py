@@ -1,13 +1,18 @@
 """Ctrl-C stops the work itself, and not only the wait for it."""
 
 import _thread
+import ctypes
+import os
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 
 import triggerlab as tl
+from triggerlab.support import compiling
+from triggerlab.support.kernels import kernel
 
 ENDLESS = 10**12
 
@@ -71,3 +76,40 @@ list(Pool(2).unordered(work, None, [True, False]))
 def test_python_ends_cleanly_while_a_thread_is_making_diagrams():
     ran = subprocess.run([sys.executable, "-c", PROGRAM], capture_output=True, text=True, timeout=120)
     assert (ran.returncode, ran.stderr) == (7, "")
+
+
+# Python drops an exception that is raised in a finalizer or in a callback from C, and compiling runs many of both.
+SIGNALLED = """
+import os, signal, sys, time
+from triggerlab.cli import main
+
+class Signaller:
+    def __del__(self):
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(0.3)
+
+def job(application, words):
+    Signaller()
+    for _ in range(200):
+        time.sleep(0.1)
+
+main._run = job
+main.program()
+"""
+
+
+@pytest.mark.skipif(os.name == "nt", reason="POSIX signals")
+def test_a_signal_that_arrives_in_a_finalizer_still_ends_the_program():
+    ran = subprocess.run([sys.executable, "-c", SIGNALLED, "show"], capture_output=True, text=True, timeout=120)
+    assert (ran.returncode, ran.stderr) == (130, "")
+
+
+def test_ctrl_c_is_not_lost_in_a_callback_of_the_compiler(monkeypatch):
+    @ctypes.CFUNCTYPE(None)
+    def callback():
+        _thread.interrupt_main()
+        time.sleep(0.5)
+
+    monkeypatch.setattr(compiling, "_compile", lambda *arguments: callback())
+    with pytest.raises(KeyboardInterrupt):
+        kernel(lambda value: value).compiled(1)

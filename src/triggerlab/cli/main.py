@@ -3,6 +3,7 @@
 It imports the rest only once Ctrl-C would be quiet, since that takes most of a short job's time.
 """
 
+import _thread
 import atexit
 import errno
 import gc
@@ -10,6 +11,7 @@ import io
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any, TextIO
@@ -17,6 +19,7 @@ from typing import Any, TextIO
 from triggerlab.support.errors import TriggerlabError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_SECONDS_TO_LEAVE_FINALIZER = 0.05
 _INTERRUPTED = 130  # the usual exit status after Ctrl-C
 
 
@@ -34,6 +37,7 @@ def program() -> None:
             application = _application(sys.argv[1:])
         if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:  # `kill` or a scheduler, too, leaves no draft behind
             signal.signal(signal.SIGTERM, signal.default_int_handler)
+        sys.unraisablehook = _interrupt_again
         show_log()
         with watching():
             _run(application, sys.argv[1:])
@@ -64,6 +68,16 @@ def _run(application: Callable[..., object], words: Sequence[str]) -> None:
     except MemoryError:
         print_notice("Error: The job ran out of memory. Lower --workers, or raise a limit such as `ulimit -v`.")
         sys.exit(1)
+
+
+def _interrupt_again(dropped: "sys.UnraisableHookArgs") -> None:
+    """Python drops whatever is raised in a finalizer, so a signal that arrives during one is repeated."""
+    if dropped.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(dropped)
+        return
+    is_ctrl_c_heeded = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    number = signal.SIGINT if is_ctrl_c_heeded else signal.SIGTERM
+    threading.Timer(_SECONDS_TO_LEAVE_FINALIZER, _thread.interrupt_main, [number]).start()
 
 
 @contextmanager

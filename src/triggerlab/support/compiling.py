@@ -27,6 +27,7 @@ from triggerlab.support import arguments, struct_types, vector_types
 from triggerlab.support.arguments import Foreign, Items, Kind, layout_of, structs_in
 from triggerlab.support.fingerprints import Ingredients, is_users
 from triggerlab.support.interrupts import Abandoned, check_flag, stop_if_abandoned
+from triggerlab.support.parallel import interruptibly
 from triggerlab.support.progress import stopwatch
 from triggerlab.support.struct_types import INLINED, OPTIONS, assembler, teach_helper, teach_kernel
 
@@ -48,11 +49,19 @@ def compile_call(
     leaves: list[Any] = []
     key = function, layout_of(args, leaves)
     if key not in _entries:
-        with _lock, stopwatch.paused():
-            if key not in _entries:
-                _entries[key] = _entry_or_notice(*key, tuple(leaves), warn)
+        add_entry = partial(_add_entry, *key, tuple(leaves), warn)
+        if threading.current_thread() is threading.main_thread():
+            interruptibly(add_entry)  # Ctrl-C would be lost if it were raised in one of LLVM's callbacks
+        else:
+            add_entry()
     entry = _entries[key]
     return partial(_call, entry, tuple(leaves)) if entry else None
+
+
+def _add_entry(function: Callable[..., Any], layout: Any, leaves: tuple[Any, ...], warn: Warn) -> None:
+    with _lock, stopwatch.paused():
+        if (function, layout) not in _entries:
+            _entries[function, layout] = _entry_or_notice(function, layout, leaves, warn)
 
 
 def _call(entry: Callable[..., Any], leaves: tuple[Any, ...]) -> Any:
