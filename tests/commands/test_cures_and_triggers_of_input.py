@@ -96,3 +96,9 @@ def test_an_input_that_unsettles_learners_is_named_as_the_cause():
     assert tl.learnability(space, input=heard).summary["learnable"].item() is None
     assert "fails on some of what is heard" in tl.repair(space, input=heard).verdict
     assert "keep hearing forms that can unsettle them" in tl.compare(space, space, input=heard).verdict
+
+
+def test_an_input_that_dooms_every_start_is_said_to_leave_the_target_unlearnable():
+    verdict = tl.learnability("v2", target="L5", input="L8").verdict
+    assert "L5 (SVO-V2) is unlearnable" in verdict
+    assert "unsettle" not in verdict
