@@ -56,18 +56,18 @@ def browser():
         pytest.skip("The report's page is tested in Chromium, and there is no chromium on PATH.")
     playwright = pytest.importorskip("playwright.sync_api")
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=path, args=_QUIET)
+        yield driver.chromium.launch(executable_path=path, args=_QUIET).new_context(offline=True)
 
 
 @pytest.fixture
 def visit(browser, tmp_path):
     """Opens a report from a file. The test fails if the page logs anything, throws or asks for another file."""
-    context, problems = browser.new_context(offline=True), []
+    problems = []
 
     def opened(report, width=1280, height=900, address=""):
         path = tmp_path / "report.html"
         report.save(path)
-        page = context.new_page()
+        page = browser.new_page()
         page.set_viewport_size({"width": width, "height": height})
         page.on("console", lambda message: problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(error.stack))
@@ -76,5 +76,6 @@ def visit(browser, tmp_path):
         return page
 
     yield opened
-    context.close()
+    for page in browser.pages:
+        page.close()
     assert problems == []

@@ -25,23 +25,28 @@ JOBS = [
     "noise stress-qi",
 ]
 SCRIPT = "import json, sys; from running import run; print(json.dumps([run(job).out for job in sys.argv[1:]]))"
+COMPILED = (
+    "simulate colag --target english --learner variational --runs 64 --sentences 2e4 --each --seed 1 --format csv"
+)
 
 
-@pytest.fixture(scope="module")
-def on_an_old_cpu():
+def on_an_old_cpu(jobs, compiled):
     old = {
+        "NUMBA_DISABLE_JIT": str(int(not compiled)),
         "NPY_DISABLE_CPU_FEATURES": " ".join(np.show_config("dicts")["SIMD Extensions"].get("found", [])),
         "NUMBA_CPU_NAME": "generic",
         "NUMBA_CPU_FEATURES": "",
     }
     if platform.machine() in ("x86_64", "AMD64"):
         old |= {"OPENBLAS_CORETYPE": "Nehalem", "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4"}
-    printed = subprocess.check_output([sys.executable, "-c", SCRIPT, *JOBS], env=os.environ | old, cwd=TESTS)
-    return dict(zip(JOBS, json.loads(printed)))
+    printed = subprocess.check_output([sys.executable, "-c", SCRIPT, *jobs], env=os.environ | old, cwd=TESTS)
+    return dict(zip(jobs, json.loads(printed)))
 
 
-def test_an_old_cpu_prints_the_same(on_an_old_cpu):
-    for job in JOBS:
+# Compiling every job anew would take minutes. The contract tests hold compiled kernels to the bits of plain ones.
+@pytest.mark.parametrize(("jobs", "compiled"), [(JOBS, False), ([COMPILED], True)], ids=["plain", "compiled"])
+def test_an_old_cpu_prints_the_same(jobs, compiled):
+    for job, there in on_an_old_cpu(jobs, compiled).items():
         here = run(job)
         assert here.status == 0, here.err
-        assert here.out == on_an_old_cpu[job], job
+        assert here.out == there, job
