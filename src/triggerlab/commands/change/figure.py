@@ -28,7 +28,11 @@ def change_figure(canvas: Canvas, variants: Variants, history: Array, lines: Map
         selection = f"{len(changing)} of {len(values)} that\nchange most" if len(changing) < len(values) else None
         _draw(panels[1], {value: shares for value, shares in values.items() if value in changing}, selection)
     _draw(panels[0], {label: shares for label, shares in lines.items() if label != OTHERS})
-    panels[0].set(ylabel="share of the population", title=plain(title))
+    panels[0].set_ylabel("share of the population")
+    if many and canvas.is_new:  # over one narrow panel it would run into the legend
+        canvas.title(title)
+    else:
+        panels[0].set_title(plain(title))
 
 
 @drawing
