@@ -102,3 +102,4 @@ def test_an_input_that_dooms_every_start_is_said_to_leave_the_target_unlearnable
     verdict = tl.learnability("v2", target="L5", input="L8").verdict
     assert "L5 (SVO-V2) is unlearnable" in verdict
     assert "unsettle" not in verdict
+    assert "unsettle" not in tl.compare("v2", "v2", target="L5", input="L8").verdict

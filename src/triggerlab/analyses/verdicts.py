@@ -107,6 +107,11 @@ class Verdict:
         return self.doomed is not None
 
     @property
+    def is_unsettled(self) -> bool:
+        """Whether some learners can succeed, but the input keeps them from settling."""
+        return self.learnable is None and self.is_counted and self.doomed != self.starts
+
+    @property
     def certain(self) -> int | None:
         """How many starts are sure to succeed."""
         return None if self.doomed is None or self.at_risk is None else self.starts - self.doomed - self.at_risk

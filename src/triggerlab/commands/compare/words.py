@@ -92,7 +92,7 @@ def _summary(side: Side) -> str:
         how += f", who for {counted(len(cut_offs), 'target')} heard only {max(cut_offs):,} sentences"
     undecided = sum(each.learnable is None and not each.is_counted for each in verdicts)
     unknown = f" ({undecided:,} more could not be decided)" if undecided else ""
-    if unsettled := sum(each.learnable is None and each.is_counted for each in verdicts):
+    if unsettled := sum(each.is_unsettled for each in verdicts):
         unknown += f" (for {unsettled:,}, learners keep hearing forms that can unsettle them)"
     return (
         f"In {side.space.name}, {learnable:,} of {counted(len(verdicts), 'target')} can be learned from every start"

@@ -104,7 +104,7 @@ def verdict_sentences(scenarios: Sequence[Scenario], verdicts: Sequence[Verdict]
     chances = _chance_sentence(first, [verdict.chances[-1] for verdict in verdicts], after)
     if not all(verdict.is_counted for verdict in verdicts):
         return " ".join(filter(None, [f"{place}, {_uncounted_sentences(scenarios, verdicts)}", chances]))
-    if any(verdict.learnable is None and verdict.doomed != verdict.starts for verdict in verdicts):
+    if any(verdict.is_unsettled for verdict in verdicts):
         sentences = [f"{place}, {first.learner.spec} keeps hearing forms that can unsettle it.", chances]
         return " ".join(filter(None, sentences))
 
